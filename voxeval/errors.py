@@ -1,0 +1,45 @@
+"""The one error that voxeval raises for unusable input, and helpers to word it."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the place and the remedy."""
+
+
+class UndefinedMetricWarning(UserWarning):
+    """A metric was 0/0, and a conventional value stands in for it."""
+
+
+def listing(items: Iterable[object], limit: int = 6) -> str:
+    """Join the first few items, and count the rest.
+
+    >>> listing("abcde", limit=3)
+    'a, b, c and 2 more'
+    """
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - limit:,} more" if len(words) > limit else ""
+    return ", ".join(words[:limit]) + rest
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Write a number with its noun.
+
+    >>> counted(1, "clip"), counted(1440, "clip")
+    ('1 clip', '1,440 clips')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> str:
+    """Say that a name is not known, and suggest the nearest one.
+
+    >>> unknown("model", "knnn", ["knn", "svc-rbf"])
+    "There is no model 'knnn'. Did you mean 'knn'? Choose from: knn, svc-rbf."
+    """
+    from difflib import get_close_matches
+
+    choices = {str(choice).casefold(): str(choice) for choice in known}
+    nearest = get_close_matches(str(name).casefold(), choices, n=1)
+    guess = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
+    return f"There is no {kind} {name!r}.{guess} Choose from: {listing(choices.values(), limit=12)}."

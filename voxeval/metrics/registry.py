@@ -1,0 +1,123 @@
+"""The names by which the command line, the gate and the intervals refer to metrics."""
+
+from collections.abc import Callable, Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from voxeval.errors import InputError, unknown
+from voxeval.metrics import areas, formulas
+from voxeval.metrics.counts import Counts
+from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.labels import Label
+from voxeval.metrics.scores import Scored
+
+Formula: TypeAlias = Callable[[Counts, Label, float], Array]
+"""Takes the counts, the positive class and the value of 0/0."""
+
+
+class CountMetric(NamedTuple):
+    """A metric of predicted labels. ``ratio`` is set if it has a value for each class."""
+
+    formula: Formula
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+    ratio: formulas.Ratio | None = None
+    averages_classes: bool = False
+
+    @property
+    def is_binary(self) -> bool:
+        return self.ratio is not None and not self.averages_classes
+
+
+class RankMetric(NamedTuple):
+    """A metric of the order of scores, for one class or averaged over each against the rest."""
+
+    area: Callable[[Scored], float]
+    average: str = "macro"
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+
+
+class LossMetric(NamedTuple):
+    """The mean of a loss for each row."""
+
+    losses: Callable[[Scored], Floats]
+    higher_is_better: bool = False
+    bounds: tuple[float, float] = (0.0, np.inf)
+
+
+Metric: TypeAlias = CountMetric | RankMetric | LossMetric
+
+_RATIOS = {
+    "recall": formulas.recall,
+    "precision": formulas.precision,
+    "f1": formulas.f1,
+    "f2": formulas.fbeta(2),
+    "f0_5": formulas.fbeta(0.5),
+    "specificity": formulas.specificity,
+    "false_positive_rate": formulas.false_positive_rate,
+    "false_negative_rate": formulas.false_negative_rate,
+}
+
+
+def _averaged(ratio: formulas.Ratio, average: str) -> Formula:
+    return lambda counts, pos_label, undefined: formulas.averaged(
+        ratio, counts, average, pos_label, undefined
+    )
+
+
+def _ratio_metrics() -> Iterator[tuple[str, CountMetric]]:
+    for name, ratio in _RATIOS.items():
+        plain = CountMetric(
+            _averaged(ratio, "binary"), higher_is_better=not name.endswith("_rate"), ratio=ratio
+        )
+        yield name, plain
+        for average in ("macro", "micro", "weighted"):
+            yield (
+                f"{name}_{average}",
+                plain._replace(formula=_averaged(ratio, average), averages_classes=True),
+            )
+
+
+REGISTRY: Mapping[str, Metric] = MappingProxyType(
+    {
+        "accuracy": CountMetric(lambda counts, *_: formulas.accuracy(counts)),
+        "error_rate": CountMetric(lambda counts, *_: formulas.error_rate(counts), higher_is_better=False),
+        "unweighted_average_recall": CountMetric(
+            lambda counts, *_: formulas.unweighted_average_recall(counts)
+        ),
+        **dict(_ratio_metrics()),
+        "f1_harmonic_macro": CountMetric(
+            lambda counts, _, undefined: formulas.fbeta_harmonic_macro(counts, 1, undefined),
+            averages_classes=True,
+        ),
+        "matthews_correlation": CountMetric(
+            lambda counts, *_: formulas.matthews_correlation(counts, 0.0), bounds=(-1.0, 1.0)
+        ),
+        "cohen_kappa": CountMetric(
+            lambda counts, *_: formulas.cohen_kappa(counts, np.nan), bounds=(-1.0, 1.0)
+        ),
+        "roc_auc": RankMetric(areas.roc_auc),
+        "roc_auc_weighted": RankMetric(areas.roc_auc, "weighted"),
+        "average_precision": RankMetric(areas.average_precision),
+        "equal_error_rate": RankMetric(areas.equal_error_rate, higher_is_better=False),
+        "log_loss": LossMetric(areas.log_losses),
+        "hinge_loss": LossMetric(areas.hinge_losses),
+    }
+)
+
+
+def lookup(name: str) -> Metric:
+    """Return a registered metric, or suggest the name that was meant."""
+    if name not in REGISTRY:
+        raise InputError(unknown("metric", name, REGISTRY))
+    return REGISTRY[name]
+
+
+def count_metric(name: str) -> CountMetric:
+    metric = lookup(name)
+    if not isinstance(metric, CountMetric):
+        raise InputError(f"{name} needs scores, which counts do not hold. Use metrics.{name} on the rows.")
+    return metric

@@ -1,0 +1,53 @@
+"""Paired comparisons: both models lose the same group at once, so a hard speaker cancels out."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.special import stdtr
+
+from voxeval.stats.intervals import t_quantile
+from voxeval.stats.jackknife import Jackknife, check_confidence
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Score ``a`` against score ``b``. The interval and the two-sided p-value are of ``a - b``."""
+
+    a: float
+    b: float
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    n_groups: int
+    confidence: float = 0.95
+
+    def __str__(self) -> str:
+        return f"{self.difference:+.3f} [{self.low:+.3f}, {self.high:+.3f}], p = {self.p_value:.2g}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("a", "b", "difference", "low", "high", "p_value")}
+
+
+def comparison_of(
+    a: Jackknife, b: Jackknife, bounds: tuple[float, float] = (0.0, 1.0), confidence: float = 0.95
+) -> Comparison:
+    """Compare two jackknives over the same units. One group supports no difference."""
+    check_confidence(confidence)
+    paired, span = a.minus(b), bounds[1] - bounds[0]
+    difference, variance = paired.value, paired.variance
+    if math.isnan(difference):
+        low = high = p_value = math.nan
+    elif math.isnan(variance):
+        low, high, p_value = -span, span, 1.0
+    else:
+        # Scores move a row at a time: that step is the continuity correction, and keeps groups that
+        # happen to agree exactly from looking certain.
+        step = 1 / paired.n_rows
+        error = math.sqrt(max(variance, step * max(abs(difference), step)))
+        degrees = max(paired.effective_units - 1, 1)
+        margin = t_quantile(degrees, confidence) * error + step
+        low, high = max(difference - margin, -span), min(difference + margin, span)
+        p_value = float(2 * stdtr(degrees, -max(abs(difference) - step, 0) / error))
+    return Comparison(a.value, b.value, difference, low, high, p_value, a.n_groups, confidence)

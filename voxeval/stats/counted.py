@@ -1,0 +1,96 @@
+"""Jackknives of count-based metrics. After one pass over the rows, only per-group counts are used."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from voxeval.metrics import formulas
+from voxeval.metrics.counts import Counts, from_sides, tally
+from voxeval.metrics.inputs import Array, Column
+from voxeval.metrics.labels import Label, encode, one_hot_error, read_pair
+from voxeval.metrics.registry import CountMetric
+from voxeval.stats.jackknife import Jackknife, in_blocks, read_groups
+
+_MAX_CELLS = 1 << 21  # of the units-by-classes tables
+
+
+class GroupedCounts(NamedTuple):
+    """One model's counts: of all rows, of each unit, and of all rows but each unit."""
+
+    whole: Counts
+    each: Counts
+    without: Counts
+    repeats: Array
+    n_groups: int
+
+    @classmethod
+    def of(
+        cls, names: Sequence[Label], sides: Sequence[Array], repeats: Array, n_groups: int
+    ) -> "GroupedCounts":
+        """Start from each unit's hits, true rows and predicted rows by class."""
+        sides = [side.reshape(len(repeats), -1) for side in sides]
+        present = np.flatnonzero(sides[1].any(axis=0) | sides[2].any(axis=0))
+        labels = [names[code] for code in present.tolist()]
+        each = [side[:, present] for side in sides]
+        whole = [repeats @ side for side in each]
+        without = [total - side for total, side in zip(whole, each, strict=True)]
+        return cls(
+            from_sides(labels, *whole),
+            from_sides(labels, *each),
+            from_sides(labels, *without),
+            repeats,
+            n_groups,
+        )
+
+    def jackknife(self, metric: CountMetric, pos_label: Label = 1) -> Jackknife:
+        if metric.ratio is not None and metric.is_binary:
+            formulas.positive_class(self.whole, pos_label)
+            return self.of_class(metric.ratio, pos_label)
+        left_out = metric.formula(self.without, pos_label, 0.0).astype(np.float64)
+        seen = self.without.true + self.without.predicted > 0
+        for unit in np.flatnonzero(seen.any(axis=1) & ~seen.all(axis=1)):  # a class left with its only unit
+            labels = [label for label, kept in zip(self.whole.labels, seen[unit], strict=True) if kept]
+            rest = from_sides(labels, *(side[unit, seen[unit]] for side in self.without[1:4]))
+            left_out[unit] = metric.formula(rest, pos_label, 0.0)
+        value = float(metric.formula(self.whole, pos_label, 0.0))
+        return Jackknife(value, left_out, self.each.total, self.repeats, self.n_groups)
+
+    def of_class(self, ratio: formulas.Ratio, label: Label) -> Jackknife:
+        """Jackknife one class against the rest. Its 0/0 is NaN."""
+        value, left_out = (
+            formulas.divide(*ratio(counts.select([label])), np.nan)[..., 0]
+            for counts in (self.whole, self.without)
+        )
+        sizes = ratio(self.each.select([label]))[1][:, 0]
+        return Jackknife(float(value), left_out, sizes, self.repeats, self.n_groups)
+
+
+def count_by_group(
+    y_true: Column, predictions: Sequence[Column], groups: Column | None
+) -> list[GroupedCounts]:
+    """Count each model's predictions over the same units, so that the results pair up."""
+    pairs = [read_pair(y_true, y_pred) for y_pred in predictions]
+    if pairs[0][0].values.ndim != 1:
+        raise one_hot_error("y_true")
+    encoded = encode(pairs[0][0], *(pred for _, pred in pairs))
+    columns = [np.subtract(codes, encoded.offset, dtype=np.intp) for codes in encoded.codes]
+    size = len(encoded.names)
+    if groups is None and size ** (len(columns) + 1) <= 16 * _MAX_CELLS:
+        shape = (size,) * len(columns)
+        frequency = np.bincount(np.ravel_multi_index(columns, shape))
+        patterns = frequency.nonzero()[0]
+        units, repeats, n_groups = np.arange(len(patterns)), frequency[patterns], len(columns[0])
+        columns = list(np.unravel_index(patterns, shape))
+    else:
+        codes = read_groups(groups, y_true)
+        units = in_blocks(codes, max(64, _MAX_CELLS // size))
+        repeats, n_groups = np.ones(units.max() + 1, np.intp), int(codes.max()) + 1
+    start = units * size
+    true = start + columns[0]
+    return [
+        GroupedCounts.of(
+            encoded.names, tally(true, start + pred, None, len(repeats) * size), repeats, n_groups
+        )
+        for pred in columns[1:]
+    ]

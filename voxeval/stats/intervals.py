@@ -1,0 +1,85 @@
+"""Confidence intervals over groups. docs/statistics.md gives the method and its measured coverage."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.special import expit, logit, stdtrit
+
+from voxeval.stats.jackknife import Jackknife, check_confidence
+
+_MAX_WIDENING = 1.28
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A score, and the range that it would likely take on new groups like these."""
+
+    value: float
+    low: float
+    high: float
+    n_groups: int
+    confidence: float = 0.95
+
+    def __str__(self) -> str:
+        return (
+            "undefined" if math.isnan(self.value) else f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high}
+
+
+def interval_of(
+    jackknife: Jackknife, bounds: tuple[float, float] = (0.0, 1.0), confidence: float = 0.95
+) -> Interval:
+    """Turn a jackknife into an interval. A score that rests on one group gets its whole range."""
+    check_confidence(confidence)
+    value, variance, (least, most) = jackknife.value, jackknife.variance, bounds
+    if math.isnan(value):
+        low = high = math.nan
+    elif math.isnan(variance):
+        low, high = bounds
+    elif math.isinf(most):
+        low, high = _loss_limits(jackknife, variance, confidence)
+    else:
+        span = most - least
+        limits = _share_limits(jackknife, (value - least) / span, variance / span**2, confidence)
+        low, high = (least + span * limit for limit in limits)
+    return Interval(value, min(low, value), max(high, value), jackknife.n_groups, confidence)
+
+
+def t_quantile(degrees: float, confidence: float) -> float:
+    return float(stdtrit(max(degrees, 1), (1 + confidence) / 2))
+
+
+def _share_limits(
+    jackknife: Jackknife, share: float, variance: float, confidence: float
+) -> tuple[float, float]:
+    rows, units = jackknife.n_rows, jackknife.n_units
+    if not 1e-12 < share < 1 - 1e-12:  # a perfect score shows no spread: reckon as if the next row went wrong
+        share, variance = (rows if share > 0.5 else 1) / (rows + 1), 0.0
+    spread = share * (1 - share)
+    error = math.sqrt(max(variance, spread / rows)) / spread  # never surer than independent rows would be
+
+    def limits(degrees: float) -> tuple[float, float]:
+        margin = t_quantile(degrees, confidence) * error
+        return float(expit(logit(share) - margin)), float(expit(logit(share) + margin))
+
+    # The plain interval covers too little when a few groups hold most rows, or when the sample
+    # missed the rare group on which the model fails. Allow for both, within a bounded widening.
+    plain_low, plain_high = limits(units - 1)
+    low, high = limits(math.sqrt((units - 1) * max(jackknife.effective_units - 1, 1)))
+    pull = (share - 0.5) * 1.5 / (units + 3)
+    low = share - math.hypot(share - low, max(pull, 0))
+    high = share + math.hypot(high - share, min(pull, 0))
+    extra = (high - low) - (plain_high - plain_low)
+    kept = min(1, (_MAX_WIDENING - 1) * (plain_high - plain_low) / extra) if extra > 0 else 0
+    return max(0, plain_low + kept * (low - plain_low)), min(1, plain_high + kept * (high - plain_high))
+
+
+def _loss_limits(jackknife: Jackknife, variance: float, confidence: float) -> tuple[float, float]:
+    loss = jackknife.value or 1 / jackknife.n_rows  # no loss at all: as if the next row cost 1
+    error = math.sqrt(max(variance / loss**2, 1 / jackknife.n_rows)) if jackknife.value else 1.0
+    factor = math.exp(t_quantile(jackknife.effective_units - 1, confidence) * error)
+    return loss / factor, loss * factor

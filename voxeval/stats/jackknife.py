@@ -1,0 +1,74 @@
+"""Leave one group out at a time: the spread of the results is the score's uncertainty."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxeval.errors import InputError
+from voxeval.metrics.inputs import Array, Column, Floats, check_rows, len_of
+from voxeval.metrics.labels import compact, read_flat_labels
+
+
+class Jackknife(NamedTuple):
+    """A score, and what it becomes without each unit: a group, or a block of many small groups.
+
+    ``sizes`` are the rows of each unit that bear on the score. ``repeats`` says how many equal
+    units an entry stands for, so that a million independent rows need only a few entries.
+    """
+
+    value: float
+    left_out: Floats
+    sizes: Array
+    repeats: Array
+    n_groups: int
+
+    @property
+    def n_rows(self) -> float:
+        return float(self.sizes @ self.repeats)
+
+    @property
+    def n_units(self) -> int:
+        return int(self.repeats[self.sizes > 0].sum())
+
+    @property
+    def effective_units(self) -> float:
+        """Kish's count: the number of equal units that would be as informative as these."""
+        return self.n_rows**2 / float(self.sizes.astype(np.float64) ** 2 @ self.repeats)
+
+    @property
+    def variance(self) -> float:
+        """NaN if the score rests on one unit."""
+        if self.n_units < 2:
+            return np.nan
+        units = self.repeats.sum()
+        centre = self.left_out @ self.repeats / units
+        return float((self.left_out - centre) ** 2 @ self.repeats * (units - 1) / units)
+
+    def minus(self, other: "Jackknife") -> "Jackknife":
+        sizes = np.maximum(self.sizes, other.sizes)
+        return self._replace(
+            value=self.value - other.value, left_out=self.left_out - other.left_out, sizes=sizes
+        )
+
+
+def read_groups(groups: Column | None, y_true: Column, name: str = "groups") -> Array:
+    """Number the groups from 0. Without groups, each row is its own."""
+    if groups is None:
+        return np.arange(len_of(y_true))
+    codes, _ = compact(read_flat_labels(groups, name))
+    check_rows(y_true, groups, name)
+    return codes
+
+
+def in_blocks(codes: Array, most: int) -> Array:
+    """Deal the groups into at most so many blocks. Blocks of independent groups are independent."""
+    n_groups = int(codes.max()) + 1
+    if n_groups <= most:
+        return codes
+    blocks: Array = (np.random.default_rng(0).permutation(n_groups) % most)[codes]
+    return blocks
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0 < confidence < 1:
+        raise InputError(f"confidence is {confidence}. Use a share between 0 and 1, such as 0.95.")

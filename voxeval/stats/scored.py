@@ -1,0 +1,84 @@
+"""Jackknives of the metrics of scores."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from voxeval.metrics import areas, formulas
+from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.registry import LossMetric, RankMetric
+from voxeval.metrics.scores import Scored
+from voxeval.stats.jackknife import Jackknife, in_blocks
+
+_MAX_RECOMPUTED = 64  # blocks, for metrics that have no shortcut and are computed anew without each
+
+
+def jackknife_scores(
+    metric: RankMetric | LossMetric, scored: Scored, groups: Array, folds: Array | None = None
+) -> Jackknife:
+    """``groups`` and ``folds`` are numbered from 0. Scores are ranked within each fold, never across."""
+    has_shortcut = isinstance(metric, LossMetric) or metric.area is areas.roc_auc
+    units = groups if has_shortcut else in_blocks(groups, _MAX_RECOMPUTED)
+    sizes = np.bincount(units)
+    if isinstance(metric, LossMetric):
+        losses = np.bincount(units, metric.losses(scored))
+        values = formulas.divide(_whole_then_without(losses), _whole_then_without(sizes), np.nan)
+    else:
+        problems = scored.one_versus_rest()
+        by_class = np.stack(
+            [_mean_over_folds(metric.area, each, units, len(sizes), folds) for each in problems], 1
+        )
+        support = np.stack([_whole_then_without(np.bincount(units, each.truth)) for each in problems], 1)
+        values = formulas.mean(by_class, support if metric.average == "weighted" else None)
+        if np.isnan(by_class[0, support[0] > 0]).any():
+            values[0] = np.nan
+    return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), int(groups.max()) + 1)
+
+
+def _whole_then_without(by_unit: Array) -> Floats:
+    rest: Floats = by_unit.sum() - np.append(0.0, by_unit)
+    return rest
+
+
+def _mean_over_folds(
+    area: Callable[[Scored], float], binary: Scored, units: Array, n_units: int, folds: Array | None
+) -> Array:
+    if folds is None:
+        return _areas(area, binary, units, n_units)
+    members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    return formulas.mean(
+        np.stack([_areas(area, binary.rows(rows), units[rows], n_units) for rows in members], 1)
+    )
+
+
+def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_units: int) -> Array:
+    """Return the area of all rows, and then without each unit."""
+    if area is areas.roc_auc:
+        return _roc_aucs(binary, units, n_units)
+    values = np.full(1 + n_units, area(binary))
+    for unit in np.unique(units):
+        rest = units != unit
+        values[1 + unit] = area(binary.rows(rest)) if rest.any() else np.nan
+    return values
+
+
+def _roc_aucs(binary: Scored, units: Array, n_units: int) -> Array:
+    """Take out the pairs that a unit's rows are part of, instead of ranking anew."""
+    order = binary.scores.argsort()
+    ranked, truth, units = binary.scores[order], binary.truth[order], units[order]
+    level = np.concatenate(([0], ranked[1:] != ranked[:-1])).cumsum()
+    positive, negative = truth.nonzero()[0], (~truth).nonzero()[0]
+    n_positive, n_negative = (np.bincount(units[side], minlength=n_units) for side in (positive, negative))
+
+    def outranked(side: Array, other: Array) -> Array:
+        at_level = np.bincount(level[other], minlength=level[-1] + 1)
+        return np.bincount(units[side], (at_level.cumsum() - at_level / 2)[level[side]], n_units)
+
+    as_positive = outranked(positive, negative)
+    as_negative = n_negative * len(positive) - outranked(negative, positive)
+    keys = units * len(level) + level
+    own, others = np.sort(keys[positive]), np.sort(keys[negative])
+    below = (others.searchsorted(own) + others.searchsorted(own, "right")) / 2
+    within = np.bincount(own // len(level), below, n_units) - n_positive * (n_negative.cumsum() - n_negative)
+    wins = as_positive.sum() - np.append(0, as_positive + as_negative - within)
+    return formulas.divide(wins, _whole_then_without(n_positive) * _whole_then_without(n_negative), np.nan)
