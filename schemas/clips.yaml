@@ -1,0 +1,47 @@
+schema_type: dataframe
+api: pandas
+columns:
+  path:
+    description: The audio file, relative to the table.
+    dtype: string[pyarrow]
+    str_matches: \s*\S
+  label:
+    description: The true class.
+    dtype: string[pyarrow]
+    str_matches: \s*\S
+  speaker:
+    dtype: string[pyarrow]
+    nullable: true
+    required: false
+  recording:
+    description: The recording that the clip was cut from.
+    dtype: string[pyarrow]
+    nullable: true
+    required: false
+  start:
+    description: Seconds into the file.
+    dtype: float64
+    nullable: true
+    required: false
+    greater_than_or_equal_to: 0
+    less_than: .inf
+  end:
+    description: Seconds into the file.
+    dtype: float64
+    nullable: true
+    required: false
+    greater_than: 0
+    less_than: .inf
+  split:
+    description: train, validation or test.
+    dtype: string[pyarrow]
+    required: false
+    str_matches: \s*\S
+  fold:
+    description: The fold in which the row is held out.
+    dtype: string[pyarrow]
+    required: false
+    str_matches: \s*\S
+coerce: true
+name: Clips
+description: One row for each audio clip.

@@ -1,0 +1,141 @@
+"""Decide which columns of a table are features, so that no id or label is trained on."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.files import as_numbers
+from voxeval.data.schemas import AUDIO_ID_COLUMN, SETTINGS_COLUMN
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing, unknown
+from voxeval.findings import Finding
+
+FEATURE_TABLE_FORMAT = 1
+
+_STANDARD = {"path", "label", "speaker", "recording", "start", "end", "split", "fold", AUDIO_ID_COLUMN}
+_DESCRIBES_CLIP = re.compile(
+    r"(?i:unnamed: \d+|__index_level_\d+__|(.*[ _.-])?(id|idx|index|label|class|target|fold|split)|label_original"
+    r"|age|sex|gender|take|actor|subject|participant|session|speaker|spk|file|filename|name"
+    r"|duration|length|sample_?rate|sr|channels)|.*[a-z](ID|Id)"
+)
+_NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
+_FEW_MEASUREMENTS = 4
+
+
+def find_features(table: Table, asked: Sequence[str], label: str) -> tuple[list[str], list[Finding]]:
+    """Return the feature columns that the table should have (none for clips), and what was left out."""
+    rows = table.rows
+    free = [name for name in rows.columns if name not in {*_STANDARD, *table.groups, label}]
+    if asked:
+        for pattern in asked:
+            if not any(name == pattern or fnmatchcase(name, pattern) for name in free):
+                raise InputError(f"{table.name}: {unknown('feature column', pattern, free)}")
+        return [name for name in free if any(name == each or fnmatchcase(name, each) for each in asked)], []
+    if SETTINGS_COLUMN in table and len(table):
+        return _own_features(table), []
+    numeric = [name for name in free if _mostly_numbers(rows[name])]
+    reasons = {name: reason for name in numeric if (reason := _why_not_a_feature(name, rows))}
+    features = [name for name in numeric if name not in reasons]
+    if _lists_audio(table, features):
+        return [], []
+    reasons |= {name: "it is text" for name in free if name not in numeric}
+    findings = []
+    if reasons:
+        message = (
+            f"Not used as features: {listing((f'{name!r} ({why})' for name, why in reasons.items()), 12)}."
+        )
+        remedy = "To choose the features yourself, use --feature-columns."
+        severity: Any = "warning" if set(reasons) & set(numeric) else "info"
+        findings.append(
+            Finding("columns-set-aside", severity, message, remedy, table.place(), {"columns": reasons})
+        )
+    return features + _gaps(free, features), findings
+
+
+def stored_settings(table: Table) -> dict[str, Any]:
+    """Return the settings that made a feature table, which every row carries."""
+    place = table.place(column=SETTINGS_COLUMN)
+    values = table.rows[SETTINGS_COLUMN].unique()
+    if len(values) > 1:
+        raise InputError(
+            f"{place}: the rows were made with different settings. Make all features in one run."
+        )
+    try:
+        settings = dict(json.loads(values[0]))
+        version, _ = int(settings["format"]), int(settings["n_features"])
+    except (ValueError, TypeError, KeyError):
+        raise InputError(
+            f"{place}: the settings are damaged. Make the table again, or drop this column."
+        ) from None
+    if version > FEATURE_TABLE_FORMAT:
+        raise InputError(f"{place}: format {version} comes from a newer voxeval. Upgrade to read it.")
+    return settings
+
+
+def _own_features(table: Table) -> list[str]:
+    settings = stored_settings(table)
+    return [f"{settings.get('features')}_{number}" for number in range(settings["n_features"])]
+
+
+def _mostly_numbers(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind in "biuf":
+        return True
+    sample = column.iloc[:: max(1, len(column) // 200)]
+    filled = sample[sample.notna() & (sample.astype(str).str.strip() != "")]
+    return len(filled) == 0 or bool(as_numbers(filled).notna().mean() >= 0.5)
+
+
+def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
+    if _DESCRIBES_CLIP.fullmatch(name):
+        return "its name says that it describes the clip"
+    head = as_numbers(rows[name].iloc[:50]).to_numpy()
+    is_whole = bool((head == head.round()).all())
+    if "label" not in rows or not (is_whole or len(set(head)) <= rows["label"].iloc[:50].nunique()):
+        return ""
+    values = as_numbers(rows[name])
+    distinct, classes = values.nunique(), rows["label"].nunique()
+    if 1 < classes < len(rows) and distinct == classes == len(set(zip(values, rows["label"], strict=True))):
+        return "it copies the label"
+    is_dense = values.max() - values.min() < 2 * len(rows)
+    if is_whole and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
+        return "it numbers the rows"
+    return ""
+
+
+def _lists_audio(table: Table, features: list[str]) -> bool:
+    """Tell a clips table with a few measurements beside it from a feature table."""
+    if "path" not in table:
+        return not features
+    if len(features) > 3 * _FEW_MEASUREMENTS:
+        return False
+    fractional = [
+        name for name in features if (as_numbers(table.rows[name].iloc[:200]).dropna() % 1 != 0).any()
+    ]
+    numbered = [name for name in fractional if _NUMBERED.fullmatch(name)]
+    return len(fractional) <= _FEW_MEASUREMENTS and len(numbered) < 2
+
+
+def _gaps(columns: list[str], features: list[str]) -> list[str]:
+    """Find holes in runs such as mfcc_0 to mfcc_19. Sparse numbers, such as percentiles, are no run."""
+    runs: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for name in columns:
+        if match := _NUMBERED.fullmatch(name):
+            runs[match[1], match[3]][int(match[2])] = name
+    gaps: list[str] = []
+    for (before, after), run in runs.items():
+        span = max(run) - min(run) + 1
+        if (
+            len(run) >= 4
+            and len(run) < span <= 4 * len(run) / 3
+            and np.isin(list(run.values()), features).any()
+        ):
+            gaps.extend(
+                [f"{before}{number}{after}" for number in range(min(run), max(run)) if number not in run]
+            )
+    return gaps

@@ -1,0 +1,126 @@
+"""Turn a folder of audio into a clips table."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from voxeval.data.layouts import LAYOUTS
+from voxeval.data.patterns import NamePattern
+from voxeval.data.schemas import SPLIT_NAMES
+from voxeval.errors import InputError, counted, listing, unknown
+from voxeval.findings import Finding, Place
+
+# Formats that cannot be decoded are listed too: they must fail by name, not be left out.
+AUDIO_SUFFIXES = frozenset(
+    [
+        ".wav",
+        ".wave",
+        ".flac",
+        ".ogg",
+        ".oga",
+        ".opus",
+        ".mp3",
+        ".aif",
+        ".aiff",
+        ".aifc",
+        ".au",
+        ".caf",
+        ".w64",
+        ".rf64",
+        ".sph",
+        ".nist",
+        ".m4a",
+        ".aac",
+        ".mp4",
+        ".webm",
+        ".amr",
+        ".wma",
+    ]
+)
+
+
+def read_folder(root: Path, layout: str | None, pattern: str | None) -> tuple[pd.DataFrame, list[Finding]]:
+    """List the clips, sorted by path, with the columns that their names encode."""
+    paths, ignored = _walk(root, LAYOUTS[layout].not_clips if layout in LAYOUTS else ())
+    if not paths:
+        raise InputError(
+            f"{root} holds no audio files. Give the folder that holds the clips, or a table of them."
+        )
+    if layout is None and pattern is None:
+        frame = pd.DataFrame({"path": paths, **_columns_from_folders(paths)})
+    else:
+        # The folder's own name counts, so that one class's or one speaker's folder can be given.
+        parent = root.resolve().name
+        frame = columns_from_names([f"{parent}/{path}" for path in paths], layout, pattern, str(root))
+        frame.insert(0, "path", paths)
+    if not ignored:
+        return frame, []
+    message = f"Ignored {counted(len(ignored), 'entry', 'entries')} without clips: {listing(ignored, 3)}."
+    return frame, [
+        Finding("ignored-files", "info", message, place=Place(str(root)), evidence={"paths": ignored})
+    ]
+
+
+def columns_from_names(
+    paths: list[str], layout: str | None, pattern: str | None, source: str
+) -> pd.DataFrame:
+    """Read columns out of each path. A path that does not fit stops the run."""
+    if layout is not None and pattern is not None:
+        raise InputError("A layout and a pattern both say how to read file names. Give only one.")
+    if layout is not None and layout not in LAYOUTS:
+        raise InputError(unknown("layout", layout, LAYOUTS))
+    reader = NamePattern(pattern or "") if layout is None else LAYOUTS[layout]
+    rows = [reader.columns(path) for path in paths]
+    if misfits := [path for path, row in zip(paths, rows, strict=True) if row is None]:
+        form = (
+            f"the pattern {pattern!r}"
+            if layout is None
+            else f"the {layout} layout ({LAYOUTS[layout].example})"
+        )
+        raise InputError(
+            f"{source}: {len(misfits):,} of {counted(len(paths), 'name')} do not fit {form}: {listing(misfits, 3)}. "
+            f"{layout_hint(paths) or 'Change the pattern or the layout, or move those files away.'}"
+        )
+    return pd.DataFrame(rows)
+
+
+def layout_hint(paths: list[str]) -> str:
+    """Suggest a layout that all the names fit."""
+    fitting = [name for name, layout in LAYOUTS.items() if all(layout.columns(path) for path in paths[:200])]
+    return f"These names fit --layout {fitting[0]}." if fitting and paths else ""
+
+
+def _walk(root: Path, not_clips: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    clips: list[str] = []
+    ignored: list[str] = []
+
+    def visit(folder: str, prefix: str, above: frozenset[str]) -> None:
+        for entry in os.scandir(folder):
+            name = prefix + entry.name
+            if entry.name.startswith(".") or entry.name in ("__MACOSX", *not_clips):
+                ignored.append(name)
+            elif not entry.is_dir():
+                is_audio = entry.name[entry.name.rfind(".") :].lower() in AUDIO_SUFFIXES
+                (clips if is_audio else ignored).append(name)
+            elif (real := os.path.realpath(entry.path)) in above:  # a link back to a parent
+                ignored.append(name)
+            else:
+                visit(entry.path, name + "/", above | {real})
+
+    visit(str(root), "", frozenset([os.path.realpath(root)]))
+    for name in clips + ignored:
+        if name.encode(errors="replace").decode() != name:
+            raise InputError(f"{root}: the name {name!a} is not UTF-8. Rename that file.")
+    return sorted(clips), sorted(ignored)
+
+
+def _columns_from_folders(paths: list[str]) -> dict[str, list[str]]:
+    """Read ``class/clip`` or ``split/class/clip``. Clips that lie loose have no label."""
+    folders = [path.split("/")[:-1] for path in paths]
+    columns = {}
+    if all(parts and parts[0].lower() in SPLIT_NAMES for parts in folders):
+        columns["split"] = [parts.pop(0) for parts in folders]
+    if any(folders):
+        columns["label"] = [parts[0] if parts else "" for parts in folders]
+    return columns

@@ -1,0 +1,251 @@
+"""The one path by which a folder, a file or a data frame becomes a validated table."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import pandas as pd
+
+from voxeval.data.feature_columns import find_features
+from voxeval.data.files import as_numbers, as_text, numbered, read_table
+from voxeval.data.folders import columns_from_names, layout_hint, read_folder
+from voxeval.data.schemas import AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
+from voxeval.data.table import Kind, Table
+from voxeval.data.validation import canonical, checked
+from voxeval.errors import InputError, listing, unknown
+from voxeval.findings import Finding, FindingsError
+
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
+"""A folder of audio, a table file, a data frame, or a table that is already loaded."""
+
+_TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
+_STANDARD = (*_TEXT_COLUMNS, "start", "end")
+
+
+class TableOptions(TypedDict, total=False):
+    """How to read a source. Each key is the command-line option of the same name."""
+
+    layout: str | None
+    pattern: str | None
+    label: str | None
+    group: str | Sequence[str] | None
+    path: str | None
+    prediction: str | None
+    where: Mapping[str, Any] | Sequence[str] | None
+    feature_columns: str | Sequence[str] | None
+
+
+def load(
+    source: Source, kind: Kind | None = None, *, labelled: bool = True, **options: Unpack[TableOptions]
+) -> Table:
+    """Read and validate a source. Its ``kind`` is told from its columns unless given.
+
+    Raises ``InputError`` with every failure at once.
+    """
+    for name in options.keys() - TableOptions.__annotations__.keys():
+        raise InputError(unknown("option", name, TableOptions.__annotations__))
+    if isinstance(source, Table):
+        if not any(options.values()) and kind in (None, source.kind) and ("label" in source or not labelled):
+            return source
+        table = replace(source, groups=(), features=())
+        options["group"] = options.get("group") or (None if options.get("label") else source.groups)
+    else:
+        table = _read(source, options)
+    table = _with_standard_names(table, options)
+    table = _filtered(table, options.get("where") or ())
+    if labelled and table.from_folder and "label" not in table:
+        hint = (
+            layout_hint(table.rows["path"].tolist())
+            or "Read the labels from the names with --pattern '{label}_*'."
+        )
+        raise InputError(
+            f"{table.name}: the clips have no labels, as there is no folder for each class. {hint}"
+        )
+    cells = table.rows
+    return checked(
+        _typed(_with_roles(table, kind, options)), optional=() if labelled else ["label"], cells=cells
+    )
+
+
+@dataclass(frozen=True)
+class Validation:
+    """``table`` is None if it broke its contract."""
+
+    table: Table | None
+    findings: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        shape = {} if self.table is None else self.table.to_dict()
+        return {
+            "valid": self.table is not None,
+            **shape,
+            "findings": [each.to_dict() for each in self.findings],
+        }
+
+
+def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOptions]) -> Validation:
+    """Check a table against its contract, and return every failure instead of raising."""
+    try:
+        table = load(source, kind, **options)
+    except FindingsError as error:
+        return Validation(None, error.findings)
+    return Validation(table, table.findings)
+
+
+def _listed(value: str | Sequence[str] | None) -> list[str]:
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) -> Table:
+    if not isinstance(source, str | os.PathLike):
+        frame = (
+            source.to_pandas()
+            if not isinstance(source, pd.DataFrame) and hasattr(source, "to_pandas")
+            else source
+        )
+        return Table(numbered(pd.DataFrame(frame)), "clips", "the data frame", Path())
+    location = Path(source)
+    if location.is_dir():
+        rows, findings = read_folder(location, options.get("layout"), options.get("pattern"))
+        return Table(
+            numbered(rows), "clips", str(location), location, findings=tuple(findings), from_folder=True
+        )
+    if not location.exists():
+        raise InputError(f"{location} does not exist. Give a folder of audio or a table.")
+    named = [
+        options.get("label"),
+        options.get("path"),
+        options.get("prediction"),
+        *_listed(options.get("group")),
+    ]
+    rows = read_table(location, [*_STANDARD, *filter(None, named)])
+    return Table(rows, "clips", str(location), location.parent)
+
+
+def column_named(table: Table, name: str) -> str:
+    """Find a column, whatever its case."""
+    for candidate in (
+        name,
+        *(each for each in table.rows.columns if each.casefold() == name.strip().casefold()),
+    ):
+        if candidate in table:
+            return candidate
+    message = unknown("column", name, table.rows.columns)
+    hint = layout_hint(table.rows["path"].tolist()) if table.from_folder and table.rows.shape[1] < 3 else ""
+    raise FindingsError([Finding("missing-column", "error", message, hint, table.place())])
+
+
+def _with_standard_names(table: Table, options: TableOptions) -> Table:
+    def standard(name: str) -> str:
+        if name.casefold().startswith(SCORE_PREFIX):
+            return SCORE_PREFIX + name[len(SCORE_PREFIX) :]
+        return name.casefold() if name.casefold() in _STANDARD else name
+
+    rows = table.rows.rename(columns=standard)
+    if rows.columns.has_duplicates:
+        twice = listing(map(repr, rows.columns[rows.columns.duplicated()].unique()))
+        raise InputError(
+            f"{table.name} has more than one column named {twice}. Rename or remove the extra ones."
+        )
+    table = _playing(replace(table, rows=rows), "path", options.get("path"))
+    if "path" in table and not table.from_folder:
+        paths = as_text(table.rows["path"]).str.replace("\\", "/", regex=False)
+        table = replace(table, rows=table.rows.assign(path=paths))
+    layout, pattern = options.get("layout"), options.get("pattern")
+    if (layout or pattern) and not table.from_folder and len(table):
+        encoded = columns_from_names(
+            table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
+        )
+        added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns)).set_axis(
+            table.rows.index
+        )
+        table = replace(table, rows=pd.concat([table.rows, added], axis=1))
+    return _playing(_playing(table, "label", options.get("label")), "prediction", options.get("prediction"))
+
+
+def _playing(table: Table, role: str, name: str | None) -> Table:
+    """Copy the user's column to the standard name. What stood there is kept under another."""
+    if name is None or (column := column_named(table, name)) == role:
+        return table
+    rows = table.rows
+    if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
+        rows = rows.assign(**{f"{role}_original": rows[role]})
+    return replace(table, rows=rows.assign(**{role: rows[column]}))
+
+
+def _filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
+    """Keep rows that have, in each column named, one of the values given for it."""
+    wanted: dict[str, list[str]] = {}
+    if isinstance(where, Mapping):
+        for name, values in where.items():
+            wanted[name] = [
+                str(value) for value in (values if isinstance(values, list | tuple | set) else [values])
+            ]
+    else:
+        for condition in _listed(where):
+            name, equals, value = condition.partition("=")
+            if not equals:
+                raise InputError(f"The filter {condition!r} has no '='. Write it as COLUMN=VALUE.")
+            wanted.setdefault(name, []).append(value)
+    if not wanted:
+        return table
+    kept = pd.Series(True, index=table.rows.index)
+    for name, values in wanted.items():
+        cells = as_text(table.rows[column_named(table, name)])
+        spellings = {cell: canonical(cell) for cell in cells.unique()}
+        for value in values:
+            if canonical(value) not in spellings.values():
+                raise InputError(f"{table.place(column=name)}: {unknown('value', value, sorted(spellings))}")
+        kept &= cells.map(spellings).isin([canonical(value) for value in values])
+    if not kept.any():
+        raise InputError(f"{table.name}: no row meets all the filters at once. Drop one of them.")
+    message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
+    return replace(table, rows=table.rows[kept]).noting(
+        [Finding("rows-filtered", "info", message, place=table.place())]
+    )
+
+
+def _with_roles(table: Table, kind: Kind | None, options: TableOptions) -> Table:
+    label = column_named(table, name) if (name := options.get("label")) else "label"
+    groups = [column_named(table, name) for name in _listed(options.get("group"))]
+    table = replace(table, groups=tuple(dict.fromkeys(groups or _default_groups(table))))
+    if kind == "predictions" or (kind is None and "prediction" in table):
+        return replace(table, kind="predictions")
+    if table.from_folder and table.kind == "clips":
+        return table
+    asked = _listed(options.get("feature_columns"))
+    features, findings = ([], []) if kind == "clips" else find_features(table, asked, label)
+    if kind == "features" and not features:
+        raise InputError(f"{table.name} has no numeric feature columns. Name them with --feature-columns.")
+    return replace(table, kind="features" if features else "clips", features=tuple(features)).noting(findings)
+
+
+def _default_groups(table: Table) -> list[str]:
+    groups = [name for name in ("speaker", "recording") if name in table]
+    if "speaker" in table and labels_are(table, "speaker"):
+        return [name for name in ("recording", "session") if name in table]
+    return groups
+
+
+def labels_are(table: Table, column: str) -> bool:
+    """Tell whether the task is to name this column's value, as in speaker identification."""
+    if "label" not in table:
+        return False
+    values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
+    return bool(values.equals(labels))
+
+
+def _typed(table: Table) -> Table:
+    rows = table.rows
+    text = [name for name in (*_TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, *table.groups) if name in table]
+    numeric = ["start", "end", *table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
+    columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
+    for name in columns.keys() & {"label", "prediction", "fold"}:
+        if columns[name].str.endswith("0").any():  # a column of whole numbers that was saved as floats
+            columns[name] = columns[name].str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    columns |= {name: as_numbers(rows[name]) for name in numeric if name in table}
+    if SETTINGS_COLUMN in table:  # our features are float32, so their digits in a CSV read back exactly
+        columns |= {name: columns[name].astype("float32") for name in table.features if name in table}
+    return replace(table, rows=pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns}))

@@ -1,0 +1,117 @@
+"""The one shape in which data travels: rows, and what their columns are for."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.files import write_table
+from voxeval.data.schemas import SCORE_PREFIX
+from voxeval.findings import Finding, Place
+from voxeval.metrics.inputs import Array
+
+Kind: TypeAlias = Literal["clips", "features", "predictions"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """A clips, feature or predictions table.
+
+    ``rows`` uses the standard column names, and its index is each row's number in the file. Paths
+    are relative to ``root``. ``groups`` and ``features`` name columns.
+    """
+
+    rows: pd.DataFrame
+    kind: Kind
+    name: str
+    root: Path
+    groups: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    from_folder: bool = False
+    parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.rows.columns
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} table {self.name}: {len(self):,} rows, {self.rows.shape[1]} columns>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Describe the table, without its rows."""
+        findings = [finding.to_dict() for finding in self.findings]
+        return {
+            "kind": self.kind,
+            "n_clips": len(self),
+            "n_features": len(self.features),
+            "findings": findings,
+        }
+
+    @property
+    def scored_classes(self) -> list[str]:
+        """The classes that have a ``score_<class>`` column."""
+        names = list(self.rows.columns) if self.kind == "predictions" else []
+        return [name.removeprefix(SCORE_PREFIX) for name in names if name.startswith(SCORE_PREFIX)]
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Each row's file, as a path that opens from the working directory."""
+        prefix = "" if self.root == Path() else f"{self.root}/"
+        return [path if os.path.isabs(path) else prefix + path for path in self.rows["path"].tolist()]  # noqa: PTH117
+
+    @cached_property
+    def clip_names(self) -> list[str]:
+        """What to call each row in a message: its file and segment, or else its row number."""
+        if self.parts:
+            return [name for part in self.parts for name in part.clip_names]
+        if "path" not in self:
+            return [f"{self.name}, row {row}" for row in self.rows.index]
+        return [
+            file if start == 0 and end == np.inf else f"{file} ({start:g} s to {end:g} s)"
+            for file, (start, end) in zip(self.files, self.segments().tolist(), strict=True)
+        ]
+
+    def segments(self) -> Array:
+        """Return each row's start and end in seconds; 0 and infinity where none is given."""
+        edges = self.rows.reindex(columns=["start", "end"]).to_numpy(np.float64)
+        return np.where(np.isnan(edges), [0, np.inf], edges)
+
+    def canonical_order(self) -> Array:
+        """Return the rows' positions in an order that depends only on what they hold."""
+        described = [name for name in ("path", "start", "end", *self.groups, "label") if name in self]
+        keys = self.rows[described].reset_index(drop=True)
+        if self.features:
+            keys[""] = pd.util.hash_pandas_object(self.rows[list(self.features)], index=False).to_numpy()
+        return keys.sort_values(list(keys.columns), kind="stable").index.to_numpy()
+
+    def feature_matrix(self) -> Array:
+        return self.rows[list(self.features)].to_numpy(np.float64)
+
+    def place(self, row: int | None = None, column: str | None = None) -> Place:
+        """Locate a row by its number in the file. In a folder, a row is a file."""
+        if self.from_folder and row is not None:
+            return Place(str(self.root / str(self.rows.loc[row, "path"])), column=column)
+        return Place(self.name, row, column)
+
+    def take(self, positions: Array) -> "Table":
+        return replace(self, rows=self.rows.iloc[positions])
+
+    def noting(self, findings: list[Finding]) -> "Table":
+        return replace(self, findings=(*self.findings, *findings))
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write CSV, TSV or Parquet, with paths made relative to the new file."""
+        rows, file = self.rows, Path(file)
+        if "path" in self:
+            shift = Path(os.path.relpath(self.root.resolve(), file.parent.resolve())).as_posix()
+            paths = rows["path"]
+            if shift != ".":
+                rows = rows.assign(path=paths.where(paths.str.match(r"/|[A-Za-z]:/"), shift + "/" + paths))
+        write_table(rows, file)

@@ -1,0 +1,146 @@
+"""Check a table against its contract, and report every failure at once by row and column."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pa
+from pandera.config import ValidationDepth, config_context
+
+from voxeval.data.schemas import MODELS, SCORE_PREFIX
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing, unknown
+from voxeval.findings import Finding, FindingsError
+
+_OPTION_FOR = {"label": "--label", "path": "--path", "prediction": "--prediction"}
+_LISTED_ROWS = 1000
+
+
+def checked(table: Table, *, optional: Sequence[str] = (), cells: pd.DataFrame | None = None) -> Table:
+    """Return the table if it meets its contract. ``cells`` are its values as they stood in the file."""
+    if failures := list(_failures(table, optional, table.rows if cells is None else cells)):
+        raise FindingsError(failures)
+    return table
+
+
+def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
+    if not len(table):
+        yield Finding(
+            "empty-table", "error", "The table has no rows.", "Add a row for each clip.", table.place()
+        )
+        return
+    yield from _schema_failures(table, optional, cells)
+    for column in ("start", "end"):
+        if column in table and column in cells:
+            unread = (
+                table.rows[column].isna()
+                & cells[column].notna()
+                & (cells[column].astype(str).str.strip() != "")
+            )
+            yield from _at_rows(
+                table, column, table.rows.index[unread], cells, "is not a number", "Give seconds."
+            )
+    backwards = table.rows.index[np.diff(table.segments())[:, 0] <= 0]
+    if "start" in table and "end" in table:
+        yield from _at_rows(
+            table, "end", backwards, cells, "is not after the start", "Give seconds into the file."
+        )
+    yield from _lookalike_labels(table)
+
+
+def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
+    columns = MODELS[table.kind].to_schema().columns
+    rules = {name: rule for name, rule in columns.items() if not rule.regex and name not in optional}
+    rules |= {name: _renamed(columns["label"], name) for name in table.groups}
+    # One pass over the block finds the few numeric columns that pandera needs to look into.
+    numeric = [*table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
+    if absent := [name for name in numeric if name not in table]:
+        remedy = (
+            "Restore them or, if they were left out on purpose, name the features with --feature-columns."
+        )
+        message = f"The numbered feature columns lack {listing(map(repr, absent))}."
+        yield Finding("missing-column", "error", message, remedy, table.place(column=absent[0]))
+        numeric = [name for name in numeric if name in table]
+    finite = np.isfinite(table.rows[numeric].to_numpy()).all(axis=0) if numeric else []
+    for name in (name for name, is_finite in zip(numeric, finite, strict=True) if not is_finite):
+        rules[name] = _renamed(next(rule for rule in columns.values() if rule.regex), name)
+    schema = pa.DataFrameSchema(rules)
+    try:
+        # An environment variable can switch pandera off; a gate must not depend on it.
+        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+            schema.validate(table.rows[[name for name in rules if name in table]], lazy=True)
+    except pa.errors.SchemaErrors as error:
+        cases = error.failure_cases
+        is_absent = cases["check"] == "column_in_dataframe"
+        for name in cases.loc[is_absent, "failure_case"]:
+            remedy = f"Name the column that holds it with {_OPTION_FOR.get(name, '--group')}."
+            yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
+        for name, failed in cases[~is_absent].groupby("column", sort=False):
+            rows = sorted(set(failed["index"].dropna()))
+            if name in numeric:
+                yield from _at_rows(
+                    table, name, rows, cells, "is not a finite number", "Correct it, or drop the row."
+                )
+            elif name in ("start", "end"):
+                yield from _at_rows(
+                    table, name, rows, cells, "is not a time in the file", "Give seconds from 0."
+                )
+            else:
+                remedy = (
+                    "Move it into its class's folder."
+                    if table.from_folder
+                    else "Fill it in, or drop the row."
+                )
+                yield from _at_rows(table, str(name), rows, cells, "is empty", remedy)
+
+
+def _renamed(rule: pa.Column, name: str) -> pa.Column:
+    return pa.Column(rule.dtype, rule.checks, coerce=True, name=name)
+
+
+def _at_rows(
+    table: Table, column: str, rows: Any, cells: pd.DataFrame, fault: str, remedy: str
+) -> Iterator[Finding]:
+    rows = [int(row) for row in rows]
+    if not rows:
+        return
+    value = str((cells if column in cells else table.rows).loc[rows[0], column])
+    message = "The cell is empty." if fault == "is empty" or not value.strip() else f"{value!r} {fault}."
+    if len(rows) > 1:
+        others = table.rows.loc[rows[1:], "path"] if table.from_folder else rows[1:]
+        message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."
+    evidence = {"rows": rows[:_LISTED_ROWS], "n_rows": len(rows)}
+    yield Finding("invalid-value", "error", message, remedy, table.place(rows[0], column), evidence)
+
+
+def canonical(name: str) -> str:
+    """Reduce a label or an id to what a person would read it as.
+
+    >>> canonical(" Dog  Bark"), canonical("007"), canonical("7.0")
+    ('dog bark', '7', '7')
+    """
+    name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    number = re.fullmatch(r"(?:(-)|\+)?0*(\d+)(?:[.,]0*)?", name)
+    return "".join(number.groups("")) if number else name
+
+
+def _lookalike_labels(table: Table) -> Iterator[Finding]:
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for column in ("label", "prediction") if table.kind == "predictions" else ("label",):
+        for label in table.rows[column].unique() if column in table else ():
+            spellings[canonical(label)].setdefault(label, column)
+    for found in spellings.values():
+        if len(found) > 1:
+            label, column = list(found.items())[1]
+            yield Finding(
+                "lookalike-labels",
+                "error",
+                f"The labels {listing(map(repr, found))} look like one class, but would be scored as {len(found)}.",
+                "Spell them alike or, if they are different classes, give them different names.",
+                table.place(int(table.rows.index[table.rows[column] == label][0]), column),
+                {"labels": list(found)},
+            )

@@ -1,0 +1,1 @@
+"""From audio to numbers: frame features, clip summaries and their cache."""

@@ -1,0 +1,55 @@
+"""What decoding shows about each clip: its identity, its format and its faults."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from xxhash import xxh3_128_hexdigest
+
+from voxeval.data.audio import Audio
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing
+from voxeval.findings import Finding, Place
+from voxeval.metrics.inputs import Array
+
+_FAULTS = {
+    "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
+    "silent": ("silent-audio", "silent", "Check the recording, or remove them."),
+    "channels_cancel": (
+        "channels-cancel",
+        "nearly silent once mixed down, as the channels are in opposite phase",
+        "Invert one channel, or keep only one.",
+    ),
+}
+
+
+class Facts:
+    """``digest`` is equal for equal samples in any container, and empty for silence."""
+
+    key = "facts 1"
+    dtype = np.dtype(
+        [
+            ("digest", "S32"),
+            ("rate", "<i4"),
+            ("channels", "<i4"),
+            ("seconds", "<f8"),
+            *((name, "?") for name in _FAULTS),
+        ]
+    )
+
+    def prepare(self) -> None:
+        pass
+
+    def __call__(self, audio: Audio) -> Array:
+        samples = audio.samples
+        silent = samples.min() == samples.max()
+        digest = "" if silent else xxh3_128_hexdigest(samples.data, seed=audio.rate)
+        seconds = len(samples) / audio.rate
+        faults = (audio.truncated, silent and not audio.channels_cancel, audio.channels_cancel)
+        return np.array([(digest, audio.rate, audio.channels, seconds, *faults)], self.dtype)
+
+
+def audio_findings(table: Table, facts: Array) -> Iterator[Finding]:
+    for flag, (code, fault, remedy) in _FAULTS.items():
+        if clips := [table.clip_names[position] for position in np.flatnonzero(facts[flag])]:
+            message = f"{counted(len(clips), 'clip is', 'clips are')} {fault}: {listing(clips, 3)}."
+            yield Finding(code, "warning", message, remedy, Place(table.name), {"paths": clips})

@@ -1,0 +1,92 @@
+"""Frame features: log-mel bands, MFCCs and their deltas, in float32 with frames as rows.
+
+The conventions are librosa's: centred Hann frames padded with zeros, Slaney mel bands, decibels cut
+off 80 dB under the clip's peak, an orthonormal DCT-II, and deltas over 9 frames.
+"""
+
+import warnings
+from functools import cache
+
+import numpy as np
+import scipy.fft
+from numpy.lib.stride_tricks import as_strided
+
+from voxeval.data.audio import Samples
+from voxeval.errors import InputError
+from voxeval.features.settings import FeatureSettings
+
+DELTA_WIDTH = 9
+_BLOCK = 512  # frames: keeps the spectra in the processor's cache, and an hour of audio in little memory
+_OFFSETS = np.arange(DELTA_WIDTH) - DELTA_WIDTH // 2
+# The slope of a line, and the curvature of a parabola, fitted to each window by least squares.
+_DELTA_FILTERS = np.array(
+    [np.linalg.pinv(np.vander(_OFFSETS, order + 1))[0] * order for order in (1, 2)], np.float32
+)
+
+
+def windows(values: Samples, length: int, hop: int) -> Samples:
+    """View a contiguous array as overlapping runs along its first axis."""
+    shape = (1 + (len(values) - length) // hop, length, *values.shape[1:])
+    return as_strided(values, shape, (values.strides[0] * hop, *values.strides), writeable=False)
+
+
+def centred_frames(samples: Samples, length: int, hop: int, at_least: int = 1) -> Samples:
+    padded = np.zeros(max(len(samples) + length // 2 * 2, (at_least - 1) * hop + length), np.float32)
+    padded[length // 2 : length // 2 + len(samples)] = samples
+    return windows(padded, length, hop)
+
+
+@cache
+def hann(length: int) -> Samples:
+    return np.hanning(length + 1)[:-1].astype(np.float32)
+
+
+def band_power(frames: Samples, bank: Samples) -> Samples:
+    """Return each frame's power in each band. ``bank`` has a row for each FFT bin."""
+    power = np.empty((len(frames), bank.shape[1]), np.float32)
+    for start in range(0, len(frames), _BLOCK):
+        spectrum = scipy.fft.rfft(frames[start : start + _BLOCK] * hann(frames.shape[1]), overwrite_x=True)
+        np.matmul(np.square(np.abs(spectrum)), bank, out=power[start : start + _BLOCK])
+    return power
+
+
+class MelFrontEnd:
+    """Holds the matrices for one set of settings, so that a clip costs only its own arithmetic."""
+
+    def __init__(self, settings: FeatureSettings) -> None:
+        from librosa.filters import mel
+
+        self.settings = settings
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            bank = mel(sr=settings.sample_rate, n_fft=settings.window, n_mels=settings.n_mels)
+        if empty := np.count_nonzero(~bank.any(axis=1)):
+            raise InputError(
+                f"{empty} of {settings.n_mels} mel bands would be empty with a {settings.window_ms:g} ms window "
+                f"at {settings.sample_rate:,} Hz. Lower n_mels, or raise window_ms."
+            )
+        self._bank = np.ascontiguousarray(bank.T, np.float32)
+        self._dct = scipy.fft.dct(np.eye(settings.n_mels), norm="ortho")[:, : settings.n_mfcc].astype(
+            np.float32
+        )
+
+    def log_mel(self, samples: Samples) -> Samples:
+        """A clip shorter than the deltas' window is padded with silence."""
+        frames = centred_frames(samples, self.settings.window, self.settings.hop, DELTA_WIDTH)
+        power = band_power(frames, self._bank)
+        decibels: Samples = np.log10(np.maximum(power, max(power.max() * 1e-8, 1e-10), out=power), out=power)
+        decibels *= 10
+        return decibels
+
+    def mfcc(self, samples: Samples) -> Samples:
+        coefficients: Samples = self.log_mel(samples) @ self._dct
+        return coefficients
+
+
+def with_deltas(frames: Samples) -> Samples:
+    """Append first and second deltas. Frames at the edges share the nearest whole window's."""
+    edge, width = DELTA_WIDTH // 2, frames.shape[1]
+    stacked = np.empty((len(frames), 3, width), np.float32)
+    stacked[:, 0] = frames
+    stacked[edge:-edge, 1:] = _DELTA_FILTERS @ windows(np.ascontiguousarray(frames), DELTA_WIDTH, 1)
+    stacked[:edge, 1:], stacked[-edge:, 1:] = stacked[edge, 1:], stacked[-edge - 1, 1:]
+    return stacked.reshape(len(frames), 3 * width)

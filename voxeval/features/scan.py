@@ -1,0 +1,137 @@
+"""Run stages over a table's audio: each clip is decoded at most once, and only if the cache lacks it."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from xxhash import xxh3_128, xxh3_128_digest
+
+from voxeval.data.audio import Audio, decode
+from voxeval.data.table import Table
+from voxeval.errors import InputError
+from voxeval.features.cache import Cache
+from voxeval.features.facts import Facts, audio_findings
+from voxeval.findings import Finding, FindingsError, Place
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+
+Item = TypeVar("Item")
+_LARGEST_BATCH = 64
+_WRITE_AFTER = 1024  # entries
+
+
+class Stage(Protocol):
+    """Something computed from one clip alone. ``key`` must change whenever the values would."""
+
+    key: str
+    dtype: np.dtype[Any]
+
+    def prepare(self) -> None:
+        """Build what all clips share. Not called if the cache has everything."""
+
+    def __call__(self, audio: Audio) -> Array: ...
+
+
+class Scan(NamedTuple):
+    """``facts`` has a record for each row, and ``values`` a flat array for each stage and row."""
+
+    facts: Array
+    values: list[list[Array]]
+    findings: list[Finding]
+
+
+class _Job(NamedTuple):
+    file: str
+    start: float
+    end: float
+    missing: dict[bytes, Stage]
+
+
+def scan(table: Table, stages: Sequence[Stage], runtime: Runtime) -> Scan:
+    """Raises one error that lists every clip that cannot be read."""
+    stages = [Facts(), *stages]
+    files = list(dict.fromkeys(table.files))
+    hashed = (result for batch in runtime.map(_hash_files, batches(files), "Reading") for result in batch)
+    content = dict(zip(files, hashed, strict=True))
+    problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
+    clips = [
+        (file, start, end) for file, (start, end) in zip(table.files, table.segments().tolist(), strict=True)
+    ]
+    keys = [
+        [xxh3_128_digest(f"{content[file]} {start} {end} {stage.key}".encode()) for stage in stages]
+        for file, start, end in clips
+    ]
+    cache = Cache(runtime.cache_folder)
+    stored = cache.read([key for row in keys for key in row])
+    jobs = [
+        _Job(*clip, missing)
+        for clip, row in dict(zip(clips, keys, strict=True)).items()
+        if (missing := {key: stage for key, stage in zip(row, stages, strict=True) if key not in stored})
+        and clip[0] not in problems
+    ]
+    problems |= _compute(jobs, stored, cache, runtime)
+    if problems:
+        raise FindingsError(
+            Finding("unreadable-audio", "error", why, place=Place(file)) for file, why in problems.items()
+        )
+    facts = np.frombuffer(b"".join(stored[row[0]] for row in keys), Facts.dtype)
+    values = [
+        [np.frombuffer(stored[row[at]], stages[at].dtype) for row in keys] for at in range(1, len(stages))
+    ]
+    return Scan(facts, values, [*audio_findings(table, facts), *cache.findings])
+
+
+def batches(items: Sequence[Item]) -> list[Sequence[Item]]:
+    """Cut work into tasks that are large enough to be worth sending, and many enough to share out."""
+    size = min(_LARGEST_BATCH, 1 + len(items) // 32)
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _hash_files(files: Sequence[str]) -> list[str | InputError]:
+    results: list[str | InputError] = []
+    for file in files:
+        digest = xxh3_128()
+        try:
+            with Path(file).open("rb", buffering=0) as stream:
+                for block in iter(partial(stream.read, 1 << 18), b""):
+                    digest.update(block)
+            results.append(digest.hexdigest())
+        except OSError as error:
+            results.append(
+                InputError(f"{error.strerror}. Paths in a table are relative to the table's folder.")
+            )
+    return results
+
+
+def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
+    """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
+    for stage in {stage for job in jobs for stage in job.missing.values()}:
+        stage.prepare()
+    problems: dict[str, str] = {}
+    unsaved: dict[bytes, bytes] = {}
+    try:
+        for entries, failed in runtime.map(_run, batches(jobs), "Analysing audio"):
+            problems |= failed
+            stored |= entries
+            unsaved |= entries
+            if len(unsaved) >= _WRITE_AFTER:
+                cache.write(unsaved)
+                unsaved = {}
+    finally:
+        cache.write(unsaved)
+    return problems
+
+
+def _run(jobs: Sequence[_Job]) -> tuple[dict[bytes, bytes], dict[str, str]]:
+    entries: dict[bytes, bytes] = {}
+    problems = {}
+    for file, start, end, missing in jobs:
+        try:
+            audio = decode(file, start, end)
+        except InputError as error:
+            problems[file] = str(error)
+        else:
+            entries |= {key: stage(audio).tobytes() for key, stage in missing.items()}
+    return entries, problems
