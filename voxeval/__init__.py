@@ -1,1 +1,53 @@
+"""voxeval tells you whether an audio classifier's score is real.
+
+Names load on first use, so that importing the package, as pytest does in every run, costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from voxeval import metrics as metrics
+    from voxeval import stats as stats
+    from voxeval.data.download import fetch as fetch
+    from voxeval.data.loading import load as load
+    from voxeval.data.loading import validate as validate
+    from voxeval.data.table import Table as Table
+    from voxeval.errors import InputError as InputError
+    from voxeval.features.settings import FeatureSettings as FeatureSettings
+    from voxeval.findings import Finding as Finding
+    from voxeval.leakage.check import check_leakage as check_leakage
+    from voxeval.models.evaluation import evaluate as evaluate
+    from voxeval.models.preparation import extract_features as extract_features
+    from voxeval.models.results import Evaluation as Evaluation
+
 __version__ = "0.1.0"
+
+_PACKAGES = ("metrics", "stats")
+_HOMES = {
+    "Evaluation": "models.results",
+    "FeatureSettings": "features.settings",
+    "Finding": "findings",
+    "InputError": "errors",
+    "Table": "data.table",
+    "check_leakage": "leakage.check",
+    "evaluate": "models.evaluation",
+    "extract_features": "models.preparation",
+    "fetch": "data.download",
+    "load": "data.loading",
+    "validate": "data.loading",
+}
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, *_PACKAGES, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _PACKAGES:
+            return import_module(f"voxeval.{name}")
+        if name in _HOMES:
+            return getattr(import_module(f"voxeval.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'voxeval' has no attribute {name!r}")

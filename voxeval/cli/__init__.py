@@ -1,0 +1,31 @@
+"""The command line."""
+
+import sys
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Unusable input gets a message and exit status 2, never a traceback."""
+    from voxeval.cli.commands import app
+    from voxeval.cli.output import print_json
+    from voxeval.errors import InputError
+    from voxeval.findings import Finding, FindingsError
+    from voxeval.report.text import printable
+
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        app(arguments, prog_name="voxeval")
+    except (InputError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.strerror:
+            where = f"{error.filename}: " if error.filename else ""
+            message = f"{where}{error.strerror}. Check the path, its permissions and the free space."
+        findings = (
+            error.findings
+            if isinstance(error, FindingsError)
+            else [Finding("unusable-input", "error", message)]
+        )
+        if "--json" in arguments:
+            print_json({"findings": [finding.to_dict() for finding in findings]})
+        print(f"error: {printable(message)}", file=sys.stderr)
+        sys.exit(2)

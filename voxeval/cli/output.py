@@ -1,0 +1,33 @@
+"""End a command: print its result, and exit with 0, or with 1 for a finding of severity error."""
+
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+
+from voxeval.findings import Finding, errors_in
+from voxeval.storage import json_text
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+class Result(Protocol):
+    @property
+    def findings(self) -> tuple[Finding, ...]: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def finish(result: Result, view: Iterable["RenderableType"], as_json: bool) -> NoReturn:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        from voxeval.report.text import show
+
+        show(view)
+    sys.exit(1 if errors_in(result.findings) else 0)
+
+
+def print_json(document: dict[str, Any]) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(json_text(document).encode(errors="backslashreplace"))

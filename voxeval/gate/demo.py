@@ -1,0 +1,96 @@
+"""A tour on synthetic voices: an honest score, a leaky split that is caught, and a gate."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rich.console import RenderableType
+
+from voxeval.data.loading import load
+from voxeval.data.synthetic import PATTERN, write_corpus
+from voxeval.errors import InputError
+from voxeval.findings import Finding, errors_in
+from voxeval.gate.config import read_gates
+from voxeval.gate.plugin import FILE_NAME
+from voxeval.gate.rules import Verdict, rules_of
+from voxeval.gate.subject import Subject
+from voxeval.leakage.check import Leakage, check_leakage
+from voxeval.models.evaluation import evaluate
+from voxeval.models.results import Evaluation
+from voxeval.report import terminal
+from voxeval.report.text import grid, plain
+
+_GATE = """\
+[gates.vowels]
+predictions = "results/predictions-svc-rbf.csv"
+group = ["speaker"]
+min = { accuracy = 0.55, recall_macro = 0.55 }
+"""
+
+
+@dataclass(frozen=True)
+class Demo:
+    evaluation: Evaluation
+    leaky_split: Leakage
+    verdicts: dict[str, Verdict]
+    kept_in: Path | None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What went wrong. The planted leak is meant to be there, and is not among them."""
+        return tuple(each for verdict in self.verdicts.values() for each in errors_in(verdict.findings))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "evaluation": self.evaluation.to_dict(),
+            "leaky_split": self.leaky_split.to_dict(),
+            "gate": {name: verdict.passed for name, verdict in self.verdicts.items()},
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+    def story(self) -> Iterator[RenderableType]:
+        yield plain(
+            "1. Which vowel is it? Synthetic voices, scored on speakers that the model never heard.",
+            "bold cyan",
+        )
+        yield plain(f"$ voxeval evaluate voices --pattern '{PATTERN}' --out results\n", "dim")
+        yield from terminal.evaluation(self.evaluation, details=False)
+        yield plain("\n2. A split made by shuffling the clips is caught.", "bold cyan")
+        yield plain("$ voxeval leakage train.csv validation.csv\n", "dim")
+        yield from terminal.leakage(self.leaky_split)
+        yield plain(f"\n3. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
+        yield plain(_GATE, "dim")
+        rows = [
+            (name, "passed" if each.passed else "FAILED", each.summary)
+            for name, each in self.verdicts.items()
+        ]
+        yield grid(["test", "verdict", "why"], rows, left=3)
+        if self.kept_in is None:
+            yield plain("To keep these files and try the commands yourself: voxeval demo --out tour")
+        else:
+            yield plain(f"Try the commands yourself: cd {shlex.quote(str(self.kept_in))} && pytest")
+
+
+def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Path | None = None) -> Demo:
+    if out is not None and out.exists() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
+    with tempfile.TemporaryDirectory() as scratch:
+        cache, folder = Path(cache_dir or Path(scratch, "cache")).resolve(), out or Path(scratch)
+        write_corpus(folder / "voices")
+        with chdir(folder):
+            result = evaluate("voices", pattern=PATTERN, out="results", jobs=jobs, cache_dir=cache)
+            clips = load("voices", pattern=PATTERN)
+            shuffled = np.random.default_rng(0).permutation(len(clips))
+            clips.take(shuffled[len(clips) // 4 :]).save("train.csv")
+            clips.take(shuffled[: len(clips) // 4]).save("validation.csv")
+            leaky_split = check_leakage("train.csv", "validation.csv", jobs=jobs, cache_dir=cache)
+            Path(FILE_NAME).write_text(_GATE, encoding="utf-8")
+            gate = read_gates(Path(FILE_NAME))["vowels"]
+            subject = Subject(gate)
+            verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate)}
+    return Demo(result, leaky_split, verdicts, out)

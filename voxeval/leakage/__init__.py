@@ -1,0 +1,1 @@
+"""What ties rows together, and whether any tie crosses a split."""

@@ -1,0 +1,94 @@
+"""Turn ties between rows into findings. A tie across the sides of a split is an error."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing
+from voxeval.findings import Finding, Place
+from voxeval.leakage.links import Links, Pair
+from voxeval.metrics.inputs import Array
+
+_LISTED = 200
+_RESPLIT = "Split again so that tied clips stay on one side."
+
+
+def straddling(codes: Array, sides: Array) -> Array:
+    """Mark the rows whose code occurs on more than one side."""
+    some_side = np.zeros(codes.max() + 2, sides.dtype)
+    some_side[codes] = sides
+    on_both = np.zeros(len(some_side), bool)
+    on_both[codes[sides != some_side[codes]]] = True
+    marked: Array = on_both[codes] & (codes >= 0)
+    return marked
+
+
+def leak_findings(table: Table, links: Links, sides: Array, where: str) -> Iterator[Finding]:
+    """``sides`` numbers each row's split or fold, and ``where`` words a crossing: "in more than one fold"."""
+    for column, codes in links.ids.items():
+        if (shared := straddling(codes, sides)).any():
+            spellings = table.rows[column][shared].groupby(codes[shared]).unique()
+            names = sorted(" = ".join(each) for each in spellings)
+            message = (
+                f"{counted(len(names), f'value of {column!r} is', f'values of {column!r} are')} {where}: "
+                f"{listing(names)}. That touches {shared.sum():,} of {counted(len(table), 'clip')}."
+            )
+            evidence = {"values": names[:_LISTED], "n_values": len(names), "n_clips": int(shared.sum())}
+            yield Finding("shared-group", "error", message, _RESPLIT, table.place(column=column), evidence)
+    crossing = [pair for pair in links.pairs if sides[pair.a] != sides[pair.b]]
+    for code, what, chosen in (
+        ("shared-file", "name one file", [pair for pair in crossing if pair.kind.startswith("same-file")]),
+        (
+            "shared-audio",
+            "hold the same audio",
+            [pair for pair in crossing if not pair.kind.startswith("same-file")],
+        ),
+    ):
+        if chosen:
+            message = f"Clips that {what} are {where}, in {_examples(table, chosen)}."
+            yield Finding(code, "error", message, _RESPLIT, Place(table.name), _evidence(table, chosen))
+
+
+def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: str) -> Iterator[Finding]:
+    """Report repeats that cross no split, and one sound under two labels or two ids."""
+    repeats = [pair for pair in links.pairs if pair.kind != "same-file-segments"]
+    if within := [pair for pair in repeats if sides is None or sides[pair.a] == sides[pair.b]]:
+        message = f"The same audio occurs more than once, in {_examples(table, within)}."
+        yield Finding(
+            "duplicate-audio", "warning", message, remedy, Place(table.name), _evidence(table, within)
+        )
+    columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and repeats else {}
+    for column, codes in {**columns, **links.ids}.items():
+        if differing := [pair for pair in repeats if -1 != codes[pair.a] != codes[pair.b] != -1]:
+            cells = table.rows[column].iloc[list(differing[0][:2])]
+            message = (
+                f"The same audio is filed under different values of {column!r}, such as {cells.iloc[0]!r} "
+                f"and {cells.iloc[1]!r}, in {_examples(table, differing)}."
+            )
+            code = "conflicting-labels" if column == "label" else "conflicting-groups"
+            remedy = "Listen to them, and correct the one that is wrong."
+            yield Finding(
+                code, "warning", message, remedy, table.place(column=column), _evidence(table, differing)
+            )
+
+
+def described(table: Table, pair: Pair) -> dict[str, Any]:
+    """Return a pair as JSON values."""
+    spans = (
+        dict(zip(("a_seconds", "b_seconds"), map(list, pair.overlap), strict=True)) if pair.overlap else {}
+    )
+    names = table.clip_names
+    return {"a": names[pair.a], "b": names[pair.b], "kind": pair.kind, "strength": pair.strength, **spans}
+
+
+def _examples(table: Table, pairs: Sequence[Pair]) -> str:
+    names = table.clip_names
+    shown = "; ".join(f"{names[pair.a]} and {names[pair.b]} ({pair.kind})" for pair in pairs[:3])
+    return f"{counted(len(pairs), 'pair')}: {shown}{'; and more' if len(pairs) > 3 else ''}"
+
+
+def _evidence(table: Table, pairs: Sequence[Pair]) -> dict[str, Any]:
+    return {"pairs": [described(table, pair) for pair in pairs[:_LISTED]], "n_pairs": len(pairs)}

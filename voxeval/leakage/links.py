@@ -1,0 +1,81 @@
+"""Ties between rows, and the groups that they chain into."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.table import Table
+from voxeval.data.validation import canonical
+from voxeval.metrics.inputs import Array
+
+
+class Pair(NamedTuple):
+    """Two rows, by position, that hold the same sound. ``overlap`` gives its seconds in each."""
+
+    a: int
+    b: int
+    kind: str
+    strength: float = 1.0
+    overlap: tuple[tuple[float, float], tuple[float, float]] | None = None
+
+
+@dataclass(frozen=True)
+class Links:
+    """``ids`` has a code for each row in each group column; -1 stands for none."""
+
+    n_rows: int
+    ids: Mapping[str, Array]
+    pairs: Sequence[Pair]
+
+    def groups(self) -> Array:
+        """Number the sets of rows that are tied by any id or pair, in order of first appearance."""
+        if len(self.ids) == 1 and not self.pairs and (only := next(iter(self.ids.values()))).min() >= 0:
+            return pd.factorize(only)[0]
+        return components(self.n_rows, [*map(edges_of_equal, self.ids.values()), edges_of(self.pairs)])
+
+    def audio_groups(self) -> Array:
+        return components(self.n_rows, [edges_of(self.pairs)])
+
+
+def edges_of(pairs: Iterable[Pair]) -> Array:
+    return np.array([pair[:2] for pair in pairs], np.intp).reshape(-1, 2)
+
+
+def edges_of_equal(codes: Array) -> Array:
+    """Tie each row to the first one with the same code."""
+    rows = np.flatnonzero(codes >= 0)
+    first = np.zeros(codes.max() + 2, np.intp)
+    first[codes[rows[::-1]]] = rows[::-1]
+    edges = np.stack([first[codes[rows]], rows], axis=1)
+    later: Array = edges[edges[:, 0] != edges[:, 1]]
+    return later
+
+
+def pairs_of_equal(keys: Any, kind: str) -> list[Pair]:
+    """Pair rows whose keys are equal. A missing key equals nothing."""
+    return [Pair(a, b, kind) for a, b in edges_of_equal(pd.factorize(keys)[0]).tolist()]
+
+
+def components(n_rows: int, edges: Sequence[Array]) -> Array:
+    joined = np.concatenate(edges)
+    if not len(joined):
+        return np.arange(n_rows)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(joined)), tuple(joined.T)), shape=(n_rows, n_rows))
+    codes: Array = pd.factorize(connected_components(graph, directed=False)[1])[0]
+    return codes
+
+
+def id_codes(table: Table) -> dict[str, Array]:
+    """Ids that differ only in spelling, such as 07 and 7, are taken to be one: the safe reading."""
+    ids = {}
+    for column in table.groups:
+        codes, spellings = pd.factorize(table.rows[column])
+        same = pd.factorize(np.array([canonical(spelling) for spelling in spellings.tolist()], object))[0]
+        ids[column] = np.append(same, -1)[codes]
+    return ids

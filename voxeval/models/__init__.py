@@ -1,0 +1,1 @@
+"""Estimators, splits, cross-validation, and the scores of any predictions."""

@@ -1,0 +1,61 @@
+"""Bring any data to a feature table, with the ties between its rows."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from voxeval.data.files import check_replaceable
+from voxeval.data.loading import Source, TableOptions, load
+from voxeval.data.schemas import SETTINGS_COLUMN
+from voxeval.data.table import Table
+from voxeval.errors import InputError
+from voxeval.features.extraction import feature_table
+from voxeval.features.settings import FeatureSettings
+from voxeval.features.summaries import MfccSummary
+from voxeval.leakage.crossings import duplicate_findings
+from voxeval.leakage.inspection import Inspection, inspect
+from voxeval.runtime import Runtime
+
+
+def settings_of(features: str | FeatureSettings | None) -> FeatureSettings:
+    return features if isinstance(features, FeatureSettings) else FeatureSettings(features=features or "mfcc")
+
+
+def with_features(table: Table, features: str | FeatureSettings | None, runtime: Runtime) -> Inspection:
+    if table.kind == "features":
+        if features is not None:
+            raise InputError(
+                f"{table.name} already holds features. Leave the feature settings out, or give the audio."
+            )
+        return inspect(table, runtime)
+    if "path" not in table:
+        raise InputError(
+            f"{table.name} has neither audio paths nor features. Name the paths' column with --path."
+        )
+    summary = MfccSummary(settings_of(features))
+    inspection = inspect(table, runtime, stages=[summary])
+    return replace(inspection, table=feature_table(inspection.table, summary, inspection.values[0]))
+
+
+def extract_features(
+    data: Source,
+    *,
+    features: str | FeatureSettings | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    cache_dir: str | os.PathLike[str] | None = None,
+    **options: Unpack[TableOptions],
+) -> Table:
+    """Return the feature table of a folder of audio or a clips table, and write it to ``out`` if given."""
+    if out is not None:
+        check_replaceable(Path(out), SETTINGS_COLUMN)
+    inspection = with_features(
+        load(data, "clips", labelled=False, **options), features, Runtime(jobs, cache_dir)
+    )
+    remedy = "The table records this, so they will stay in one fold."
+    repeats = duplicate_findings(inspection.table, inspection.links, None, remedy)
+    table = inspection.table.noting([*inspection.findings, *repeats])
+    if out is not None:
+        table.save(out)
+    return table

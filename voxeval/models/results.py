@@ -1,0 +1,109 @@
+"""The result of an evaluation, and the folder that it is saved to."""
+
+import json
+import os
+import platform
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing
+from voxeval.findings import Finding
+from voxeval.models.scoring import Scorecard
+from voxeval.stats import Comparison
+from voxeval.storage import json_text, write_text
+
+RESULT_FORMAT = 1
+RESULT_FILE = "result.json"
+_LIBRARIES = ("voxeval", "numpy", "scipy", "pandas", "scikit-learn", "librosa", "soundfile", "soxr")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores by model, with what stands behind them. ``folds`` is the clips table with each row's fold."""
+
+    source: str
+    models: dict[str, Scorecard]
+    findings: tuple[Finding, ...]
+    settings: dict[str, Any] = field(default_factory=dict)
+    folds: Table | None = None
+
+    @property
+    def _any(self) -> Scorecard:
+        return next(iter(self.models.values()))
+
+    @property
+    def n_clips(self) -> int:
+        return len(self._any.predictions)
+
+    @property
+    def n_groups(self) -> int:
+        return self._any.scorer.counts.n_groups
+
+    @property
+    def null_accuracy(self) -> float:
+        return self._any.scorer.null_accuracy
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": {"voxeval-result": RESULT_FORMAT},
+            "source": self.source,
+            "n_clips": self.n_clips,
+            "n_groups": self.n_groups,
+            "null_accuracy": self.null_accuracy,
+            "models": {name: card.to_dict() for name, card in self.models.items()},
+            "findings": [finding.to_dict() for finding in self.findings],
+            "settings": self.settings,
+            "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``result.json``, each model's predictions and the folds. Others' files are never replaced."""
+        folder = Path(folder)
+        tables = {predictions_file(name): card.predictions for name, card in self.models.items()}
+        if self.folds is not None:
+            tables["folds.csv"] = self.folds
+        earlier = claim(folder, tables)
+        # The result lists its files first, so that a run that is cut short can still be repeated.
+        write_text(folder / RESULT_FILE, json_text({**self.to_dict(), "files": sorted({*tables, *earlier})}))
+        for name, table in tables.items():
+            table.save(folder / name)
+
+
+def predictions_file(model: str) -> str:
+    return f"predictions-{re.sub(r'[^A-Za-z0-9_.-]+', '-', model)}.csv"
+
+
+def claim(folder: Path, names: Iterable[str]) -> list[str]:
+    """Make sure that these files can be written, and return those that an earlier result wrote."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give a folder for the results.")
+    try:
+        earlier = json.loads((folder / RESULT_FILE).read_bytes())
+        ours = [RESULT_FILE, *earlier["files"]] if "voxeval-result" in earlier["format"] else []
+    except (OSError, ValueError, KeyError, TypeError):
+        ours = []
+    if theirs := [name for name in (RESULT_FILE, *names) if name not in ours and (folder / name).exists()]:
+        raise InputError(
+            f"{folder} already holds {listing(theirs)}, which voxeval did not write. Give another folder."
+        )
+    return ours[1:]
+
+
+def null_findings(tests: Mapping[str, Comparison]) -> Iterator[Finding]:
+    for name, test in tests.items():
+        if not test.low > 0:
+            message = (
+                f"{name} is not shown to beat always guessing the most frequent class: "
+                f"accuracy {test.a:.3f} against {test.b:.3f}, difference {test}."
+            )
+            remedy = (
+                "More groups would settle it."
+                if test.difference > 0
+                else "Check the labels and the features."
+            )
+            yield Finding("no-better-than-null", "warning", message, remedy, evidence=test.to_dict())

@@ -1,0 +1,128 @@
+"""Each result as it is shown in a terminal."""
+
+import shlex
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from rich.console import RenderableType
+
+from voxeval.errors import counted, listing
+from voxeval.report.text import finding_lines, grid, plain
+
+if TYPE_CHECKING:
+    from voxeval.data.download import Download
+    from voxeval.data.loading import Validation
+    from voxeval.leakage.check import Leakage
+    from voxeval.metrics import ConfusionMatrix
+    from voxeval.models.results import Evaluation
+    from voxeval.models.scoring import Scorecard
+
+_FULL_MATRIX = 16  # classes
+_SHOWN = 20
+
+
+def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[RenderableType]:
+    """The details come first, so that the summary and the findings end up in sight."""
+    for name, card in result.models.items() if details else ():
+        yield plain(name, "bold underline")
+        yield from _scorecard(card)
+    settings = result.settings
+    groups = (
+        f" by {' and '.join(settings['groups'])}" if settings.get("groups") else " (declared independent)"
+    )
+    facts = [f"{counted(result.n_clips, 'clip')} in {counted(result.n_groups, 'group')}{groups}"]
+    if "features" in settings:
+        facts += [settings["split"], _features(settings["features"])]
+    yield plain(f"{result.source}: {'; '.join(facts)}", "bold")
+    leaky = settings.get("inflated_split")
+    rows = []
+    for name, card in result.models.items():
+        accuracy = card.metrics["accuracy"]
+        claim = (
+            [f"{card.inflated.value:.3f} ({card.inflated.value - accuracy.value:+.3f})"]
+            if card.inflated
+            else []
+        )
+        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"], *claim])
+    yield grid(["model", "accuracy", "macro F1", *([leaky] if leaky else [])], rows)
+    yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.3f}.")
+    yield plain("Brackets hold 95% intervals over groups.")
+    if leaky:
+        yield plain(f"'{leaky}' is the accuracy that would be claimed with groups on both sides.")
+    yield from finding_lines(result.findings)
+
+
+def _features(settings: dict[str, Any]) -> str:
+    if "sample_rate" in settings:
+        return f"{settings['n_features']} {settings['features']} features at {settings['sample_rate']:,} Hz"
+    return f"{counted(settings['n_features'], 'feature')} ({listing(settings['columns'], 2)})"
+
+
+def _scorecard(card: "Scorecard") -> Iterator[RenderableType]:
+    yield grid(["metric", "value [95% interval]"], card.metrics.items())
+    classes = ([label, *scores] for label, scores in card.per_class.items())
+    yield grid(["class", "recall", "precision", "F1", "clips"], classes)
+    yield _confusion(card.confusion)
+
+
+def _confusion(matrix: "ConfusionMatrix") -> RenderableType:
+    labels, counts = matrix.labels, matrix.tolist()
+    if len(labels) > _FULL_MATRIX:
+        cells = [
+            (true, pred, size)
+            for true, row in zip(labels, counts, strict=True)
+            for pred, size in zip(labels, row, strict=True)
+        ]
+        mistakes = sorted(
+            (cell for cell in cells if cell[0] != cell[1] and cell[2]), key=lambda cell: -cell[2]
+        )
+        return grid(["true class", "most often mistaken for", "clips"], mistakes[:_SHOWN], left=2)
+    numbered = sum(len(label) + 2 for label in labels) + max(16, *map(len, labels)) > 76
+    names = [f"{number} {label}" for number, label in enumerate(labels, 1)] if numbered else labels
+    rows = (
+        [
+            name,
+            *(
+                plain(size, "bold" if at == row else "" if size else "dim")
+                for at, size in enumerate(counts[row])
+            ),
+        ]
+        for row, name in enumerate(names)
+    )
+    return grid(["true \\ predicted", *(range(1, len(labels) + 1) if numbered else labels)], rows)
+
+
+def leakage(result: "Leakage") -> Iterator[RenderableType]:
+    sides = listing((f"{name}: {counted(size, 'clip')}" for name, size in result.sides.items()), 10)
+    yield plain(sides, "bold")
+    yield from finding_lines(result.findings)
+    compared = f"Compared: {listing(result.checked) or 'nothing'}."
+    if result.leaks:
+        yield plain(f"The split leaks. {compared}", "bold red")
+    elif len(result.sides) == 1:
+        yield plain(
+            f"There is no split to check; {counted(len(result.pairs), 'pair')} of clips repeat. {compared}",
+            "bold",
+        )
+    elif any(finding.code.endswith("not-checked") for finding in result.findings):
+        yield plain(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
+    else:
+        yield plain(f"No leak found. {compared}", "bold green")
+
+
+def download(result: "Download") -> Iterator[RenderableType]:
+    yield plain(f"{result.corpus.credit} is in {result.folder}", "bold")
+    yield plain(f"Licence: {result.corpus.licence}.")
+    yield plain(f"Next: voxeval evaluate {shlex.quote(str(result.folder))} --layout {result.name}")
+
+
+def validation(result: "Validation") -> Iterator[RenderableType]:
+    yield from finding_lines(result.findings)
+    if (table := result.table) is None:
+        yield plain("The table is not valid.", "bold red")
+    else:
+        features = f" and {counted(len(table.features), 'feature')}" if table.features else ""
+        kind = "feature" if table.kind == "features" else table.kind
+        yield plain(
+            f"{table.name} is a valid {kind} table of {counted(len(table), 'row')}{features}.", "bold green"
+        )
