@@ -1,0 +1,62 @@
+"""Shared fixtures. Tests use their own cache, and property tests are seeded."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["pytester"]
+
+ROOT = Path(__file__).parent
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.register_profile(
+    "thorough", deadline=None, max_examples=2000, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return ROOT / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of public corpora, which are not part of the project."""
+    folder = Path(os.environ.get("VOXEVAL_CORPORA", ROOT.parent / "shared" / "data"))
+    if not (folder / "ravdess").is_dir():
+        pytest.skip("needs the public corpora; VOXEVAL_CORPORA names their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def voices(tmp_path_factory):
+    """Synthetic voices: 6 speakers say 4 vowels 3 times each."""
+    from voxeval.data.synthetic import write_corpus
+
+    folder = tmp_path_factory.mktemp("corpus") / "voices"
+    write_corpus(folder, speakers=6, takes=3)
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line, and return its exit status, output and errors."""
+    from voxeval.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return ended.value.code, *capsys.readouterr()
+
+    return run

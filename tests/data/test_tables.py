@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pandera.pandas as pa
+import pytest
+from pandera.config import config_context
+
+from voxeval import InputError, load, validate
+from voxeval.data.schemas import MODELS
+
+CLEAN = "path,label,speaker,start\nd/a.wav,NA,007,0.5\nd/é.wav,None,8,1.25\n"
+
+
+def written(folder, content, name="table.csv"):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
+
+
+@pytest.fixture
+def features():
+    rng = np.random.default_rng(0)
+    values = pd.DataFrame(rng.normal(size=(12, 20)), columns=[f"mfcc_{number}" for number in range(20)])
+    return values.assign(label=list("abc") * 4, speaker=list("wxyz") * 3)
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_exported_schemas_equal_the_models(fixtures, kind):
+    exported = pa.DataFrameSchema.from_yaml(fixtures.parent / "schemas" / f"{kind}.yaml")
+    assert exported.to_yaml() == MODELS[kind].to_yaml()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", ";").replace("0.5", "0,5").replace("1.25", "1,25"),
+        CLEAN.replace(",", "\t"),
+        "Clips of May, 2nd batch\n\n" + CLEAN,
+        CLEAN.replace("\n", "\n\n,,,\n  \n"),
+        CLEAN.replace("path,label,speaker", " Path ,LABEL, Speaker").replace(",8,", ", 8 ,"),
+        CLEAN.replace("/", "\\"),
+        CLEAN.replace("\n", ",\n"),
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, content):
+    rows = load(written(tmp_path, content)).rows
+    assert rows.to_numpy().tolist() == [["d/a.wav", "NA", "007", 0.5], ["d/é.wav", "None", "8", 1.25]]
+
+
+def test_all_failures_come_at_once_by_row_and_column(tmp_path):
+    file = written(
+        tmp_path, "path,label,speaker,start,end\na.wav,,s,0,1\n\n,x,s,soon,1\nc.wav,x,,-1,1\nd.wav,x,s,2,1\n"
+    )
+    with config_context(validation_enabled=False):
+        places = {(finding.place.row, finding.place.column) for finding in validate(file).findings}
+    assert places == {(2, "label"), (4, "path"), (4, "start"), (5, "speaker"), (5, "start"), (6, "end")}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("path,label\n", "no rows"),
+        ("path,lable\na.wav,x\n", "Did you mean 'lable'.*--label"),
+        ("path,label\na.wav,x\nb.wav,x,y\n", "row 3: 3 cells"),
+        ("path,label,Label\na.wav,x,y\n", "more than one column"),
+        ("path,label\na.wav,Dog\nb.wav,dog\n", "row 3.*'Dog', 'dog'"),
+        ("path,label\né.wav,x\n".encode("cp1252"), "UTF-8"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        ("label,prediction,score_a\na,a,high\n", "row 2, column 'score_a': 'high'"),
+    ],
+)
+def test_unusable_tables(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"table.csv.*{message}"):
+        load(written(tmp_path, content))
+
+
+def test_whole_floats_are_the_same_class(tmp_path):
+    rows = load(written(tmp_path, "label,prediction\n1,1.0\n10,10.0\n")).rows
+    assert rows["label"].tolist() == rows["prediction"].tolist() == ["1", "10"]
+
+
+def test_own_column_names_and_filters(tmp_path):
+    file = written(tmp_path, "File,Mood,Actor,sex\na.wav,sad,1,F\nb.wav,calm,2,M\nc.wav,sad,3,X\n")
+    table = load(file, path="file", label="mood", group="actor", where=["sex=f", "sex=X"])
+    assert (table.rows["path"].tolist(), table.groups) == (["a.wav", "c.wav"], ("Actor",))
+    with pytest.raises(InputError, match="no value 'W'"):
+        load(file, path="file", label="mood", where={"sex": "W"})
+    with pytest.raises(InputError, match="Did you mean 'label'"):
+        load(file, lable="mood")
+
+
+def test_feature_contract(features):
+    assert validate(features.astype(dict.fromkeys(features.columns[:20], "float32"))).table.kind == "features"
+    assert validate(features.iloc[:0]).table is None
+    assert "mfcc_7" in validate(features.drop(columns="mfcc_7")).findings[0].message
+    assert len(load(features.drop(columns="mfcc_7"), feature_columns="mfcc_*").features) == 19
+    features.loc[3, "mfcc_2"] = np.inf
+    assert str(validate(features).findings[0].place) == "the data frame, row 4, column 'mfcc_2'"
+
+
+def test_ids_and_copies_of_the_label_are_not_features(features, tmp_path):
+    features = features.assign(
+        wav=[f"{n}.wav" for n in range(12)], n=range(100, 112), code=[3.5, 1, 2] * 4, clipId=7
+    )
+    features.to_csv(tmp_path / "features.csv")
+    table = load(tmp_path / "features.csv")
+    assert table.features == tuple(f"mfcc_{number}" for number in range(20))
+    assert set(table.findings[0].evidence["columns"]) == {"Unnamed: 0", "wav", "n", "code", "clipId"}
+
+
+def test_a_clips_table_with_measurements_is_not_a_feature_table():
+    assert (
+        load(pd.DataFrame({"path": ["a", "b"], "label": ["x", "y"], "snr": [1.5, 2.5], "age": [30, 40]})).kind
+        == "clips"
+    )
+
+
+@pytest.mark.parametrize("name", ["out/t.csv", "out/t.tsv", "out/t.parquet"])
+def test_saved_tables_open_whole_and_hold_no_formulas(tmp_path, name):
+    labels = ["=1+1", "@x", "-1", "+a", "'=q", "<b>x</b>", 'a,"b"']
+    table = load(
+        written(
+            tmp_path,
+            pd.DataFrame({"path": "a.wav", "label": labels}).to_csv(index=False).replace("'=", "''="),
+        )
+    )
+    table.save(tmp_path / name)
+    saved = load(tmp_path / name)
+    assert saved.rows["label"].tolist() == labels
+    assert set(saved.rows["path"]) == {"../a.wav"}
+    if name.endswith(".csv"):
+        assert pd.read_csv(tmp_path / name)["label"].tolist()[:4] == ["'=1+1", "'@x", "-1", "'+a"]
