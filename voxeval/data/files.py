@@ -127,7 +127,7 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Return names and ids as text, without stray spaces. Missing values become empty."""
     if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**63:
         column = column.astype("Int64")
-    return column.astype("string[pyarrow]").fillna("").str.strip()
+    return column.astype("string[pyarrow]").fillna("").str.replace("\0", "", regex=False).str.strip()
 
 
 def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":

@@ -124,6 +124,8 @@ def canonical(name: str) -> str:
     ('dog bark', '7', '7')
     """
     name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    if not name.isprintable():
+        name = "".join(filter(str.isprintable, name))
     number = re.fullmatch(r"(?:(-)|\+)?0*(\d+)(?:[.,]0*)?", name)
     return "".join(number.groups("")) if number else name
 

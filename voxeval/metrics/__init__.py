@@ -5,6 +5,7 @@ such as text labels against numbers or a missing value, raises ``InputError``, a
 """
 
 from voxeval.metrics.confusion import ConfusionMatrix, confusion_matrix
+from voxeval.metrics.curves import det_curve, precision_recall_curve, roc_curve
 from voxeval.metrics.overall import (
     accuracy,
     cohen_kappa,
@@ -26,14 +27,18 @@ from voxeval.metrics.ratios import (
     specificity,
 )
 from voxeval.metrics.registry import REGISTRY
+from voxeval.metrics.report import ClassReport, classification_report
 
 __all__ = [
     "REGISTRY",
+    "ClassReport",
     "ConfusionMatrix",
     "accuracy",
     "average_precision",
+    "classification_report",
     "cohen_kappa",
     "confusion_matrix",
+    "det_curve",
     "equal_error_rate",
     "error_rate",
     "f1",
@@ -46,8 +51,10 @@ __all__ = [
     "matthews_correlation",
     "null_accuracy",
     "precision",
+    "precision_recall_curve",
     "recall",
     "roc_auc",
+    "roc_curve",
     "specificity",
     "support",
     "unweighted_average_recall",

@@ -30,11 +30,11 @@ def average_precision(binary: Scored) -> float:
 
 
 def equal_error_rate(binary: Scored) -> float:
-    _, tp, fp = levels(binary)
-    if not (tp[-1] and fp[-1]):
+    counted = levels(binary)
+    if not (counted.tp[-1] and counted.fp[-1]):
         return np.nan
-    false_accept, false_reject = np.append(0, fp) / fp[-1], 1 - np.append(0, tp) / tp[-1]
-    return float(np.interp(0, false_accept - false_reject, false_accept))
+    false_alarms, hits = counted.rates()
+    return float(np.interp(1, false_alarms + hits, false_alarms))  # where false alarms = 1 - hits
 
 
 def over_classes(area: Callable[[Scored], float], scored: Scored, average: str | None) -> Floats:

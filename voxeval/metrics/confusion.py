@@ -89,7 +89,9 @@ class ConfusionMatrix:
             )
         order = sorted(range(len(names)), key=names.__getitem__)
         table = (table if rows == "true" else table.T)[np.ix_(order, order)]
-        return cls(_cells_of(sorted(names), table), None if names == sorted(names) else names, rows)
+        cells = _cells_of(sorted(names), table)
+        cells = _without_unused(cells) if table.any() else cells
+        return cls(cells, None if names == cells.names else names, rows)
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -124,7 +126,7 @@ class ConfusionMatrix:
         counts = from_sides(names, *(side.astype(size.dtype) for side in tally(true, pred, size, len(names))))
         return counts if self._chosen is None else counts.select(self._chosen)
 
-    def score(self, metric: str, *, pos_label: Label = 1, zero_division: float = 0.0) -> float:
+    def score(self, metric: str, *, pos_label: Label | None = None, zero_division: float = 0.0) -> float:
         """Return a count-based metric by its registered name, such as ``"f1_macro"``."""
         entry = count_metric(metric)
         counts = (
@@ -238,12 +240,16 @@ def _count_cells(pair: Encoded, weights: Floats | None) -> _Cells:
         cells = _merged(
             pair.names, [_summed(true * size + pred, weight) for true, pred, weight in chunks(pair, weights)]
         )
-    present = np.zeros(size, bool)
+    return _without_unused(cells)
+
+
+def _without_unused(cells: _Cells) -> _Cells:
+    present = np.zeros(len(cells.names), bool)
     present[cells.true] = present[cells.pred] = True
-    if np.count_nonzero(present) == size:
+    if np.count_nonzero(present) == len(present):
         return cells
     code = present.cumsum() - 1
-    names = [pair.names[index] for index in present.nonzero()[0].tolist()]
+    names = [cells.names[index] for index in present.nonzero()[0].tolist()]
     return _Cells(names, code[cells.true], code[cells.pred], cells.size)
 
 

@@ -96,8 +96,8 @@ def averaged(
     return mean(by_class, counts.true if average == "weighted" else None)
 
 
-def positive_class(counts: Counts, pos_label: Label) -> Counts:
-    labels = counts.labels
+def positive_class(counts: Counts, pos_label: Label | None) -> Counts:
+    labels, pos_label = counts.labels, 1 if pos_label is None else pos_label
     if len(labels) > 2 or counts.multilabel:
         raise InputError(
             f"There are {len(labels)} classes{' in indicator rows' * counts.multilabel}, but a binary "

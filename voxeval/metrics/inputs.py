@@ -40,8 +40,8 @@ def _convert(values: Column, name: str) -> Array:
         values = values.toarray()
     try:
         return np.asarray(values)
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{name} is not a rectangular array ({error}). Pass one entry a row.") from None
+    except ValueError:
+        raise InputError(f"{name} is not a rectangular array. Give every row the same length.") from None
 
 
 def missing_value(name: str, row: int) -> InputError:

@@ -25,10 +25,6 @@ class Labels(NamedTuple):
     values: Array
     names: list[Label] | None = None
 
-    @property
-    def is_text(self) -> bool:
-        return self.names is not None and isinstance(self.names[0], str | bytes)
-
     def first(self) -> Label:
         value = self.values.item(0)
         return value if self.names is None else self.names[value]

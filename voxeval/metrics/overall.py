@@ -8,19 +8,23 @@ from voxeval.errors import InputError, unknown
 from voxeval.metrics import formulas
 from voxeval.metrics.confusion import confusion_matrix
 from voxeval.metrics.counts import count
-from voxeval.metrics.inputs import Column, read_weights
+from voxeval.metrics.inputs import Array, Column, read_weights
 from voxeval.metrics.labels import Label, encode, read_labels, read_pair
 from voxeval.metrics.ratios import chosen
+from voxeval.metrics.text import equal_rows
+
+
+def _right_rows(y_true: Column, y_pred: Column) -> Array:
+    right = equal_rows(y_true, y_pred)
+    if right is None:
+        true, pred = read_pair(y_true, y_pred)
+        are_numbers = true.names is None and pred.names is None
+        right = true.values == pred.values if are_numbers else np.equal(*encode(true, pred).codes)
+    return right if right.ndim == 1 else np.asarray(right.all(axis=1))
 
 
 def _right_and_total(y_true: Column, y_pred: Column, sample_weight: Column | None) -> tuple[float, float]:
-    true, pred = read_pair(y_true, y_pred)
-    if true.names is None and pred.names is None:
-        right = true.values == pred.values
-    else:
-        right = np.equal(*encode(true, pred).codes)
-    if right.ndim == 2:
-        right = right.all(axis=1)
+    right = _right_rows(y_true, y_pred)
     weights = read_weights(sample_weight, y_true)
     if weights is None:
         return int(np.count_nonzero(right)), len(right)

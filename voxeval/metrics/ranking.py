@@ -122,10 +122,6 @@ def hinge_loss(
 def _averaged(area: Callable[[Scored], float], scored: Scored, average: Average) -> Score:
     value = areas.over_classes(area, scored, average)
     if np.isnan(value).any():
-        warn_one_sided()
+        message = "A class has no positive or no negative rows, so the result is undefined (NaN)."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
     return value if value.ndim else float(value)
-
-
-def warn_one_sided() -> None:
-    message = "A class has no positive or no negative rows, so the result is undefined (NaN)."
-    warnings.warn(message, UndefinedMetricWarning, stacklevel=4)

@@ -3,7 +3,8 @@
 All take scikit-learn's keywords, with its meanings:
 
 ``average``
-    ``"binary"`` scores ``pos_label`` alone; ``"micro"`` pools the counts; ``"macro"`` is the plain
+    ``"binary"`` scores ``pos_label`` (by default 1) alone;
+    ``"micro"`` pools the counts; ``"macro"`` is the plain
     mean over classes; ``"weighted"`` weighs each class by its support; ``"samples"`` is the mean over
     indicator rows; ``None`` gives an array in the order of ``labels`` (by default, sorted).
 ``labels``
@@ -33,7 +34,7 @@ def recall(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -53,7 +54,7 @@ def precision(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -73,7 +74,7 @@ def f1(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -94,7 +95,7 @@ def fbeta(
     beta: float,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -113,7 +114,7 @@ def specificity(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -133,7 +134,7 @@ def false_positive_rate(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -153,7 +154,7 @@ def false_negative_rate(
     *,
     average: Average | None = "binary",
     labels: Column | None = None,
-    pos_label: Label = 1,
+    pos_label: Label | None = None,
     sample_weight: Column | None = None,
     zero_division: ZeroDivision = "warn",
 ) -> Score:
@@ -204,7 +205,7 @@ def _score(
     y_pred: Column,
     average: Average | None,
     labels: Column | None,
-    pos_label: Label,
+    pos_label: Label | None,
     sample_weight: Column | None,
     zero_division: ZeroDivision,
 ) -> float | Floats:

@@ -97,6 +97,10 @@ class Levels(NamedTuple):
     tp: Floats
     fp: Floats
 
+    def rates(self) -> tuple[Floats, Floats]:
+        """Return the false and the true positive rates, starting from a threshold that no row reaches."""
+        return np.append(0, self.fp / self.fp[-1]), np.append(0, self.tp / self.tp[-1])
+
 
 def levels(binary: Scored) -> Levels:
     """The counting core of the curves. Tied rows share a level, so row order never matters."""

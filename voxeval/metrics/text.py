@@ -1,7 +1,8 @@
 """Turn text labels into integer codes without sorting the rows."""
 
 from collections.abc import Sequence
-from operator import itemgetter
+from contextlib import suppress
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,23 @@ class _Vocabulary(dict[Any, int]):
 def factorize_objects(values: Sequence[Any]) -> tuple[Array, list[Any]]:
     """Return each row's position among the distinct values, and those values."""
     vocabulary = _Vocabulary()
-    # itemgetter looks every row up in C. The extra first key makes it return a tuple for one row too.
-    codes = itemgetter(values[0], *values)(vocabulary)
-    if len(vocabulary) <= 256:
-        return np.frombuffer(bytes(codes), np.uint8)[1:], list(vocabulary)
-    return np.array(codes, np.intp)[1:], list(vocabulary)
+    try:
+        codes = np.frombuffer(bytearray(map(vocabulary.__getitem__, values)), np.uint8)
+    except ValueError:  # more distinct values than a byte can number
+        codes = np.fromiter(map(vocabulary.__getitem__, values), np.intp)
+    return codes, list(vocabulary)
+
+
+def equal_rows(first: Any, second: Any) -> Array | None:
+    """Compare two plain columns of text row by row, without encoding them. Other input gives None."""
+    if type(first) is type(second) is np.ndarray:
+        is_text = first.dtype.kind == second.dtype.kind == "U"
+        return first == second if is_text and first.shape == second.shape == (first.size,) != (0,) else None
+    if type(first) is type(second) is list and len(first) == len(second) > 0:
+        with suppress(TypeError):
+            "".join(first), "".join(second)  # the quickest proof that every row is text
+            return np.frombuffer(bytearray(map(eq, first, second)), bool)
+    return None
 
 
 def factorize_fixed_width(values: Array) -> tuple[Array, list[Any]]:

@@ -45,6 +45,7 @@ def comparison_of(
         # Scores move a row at a time: that step is the continuity correction, and keeps groups that
         # happen to agree exactly from looking certain.
         step = 1 / paired.n_rows
+        variance *= paired.n_units / (paired.n_units - 1)  # headroom for skewed scores, as with a rare class
         error = math.sqrt(max(variance, step * max(abs(difference), step)))
         degrees = max(paired.effective_units - 1, 1)
         margin = t_quantile(degrees, confidence) * error + step

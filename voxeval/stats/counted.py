@@ -43,10 +43,9 @@ class GroupedCounts(NamedTuple):
             n_groups,
         )
 
-    def jackknife(self, metric: CountMetric, pos_label: Label = 1) -> Jackknife:
+    def jackknife(self, metric: CountMetric, pos_label: Label | None = None) -> Jackknife:
         if metric.ratio is not None and metric.is_binary:
-            formulas.positive_class(self.whole, pos_label)
-            return self.of_class(metric.ratio, pos_label)
+            return self.of_class(metric.ratio, formulas.positive_class(self.whole, pos_label).labels[0])
         left_out = metric.formula(self.without, pos_label, 0.0).astype(np.float64)
         seen = self.without.true + self.without.predicted > 0
         for unit in np.flatnonzero(seen.any(axis=1) & ~seen.all(axis=1)):  # a class left with its only unit

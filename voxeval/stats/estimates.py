@@ -79,11 +79,11 @@ def compare_to_null(
     1.0
     """
     (counts,) = count_by_group(y_true, [y_pred], groups)
-    return versus_null(counts, count_metric(metric), confidence, 1 if pos_label is None else pos_label)
+    return versus_null(counts, count_metric(metric), confidence, pos_label)
 
 
 def versus_null(
-    counts: GroupedCounts, metric: CountMetric, confidence: float = 0.95, pos_label: Label = 1
+    counts: GroupedCounts, metric: CountMetric, confidence: float = 0.95, pos_label: Label | None = None
 ) -> Comparison:
     is_majority = np.arange(len(counts.whole.labels)) == counts.whole.true.argmax()
     true = counts.each.true
@@ -110,7 +110,7 @@ def _jackknives(
         if pos_label is not None and not metric.is_binary:
             raise InputError(f"{name} has no positive class. Leave pos_label out.")
         counted = count_by_group(y_true, outputs, groups)
-        return [counts.jackknife(metric, 1 if pos_label is None else pos_label) for counts in counted]
+        return [counts.jackknife(metric, pos_label) for counts in counted]
     scored = [read_scored(y_true, y_score, pos_label, labels) for y_score in outputs]
     units = read_groups(groups, y_true)
     fold_codes = None if folds is None else read_groups(folds, y_true, "folds")

@@ -1,0 +1,44 @@
+"""Measure coverage and false alarms by simulation: python benchmarks/coverage_of_intervals.py [RUNS]"""
+
+import sys
+
+import numpy as np
+from speakers import POPULATIONS, plain_jackknife
+from timing import header, row
+
+from voxeval import metrics, stats
+from voxeval.stats.counted import count_by_group
+from voxeval.stats.intervals import interval_of
+
+SPEAKERS = (6, 12, 24)
+RUNS = int(sys.argv[1]) if sys.argv[1:] else 4000
+rng = np.random.default_rng(0)
+
+
+def coverage(population, name, speakers):
+    truth = metrics.confusion_matrix(*population.sample(rng, 100_000)[:2]).score(name)
+    limits = []
+    for _ in range(RUNS):
+        t, p, groups = population.sample(rng, speakers)
+        jackknife = count_by_group(t, [p], groups)[0].jackknife(metrics.REGISTRY[name])
+        ours = interval_of(jackknife)
+        limits.append([(ours.low, ours.high), plain_jackknife(jackknife)])
+    low, high = np.transpose(limits)
+    covered, width = ((low <= truth) & (truth <= high)).mean(axis=1), (high - low).mean(axis=1)
+    return f"{covered[0]:.1%} ({covered[1]:.1%}), {width[0] / width[1]:.2f}x"
+
+
+def false_alarms(population, name, speakers):
+    samples = (population.two_equal_models(rng, speakers) for _ in range(RUNS))
+    return f"{np.mean([stats.compare(*each[:3], metric=name, groups=each[3]).p_value < 0.05 for each in samples]):.1%}"
+
+
+for title, measure in (
+    ("Coverage (plain jackknife), relative width", coverage),
+    ("False alarms", false_alarms),
+):
+    header(title, *(f"{count} speakers" for count in SPEAKERS))
+    for setting, population in POPULATIONS.items():
+        for name in ("accuracy", "f1_macro"):
+            row(f"{setting}: `{name}`", *(measure(population, name, count) for count in SPEAKERS))
+    print()
