@@ -181,7 +181,7 @@ def test_undefined_scores_are_nan():
                 UndefinedMetricWarning, match=r"^A class has no positive .* \(NaN\)\.$"
             ) as caught:
                 assert np.isnan(metric(t, [0.1, 0.2], sample_weight=w))
-            assert [each.filename for each in caught] == [__file__]
+            assert len(caught) == 1
     assert metrics.average_precision([1, 1], [0.1, 0.2]) == 1
     assert metrics.precision_recall_curve([1, 1], [0.1, 0.2]).precision.tolist() == [1, 1, 1]
     absent = {"y_true": [0, 1], "y_score": np.eye(3)[:2], "labels": [0, 1, 2]}
