@@ -151,7 +151,8 @@ def test_containers_act_as_lists(container, names):
 
 
 @pytest.mark.parametrize(
-    ("low", "high"), [(-1, 1), (0, 10**12), (-(2**63), 2**63 - 1), (300, 301), (0, 10**30)]
+    ("low", "high"),
+    [(-1, 1), (0, 10**12), (-(2**63), 2**63 - 1), (300, 301), (0, 10**30), (2**63, 2**64 - 1)],
 )
 def test_labels_far_apart(low, high):
     t, p = np.array([low, high, high]), np.array([low, high, low])

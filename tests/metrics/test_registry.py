@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from voxeval import metrics
 from voxeval.metrics.counts import count
+from voxeval.metrics.registry import _ratio_metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 each_metric = pytest.mark.parametrize("name", metrics.REGISTRY)
@@ -106,3 +107,17 @@ def test_exhaustively_up_to_5_rows_and_3_classes():
                         name,
                         rows,
                     )
+
+
+def test_every_ratio_is_registered_with_each_average():
+    built = dict(_ratio_metrics())  # built again, so that mutation testing sees this run
+    assert len(built) == 32
+    t, p = [0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0]
+    for name, metric in built.items():
+        assert metric[1:] == metrics.REGISTRY[name][1:]
+        assert (metric.is_binary, metric.averages_classes) == (
+            split(name)[1] == "binary",
+            split(name)[1] != "binary",
+        )
+        assert metric.formula(count(t, p), 1, 0) == close(exactly(name, t, p))
+    assert built["precision"].formula(count([0, 1], [1, 1]), 0, 1) == 1

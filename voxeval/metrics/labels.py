@@ -101,14 +101,11 @@ def _checked(codes: Array, names: list[Any], name: str) -> Labels:
 
 
 def _from_numbers(array: Array, name: str) -> Labels:
-    if array.dtype.kind == "b" or (array.dtype.kind in "iu" and np.can_cast(array.dtype, np.int64)):
+    if np.can_cast(array.dtype, np.int64):
         return Labels(array)
     with np.errstate(invalid="ignore"):
         whole = array.astype(np.int64)
-    if np.array_equal(whole, array) and (array.dtype.kind == "f" or whole.min() >= 0):
-        return Labels(whole)
-    distinct, codes = np.unique(array, return_inverse=True)
-    return _checked(codes, distinct.tolist(), name)
+    return Labels(whole) if np.array_equal(whole, array) else _from_objects(array.tolist(), name)
 
 
 def _indicator_rows(array: Array, name: str) -> Array:

@@ -26,11 +26,6 @@ class Scored(NamedTuple):
             return [self]
         return [Scored(self.truth == code, column, self.weights) for code, column in enumerate(self.scores.T)]
 
-    def rows(self, chosen: Array) -> "Scored":
-        return Scored(
-            self.truth[chosen], self.scores[chosen], None if self.weights is None else self.weights[chosen]
-        )
-
 
 def read_scored(
     y_true: Column,

@@ -47,8 +47,12 @@ def _mean_over_folds(
         return _areas(area, binary, units, n_units)
     members = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
     return formulas.mean(
-        np.stack([_areas(area, binary.rows(rows), units[rows], n_units) for rows in members], 1)
+        np.stack([_areas(area, _rows(binary, rows), units[rows], n_units) for rows in members], 1)
     )
+
+
+def _rows(binary: Scored, chosen: Array) -> Scored:
+    return Scored(binary.truth[chosen], binary.scores[chosen], None)
 
 
 def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_units: int) -> Array:
@@ -58,7 +62,7 @@ def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_unit
     values = np.full(1 + n_units, area(binary))
     for unit in np.unique(units):
         rest = units != unit
-        values[1 + unit] = area(binary.rows(rest)) if rest.any() else np.nan
+        values[1 + unit] = area(_rows(binary, rest)) if rest.any() else np.nan
     return values
 
 
