@@ -121,7 +121,7 @@ def test_refusal(call, message):
 
 
 def test_a_misspelt_metric():
-    with pytest.raises(InputError, match="Did you mean 'f1_macro'"):
+    with pytest.raises(InputError, match=r"no metric 'f1macro'\. Did you mean 'f1_macro'"):
         m.confusion_matrix(T, T).score("f1macro")
 
 
