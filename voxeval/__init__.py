@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from voxeval.models.evaluation import evaluate as evaluate
     from voxeval.models.preparation import extract_features as extract_features
     from voxeval.models.results import Evaluation as Evaluation
+    from voxeval.models.splitters import GroupHoldout as GroupHoldout
+    from voxeval.models.splitters import LeaveOneGroupOut as LeaveOneGroupOut
+    from voxeval.models.splitters import StratifiedGroupKFold as StratifiedGroupKFold
+    from voxeval.models.splitting import split as split
 
 __version__ = "0.1.0"
 
@@ -28,13 +32,17 @@ _HOMES = {
     "Evaluation": "models.results",
     "FeatureSettings": "features.settings",
     "Finding": "findings",
+    "GroupHoldout": "models.splitters",
     "InputError": "errors",
+    "LeaveOneGroupOut": "models.splitters",
+    "StratifiedGroupKFold": "models.splitters",
     "Table": "data.table",
     "check_leakage": "leakage.check",
     "evaluate": "models.evaluation",
     "extract_features": "models.preparation",
     "fetch": "data.download",
     "load": "data.loading",
+    "split": "models.splitting",
     "validate": "data.loading",
 }
 

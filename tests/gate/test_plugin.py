@@ -61,7 +61,7 @@ def test_guessing_fails_the_null_rule(project):
 def test_a_shared_speaker_fails(project):
     failed, result = project(train=predictions(speakers=[3, 40]).assign(path="other.wav"))
     assert failed == {"leakage"}
-    result.stdout.fnmatch_lines(["*'speaker' is in both*s3*"])
+    result.stdout.fnmatch_lines(["*'speaker' is on both*s3*"])
 
 
 def test_what_cannot_be_checked_fails(project):

@@ -24,7 +24,7 @@ def test_ids_and_paths_in_other_spellings(fixtures):
         ("shared-file", None),
     }
     assert result.findings[0].evidence["values"] == ["07 = 7"]
-    assert "audio" not in result.checked
+    assert result.checked == ("speaker", "recording", "files")
 
 
 @given(

@@ -181,7 +181,9 @@ def test_out_saves_all_that_repeats_the_run_and_spares_other_files(voices, tmp_p
 
 
 def test_ravdess_lands_near_a_plain_script_and_its_duplicate_is_found(corpora):
-    result = evaluate(corpora / "ravdess", layout="ravdess", models="svc-rbf", features="mfcc")
+    result = evaluate(
+        corpora / "ravdess", layout="ravdess", models="svc-rbf", features="mfcc", audio_match=False
+    )
     assert result.models["svc-rbf"].metrics["accuracy"].value == pytest.approx(0.43, abs=0.03)
     assert result.models["svc-rbf"].inflated.value == pytest.approx(0.64, abs=0.03)
     assert [

@@ -88,6 +88,7 @@ def evaluate(
     hop_ms: opt.HopMs = None,
     trim: opt.Trim = None,
     normalise: opt.Normalise = None,
+    audio_match: opt.AudioMatch = True,
     jobs: opt.Jobs = None,
     cache_dir: opt.CacheDir = None,
     json: opt.Json = False,
@@ -100,7 +101,8 @@ def evaluate(
     result = voxeval.evaluate(
         data, models=model, features=settings, folds=folds, balanced=balanced, inflation=inflation, seed=seed,
         out=out, layout=layout, pattern=pattern, label=label, group=group, path=path, where=where,
-        feature_columns=feature_columns, independent=independent, jobs=jobs, cache_dir=cache_dir,
+        feature_columns=feature_columns, independent=independent, audio_match=audio_match, jobs=jobs,
+        cache_dir=cache_dir,
     )  # fmt: skip
     finish(result, terminal.evaluation(result), json)
 
@@ -123,6 +125,7 @@ def features(
     hop_ms: opt.HopMs = None,
     trim: opt.Trim = None,
     normalise: opt.Normalise = None,
+    audio_match: opt.AudioMatch = True,
     jobs: opt.Jobs = None,
     cache_dir: opt.CacheDir = None,
     json: opt.Json = False,
@@ -134,7 +137,7 @@ def features(
     )  # fmt: skip
     table = voxeval.extract_features(
         data, features=settings, out=out, layout=layout, pattern=pattern, label=label, group=group, path=path,
-        where=where, jobs=jobs, cache_dir=cache_dir,
+        where=where, audio_match=audio_match, jobs=jobs, cache_dir=cache_dir,
     )  # fmt: skip
     wrote = plain(f"Wrote {counted(len(table), 'clip')} by {len(table.features)} features to {out}.", "bold")
     finish(table, [*finding_lines(table.findings), wrote], json)
@@ -170,21 +173,60 @@ def leakage(
     layout: opt.Layout = None,
     pattern: opt.Pattern = None,
     label: opt.Label = None,
+    prediction: opt.Prediction = None,
     group: opt.Group = None,
     path: opt.PathColumn = None,
     where: opt.Where = None,
     feature_columns: opt.FeatureColumns = None,
     independent: opt.Independent = False,
+    audio_match: opt.AudioMatch = True,
     jobs: opt.Jobs = None,
     cache_dir: opt.CacheDir = None,
     json: opt.Json = False,
 ) -> None:
     """Find speakers, recordings, files and audio that stand on both sides of a split."""
     result = voxeval.check_leakage(
-        train, validation, layout=layout, pattern=pattern, label=label, group=group, path=path, where=where,
-        feature_columns=feature_columns, independent=independent, jobs=jobs, cache_dir=cache_dir,
+        train, validation, layout=layout, pattern=pattern, label=label, prediction=prediction, group=group,
+        path=path, where=where, feature_columns=feature_columns, independent=independent,
+        audio_match=audio_match, jobs=jobs, cache_dir=cache_dir,
     )  # fmt: skip
     finish(result, terminal.leakage(result), json)
+
+
+@app.command()
+def split(
+    data: opt.Data,
+    out: Annotated[Path, Option(metavar="FILE", help="The table to write, with a split or a fold column.")],
+    validation: Annotated[
+        float | None, Option(metavar="SHARE", help="The share of rows to validate on.")
+    ] = None,
+    test: Annotated[float | None, Option(metavar="SHARE", help="The share of rows to test on.")] = None,
+    folds: Annotated[int | None, Option(help="Make stratified folds instead.")] = None,
+    leave_one_out: Annotated[
+        bool, Option("--leave-one-out", help="Make a fold of each group instead.")
+    ] = False,
+    seed: opt.Seed = 0,
+    layout: opt.Layout = None,
+    pattern: opt.Pattern = None,
+    label: opt.Label = None,
+    group: opt.Group = None,
+    path: opt.PathColumn = None,
+    where: opt.Where = None,
+    feature_columns: opt.FeatureColumns = None,
+    independent: opt.Independent = False,
+    audio_match: opt.AudioMatch = True,
+    jobs: opt.Jobs = None,
+    cache_dir: opt.CacheDir = None,
+    json: opt.Json = False,
+) -> None:
+    """Make a split that cannot leak. Default: 70% train, 15% validation and 15% test."""
+    result = voxeval.split(
+        data, out=out, validation=validation, test=test, folds=folds, leave_one_out=leave_one_out, seed=seed,
+        layout=layout, pattern=pattern, label=label, group=group, path=path, where=where,
+        feature_columns=feature_columns, independent=independent, audio_match=audio_match, jobs=jobs,
+        cache_dir=cache_dir,
+    )  # fmt: skip
+    finish(result, [*terminal.split(result), plain(f"Wrote {out}.")], json)
 
 
 @app.command()

@@ -82,6 +82,9 @@ Normalise = Annotated[
     bool | None, Option("--normalise", help="Scale each clip to a peak of 1.", rich_help_panel=_FEATURES)
 ]
 
+AudioMatch = Annotated[
+    bool, Option(help="Search for cut, re-encoded and altered copies.", rich_help_panel=_RUN)
+]
 Seed = Annotated[int, Option(min=0, help="Decides which groups share a fold.")]
 Jobs = Annotated[
     int | None, Option(help="The most threads to use. Default: all cores.", rich_help_panel=_RUN)

@@ -11,16 +11,28 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.files import as_numbers
-from voxeval.data.schemas import AUDIO_ID_COLUMN, SETTINGS_COLUMN
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, unknown
 from voxeval.findings import Finding
 
 FEATURE_TABLE_FORMAT = 1
 
-_STANDARD = {"path", "label", "speaker", "recording", "start", "end", "split", "fold", AUDIO_ID_COLUMN}
+_STANDARD = {
+    "path",
+    "label",
+    "speaker",
+    "recording",
+    "start",
+    "end",
+    "split",
+    "fold",
+    AUDIO_ID_COLUMN,
+    AUDIO_GROUP_COLUMN,
+    SPLIT_GROUP_COLUMN,
+}
 _DESCRIBES_CLIP = re.compile(
-    r"(?i:unnamed: \d+|__index_level_\d+__|(.*[ _.-])?(id|idx|index|label|class|target|fold|split)|label_original"
+    r"(?i:unnamed: \d+|__index_level_\d+__|(.*[ _.-])?(id|idx|index|label|class|target|fold|split)|.*_original"
     r"|age|sex|gender|take|actor|subject|participant|session|speaker|spk|file|filename|name"
     r"|duration|length|sample_?rate|sr|channels)|.*[a-z](ID|Id)"
 )

@@ -11,7 +11,7 @@ import pandas as pd
 from voxeval.data.feature_columns import find_features
 from voxeval.data.files import as_numbers, as_text, numbered, read_table
 from voxeval.data.folders import columns_from_names, layout_hint, read_folder
-from voxeval.data.schemas import AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
 from voxeval.data.table import Kind, Table
 from voxeval.data.validation import canonical, checked
 from voxeval.errors import InputError, listing, unknown
@@ -239,7 +239,11 @@ def labels_are(table: Table, column: str) -> bool:
 
 def _typed(table: Table) -> Table:
     rows = table.rows
-    text = [name for name in (*_TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, *table.groups) if name in table]
+    text = [
+        name
+        for name in (*_TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, *table.groups)
+        if name in table
+    ]
     numeric = ["start", "end", *table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
     for name in columns.keys() & {"label", "prediction", "fold"}:

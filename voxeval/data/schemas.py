@@ -10,7 +10,9 @@ SPLIT_NAMES = {
 }
 SCORE_PREFIX = "score_"
 SETTINGS_COLUMN = "feature_settings"
-AUDIO_ID_COLUMN = "audio_id"
+AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
+AUDIO_GROUP_COLUMN = "audio_group"  # equal for clips that come from one recording
+SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
 
 _FILLED = r"\s*\S"
 

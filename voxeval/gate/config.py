@@ -62,6 +62,7 @@ class Gate(Section):
 
     min: Limits = {}
     leakage: bool = True
+    audio_match: bool = True
 
     group: Names = []
     independent: bool = False

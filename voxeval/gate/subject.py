@@ -8,7 +8,7 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.gate.config import Gate
 from voxeval.leakage.check import Leakage, check_leakage, side_column
-from voxeval.leakage.links import Links, id_codes
+from voxeval.leakage.links import recorded_links
 from voxeval.models.grouping import require_groups
 from voxeval.models.results import Evaluation
 from voxeval.models.scoring import Scorer
@@ -68,6 +68,7 @@ class Subject:
             folds=gate.folds,
             balanced=gate.balanced,
             independent=gate.independent,
+            audio_match=gate.audio_match,
             inflation=False,
             seed=gate.seed,
         )
@@ -76,13 +77,15 @@ class Subject:
     def leakage(self) -> Leakage:
         table, train = self.table(), self.train()
         if train is not None:
-            return check_leakage(train, table, independent=self.gate.independent)
+            return check_leakage(
+                train, table, independent=self.gate.independent, audio_match=self.gate.audio_match
+            )
         if side_column(table) != "fold":
             raise InputError(
                 "There is nothing to check the predictions against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check_leakage(table, independent=self.gate.independent)
+        return check_leakage(table, independent=self.gate.independent, audio_match=self.gate.audio_match)
 
     @_once
     def scorer(self) -> Scorer:
@@ -90,4 +93,4 @@ class Subject:
             return next(iter(self.evaluation().models.values())).scorer
         table = self.table()
         require_groups(table, self.gate.independent)
-        return Scorer(table, Links(len(table), id_codes(table), ()).groups())
+        return Scorer(table, recorded_links(table).groups())

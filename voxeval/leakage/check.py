@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.loading import Source, TableOptions, load
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN
 from voxeval.data.table import Table
-from voxeval.errors import listing
+from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place, errors_in, worst_first
+from voxeval.leakage.cost import Share, cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings, leak_findings
 from voxeval.leakage.inspection import Inspection, inspect
 from voxeval.runtime import Runtime
@@ -20,20 +22,29 @@ from voxeval.runtime import Runtime
 
 @dataclass(frozen=True)
 class Leakage:
-    """``sides`` counts the clips on each side, and ``checked`` names all that was compared."""
+    """``sides`` counts the clips on each side, and ``checked`` names all that was compared.
+
+    Given predictions, ``cost`` has the accuracy on the ``leaked`` and on the ``clean`` held-out clips.
+    """
 
     sides: dict[str, int]
     checked: tuple[str, ...]
     pairs: list[dict[str, Any]]
     findings: tuple[Finding, ...]
+    cost: dict[str, Share]
 
     @property
     def leaks(self) -> bool:
         return bool(errors_in(self.findings))
 
     def to_dict(self) -> dict[str, Any]:
-        findings = [finding.to_dict() for finding in self.findings]
-        return {"sides": self.sides, "checked": list(self.checked), "pairs": self.pairs, "findings": findings}
+        return {
+            "sides": self.sides,
+            "checked": list(self.checked),
+            "pairs": self.pairs,
+            "cost": {name: share.to_dict() for name, share in self.cost.items()},
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
 
 
 def check_leakage(
@@ -41,44 +52,59 @@ def check_leakage(
     validation: Source | None = None,
     *,
     independent: bool = False,
+    audio_match: bool = True,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
     **options: Unpack[TableOptions],
 ) -> Leakage:
-    """Find speakers, recordings, files and audio that stand on both sides.
+    """Find speakers, recordings, files, audio and feature rows that stand on both sides.
 
     With one source, the sides come from its ``fold`` or ``split`` column; without either, repeats
     within it are reported. ``independent`` declares that the clips have no speaker or recording.
     """
     runtime = Runtime(jobs, cache_dir)
-    tables = [load(source, labelled=False, **options) for source in (train, validation) if source is not None]
-    if len(tables) == 1:
-        inspection = inspect(tables[0], runtime)
-        column = side_column(tables[0])
-        names = tables[0].rows[column] if column else pd.Series(["all"] * len(tables[0]))
-        where = "in more than one fold" if column == "fold" else "on both sides of the split"
+    if validation is None:
+        tables = [load(train, labelled=False, **options)]
+        table, written, column = tables[0], None, side_column(tables[0])
     else:
-        joint, written = _joined(*tables)
-        inspection = inspect(joint, runtime, written=written)
-        names, where = joint.rows["split"], "in both training and validation"
-    sides, side_names = pd.factorize(names)
-    table, links = inspection.table, inspection.links
+        for_training = options | TableOptions(prediction=None)
+        tables = [load(train, labelled=False, **for_training), load(validation, labelled=False, **options)]
+        (table, written), column = _joined(*tables), "split"
+    inspection = inspect(table, runtime, audio_match=audio_match, written=written)
+    links = inspection.links
+    sides, side_names = pd.factorize(table.rows[column] if column else np.full(len(table), "all"))
     findings = [
         *(finding for each in tables for finding in each.findings),
         *inspection.findings,
-        *leak_findings(table, links, sides, where),
+        *leak_findings(table, links, sides, column or "split"),
         *duplicate_findings(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
-        *_not_checked(tables, inspection, independent),
+        *_ungrouped_findings(tables, table, independent),
+        *unheard_findings(inspection, audio_match),
     ]
-    checked = (
-        *table.groups,
-        *(["files"] if "path" in table else []),
-        *(["audio"] if inspection.heard else []),
+    compared = {
+        "files": "path" in table,
+        "feature rows": bool(table.features) and not inspection.heard.all(),
+        "identical audio": inspection.heard.any(),
+        "altered audio": inspection.matched,
+    }
+    crossing_first = sorted(links.pairs, key=lambda pair: bool(sides[pair.a] == sides[pair.b]))
+    return Leakage(
+        dict(
+            sorted(
+                zip(side_names.tolist(), np.bincount(sides).tolist(), strict=True),
+                key=lambda side: (side[0].isdecimal() and len(side[0]), side[0]),
+            )
+        ),
+        (*table.groups, *(name for name, done in compared.items() if done)),
+        [
+            {**described(table, pair), "crosses": bool(sides[pair.a] != sides[pair.b])}
+            for pair in crossing_first
+        ],
+        worst_first(findings),
+        cost_of_leak(tables[-1], links, sides) if column else {},
     )
-    sizes = dict(zip(side_names.tolist(), np.bincount(sides).tolist(), strict=True))
-    return Leakage(sizes, checked, [described(table, pair) for pair in links.pairs], worst_first(findings))
 
 
 def side_column(table: Table) -> str | None:
@@ -90,7 +116,7 @@ def side_column(table: Table) -> str | None:
 
 def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | None"]:
     """Stack the columns that both tables have, and keep the paths as each one wrote them."""
-    shared = [name for name in train.rows.columns if name in validation]
+    shared = [name for name in train.rows.columns if name in validation and name != AUDIO_GROUP_COLUMN]
     kept = list(dict.fromkeys([*shared, "start", "end"]))
     parts = [
         table.rows.reindex(columns=kept).assign(
@@ -115,8 +141,8 @@ def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | N
     return joint, written
 
 
-def _not_checked(tables: list[Table], inspection: Inspection, independent: bool) -> Iterator[Finding]:
-    table, place = inspection.table, Place(inspection.table.name)
+def _ungrouped_findings(tables: list[Table], table: Table, independent: bool) -> Iterator[Finding]:
+    place = Place(table.name)
     one_sided = [name for each in tables for name in each.groups if name not in table.groups]
     if one_sided:
         message = f"Only one of the tables has {listing(map(repr, one_sided))}, so that was not checked."
@@ -125,7 +151,22 @@ def _not_checked(tables: list[Table], inspection: Inspection, independent: bool)
         message = "Speakers and recordings were not checked, as no column names them."
         remedy = "Name the column with --group, or read it from the file names with --pattern or --layout."
         yield Finding("groups-not-checked", "warning", message, remedy, place)
-    if not inspection.heard:
+
+
+def unheard_findings(inspection: Inspection, audio_match: bool) -> Iterator[Finding]:
+    """Say what could not be compared in the audio."""
+    table, place = inspection.table, Place(inspection.table.name)
+    remedy = "Give paths that are relative to the table, in a column that is named 'path' or by --path."
+    if not inspection.heard.any():
         why = "none of the files was found" if "path" in table else "there is no path column"
-        remedy = "Give paths that are relative to the table, in a column that is named 'path' or by --path."
         yield Finding("audio-not-checked", "warning", f"The audio was not compared, as {why}.", remedy, place)
+    elif unheard := [table.clip_names[row] for row in np.flatnonzero(~inspection.heard)]:
+        message = (
+            f"{counted(len(unheard), 'file is', 'files are')} absent, so not compared: {listing(unheard, 3)}."
+        )
+        yield Finding("audio-not-checked", "warning", message, remedy, place, {"n_missing": len(unheard)})
+    elif not inspection.matched:
+        why = "that needs the audio files" if audio_match else "that was switched off"
+        yield Finding(
+            "copies-not-checked", "info", f"Altered copies were not searched for, as {why}.", place=place
+        )

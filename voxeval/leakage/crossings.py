@@ -9,11 +9,16 @@ import pandas as pd
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place
-from voxeval.leakage.links import Links, Pair
+from voxeval.leakage.links import SEGMENTS, Links, Pair
 from voxeval.metrics.inputs import Array
 
 _LISTED = 200
-_RESPLIT = "Split again so that tied clips stay on one side."
+_RESPLIT = "Split again with 'voxeval split', which keeps tied clips on one side."
+_LEAKS = {
+    **dict.fromkeys(["same-file", SEGMENTS], ("shared-file", "name one file")),
+    **dict.fromkeys(["equal-features", "near-equal-features"], ("shared-features", "have the same features")),
+    "overlapping-segments": ("overlapping-segments", "overlap in one recording"),
+}
 
 
 def straddling(codes: Array, sides: Array) -> Array:
@@ -26,8 +31,9 @@ def straddling(codes: Array, sides: Array) -> Array:
     return marked
 
 
-def leak_findings(table: Table, links: Links, sides: Array, where: str) -> Iterator[Finding]:
-    """``sides`` numbers each row's split or fold, and ``where`` words a crossing: "in more than one fold"."""
+def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterator[Finding]:
+    """``sides`` numbers each row's part, and ``kind`` says whether those are of a "fold" or a "split"."""
+    where = "in more than one fold" if kind == "fold" else "on both sides of the split"
     for column, codes in links.ids.items():
         if (shared := straddling(codes, sides)).any():
             spellings = table.rows[column][shared].groupby(codes[shared]).unique()
@@ -38,31 +44,29 @@ def leak_findings(table: Table, links: Links, sides: Array, where: str) -> Itera
             )
             evidence = {"values": names[:_LISTED], "n_values": len(names), "n_clips": int(shared.sum())}
             yield Finding("shared-group", "error", message, _RESPLIT, table.place(column=column), evidence)
-    crossing = [pair for pair in links.pairs if sides[pair.a] != sides[pair.b]]
-    for code, what, chosen in (
-        ("shared-file", "name one file", [pair for pair in crossing if pair.kind.startswith("same-file")]),
-        (
-            "shared-audio",
-            "hold the same audio",
-            [pair for pair in crossing if not pair.kind.startswith("same-file")],
-        ),
-    ):
-        if chosen:
-            message = f"Clips that {what} are {where}, in {_examples(table, chosen)}."
-            yield Finding(code, "error", message, _RESPLIT, Place(table.name), _evidence(table, chosen))
+    crossing: dict[tuple[str, str], list[Pair]] = {}
+    for pair in links.pairs:
+        if sides[pair.a] != sides[pair.b]:
+            crossing.setdefault(_LEAKS.get(pair.kind, ("shared-audio", "hold the same audio")), []).append(
+                pair
+            )
+    for (code, what), pairs in crossing.items():
+        message = f"Clips that {what} are {where}, in {_examples(table, pairs)}."
+        yield Finding(code, "error", message, _RESPLIT, Place(table.name), _evidence(table, pairs))
 
 
 def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: str) -> Iterator[Finding]:
     """Report repeats that cross no split, and one sound under two labels or two ids."""
-    repeats = [pair for pair in links.pairs if pair.kind != "same-file-segments"]
+    repeats = [pair for pair in links.pairs if pair.kind != SEGMENTS]
     if within := [pair for pair in repeats if sides is None or sides[pair.a] == sides[pair.b]]:
         message = f"The same audio occurs more than once, in {_examples(table, within)}."
         yield Finding(
             "duplicate-audio", "warning", message, remedy, Place(table.name), _evidence(table, within)
         )
+    copies = [pair for pair in repeats if pair.kind != "overlapping-segments"]  # windows may differ in label
     columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and repeats else {}
     for column, codes in {**columns, **links.ids}.items():
-        if differing := [pair for pair in repeats if -1 != codes[pair.a] != codes[pair.b] != -1]:
+        if differing := [pair for pair in copies if -1 != codes[pair.a] != codes[pair.b] != -1]:
             cells = table.rows[column].iloc[list(differing[0][:2])]
             message = (
                 f"The same audio is filed under different values of {column!r}, such as {cells.iloc[0]!r} "

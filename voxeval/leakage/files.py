@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.leakage.links import Pair, components, edges_of_equal
+from voxeval.leakage.links import SEGMENTS, Pair, components, edges_of_equal
 from voxeval.metrics.inputs import Array
 
 _UNTIDY = r"(?:^|/)\.\.?/|//"
@@ -27,8 +27,8 @@ def on_disk(table: Table) -> Array:
     return codes
 
 
-def same_file_pairs(table: Table, found: Array, written: "pd.Series[str]") -> list[Pair]:
-    """Pair the rows of one file. Absent files are compared by their paths, resolved and as ``written``."""
+def same_file(table: Table, found: Array, written: "pd.Series[str]") -> Array:
+    """Number the files. Absent ones are compared by their paths, both resolved and as ``written``."""
     edges = [edges_of_equal(found)]
     if (found < 0).any():
         for paths in (pd.Series(table.files, dtype="string[pyarrow]"), written):
@@ -36,9 +36,13 @@ def same_file_pairs(table: Table, found: Array, written: "pd.Series[str]") -> li
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))
             edges.append(edges_of_equal(pd.factorize(paths.where(found < 0))[0]))
-    segments = table.segments()
-    pairs = []
-    for a, b in edges_of_equal(components(len(table), edges)).tolist():
-        whole = np.array_equal(segments[a], segments[b])
-        pairs.append(Pair(a, b, "same-file" if whole else "same-file-segments"))
-    return pairs
+    return components(len(table), edges)
+
+
+def same_file_pairs(files: Array, segments: Array) -> list[Pair]:
+    edges = edges_of_equal(files)
+    same_part = (segments[edges[:, 0]] == segments[edges[:, 1]]).all(axis=1)
+    return [
+        Pair(a, b, "same-file" if same else SEGMENTS)
+        for (a, b), same in zip(edges.tolist(), same_part, strict=True)
+    ]

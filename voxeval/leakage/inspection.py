@@ -2,49 +2,112 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from voxeval.data.schemas import AUDIO_ID_COLUMN
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.table import Table
-from voxeval.features.scan import Stage, scan
 from voxeval.findings import Finding
-from voxeval.leakage.files import on_disk, same_file_pairs
-from voxeval.leakage.links import Links, Pair, id_codes, pairs_of_equal
+from voxeval.leakage.files import on_disk, same_file, same_file_pairs
+from voxeval.leakage.links import SEGMENTS, Links, Pair, codes_of, edges_of, recorded_links
+from voxeval.leakage.rows import repeated_rows
+from voxeval.leakage.segments import overlapping_pairs
+from voxeval.leakage.shortcuts import format_findings, giveaway_findings
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
+
+if TYPE_CHECKING:
+    from voxeval.features.scan import Stage
+
+# Of several reasons for one pair, the plainest is told.
+_PLAINNESS = {
+    "same-file": 3,
+    "identical-audio": 2,
+    "overlapping-segments": 1,
+    "matching-audio": -1,
+    SEGMENTS: -2,
+}
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """``heard`` says whether the audio was compared, now or when the table was made."""
+    """``heard`` marks the rows whose audio was compared, now or when the table was made.
+
+    ``matched`` says whether altered copies were searched for among them.
+    """
 
     table: Table
     links: Links
-    heard: bool
+    heard: Array
+    matched: bool
     values: list[list[Array]]
     findings: list[Finding]
 
 
 def inspect(
-    table: Table, runtime: Runtime, *, stages: Sequence[Stage] = (), written: "pd.Series[str] | None" = None
+    table: Table,
+    runtime: Runtime,
+    *,
+    audio_match: bool = True,
+    stages: Sequence["Stage"] = (),
+    written: "pd.Series[str] | None" = None,
 ) -> Inspection:
     """``stages`` run on the same decoded audio. ``written`` are the paths as their own tables gave them."""
+    heard = np.full(len(table), AUDIO_ID_COLUMN in table and not stages)
+    matched = AUDIO_GROUP_COLUMN in table and not stages
+    result = Inspection(table, recorded_links(table), heard, matched, [], [])
     pairs: list[Pair] = []
-    values: list[list[Array]] = []
-    findings: list[Finding] = []
-    heard = AUDIO_ID_COLUMN in table and bool(table.rows[AUDIO_ID_COLUMN].notna().all())
+    sources, segments = np.full(len(table), -1), table.segments()
     if "path" in table:
         found = on_disk(table)
-        pairs += same_file_pairs(table, found, table.rows["path"] if written is None else written)
-        if stages or (not heard and (found >= 0).any()):
-            facts, values, findings = scan(table, stages, runtime)
-            digests = pd.array(facts["digest"].astype(str), dtype="string[pyarrow]")
-            table, heard = replace(table, rows=table.rows.assign(**{AUDIO_ID_COLUMN: digests})), True
-    if AUDIO_ID_COLUMN in table:
-        pairs += pairs_of_equal(table.rows[AUDIO_ID_COLUMN].replace("", np.nan), "identical-audio")
-    closest = {pair[:2]: pair for pair in reversed(pairs)}
-    return Inspection(
-        table, Links(len(table), id_codes(table), sorted(closest.values())), heard, values, findings
+        sources = same_file(table, found, table.rows["path"] if written is None else written)
+        pairs += same_file_pairs(sources, segments)
+        if (
+            stages
+            or ((found >= 0).all() and audio_match and not matched)
+            or ((found >= 0).any() and not heard.any())
+        ):
+            result = _listen(table, (found >= 0) | bool(stages), stages, audio_match, runtime)
+    if np.isfinite(segments[:, 1]).any():
+        # Times are into the file where there is one to hear, and else may be into the recording.
+        if "recording" in table and not result.heard.any():
+            sources = np.where(np.isfinite(segments[:, 1]), codes_of(table.rows["recording"]), -1)
+        pairs += overlapping_pairs(sources, segments)
+    findings = result.findings
+    if table.features:
+        pairs += [] if result.heard.all() else repeated_rows(table.feature_matrix())
+        findings += giveaway_findings(table) if "label" in table and SETTINGS_COLUMN not in table else ()
+    ranked = sorted([*pairs, *result.links.pairs], key=lambda pair: _PLAINNESS.get(pair.kind, 0))
+    plainest = {pair[:2]: pair for pair in ranked}
+    return replace(result, links=replace(result.links, pairs=sorted(plainest.values())), findings=findings)
+
+
+def _listen(
+    table: Table, present: Array, stages: Sequence["Stage"], audio_match: bool, runtime: Runtime
+) -> Inspection:
+    from voxeval.features.fingerprints import Fingerprints
+    from voxeval.features.scan import scan
+    from voxeval.leakage.matching import matching_pairs
+
+    rows = np.flatnonzero(present)
+    audible = table if present.all() else replace(table.take(rows), parts=())
+    facts, values, findings = scan(audible, [*stages, *([Fingerprints()] if audio_match else [])], runtime)
+    digests = np.zeros(len(table), "U32")
+    digests[rows] = facts["digest"].astype(str)
+    columns = table.rows.drop(columns=AUDIO_GROUP_COLUMN, errors="ignore").assign(
+        **{AUDIO_ID_COLUMN: digests}
     )
+    links = recorded_links(replace(table, rows=columns))
+    if audio_match:
+        matches = matching_pairs(audible, facts, values.pop(), runtime)
+        moved = [pair._replace(a=int(rows[pair.a]), b=int(rows[pair.b])) for pair in matches]
+        links = replace(links, pairs=[*links.pairs, *moved])
+        groups = links.audio_groups()
+        ordered = digests.argsort()
+        least = digests[ordered[np.unique(groups[ordered], return_index=True)[1]]]
+        columns[AUDIO_GROUP_COLUMN] = np.where(np.isin(groups, groups[edges_of(moved)]), least[groups], "")
+    if "label" in table:
+        findings += format_findings(audible, facts)
+    return Inspection(replace(table, rows=columns), links, present, audio_match, values, findings)

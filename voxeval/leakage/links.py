@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
 from voxeval.data.validation import canonical
 from voxeval.metrics.inputs import Array
+
+SEGMENTS = "same-file-segments"  # a tie, as of one recording, but no repeated sound
 
 
 class Pair(NamedTuple):
@@ -71,11 +74,22 @@ def components(n_rows: int, edges: Sequence[Array]) -> Array:
     return codes
 
 
-def id_codes(table: Table) -> dict[str, Array]:
-    """Ids that differ only in spelling, such as 07 and 7, are taken to be one: the safe reading."""
-    ids = {}
-    for column in table.groups:
-        codes, spellings = pd.factorize(table.rows[column])
-        same = pd.factorize(np.array([canonical(spelling) for spelling in spellings.tolist()], object))[0]
-        ids[column] = np.append(same, -1)[codes]
-    return ids
+def codes_of(ids: "pd.Series[str]") -> Array:
+    """Number ids in sorted order. Those that differ only in spelling, such as 07 and 7, are taken to be one."""
+    codes, spellings = pd.factorize(ids.where(ids != ""))
+    same = pd.factorize(
+        np.array([canonical(spelling) for spelling in spellings.tolist()], object), sort=True
+    )[0]
+    by_row: Array = np.append(same, -1)[codes]
+    return by_row
+
+
+def recorded_links(table: Table) -> Links:
+    """Return the ties that the table's own columns state."""
+    pairs = [
+        pair
+        for column, kind in ((AUDIO_ID_COLUMN, "identical-audio"), (AUDIO_GROUP_COLUMN, "matching-audio"))
+        if column in table
+        for pair in pairs_of_equal(table.rows[column].replace("", np.nan), kind)
+    ]
+    return Links(len(table), {column: codes_of(table.rows[column]) for column in table.groups}, pairs)

@@ -41,6 +41,17 @@ def assign(labels: Array, groups: Array, shares: Sequence[float], seed: int = 0)
     return by_row
 
 
+def holdout_shares(validation: float, test: float) -> dict[str, float]:
+    """Return the share of rows for each part that is to have any."""
+    if not (validation >= 0 and test >= 0 and 0 < validation + test < 1):
+        raise InputError(
+            f"The shares for validation ({validation:g}) and test ({test:g}) must add up to more than 0 and "
+            "less than 1. Give shares such as 0.15."
+        )
+    shares = {"train": 1 - validation - test, "validation": validation, "test": test}
+    return {name: share for name, share in shares.items() if share}
+
+
 def _dealt(groups: Floats, shares: Floats) -> Array:
     held = np.zeros((len(shares), groups.shape[1]))
     parts, empty = np.zeros(len(groups), np.intp), set(range(len(shares)))

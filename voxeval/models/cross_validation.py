@@ -15,6 +15,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import positions
 from voxeval.models.estimators import Estimator
 from voxeval.models.folds import Fold
+from voxeval.models.splitters import StratifiedGroupKFold
 from voxeval.runtime import Runtime
 
 
@@ -22,6 +23,7 @@ def cross_validate(
     table: Table,
     models: Mapping[str, Estimator],
     folds: Sequence[Fold],
+    groups: Array,
     runtime: Runtime,
     *,
     scores: bool = True,
@@ -33,7 +35,8 @@ def cross_validate(
     def predict(task: tuple[str, Fold]) -> pd.DataFrame:
         name, fold = task
         try:
-            fitted = clone(models[name]).fit(features[fold.train], labels[fold.train])
+            fitted = _with_grouped_tuning(clone(models[name]), labels[fold.train], groups[fold.train])
+            fitted.fit(features[fold.train], labels[fold.train])
             columns = {"fold": fold.name, "prediction": fitted.predict(features[fold.test])}
             if scores:
                 columns |= _scores(fitted, features[fold.test], classes)
@@ -50,6 +53,18 @@ def cross_validate(
     return {
         name: _predictions(table, pd.concat([next(results) for _ in folds]).sort_index()) for name in models
     }
+
+
+def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Estimator:
+    """Give a search, or anything else with inner folds, folds that keep the groups apart."""
+    inner = {key: value for key, value in model.get_params().items() if key.rpartition("__")[2] == "cv"}
+    for key, asked in inner.items():
+        if any(other != key and key.startswith(other.removesuffix("cv")) for other in inner):
+            raise InputError(f"{key} nests folds within inner folds, where groups cannot be kept apart.")
+        n_folds = asked if isinstance(asked, int) else getattr(asked, "n_splits", 5)
+        splitter = StratifiedGroupKFold(min(n_folds, len(np.unique(groups))))
+        model.set_params(**{key: list(splitter.split(labels, labels, groups))})
+    return model
 
 
 def _scores(fitted: Estimator, features: Array, classes: list[str]) -> dict[str, Array]:

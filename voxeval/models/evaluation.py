@@ -15,11 +15,10 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.settings import FeatureSettings
 from voxeval.findings import worst_first
-from voxeval.leakage.crossings import duplicate_findings
 from voxeval.models.cross_validation import clip_columns, cross_validate
 from voxeval.models.estimators import DEFAULT_MODELS, Estimator, built_in
 from voxeval.models.folds import Plan, plan_folds
-from voxeval.models.grouping import require_groups, stable_groups
+from voxeval.models.grouping import joined_findings, require_groups, stable_groups
 from voxeval.models.preparation import with_features
 from voxeval.models.results import Evaluation, claim, null_findings, predictions_file
 from voxeval.models.scoring import Scorecard, Scorer
@@ -34,6 +33,7 @@ def evaluate(
     folds: int | None = None,
     balanced: bool = False,
     independent: bool = False,
+    audio_match: bool = True,
     inflation: bool = True,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
@@ -58,7 +58,7 @@ def evaluate(
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
     require_groups(source, independent)
-    inspection = with_features(source, features, runtime)
+    inspection = with_features(source, features, audio_match, runtime)
     table, links = inspection.table, inspection.links
     order = table.canonical_order()
     groups = stable_groups(links, order)
@@ -67,9 +67,11 @@ def evaluate(
     def scorer(predictions: Table) -> Scorer:
         return Scorer(predictions, groups[table.rows.index.get_indexer(predictions.rows.index)])
 
-    honest = cross_validate(table, estimators, plan.folds, runtime)
+    honest = cross_validate(table, estimators, plan.folds, groups, runtime)
     can_inflate = inflation and groups.max() + 1 < len(table)
-    leaky = cross_validate(table, estimators, plan.leaky, runtime, scores=False) if can_inflate else {}
+    leaky = (
+        cross_validate(table, estimators, plan.leaky, groups, runtime, scores=False) if can_inflate else {}
+    )
     inflated = {name: scorer(predictions).interval("accuracy") for name, predictions in leaky.items()}
     cards = {
         name: Scorecard.of(scorer(predictions), inflated.get(name)) for name, predictions in honest.items()
@@ -78,7 +80,7 @@ def evaluate(
         *source.findings,
         *inspection.findings,
         *plan.findings,
-        *duplicate_findings(table, links, None, "Each pair was kept on one side of every fold."),
+        *joined_findings(table, links, groups),
         *null_findings({name: card.versus_null for name, card in cards.items()}),
     ]
     settings = {
@@ -88,6 +90,7 @@ def evaluate(
         "groups": list(table.groups),
         "split": plan.method,
         "inflated_split": plan.leaky_method if leaky else None,
+        "audio_match": inspection.matched,
         "seed": seed,
     }
     result = Evaluation(source.name, cards, worst_first(findings), settings, _fold_table(table, plan))

@@ -89,8 +89,7 @@ def _given_plan(
         if unused := len(table) - len(given[0].train) - len(given[0].test):
             message = f"The test rows were scored. The {counted(unused, 'validation row')} took no part."
             findings.append(Finding("rows-unused", "info", message, place=table.place(column=column)))
-    where = "in more than one fold" if column == "fold" else "on both sides of the split"
-    findings += leak_findings(table, links, pd.factorize(names)[0], where)
+    findings += leak_findings(table, links, pd.factorize(names)[0], column)
     purged = [
         fold._replace(train=fold.train[~np.isin(groups[fold.train], groups[fold.test])]) for fold in given
     ]

@@ -1,5 +1,7 @@
 """The groups that a split must keep whole, and what to say when there are too few."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,8 @@ from voxeval.data.folders import layout_hint
 from voxeval.data.loading import labels_are
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
+from voxeval.findings import Finding
+from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.links import Links
 from voxeval.metrics.inputs import Array
 
@@ -38,6 +42,19 @@ def stable_groups(links: Links, order: Array) -> Array:
     groups = np.empty(len(order), np.intp)
     groups[order] = pd.factorize(links.groups()[order])[0]
     return groups
+
+
+def joined_findings(table: Table, links: Links, groups: Array) -> Iterator[Finding]:
+    """Say which clips were tied by more than their ids."""
+    before, after = int(Links(len(table), links.ids, ()).groups().max()) + 1, int(groups.max()) + 1
+    outcome = (
+        f"That joined {before:,} groups into {after:,}"
+        if after < before
+        else "They were already in one group"
+    )
+    return duplicate_findings(
+        table, links, None, f"{outcome}, so each pair stays on one side of every split."
+    )
 
 
 def require_enough(table: Table, links: Links, groups: Array, needed: int) -> None:

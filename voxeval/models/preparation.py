@@ -22,19 +22,21 @@ def settings_of(features: str | FeatureSettings | None) -> FeatureSettings:
     return features if isinstance(features, FeatureSettings) else FeatureSettings(features=features or "mfcc")
 
 
-def with_features(table: Table, features: str | FeatureSettings | None, runtime: Runtime) -> Inspection:
+def with_features(
+    table: Table, features: str | FeatureSettings | None, audio_match: bool, runtime: Runtime
+) -> Inspection:
     if table.kind == "features":
         if features is not None:
             raise InputError(
                 f"{table.name} already holds features. Leave the feature settings out, or give the audio."
             )
-        return inspect(table, runtime)
+        return inspect(table, runtime, audio_match=audio_match)
     if "path" not in table:
         raise InputError(
             f"{table.name} has neither audio paths nor features. Name the paths' column with --path."
         )
     summary = MfccSummary(settings_of(features))
-    inspection = inspect(table, runtime, stages=[summary])
+    inspection = inspect(table, runtime, audio_match=audio_match, stages=[summary])
     return replace(inspection, table=feature_table(inspection.table, summary, inspection.values[0]))
 
 
@@ -42,6 +44,7 @@ def extract_features(
     data: Source,
     *,
     features: str | FeatureSettings | None = None,
+    audio_match: bool = True,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
@@ -51,7 +54,7 @@ def extract_features(
     if out is not None:
         check_replaceable(Path(out), SETTINGS_COLUMN)
     inspection = with_features(
-        load(data, "clips", labelled=False, **options), features, Runtime(jobs, cache_dir)
+        load(data, "clips", labelled=False, **options), features, audio_match, Runtime(jobs, cache_dir)
     )
     remedy = "The table records this, so they will stay in one fold."
     repeats = duplicate_findings(inspection.table, inspection.links, None, remedy)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from voxeval.metrics import ConfusionMatrix
     from voxeval.models.results import Evaluation
     from voxeval.models.scoring import Scorecard
+    from voxeval.models.splitting import Split
 
 _FULL_MATRIX = 16  # classes
 _SHOWN = 20
@@ -95,6 +96,17 @@ def _confusion(matrix: "ConfusionMatrix") -> RenderableType:
 def leakage(result: "Leakage") -> Iterator[RenderableType]:
     sides = listing((f"{name}: {counted(size, 'clip')}" for name, size in result.sides.items()), 10)
     yield plain(sides, "bold")
+    if result.pairs:
+        shown = [
+            [pair["kind"], f"{pair['strength']:.2f}", *(_stretch(pair, side) for side in "ab")]
+            for pair in result.pairs[:_SHOWN]
+        ]
+        yield grid(["match", "strength", "this clip", "and this one"], shown, left=4)
+        if len(result.pairs) > _SHOWN:
+            yield plain(f"  ... and {len(result.pairs) - _SHOWN:,} more pairs; --json lists them all.\n")
+    if result.cost:
+        shares = ([name, f"{share.n_clips:,}", share.accuracy or ""] for name, share in result.cost.items())
+        yield grid(["held-out clips", "count", "accuracy [95% interval]"], shares)
     yield from finding_lines(result.findings)
     compared = f"Compared: {listing(result.checked) or 'nothing'}."
     if result.leaks:
@@ -108,6 +120,20 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
         yield plain(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
     else:
         yield plain(f"No leak found. {compared}", "bold green")
+
+
+def _stretch(pair: dict[str, Any], side: str) -> str:
+    seconds = pair.get(f"{side}_seconds")
+    return f"{pair[side]}{f' [{seconds[0]:.2f} s to {seconds[1]:.2f} s]' if seconds else ''}"
+
+
+def split(result: "Split") -> Iterator[RenderableType]:
+    rows = (
+        [name, f"{part.n_clips:,}", f"{part.share:.1%}", f"{part.n_groups:,}", len(part.classes)]
+        for name, part in result.parts.items()
+    )
+    yield grid([result.column, "clips", "share", "groups", "classes"], rows)
+    yield from finding_lines(result.findings)
 
 
 def download(result: "Download") -> Iterator[RenderableType]:

@@ -1,0 +1,147 @@
+"""What is kept of each clip to find its copies. Fingerprints only propose; the audio confirms.
+
+A *landmark* is the fine spectral pattern around a moment. It survives cutting, coding and noise.
+The *outline* is how the whole clip's spectrum moves, on axes that a change of speed or pitch leaves alone.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
+
+from voxeval.data.audio import Audio, Samples
+from voxeval.features.frames import centred_frames, hann
+from voxeval.metrics.inputs import Array
+
+RATE = 8000  # every copy has this band, even one that went through a telephone
+HOP = 80
+WINDOW = 512
+BINS = 224
+LONGEST_OUTLINE = 30 * RATE // HOP  # frames; a longer clip has no outline
+
+_PATCH_BINS = slice(16, 176)
+_SHORT = 100  # loud frames; a clip of fewer may be cut anywhere between its peaks
+_OUTLINE_STEPS, _OUTLINE_RIPPLES = 24, 8
+_LANDMARK = np.dtype([("frame", "<i4"), ("patch", "i1", 160)])
+_HEADER = np.dtype([("span", "<f4"), ("outline", "i1", 2 * _OUTLINE_STEPS * _OUTLINE_RIPPLES)])
+
+
+class Fingerprint(NamedTuple):
+    """``span`` is how many frames the sound covers. Only the direction of a patch or the outline counts."""
+
+    frames: Array
+    patches: Array
+    span: float
+    outline: Array
+
+    @classmethod
+    def unpack(cls, packed: Array) -> "Fingerprint":
+        header, landmarks = (
+            packed[: _HEADER.itemsize].view(_HEADER)[0],
+            packed[_HEADER.itemsize :].view(_LANDMARK),
+        )
+        return cls(landmarks["frame"], landmarks["patch"], float(header["span"]), header["outline"])
+
+
+class Fingerprints:
+    key = "fingerprint 1"
+    dtype = np.dtype(np.uint8)
+
+    def prepare(self) -> None:
+        pass
+
+    def __call__(self, audio: Audio) -> Array:
+        magnitudes = spectrogram(audio.at(RATE))
+        header, frames = np.zeros(1, _HEADER), _landmark_frames(magnitudes)
+        landmarks = np.zeros(len(frames), _LANDMARK)
+        if len(frames):
+            landmarks["frame"], landmarks["patch"] = frames, _quantised(_patches(magnitudes, frames))
+        if len(frames) and len(magnitudes) <= LONGEST_OUTLINE:
+            centre, spread = extent(magnitudes)
+            header["span"], header["outline"] = 4 * spread, _quantised(_outline(magnitudes, centre, spread))
+        return np.concatenate([header.view(np.uint8), landmarks.view(np.uint8)])
+
+
+def spectrogram(samples: Samples) -> Samples:
+    frames = centred_frames(samples, WINDOW, HOP)
+    magnitudes = np.empty((len(frames), BINS), np.float32)
+    for start in range(0, len(frames), 256):
+        spectra = scipy.fft.rfft(frames[start : start + 256] * hann(WINDOW), overwrite_x=True)
+        np.abs(spectra[:, :BINS], out=magnitudes[start : start + 256])
+    return magnitudes
+
+
+def ripple(magnitudes: Array) -> tuple[Array, Array]:
+    """Split spectra into their fine structure and their smooth envelope, both compressed."""
+    compressed = np.sqrt(magnitudes)
+    envelope = uniform_filter1d(compressed, 9, axis=-1)
+    return compressed - envelope, envelope
+
+
+def extent(magnitudes: Samples) -> tuple[float, float]:
+    """Return the centre and the standard deviation, in frames, of the part that sounds."""
+    energy = np.vecdot(magnitudes[:, 5:180], magnitudes[:, 5:180]) + np.float64(1e-30)
+    weights = np.maximum(10 * np.log10(energy / energy.max()) + 40, 0)
+    times = np.arange(len(weights))
+    centre = weights @ times / weights.sum()
+    return float(centre), float(np.sqrt(weights @ (times - centre) ** 2 / weights.sum()) + 1)
+
+
+def rows_at(rows: Array, positions: Array) -> Array:
+    """Interpolate between rows. Positions outside give zeros."""
+    below = np.floor(positions).astype(np.intp)
+    share = (positions - below).astype(np.float32)[:, None]
+    inside = ((positions >= 0) & (positions <= len(rows) - 1))[:, None]
+    lower, upper = rows.take(below, axis=0, mode="clip"), rows.take(below + 1, axis=0, mode="clip")
+    between: Array = (lower + share * (upper - lower)) * inside
+    return between
+
+
+@cache
+def octave_bands(lowest: float, highest: float, per_octave: int) -> Samples:
+    """Return a bank on a logarithmic axis, along which a change of pitch is a shift."""
+    centres = lowest * 2 ** (np.arange(int(np.log2(highest / lowest) * per_octave)) / per_octave)
+    widths = np.maximum(centres * (2 ** (1 / per_octave) - 1), RATE / WINDOW)
+    bank = np.maximum(0, 1 - np.abs(np.arange(BINS)[:, None] * RATE / WINDOW - centres) / widths)
+    normalised: Samples = (bank / bank.sum(axis=0)).astype(np.float32)
+    return normalised
+
+
+def _landmark_frames(magnitudes: Samples) -> Array:
+    energy = gaussian_filter1d(np.vecdot(magnitudes[:, 20:200], magnitudes[:, 20:200]), 1.0)
+    loud = energy > maximum_filter1d(energy, 601) / 300 + 1e-9  # within 25 dB of the seconds around it
+    chosen = loud & (energy == maximum_filter1d(energy, 11))
+    chosen[::10] |= (loud & ~maximum_filter1d(chosen, 19))[
+        ::10
+    ]  # a long decay has no peak, but can be cut out
+    if len(frames := np.flatnonzero(loud)) <= _SHORT:
+        chosen[frames[:: max(2, len(frames) // 16)]] = True
+    return np.flatnonzero(chosen)
+
+
+def _patches(magnitudes: Samples, frames: Array) -> Array:
+    fine, _ = ripple(magnitudes.take(frames[:, None] + [-2, 2], axis=0, mode="clip")[..., _PATCH_BINS])
+    patches: Array = (fine[..., ::2] + fine[..., 1::2]).reshape(len(frames), -1)
+    return patches
+
+
+def _outline(magnitudes: Samples, centre: float, spread: float) -> Array:
+    bands = (np.square(magnitudes) @ octave_bands(80, 3000, 8)) ** 0.25
+    bands = gaussian_filter1d(bands, 2 * spread / _OUTLINE_STEPS, axis=0)
+    steps = rows_at(bands, centre + spread * np.linspace(-2, 2, _OUTLINE_STEPS))
+    # A shift along the bands only turns these phases, so measure each against the clip's own mean.
+    ripples = scipy.fft.rfft(steps, 64)[:, :_OUTLINE_RIPPLES]
+    usual, power = ripples.mean(axis=0), (np.abs(ripples) ** 2).mean(axis=0) + 1e-24
+    ripples *= (
+        usual.conj() / (np.abs(usual) + 0.5 * np.sqrt(power)) / power**0.25
+    )  # a weak mean has an unsure phase
+    course = np.hstack([ripples.real, ripples.imag])
+    outline: Array = (course - gaussian_filter1d(course, _OUTLINE_STEPS / 8, axis=0)).ravel()
+    return outline
+
+
+def _quantised(vectors: Array) -> Array:
+    scaled: Array = np.rint(vectors * 127 / (np.abs(vectors).max(axis=-1, keepdims=True) + 1e-30))
+    return scaled

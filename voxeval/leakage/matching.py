@@ -1,0 +1,105 @@
+"""Find clips that come from one recording, however they were cut, coded or altered."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh3_128_digest
+
+from voxeval.data.audio import Samples, decode
+from voxeval.data.table import Table
+from voxeval.features.cache import Cache
+from voxeval.features.fingerprints import HOP, RATE, Fingerprint, Fingerprints
+from voxeval.features.scan import batches
+from voxeval.leakage.candidates import Alignment, alignments, lookalikes
+from voxeval.leakage.links import Pair, components, edges_of
+from voxeval.leakage.warps import Texture, warped_copy
+from voxeval.leakage.waveforms import same_waveform
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+
+_KEY = f"matches 1 {Fingerprints.key}".encode()
+_DECODED_WHOLE = 30.0  # seconds
+_LISTENED = 1.0  # seconds to each side of the landmark that proposed a pair
+
+
+class _Clip(NamedTuple):
+    file: str
+    start: float
+    seconds: float
+
+
+def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime: Runtime) -> list[Pair]:
+    """Match one clip of each distinct content, in the order of their digests, so that row order plays no part."""
+    digests, rows = np.unique(facts["digest"], return_index=True)
+    digests, rows = digests[digests != b""], rows[digests != b""].tolist()
+    if len(rows) < 2:
+        return []
+    starts = table.segments()[:, 0].tolist()
+    cache, key = Cache(runtime.cache_folder), xxh3_128_digest(_KEY + digests.tobytes())
+    if (stored := cache.read([key]).get(key)) is None:
+        clips = [_Clip(table.files[row], starts[row], float(facts["seconds"][row])) for row in rows]
+        stored = json.dumps(
+            _match(clips, [Fingerprint.unpack(packed[row]) for row in rows], runtime)
+        ).encode()
+        cache.write({key: stored})
+    pairs = []
+    for a, b, kind, strength, overlap in json.loads(stored):
+        sides = sorted(
+            (rows[clip], (round(starts[rows[clip]] + begin, 3), round(starts[rows[clip]] + end, 3)))
+            for clip, (begin, end) in zip((a, b), overlap, strict=True)
+        )
+        pairs.append(Pair(sides[0][0], sides[1][0], kind, round(strength, 3), (sides[0][1], sides[1][1])))
+    return pairs
+
+
+def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> list[Pair]:
+    proposed = batches(alignments(prints, runtime))
+    pairs = [
+        pair
+        for batch in runtime.map(partial(_same_waveforms, clips), proposed, "Listening")
+        for pair in batch
+    ]
+    pairs = list({pair[:2]: pair for pair in sorted(pairs, key=lambda pair: pair.strength)}.values())
+    joined = components(len(clips), [edges_of(pairs)])
+    similar = batches([(a, b) for a, b in lookalikes(prints, runtime) if joined[a] != joined[b]])
+    return pairs + [
+        pair for batch in runtime.map(partial(_warps, clips), similar, "Listening") for pair in batch
+    ]
+
+
+def _samples(clip: _Clip, begin: float = 0.0, end: float = np.inf) -> Samples:
+    return decode(clip.file, clip.start + begin, clip.start + min(end, clip.seconds)).at(RATE)
+
+
+def _excerpt(clip: _Clip, around: int, whole: Callable[[_Clip], Samples]) -> tuple[Samples, int]:
+    """Return the samples around one, and the position of the first of them."""
+    begin, end = max(0, around - int(_LISTENED * RATE)), around + int(_LISTENED * RATE)
+    if clip.seconds <= _DECODED_WHOLE:
+        return whole(clip)[begin:end], begin
+    return _samples(clip, begin / RATE, end / RATE), begin
+
+
+def _same_waveforms(clips: list[_Clip], proposed: Sequence[Alignment]) -> list[Pair]:
+    whole, pairs = lru_cache(8)(_samples), []
+    for a, b, offset, anchor in proposed:
+        first, first_start = _excerpt(clips[a], anchor * HOP, whole)
+        second, second_start = _excerpt(clips[b], (anchor - offset) * HOP, whole)
+        if found := same_waveform(first, second, offset * HOP - first_start + second_start):
+            lead = (found.offset + first_start - second_start) / RATE
+            begin, end = max(0, lead), min(clips[a].seconds, clips[b].seconds + lead)
+            pairs.append(
+                Pair(a, b, "same-waveform", found.strength, ((begin, end), (begin - lead, end - lead)))
+            )
+    return pairs
+
+
+def _warps(clips: list[_Clip], similar: Sequence[tuple[int, int]]) -> list[Pair]:
+    texture, pairs = lru_cache(8)(lambda clip: Texture.of(_samples(clip))), []
+    for a, b in similar:
+        if found := warped_copy(texture(clips[a]), texture(clips[b])):
+            in_a, in_b = ((float(begin * HOP / RATE), float(end * HOP / RATE)) for begin, end in found[2:])
+            pairs.append(Pair(a, b, found.kind, found.strength, (in_a, in_b)))
+    return pairs

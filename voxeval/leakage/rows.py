@@ -1,0 +1,50 @@
+"""Equal and nearly equal rows of a feature table: the same clip, as far as any model can tell."""
+
+import numpy as np
+import pandas as pd
+
+from voxeval.leakage.links import Pair, edges_of_equal
+from voxeval.metrics.inputs import Array
+
+_FEATURES_FOR_EQUAL = 3  # measured ones; in fewer, or in counts, different clips coincide by chance
+_FEATURES_FOR_NEAR = 8
+_NEAR = 0.05  # of a standard deviation, and of the usual distance between neighbours
+
+
+def repeated_rows(features: Array) -> list[Pair]:
+    varying = features[:, features.min(axis=0) < features.max(axis=0)]
+    sample = varying[:: max(1, len(varying) // 200)]
+    measured = np.count_nonzero((sample != sample.round()).any(axis=0))
+    if measured < _FEATURES_FOR_EQUAL and varying.shape[1] < 8 * _FEATURES_FOR_EQUAL:
+        return []
+    codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(varying + 0.0), index=False))[0]
+    codes[varying.min(axis=1) == varying.max(axis=1)] = -1  # a row of zeros stands for a failure, not a clip
+    pairs = [Pair(a, b, "equal-features") for a, b in edges_of_equal(codes).tolist()]
+    distinct = np.unique(codes, return_index=True)[1][int(codes.min() < 0) :]
+    if measured >= _FEATURES_FOR_NEAR and len(distinct) > 2:
+        pairs += _nearly_equal(varying[distinct], distinct)
+    return pairs
+
+
+def _nearly_equal(rows: Array, positions: Array) -> list[Pair]:
+    from scipy.spatial import KDTree
+
+    # Scaled so that a distance is the root mean square of the differences, in standard deviations.
+    rows = (rows - rows.mean(axis=0)) / (rows.std(axis=0) * np.sqrt(rows.shape[1]) + 1e-300)
+    ordered = np.lexsort(rows.T[:2])
+    probes, others = (rows[ordered[:: max(1, len(rows) // size)]] for size in (100, 10_000))
+    squares = np.vecdot(probes, probes)[:, None] + np.vecdot(others, others) - 2 * probes @ others.T
+    usual = np.sqrt(np.median(np.sort(squares, axis=1)[:, min(5, len(others) - 1)]).clip(0))
+    radius = _NEAR * min(1.0, usual)
+    shadows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 8)) / np.sqrt(8)
+    found = KDTree(shadows).query(shadows, 4, distance_upper_bound=2 * radius)[1]
+    a, rank = np.nonzero((found < len(rows)) & (found != np.arange(len(rows))[:, None]))
+    b = found[a, rank]
+    distances = np.linalg.norm(rows[a] - rows[b], axis=1)
+    near = distances < radius
+    links = zip(
+        positions[a[near]].tolist(), positions[b[near]].tolist(), distances[near].tolist(), strict=True
+    )
+    return sorted(
+        {Pair(min(a, b), max(a, b), "near-equal-features", round(1 - far, 3)) for a, b, far in links}
+    )

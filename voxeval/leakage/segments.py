@@ -1,0 +1,27 @@
+"""Rows whose ``start`` and ``end`` overlap within one recording."""
+
+import numpy as np
+
+from voxeval.leakage.links import Pair
+from voxeval.metrics.inputs import Array
+
+
+def overlapping_pairs(sources: Array, segments: Array) -> list[Pair]:
+    """Pair each row with the earlier row of its source that reaches furthest, if they overlap.
+
+    That links every run of overlapping windows without listing each two of them. Source -1 is none.
+    """
+    order = np.lexsort((segments[:, 0], sources))
+    order = order[(sources[order] >= 0) & (np.bincount(sources + 1)[sources[order] + 1] > 1)]
+    pairs, last_source, furthest, reach = [], -1, -1, 0.0
+    for row, source, (start, end) in zip(
+        order.tolist(), sources[order].tolist(), segments[order].tolist(), strict=True
+    ):
+        if source == last_source and start < reach - 1e-6:
+            shared = (start, min(end, reach))
+            pairs.append(
+                Pair(min(furthest, row), max(furthest, row), "overlapping-segments", 1.0, (shared, shared))
+            )
+        if source != last_source or end > reach:
+            last_source, furthest, reach = source, row, end
+    return pairs

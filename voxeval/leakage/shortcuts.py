@@ -1,0 +1,76 @@
+"""Ways to get the label without listening: a feature that gives it away, or the files' format."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.table import Table
+from voxeval.errors import listing
+from voxeval.findings import Finding
+from voxeval.metrics.inputs import Array
+
+_LEAST_ROWS = 20
+# For each fact: its name, how distinct a class must be in it (0 to 1), and the remedy.
+_FORMAT = {
+    "rate": (
+        "native sample rate",
+        0.4,
+        "Record all classes alike, or set --sample-rate to the lowest native rate.",
+    ),
+    "channels": ("channel count", 0.4, "Record all classes alike: the channels hint at the device."),
+    "seconds": (
+        "duration",
+        0.7,
+        "Cut the clips to one length, unless duration will also mark the class in use.",
+    ),
+}
+
+
+def giveaway_findings(table: Table) -> Iterator[Finding]:
+    """Sorted by such a feature, the rows fall into one run for each class."""
+    labels = pd.factorize(table.rows["label"])[0]
+    sizes = np.bincount(labels)
+    if len(sizes) < 2 or len(labels) < max(_LEAST_ROWS, 4 * len(sizes)) or len(labels) - sizes.max() < 5:
+        return
+    rows = np.random.default_rng(0).permutation(len(labels))[
+        :20_000
+    ]  # shuffled, so that ties favour no class
+    labels, features = labels[rows], table.rows[list(table.features)].iloc[rows].to_numpy().T
+    ranked = labels[np.ascontiguousarray(features).argsort(axis=1)]
+    changes = np.count_nonzero(np.diff(ranked, axis=1), axis=1)
+    allowed = len(sizes) - 1 + 0.02 * (len(labels) - np.bincount(labels).max())
+    if columns := [name for name, count in zip(table.features, changes, strict=True) if count <= allowed]:
+        yield Finding(
+            "label-giveaway",
+            "warning",
+            f"The label can be read off a single feature: {listing(map(repr, columns))}.",
+            "If it was derived from the label, leave it out with --feature-columns.",
+            table.place(column=columns[0]),
+            {"columns": columns},
+        )
+
+
+def format_findings(table: Table, facts: Array) -> Iterator[Finding]:
+    labels, classes = pd.factorize(table.rows["label"], sort=True)
+    for fact, (name, least, remedy) in _FORMAT.items() if len(classes) > 1 else ():
+        values = facts[fact]
+        if fact == "seconds":
+            edges = np.quantile(values.round(2), np.linspace(0, 1, min(2 * len(classes), 20) + 1)[1:-1])
+            values = np.searchsorted(edges, values.round(2)) + np.searchsorted(
+                edges, values.round(2), "right"
+            )
+        counts = pd.crosstab(labels, values).to_numpy()
+        own, rest = counts.sum(axis=1), len(labels) - counts.sum(axis=1)
+        # The total variation between a class and the rest, less what chance gives at this size.
+        apart = np.abs(counts / own[:, None] - (counts.sum(axis=0) - counts) / rest[:, None]).sum(axis=1) / 2
+        chance = np.sqrt((counts.shape[1] - 1) * (1 / own + 1 / rest) / 2)
+        if marked := classes[apart - chance >= least].tolist():
+            yield Finding(
+                "format-predicts-label",
+                "warning",
+                f"The {name} alone marks out {listing(map(repr, marked))}, so a model may learn that instead.",
+                remedy,
+                table.place(),
+                {"property": name, "classes": marked},
+            )
