@@ -26,6 +26,7 @@ _STRONGEST = np.array([100, 200, 400, 800, 1600, 3200, 6400, 12_800])
 _ALLOWED = np.array([0.006, 0.013, 0.028, 0.05, 0.12, 0.2, 0.25, 0.3])
 _ALLOWED_IN_ALL = 0.2
 _ALLOWED_IN_LOUDEST = 0.35
+_LEAST_DROP = 0.08  # in coherence, when one clip is moved by its own period
 
 
 class Agreement(NamedTuple):
@@ -51,7 +52,7 @@ def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
         return None
     for period in {_peak(power**exponent, size, _SHORTEST_PERIOD) for exponent in (1, 0.3)}:
         level, shifted = (_incoherence(each, second[:-period]) for each in (first[:-period], first[period:]))
-        coherent &= shifted > np.maximum(allowed, 2.5 * np.maximum(own, level))
+        coherent &= shifted > _LEAST_DROP + 3 * np.maximum(own, level)
     return Agreement(offset, float(1 - own[1])) if coherent.any() else None
 
 
