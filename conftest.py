@@ -1,6 +1,7 @@
 """Shared fixtures. Tests use their own cache, and property tests are seeded."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,23 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    """Keep what an inner run imports: compiled modules cannot be imported a second time."""
+
+    def forget_own_modules(_snapshot):
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(pytester.path)):
+                del sys.modules[name]
+
+    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_own_modules)
+    monkeypatch.setattr(
+        "_pytest.pytester.SysPathsSnapshot.restore", lambda _snapshot: None
+    )  # nor their import hooks
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return pytester
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from voxeval.errors import InputError as InputError
     from voxeval.features.settings import FeatureSettings as FeatureSettings
     from voxeval.findings import Finding as Finding
+    from voxeval.gate.starter import init as init
     from voxeval.leakage.check import check_leakage as check_leakage
     from voxeval.models.evaluation import evaluate as evaluate
+    from voxeval.models.predictions import compare as compare
+    from voxeval.models.predictions import score as score
     from voxeval.models.preparation import extract_features as extract_features
     from voxeval.models.results import Evaluation as Evaluation
     from voxeval.models.splitters import GroupHoldout as GroupHoldout
@@ -27,7 +30,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-_PACKAGES = ("metrics", "stats")
+_PACKAGES = ("metrics", "stats", "strategies", "testing")
 _HOMES = {
     "Evaluation": "models.results",
     "FeatureSettings": "features.settings",
@@ -38,10 +41,13 @@ _HOMES = {
     "StratifiedGroupKFold": "models.splitters",
     "Table": "data.table",
     "check_leakage": "leakage.check",
+    "compare": "models.predictions",
     "evaluate": "models.evaluation",
     "extract_features": "models.preparation",
     "fetch": "data.download",
+    "init": "gate.starter",
     "load": "data.loading",
+    "score": "models.predictions",
     "split": "models.splitting",
     "validate": "data.loading",
 }

@@ -43,3 +43,8 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> str:
     nearest = get_close_matches(str(name).casefold(), choices, n=1)
     guess = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
     return f"There is no {kind} {name!r}.{guess} Choose from: {listing(choices.values(), limit=12)}."
+
+
+def printable(value: object) -> str:
+    """Spell control characters out, so that a label cannot steer the terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(value))

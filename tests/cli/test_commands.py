@@ -76,7 +76,7 @@ def test_labels_stay_text(cli, tmp_path):
 
 def test_the_demo_catches_its_leak_and_passes_its_gate(cli):
     status, out, _ = cli("demo")
-    assert (status, "The split leaks" in out, "FAILED" in out) == (0, True, False)
+    assert (status, "The split leaks" in out, "failed" in out) == (0, True, False)
 
 
 @pytest.mark.parametrize(

@@ -1,51 +1,13 @@
+import json
+from xml.etree import ElementTree
+
 import numpy as np
-import pandas as pd
 import pytest
-
-GATE = """
-[gates.emotion]
-predictions = "out/validation.csv"
-train = "data/train.csv"
-group = ["speaker"]
-min = { accuracy = 0.60, recall_macro = 0.55 }
-"""
-
-
-def predictions(accuracy=0.8, speakers=range(12), seed=0):
-    rng = np.random.default_rng(seed)
-    rows = pd.DataFrame({"speaker": np.repeat([f"s{each}" for each in speakers], 30)})
-    truth = np.arange(len(rows)) % 3
-    guess = np.where(rng.random(len(rows)) < accuracy, truth, (truth + rng.integers(1, 3, len(rows))) % 3)
-    names = np.array(["angry", "calm", "sad"])
-    return rows.assign(
-        path=rows.speaker + "/" + rows.index.astype(str) + ".wav", label=names[truth], prediction=names[guess]
-    )
-
-
-@pytest.fixture
-def project(pytester):
-    """Write a user's repository, run pytest in it, and return the names of the failed rules with the result."""
-
-    def run(*arguments, gate=GATE, validation=None, train=None):
-        for file, rows in {
-            "out/validation.csv": predictions() if validation is None else validation,
-            "data/train.csv": predictions(speakers=range(20, 30)).drop(columns="prediction")
-            if train is None
-            else train,
-        }.items():
-            (pytester.path / file).parent.mkdir(exist_ok=True)
-            rows.to_csv(pytester.path / file, index=False)
-        (pytester.path / "voxeval.toml").write_text(gate)
-        result = pytester.runpytest("-rf", "-p", "no:cacheprovider", *arguments)
-        return {
-            line.split()[1].split("::")[-1] for line in result.outlines if line.startswith("FAILED")
-        }, result
-
-    return run
+from teams import GATE, predictions
 
 
 def test_a_sound_model_passes(project):
-    project()[1].assert_outcomes(passed=5)
+    project()[1].assert_outcomes(passed=5, skipped=1)
 
 
 def test_testpaths_do_not_hide_the_gate(project, pytester):
@@ -65,10 +27,10 @@ def test_a_shared_speaker_fails(project):
 
 
 def test_what_cannot_be_checked_fails(project):
-    assert project(gate=GATE.replace('train = "data/train.csv"', ""))[0] == {"leakage"}
+    assert project(gate=GATE.replace('train = "data/train.csv"', ""))[0] == {"leakage", "leakage-audio"}
     assert project(gate=GATE.replace('train = "data/train.csv"', "leakage = false"))[0] == set()
     failed, result = project(validation=predictions().assign(prediction=np.nan))
-    result.assert_outcomes(failed=5)
+    result.assert_outcomes(failed=6)
     assert "schema" in failed
     assert "Traceback" not in result.stdout.str()
 
@@ -82,6 +44,10 @@ def test_what_cannot_be_checked_fails(project):
         ("0.60", "nan", "finite"),
         ("predictions =", "data =", "needs a model"),
         ("[gates.emotion]", "[gates.emotion", "line 2"),
+        ("min =", "classes.sad.mn =", "Did you mean 'min'"),
+        ("min =", "classes.sad.min =", "not a metric of one class"),
+        ("min =", "folds = 3\nmin =", "folds has no effect"),
+        ("min =", "baseline = { file = 'b.json', metrics = 'f1macro' }\nmin =", "Did you mean 'f1_macro'"),
         (GATE, "", "There is no gate"),
     ],
 )
@@ -89,3 +55,52 @@ def test_a_faulty_file_stops_the_run(project, old, new, message):
     _, result = project(gate=GATE.replace(old, new))
     assert result.ret != 0
     assert message in result.stdout.str()
+
+
+def test_rules_are_selected_by_name_and_by_marker(project):
+    project("-k", "emotion and recall")[1].assert_outcomes(passed=1, deselected=5)
+    project("-m", "voxeval_limit")[1].assert_outcomes(passed=2, deselected=4)
+
+
+def test_paths_are_relative_to_the_file(project, pytester, monkeypatch):
+    project()
+    monkeypatch.chdir(pytester.path / "data")
+    pytester.runpytest("../voxeval.toml").assert_outcomes(passed=5, skipped=1)
+
+
+def test_summary_junit_and_reports(project, pytester):
+    rows = predictions(0.5).replace("sad", "<b>a|b</b>")
+    reports = ["--voxeval-report=gate.json", "--voxeval-report=gate.md", "--junitxml=junit.xml"]
+    for _ in range(2):
+        _, result = project(*reports, validation=rows, gate=GATE + 'classes."*".min = { recall = 0.9 }')
+    result.stdout.fnmatch_lines(
+        ["*= voxeval =*", "emotion", "  passed  schema*", "  failed  min-accuracy*at least 0.6"]
+    )
+    report = json.loads((pytester.path / "gate.json").read_text())
+    figures = next(rule["figures"] for rule in report["rules"] if rule["rule"] == "min-accuracy")
+    assert (report["passed"], figures["limit"], figures["value"]) == (
+        False,
+        0.6,
+        (rows.label == rows.prediction).mean(),
+    )
+    properties = ElementTree.parse(pytester.path / "junit.xml").find(
+        ".//testcase[@name='min-accuracy']/properties"
+    )
+    assert {each.get("name"): each.get("value") for each in properties}["voxeval.limit"] == "0.6"
+    table = [line for line in (pytester.path / "gate.md").read_text().splitlines() if line.startswith("|")]
+    assert (len(table), "**failed**" in table[2], any("<b>" in line for line in table)) == (9, True, False)
+
+
+def test_a_report_never_replaces_another_file_or_passes_an_empty_run(project, pytester):
+    (pytester.path / "README.md").write_text("mine")
+    assert project("--voxeval-report=README.md")[1].ret == pytest.ExitCode.USAGE_ERROR
+    project("--voxeval-report=gate.json", gate="[gates")
+    assert json.loads((pytester.path / "gate.json").read_text())["passed"] is False
+
+
+def test_the_fixture_obeys_update_and_joins_the_summary(pytester):
+    predictions().to_csv(pytester.path / "p.csv", index=False)
+    pytester.makepyfile("def test_it(voxeval_gate): voxeval_gate('p.csv', leakage=False, baseline='b.json')")
+    pytester.runpytest().assert_outcomes(failed=1)
+    pytester.runpytest("--voxeval-update").assert_outcomes(passed=1)
+    pytester.runpytest().stdout.fnmatch_lines(["  passed  no-regression-accuracy*as in the baseline"])

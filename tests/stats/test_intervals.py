@@ -77,7 +77,8 @@ def test_fewer_mistakes_never_lower_the_bound():
 
 
 def test_what_rests_on_one_group_spans_the_whole_range():
-    assert str(stats.interval([1, 0], [1, 1], groups=["a", "a"])) == "0.500 [0.000, 1.000]"
+    lone = stats.interval([1, 0], [1, 1], groups=["a", "a"])
+    assert (lone.low, lone.high, str(lone)) == (0, 1, "0.500 (one group)")
     assert (
         str(stats.interval([1, 0, 0], [1, 0, 0], metric="recall", groups=list("abc")))
         == "1.000 [0.000, 1.000]"

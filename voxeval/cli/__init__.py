@@ -8,9 +8,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Unusable input gets a message and exit status 2, never a traceback."""
     from voxeval.cli.commands import app
     from voxeval.cli.output import print_json
-    from voxeval.errors import InputError
+    from voxeval.errors import InputError, printable
     from voxeval.findings import Finding, FindingsError
-    from voxeval.report.text import printable
 
     arguments = sys.argv[1:] if arguments is None else arguments
     try:

@@ -239,3 +239,84 @@ def fetch(
     """Download a public corpus, verify it and state its licence."""
     result = voxeval.fetch(corpus, out=out, cache_dir=cache_dir)
     finish(result, terminal.download(result), json)
+
+
+@app.command()
+def score(
+    predictions: Annotated[Path, Argument(help="A predictions table.", show_default=False)],
+    metric: opt.Metric = None,
+    positive: opt.Positive = None,
+    vote: opt.Vote = None,
+    slices: Annotated[
+        list[str] | None, Option("--slice", metavar="COL", help="Also score by this column.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Save the result here.")] = None,
+    layout: opt.Layout = None,
+    pattern: opt.Pattern = None,
+    label: opt.Label = None,
+    prediction: opt.Prediction = None,
+    group: opt.Group = None,
+    path: opt.PathColumn = None,
+    where: opt.Where = None,
+    independent: opt.Independent = False,
+    json: opt.Json = False,
+) -> None:
+    """Score any model's predictions, with intervals over groups."""
+    result = voxeval.score(
+        predictions, metrics=metric or (), positive=positive, vote=vote, slices=slices or (), out=out,
+        layout=layout, pattern=pattern, label=label, prediction=prediction, group=group, path=path, where=where,
+        independent=independent,
+    )  # fmt: skip
+    finish(result, terminal.evaluation(result), json)
+
+
+@app.command()
+def compare(
+    a: Annotated[Path, Argument(help="One model's predictions.", show_default=False)],
+    b: Annotated[Path, Argument(help="Another's, for the same clips.", show_default=False)],
+    metric: opt.Metric = None,
+    positive: opt.Positive = None,
+    vote: opt.Vote = None,
+    layout: opt.Layout = None,
+    pattern: opt.Pattern = None,
+    label: opt.Label = None,
+    prediction: opt.Prediction = None,
+    group: opt.Group = None,
+    path: opt.PathColumn = None,
+    where: opt.Where = None,
+    independent: opt.Independent = False,
+    json: opt.Json = False,
+) -> None:
+    """Say whether one model is really better than another. Rows are paired by path."""
+    result = voxeval.compare(
+        a, b, metrics=metric or (), positive=positive, vote=vote, layout=layout, pattern=pattern, label=label,
+        prediction=prediction, group=group, path=path, where=where, independent=independent,
+    )  # fmt: skip
+    finish(result, terminal.comparison(result), json)
+
+
+@app.command()
+def init(
+    predictions: Annotated[Path | None, Argument(help="Default: found below this folder.")] = None,
+    train: Annotated[
+        Path | None, Argument(help="The training table. Default: found below this folder.")
+    ] = None,
+    label: opt.Label = None,
+    prediction: opt.Prediction = None,
+    group: opt.Group = None,
+    path: opt.PathColumn = None,
+    json: opt.Json = False,
+) -> None:
+    """Look at your predictions and training files, and write a voxeval.toml for pytest."""
+    result = voxeval.init(
+        predictions, train, label=label, prediction=prediction, group=group or (), path=path
+    )
+    finish(
+        result,
+        [
+            plain(result.text, "dim"),
+            *finding_lines(result.findings),
+            plain(f"Wrote {result.file}. Next: pytest", "bold"),
+        ],
+        json,
+    )

@@ -85,6 +85,14 @@ Normalise = Annotated[
 AudioMatch = Annotated[
     bool, Option(help="Search for cut, re-encoded and altered copies.", rich_help_panel=_RUN)
 ]
+Metric = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Add a registered metric, such as equal_error_rate; repeatable."),
+]
+Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that one-class metrics are of.")]
+Vote = Annotated[
+    str | None, Option(metavar="COL", help="Score each recording or speaker by a vote of its clips.")
+]
 Seed = Annotated[int, Option(min=0, help="Decides which groups share a fold.")]
 Jobs = Annotated[
     int | None, Option(help="The most threads to use. Default: all cores.", rich_help_panel=_RUN)

@@ -85,10 +85,13 @@ def columns_from_names(
     return pd.DataFrame(rows)
 
 
+def fitting_layout(paths: list[str]) -> str | None:
+    fitting = (name for name, layout in LAYOUTS.items() if all(layout.columns(path) for path in paths[:200]))
+    return next(fitting, None) if paths else None
+
+
 def layout_hint(paths: list[str]) -> str:
-    """Suggest a layout that all the names fit."""
-    fitting = [name for name, layout in LAYOUTS.items() if all(layout.columns(path) for path in paths[:200])]
-    return f"These names fit --layout {fitting[0]}." if fitting and paths else ""
+    return f"These names fit --layout {name}." if (name := fitting_layout(paths)) else ""
 
 
 def _walk(root: Path, not_clips: tuple[str, ...]) -> tuple[list[str], list[str]]:

@@ -25,7 +25,7 @@ _STANDARD = (*_TEXT_COLUMNS, "start", "end")
 
 
 class TableOptions(TypedDict, total=False):
-    """How to read a source. Each key is the command-line option of the same name."""
+    """How to read a source. ``rename`` maps columns to new names; the rest are the options of the command line."""
 
     layout: str | None
     pattern: str | None
@@ -35,6 +35,7 @@ class TableOptions(TypedDict, total=False):
     prediction: str | None
     where: Mapping[str, Any] | Sequence[str] | None
     feature_columns: str | Sequence[str] | None
+    rename: Mapping[str, str] | None
 
 
 def load(
@@ -54,6 +55,7 @@ def load(
     else:
         table = _read(source, options)
     table = _with_standard_names(table, options)
+    table = _playing(table, "label", options.get("label"))
     table = _filtered(table, options.get("where") or ())
     if labelled and table.from_folder and "label" not in table:
         hint = (
@@ -65,7 +67,7 @@ def load(
         )
     cells = table.rows
     return checked(
-        _typed(_with_roles(table, kind, options)), optional=() if labelled else ["label"], cells=cells
+        _typed(_with_roles(table, kind, options)), optional=() if labelled else ["label", "path"], cells=cells
     )
 
 
@@ -94,6 +96,18 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
     return Validation(table, table.findings)
 
 
+def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
+    """Read a training set with the validation set's options. It needs neither labels nor predictions."""
+    options |= TableOptions(prediction=None)
+    try:
+        return load(source, labelled=False, **options)
+    except FindingsError as error:
+        if not options.get("label") or error.findings[0].evidence.get("column") != options["label"]:
+            raise
+    table = load(source, labelled=False, **options | TableOptions(label=None))
+    return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
+
+
 def _listed(value: str | Sequence[str] | None) -> list[str]:
     return [value] if isinstance(value, str) else list(value or ())
 
@@ -120,7 +134,7 @@ def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) 
         options.get("prediction"),
         *_listed(options.get("group")),
     ]
-    rows = read_table(location, [*_STANDARD, *filter(None, named)])
+    rows = read_table(location, [*_STANDARD, *filter(None, named), *(options.get("rename") or ())])
     return Table(rows, "clips", str(location), location.parent)
 
 
@@ -134,7 +148,7 @@ def column_named(table: Table, name: str) -> str:
             return candidate
     message = unknown("column", name, table.rows.columns)
     hint = layout_hint(table.rows["path"].tolist()) if table.from_folder and table.rows.shape[1] < 3 else ""
-    raise FindingsError([Finding("missing-column", "error", message, hint, table.place())])
+    raise FindingsError([Finding("missing-column", "error", message, hint, table.place(), {"column": name})])
 
 
 def _with_standard_names(table: Table, options: TableOptions) -> Table:
@@ -143,7 +157,12 @@ def _with_standard_names(table: Table, options: TableOptions) -> Table:
             return SCORE_PREFIX + name[len(SCORE_PREFIX) :]
         return name.casefold() if name.casefold() in _STANDARD else name
 
-    rows = table.rows.rename(columns=standard)
+    table = replace(table, rows=table.rows.rename(columns=standard))
+    rows = table.rows.rename(
+        columns={
+            column_named(table, old): standard(new) for old, new in (options.get("rename") or {}).items()
+        }
+    )
     if rows.columns.has_duplicates:
         twice = listing(map(repr, rows.columns[rows.columns.duplicated()].unique()))
         raise InputError(
@@ -162,7 +181,7 @@ def _with_standard_names(table: Table, options: TableOptions) -> Table:
             table.rows.index
         )
         table = replace(table, rows=pd.concat([table.rows, added], axis=1))
-    return _playing(_playing(table, "label", options.get("label")), "prediction", options.get("prediction"))
+    return _playing(table, "prediction", options.get("prediction"))
 
 
 def _playing(table: Table, role: str, name: str | None) -> Table:

@@ -60,11 +60,19 @@ class Table:
         names = list(self.rows.columns) if self.kind == "predictions" else []
         return [name.removeprefix(SCORE_PREFIX) for name in names if name.startswith(SCORE_PREFIX)]
 
+    def paths_from(self, prefix: str) -> "pd.Series[str]":
+        """Return the paths with a folder put before the relative ones."""
+        paths = self.rows["path"].astype("string[pyarrow]")
+        return paths if prefix == "." else paths.where(paths.str.match("/|[A-Za-z]:/"), f"{prefix}/" + paths)
+
+    @cached_property
+    def located(self) -> "pd.Series[str]":
+        """Each row's file, as a path that opens from the working directory."""
+        return self.paths_from(self.root.as_posix())
+
     @cached_property
     def files(self) -> list[str]:
-        """Each row's file, as a path that opens from the working directory."""
-        prefix = "" if self.root == Path() else f"{self.root}/"
-        return [path if os.path.isabs(path) else prefix + path for path in self.rows["path"].tolist()]  # noqa: PTH117
+        return self.located.tolist()
 
     @cached_property
     def clip_names(self) -> list[str]:
@@ -111,7 +119,5 @@ class Table:
         rows, file = self.rows, Path(file)
         if "path" in self:
             shift = Path(os.path.relpath(self.root.resolve(), file.parent.resolve())).as_posix()
-            paths = rows["path"]
-            if shift != ".":
-                rows = rows.assign(path=paths.where(paths.str.match(r"/|[A-Za-z]:/"), shift + "/" + paths))
+            rows = rows.assign(path=self.paths_from(shift))
         write_table(rows, file)

@@ -54,7 +54,13 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
     columns = MODELS[table.kind].to_schema().columns
-    rules = {name: rule for name, rule in columns.items() if not rule.regex and name not in optional}
+    rules = {
+        name: rule
+        for name, rule in columns.items()
+        if not rule.regex and (name in table or name not in optional)
+    }
+    if "label" in optional:
+        rules.pop("label", None)  # the task at hand does not read it
     rules |= {name: _renamed(columns["label"], name) for name in table.groups}
     # One pass over the block finds the few numeric columns that pandera needs to look into.
     numeric = [*table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]

@@ -1,40 +1,92 @@
 """Make a pytest test of each rule."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
+from xxhash import xxh3_64_hexdigest
 
-from voxeval.errors import InputError
+from voxeval.errors import InputError, printable
 from voxeval.gate.config import read_gates
+from voxeval.gate.plugin import VERDICTS
 from voxeval.gate.rules import Rule, rules_of
 from voxeval.gate.subject import Subject
-from voxeval.report.text import printable
+from voxeval.storage import json_text, write_text
 
 
 class GateFile(pytest.File):
-    def collect(self) -> Iterator["RuleItem"]:
+    def collect(self) -> Iterator["GateNode"]:
         try:
             gates = read_gates(self.path)
         except (InputError, OSError) as error:
             raise self.CollectError(printable(error)) from None
         for name, gate in gates.items():
-            subject = Subject(gate)
-            for rule in rules_of(gate):
-                yield RuleItem.from_parent(self, name=f"{name}::{rule.name}", rule=rule, subject=subject)
+            subject = Subject(gate, self.path.parent, update=self.config.getoption("voxeval_update"))
+            yield GateNode.from_parent(self, name=printable(name), subject=subject)
+
+
+class GateNode(pytest.Collector):
+    def __init__(self, *, subject: Subject, **node: Any) -> None:
+        super().__init__(**node)
+        self.subject = subject
+
+    def collect(self) -> Iterator["RuleItem"]:
+        for position, rule in enumerate(rules_of(self.subject.gate)):
+            yield RuleItem.from_parent(
+                self, name=printable(rule.name), rule=rule, position=position, gate=self
+            )
+
+    def verdict(self, item: "RuleItem") -> dict[str, Any]:
+        """Under xdist, the first worker to arrive judges all the gate's chosen rules, and the others read that."""
+        scratch = getattr(self.config, "workerinput", {}).get("voxeval_scratch")
+        if scratch is None:
+            return item.judged()
+        from filelock import FileLock
+
+        file = Path(scratch, f"{xxh3_64_hexdigest(self.nodeid.encode())}.json")
+        with FileLock(file.with_suffix(".lock")):
+            if not file.exists():
+                chosen = [
+                    each for each in self.session.items if isinstance(each, RuleItem) and each.gate is self
+                ]
+                write_text(file, json_text({each.name: each.judged() for each in chosen}))
+        verdict: dict[str, Any] = json.loads(file.read_bytes())[item.name]
+        return verdict
 
 
 class RuleItem(pytest.Item):
-    def __init__(self, *, rule: Rule, subject: Subject, **node: Any) -> None:
+    def __init__(self, *, rule: Rule, position: int, gate: GateNode, **node: Any) -> None:
         super().__init__(**node)
-        self.rule, self.subject = rule, subject
+        self.rule, self.position, self.gate = rule, position, gate
         self.add_marker("voxeval")
+        self.add_marker(f"voxeval_{rule.kind}")
+
+    def judged(self) -> dict[str, Any]:
+        folder = self.nodeid.partition("::")[0].removesuffix(self.path.name)
+        verdict = self.rule.judge(self.gate.subject)
+        return {
+            "gate": folder + self.gate.name,
+            "rule": self.name,
+            "position": self.position,
+            **verdict.to_dict(),
+        }
 
     def runtest(self) -> None:
-        verdict = self.rule.judge(self.subject)
-        if not verdict.passed:
-            pytest.fail(printable("\n".join(map(str, verdict.findings))), pytrace=False)
+        verdict = self.gate.verdict(self)
+        record(self, verdict)
+        if verdict["outcome"] == "failed":
+            pytest.fail(printable(verdict["explanation"]), pytrace=False)
+        if verdict["outcome"] == "skipped":
+            pytest.skip(verdict["summary"])
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
+        return self.path, 0, f"{self.gate.name}: {self.name}"
+
+
+def record(item: pytest.Item, verdict: dict[str, Any], prefix: str = "voxeval") -> None:
+    """Keep a verdict for the summary, and its figures as JUnit properties."""
+    item.stash.setdefault(VERDICTS, []).append(verdict := json.loads(json_text(verdict)))
+    item.user_properties += [(f"{prefix}.{name}", value) for name, value in verdict["figures"].items()]
+    item.user_properties.append((f"{prefix}.summary", printable(verdict["summary"])))

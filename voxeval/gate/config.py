@@ -1,5 +1,6 @@
 """``voxeval.toml``: its keys, and messages that suggest the right one for a misspelt one."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,11 +20,16 @@ from pydantic import (
 from voxeval.errors import InputError, unknown
 from voxeval.features.settings import FeatureSettings
 from voxeval.findings import Finding, FindingsError, Place
-from voxeval.metrics.registry import lookup
+from voxeval.metrics.registry import CountMetric, RankMetric, lookup
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", ""), path.as_posix().replace("\\", "/"))
+def _beside_the_file(given: Any, info: ValidationInfo) -> Any:
+    """From Python, a source may also be a data frame or a loaded table."""
+    if isinstance(given, str | os.PathLike):
+        return Path((info.context or {}).get("folder", ""), os.fspath(given).replace("\\", "/"))
+    if info.context:
+        raise ValueError("Give a path, in quotes.")
+    return given
 
 
 def _within_bounds(limits: dict[str, float]) -> dict[str, float]:
@@ -36,9 +42,15 @@ def _within_bounds(limits: dict[str, float]) -> dict[str, float]:
     return limits
 
 
-Location = Annotated[Path, Field(strict=False), AfterValidator(_beside_the_file)]
-Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
-Limits = Annotated[dict[str, float], AfterValidator(_within_bounds)]
+def _registered(metric: str) -> str:
+    lookup(metric)
+    return metric
+
+
+Location = Annotated[Any, AfterValidator(_beside_the_file)]
+AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Names = Annotated[list[str], AS_LIST]
+ByMetric = Annotated[dict[str, float], AfterValidator(_within_bounds)]
 
 
 class Section(BaseModel):
@@ -52,17 +64,77 @@ class Section(BaseModel):
         return given
 
 
-class Gate(Section):
+class Limits(Section):
+    """``min`` and ``max`` are for the value; the ``_bound`` ones for the end of its 95% interval."""
+
+    min: ByMetric = {}
+    max: ByMetric = {}
+    min_bound: ByMetric = {}
+    max_bound: ByMetric = {}
+    min_support: Annotated[int, Field(ge=1)] | None = None
+
+    def each(self) -> Iterator[tuple[str, str, float]]:
+        for kind in ("min", "max", "min_bound", "max_bound"):
+            yield from ((kind, metric, limit) for metric, limit in getattr(self, kind).items())
+
+
+class ClassLimits(Limits):
+    @model_validator(mode="after")
+    def _of_one_class(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("This sets no limit. Add one, such as min = { recall = 0.5 }.")
+        for _, name, _ in self.each():
+            metric = lookup(name)
+            if not (isinstance(metric, RankMetric) or (isinstance(metric, CountMetric) and metric.is_binary)):
+                raise ValueError(
+                    f"{name} is not a metric of one class. Use one such as recall, precision or roc_auc."
+                )
+        return self
+
+
+class SliceLimits(Limits):
+    max_gap: ByMetric = {}
+    bands: Annotated[list[float], AfterValidator(lambda edges: sorted(set(edges)))] = []
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if not self.model_fields_set - {"bands"}:
+            raise ValueError("This sets no limit. Add one, such as min = { accuracy = 0.5 }.")
+        return self
+
+
+class Baseline(Section):
+    """A sure drop of more than ``margin`` fails, and so does one of ``rule_out`` that cannot be excluded."""
+
+    file: Location
+    metrics: Annotated[list[Annotated[str, AfterValidator(_registered)]], AS_LIST, Field(min_length=1)] = [
+        "accuracy"
+    ]
+    margin: Annotated[float, Field(ge=0)] = 0.025
+    rule_out: Annotated[float, Field(gt=0)] = 0.1
+
+
+class Gate(Limits):
     """One ``[gates.NAME]`` section. docs/gate.md describes each key."""
 
-    predictions: Location | None = None
-    train: Location | None = None
-    data: Location | None = None
+    predictions: Location = None
+    train: Location = None
+    train_columns: dict[str, str] = {}
+    data: Location = None
     model: str | None = None
 
-    min: Limits = {}
+    classes: dict[str, ClassLimits] = {}
+    slices: dict[str, SliceLimits] = {}
+    baseline: Annotated[
+        Baseline | None,
+        BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
+    ] = None
     leakage: bool = True
-    audio_match: bool = True
+    audio_match: bool | None = None
+    positive: Annotated[
+        str | None, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)
+    ] = None
+    vote: str | None = None
 
     group: Names = []
     independent: bool = False
@@ -85,10 +157,13 @@ class Gate(Section):
             raise ValueError("Give either predictions, or data with a model.")
         if self.data is not None and self.model is None:
             raise ValueError('data needs a model, such as model = "svc-rbf".')
-        training = {"model", "features", "folds", "balanced", "seed"}
-        if unused := self.model_fields_set & (training if self.data is None else {"train", "prediction"}):
-            source = "predictions" if self.data is None else "data"
-            raise ValueError(f"{min(unused)} has no effect on a gate of {source}. Remove it.")
+        is_own = ":" in (self.model or "")
+        useless = {"model", "features", "feature_columns", "folds", "balanced", "seed"}
+        if self.data is not None:
+            useless = {"prediction", "balanced"} if is_own else {"prediction", "train", "train_columns"}
+        if unused := sorted(self.model_fields_set & useless):
+            source = "predictions" if self.data is None else f"the model {self.model}"
+            raise ValueError(f"{unused[0]} has no effect on a gate of {source}. Remove it.")
         self.feature_settings()
         return self
 
@@ -98,7 +173,12 @@ class Gate(Section):
         given = {"features": self.features} if isinstance(self.features, str) else self.features
         for key in given.keys() - FeatureSettings.__dataclass_fields__.keys():
             raise InputError(unknown("feature setting", key, FeatureSettings.__dataclass_fields__))
-        return FeatureSettings(**given)
+        try:
+            return FeatureSettings(**given)
+        except TypeError:
+            raise InputError(
+                f"The feature settings {given} have a value of the wrong type. Give numbers without quotes."
+            ) from None
 
 
 class _File(Section):
@@ -114,9 +194,15 @@ def read_gates(file: Path) -> dict[str, Gate]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file} is not valid TOML: {error}. Correct that line.") from None
     try:
-        return _File.model_validate(content, context={"folder": file.parent}).gates
+        gates = _File.model_validate(content, context={"folder": file.parent}).gates
     except ValidationError as error:
         raise FindingsError(problems(error, str(file))) from None
+    baselines = [gate.baseline.file for gate in gates.values() if gate.baseline]
+    if len(set(baselines)) < len(baselines):
+        raise InputError(
+            f"{file}: two gates name one baseline file, and would overwrite each other. Give each its own."
+        )
+    return gates
 
 
 def problems(error: ValidationError, source: str) -> Iterator[Finding]:

@@ -17,8 +17,9 @@ from voxeval.errors import InputError
 from voxeval.findings import Finding, errors_in
 from voxeval.gate.config import read_gates
 from voxeval.gate.plugin import FILE_NAME
-from voxeval.gate.rules import Verdict, rules_of
+from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
+from voxeval.gate.verdicts import Verdict
 from voxeval.leakage.check import Leakage, check_leakage
 from voxeval.models.evaluation import evaluate
 from voxeval.models.results import Evaluation
@@ -49,7 +50,7 @@ class Demo:
         return {
             "evaluation": self.evaluation.to_dict(),
             "leaky_split": self.leaky_split.to_dict(),
-            "gate": {name: verdict.passed for name, verdict in self.verdicts.items()},
+            "gate": {name: verdict.outcome for name, verdict in self.verdicts.items()},
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
@@ -65,10 +66,7 @@ class Demo:
         yield from terminal.leakage(self.leaky_split)
         yield plain(f"\n3. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
         yield plain(_GATE, "dim")
-        rows = [
-            (name, "passed" if each.passed else "FAILED", each.summary)
-            for name, each in self.verdicts.items()
-        ]
+        rows = [(name, each.outcome, each.summary) for name, each in self.verdicts.items()]
         yield grid(["test", "verdict", "why"], rows, left=3)
         if self.kept_in is None:
             yield plain("To keep these files and try the commands yourself: voxeval demo --out tour")

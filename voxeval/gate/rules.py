@@ -1,49 +1,104 @@
-"""The rules of a gate. Each gives a verdict; one that cannot be checked fails."""
+"""The rules of a gate, each of which becomes one test. A rule that cannot be checked fails."""
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
-from voxeval.errors import InputError, counted, listing
-from voxeval.findings import Finding, FindingsError, errors_in
-from voxeval.gate.config import Gate
-from voxeval.gate.subject import Subject
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted, listing, unknown
+from voxeval.findings import Finding, FindingsError
+from voxeval.gate.baselines import read_baseline, write_baseline
+from voxeval.gate.config import Baseline, Gate, Limits
+from voxeval.gate.leaks import judge_audio, judge_tables
+from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, judge_support
+from voxeval.gate.regression import judge_regression
+from voxeval.gate.subject import Subject, once
+from voxeval.gate.verdicts import Verdict
 from voxeval.models.results import null_findings
+from voxeval.models.slices import slices_of
 
-
-@dataclass(frozen=True)
-class Verdict:
-    summary: str
-    findings: tuple[Finding, ...] = ()
-
-    @property
-    def passed(self) -> bool:
-        return not errors_in(self.findings)
+Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
 
 
 class Rule(NamedTuple):
+    """``kind`` gives the test's marker, ``voxeval_KIND``."""
+
     name: str
+    kind: str
     check: Callable[[Subject], Verdict]
 
     def judge(self, subject: Subject) -> Verdict:
         try:
-            return self.check(subject)
+            verdict = self.check(subject)
         except FindingsError as error:
-            findings = error.findings
+            verdict = Verdict("could not be checked", error.findings)
         except (InputError, OSError) as error:
-            findings = (Finding("unusable-input", "error", str(error)),)
-        return Verdict("could not be checked", tuple(map(_in_gate_terms, findings)))
+            verdict = Verdict("could not be checked", (Finding("unusable-input", "error", str(error)),))
+        return replace(verdict, findings=tuple(map(_in_gate_terms, verdict.findings)))
 
 
 def rules_of(gate: Gate) -> Iterator[Rule]:
-    yield Rule("schema", _schema)
+    yield Rule("schema", "schema", _schema)
     if gate.leakage:
-        yield Rule("leakage", _leakage)
-    yield Rule("better-than-null", _better_than_null)
-    for metric, limit in gate.min.items():
-        yield Rule(f"min-{metric}", partial(_minimum, metric, limit))
+        yield Rule("leakage", "leakage", judge_tables)
+    if gate.leakage and gate.audio_match is not False:
+        yield Rule("leakage-audio", "leakage", judge_audio)
+    yield Rule("better-than-null", "null", _better_than_null)
+    yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))
+    for label, limits in gate.classes.items():
+        prefix = "each-class-" if label == "*" else f"class-{label}-"
+        yield from _limit_rules(prefix, "class", limits, partial(_classes, label))
+    for column, by_slice in gate.slices.items():
+        parts = once(partial(_slices, column, by_slice.bands))
+        yield from _limit_rules(f"slice-{column}-", "slice", by_slice, parts)
+        for metric, gap in by_slice.max_gap.items():
+            yield Rule(
+                f"slice-{column}-max_gap-{metric}", "slice", _on(parts, partial(judge_gap, metric, gap))
+            )
+    if gate.baseline is not None:
+        stored = once(partial(_baseline, gate.baseline))
+        for metric in gate.baseline.metrics:
+            yield Rule(
+                f"no-regression-{metric}", "regression", partial(_regression, metric, gate.baseline, stored)
+            )
+
+
+def _limit_rules(
+    prefix: str, kind: str, limits: Limits, parts: Parts, supported: Parts | None = None
+) -> Iterator[Rule]:
+    for limit in map(Limit._make, limits.each()):
+        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, _on(parts, partial(judge_limit, limit)))
+    if limits.min_support is not None:
+        yield Rule(
+            f"{prefix}min_support",
+            "support",
+            _on(supported or parts, partial(judge_support, limits.min_support)),
+        )
+
+
+def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[Subject], Verdict]:
+    return lambda subject: judge(parts(subject))
+
+
+def _whole(subject: Subject) -> dict[str, Part]:
+    return {"": Part(subject.scorer())}
+
+
+def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
+    scorer = subject.scorer()
+    if chosen != "*" and chosen not in scorer.classes:
+        raise InputError(f"{scorer.table.name}: {unknown('class', chosen, scorer.classes)}")
+    return {f"of class {label!r}": Part(scorer, label) for label in scorer.classes if chosen in ("*", label)}
+
+
+def _slices(column: str, bands: list[float], subject: Subject) -> dict[str, Part]:
+    return {
+        f"for {column} {name!r}": Part(part)
+        for name, part in slices_of(subject.scorer(), column, bands).items()
+    }
 
 
 def _in_gate_terms(finding: Finding) -> Finding:
@@ -51,7 +106,9 @@ def _in_gate_terms(finding: Finding) -> Finding:
 
     def reworded(text: str) -> str:
         return re.sub(
-            r"(?<= )--([a-z][a-z-]+)", lambda option: f"the key '{option[1].replace('-', '_')}'", text
+            r"(?<= )--(?!voxeval)([a-z][a-z-]+)",
+            lambda option: f"the key '{option[1].replace('-', '_')}'",
+            text,
         )
 
     return replace(finding, message=reworded(finding.message), remedy=reworded(finding.remedy))
@@ -59,36 +116,36 @@ def _in_gate_terms(finding: Finding) -> Finding:
 
 def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
-    return Verdict(listing(f"{counted(len(table), 'valid row')} in {table.name}" for table in tables))
-
-
-def _leakage(subject: Subject) -> Verdict:
-    if subject.gate.data is not None:
-        result = subject.evaluation()
-        findings = [each for each in result.findings if each.code != "no-better-than-null"]
-        return Verdict(
-            f"{counted(result.n_groups, 'group')} kept apart in {result.settings['split']}", tuple(findings)
-        )
-    leakage = subject.leakage()
-    findings = [
-        replace(each, severity="error") if each.code == "groups-not-checked" else each
-        for each in leakage.findings
-    ]
-    return Verdict(f"compared {listing(leakage.checked) or 'nothing'}", tuple(map(_in_gate_terms, findings)))
+    return Verdict(
+        listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
+    )
 
 
 def _better_than_null(subject: Subject) -> Verdict:
-    test = subject.scorer().versus_null()
-    findings = tuple(replace(each, severity="error") for each in null_findings({"The model": test}))
-    return Verdict(f"accuracy {test.a:.3f} against {test.b:.3f}: {test}", findings)
+    scorer = subject.scorer()
+    test = scorer.versus_null()
+    summary = (
+        f"accuracy is {test.a:.3f} against {test.b:.3f} for always guessing the most frequent class: {test}"
+    )
+    figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
+    for finding in null_findings({"The model": test}):
+        return Verdict.failing(finding.code, summary, evidence(Part(scorer)), finding.remedy, figures)
+    return Verdict(summary, figures=figures)
 
 
-def _minimum(metric: str, limit: float, subject: Subject) -> Verdict:
-    score = subject.scorer().interval(metric)
-    summary = f"{metric} is {score}, and must be at least {limit:g}"
-    if score.value >= limit:
-        return Verdict(summary)
-    return Verdict(
-        summary,
-        (Finding("limit-missed", "error", f"{summary}.", "Improve the model.", evidence=score.to_dict()),),
+def _baseline(settings: Baseline, subject: Subject) -> Table | Verdict:
+    if not subject.update:
+        return read_baseline(settings.file)
+    changed = write_baseline(settings.file, subject.scorer(), settings.metrics)
+    return Verdict(f"the baseline {settings.file.name} {'was written' if changed else 'is up to date'}")
+
+
+def _regression(
+    metric: str, settings: Baseline, stored: Callable[[Subject], Table | Verdict], subject: Subject
+) -> Verdict:
+    baseline = stored(subject)
+    return (
+        baseline
+        if isinstance(baseline, Verdict)
+        else judge_regression(metric, settings, subject.scorer(), baseline)
     )

@@ -1,22 +1,24 @@
 """What a gate judges. Each part is computed when a rule first needs it, and only once."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
-from voxeval.data.loading import TableOptions, load
+from voxeval.data.loading import TableOptions, load, load_training
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.gate.config import Gate
 from voxeval.leakage.check import Leakage, check_leakage, side_column
-from voxeval.leakage.links import recorded_links
-from voxeval.models.grouping import require_groups
+from voxeval.models.predictions import scorer_of
 from voxeval.models.results import Evaluation
 from voxeval.models.scoring import Scorer
+from voxeval.models.voting import voted
+from voxeval.runtime import Runtime
 
 Part = TypeVar("Part")
 
 
-def _once(compute: Callable[["Subject"], Part]) -> Callable[["Subject"], Part]:
+def once(compute: Callable[["Subject"], Part]) -> Callable[["Subject"], Part]:
     """Remember a result, or the error that stopped it."""
 
     def remembered(subject: "Subject") -> Part:
@@ -34,63 +36,99 @@ def _once(compute: Callable[["Subject"], Part]) -> Callable[["Subject"], Part]:
 
 
 class Subject:
-    def __init__(self, gate: Gate) -> None:
-        self.gate = gate
+    """``folder`` is where the team's own modules are looked for. ``update`` rewrites the baseline.
+
+    Unless it is to be ``scored``, the table needs neither labels nor predictions.
+    """
+
+    def __init__(
+        self, gate: Gate, folder: Path = Path(), *, update: bool = False, scored: bool = True
+    ) -> None:
+        self.gate, self.folder, self.update, self._scored = gate, folder, update, scored
         self.outcomes: dict[object, Any] = {}
+        self._audio_match = gate.audio_match is not False
         self._options = TableOptions(
             layout=gate.layout, pattern=gate.pattern, label=gate.label, group=gate.group, path=gate.path
         )
 
-    @_once
+    @once
     def table(self) -> Table:
         """The predictions, or the data that the model is run on."""
         gate = self.gate
         options = self._options | TableOptions(where=gate.where)
+        if not self._scored:
+            return load(gate.predictions, labelled=False, **options)
         if gate.data is not None:
             return load(gate.data, **options | TableOptions(feature_columns=gate.feature_columns))
-        return load(
-            gate.predictions or "", "predictions", **options | TableOptions(prediction=gate.prediction)
-        )
+        return load(gate.predictions, "predictions", **options | TableOptions(prediction=gate.prediction))
 
-    @_once
+    @once
     def train(self) -> Table | None:
-        return None if self.gate.train is None else load(self.gate.train, labelled=False, **self._options)
+        if self.gate.train is None:
+            return None
+        return load_training(self.gate.train, **self._options | TableOptions(rename=self.gate.train_columns))
 
-    @_once
-    def evaluation(self) -> Evaluation:
-        from voxeval.models.evaluation import evaluate  # a gate of predictions never loads scikit-learn
+    @once
+    def outcome(self) -> Evaluation | Table:
+        """A cross-validation if the model has to be trained, or else its predictions."""
+        gate, table = self.gate, self.table()
+        if gate.model is None:
+            return table
+        # A gate of predictions never loads scikit-learn.
+        from voxeval.models import plugged
+        from voxeval.models.preparation import with_features
+
+        if ":" not in gate.model:
+            return self._cross_validated(gate.model)
+        with plugged.running(gate.model, self.folder):
+            model = plugged.find_model(gate.model)
+            if plugged.needs_training(model):
+                if gate.train is not None:
+                    raise InputError(
+                        f"{gate.model} is not fitted, so it is cross-validated on data. Remove train."
+                    )
+                return self._cross_validated({gate.model: model})
+            if hasattr(model, "classes_") or gate.features is not None:
+                table = with_features(table, gate.feature_settings(), self._audio_match, Runtime()).table
+            return plugged.predicted_by(model, table, gate.model)
+
+    def _cross_validated(self, models: str | dict[str, Any]) -> Evaluation:
+        from voxeval.models.evaluation import evaluate
 
         gate = self.gate
         return evaluate(
             self.table(),
-            models=gate.model,
+            models=models,
             features=gate.feature_settings(),
             folds=gate.folds,
             balanced=gate.balanced,
             independent=gate.independent,
-            audio_match=gate.audio_match,
+            audio_match=self._audio_match,
             inflation=False,
             seed=gate.seed,
         )
 
-    @_once
+    @once
     def leakage(self) -> Leakage:
-        table, train = self.table(), self.train()
+        gate, train = self.gate, self.train()
+        held_out = self.table()
         if train is not None:
-            return check_leakage(
-                train, table, independent=self.gate.independent, audio_match=self.gate.audio_match
-            )
-        if side_column(table) != "fold":
+            return check_leakage(train, held_out, independent=gate.independent, audio_match=self._audio_match)
+        if gate.data is not None or side_column(held_out) != "fold":
             raise InputError(
-                "There is nothing to check the predictions against. Name the training table or folder with "
+                "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check_leakage(table, independent=self.gate.independent, audio_match=self.gate.audio_match)
+        return check_leakage(held_out, independent=gate.independent, audio_match=self._audio_match)
 
-    @_once
+    @once
     def scorer(self) -> Scorer:
-        if self.gate.data is not None:
-            return next(iter(self.evaluation().models.values())).scorer
-        table = self.table()
-        require_groups(table, self.gate.independent)
-        return Scorer(table, recorded_links(table).groups())
+        outcome = self.outcome()
+        if isinstance(outcome, Table):
+            return scorer_of(outcome, self.gate.independent, self.gate.positive, self.gate.vote)
+        (card,) = outcome.models.values()
+        table, groups = card.predictions, card.scorer.groups
+        return Scorer(
+            *((table, groups) if self.gate.vote is None else voted(table, groups, self.gate.vote)),
+            self.gate.positive,
+        )

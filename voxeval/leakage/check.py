@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from voxeval.data.loading import Source, TableOptions, load
+from voxeval.data.loading import Source, TableOptions, load, load_training
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
@@ -67,8 +67,7 @@ def check_leakage(
         tables = [load(train, labelled=False, **options)]
         table, written, column = tables[0], None, side_column(tables[0])
     else:
-        for_training = options | TableOptions(prediction=None)
-        tables = [load(train, labelled=False, **for_training), load(validation, labelled=False, **options)]
+        tables = [load_training(train, **options), load(validation, labelled=False, **options)]
         (table, written), column = _joined(*tables), "split"
     inspection = inspect(table, runtime, audio_match=audio_match, written=written)
     links = inspection.links
@@ -120,7 +119,7 @@ def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | N
     kept = list(dict.fromkeys([*shared, "start", "end"]))
     parts = [
         table.rows.reindex(columns=kept).assign(
-            split=side, **({"path": table.files} if "path" in shared else {})
+            split=side, **({"path": table.located} if "path" in shared else {})
         )
         for side, table in (("train", train), ("validation", validation))
     ]

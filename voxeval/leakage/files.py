@@ -10,14 +10,16 @@ from voxeval.data.table import Table
 from voxeval.leakage.links import SEGMENTS, Pair, components, edges_of_equal
 from voxeval.metrics.inputs import Array
 
+_NOT_CLIPS = (".csv", ".tsv", ".parquet", ".json", ".toml", ".py", ".md")
 _UNTIDY = r"(?:^|/)\.\.?/|//"
 
 
 def on_disk(table: Table) -> Array:
     """Number the distinct files that exist, following links. A row whose file is absent gets -1."""
     codes = np.full(len(table), -1)
-    folders = pd.Series(table.files, dtype="string[pyarrow]").str.replace(r"[^/]*$", "", regex=True)
-    present = [folder for folder in folders.unique().tolist() if os.path.isdir(folder or ".")]  # noqa: PTH112
+    folders = table.located.str.replace(r"[^/]*$", "", regex=True)
+    # A folder that is absent, or holds only tables and code, spares a look at each of its rows.
+    present = [folder for folder in folders.unique().tolist() if _may_hold_clips(folder or ".")]
     seen: dict[object, int] = {}
     for row in np.flatnonzero(folders.isin(present)).tolist():
         with suppress(OSError, ValueError):
@@ -27,11 +29,17 @@ def on_disk(table: Table) -> Array:
     return codes
 
 
+def _may_hold_clips(folder: str) -> bool:
+    with suppress(OSError, ValueError), os.scandir(folder) as entries:
+        return any(not entry.name.lower().endswith(_NOT_CLIPS) and not entry.is_dir() for entry in entries)
+    return False
+
+
 def same_file(table: Table, found: Array, written: "pd.Series[str]") -> Array:
     """Number the files. Absent ones are compared by their paths, both resolved and as ``written``."""
     edges = [edges_of_equal(found)]
     if (found < 0).any():
-        for paths in (pd.Series(table.files, dtype="string[pyarrow]"), written):
+        for paths in (table.located, written):
             untidy = paths.str.contains(_UNTIDY)
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,7 @@ def cross_validate(
             fitted.fit(features[fold.train], labels[fold.train])
             columns = {"fold": fold.name, "prediction": fitted.predict(features[fold.test])}
             if scores:
-                columns |= _scores(fitted, features[fold.test], classes)
+                columns |= class_scores(fitted, features[fold.test], classes)
         except ValueError as error:
             raise InputError(
                 f"{name} cannot be trained on the {len(fold.train):,} rows of fold {fold.name}: {error} "
@@ -67,7 +68,7 @@ def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Esti
     return model
 
 
-def _scores(fitted: Estimator, features: Array, classes: list[str]) -> dict[str, Array]:
+def class_scores(fitted: Estimator, features: Any, classes: list[Any]) -> dict[str, Array]:
     """Key the scores by class. A class that the fold never saw ranks under all the others."""
     if hasattr(fitted, "decision_function"):  # an SVC's probabilities can invert its own ranking
         own = fitted.decision_function(features)
@@ -79,7 +80,9 @@ def _scores(fitted: Estimator, features: Array, classes: list[str]) -> dict[str,
         return {}
     padded = np.column_stack([own, np.full(len(own), floor)])
     columns = positions(classes, fitted.classes_.tolist())
-    return {SCORE_PREFIX + label: padded[:, column] for label, column in zip(classes, columns, strict=True)}
+    return {
+        f"{SCORE_PREFIX}{label}": padded[:, column] for label, column in zip(classes, columns, strict=True)
+    }
 
 
 def clip_columns(table: Table) -> Table:

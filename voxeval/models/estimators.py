@@ -49,5 +49,5 @@ _CLASSIFIERS: dict[str, Callable[[str | None], Estimator]] = {
 
 def built_in(name: str, *, balanced: bool = False) -> Estimator:
     if name not in _CLASSIFIERS:
-        raise InputError(unknown("model", name, _CLASSIFIERS))
+        raise InputError(f"{unknown('model', name, _CLASSIFIERS)} Name your own as module:name.")
     return make_pipeline(StandardScaler(), _CLASSIFIERS[name]("balanced" if balanced else None))

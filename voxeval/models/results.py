@@ -14,6 +14,7 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
 from voxeval.models.scoring import Scorecard
+from voxeval.models.slices import Slice
 from voxeval.stats import Comparison
 from voxeval.storage import json_text, write_text
 
@@ -31,6 +32,7 @@ class Evaluation:
     findings: tuple[Finding, ...]
     settings: dict[str, Any] = field(default_factory=dict)
     folds: Table | None = None
+    slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
 
     @property
     def _any(self) -> Scorecard:
@@ -56,6 +58,10 @@ class Evaluation:
             "n_groups": self.n_groups,
             "null_accuracy": self.null_accuracy,
             "models": {name: card.to_dict() for name, card in self.models.items()},
+            "slices": {
+                column: {name: each.to_dict() for name, each in parts.items()}
+                for column, parts in self.slices.items()
+            },
             "findings": [finding.to_dict() for finding in self.findings],
             "settings": self.settings,
             "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},

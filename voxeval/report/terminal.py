@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from voxeval.data.loading import Validation
     from voxeval.leakage.check import Leakage
     from voxeval.metrics import ConfusionMatrix
+    from voxeval.models.predictions import ModelComparison
     from voxeval.models.results import Evaluation
     from voxeval.models.scoring import Scorecard
     from voxeval.models.splitting import Split
@@ -27,11 +28,19 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
     for name, card in result.models.items() if details else ():
         yield plain(name, "bold underline")
         yield from _scorecard(card)
+    for column, parts in result.slices.items():
+        ranked = sorted(parts.items(), key=lambda part: part[1].accuracy.value)[:_SHOWN]
+        title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
+        yield grid(
+            [title, "clips", "groups", "accuracy"],
+            ([name, size, score.n_groups, score] for name, (size, score) in ranked),
+        )
     settings = result.settings
+    unit = f"{settings['vote']} vote" if settings.get("vote") else "clip"
     groups = (
         f" by {' and '.join(settings['groups'])}" if settings.get("groups") else " (declared independent)"
     )
-    facts = [f"{counted(result.n_clips, 'clip')} in {counted(result.n_groups, 'group')}{groups}"]
+    facts = [f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')}{groups}"]
     if "features" in settings:
         facts += [settings["split"], _features(settings["features"])]
     yield plain(f"{result.source}: {'; '.join(facts)}", "bold")
@@ -91,6 +100,20 @@ def _confusion(matrix: "ConfusionMatrix") -> RenderableType:
         for row, name in enumerate(names)
     )
     return grid(["true \\ predicted", *(range(1, len(labels) + 1) if numbered else labels)], rows)
+
+
+def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
+    yield plain(f"A: {result.a}\nB: {result.b}", "bold")
+    yield plain(f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}")
+    rows = (
+        [name, f"{test.a:.3f}", f"{test.b:.3f}", test, result.better[name] or "not shown"]
+        for name, test in result.metrics.items()
+    )
+    yield grid(["metric", "A", "B", "A - B [95% interval]", "better"], rows)
+    yield plain(
+        f"Only A is right on {counted(result.only_a_right, 'row')}, and only B on {result.only_b_right:,}."
+    )
+    yield from finding_lines(result.findings)
 
 
 def leakage(result: "Leakage") -> Iterator[RenderableType]:

@@ -8,6 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from voxeval.errors import printable
 from voxeval.findings import Finding
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "dim"}
@@ -19,11 +20,6 @@ def console(*, stderr: bool = False) -> Console:
     if not screen.is_terminal:
         screen.width = _WIDTH_IN_LOGS
     return screen
-
-
-def printable(value: object) -> str:
-    """Spell control characters out, so that a label cannot steer the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(value))
 
 
 def plain(value: object, style: str = "") -> Text:

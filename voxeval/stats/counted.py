@@ -12,7 +12,8 @@ from voxeval.metrics.labels import Label, encode, one_hot_error, read_pair
 from voxeval.metrics.registry import CountMetric
 from voxeval.stats.jackknife import Jackknife, in_blocks, read_groups
 
-_MAX_CELLS = 1 << 21  # of the units-by-classes tables
+_MAX_CELLS = 1 << 22  # of the units-by-classes tables
+_MOST_UNITS, _FEWEST_UNITS = 4096, 128
 
 
 class GroupedCounts(NamedTuple):
@@ -42,6 +43,12 @@ class GroupedCounts(NamedTuple):
             repeats,
             n_groups,
         )
+
+    def named(self, labels: Sequence[Label]) -> "GroupedCounts":
+        whole, each, without = (
+            counts._replace(labels=labels) for counts in (self.whole, self.each, self.without)
+        )
+        return self._replace(whole=whole, each=each, without=without)
 
     def jackknife(self, metric: CountMetric, pos_label: Label | None = None) -> Jackknife:
         if metric.ratio is not None and metric.is_binary:
@@ -75,7 +82,7 @@ def count_by_group(
     encoded = encode(pairs[0][0], *(pred for _, pred in pairs))
     columns = [np.subtract(codes, encoded.offset, dtype=np.intp) for codes in encoded.codes]
     size = len(encoded.names)
-    if groups is None and size ** (len(columns) + 1) <= 16 * _MAX_CELLS:
+    if groups is None and size ** (len(columns) + 1) <= 8 * _MAX_CELLS:
         shape = (size,) * len(columns)
         frequency = np.bincount(np.ravel_multi_index(columns, shape))
         patterns = frequency.nonzero()[0]
@@ -83,7 +90,7 @@ def count_by_group(
         columns = list(np.unravel_index(patterns, shape))
     else:
         codes = read_groups(groups, y_true)
-        units = in_blocks(codes, max(64, _MAX_CELLS // size))
+        units = in_blocks(codes, _MOST_UNITS if size * _MOST_UNITS <= _MAX_CELLS else _FEWEST_UNITS)
         repeats, n_groups = np.ones(units.max() + 1, np.intp), int(codes.max()) + 1
     start = units * size
     true = start + columns[0]

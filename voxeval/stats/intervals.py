@@ -22,6 +22,8 @@ class Interval:
     confidence: float = 0.95
 
     def __str__(self) -> str:
+        if self.n_groups == 1 and not math.isnan(self.value):
+            return f"{self.value:.3f} (one group)"
         return (
             "undefined" if math.isnan(self.value) else f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
         )

@@ -45,6 +45,10 @@ class Jackknife(NamedTuple):
         return float((self.left_out - centre) ** 2 @ self.repeats * (units - 1) / units)
 
     def minus(self, other: "Jackknife") -> "Jackknife":
+        if len(self.sizes) != len(other.sizes):
+            raise InputError(
+                "The two models predict too different a number of classes to be paired. Check the labels."
+            )
         sizes = np.maximum(self.sizes, other.sizes)
         return self._replace(
             value=self.value - other.value, left_out=self.left_out - other.left_out, sizes=sizes

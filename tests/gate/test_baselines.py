@@ -1,0 +1,118 @@
+import json
+
+import numpy as np
+import pytest
+from regression_rates import failure_rate
+from teams import predictions
+
+from voxeval.gate.baselines import read_baseline
+
+GATE = '[gates.g]\npredictions = "out/validation.csv"\nleakage = false\nbaseline = "kept/b.json"\n'
+RULE = {"no-regression-accuracy"}
+
+
+@pytest.fixture
+def accepted(project, pytester):
+    assert project("--voxeval-update", gate=GATE)[1].ret == 0
+    return pytester.path / "kept/b.json"
+
+
+def test_a_missing_baseline_fails_and_is_not_written(project, pytester):
+    failed, result = project(gate=GATE)
+    assert (failed, "--voxeval-update" in result.stdout.str(), (pytester.path / "kept").exists()) == (
+        RULE,
+        True,
+        False,
+    )
+
+
+def test_an_equal_model_passes_in_any_row_order(project, accepted):
+    before = accepted.read_bytes()
+    assert project(gate=GATE, validation=predictions(seed=1)[::-1])[1].ret == 0
+    assert accepted.read_bytes() == before
+
+
+def test_a_worse_model_fails_with_the_clips_behind_it(project, accepted):
+    failed, result = project(gate=GATE, validation=predictions(0.7))
+    assert failed == RULE
+    result.stdout.fnmatch_lines(
+        ["accuracy went from*worse by*margin 0.025*", "*from right to wrong*", "*Newly wrong: s0/*"]
+    )
+
+
+def test_lower_is_better_and_scores_are_kept_when_needed(project):
+    gate = GATE.replace('"kept/b.json"', '{ file = "b.json", metrics = ["error_rate", "roc_auc"] }')
+
+    def scored(rows):
+        return rows.assign(**{f"score_{name}": (rows.prediction == name) * 1.0 for name in set(rows.label)})
+
+    project("--voxeval-update", gate=gate, validation=scored(predictions()))
+    assert project(gate=gate, validation=scored(predictions(0.95)))[1].ret == 0
+    assert project(gate=gate, validation=scored(predictions(0.6)))[0] == {
+        "no-regression-error_rate",
+        "no-regression-roc_auc",
+    }
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        (lambda rows: rows[rows.label == rows.prediction], "only in the baseline"),
+        (lambda rows: rows.assign(label=rows.prediction), "labelled differently"),
+        (lambda rows: predictions(speakers=range(13)), "30 clips are only in the predictions"),
+    ],
+)
+def test_a_changed_validation_set_is_reported_as_that(project, accepted, change, told):
+    failed, result = project(gate=GATE, validation=change(predictions()))
+    assert (failed, "validation set changed" in result.stdout.str(), told in result.stdout.str()) == (
+        RULE,
+        True,
+        True,
+    )
+
+
+def test_too_few_speakers_to_tell(project):
+    rows = predictions(speakers=range(2))
+    project("--voxeval-update", gate=GATE, validation=rows)
+    assert not project(gate=GATE, validation=rows)[0] & RULE
+    failed, result = project(
+        gate=GATE, validation=rows.assign(prediction=np.where(rows.index < 9, "calm", rows.prediction))
+    )
+    assert (failed >= RULE, "too few to tell" in result.stdout.str()) == (True, True)
+
+
+def test_one_changed_clip_is_one_changed_line(project, accepted):
+    before, rows = accepted.read_text().splitlines(), predictions()
+    rows.loc[rows.label == rows.prediction, "prediction"] = [
+        "other",
+        *rows.label[rows.label == rows.prediction][1:],
+    ]
+    project("--voxeval-update", gate=GATE, validation=rows.sample(frac=1, random_state=0))
+    changed = [
+        old.split()[0]
+        for old, new in zip(before, accepted.read_text().splitlines(), strict=True)
+        if old != new
+    ]
+    assert changed == ['"scores":', '["s0/0.wav",']
+
+
+def test_damaged_newer_and_foreign_files(project, accepted):
+    text = accepted.read_text()
+    for content, told in (
+        (text[:500], "damaged"),
+        (text.replace('baseline": 1', 'baseline": 99'), "newer voxeval"),
+    ):
+        accepted.write_text(content)
+        assert told in project(gate=GATE)[1].stdout.str()
+    accepted.write_text("{}")
+    assert (project("--voxeval-update", gate=GATE)[0], json.loads(accepted.read_text())) == (RULE, {})
+
+
+def test_format_1_opens(fixtures):
+    rows = read_baseline(fixtures / "formats/baseline-1.json").rows
+    assert rows.to_numpy().tolist() == [["a.wav", "no", "no", 0.25], ["b.wav", "yes", "no", 0.5]]
+
+
+def test_false_alarms_and_power():
+    assert failure_rate(accuracy=0.8, drop=0, shared=0.5, runs=150) <= 0.05
+    assert failure_rate(accuracy=0.8, drop=0.05, shared=0.5, runs=150) >= 0.9

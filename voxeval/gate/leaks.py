@@ -1,0 +1,71 @@
+"""The two rules on leakage: one for what the tables show, and one for the audio."""
+
+from dataclasses import replace
+
+from voxeval.errors import counted, listing
+from voxeval.findings import errors_in
+from voxeval.gate.subject import Subject
+from voxeval.gate.verdicts import Verdict
+from voxeval.leakage.check import Leakage
+from voxeval.models.results import Evaluation
+
+
+def judge_tables(subject: Subject) -> Verdict:
+    if subject.gate.data is not None and isinstance(result := subject.outcome(), Evaluation):
+        findings = tuple(each for each in result.findings if each.code != "no-better-than-null")
+        kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings['split']}"
+        return Verdict("the given split leaks" if errors_in(findings) else kept, findings)
+    leakage = subject.leakage()
+    # The audio has a rule of its own, unless that is switched off; identical audio must fail either way.
+    elsewhere = ("audio-not-checked", *(["shared-audio"] if subject.gate.audio_match is not False else []))
+    found = [
+        replace(each, severity="error") if each.code == "groups-not-checked" else each
+        for each in leakage.findings
+    ]
+    findings = tuple(each for each in found if each.code not in elsewhere)
+    compared = listing(name for name in leakage.checked if not name.endswith(" audio"))
+    if not compared:
+        return Verdict.failing(
+            "groups-not-checked",
+            "nothing could be compared",
+            [],
+            "Give both tables a path or a group column.",
+        )
+    if not (errors := errors_in(findings)):
+        return Verdict(f"nothing shared in: {compared}", findings)
+    return Verdict(errors[0].message.partition(". ")[0].rstrip(".") + _cost(leakage), findings)
+
+
+def _cost(leakage: Leakage) -> str:
+    shares = (
+        f"{share.accuracy} on {share.n_clips:,} {name} clips"
+        for name, share in leakage.cost.items()
+        if share.n_clips
+    )
+    return f"; accuracy is {' and '.join(shares)}" if leakage.cost else ""
+
+
+def judge_audio(subject: Subject) -> Verdict:
+    if subject.gate.data is not None and isinstance(result := subject.outcome(), Evaluation):
+        findings, matched = result.findings, result.settings["audio_match"]
+        heard = "clips that hold the same audio were kept together"
+    else:
+        leakage = subject.leakage()
+        findings, matched = leakage.findings, "altered audio" in leakage.checked
+        heard = "no audio is shared, whether identical or altered"
+    if shared := tuple(each for each in findings if each.code == "shared-audio"):
+        return Verdict(
+            f"{counted(shared[0].evidence['n_pairs'], 'pair')} of clips across the split hold the same audio",
+            shared,
+        )
+    absent = [each for each in findings if each.code == "audio-not-checked"]
+    if matched and not absent:
+        return Verdict(heard)
+    if subject.gate.audio_match is None and not matched:
+        return Verdict(
+            "the audio files are not on this machine; set audio_match = true to require them", skipped=True
+        )
+    remedy = "Make the paths relative to their table, or switch this rule off with audio_match = false."
+    return Verdict.failing(
+        "audio-not-checked", "the audio could not all be compared", [each.message for each in absent], remedy
+    )

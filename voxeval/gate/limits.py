@@ -1,0 +1,134 @@
+"""Limits on scores: of all clips, of each class and of each slice. NaN meets no limit."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing
+from voxeval.gate.verdicts import Verdict
+from voxeval.metrics.registry import lookup
+from voxeval.models.scoring import Scorer
+from voxeval.stats import Interval
+
+_SHOWN = 5
+_ROUNDING = 1e-12
+
+
+class Limit(NamedTuple):
+    kind: str
+    metric: str
+    limit: float
+
+    def __str__(self) -> str:
+        end = {"min_bound": "its lower bound ", "max_bound": "its upper bound "}.get(self.kind, "")
+        return f"{end}must be at {'least' if self.kind.startswith('min') else 'most'} {self.limit:g}"
+
+    def slack(self, score: Interval) -> float:
+        """Return by how much the limit is met: below 0 it is missed."""
+        judged = {"min_bound": score.low, "max_bound": score.high}.get(self.kind, score.value)
+        room = (judged - self.limit if self.kind.startswith("min") else self.limit - judged) + _ROUNDING
+        return -math.inf if math.isnan(room) else room
+
+
+class Part(NamedTuple):
+    """Some clips, and the class that is scored against the rest, if any."""
+
+    scorer: Scorer
+    label: str | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.scorer) if self.label is None else self.scorer.support.get(self.label, 0)
+
+
+def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
+    """``parts`` are named as they are to be told, such as "of class 'sad'"."""
+    scores = {name: part.scorer.interval(limit.metric, part.label) for name, part in parts.items()}
+    ranked = sorted(scores, key=lambda name: limit.slack(scores[name]))
+    missed, worst = [name for name in ranked if limit.slack(scores[name]) < 0], scores[ranked[0]]
+    among = f", the worst of {len(parts):,}," if len(parts) > 1 else ""
+    summary = f"{limit.metric} {ranked[0]}".strip() + f"{among} is {worst}, and {limit}"
+    figures = {**worst.to_dict(), "limit": limit.limit}
+    if not missed:
+        return Verdict(summary, figures=figures)
+    details = [f"Also {name}: {scores[name]}." for name in missed[1:_SHOWN]]
+    details += [f"{len(missed):,} of {len(parts):,} miss the limit."] if len(missed) > _SHOWN else []
+    if math.isnan(worst.value):
+        remedy = "The metric is 0/0 or lacks a class here. Add such clips, or choose another metric."
+    elif limit._replace(kind=limit.kind[:3]).slack(worst) >= 0:
+        remedy = "The value meets the limit, but too few groups back it. Add speakers, or improve the model."
+    else:
+        remedy = "Listen to those clips and check their labels; then improve the model, or change the limit."
+    return Verdict.failing("limit-missed", summary, details + evidence(parts[ranked[0]]), remedy, figures)
+
+
+def judge_gap(metric: str, limit: float, parts: Mapping[str, Part]) -> Verdict:
+    scores = {name: part.scorer.interval(metric) for name, part in parts.items()}
+    undefined = [name for name, score in scores.items() if math.isnan(score.value)]
+    if undefined or len(scores) < 2:
+        why = f"it is undefined {listing(undefined, 3)}" if undefined else "there is only one slice"
+        return Verdict.failing(
+            "limit-missed", f"the gap in {metric} is unknown: {why}", [], "Add clips of each kind."
+        )
+    worst, *_, best = sorted(
+        scores, key=lambda name: scores[name].value, reverse=not lookup(metric).higher_is_better
+    )
+    figures = {"value": abs(scores[best].value - scores[worst].value), "limit": limit}
+    summary = (
+        f"{metric} is {scores[best]} {best} and {scores[worst]} {worst}: "
+        f"the gap is {figures['value']:.3f}, and must be at most {limit:g}"
+    )
+    if figures["value"] <= limit + _ROUNDING:
+        return Verdict(summary, figures=figures)
+    return Verdict.failing(
+        "limit-missed", summary, evidence(parts[worst]), "Train on more clips of the weaker slice.", figures
+    )
+
+
+def judge_support(least: int, parts: Mapping[str, Part]) -> Verdict:
+    sizes = dict(sorted(((name, part.size) for name, part in parts.items()), key=lambda item: item[1]))
+    smallest = next(iter(sizes))
+    summary = f"the support {smallest} is {counted(sizes[smallest], 'clip')}, and must be at least {least:,}"
+    figures = {"value": sizes[smallest], "limit": least}
+    if sizes[smallest] >= least:
+        return Verdict(summary, figures=figures)
+    details = [f"Also {name}: {size:,}." for name, size in list(sizes.items())[1:_SHOWN] if size < least]
+    return Verdict.failing("too-few-clips", summary, details, "Add validation clips of that kind.", figures)
+
+
+def evidence(part: Part) -> list[str]:
+    """Say what the score rests on, and which classes and clips pull it down."""
+    scorer, label = part
+    lines = [f"It rests on {counted(len(scorer), 'clip')} in {counted(scorer.counts.n_groups, 'group')}."]
+    table = scorer.table.take(np.flatnonzero(~scorer.right))
+    if label is not None:
+        table = table.take(
+            np.flatnonzero((table.rows["label"] == label) | (table.rows["prediction"] == label))
+        )
+    if not len(table):
+        return lines
+    if label is None:
+        counts = scorer.counts.whole
+        found = sorted(
+            (tp / true, name, tp, true)
+            for name, tp, true in zip(counts.labels, counts.tp, counts.true, strict=True)
+            if tp < true
+        )
+        lines.append(
+            f"Weakest classes: {listing((f'{name} ({tp:,} of {true:,} found)' for _, name, tp, true in found), 3)}."
+        )
+    mistakes = table.rows.groupby(["label", "prediction"]).size().sort_values(ascending=False, kind="stable")
+    told = (
+        f"{true} taken for {guess} ({size:,})"
+        for (true, guess), size in zip(mistakes.index, mistakes, strict=True)
+    )
+    return [*lines, f"Commonest mistakes: {listing(told, 3)}.", f"Wrong clips: {clip_listing(table)}."]
+
+
+def clip_listing(table: Table) -> str:
+    return listing(
+        table.rows["path"].tolist() if "path" in table else (f"row {row}" for row in table.rows.index), 3
+    )

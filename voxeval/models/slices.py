@@ -1,0 +1,56 @@
+"""Parts of a predictions table by some column: sex, age band, device or speaker."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.files import as_numbers, as_text
+from voxeval.data.loading import column_named
+from voxeval.errors import InputError
+from voxeval.leakage.links import codes_of
+from voxeval.models.scoring import Scorer
+from voxeval.stats import Interval
+
+_MISSING = "(missing)"
+
+
+class Slice(NamedTuple):
+    n_clips: int
+    accuracy: Interval
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "n_clips": self.n_clips,
+            "n_groups": self.accuracy.n_groups,
+            "accuracy": self.accuracy.to_dict(),
+        }
+
+
+def slices_of(scorer: Scorer, column: str, bands: Sequence[float] = ()) -> dict[str, Scorer]:
+    """``bands`` are the edges that cut a numeric column. Rows without a value form a slice too."""
+    table = scorer.table
+    cells = as_text(table.rows[column_named(table, column)])
+    if bands:
+        numbers = as_numbers(cells).to_numpy()
+        if (unread := np.isnan(numbers) & (cells != "").to_numpy(bool)).any():
+            place = table.place(int(cells.index[unread][0]), column)
+            raise InputError(
+                f"{place}: {cells[unread].iloc[0]!r} is not a number. Correct it, or remove the bands."
+            )
+        names = [
+            f"under {bands[0]:g}",
+            *(f"{a:g} to under {b:g}" for a, b in pairwise(bands)),
+            f"{bands[-1]:g} and over",
+        ]
+        codes = np.where(np.isnan(numbers), -1, np.searchsorted(bands, numbers, "right"))
+    else:
+        codes = codes_of(cells)
+        names = cells[codes >= 0].groupby(codes[codes >= 0]).first().tolist()
+    members = pd.Series(codes).groupby(codes).indices
+    return {
+        names[codes[rows[0]]] if codes[rows[0]] >= 0 else _MISSING: scorer.take(np.asarray(rows))
+        for rows in members.values()
+    }

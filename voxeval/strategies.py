@@ -1,0 +1,87 @@
+"""Hypothesis strategies for testing your own metrics, splits and evaluation code.
+
+They favour the cases that break such code: tied scores, a class that is never predicted, unequal
+groups, and speakers who have only one label.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from hypothesis import strategies as st
+
+from voxeval.errors import InputError
+
+__all__ = ["grouped_tables", "label_pairs", "labels", "scores"]
+
+Classes = int | Sequence[Any]
+"""A number of classes, counted from 0, or their names."""
+
+
+def _names(classes: Classes) -> list[Any]:
+    names = list(range(classes)) if isinstance(classes, int) else list(classes)
+    if not names:
+        raise InputError("classes is empty. Give a number of classes, or their names.")
+    return names
+
+
+@st.composite
+def labels(
+    draw: st.DrawFn, classes: Classes = 3, *, min_size: int = 1, max_size: int = 30, all_present: bool = False
+) -> list[Any]:
+    """Lists of labels. With ``all_present``, each class occurs."""
+    names = _names(classes)
+    sure = names if all_present else []
+    if len(sure) > max_size:
+        raise InputError(f"{len(sure)} classes cannot all be present in {max_size} rows. Raise max_size.")
+    rest = draw(
+        st.lists(st.sampled_from(names), min_size=max(0, min_size - len(sure)), max_size=max_size - len(sure))
+    )
+    return draw(st.permutations(sure + rest)) if sure else rest
+
+
+@st.composite
+def label_pairs(
+    draw: st.DrawFn, classes: Classes = 3, *, min_size: int = 1, max_size: int = 30
+) -> tuple[list[Any], list[Any]]:
+    """``(y_true, y_pred)`` of one length."""
+    truth = draw(labels(classes, min_size=min_size, max_size=max_size))
+    return truth, draw(labels(classes, min_size=len(truth), max_size=len(truth)))
+
+
+@st.composite
+def scores(draw: st.DrawFn, classes: Classes = 2, *, max_size: int = 30) -> tuple[list[Any], list[Any]]:
+    """``(y_true, y_score)`` with every class present.
+
+    For two classes a score is the probability of the second; for more it is a row of probabilities.
+    """
+    truth, width = draw(labels(classes, max_size=max_size, all_present=True)), len(_names(classes))
+    weights = st.lists(st.integers(1, draw(st.sampled_from([3, 1000]))), min_size=width, max_size=width)
+    rows = [
+        [weight / sum(row) for weight in row]
+        for row in draw(st.lists(weights, min_size=len(truth), max_size=len(truth)))
+    ]
+    return truth, [row[1] for row in rows] if width == 2 else rows
+
+
+@st.composite
+def grouped_tables(
+    draw: st.DrawFn,
+    classes: Classes = ("a", "b", "c"),
+    *,
+    min_groups: int = 2,
+    max_groups: int = 8,
+    max_group_size: int = 8,
+) -> pd.DataFrame:
+    """Predictions tables with ``path``, ``speaker``, ``recording``, ``label`` and ``prediction``, rows shuffled."""
+    label, one_label_each, rows = st.sampled_from(_names(classes)), draw(st.booleans()), []
+    for speaker in range(draw(st.integers(min_groups, max_groups))):
+        own = st.just(draw(label)) if one_label_each else label
+        clips = draw(st.lists(st.tuples(st.integers(0, 2), own, label), min_size=1, max_size=max_group_size))
+        for number, (recording, true, predicted) in enumerate(clips):
+            rows.append(
+                (f"s{speaker}/{number}.wav", f"s{speaker}", f"s{speaker}-r{recording}", true, predicted)
+            )
+    return pd.DataFrame(
+        draw(st.permutations(rows)), columns=["path", "speaker", "recording", "label", "prediction"]
+    )
