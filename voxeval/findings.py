@@ -12,15 +12,19 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 @dataclass(frozen=True)
 class Place:
-    """Where a finding applies. Rows are numbered as a spreadsheet shows them."""
+    """Where a finding applies. Rows are numbered as a spreadsheet shows them; cells and lines from 1."""
 
     file: str | None = None
     row: int | None = None
     column: str | None = None
+    cell: int | None = None
+    line: int | None = None
 
     def __str__(self) -> str:
         parts = (
             self.file,
+            self.cell is not None and f"cell {self.cell}",
+            self.line is not None and f"line {self.line}",
             self.row is not None and f"row {self.row}",
             self.column is not None and f"column {self.column!r}",
         )

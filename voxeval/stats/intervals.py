@@ -72,7 +72,8 @@ def _share_limits(
     # missed the rare group on which the model fails. Allow for both, within a bounded widening.
     plain_low, plain_high = limits(units - 1)
     low, high = limits(math.sqrt((units - 1) * max(jackknife.effective_units - 1, 1)))
-    pull = (share - 0.5) * 1.5 / (units + 3)
+    groups = units * jackknife.n_groups / int(jackknife.repeats.sum())  # a unit may be a block of many
+    pull = (share - 0.5) * 1.5 / (groups + 3)
     low = share - math.hypot(share - low, max(pull, 0))
     high = share + math.hypot(high - share, min(pull, 0))
     extra = (high - low) - (plain_high - plain_low)
