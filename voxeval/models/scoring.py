@@ -50,6 +50,12 @@ class Scorer:
         vars(part).pop("counts", None)
         return part
 
+    def pooled(self) -> "Scorer":
+        """Rank the scores of all folds together."""
+        whole = copy(self)
+        whole._folds = None
+        return whole
+
     def __len__(self) -> int:
         return len(self._rows)
 

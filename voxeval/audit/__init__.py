@@ -1,0 +1,1 @@
+"""Audit other teams' work: their metric functions, their evaluation code and their reported numbers."""

@@ -1,0 +1,155 @@
+"""Gather the evidence, and check each claim against it."""
+
+import io
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from voxeval.audit.scores.claims import read_claims
+from voxeval.audit.scores.from_counts import Fits, check_binary, check_total
+from voxeval.audit.scores.recomputing import Evidence, Recomputed, recompute
+from voxeval.audit.scores.search import Binary
+from voxeval.audit.scores.signs import null_findings
+from voxeval.errors import InputError, unknown
+from voxeval.findings import Finding, worst_first
+from voxeval.metrics import ConfusionMatrix
+from voxeval.metrics.confusion import Rows
+
+if TYPE_CHECKING:
+    from voxeval.data.loading import Source
+
+MAX_CLASS_SIZE = 2_000_000
+
+
+@dataclass(frozen=True)
+class ScoresAudit:
+    """From class counts there are ``fits``; from a matrix or predictions, the ``claims`` recomputed."""
+
+    null_accuracy: float
+    fits: Fits | None
+    claims: list[Recomputed]
+    findings: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "null_accuracy": self.null_accuracy,
+            "fits": self.fits and self.fits._asdict(),
+            "claims": [claim.to_dict() for claim in self.claims],
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+
+def audit_scores(
+    claims: Mapping[str, str | float] | Sequence[str],
+    *,
+    positives: int | None = None,
+    negatives: int | None = None,
+    counts: Sequence[int] | None = None,
+    matrix: Any = None,
+    rows: Rows = "true",
+    predictions: "Source | None" = None,
+    positive: str | None = None,
+    label: str | None = None,
+    prediction: str | None = None,
+) -> ScoresAudit:
+    """Check figures such as ``{"recall": "0.78"}`` against one kind of evidence.
+
+    That is ``positives`` with ``negatives``, the ``counts`` of more classes, a confusion ``matrix``
+    (an array, its text or a file) or a ``predictions`` table.
+
+    >>> result = audit_scores({"recall": "0.70"}, positives=10, negatives=2)
+    >>> [(fit["tp"], fit["fp"]) for fit in result.fits.matrices]
+    [(7, 0), (7, 1), (7, 2)]
+    """
+    read = read_claims(claims)
+    kinds = [each for each in (positives, counts, matrix, predictions) if each is not None]
+    if len(kinds) != 1 or (positives is None) != (negatives is None):
+        raise InputError(
+            "Give one kind of evidence: --positives with --negatives, --counts, --matrix or --predictions."
+        )
+    findings: list[Finding] = []
+    fits, recomputed = None, []
+    if matrix is None and predictions is None:
+        support = list(counts or (negatives or 0, positives or 0))
+        if len(support) < 2 or not all(0 < size <= MAX_CLASS_SIZE for size in support):
+            raise InputError(
+                f"The class counts are {support}. Give two or more, each from 1 to {MAX_CLASS_SIZE:,}."
+            )
+        fits, findings = (
+            check_binary(read, Binary(*support[::-1]))
+            if len(support) == 2
+            else (None, list(check_total(read, sum(support))))
+        )
+    else:
+        evidence = (
+            _of_predictions(predictions, label, prediction)
+            if predictions is not None
+            else Evidence(_matrix(matrix, rows), None)
+        )
+        evidence = evidence._replace(positive=_positive_class(evidence.matrix, positive))
+        support = evidence.matrix.class_counts().true.tolist()
+        for claim in read:
+            outcome, found = recompute(claim, evidence)
+            recomputed.append(outcome)
+            findings += found
+    return ScoresAudit(
+        max(support) / sum(support), fits, recomputed, worst_first([*findings, *null_findings(read, support)])
+    )
+
+
+def _of_predictions(source: "Source", label: str | None, prediction: str | None) -> Evidence:
+    from voxeval.data.loading import load
+    from voxeval.models.scoring import Scorer
+
+    table = load(source, "predictions", label=label, prediction=prediction)
+    scorer = Scorer(table, np.zeros(len(table), np.intp))  # values only, so groups play no part
+    return Evidence(scorer.confusion(), None, scorer)
+
+
+def _positive_class(matrix: ConfusionMatrix, asked: str | None) -> Any:
+    names = {str(label): label for label in matrix.labels}
+    if asked is not None and str(asked) not in names:
+        raise InputError(unknown("class", asked, names))
+    return names[str(asked)] if asked is not None else names["1"] if sorted(names) == ["0", "1"] else None
+
+
+def _matrix(given: Any, rows: Rows) -> ConfusionMatrix:
+    if isinstance(given, str | os.PathLike):
+        given = _parsed(given, rows)
+    matrix = given if isinstance(given, ConfusionMatrix) else ConfusionMatrix.from_array(given, rows=rows)
+    cells = np.asarray(matrix)
+    if len(cells) < 2 or not cells.any() or (cells != cells.round()).any():
+        raise InputError("The confusion matrix must hold whole counts of two classes or more, not shares.")
+    return matrix
+
+
+def _parsed(given: str | os.PathLike[str], rows: Rows) -> Any:
+    """Read bare counts in any brackets and separators, or a CSV file with labels along both axes."""
+    is_inline = isinstance(given, str) and not re.search(r"[^\d\s.,;\[\]]", given)
+    try:
+        text = str(given) if is_inline else Path(given).read_text(encoding="utf-8-sig")
+        cells = re.findall(r"[^\s,;\[\]]+", text)
+        side = math.isqrt(len(cells))
+        if side**2 == len(cells) and all(re.fullmatch(r"\d+(\.\d*)?", cell) for cell in cells):
+            return np.array(cells, float).reshape(side, side)
+        import pandas as pd
+
+        frame = pd.read_csv(
+            io.StringIO(text), sep=max(",;\t", key=text.count), dtype=str, keep_default_na=False
+        )
+        names = [name.strip() for name in frame.iloc[:, 0]]
+        counts = frame.rename(columns=str.strip)[names].to_numpy(float)
+        if not names:
+            raise ValueError("it is not square")
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(
+            f"The confusion matrix {str(given)!r} cannot be read ({error}). Give a square of counts, as in "
+            "'455,32;19,70', or a CSV file with the same labels on its rows and columns."
+        ) from None
+    return ConfusionMatrix.from_array(counts, labels=names, rows=rows)

@@ -1,0 +1,122 @@
+"""What the class counts alone say about some claims."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxeval.audit.scores.claims import Claim
+from voxeval.audit.scores.search import Binary, Runs
+from voxeval.audit.scores.signs import auc_from_labels, unchecked
+from voxeval.errors import counted, listing
+from voxeval.findings import Finding
+from voxeval.metrics.registry import CountMetric, lookup
+
+_LISTED = 200
+_OF_RIGHT_ROWS = ("accuracy", "error_rate", "recall_micro", "precision_micro", "f1_micro", "recall_weighted")
+
+
+class Fits(NamedTuple):
+    """Each matrix names the claims that must have been ``cut_off`` for it to fit."""
+
+    n_rounded: int
+    n_rounded_or_cut: int
+    matrices: list[dict[str, Any]]
+
+
+def check_binary(claims: Sequence[Claim], counts: Binary) -> tuple[Fits | None, list[Finding]]:
+    usable = [claim for claim in claims if isinstance(lookup(claim.metric), CountMetric)]
+    findings = [unchecked(claim, "it needs the scores") for claim in claims if claim not in usable]
+    if not usable:
+        return None, findings
+    rounded, either = (counts.fitting(usable, cut=cut) for cut in (False, True))
+    cells = sorted(
+        islice(dict.fromkeys(chain(*(islice(runs.cells(), _LISTED) for runs in (rounded, either)))), _LISTED)
+    )
+    fits = Fits(rounded.size, either.size, [_described(counts, usable, *cell) for cell in cells])
+    among = f"{counts.positives:,} positives and {counts.negatives:,} negatives"
+    if not either.size:
+        message = f"No confusion matrix of {among} gives {listing(usable, 10)}, whether rounded or cut off."
+        remedy = (
+            " ".join(_near_misses(counts, usable))
+            + " Means over folds need not fit one matrix; ask for the predictions."
+        )
+        return fits, [Finding("no-matrix-fits", "error", message, remedy.strip()), *findings]
+    if not rounded.size:
+        message = f"The figures fit {among} only if some were cut off rather than rounded."
+        findings.append(Finding("figure-cut-off", "warning", message, "Ask for the confusion matrix."))
+    findings += _hard_label_aucs(counts, claims, rounded if rounded.size else either)
+    return fits, findings
+
+
+def _described(counts: Binary, claims: Sequence[Claim], tp: int, fp: int) -> dict[str, Any]:
+    values = [float(counts.values(claim.metric, np.array(tp), np.array(fp))) for claim in claims]
+    return {
+        "tp": tp,
+        "fp": fp,
+        "tn": counts.negatives - fp,
+        "fn": counts.positives - tp,
+        "values": {claim.metric: value for claim, value in zip(claims, values, strict=True)},
+        "cut_off": [
+            claim.metric for claim, value in zip(claims, values, strict=True) if not claim.fits(value)
+        ],
+    }
+
+
+def _near_misses(counts: Binary, claims: Sequence[Claim]) -> Iterator[str]:
+    def renamed(names: dict[str, str]) -> list[Claim]:
+        return [claim._replace(metric=names.get(claim.metric, claim.metric)) for claim in claims]
+
+    readings = {
+        "the other class is the positive one": (Binary(counts.negatives, counts.positives), claims),
+        "precision and recall were swapped": (
+            counts,
+            renamed({"precision": "recall", "recall": "precision"}),
+        ),
+        **{
+            f"they are {average} averages": (
+                counts,
+                renamed({name: f"{name}_{average}" for name in ("precision", "recall", "f1")}),
+            )
+            for average in ("macro", "weighted")
+        },
+    }
+    for reading, (binary, read) in readings.items():
+        if binary.fitting(read, cut=False).size:
+            yield f"They would fit if {reading}."
+    odd = [
+        claim for claim in claims if counts.fitting([each for each in claims if each != claim], cut=True).size
+    ]
+    if odd and len(claims) > 1:
+        yield f"The others fit without {' or without '.join(map(str, odd))}."
+
+
+def _hard_label_aucs(counts: Binary, claims: Sequence[Claim], runs: Runs) -> Iterator[Finding]:
+    ends = [counts.values("unweighted_average_recall", runs.tp, fp) for fp in (runs.stop - 1, runs.first)]
+    low, high = float(ends[0].min()), float(ends[1].max())
+    for claim in claims:
+        # Where the figures leave the balanced accuracy wide open, a match with it means nothing.
+        is_pinned = high - low <= max(2 * claim.step, 0.02)
+        if (
+            claim.metric == "roc_auc"
+            and is_pinned
+            and claim.value < 1
+            and any(claim.fits(np.clip(claim.value, *ends)))
+        ):
+            yield auc_from_labels(claim, (low + high) / 2, "warning")
+
+
+def check_total(claims: Sequence[Claim], total: int) -> Iterator[Finding]:
+    """With more than two classes, only a share of right rows can be tested: it must be some count over the total."""
+    for claim in claims:
+        if claim.metric not in _OF_RIGHT_ROWS:
+            yield unchecked(claim, "with more than two classes it needs the confusion matrix")
+        elif not claim.fits(np.ceil(claim.window(cut=True)[0] * total) / total, cut=True):
+            message = f"No whole number out of {counted(total, 'row')} gives {claim}."
+            yield Finding(
+                "no-matrix-fits",
+                "error",
+                message,
+                "Check the size of the test set, or ask for the predictions.",
+            )

@@ -1,0 +1,153 @@
+"""Recompute each claim from a confusion matrix or predictions, and name what would explain a mismatch."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from voxeval.audit.scores.claims import Claim
+from voxeval.audit.scores.signs import auc_from_labels, unchecked
+from voxeval.errors import InputError, listing
+from voxeval.findings import Finding
+from voxeval.metrics import ConfusionMatrix, formulas
+from voxeval.metrics.labels import Label
+from voxeval.metrics.registry import REGISTRY, CountMetric, lookup
+
+if TYPE_CHECKING:
+    from voxeval.models.scoring import Scorer
+
+_AVERAGES = ("macro", "weighted", "micro")
+
+
+class Evidence(NamedTuple):
+    matrix: ConfusionMatrix
+    positive: Label | None
+    scorer: "Scorer | None" = None
+
+
+class Recomputed(NamedTuple):
+    """``value`` is None where the claim does not say which class or average it is of."""
+
+    claim: Claim
+    value: float | None
+    verdict: str
+    explanations: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.claim.metric,
+            "claimed": self.claim.text,
+            **dict(list(self._asdict().items())[1:]),
+        }
+
+
+def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Finding]]:
+    metric, (matrix, positive, scorer) = lookup(claim.metric), evidence
+    value, findings = None, []
+    if isinstance(metric, CountMetric) and (positive is not None or not metric.is_binary):
+        value = _score(matrix, claim.metric, positive)
+    elif not isinstance(metric, CountMetric) and scorer is not None and not scorer.lacks_scores_for():
+        by_fold, pooled = (each.jackknife(claim.metric, positive).value for each in (scorer, scorer.pooled()))
+        value = pooled if claim.fits(pooled) else by_fold  # both are in common use
+    if value is not None and claim.fits(value):
+        return Recomputed(claim, value, "agrees", []), []
+    if claim.metric == "roc_auc" and claim.value < 1 and claim.fits(hard := _auc_of_labels(matrix), cut=True):
+        findings.append(auc_from_labels(claim, hard, "warning" if value is None else "error"))
+    if value is None and not isinstance(metric, CountMetric):
+        return Recomputed(claim, None, "not checked", []), [
+            *findings,
+            unchecked(claim, "it needs the scores"),
+        ]
+    if value is not None and claim.fits(value, cut=True):
+        message = f"{claim} is {value:.4f} cut off, not rounded."
+        return Recomputed(claim, value, "cut off", []), [
+            Finding("figure-cut-off", "warning", message, "Round it.")
+        ]
+
+    meant = (
+        []
+        if value is not None
+        else [name for name, each in _readings(claim.metric, matrix) if claim.fits(each, cut=True)]
+    )
+    if meant:
+        message = f"{claim} does not say which class or average it is of. It agrees with {listing(meant, 3)}."
+        return Recomputed(claim, None, "agrees", meant), [
+            Finding("definition-not-stated", "info", message, "State it.")
+        ]
+    why = list(
+        dict.fromkeys(name for name, each in _other_definitions(claim.metric, evidence) if claim.fits(each))
+    )
+    why += ["the AUC of hard labels"] * bool(findings)
+    found = "fits no class and no average" if value is None else f"is really {value:.4f}"
+    explained = f" It would be {' or '.join(why[:3])}." if why else " No usual other definition gives it."
+    remedy = (
+        "Correct the figure, or name its definition." if why else "Check that it comes from this same run."
+    )
+    mismatch = Finding(
+        "claim-mismatch",
+        "error",
+        f"{claim} {found}.{explained}",
+        remedy,
+        evidence={"value": value, "explanations": why},
+    )
+    return Recomputed(claim, value, "differs", why), [mismatch, *findings]
+
+
+def _score(matrix: ConfusionMatrix, name: str, label: Label | None) -> float:
+    metric = lookup(name)
+    if isinstance(metric, CountMetric) and metric.is_binary and metric.ratio is not None:
+        return float(formulas.divide(*metric.ratio(matrix.class_counts().select([label])), 0.0)[0])
+    return matrix.score(name)
+
+
+def _auc_of_labels(matrix: ConfusionMatrix) -> float:
+    return (matrix.score("unweighted_average_recall") + matrix.score("specificity_macro")) / 2
+
+
+def _readings(base: str, matrix: ConfusionMatrix) -> Iterator[tuple[str, float]]:
+    """Yield a ratio under each average, and for each class."""
+    for average in _AVERAGES:
+        yield f"{base}_{average}", matrix.score(f"{base}_{average}")
+    metric = lookup(base)
+    if isinstance(metric, CountMetric) and metric.ratio is not None:
+        by_class = formulas.divide(*metric.ratio(matrix.class_counts()), 0.0).tolist()
+        yield from (
+            (f"{base} of class {label!r}", value)
+            for label, value in zip(matrix.labels, by_class, strict=True)
+        )
+
+
+def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, float]]:
+    """Yield what else the figure may be, the likeliest first."""
+    matrix, positive, scorer = evidence
+    base = next(
+        (name.removesuffix(f"_{each}") for each in _AVERAGES if name.endswith(f"_{each}")), name
+    ).removesuffix("_harmonic")
+    if f"{base}_macro" in REGISTRY:
+        yield from _readings(base, matrix)
+    if base == "f1":
+        yield "f1_harmonic_macro (F1 of macro precision and macro recall)", matrix.score("f1_harmonic_macro")
+    if isinstance(lookup(name), CountMetric):
+        swapped = ConfusionMatrix.from_array(
+            matrix.oriented(rows="true"), labels=matrix.labels, rows="predicted"
+        )
+        variants = (
+            _readings(base, swapped)
+            if positive is None and name == base and f"{base}_macro" in REGISTRY
+            else [(name, _score(swapped, name, positive))]
+        )
+        yield from ((f"{each} with truth and prediction swapped", value) for each, value in variants)
+    if scorer is not None and "fold" in scorer.table:
+        yield from _by_fold(name, scorer, positive)
+    for other in ("accuracy", "unweighted_average_recall", "error_rate"):
+        yield other, matrix.score(other)
+
+
+def _by_fold(name: str, scorer: "Scorer", positive: Label | None) -> Iterator[tuple[str, float]]:
+    from voxeval.models.slices import slices_of
+
+    with suppress(InputError):
+        values = [part.jackknife(name, positive).value for part in slices_of(scorer, "fold").values()]
+        yield f"the mean of {name} over the folds", float(np.mean(values))
+        yield f"{name} of the best fold", float(np.max(values))

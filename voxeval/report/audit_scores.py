@@ -1,0 +1,49 @@
+"""An audit of reported figures, in a terminal."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+
+from voxeval.errors import counted, listing
+from voxeval.report.text import finding_lines, grid, plain
+
+if TYPE_CHECKING:
+    from voxeval.audit.scores import ScoresAudit
+
+_SHOWN = 40
+
+
+def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
+    if (fits := result.fits) and fits.matrices:
+        yield plain(
+            f"{counted(fits.n_rounded, 'confusion matrix fits', 'confusion matrices fit')} if every figure was "
+            f"rounded, and {fits.n_rounded_or_cut - fits.n_rounded:,} more if some were cut off.",
+            "bold",
+        )
+        rows = (
+            [
+                f"only if {listing(fit['cut_off'])} was cut off" if fit["cut_off"] else "rounded",
+                *(fit[cell] for cell in ("tp", "fp", "tn", "fn")),
+                *(f"{value:.4f}" for value in fit["values"].values()),
+            ]
+            for fit in fits.matrices[:_SHOWN]
+        )
+        yield grid(["fits", "TP", "FP", "TN", "FN", *fits.matrices[0]["values"]], rows)
+        if fits.n_rounded_or_cut > _SHOWN:
+            yield plain(
+                f"  ... and {fits.n_rounded_or_cut - _SHOWN:,} more. More figures, or more digits, narrow them down."
+            )
+    if result.claims:
+        claims = (
+            [
+                each.claim.metric,
+                each.verdict,
+                each.claim.text,
+                "" if each.value is None else f"{each.value:.4f}",
+            ]
+            for each in result.claims
+        )
+        yield grid(["metric", "verdict", "claimed", "recomputed"], claims, left=2)
+    yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.4f}.")
+    yield from finding_lines(result.findings)
