@@ -1,0 +1,92 @@
+"""One generator of checks, behind both the report and pytest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias, TypedDict, Unpack
+from unittest import SkipTest
+
+from voxeval.audit.metric.checks import CHECKS, run_checks
+from voxeval.audit.metric.isolation import run_in_child
+from voxeval.audit.metric.loading import Loaded
+from voxeval.audit.metric.references import resolve
+from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.result import MetricAudit
+from voxeval.errors import InputError
+from voxeval.findings import errors_in
+
+Target: TypeAlias = str | Callable[..., Any]
+TIMEOUT = 30.0
+
+
+class Options(TypedDict, total=False):
+    """Each overrides something that is otherwise worked out, as the option of the same name does."""
+
+    beta: float | None
+    takes: str | None
+    order: str | None
+    container: str | None
+    labels: str | None
+    classes: int | None
+    output: str | None
+    arguments: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class MetricCheck:
+    """Call it in a test: it fails on an error, and is skipped if it could not be made."""
+
+    name: str
+    audit: Callable[[], MetricAudit]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __call__(self) -> None:
+        __tracebackhide__ = True
+        audit = self.audit()
+        outcome = audit.checks[self.name]
+        # A function that is not recognised has been held to nothing, so it must not pass.
+        if errors := errors_in(outcome.findings) if audit.metric else list(outcome.findings):
+            raise AssertionError("\n".join(f"[{e.code}] {e}\n\n{e.evidence.get('test', '')}" for e in errors))
+        if outcome.untested:
+            raise SkipTest(outcome.untested)
+
+
+def metric_checks(
+    target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
+) -> Iterator[MetricCheck]:
+    """Yield the checks, for ``pytest.mark.parametrize``. The function is not run until one is called."""
+    request = Request(as_metric, **options)
+    if as_metric is not None:
+        resolve(as_metric, request.beta)
+    elif request.beta is not None:
+        raise InputError("--beta needs a metric. Add --as fbeta.")
+    if not 0 < timeout < float("inf"):
+        raise InputError(f"--timeout is {timeout:g}. Give a number of seconds above 0.")
+
+    @cache
+    def audit() -> MetricAudit:
+        if not callable(target):
+            return run_in_child(str(target), request, timeout)
+        name = f"{getattr(target, '__module__', '')}:{getattr(target, '__qualname__', type(target).__name__)}"
+        return run_checks(Loaded(target), name, request)
+
+    for name in CHECKS:
+        yield MetricCheck(name, audit)
+
+
+def audit_metric(
+    target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
+) -> MetricAudit:
+    """Test a metric function. Without ``as_metric``, first find out which metric it computes.
+
+    ``target`` is "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
+    process for at most ``timeout`` seconds, or a callable, which runs in this one without a limit.
+
+    >>> def f1(precision, recall):
+    ...     return precision * recall / (precision + recall)
+    >>> [finding.code for finding in audit_metric(f1, "f1").findings]
+    ['missing-factor-2']
+    """
+    return next(metric_checks(target, as_metric, timeout=timeout, **options)).audit()

@@ -1,0 +1,151 @@
+"""The calling conventions worth trying for a function, likeliest first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import islice, product
+
+from voxeval.audit.metric.conventions import Convention
+from voxeval.audit.metric.parameters import POLES
+from voxeval.audit.metric.references import Reference
+from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.subject import Subject
+from voxeval.errors import InputError
+
+_TORCH = re.compile(
+    r"torch|Tensor|\bF\.|dim ?=|\.(float|long|int|double|cpu|detach|numel|eq|topk|view|size|type|t)\("
+)
+_ROWS_PREDICTED = re.compile(
+    r"rows?\W+((are|is|hold|the|for)\W+){0,2}pred|\[\s*pred\w*\s*(,|\]\[)\s*(true|actual)"
+)
+_FIXED = {"threshold": 0.5, "epsilon": 1e-9, "batch_size": 4}
+_MOST_BINDINGS = 9
+
+
+def containers(subject: Subject, request: Request) -> list[str]:
+    """torch takes a second to import, so it is tried only on a sign of it."""
+    has_torch = find_spec("torch") is not None
+    if request.container == "torch" and not has_torch:
+        raise InputError("--container torch needs torch. Install it, or choose numpy.")
+    if request.container:
+        return [request.container]
+    names = getattr(subject.function, "__globals__", {})
+    wants_torch = _TORCH.search(subject.source) or "torch" in names or hasattr(subject.function, "forward")
+    return ["numpy", "list", *["torch"] * bool(has_torch and wants_torch), "pandas"]
+
+
+def known_order(subject: Subject, request: Request) -> str | None:
+    return request.order or subject.parameters.order
+
+
+def usual(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[Convention]:
+    forms = list(_forms(subject, request, metric, classes))
+    bindings = list(islice(_bindings(subject, request, metric), _MOST_BINDINGS))
+    for container, (truth, takes), (roles, constants) in product(
+        containers(subject, request), forms, bindings
+    ):
+        # A DataFrame sums by column where an array sums it all, which would turn a micro average into a right one.
+        if container == "pandas" and not request.container and "one-hot" in (truth, takes):
+            continue
+        for order in _orders(subject, request, takes):
+            yield Convention(roles, constants, takes, truth, order, container, request.labels or "from-zero")
+
+
+def unusual(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[Convention]:
+    """Other label values and column vectors, which could excuse a mistake if they were tried earlier."""
+    styles = ["floats", "signs", "booleans"] if classes == 2 else ["floats", "from-one", "text"]
+    for convention in usual(subject, request, metric, classes):
+        if convention.container == "pandas":
+            continue
+        is_flat = convention.truth == "labels" and convention.takes in ("labels", "scores", "logits")
+        if not request.labels:
+            yield from (replace(convention, labels=style) for style in (styles if is_flat else styles[:1]))
+        if convention.takes_rows and is_flat:
+            yield replace(convention, columns=("truth", "predictions"))
+            yield replace(convention, columns=("predictions",))
+        if convention.takes_rows and convention.truth == "labels":
+            yield replace(convention, columns=("truth",))
+
+
+def _orders(subject: Subject, request: Request, takes: str) -> list[str]:
+    if order := known_order(subject, request):
+        return [order]
+    if takes == "matrix":
+        return ["prediction-first" if _ROWS_PREDICTED.search(subject.source.lower()) else "truth-first"]
+    return ["truth-first"] if takes.endswith("figures") else ["truth-first", "prediction-first"]
+
+
+def _forms(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[tuple[str, str]]:
+    data = subject.parameters.data
+    if "first" in data.values():
+        forms = _row_forms(" ".join(data).lower(), metric, classes, request.takes)
+    elif "whole" in data.values():
+        wholes = ["labels"] * (metric.family == "null_accuracy") + ["matrix", "pairs", "batches"]
+        if re.search("batch|loader", " ".join(data).lower()):
+            wholes = ["batches"]
+        forms = [("labels", whole) for whole in wholes if not metric.scored or whole in ("pairs", "batches")]
+    elif set(data.values()) == POLES.keys():
+        forms = [("labels", "scores")] * (metric.scored and classes == 2)
+    else:
+        figures = ["figures"] * (classes == 2) + ["class-figures"]
+        forms = [("labels", each) for each in figures if not metric.scored]
+    return (form for form in forms if request.takes in (None, form[1]))
+
+
+def _row_forms(names: str, metric: Reference, classes: int, asked: str | None) -> list[tuple[str, str]]:
+    soft = ["scores", "logits"] * (classes == 2) + ["score-rows", "logit-rows"]
+    if "logit" in names or metric.family == "hinge_loss":
+        soft.sort(key=lambda form: not form.startswith("logit"))
+    forms = [("labels", form) for form in soft] + [
+        ("one-hot", form) for form in soft if form.endswith("rows")
+    ]
+    if metric.scored:
+        return forms
+    hard = [("labels", "labels"), ("one-hot", "one-hot"), ("one-hot", "labels"), ("batches", "batches")]
+    if "batches" in names and not asked:
+        return hard[-1:]
+    if re.search(r"one_?hot|_oh\b", names) and not asked:
+        return [form for form in hard + forms if "one-hot" in form] + [("labels", "one-hot")]
+    return forms + hard if re.search("prob|logit|score", names) else hard[:1] + forms + hard[1:]
+
+
+def _bindings(
+    subject: Subject, request: Request, metric: Reference
+) -> Iterator[tuple[dict[str, str], dict[str, object]]]:
+    parameters = subject.parameters
+    options = [
+        [
+            (name, *choice)
+            for role in dict.fromkeys(roles)
+            for choice in _choices(subject, request, metric, name, role)
+        ]
+        for name, roles in parameters.settings.items()
+    ]
+    for chosen in product(*options):
+        roles = {name: role for name, role, _ in chosen if role not in ("constant", "default")}
+        constants = {name: value for name, role, value in chosen if role == "constant"}
+        yield {**parameters.data, **roles}, {**constants, **request.arguments}
+
+
+def _choices(
+    subject: Subject, request: Request, metric: Reference, name: str, role: str
+) -> list[tuple[str, object]]:
+    """Return what to try for one setting: a role, a constant, or its own default."""
+    required, default = subject.parameters.is_required(name), subject.parameters.all[name].default
+    leave: list[tuple[str, object]] = [] if required else [("default", None)]
+    if role in ("beta", "beta_squared"):
+        if leave and not (request.as_metric and metric.beta):
+            return leave
+        return [("constant", (metric.beta or 1.0) ** (1 if role == "beta" else 2))]
+    if role == "average":
+        if leave and not (request.as_metric and metric.average and isinstance(default, str | None)):
+            return leave
+        return [("constant", None if metric.average == "per_class" else metric.average or "macro"), *leave]
+    if role in _FIXED:
+        return leave or [("constant", _FIXED[role])]
+    if role == "class_count" or required:
+        return [(role, None), *leave]
+    if role == "positive" and default != 0 and metric.average == "binary":
+        return [(role, None), *leave]
+    return [*leave, (role, None)] if role == "class_list" else leave

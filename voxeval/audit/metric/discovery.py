@@ -1,0 +1,295 @@
+"""Work out how a function is called, which of its figures is the metric, and what that figure is."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from voxeval.audit.metric import candidates
+from voxeval.audit.metric.agreement import Agreement, agreement
+from voxeval.audit.metric.conventions import Convention
+from voxeval.audit.metric.mistakes import Mistake, Wrong, mistakes, other_metrics
+from voxeval.audit.metric.references import REFERENCES, Reference, average_in, families_in
+from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.subject import Answer, Subject
+from voxeval.errors import InputError, unknown
+from voxeval.metrics.inputs import Array
+
+_FIXED_CLASS_COUNTS = range(4, 13)
+Attempt = tuple[Convention, int]
+"""A convention and a number of classes."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the function is understood. ``path`` picks the figure out of what it returns."""
+
+    metric: Reference
+    convention: Convention
+    classes: int
+    path: str
+    agreement: Agreement
+    is_right: bool = True
+    mistake: Mistake | None = None
+
+
+class Discovery:
+    def __init__(self, subject: Subject, request: Request) -> None:
+        self.subject, self.request = subject, request
+        self._answers: dict[str, list[Answer]] = {}
+        self._expected = cache(_expected)
+
+    def read(self, metric: Reference) -> Reading:
+        """Prefer a right reading to a known mistake, and a known mistake to a far-fetched reading."""
+        usual = list(self._attempts(candidates.usual, metric, self._class_counts(metric)))
+        rare = list(self._rare_attempts(metric))
+        readings = chain(
+            self._stateful(metric, usual),
+            self._lookalikes(metric, usual),
+            self._right(metric, usual),
+            self._mistaken(metric, usual),
+            self._right(metric, rare),
+            self._mistaken(metric, rare),
+        )
+        return next(readings, None) or self._nearest(metric, usual + rare)
+
+    def identify(self) -> list[Reading]:
+        """Return each metric that the function computes under the first convention that gives one."""
+        for sample in (REFERENCES["null_accuracy"], REFERENCES["roc_auc"]):
+            metrics = [metric for metric in REFERENCES.values() if metric.scored == sample.scored]
+            attempts = list(self._attempts(candidates.usual, sample, self._class_counts(sample)))
+            # Plain labels go first: on one-hot rows, a two-class recall would pass for accuracy.
+            attempts.sort(key=lambda attempt: attempt[0].takes != "labels")
+            for attempt in chain(attempts, self._rare_attempts(sample)):
+                found: dict[str, Reading] = {}
+                for metric in metrics:
+                    if attempt[1] == 2 or metric.average != "binary":
+                        for reading in self._matches(metric, attempt, metric, by_name=False):
+                            found.setdefault(reading.path, reading)
+                if found:
+                    return [each for path, each in found.items() if not _is_part(path, found)]
+        return []
+
+    def explain(self, reading: Reading) -> Mistake | None:
+        """Return the known mistake that a reading's figures amount to."""
+        found = self._mistaken(reading.metric, [(reading.convention, reading.classes)])
+        return next((each.mistake for each in found if each.path == reading.path), None)
+
+    def _class_counts(self, metric: Reference) -> Sequence[int]:
+        if metric.average == "binary":
+            if self.request.classes not in (None, 2):
+                raise InputError(f"{metric.name} is of two classes. Use --as {metric.name}_macro for more.")
+            return [2]
+        if self.request.classes:
+            return [self.request.classes]
+        if self.request.labels in ("signs", "booleans"):
+            return [2]
+        return (2, 3) if metric.scored and metric.family != "roc_auc_weighted" else (3, 2)
+
+    def _attempts(
+        self, conventions: Callable[..., Iterator[Convention]], metric: Reference, counts: Iterable[int]
+    ) -> Iterator[Attempt]:
+        for classes in counts:
+            yield from ((each, classes) for each in conventions(self.subject, self.request, metric, classes))
+
+    def _rare_attempts(self, metric: Reference) -> Iterator[Attempt]:
+        yield from self._attempts(candidates.unusual, metric, self._class_counts(metric))
+        if metric.average != "binary" and not self.request.classes:
+            fixed = self._attempts(candidates.usual, metric, _FIXED_CLASS_COUNTS)
+            for convention, classes in fixed:
+                if convention.container != "pandas" and convention.takes not in ("logit-rows", "batches"):
+                    yield convention, classes
+                    if convention.takes == convention.truth == "labels" and not self.request.labels:
+                        yield replace(convention, labels="from-one"), classes
+
+    def _ask(self, metric: Reference, attempt: Attempt) -> list[Answer]:
+        key = repr((attempt, metric.scored, metric.is_interpolated))
+        if key not in self._answers:
+            answers = self._answers[key] = []
+            for case in metric.telling_cases(attempt[1]):
+                try:
+                    answers.append(self.subject.ask(attempt[0], case))
+                except TypeError as error:  # a tensor cannot hold text
+                    answers.append(Answer({}, error))
+                if not answers[-1].figures:
+                    break
+        return self._answers[key]
+
+    def _figures(self, metric: Reference, attempt: Attempt, by_name: bool = True) -> dict[str, list[Array]]:
+        """Return the figures that may be the metric. One named for it is the only one that may."""
+        answers = self._ask(metric, attempt)
+        names = {
+            path: figure.name
+            for path, figure in answers[0].figures.items()
+            if all(path in answer.figures for answer in answers)
+        }
+        if (wanted := self.request.output) is not None:
+            paths = [p for p, name in names.items() if wanted in (p, name, p.strip("[]'."))]
+        elif by_name:
+            fits = {path: _name_fit(name, metric) for path, name in names.items()}
+            paths = [path for path, fit in fits.items() if fit == max(fits.values())]
+        else:
+            paths = list(names)
+        return {path: [answer.figures[path].value for answer in answers] for path in paths}
+
+    def _matches(
+        self, metric: Reference, attempt: Attempt, formula: Wrong, by_name: bool = True
+    ) -> Iterator[Reading]:
+        for path, values in self._figures(metric, attempt, by_name).items():
+            expected = self._expected(formula, metric, attempt[1])
+            if expected and (agreed := agreement(values, expected, metric.is_interpolated)):
+                yield Reading(metric, *attempt, path, agreed)
+
+    def _right(self, metric: Reference, attempts: Iterable[Attempt]) -> Iterator[Reading]:
+        shapes = list(metric.equivalents())
+        for attempt in attempts:
+            found = [each for shape in shapes for each in self._matches(shape, attempt, shape)]
+            paths = [each.path for each in found]
+            # Values for each class excuse no wrong mean that is returned beside them.
+            has_mean = metric.average == "macro" and any(
+                not values[0].ndim and not _is_part(path, paths) and self._is_named(metric, attempt, path)
+                for path, values in self._figures(metric, attempt).items()
+            )
+            for each in found:
+                if not _is_part(each.path, paths) and (each.metric is metric or not has_mean):
+                    yield each
+
+    def _is_named(self, metric: Reference, attempt: Attempt, path: str) -> bool:
+        return _name_fit(self._ask(metric, attempt)[0].figures[path].name, metric) > 0
+
+    def _mistaken(
+        self, metric: Reference, attempts: Iterable[Attempt], only: Sequence[Mistake] | None = None
+    ) -> Iterator[Reading]:
+        shapes = list(metric.equivalents())[: 1 if only or metric.family == "confusion_matrix" else 2]
+        known = {
+            is_matrix: [(shape, each) for shape in shapes for each in only or mistakes(shape, is_matrix)]
+            for is_matrix in (False, True)
+        }
+        vague = []
+        for attempt in attempts:
+            figures = self._figures(metric, attempt)
+            if not any(np.isfinite(values[0]).all() for values in figures.values()):
+                continue
+            found = [
+                replace(reading, is_right=False, mistake=mistake)
+                for shape, mistake in known[attempt[0].takes == "matrix"]
+                for reading in self._matches(shape, attempt, mistake.formula)
+                if self._is_telling(mistake, reading)
+            ]
+            for reading in found:
+                if _is_part(reading.path, [each.path for each in found]):
+                    continue
+                if reading.mistake and reading.mistake.code == "integer-division":
+                    vague.append(reading)  # any function may answer 0 to input that it does not expect
+                else:
+                    yield reading
+        yield from (each for each in vague if "//" in self.subject.source or "int" in self.subject.source)
+
+    def _is_telling(self, mistake: Mistake, reading: Reading) -> bool:
+        """Figures near 0 are near those of any mistake that gives little, which shows nothing."""
+        largest = max(
+            np.abs(each).max() for each in self._expected(mistake.formula, reading.metric, reading.classes)
+        )
+        return mistake.code == "integer-division" or bool(largest > 1e-9 + 10 * reading.agreement.gap)
+
+    def _stateful(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
+        """Ask again at once, before other ways of calling have spoilt whatever the function keeps."""
+        for attempt in attempts:
+            if figures := self._figures(metric, attempt):
+                again = self.subject.ask(attempt[0], metric.telling_cases(attempt[1])[0]).figures
+                same = (p in again and Agreement().holds(again[p].value, v[0]) for p, v in figures.items())
+                if not any(same):
+                    mistake = Mistake(
+                        "keeps-state", "the same input gives another value the next time", metric
+                    )
+                    yield Reading(metric, *attempt, next(iter(figures)), Agreement(), False, mistake)
+                return
+
+    def _lookalikes(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
+        """On one-hot rows a two-class recall, precision or F1 equals accuracy, which does not make it that."""
+        if metric.family == "accuracy":
+            plain = [
+                each for each in attempts if each[1] == 2 and each[0].takes == each[0].truth == "labels"
+            ][:1]
+            if not any(self._right(metric, plain)):
+                found = self._mistaken(metric, plain, list(other_metrics(metric)))
+                yield from (each for each in found if each.path == "")
+
+    def _nearest(self, metric: Reference, attempts: Sequence[Attempt]) -> Reading:
+        """Nothing explains the figures: take the first convention that gives plausible ones."""
+        ranked = []
+        for attempt in attempts:
+            for shape in list(metric.equivalents())[:2]:
+                expected = self._expected(shape, shape, attempt[1])
+                for path, values in self._figures(metric, attempt).items():
+                    fits = values[0].shape == expected[0].shape
+                    scale = (
+                        100.0 if fits and all(np.all((each > 5) & (each <= 100)) for each in values) else 1.0
+                    )
+                    reading = Reading(shape, *attempt, path, Agreement(scale), is_right=False)
+                    hits = sum(map(reading.agreement.holds, values, expected))
+                    is_blank = not np.isfinite(values[0]).any() or all(
+                        np.array_equal(values[0], v) for v in values
+                    )
+                    ranked.append(((not fits, is_blank, -hits * (hits > 1)), reading))
+        if not ranked:
+            raise InputError(self._why_not(metric, attempts))
+        best = min(ranked, key=lambda each: each[0])[1]
+        if all(
+            np.isnan(each[0]).all()
+            for each in self._figures(metric, (best.convention, best.classes)).values()
+        ):
+            raise InputError(
+                f"{self.subject.target} returns nothing, or NaN, for ordinary input. Have it return the score."
+            )
+        return best
+
+    def _why_not(self, metric: Reference, attempts: Sequence[Attempt]) -> str:
+        target = self.subject.target
+        if not attempts:
+            return (
+                f"{target} takes {', '.join(self.subject.parameters.data)}, which cannot carry the input of "
+                f"{metric.name}{' in that form' * bool(self.request.takes)}. Check --as and --takes."
+            )
+        answers = [self._ask(metric, attempt)[-1] for attempt in attempts]
+        if self.request.output is not None and (
+            found := next((a.figures for a in answers if a.figures), None)
+        ):
+            choices = [figure.name or path.strip("[]") for path, figure in found.items() if path]
+            return (
+                f"{target}: {unknown('output', self.request.output, choices or ['none: leave --output out'])}"
+            )
+        return " ".join(
+            [
+                f"{target} gave no figure in any of {len(attempts)} ways of calling it.",
+                f"The first try: {answers[0].problem}.",
+                *self.subject.problems[:3],
+                "Install what it needs, give other parameters with --arg NAME=VALUE, or wrap it in a function "
+                "of the truth and the predictions.",
+            ]
+        )
+
+
+def _expected(formula: Wrong, metric: Reference, classes: int) -> list[Array]:
+    try:
+        with np.errstate(all="ignore"):
+            return [np.asarray(formula(case), float) for case in metric.telling_cases(classes)]
+    except ValueError:  # a two-class formula, and more classes
+        return []
+
+
+def _is_part(path: str, paths: Iterable[str]) -> bool:
+    return any(path != other and path.startswith(other) and path[len(other)] in "[." for other in paths)
+
+
+def _name_fit(name: str, metric: Reference) -> int:
+    """Above 0 if a figure is named for the metric, and below 0 if for another."""
+    families, average = families_in(name), average_in(name)
+    if metric.family == "unweighted_average_recall" and "recall" in families:
+        return 1
+    is_f_score = metric.beta is not None and bool({"f1", "fbeta"} & set(families))
+    if metric.family.partition(" ")[0] not in families and not is_f_score:
+        return -1 if families else 0 if average is None else 1 if average == metric.average else -1
+    return 2 if average is None else 3 if average == metric.average else 1

@@ -1,0 +1,217 @@
+"""Known mistakes, each as the formula that it amounts to. One is named only if it gives the same figures."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from voxeval.audit.metric.cases import Case
+from voxeval.audit.metric.references import AVERAGES, REFERENCES, Reference, margins, of_beta, of_ratio
+from voxeval.metrics import formulas, precision_recall_curve
+from voxeval.metrics.counts import Counts
+from voxeval.metrics.inputs import Array
+
+Wrong = Callable[[Case], Array]
+
+
+class Mistake(NamedTuple):
+    code: str
+    what: str
+    formula: Wrong
+
+
+def mistakes(right: Reference, takes_matrix: bool = False) -> Iterator[Mistake]:
+    """Yield the likelier explanation first, where two give the same figures."""
+    if right.scored:
+        yield from _of_scores(right)
+    else:
+        yield from _of_order(right, takes_matrix)
+        yield from _of_averages(right)
+        yield from _of_f_scores(right)
+        yield from _of_counting(right)
+    yield from other_metrics(right)
+    yield Mistake("inverted", "it gives 1 minus the metric", lambda case: 1 - right(case))
+    yield Mistake("missing-division", "it sums over the rows", lambda case: right(case) * len(case))
+    for rows, which in ((np.s_[:-1], "last"), (np.s_[1:], "first")):
+        yield _without_rows(right, rows, which)
+    if right.ratio is not None or "accuracy" in right.family:
+        yield Mistake("integer-division", "the fraction is cut off", lambda case: np.floor(right(case)))
+
+
+def other_metrics(right: Reference) -> Iterator[Mistake]:
+    for other in REFERENCES.values():
+        same_shape = (other.average == "per_class") == (right.average == "per_class")
+        if other.scored == right.scored and other.name != right.name and same_shape:
+            yield Mistake("other-metric", f"it computes {other.name}", other)
+
+
+def _without_rows(right: Reference, rows: slice, which: str) -> Mistake:
+    return Mistake("off-by-one", f"the {which} row is left out", lambda case: right(case.rows(rows)))
+
+
+def _of_order(right: Reference, takes_matrix: bool) -> Iterator[Mistake]:
+    def swapped(case: Case) -> Array:
+        return right(case.swapped())
+
+    if right.family == "confusion_matrix":
+        what = "its rows are the predicted classes"
+        yield Mistake("transposed-matrix", what, swapped)
+        yield Mistake("transposed-matrix", f"{what}, last first", lambda case: swapped(case.flipped()))
+    elif takes_matrix:
+        yield Mistake("transposed-matrix", "it reads the rows as the predicted classes", swapped)
+    else:
+        what = "truth and predictions, or false positives and false negatives, have changed places"
+        if right.beta not in (None, 1):
+            what += ", or beta weighs precision where it should weigh recall"
+        yield Mistake("swapped-arguments", what, swapped)
+    if right.average == "binary":
+        yield Mistake("wrong-positive-class", "it scores class 0", lambda case: right(case.flipped()))
+
+
+def _of_averages(right: Reference) -> Iterator[Mistake]:
+    if right.family == "unweighted_average_recall":
+        right = REFERENCES["recall_macro"]
+    if right.ratio is None:
+        return
+    for average in (*AVERAGES[2::-1], "binary"):
+        if average != right.average:
+            has_code = right.average == "macro" and average != "binary"
+            what = "it scores class 1 alone" if average == "binary" else f"it takes the {average} average"
+            yield Mistake(
+                f"{average}-for-macro" if has_code else "wrong-average", what, right.averaged(average)
+            )
+    if right.average == "macro":
+        each = right.averaged("per_class")
+        yield Mistake("missing-division", "it sums over the classes", lambda case: each(case).sum())
+        yield from _without_class(each, np.s_[1:], "first")
+        yield from _without_class(each, np.s_[:-1], "last")
+    if right.average == "weighted":
+        each = right.averaged("per_class")
+        what = "it weighs classes by their predicted rows"
+        yield Mistake("wrong-average", what, lambda case: each(case) @ case.counts.predicted / len(case))
+
+
+def _without_class(each: Reference, kept: slice, which: str) -> Iterator[Mistake]:
+    what = f"the {which} class is left out"
+    yield Mistake("skipped-class", what, lambda case: each(case)[kept].mean())
+    yield Mistake("skipped-class", what, lambda case: each(case)[kept].sum() / case.classes)
+
+
+def _of_f_scores(right: Reference) -> Iterator[Mistake]:
+    if right.beta is None or right.ratio is None:
+        return
+    beta = right.beta
+
+    def weighing(hits: float, true: float) -> Reference:
+        return _ratio(right, lambda c: (hits * c.tp, true * c.true + c.predicted))
+
+    if right.average in ("macro", "weighted"):
+        precision, recall = (REFERENCES[f"{name}_{right.average}"] for name in ("precision", "recall"))
+        yield Mistake(
+            "harmonic-macro-f",
+            "it is the F-score of the mean precision and the mean recall",
+            lambda case: (1 + beta**2) / (1 / precision(case) + beta**2 / recall(case)),
+        )
+    if beta != 1:
+        for hits, true in ((1 + beta, beta), (1 + beta**2, beta), (1 + beta, beta**2)):
+            yield Mistake("beta-not-squared", "beta stands where its square belongs", weighing(hits, true))
+        yield Mistake(
+            "beta-not-squared", "1 + beta is squared as a whole", weighing((1 + beta) ** 2, beta**2)
+        )
+        yield Mistake("other-metric", "it computes F1, whatever beta is", of_beta(1, right.average))
+    what = "the factor 2 (for F-beta, 1 + beta squared) is missing"
+    yield Mistake("missing-factor-2", what, weighing(1, beta**2))
+    for hits in (1, 2):
+        yield _hits_once(right, hits)
+    what = "it is the {} mean of precision and recall"
+    arithmetic = _ratio(right, lambda c: (c.tp * (c.true + c.predicted), 2 * c.true * c.predicted))
+    yield Mistake("wrong-mean", what.format("arithmetic"), arithmetic)
+    yield Mistake(
+        "wrong-mean", what.format("geometric"), _ratio(right, lambda c: (c.tp, np.sqrt(c.true * c.predicted)))
+    )
+
+
+def _hits_once(right: Reference, hits: int) -> Mistake:
+    wrong = _ratio(right, lambda c: (hits * c.tp, c.tp + c.fp + c.fn))
+    return Mistake("missing-factor-2", "the denominator counts true positives once", wrong)
+
+
+def _ratio(right: Reference, ratio: formulas.Ratio) -> Reference:
+    return of_ratio(right.family, ratio, right.average)
+
+
+def _every_pair(case: Case) -> Case:
+    case = case.rows(np.s_[:200])  # the square of a large case would not fit in memory
+    return Case(case.truth.repeat(len(case)), np.tile(case.output, len(case)), case.classes)
+
+
+def _of_counting(right: Reference) -> Iterator[Mistake]:
+    what = "a column of shape (n, 1) meets a row of shape (n,), so each row is compared with all others"
+    yield Mistake("broadcasting", what, lambda case: right(_every_pair(case)))
+    yield Mistake("broadcasting", what, lambda case: right(_every_pair(case)) * len(case))
+    if (ratio := right.ratio) is not None:
+
+        def over(denominator: Callable[[Counts], Array]) -> Reference:
+            return _ratio(right, lambda counts: (ratio(counts)[0], denominator(counts)))
+
+        yield Mistake("off-by-one", "1 is added to the denominator", over(lambda c: ratio(c)[1] + 1))
+        yield Mistake("wrong-denominator", "it divides by all rows", over(lambda c: c.true + c.negatives))
+        yield Mistake("wrong-denominator", "it divides by TP + TN", over(lambda c: c.tp + c.tn))
+        yield Mistake("wrong-denominator", "it divides by TN + FN", over(lambda c: c.tn + c.fn))
+        yield Mistake("wrong-denominator", "it divides by TP + FP + FN", over(lambda c: c.true + c.fp))
+    elif right.family in ("accuracy", "error_rate"):
+        yield Mistake("off-by-one", "it divides by n - 1", lambda c: right(c) * len(c) / max(len(c) - 1, 1))
+        yield Mistake("off-by-one", "it divides by n + 1", lambda c: right(c) * len(c) / (len(c) + 1))
+        for rows in (np.s_[1:], np.s_[:-1]):
+            yield _uncounted_row(right, rows)
+        yield Mistake(
+            "skipped-class", "hits of class 0 do not count", lambda c: c.counts.tp[1:].sum() / len(c)
+        )
+        what = "it counts the cells of one-hot rows, or each class against the rest"
+        yield Mistake("cellwise-accuracy", what, lambda case: 1 - 2 * (1 - right(case)) / case.classes)
+    elif right.family == "matthews_correlation":
+        yield Mistake(
+            "wrong-denominator",
+            "the square root is missing",
+            lambda case: right(case) / np.sqrt(np.prod(case.counts.true * case.counts.predicted * 1.0)),
+        )
+    elif right.family == "null_accuracy":
+        yield Mistake("other-metric", "it is 1 over the number of classes", lambda c: np.array(1 / c.classes))
+        yield Mistake(
+            "other-metric", "it is the rarest class's share", lambda c: c.counts.true.min() / len(c)
+        )
+
+
+def _uncounted_row(right: Reference, rows: slice) -> Mistake:
+    return Mistake("off-by-one", "one row is skipped", lambda c: right(c.rows(rows)) * (len(c) - 1) / len(c))
+
+
+def _of_scores(right: Reference) -> Iterator[Mistake]:
+    def rescored(change: Callable[[Array], Array]) -> Wrong:
+        return lambda case: right(replace(case, output=change(case.output)))
+
+    def hard(scores: Array) -> Array:
+        return 1.0 * (scores > 0.5 if scores.ndim == 1 else scores == scores.max(axis=1, keepdims=True))
+
+    if not right.family.endswith("_loss"):
+        yield Mistake("auc-from-labels", "scores are turned into labels first", rescored(hard))
+    what = "class 0 counts as positive, or the scores are ranked the wrong way round"
+    yield Mistake("wrong-positive-class", what, rescored(lambda scores: 1 - scores))
+    yield Mistake("wrong-positive-class", what, lambda case: right(case.flipped()))
+    if right.family == "average_precision":
+        yield Mistake("other-metric", "it joins the precision-recall points with lines", _trapezoids)
+    if right.family == "log_loss":
+        yield Mistake("other-metric", "its logarithm has base 2", lambda case: right(case) / np.log(2))
+        yield Mistake("other-metric", "its logarithm has base 10", lambda case: right(case) / np.log(10))
+        yield Mistake("inverted", "the minus sign is missing", lambda case: -right(case))
+    if right.family == "hinge_loss":
+        what = "labels of 0 are not turned into -1"
+        yield Mistake(
+            "wrong-positive-class", what, lambda c: np.maximum(0, 1 - c.truth * margins(c.output)).mean()
+        )
+
+
+def _trapezoids(case: Case) -> Array:
+    precision, recall, *_ = precision_recall_curve(case.truth, case.output)
+    return np.asarray(abs(np.trapezoid(precision, recall)))

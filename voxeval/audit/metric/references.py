@@ -1,0 +1,192 @@
+"""The right answers: voxeval's own formulas, by the names that people use for them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from voxeval.audit.metric.cases import Case, telling
+from voxeval.errors import InputError, unknown
+from voxeval.metrics import areas, formulas
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.registry import REGISTRY, CountMetric, RankMetric
+from voxeval.metrics.scores import Scored
+
+Formula: TypeAlias = Callable[[Case, float], Array]
+"""Takes a case and the value of 0/0."""
+
+AVERAGES = ("macro", "weighted", "micro", "per_class")
+_ALIASES = {
+    "accuracy": "acc wa war weighted_accuracy overall_accuracy top1",
+    "error_rate": "error err misclassification_rate",
+    "unweighted_average_recall": "uar ua uwa unweighted_accuracy balanced_accuracy balanced_acc bacc",
+    "recall": "sensitivity tpr true_positive_rate rec sens hit_rate",
+    "precision": "ppv prec positive_predictive_value",
+    "specificity": "tnr spec true_negative_rate",
+    "false_positive_rate": "fpr far",
+    "false_negative_rate": "fnr frr miss_rate",
+    "f1": "f f_1 f_measure fmeasure fscore f1score dice",
+    "fbeta": "f_beta",
+    "f0_5": "f05",
+    "matthews_correlation": "mcc matthews matthews_corrcoef",
+    "cohen_kappa": "kappa cohens_kappa",
+    "roc_auc": "auc auroc auc_roc roc",
+    "average_precision": "ap auprc pr_auc",
+    "equal_error_rate": "eer",
+    "log_loss": "logloss cross_entropy bce nll",
+    "hinge_loss": "hinge",
+    "confusion_matrix": "confusion cm confmat conf_mat conf_matrix",
+    "null_accuracy": "baseline_accuracy majority_accuracy majority_baseline",
+}
+_FAMILIES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases.split())}
+_FAMILIES["f2"] = "f2"
+_BETAS = {"f1": 1.0, "f2": 2.0, "f0_5": 0.5}
+_UNREGISTERED: dict[str, Formula] = {
+    "confusion_matrix": lambda case, _: case.matrix,
+    "null_accuracy": lambda case, _: formulas.null_accuracy(case.counts),
+}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """``average`` is "binary" or one of ``AVERAGES`` if the metric has a ``ratio`` for each class."""
+
+    family: str
+    formula: Formula
+    scored: bool = False
+    ratio: formulas.Ratio | None = None
+    average: str = ""
+    beta: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.family if self.average in ("", "binary") else f"{self.family}_{self.average}"
+
+    @property
+    def is_interpolated(self) -> bool:
+        """There are several accepted ways to find the equal error rate, which agree only on many rows."""
+        return self.family == "equal_error_rate"
+
+    def __call__(self, case: Case, undefined: float = 0.0) -> Array:
+        with np.errstate(all="ignore"):
+            return np.asarray(self.formula(case, undefined), float)
+
+    def telling_cases(self, classes: int) -> tuple[Case, ...]:
+        return telling(classes, self.scored, 60 if self.is_interpolated else 1)
+
+    def averaged(self, average: str) -> "Reference":
+        return self if self.ratio is None else of_ratio(self.family, self.ratio, average, self.beta)
+
+    def equivalents(self) -> Iterator["Reference"]:
+        """Yield this metric, then the other shapes in which a right function may return it."""
+        yield self
+        if self.family == "unweighted_average_recall":
+            yield of_ratio("recall", formulas.recall, "per_class")
+        elif self.average in ("binary", "macro"):
+            yield self.averaged("per_class")
+        elif self.family == "confusion_matrix":
+            shapes: dict[str, Formula] = {
+                "with rows that sum to 1": lambda case, undefined: formulas.divide(
+                    case.matrix, case.counts.true[:, None], undefined
+                ),
+                "as shares of all rows": lambda case, _: case.matrix / len(case),
+                "with the last class first": lambda case, _: case.flipped().matrix,
+            }
+            for shape, formula in shapes.items():
+                yield replace(self, family=f"confusion_matrix {shape}", formula=formula)
+
+
+def of_ratio(family: str, ratio: formulas.Ratio, average: str, beta: float | None = None) -> Reference:
+    def formula(case: Case, undefined: float) -> Array:
+        return formulas.averaged(
+            ratio, case.counts, None if average == "per_class" else average, 1, undefined
+        )
+
+    return Reference(family, formula, ratio=ratio, average=average, beta=beta)
+
+
+def of_beta(beta: float, average: str) -> Reference:
+    return of_ratio(f"f{beta:g}".replace(".", "_"), formulas.fbeta(beta), average, beta)
+
+
+def margins(probabilities: Array) -> Array:
+    """Return the logits, which the hinge loss is a function of."""
+    logits: Array = np.log(probabilities / (1 - probabilities) if probabilities.ndim == 1 else probabilities)
+    return logits
+
+
+def _registered(name: str) -> Reference:
+    metric = REGISTRY[name]
+    if isinstance(metric, CountMetric):
+        if metric.ratio is None:
+            beta = 1.0 if name == "f1_harmonic_macro" else None
+            return Reference(
+                name, lambda case, undefined: metric.formula(case.counts, 1, undefined), beta=beta
+            )
+        family, _, average = name.rpartition("_") if metric.averages_classes else (name, "", "binary")
+        return of_ratio(family, metric.ratio, average, _BETAS.get(family))
+
+    def formula(case: Case, _: float) -> Array:
+        truth = case.truth == 1 if case.output.ndim == 1 else case.truth
+        scored = Scored(truth, margins(case.output) if name == "hinge_loss" else case.output, None)
+        if isinstance(metric, RankMetric):
+            return areas.over_classes(metric.area, scored, metric.average)
+        return np.asarray(metric.losses(scored).mean())
+
+    return Reference(name, formula, scored=True)
+
+
+def _all_references() -> Iterator[Reference]:
+    yield from map(_registered, REGISTRY)
+    yield from (Reference(name, formula) for name, formula in _UNREGISTERED.items())
+    yield from (each.averaged("per_class") for each in map(_registered, REGISTRY) if each.average == "binary")
+
+
+REFERENCES = {reference.name: reference for reference in _all_references()}
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+
+
+def families_in(name: str) -> list[str]:
+    """Return the metrics that a name mentions; the longest reading of each word wins.
+
+    >>> families_in("calcBalancedAccuracy"), families_in("precision_recall_f1")
+    (['unweighted_average_recall'], ['precision', 'recall', 'f1'])
+    """
+    rest, found = words(name), []
+    while rest:
+        size = next((size for size in (3, 2, 1) if "_".join(rest[:size]) in _FAMILIES), 0)
+        if size:
+            found.append(_FAMILIES["_".join(rest[:size])])
+        rest = rest[size or 1 :]
+    return found
+
+
+def average_in(name: str) -> str | None:
+    return next((average for average in AVERAGES if average in "_".join(words(name))), None)
+
+
+def resolve(name: str, beta: float | None = None) -> Reference:
+    """Look a metric up by its registered name or an alias. F-beta without a beta is F2.
+
+    >>> resolve("AUC").name, resolve("macro-F1").name, resolve("fbeta_macro", 3).name
+    ('roc_auc', 'f1_macro', 'f3_macro')
+    """
+    key = "_".join(word for word in words(name) if word not in ("score", "binary"))
+    key, average = _FAMILIES.get(key, key), None
+    if key not in REFERENCES and (average := average_in(key)):
+        key = key.replace(average, "").strip("_")
+        key = _FAMILIES.get(key, key)
+    if key == "fbeta":
+        return of_beta(beta or 2.0, average or "binary")
+    if average and (average, key) not in (("macro", "roc_auc"), ("macro", "average_precision")):
+        key = f"{key}_{average}"
+    if key not in REFERENCES:
+        raise InputError(unknown("metric", name, [*REFERENCES, "fbeta", *_FAMILIES]))
+    if beta is not None and beta != REFERENCES[key].beta:
+        raise InputError(f"--beta {beta:g} does not go with {key}. Use --as fbeta, or leave --beta out.")
+    return REFERENCES[key]

@@ -1,0 +1,36 @@
+"""What the user asked for. Whatever is left as None is worked out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from voxeval.errors import InputError, unknown
+
+CHOICES = {
+    "takes": ("labels", "one-hot", "scores", "logits", "score-rows", "logit-rows", "batches", "matrix"),
+    "order": ("truth-first", "prediction-first"),
+    "container": ("numpy", "list", "torch", "pandas"),
+    "labels": ("from-zero", "from-one", "signs", "booleans", "floats", "text"),
+}
+MOST_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    as_metric: str | None = None
+    beta: float | None = None
+    takes: str | None = None
+    order: str | None = None
+    container: str | None = None
+    labels: str | None = None
+    classes: int | None = None
+    output: str | None = None
+    arguments: Mapping[str, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for option, choices in CHOICES.items():
+            if (value := getattr(self, option)) not in (None, *choices):
+                raise InputError(unknown(f"--{option} value", value, choices))
+        if self.classes is not None and not 2 <= self.classes <= MOST_CLASSES:
+            raise InputError(f"--classes is {self.classes}. Give a number from 2 to {MOST_CLASSES}.")
+        if self.beta is not None and not 0 < self.beta < float("inf"):
+            raise InputError(f"--beta is {self.beta}. Give a number above 0: 1 for F1, 2 to favour recall.")

@@ -1,0 +1,54 @@
+"""The outcome of an audit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from voxeval.findings import Finding, errors_in, worst_first
+
+
+class Outcome(NamedTuple):
+    """What one check found, and what it had to leave out."""
+
+    findings: tuple[Finding, ...] = ()
+    untested: str = ""
+
+    @property
+    def status(self) -> str:
+        if errors_in(self.findings):
+            return "failed"
+        if any(finding.severity == "warning" for finding in self.findings):
+            return "warned"
+        return "not tested" if self.untested else "passed"
+
+
+@dataclass(frozen=True)
+class MetricAudit:
+    """``metric`` is what the function was held against; ``computes`` is what it matched on ordinary input."""
+
+    target: str
+    metric: str | None
+    computes: tuple[str, ...]
+    convention: Mapping[str, str]
+    checks: Mapping[str, Outcome]
+    calls: int = 0
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return worst_first(finding for outcome in self.checks.values() for finding in outcome.findings)
+
+    @property
+    def untested(self) -> dict[str, str]:
+        return {name: outcome.untested for name, outcome in self.checks.items() if outcome.untested}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "target": self.target,
+            "metric": self.metric,
+            "computes": list(self.computes),
+            "convention": dict(self.convention),
+            "calls": self.calls,
+            "checks": {name: outcome.status for name, outcome in self.checks.items()},
+            "untested": self.untested,
+            "findings": [finding.to_dict() for finding in self.findings],
+        }

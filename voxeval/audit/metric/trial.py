@@ -1,0 +1,109 @@
+"""What the checks share: a function, how it is read, and how a failure becomes a finding."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from voxeval.audit.metric.cases import Case
+from voxeval.audit.metric.discovery import Discovery, Reading
+from voxeval.audit.metric.examples import evidence, shown
+from voxeval.audit.metric.judging import Verdict, judge
+from voxeval.audit.metric.remedies import REMEDIES
+from voxeval.audit.metric.search import shrink
+from voxeval.audit.metric.subject import Subject
+from voxeval.errors import counted
+from voxeval.findings import Finding, Severity
+
+_BATCHING = re.compile(r"batch|chunk|fold|split|window|range\(0,[^\n]*,", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Trial:
+    discovery: Discovery
+    reading: Reading
+
+    @property
+    def subject(self) -> Subject:
+        return self.discovery.subject
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return self.reading.metric.telling_cases(self.reading.classes)
+
+    def read_as(self, **changes: Any) -> "Trial":
+        return Trial(self.discovery, replace(self.reading, **changes))
+
+    def called_with(self, **changes: Any) -> "Trial":
+        return self.read_as(convention=replace(self.reading.convention, **changes))
+
+    def judge(self, case: Case) -> Verdict:
+        return judge(self.subject, self.reading, case)
+
+    def first_failure(self, cases: Iterable[Case] | None = None) -> Verdict | None:
+        verdicts = map(self.judge, self.cases if cases is None else cases)
+        return next((verdict for verdict in verdicts if verdict.is_wrong), None)
+
+    def smallest(self, verdict: Verdict) -> Verdict:
+        """Shrink without turning the failure into another, such as 0/0."""
+        kind, best = _kind(verdict), [verdict]
+
+        def fails(case: Case) -> bool:
+            if case.has_every_class and (again := self.judge(case)).is_wrong and _kind(again) == kind:
+                best.append(again)
+                return True
+            return False
+
+        if not self.reading.metric.is_interpolated:
+            shrink(verdict.case, fails)
+        return best[-1]
+
+    def note(self, code: str, message: str, severity: Severity = "info") -> Finding:
+        return Finding(code, severity, message, REMEDIES[code], self.subject.place)
+
+    def finding(self, code: str, what: str, verdict: Verdict, severity: Severity = "error") -> Finding:
+        expected = shown(verdict.expected * self.reading.agreement.scale)
+        did = (
+            f"gives {shown(verdict.got)}" if verdict.got is not None else f"fails ({verdict.answer.problem})"
+        )
+        message = (
+            f"{what} On {counted(len(verdict.case), 'row')} {self.subject.name} {did}, "
+            f"where {self.reading.metric.name} is {expected}."
+        )
+        return replace(
+            self.note(code, message, severity), evidence=evidence(self.subject, self.reading, verdict)
+        )
+
+    def diagnosis(self, verdict: Verdict, code: str = "wrong-value", what: str = "") -> Finding:
+        """Name a failure by a known mistake, else by how the function behaves, else as the caller suggests."""
+        if mistake := self.reading.mistake:
+            code, what = mistake.code, f"This is not {self.reading.metric.name}: {mistake.what}."
+        elif behaviour := self._behaviour(verdict):
+            code, what = behaviour
+        elif verdict.answer.error is not None and not what:
+            code, what = "crash", "It fails on valid input."
+        what = what or f"This is not {self.reading.metric.name}, and no known mistake explains it."
+        return self.finding(code, what, self.smallest(verdict))
+
+    def _behaviour(self, verdict: Verdict) -> tuple[str, str] | None:
+        case = verdict.case
+        if not self._gives_same(verdict, case):
+            return "keeps-state", "The same input gives another value the second time."
+        random = np.random.default_rng(0)
+        if all(self._gives_same(verdict, case.rows(random.permutation(len(case)))) for _ in range(4)):
+            return None
+        if self.reading.convention.takes == "batches" or _BATCHING.search(self.subject.source):
+            return "batch-averaged-metric", "The value depends on which rows share a batch."
+        return "row-order", "The value depends on the order of the rows."
+
+    def _gives_same(self, verdict: Verdict, case: Case) -> bool:
+        got = self.judge(case).got
+        if got is None or verdict.got is None:
+            return got is verdict.got
+        return self.reading.agreement.holds(got, verdict.got / self.reading.agreement.scale)
+
+
+def _kind(verdict: Verdict) -> tuple[type, bool]:
+    return type(verdict.answer.error), verdict.got is not None and bool(np.isfinite(verdict.got).all())

@@ -1,0 +1,180 @@
+"""Checks of the value: on ordinary input, with other numbers of classes, at the edges and at scale."""
+
+from collections.abc import Iterator
+from time import process_time
+
+import numpy as np
+
+from voxeval.audit.metric import cases
+from voxeval.audit.metric.cases import Case
+from voxeval.audit.metric.judging import Verdict
+from voxeval.audit.metric.references import of_beta
+from voxeval.audit.metric.result import Outcome
+from voxeval.audit.metric.search import find_failure
+from voxeval.audit.metric.trial import Trial
+from voxeval.errors import listing
+from voxeval.findings import Finding
+
+_INTERPOLATED = Outcome(untested="ways to interpolate the equal error rate differ on such input")
+_FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
+
+
+def values(trial: Trial) -> Outcome:
+    reading = trial.reading
+    failure = trial.first_failure()
+    can_draw = not reading.metric.is_interpolated and (reading.classes == 2 or not reading.metric.scored)
+    if failure is None and can_draw:
+        case = find_failure(reading.classes, reading.metric.scored, lambda case: trial.judge(case).is_wrong)
+        failure = None if case is None else trial.judge(case)
+    return Outcome(() if failure is None else (trial.diagnosis(failure),))
+
+
+def class_counts(trial: Trial) -> Outcome:
+    reading, request = trial.reading, trial.discovery.request
+    is_flat = reading.convention.takes in ("figures", "scores", "logits")
+    if reading.metric.average == "binary":
+        return Outcome(untested=f"{reading.metric.name} is a metric of two classes")
+    if is_flat or reading.convention.labels in ("signs", "booleans"):
+        return Outcome(untested="this input can hold only two classes")
+    if request.classes:
+        return Outcome(untested=f"--classes fixes them at {request.classes}")
+    others = [trial.read_as(classes=count) for count in (2, 3, 4, 7, 12) if count != reading.classes]
+    failures = [(other, failure) for other in others if (failure := other.first_failure())]
+    for other, failure in failures:
+        if failure.got is None:
+            continue
+        mistake = trial.discovery.explain(other.reading) if other.reading.classes > 2 else None
+        if (mistake and mistake.code != "skipped-class") or _is_general(trial, other.reading.classes):
+            return Outcome((other.read_as(mistake=mistake).diagnosis(failure),))
+        what = f"It is right for {reading.classes} classes, but not for {other.reading.classes}."
+        return Outcome((other.finding("class-count", what, other.smallest(failure), "warning"),))
+    refused = listing(other.reading.classes for other, _ in failures)
+    return Outcome(untested=f"it does not accept {refused} classes" if failures else "")
+
+
+def _is_general(trial: Trial, classes: int) -> bool:
+    """Whether the function lays claim to this many classes, unlike one written for a fixed number."""
+    convention = trial.reading.convention
+    if classes == 2:
+        return False
+    if {"class_count", "class_list"} & set(convention.roles.values()):
+        return True
+    is_two_labels = trial.reading.classes == 2 and convention.takes_rows and convention.takes == "labels"
+    return (
+        is_two_labels
+        and convention.truth == "labels"
+        and not trial.called_with(labels="from-two").first_failure()
+    )
+
+
+def edge_cases(trial: Trial) -> Outcome:
+    reading = trial.reading
+    if reading.metric.is_interpolated:
+        return _INTERPOLATED
+    if reading.metric.scored:
+        case = trial.cases[0]
+        edges: Iterator[Case] = (case.rows(np.flatnonzero(case.truth == label)[:2]) for label in (0, 1))
+    else:
+        edges = cases.edges(reading.classes)
+    verdicts = [verdict for verdict in map(trial.judge, edges) if not verdict.is_right]
+    # A case that has two classes shows more than one that has a single row.
+    verdicts.sort(key=lambda verdict: verdict.case.scored or verdict.case.without_unused().classes == 1)
+    found: dict[tuple[str, bool], Finding] = {}
+    for verdict in verdicts:
+        code, what = _edge(trial, verdict)
+        if (code, verdict.is_wrong) not in found:
+            is_plain = (
+                code.startswith("convention") and verdict.got is not None and np.isfinite(verdict.got).all()
+            )
+            is_plain = is_plain and not trial.reading.metric.family.endswith("_loss")
+            found[code, verdict.is_wrong] = trial.finding(
+                code, what, verdict, "error" if verdict.is_wrong else "info" if is_plain else "warning"
+            )
+    return Outcome(tuple(each for (code, wrong), each in found.items() if wrong or (code, True) not in found))
+
+
+def _edge(trial: Trial, verdict: Verdict) -> tuple[str, str]:
+    if verdict.excuse == "absent-classes":
+        return verdict.excuse, "It has its own rule for a class that is never true or never predicted."
+    if verdict.excuse:
+        return verdict.excuse, "It has its own answer where the formula meets 0/0 or a single class."
+    if isinstance(verdict.answer.error, ArithmeticError):
+        return "zero-division-crash", "It divides by zero when a class is never true, predicted or hit."
+    case = verdict.case
+    is_absent = not case.has_every_class or not (case.scored or case.counts.predicted.all())
+    if is_absent and trial.reading.metric.average != "binary":
+        return "absent-classes", "It goes wrong when a class is never true or never predicted."
+    return "crash" if verdict.answer.error else "wrong-value", "It goes wrong when a class has no hit."
+
+
+def score_ties(trial: Trial) -> Outcome:
+    reading = trial.reading
+    if reading.metric.is_interpolated:
+        return _INTERPOLATED
+    if not reading.metric.scored:
+        return Outcome(untested=f"{reading.metric.name} is not a metric of scores")
+    if reading.classes > 2:
+        doubled = [
+            Case(np.append(c.truth, c.truth[::-1]), np.tile(c.output, (2, 1)), c.classes) for c in trial.cases
+        ]
+        probes = [("auc-ties", "It mishandles tied scores.", iter(doubled))]
+    else:
+        probes = [
+            ("auc-ties", "It mishandles tied scores.", cases.with_scores_from((0.25, 0.75))),
+            (
+                "coarse-thresholds",
+                "It cannot tell close scores apart.",
+                cases.with_scores_from((0.61231, 0.61234)),
+            ),
+        ]
+        if not (reading.metric.family.endswith("_loss") or reading.convention.takes.startswith("logit")):
+            probes.append(
+                ("wrong-value", "It mishandles scores of 0 and 1.", cases.with_scores_from((0.0, 1.0)))
+            )
+    for code, what, probe in probes:
+        if failure := trial.first_failure(probe):
+            return Outcome((trial.finding(code, what, trial.smallest(failure)),))
+    return Outcome()
+
+
+def many_rows(trial: Trial) -> Outcome:
+    """Grow the input until a call is slow, so that a function that compares all pairs cannot fill the memory."""
+    reading, size = trial.reading, _FIRST_SIZE
+    if reading.metric.is_interpolated:
+        return _INTERPOLATED
+    while True:
+        case, started = cases.enlarged(reading.classes, reading.metric.scored, size), process_time()
+        verdict = trial.judge(case)
+        seconds = process_time() - started
+        if isinstance(verdict.answer.error, MemoryError):
+            return Outcome(untested=f"it runs out of memory on {len(case):,} rows")
+        if verdict.is_wrong:
+            return Outcome(
+                (trial.diagnosis(verdict, "overflow", "It is right on few rows and wrong on many."),)
+            )
+        if size >= _LAST_SIZE:
+            return Outcome()
+        if seconds > _SLOW_SECONDS:
+            return Outcome(untested=f"it is right up to {len(case):,} rows, and too slow to try more")
+        size = min(size * (2 if seconds > _SLOW_SECONDS / 20 else 4), _LAST_SIZE)
+
+
+def settings(trial: Trial) -> Outcome:
+    """Try another positive class and other betas, if the function takes them."""
+    reading, convention, variants = trial.reading, trial.reading.convention, []
+    is_labels = convention.takes_rows and convention.takes == convention.truth == "labels"
+    if "positive" in convention.roles.values() and is_labels and reading.metric.average == "binary":
+        variants.append(("wrong-positive-class", "class 0 as positive", trial.called_with(labels="reversed")))
+    for name, roles in trial.subject.parameters.settings.items():
+        if roles == ("beta",) and reading.metric.beta and reading.metric.ratio:
+            for beta in (0.5, 3.0):
+                other = trial.called_with(constants={**convention.constants, name: beta})
+                other = other.read_as(metric=of_beta(beta, reading.metric.average))
+                variants.append(("ignored-parameter", f"{name}={beta:g}", other))
+    for code, setting, other in variants:
+        if (failure := other.first_failure()) and not failure.answer.refused:
+            mistake = trial.discovery.explain(other.reading) if code == "ignored-parameter" else None
+            if mistake and mistake.code != "other-metric":
+                return Outcome((other.read_as(mistake=mistake).diagnosis(failure),))
+            return Outcome((other.finding(code, f"It is wrong with {setting}.", other.smallest(failure)),))
+    return Outcome(untested="" if variants else "it takes no beta or positive class that could be varied")
