@@ -43,8 +43,8 @@ columns:
     dtype: string[pyarrow]
     required: false
     str_matches: \s*\S
-  ^mfcc_.+:
-    description: Any feature column obeys this rule.
+  ^.+_\d+$:
+    description: Every feature obeys this rule, whatever its name.
     dtype: float64
     required: false
     regex: true

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from voxeval import audit as audit
     from voxeval import metrics as metrics
     from voxeval import stats as stats
     from voxeval.data.download import fetch as fetch
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from voxeval.gate.starter import init as init
     from voxeval.leakage.check import check_leakage as check_leakage
     from voxeval.models.evaluation import evaluate as evaluate
+    from voxeval.models.fronts import BagOfFeatures as BagOfFeatures
+    from voxeval.models.fronts import TsneEmbedding as TsneEmbedding
+    from voxeval.models.kernels import ExponentialSVC as ExponentialSVC
     from voxeval.models.predictions import compare as compare
     from voxeval.models.predictions import score as score
     from voxeval.models.preparation import extract_features as extract_features
@@ -27,12 +31,18 @@ if TYPE_CHECKING:
     from voxeval.models.splitters import LeaveOneGroupOut as LeaveOneGroupOut
     from voxeval.models.splitters import StratifiedGroupKFold as StratifiedGroupKFold
     from voxeval.models.splitting import split as split
+    from voxeval.report import plots as plots
+    from voxeval.report.html import write_report as write_report
 
 __version__ = "0.1.0"
 
-_PACKAGES = ("metrics", "stats", "strategies", "testing")
+_PACKAGES = {name: name for name in ("audit", "metrics", "stats", "strategies", "testing")} | {
+    "plots": "report.plots"
+}
 _HOMES = {
+    "BagOfFeatures": "models.fronts",
     "Evaluation": "models.results",
+    "ExponentialSVC": "models.kernels",
     "FeatureSettings": "features.settings",
     "Finding": "findings",
     "GroupHoldout": "models.splitters",
@@ -40,6 +50,7 @@ _HOMES = {
     "LeaveOneGroupOut": "models.splitters",
     "StratifiedGroupKFold": "models.splitters",
     "Table": "data.table",
+    "TsneEmbedding": "models.fronts",
     "check_leakage": "leakage.check",
     "compare": "models.predictions",
     "evaluate": "models.evaluation",
@@ -50,6 +61,7 @@ _HOMES = {
     "score": "models.predictions",
     "split": "models.splitting",
     "validate": "data.loading",
+    "write_report": "report.html",
 }
 
 
@@ -61,7 +73,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name in _PACKAGES:
-            return import_module(f"voxeval.{name}")
+            return import_module(f"voxeval.{_PACKAGES[name]}")
         if name in _HOMES:
             return getattr(import_module(f"voxeval.{_HOMES[name]}"), name)
         raise AttributeError(f"module 'voxeval' has no attribute {name!r}")

@@ -1,6 +1,8 @@
 """The one error that voxeval raises for unusable input, and helpers to word it."""
 
 from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
 
 class InputError(ValueError):
@@ -48,3 +50,13 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> str:
 def printable(value: object) -> str:
     """Spell control characters out, so that a label cannot steer the terminal."""
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(value))
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """Import an optional library, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{purpose} needs {module}. Install the '{extra}' extra: pip install '.[{extra}]'"
+        ) from None

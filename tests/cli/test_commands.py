@@ -36,7 +36,10 @@ def test_json_is_one_document(cli, voices):
 
 
 def test_features_then_validate(cli, voices, tmp_path):
-    assert cli("features", voices, "--n-mfcc", 4, "--trim", "--out", tmp_path / "f.csv")[0] == 0
+    assert (
+        cli("features", voices, "--features", "mfcc", "--n-mfcc", 4, "--trim", "--out", tmp_path / "f.csv")[0]
+        == 0
+    )
     assert "72 rows and 24 features" in cli("validate", tmp_path / "f.csv")[1]
     pd.read_csv(tmp_path / "f.csv").assign(mfcc_3=np.inf).to_csv(tmp_path / "f.csv", index=False)
     status, out, _ = cli("validate", tmp_path / "f.csv")

@@ -58,7 +58,7 @@ def test_a_corrupt_entry_or_cache_changes_nothing(run, tmp_path):
 
 @pytest.mark.parametrize("name", ["features.csv", "features.parquet"])
 def test_settings_travel_with_the_table(voices, tmp_path, name):
-    table = extract_features(voices, features=FeatureSettings(n_mfcc=5), out=tmp_path / name)
+    table = extract_features(voices, features=FeatureSettings(features="mfcc", n_mfcc=5), out=tmp_path / name)
     saved = load(tmp_path / name)
     assert np.array_equal(saved.feature_matrix(), table.feature_matrix())
     assert '"n_mfcc":5' in saved.rows["feature_settings"].iloc[0]

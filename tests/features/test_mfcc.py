@@ -1,3 +1,5 @@
+from functools import partial
+
 import librosa
 import numpy as np
 import pytest
@@ -5,6 +7,8 @@ import soundfile
 
 from voxeval import FeatureSettings, InputError, extract_features
 from voxeval.data.synthetic import Voice
+
+MFCC = partial(FeatureSettings, features="mfcc")
 
 
 def by_librosa(file, settings):
@@ -33,9 +37,9 @@ def by_librosa(file, settings):
 @pytest.mark.parametrize(
     "settings",
     [
-        FeatureSettings(),
-        FeatureSettings(trim=True, normalise=True),
-        FeatureSettings(sample_rate=22_050, n_mfcc=13),
+        MFCC(),
+        MFCC(trim=True, normalise=True),
+        MFCC(sample_rate=22_050, n_mfcc=13),
     ],
 )
 def test_values_are_librosas(tmp_path, rate, settings):
@@ -47,17 +51,15 @@ def test_values_are_librosas(tmp_path, rate, settings):
 
 @pytest.mark.parametrize("folder", ["ravdess/Actor_01", "esc10/001 - Dog bark"])
 def test_values_are_librosas_on_real_audio(corpora, folder):
-    table = extract_features(corpora / folder)
-    expected = [by_librosa(file, FeatureSettings()) for file in table.files]
+    table = extract_features(corpora / folder, features="mfcc")
+    expected = [by_librosa(file, MFCC()) for file in table.files]
     assert table.feature_matrix() == pytest.approx(np.array(expected), abs=1e-3)
 
 
 @pytest.mark.parametrize("length", [1, 500])
 def test_a_clip_of_few_frames_has_the_usual_features(tmp_path, length):
     soundfile.write(tmp_path / "a.wav", np.linspace(0.1, 0.5, length), 44_100)
-    features = extract_features(
-        tmp_path, features=FeatureSettings(trim=True, normalise=True)
-    ).feature_matrix()
+    features = extract_features(tmp_path, features=MFCC(trim=True, normalise=True)).feature_matrix()
     assert features.shape == (1, 120)
     assert np.isfinite(features).all()
 
@@ -65,4 +67,4 @@ def test_a_clip_of_few_frames_has_the_usual_features(tmp_path, length):
 def test_empty_mel_bands_are_refused_before_decoding(tmp_path):
     (tmp_path / "a.wav").write_text("not audio")
     with pytest.raises(InputError, match=r"mel bands would be empty.*n_mels"):
-        extract_features(tmp_path, features=FeatureSettings(n_mels=256))
+        extract_features(tmp_path, features=MFCC(n_mels=256))

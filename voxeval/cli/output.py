@@ -4,11 +4,14 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
+import voxeval
 from voxeval.findings import Finding, errors_in
 from voxeval.storage import json_text
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from voxeval.cli.options import Reporting
 
 
 class Result(Protocol):
@@ -18,7 +21,11 @@ class Result(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
-def finish(result: Result, view: Iterable["RenderableType"], as_json: bool) -> NoReturn:
+def finish(
+    result: Result, view: Iterable["RenderableType"], as_json: bool, reporting: "Reporting | None" = None
+) -> NoReturn:
+    if reporting and "report" in reporting:
+        voxeval.write_report(result, reporting["report"], audio=reporting.get("report_audio", False))
     if as_json:
         print_json(result.to_dict())
     else:

@@ -43,7 +43,9 @@ _FEW_MEASUREMENTS = 4
 def find_features(table: Table, asked: Sequence[str], label: str) -> tuple[list[str], list[Finding]]:
     """Return the feature columns that the table should have (none for clips), and what was left out."""
     rows = table.rows
-    free = [name for name in rows.columns if name not in {*_STANDARD, *table.groups, label}]
+    free = [
+        name for name in rows.columns if name not in {*_STANDARD, *table.groups, *table.describing, label}
+    ]
     if asked:
         for pattern in asked:
             if not any(name == pattern or fnmatchcase(name, pattern) for name in free):
@@ -80,7 +82,9 @@ def stored_settings(table: Table) -> dict[str, Any]:
         )
     try:
         settings = dict(json.loads(values[0]))
-        version, _ = int(settings["format"]), int(settings["n_features"])
+        version = int(settings["format"])
+        if version <= FEATURE_TABLE_FORMAT and not 0 < sum(dict(settings["columns"]).values()) < 10**5:
+            raise ValueError(settings)
     except (ValueError, TypeError, KeyError):
         raise InputError(
             f"{place}: the settings are damaged. Make the table again, or drop this column."
@@ -91,8 +95,11 @@ def stored_settings(table: Table) -> dict[str, Any]:
 
 
 def _own_features(table: Table) -> list[str]:
-    settings = stored_settings(table)
-    return [f"{settings.get('features')}_{number}" for number in range(settings["n_features"])]
+    return [
+        f"{prefix}_{number}"
+        for prefix, count in stored_settings(table)["columns"].items()
+        for number in range(count)
+    ]
 
 
 def _mostly_numbers(column: "pd.Series[Any]") -> bool:

@@ -66,6 +66,9 @@ def _read_text(file: Path, expected: set[str]) -> pd.DataFrame:
             column_names=keys, skip_rows=lines_above, use_threads=False, block_size=1 << 24
         ),
         pyarrow.csv.ParseOptions(
+            quote_char=False
+            if delimiter == "\t"
+            else '"',  # in TSV a quote is text, as in Common Voice's sentences
             delimiter=delimiter,
             newlines_in_values=True,
             ignore_empty_lines=False,
@@ -80,11 +83,19 @@ def _read_text(file: Path, expected: set[str]) -> pd.DataFrame:
                 f"Give the row one cell a column, and put quotes around any cell that holds {delimiter!r}."
             )
     names = _restored(pa.array(names)).to_pylist()
-    table = pa.table([_restored(column) for column in table.columns], names=keys)
+    columns = map(_unquoted, table.columns) if delimiter == "\t" else table.columns
+    table = pa.table([_restored(column) for column in columns], names=keys)
     frame: pd.DataFrame = table.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
     numbers = lines_above + 1 + np.arange(len(frame) + len(ragged))
     frame.index = pd.Index(np.delete(numbers, [row.number - lines_above - 1 for row in ragged]))
     return _without_blanks(frame.iloc[1:].set_axis(names, axis=1))
+
+
+def _unquoted(cells: Any) -> Any:
+    if not pc.any(pc.starts_with(cells, '"')).as_py():
+        return cells
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
+    return pc.if_else(pc.match_substring_regex(cells, '^"([^"]|"")*"$'), inner, cells)
 
 
 def _restored(cells: Any) -> Any:

@@ -8,12 +8,14 @@ from typing import Any, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
+from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
 from voxeval.data.files import as_numbers, as_text, numbered, read_table
 from voxeval.data.folders import columns_from_names, layout_hint, read_folder
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
+from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.table import Kind, Table
-from voxeval.data.validation import canonical, checked
+from voxeval.data.validation import checked
 from voxeval.errors import InputError, listing, unknown
 from voxeval.findings import Finding, FindingsError
 
@@ -35,6 +37,11 @@ class TableOptions(TypedDict, total=False):
     prediction: str | None
     where: Mapping[str, Any] | Sequence[str] | None
     feature_columns: str | Sequence[str] | None
+    join: str | os.PathLike[str] | pd.DataFrame | None
+    join_on: str | None
+    sample: int | None
+    sample_seed: int
+    audio_dir: str | os.PathLike[str] | None
     rename: Mapping[str, str] | None
 
 
@@ -48,15 +55,26 @@ def load(
     for name in options.keys() - TableOptions.__annotations__.keys():
         raise InputError(unknown("option", name, TableOptions.__annotations__))
     if isinstance(source, Table):
-        if not any(options.values()) and kind in (None, source.kind) and ("label" in source or not labelled):
+        if (
+            all(
+                value is None or (isinstance(value, list | tuple | dict) and not value)
+                for value in options.values()
+            )
+            and kind in (None, source.kind)
+            and ("label" in source or not labelled)
+        ):
             return source
         table = replace(source, groups=(), features=())
         options["group"] = options.get("group") or (None if options.get("label") else source.groups)
     else:
         table = _read(source, options)
     table = _with_standard_names(table, options)
-    table = _playing(table, "label", options.get("label"))
-    table = _filtered(table, options.get("where") or ())
+    if (folder := options.get("audio_dir")) is not None:
+        table = replace(table, root=Path(folder))
+    if (other := options.get("join")) is not None:
+        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
+        table = joined(table, own, _read(other, TableOptions(group=theirs or own)), theirs or own)
+    table = filtered(_playing(table, "label", options.get("label")), options.get("where") or ())
     if labelled and table.from_folder and "label" not in table:
         hint = (
             layout_hint(table.rows["path"].tolist())
@@ -66,8 +84,13 @@ def load(
             f"{table.name}: the clips have no labels, as there is no folder for each class. {hint}"
         )
     cells = table.rows
-    return checked(
+    table = checked(
         _typed(_with_roles(table, kind, options)), optional=() if labelled else ["label", "path"], cells=cells
+    )
+    return (
+        table
+        if (size := options.get("sample")) is None
+        else sampled(table, size, options.get("sample_seed", 0))
     )
 
 
@@ -138,19 +161,6 @@ def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) 
     return Table(rows, "clips", str(location), location.parent)
 
 
-def column_named(table: Table, name: str) -> str:
-    """Find a column, whatever its case."""
-    for candidate in (
-        name,
-        *(each for each in table.rows.columns if each.casefold() == name.strip().casefold()),
-    ):
-        if candidate in table:
-            return candidate
-    message = unknown("column", name, table.rows.columns)
-    hint = layout_hint(table.rows["path"].tolist()) if table.from_folder and table.rows.shape[1] < 3 else ""
-    raise FindingsError([Finding("missing-column", "error", message, hint, table.place(), {"column": name})])
-
-
 def _with_standard_names(table: Table, options: TableOptions) -> Table:
     def standard(name: str) -> str:
         if name.casefold().startswith(SCORE_PREFIX):
@@ -192,38 +202,6 @@ def _playing(table: Table, role: str, name: str | None) -> Table:
     if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
         rows = rows.assign(**{f"{role}_original": rows[role]})
     return replace(table, rows=rows.assign(**{role: rows[column]}))
-
-
-def _filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
-    """Keep rows that have, in each column named, one of the values given for it."""
-    wanted: dict[str, list[str]] = {}
-    if isinstance(where, Mapping):
-        for name, values in where.items():
-            wanted[name] = [
-                str(value) for value in (values if isinstance(values, list | tuple | set) else [values])
-            ]
-    else:
-        for condition in _listed(where):
-            name, equals, value = condition.partition("=")
-            if not equals:
-                raise InputError(f"The filter {condition!r} has no '='. Write it as COLUMN=VALUE.")
-            wanted.setdefault(name, []).append(value)
-    if not wanted:
-        return table
-    kept = pd.Series(True, index=table.rows.index)
-    for name, values in wanted.items():
-        cells = as_text(table.rows[column_named(table, name)])
-        spellings = {cell: canonical(cell) for cell in cells.unique()}
-        for value in values:
-            if canonical(value) not in spellings.values():
-                raise InputError(f"{table.place(column=name)}: {unknown('value', value, sorted(spellings))}")
-        kept &= cells.map(spellings).isin([canonical(value) for value in values])
-    if not kept.any():
-        raise InputError(f"{table.name}: no row meets all the filters at once. Drop one of them.")
-    message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
-    return replace(table, rows=table.rows[kept]).noting(
-        [Finding("rows-filtered", "info", message, place=table.place())]
-    )
 
 
 def _with_roles(table: Table, kind: Kind | None, options: TableOptions) -> Table:

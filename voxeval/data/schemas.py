@@ -41,11 +41,11 @@ class Features(_Rows):
     """The columns of a clips table, and then finite numeric features."""
 
     feature: float | None = pa.Field(
-        alias=r"^mfcc_.+",
+        alias=r"^.+_\d+$",
         regex=True,
         gt=-np.inf,
         lt=np.inf,
-        description="Any feature column obeys this rule.",
+        description="Every feature obeys this rule, whatever its name.",
     )
 
 

@@ -34,6 +34,7 @@ class Table:
     findings: tuple[Finding, ...] = ()
     from_folder: bool = False
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
+    describing: tuple[str, ...] = ()  # columns joined from another table, which are never features
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -65,7 +65,7 @@ class MelFrontEnd:
                 f"at {settings.sample_rate:,} Hz. Lower n_mels, or raise window_ms."
             )
         self._bank = np.ascontiguousarray(bank.T, np.float32)
-        self._dct = scipy.fft.dct(np.eye(settings.n_mels), norm="ortho")[:, : settings.n_mfcc].astype(
+        self.dct = scipy.fft.dct(np.eye(settings.n_mels), norm="ortho")[:, : settings.n_mfcc].astype(
             np.float32
         )
 
@@ -78,7 +78,7 @@ class MelFrontEnd:
         return decibels
 
     def mfcc(self, samples: Samples) -> Samples:
-        coefficients: Samples = self.log_mel(samples) @ self._dct
+        coefficients: Samples = self.log_mel(samples) @ self.dct
         return coefficients
 
 

@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 from voxeval.errors import InputError, unknown
 
-FEATURE_SETS = ("mfcc",)
+FEATURE_SETS = ("voice", "mfcc", "log-mel", "log-mel-bands", "log-mel-frames", "bag-of-features")
 
 
 @dataclass(frozen=True, kw_only=True)
 class FeatureSettings:
-    """``trim`` cuts leading and trailing silence; ``normalise`` scales each clip to a peak of 1."""
+    """``trim`` cuts leading and trailing silence, as ``voice`` always does; ``normalise`` scales the peak to 1.
 
-    features: str = "mfcc"
+    ``n_frames`` is the fixed length of the log-mel averages over frequency, and ``n_codewords`` the size
+    of the bag's codebook.
+    """
+
+    features: str = "voice"
     sample_rate: int = 16_000
     window_ms: float = 25.0
     hop_ms: float = 10.0
     n_mels: int = 40
     n_mfcc: int = 20
+    n_frames: int = 501
+    n_codewords: int = 128
     trim: bool = False
     normalise: bool = False
 
@@ -28,11 +34,19 @@ class FeatureSettings:
             "window_ms": (2, 1000),
             "hop_ms": (1, 1000),
             "n_mels": (1, 512),
-            "n_mfcc": (1, self.n_mels),
+            "n_mfcc": (1, 512 if self.features.startswith("log-mel") else self.n_mels),
+            "n_frames": (1, 20_000),
+            "n_codewords": (2, 4096),
         }
         for name, (least, most) in limits.items():
-            if not least <= getattr(self, name) <= most:
-                raise InputError(f"{name} is {getattr(self, name)}. Use a value from {least:,} to {most:,}.")
+            value = getattr(self, name)
+            if not (
+                isinstance(value, int | float if name.endswith("_ms") else int) and least <= value <= most
+            ):
+                raise InputError(f"{name} is {value!r}. Use a number from {least:,} to {most:,}.")
+        for name in ("trim", "normalise"):
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} is {getattr(self, name)!r}. Use true or false, without quotes.")
 
     @property
     def window(self) -> int:

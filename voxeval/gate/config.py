@@ -143,12 +143,17 @@ class Gate(Limits):
     path: str | None = None
     layout: str | None = None
     pattern: str | None = None
-    where: dict[str, str | int | list[str | int]] = {}
+    where: dict[str, str | int | list[str | int]] | Names = {}
+    join: Location = None
+    join_on: str | None = None
+    audio_dir: Location = None
 
     features: str | dict[str, Any] | None = None
     feature_columns: Names = []
     folds: int | None = None
+    reduce: str | None = None
     balanced: bool = False
+    tune: bool = False
     seed: int = 0
 
     @model_validator(mode="after")
@@ -157,15 +162,22 @@ class Gate(Limits):
             raise ValueError("Give either predictions, or data with a model.")
         if self.data is not None and self.model is None:
             raise ValueError('data needs a model, such as model = "svc-rbf".')
-        is_own = ":" in (self.model or "")
-        useless = {"model", "features", "feature_columns", "folds", "balanced", "seed"}
+        useless = {"model", "features", "feature_columns", "folds", "balanced", "seed", "reduce", "tune"}
         if self.data is not None:
-            useless = {"prediction", "balanced"} if is_own else {"prediction", "train", "train_columns"}
+            useless = (
+                {"prediction", "balanced", "tune"}
+                if self.has_own_model
+                else {"prediction", "train", "train_columns"}
+            )
         if unused := sorted(self.model_fields_set & useless):
             source = "predictions" if self.data is None else f"the model {self.model}"
             raise ValueError(f"{unused[0]} has no effect on a gate of {source}. Remove it.")
         self.feature_settings()
         return self
+
+    @property
+    def has_own_model(self) -> bool:
+        return ":" in (self.model or "").partition("(")[0]
 
     def feature_settings(self) -> FeatureSettings | None:
         if self.features is None:
@@ -173,12 +185,7 @@ class Gate(Limits):
         given = {"features": self.features} if isinstance(self.features, str) else self.features
         for key in given.keys() - FeatureSettings.__dataclass_fields__.keys():
             raise InputError(unknown("feature setting", key, FeatureSettings.__dataclass_fields__))
-        try:
-            return FeatureSettings(**given)
-        except TypeError:
-            raise InputError(
-                f"The feature settings {given} have a value of the wrong type. Give numbers without quotes."
-            ) from None
+        return FeatureSettings(**given)
 
 
 class _File(Section):

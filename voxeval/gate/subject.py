@@ -55,7 +55,9 @@ class Subject:
     def table(self) -> Table:
         """The predictions, or the data that the model is run on."""
         gate = self.gate
-        options = self._options | TableOptions(where=gate.where)
+        options = self._options | TableOptions(
+            where=gate.where, join=gate.join, join_on=gate.join_on, audio_dir=gate.audio_dir
+        )
         if not self._scored:
             return load(gate.predictions, labelled=False, **options)
         if gate.data is not None:
@@ -75,13 +77,13 @@ class Subject:
         if gate.model is None:
             return table
         # A gate of predictions never loads scikit-learn.
-        from voxeval.models import plugged
+        from voxeval.models import importing, plugged
         from voxeval.models.preparation import with_features
 
-        if ":" not in gate.model:
+        if not gate.has_own_model:
             return self._cross_validated(gate.model)
-        with plugged.running(gate.model, self.folder):
-            model = plugged.find_model(gate.model)
+        with importing.running(gate.model, self.folder):
+            model = importing.find_model(gate.model)
             if plugged.needs_training(model):
                 if gate.train is not None:
                     raise InputError(
@@ -101,7 +103,9 @@ class Subject:
             models=models,
             features=gate.feature_settings(),
             folds=gate.folds,
+            reduce=gate.reduce,
             balanced=gate.balanced,
+            tune=gate.tune,
             independent=gate.independent,
             audio_match=self._audio_match,
             inflation=False,

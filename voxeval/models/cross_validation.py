@@ -1,12 +1,15 @@
 """Fit a fresh copy of each model in each fold, and gather the held-out predictions in a table."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 
 from voxeval.data.schemas import SCORE_PREFIX, SETTINGS_COLUMN
 from voxeval.data.table import Table
@@ -20,45 +23,101 @@ from voxeval.models.splitters import StratifiedGroupKFold
 from voxeval.runtime import Runtime
 
 
+class Design(NamedTuple):
+    """What the models learn from. ``front`` is a transformer to fit in each fold before them, such as a codebook."""
+
+    table: Table
+    inputs: Array
+    groups: Array
+    front: Estimator | None = None
+
+
+class Outcome(NamedTuple):
+    """One model's held-out predictions, and what ``probe`` said in each fold."""
+
+    predictions: Table
+    probed: list[Any]
+
+
+Probe: TypeAlias = Callable[[Estimator, Array, Array], Any]
+"""Looks at a fitted model with its fold's held-out features and labels."""
+
+
 def cross_validate(
-    table: Table,
+    design: Design,
     models: Mapping[str, Estimator],
     folds: Sequence[Fold],
-    groups: Array,
     runtime: Runtime,
     *,
     scores: bool = True,
-) -> dict[str, Table]:
-    """Return a predictions table for each model."""
-    features, labels = table.feature_matrix(), table.rows["label"].to_numpy(str)
-    classes = np.unique(labels).tolist()
+    probe: Probe | None = None,
+) -> dict[str, Outcome]:
+    table, inputs, groups, front = design
+    labels = table.rows["label"].to_numpy(str)
+    shared = [None] * len(folds)
+    if front is not None:  # all models share each fold's front
+        shared = list(runtime.map(partial(_through_front, front, inputs), folds, "Learning features"))
+    tasks = [
+        _Task(name, model, fold, fronted)
+        for name, model in models.items()
+        for fold, fronted in zip(folds, shared, strict=True)
+    ]
+    work = partial(_predict, inputs if front is None else inputs[:0], labels, groups, scores, probe)
+    with warnings.catch_warnings(
+        action="ignore", category=ConvergenceWarning
+    ):  # the held-out score is the judge
+        results = list(runtime.map(work, tasks, "Training"))
+    outcomes = {}
+    for position, name in enumerate(models):
+        predicted, probed = zip(*results[position * len(folds) : (position + 1) * len(folds)], strict=True)
+        outcomes[name] = Outcome(_predictions(table, pd.concat(predicted).sort_index()), list(probed))
+    return outcomes
 
-    def predict(task: tuple[str, Fold]) -> pd.DataFrame:
-        name, fold = task
-        try:
-            fitted = _with_grouped_tuning(clone(models[name]), labels[fold.train], groups[fold.train])
-            fitted.fit(features[fold.train], labels[fold.train])
-            columns = {"fold": fold.name, "prediction": fitted.predict(features[fold.test])}
-            if scores:
-                columns |= class_scores(fitted, features[fold.test], classes)
-        except ValueError as error:
-            raise InputError(
-                f"{name} cannot be trained on the {len(fold.train):,} rows of fold {fold.name}: {error} "
-                "Add clips, or choose another model."
-            ) from error
-        return pd.DataFrame(columns, index=fold.test)
 
-    results = iter(
-        list(runtime.map(predict, [(name, fold) for name in models for fold in folds], "Training"))
-    )
-    return {
-        name: _predictions(table, pd.concat([next(results) for _ in folds]).sort_index()) for name in models
-    }
+class _Task(NamedTuple):
+    name: str
+    model: Estimator
+    fold: Fold
+    fronted: tuple[Array, Array] | None
+
+
+def _through_front(front: Estimator, inputs: Array, fold: Fold) -> Any:
+    fitted = clone(front)
+    try:
+        return fitted.fit_transform(inputs[fold.train]), fitted.transform(inputs[fold.test])
+    except ValueError as error:
+        raise InputError(
+            f"The features of fold {fold.name} cannot be learnt: {error} Ask for fewer, or add clips."
+        ) from error
+
+
+def _predict(
+    inputs: Array, labels: Array, groups: Array, scores: bool, probe: Probe | None, task: _Task
+) -> tuple[pd.DataFrame, Any]:
+    name, model, fold, fronted = task
+    train, test = fronted or (inputs[fold.train], inputs[fold.test])
+    try:
+        fitted = _with_grouped_tuning(clone(model), labels[fold.train], groups[fold.train]).fit(
+            train, labels[fold.train]
+        )
+        columns = {"fold": fold.name, "prediction": fitted.predict(test)}
+    except ValueError as error:
+        raise InputError(
+            f"{name} cannot be trained on the {len(train):,} rows of fold {fold.name}: {str(error).strip()} "
+            "Change the model or its settings, or add clips."
+        ) from error
+    if scores:
+        columns |= class_scores(fitted, test, np.unique(labels).tolist())
+    return pd.DataFrame(columns, index=fold.test), probe and probe(fitted, test, labels[fold.test])
 
 
 def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Estimator:
     """Give a search, or anything else with inner folds, folds that keep the groups apart."""
-    inner = {key: value for key, value in model.get_params().items() if key.rpartition("__")[2] == "cv"}
+    inner = {
+        key: value
+        for key, value in model.get_params().items()
+        if key.rpartition("__")[2] == "cv" and value != "prefit"
+    }
     for key, asked in inner.items():
         if any(other != key and key.startswith(other.removesuffix("cv")) for other in inner):
             raise InputError(f"{key} nests folds within inner folds, where groups cannot be kept apart.")

@@ -1,37 +1,49 @@
 """The main job: from data to an honest score."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 
+from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
 from voxeval.data.loading import Source, TableOptions, load
 from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError
+from voxeval.features.extraction import feature_families
 from voxeval.features.settings import FeatureSettings
 from voxeval.findings import worst_first
-from voxeval.models.cross_validation import clip_columns, cross_validate
-from voxeval.models.estimators import DEFAULT_MODELS, Estimator, built_in
+from voxeval.models.cross_validation import Design, Outcome, clip_columns, cross_validate
+from voxeval.models.estimators import DEFAULT_MODELS, Models, estimators_for
 from voxeval.models.folds import Plan, plan_folds
+from voxeval.models.fronts import front_for
 from voxeval.models.grouping import joined_findings, require_groups, stable_groups
-from voxeval.models.preparation import with_features
+from voxeval.models.importance import Importance, probe_fold
+from voxeval.models.leaderboard import leaderboard
+from voxeval.models.preparation import settings_of, with_features
 from voxeval.models.results import Evaluation, claim, null_findings, predictions_file
 from voxeval.models.scoring import Scorecard, Scorer
+from voxeval.models.slices import slice_scores
 from voxeval.runtime import Runtime
 
 
 def evaluate(
     data: Source,
     *,
-    models: str | Sequence[str] | Mapping[str, Estimator] | None = None,
+    models: Models | None = None,
     features: str | FeatureSettings | None = None,
+    reduce: str | None = None,
     folds: int | None = None,
     balanced: bool = False,
+    tune: bool = False,
+    importance: bool = False,
+    slices: Sequence[str] = (),
     independent: bool = False,
     audio_match: bool = True,
     inflation: bool = True,
@@ -43,39 +55,50 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate models with groups kept apart, and score the pooled predictions.
 
-    ``models`` are built-in names, or your own unfitted classifiers by name. ``inflation`` also runs
-    a split by clip, to show what that would have claimed. ``out`` is a folder to save the result in.
+    ``models`` are named as on the command line, or are your own unfitted classifiers by name. ``reduce``
+    is ``pca``, ``pca:N`` or ``tsne``. ``inflation`` also runs a split by clip, to show what that would
+    have claimed. ``out`` is a folder to save the result in.
     """
-    runtime, estimators = (
-        Runtime(jobs, cache_dir),
-        _estimators(DEFAULT_MODELS if models is None else models, balanced),
-    )
     if seed < 0:
         raise InputError(f"seed is {seed}. Use 0 or more.")
+    runtime, front = Runtime(jobs, cache_dir), front_for(settings_of(features), reduce, seed)
+    estimators = estimators_for(
+        DEFAULT_MODELS if models is None else models, balanced=balanced, tune=tune, seed=seed
+    )
+    if importance and front is not None:
+        raise InputError(
+            "Learnt features differ from fold to fold, so they have no importance. Leave --importance out."
+        )
     if out is not None:
         claim(Path(out), ["folds.csv", *map(predictions_file, estimators)])
     source = load(data, **options)
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
     require_groups(source, independent)
-    inspection = with_features(source, features, audio_match, runtime)
+    for column in slices:
+        column_named(source, column)
+    inspection = with_features(source, features, audio_match, runtime, frames=True)
     table, links = inspection.table, inspection.links
     order = table.canonical_order()
     groups = stable_groups(links, order)
     plan = plan_folds(table, links, groups, order, folds, seed)
-
-    def scorer(predictions: Table) -> Scorer:
-        return Scorer(predictions, groups[table.rows.index.get_indexer(predictions.rows.index)])
-
-    honest = cross_validate(table, estimators, plan.folds, groups, runtime)
-    can_inflate = inflation and groups.max() + 1 < len(table)
-    leaky = (
-        cross_validate(table, estimators, plan.leaky, groups, runtime, scores=False) if can_inflate else {}
+    inputs = (
+        table.feature_matrix() if table.features else pd.Series(inspection.values[0], dtype=object).to_numpy()
     )
-    inflated = {name: scorer(predictions).interval("accuracy") for name, predictions in leaky.items()}
-    cards = {
-        name: Scorecard.of(scorer(predictions), inflated.get(name)) for name, predictions in honest.items()
-    }
+    design = Design(table, inputs, groups, front)
+
+    def scorer(outcome: Outcome) -> Scorer:
+        return Scorer(
+            outcome.predictions, groups[table.rows.index.get_indexer(outcome.predictions.rows.index)]
+        )
+
+    families = feature_families(table) if importance else {}
+    probe = partial(probe_fold, list(families.values()), seed) if importance else None
+    honest = cross_validate(design, estimators, plan.folds, runtime, probe=probe)
+    can_inflate = inflation and groups.max() + 1 < len(table)
+    leaky = cross_validate(design, estimators, plan.leaky, runtime, scores=False) if can_inflate else {}
+    inflated = {name: scorer(outcome).interval("accuracy") for name, outcome in leaky.items()}
+    cards = {name: Scorecard.of(scorer(outcome), inflated.get(name)) for name, outcome in honest.items()}
     findings = [
         *source.findings,
         *inspection.findings,
@@ -85,7 +108,7 @@ def evaluate(
     ]
     settings = {
         "table": {name: value for name, value in options.items() if value},
-        "features": _feature_settings(table),
+        "features": {**_feature_settings(table, features), "reduce": reduce},
         "models": {name: " ".join(repr(estimator).split()) for name, estimator in estimators.items()},
         "groups": list(table.groups),
         "split": plan.method,
@@ -93,31 +116,30 @@ def evaluate(
         "audio_match": inspection.matched,
         "seed": seed,
     }
-    result = Evaluation(source.name, cards, worst_first(findings), settings, _fold_table(table, plan))
+    result = Evaluation(
+        source.name,
+        cards,
+        worst_first(findings),
+        settings,
+        _fold_table(table, plan),
+        slice_scores(cards[leaderboard(cards)[0].model].scorer, slices),
+        table if table.features else None,
+        {name: Importance.of(families, outcome.probed) for name, outcome in honest.items() if importance},
+    )
     if out is not None:
         result.save(out)
     return result
 
 
-def _estimators(
-    models: str | Sequence[str] | Mapping[str, Estimator], balanced: bool
-) -> dict[str, Estimator]:
-    if not models:
-        raise InputError("No model was named. Give one or more, or leave the option out.")
-    if not isinstance(models, Mapping):
-        return {
-            name: built_in(name, balanced=balanced)
-            for name in ([models] if isinstance(models, str) else models)
-        }
-    if balanced:
-        raise InputError("balanced applies to the built-in models. Set class_weight on your own estimator.")
-    return dict(models)
-
-
-def _feature_settings(table: Table) -> dict[str, Any]:
-    if SETTINGS_COLUMN in table:
-        return {**stored_settings(table), "n_features": len(table.features)}
-    return {"features": "table", "n_features": len(table.features), "columns": list(table.features)}
+def _feature_settings(table: Table, asked: str | FeatureSettings | None) -> dict[str, Any]:
+    if not table.features:
+        return {**asdict(settings_of(asked)), "n_features": settings_of(asked).n_codewords}
+    made = (
+        stored_settings(table)
+        if SETTINGS_COLUMN in table
+        else {"features": "table", "columns": list(table.features)}
+    )
+    return {**made, "n_features": len(table.features)}
 
 
 def _fold_table(table: Table, plan: Plan) -> Table:

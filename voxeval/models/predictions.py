@@ -16,7 +16,7 @@ from voxeval.models.grouping import require_groups
 from voxeval.models.pairing import pair_rows
 from voxeval.models.results import Evaluation, null_findings
 from voxeval.models.scoring import USUAL_METRICS, Scorecard, Scorer
-from voxeval.models.slices import Slice, slices_of
+from voxeval.models.slices import slice_scores
 from voxeval.models.voting import voted
 from voxeval.stats import Comparison
 from voxeval.stats.comparisons import comparison_of
@@ -52,16 +52,9 @@ def score(
         else "model"
     )
     card = Scorecard.of(scorer, more=metrics)
-    parts = {
-        column: {
-            value: Slice(len(part), part.interval("accuracy"))
-            for value, part in slices_of(scorer, column).items()
-        }
-        for column in slices
-    }
     findings = worst_first([*table.findings, *null_findings({name: card.versus_null})])
     settings = {"groups": list(table.groups), "positive": positive, "vote": vote}
-    result = Evaluation(table.name, {name: card}, findings, settings, slices=parts)
+    result = Evaluation(table.name, {name: card}, findings, settings, slices=slice_scores(scorer, slices))
     if out is not None:
         result.save(out)
     return result

@@ -12,19 +12,25 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.extraction import feature_table
 from voxeval.features.settings import FeatureSettings
-from voxeval.features.summaries import MfccSummary
+from voxeval.features.summaries import MfccFrames, summary_for
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.inspection import Inspection, inspect
 from voxeval.runtime import Runtime
 
 
 def settings_of(features: str | FeatureSettings | None) -> FeatureSettings:
-    return features if isinstance(features, FeatureSettings) else FeatureSettings(features=features or "mfcc")
+    return FeatureSettings(features=features) if isinstance(features, str) else features or FeatureSettings()
 
 
 def with_features(
-    table: Table, features: str | FeatureSettings | None, audio_match: bool, runtime: Runtime
+    table: Table,
+    features: str | FeatureSettings | None,
+    audio_match: bool,
+    runtime: Runtime,
+    *,
+    frames: bool = False,
 ) -> Inspection:
+    """A bag of features has no table: with ``frames`` allowed, each clip's frames come back as the values."""
     if table.kind == "features":
         if features is not None:
             raise InputError(
@@ -35,8 +41,17 @@ def with_features(
         raise InputError(
             f"{table.name} has neither audio paths nor features. Name the paths' column with --path."
         )
-    summary = MfccSummary(settings_of(features))
+    summary = summary_for(settings_of(features))
+    if isinstance(summary, MfccFrames) and not frames:
+        raise InputError(
+            "A bag of features is learnt inside each training fold, so a table of it would leak. "
+            "Use it with 'voxeval evaluate'."
+        )
     inspection = inspect(table, runtime, audio_match=audio_match, stages=[summary])
+    if isinstance(summary, MfccFrames):
+        return replace(
+            inspection, values=[[clip.reshape(-1, summary.width) for clip in inspection.values[0]]]
+        )
     return replace(inspection, table=feature_table(inspection.table, summary, inspection.values[0]))
 
 

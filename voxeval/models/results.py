@@ -6,17 +6,22 @@ import platform
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
+from voxeval.models.leaderboard import Rank, leaderboard
 from voxeval.models.scoring import Scorecard
 from voxeval.models.slices import Slice
 from voxeval.stats import Comparison
 from voxeval.storage import json_text, write_text
+
+if TYPE_CHECKING:
+    from voxeval.models.importance import Importance
 
 RESULT_FORMAT = 1
 RESULT_FILE = "result.json"
@@ -33,6 +38,12 @@ class Evaluation:
     settings: dict[str, Any] = field(default_factory=dict)
     folds: Table | None = None
     slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
+    features: Table | None = None
+    importance: dict[str, "Importance"] = field(default_factory=dict)
+
+    @cached_property
+    def leaderboard(self) -> list[Rank]:
+        return leaderboard(self.models)
 
     @property
     def _any(self) -> Scorecard:
@@ -58,6 +69,8 @@ class Evaluation:
             "n_groups": self.n_groups,
             "null_accuracy": self.null_accuracy,
             "models": {name: card.to_dict() for name, card in self.models.items()},
+            "leaderboard": [rank.to_dict() for rank in self.leaderboard],
+            "importance": {name: each.to_dict() for name, each in self.importance.items()},
             "slices": {
                 column: {name: each.to_dict() for name, each in parts.items()}
                 for column, parts in self.slices.items()
@@ -81,7 +94,7 @@ class Evaluation:
 
 
 def predictions_file(model: str) -> str:
-    return f"predictions-{re.sub(r'[^A-Za-z0-9_.-]+', '-', model)}.csv"
+    return f"predictions-{re.sub(r'[^A-Za-z0-9_.=-]+', '-', model).strip('-')[:200]}.csv"
 
 
 def claim(folder: Path, names: Iterable[str]) -> list[str]:

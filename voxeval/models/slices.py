@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxeval.data.columns import column_named
 from voxeval.data.files import as_numbers, as_text
-from voxeval.data.loading import column_named
 from voxeval.errors import InputError
 from voxeval.leakage.links import codes_of
 from voxeval.models.scoring import Scorer
@@ -53,4 +53,14 @@ def slices_of(scorer: Scorer, column: str, bands: Sequence[float] = ()) -> dict[
     return {
         names[codes[rows[0]]] if codes[rows[0]] >= 0 else _MISSING: scorer.take(np.asarray(rows))
         for rows in members.values()
+    }
+
+
+def slice_scores(scorer: Scorer, columns: Sequence[str]) -> dict[str, dict[str, Slice]]:
+    return {
+        column: {
+            value: Slice(len(part), part.interval("accuracy"))
+            for value, part in slices_of(scorer, column).items()
+        }
+        for column in columns
     }

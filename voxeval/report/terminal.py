@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from voxeval.data.loading import Validation
     from voxeval.leakage.check import Leakage
     from voxeval.metrics import ConfusionMatrix
+    from voxeval.models.importance import Importance
     from voxeval.models.predictions import ModelComparison
     from voxeval.models.results import Evaluation
     from voxeval.models.scoring import Scorecard
@@ -28,6 +29,8 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
     for name, card in result.models.items() if details else ():
         yield plain(name, "bold underline")
         yield from _scorecard(card)
+        if name in result.importance:
+            yield from _importance(result.importance[name])
     for column, parts in result.slices.items():
         ranked = sorted(parts.items(), key=lambda part: part[1].accuracy.value)[:_SHOWN]
         title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
@@ -43,18 +46,24 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
     facts = [f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')}{groups}"]
     if "features" in settings:
         facts += [settings["split"], _features(settings["features"])]
+        facts += [f"reduced by {reduction}"] if (reduction := settings["features"]["reduce"]) else []
     yield plain(f"{result.source}: {'; '.join(facts)}", "bold")
     leaky = settings.get("inflated_split")
     rows = []
-    for name, card in result.models.items():
-        accuracy = card.metrics["accuracy"]
+    for name, accuracy, behind, supported in result.leaderboard:
+        card = result.models[name]
         claim = (
             [f"{card.inflated.value:.3f} ({card.inflated.value - accuracy.value:+.3f})"]
             if card.inflated
             else []
         )
-        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"], *claim])
-    yield grid(["model", "accuracy", "macro F1", *([leaky] if leaky else [])], rows)
+        standing = ["best" if behind is None else "worse" if supported else "not shown worse"] * (
+            len(result.models) > 1
+        )
+        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"], *claim, *standing])
+    yield grid(
+        ["model", "accuracy", "macro F1", *([leaky] if leaky else []), *["rank"] * (len(rows) > 1)], rows
+    )
     yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.3f}.")
     yield plain("Brackets hold 95% intervals over groups.")
     if leaky:
@@ -73,6 +82,20 @@ def _scorecard(card: "Scorecard") -> Iterator[RenderableType]:
     classes = ([label, *scores] for label, scores in card.per_class.items())
     yield grid(["class", "recall", "precision", "F1", "clips"], classes)
     yield _confusion(card.confusion)
+
+
+def _importance(importance: "Importance") -> Iterator[RenderableType]:
+    def figures(*values: float | None) -> list[str]:
+        return ["" if value is None else f"{value:.3f}" for value in values]
+
+    trees = importance.trees or {}
+    families = ([name, *figures(*family)] for name, family in importance.families.items())
+    yield grid(
+        ["family", "accuracy lost, summed", "shuffled together", "share in trees" * bool(trees)], families
+    )
+    ranked = sorted(importance.permutation.items(), key=lambda item: -item[1])[:10]
+    features = ([name, *figures(lost, trees.get(name))] for name, lost in ranked)
+    yield grid(["feature", "accuracy lost when shuffled", "share in trees" * bool(trees)], features)
 
 
 def _confusion(matrix: "ConfusionMatrix") -> RenderableType:

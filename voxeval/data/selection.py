@@ -1,0 +1,154 @@
+"""Choose rows: join a table of speakers, filter, and draw a balanced sample."""
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.columns import column_named
+from voxeval.data.files import as_numbers, as_text
+from voxeval.data.table import Table
+from voxeval.data.validation import canonical
+from voxeval.errors import InputError, counted, listing, unknown
+from voxeval.findings import Finding
+from voxeval.metrics.inputs import Array
+
+_CONDITION = re.compile(r"(?s)([^=<>!]+)(<=|>=|!=|==|=|<|>)(.*)")
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Condition(NamedTuple):
+    column: str
+    sign: str
+    value: str
+
+
+def parse_filter(text: str) -> list[list[Condition]]:
+    """Return alternatives, each a list of conditions that must all hold.
+
+    >>> [[" ".join(each) for each in both] for both in parse_filter("sex=f & age<30 | genre=R&B")]
+    [['sex = f', 'age < 30'], ['genre = R&B']]
+    """
+
+    def pieces(whole: str, sign: str) -> list[str]:
+        return re.split(rf"[{sign}](?=[^=<>&|]+[=<>])", whole)  # only where another condition follows
+
+    def condition(piece: str) -> Condition:
+        if not (match := _CONDITION.fullmatch(piece)):
+            raise InputError(
+                f"The filter {text!r} cannot be read. Write it as in sex=female, age=20..30 or age>=40."
+            )
+        return Condition(match[1].strip(), match[2].replace("==", "="), match[3].strip())
+
+    return [[condition(piece) for piece in pieces(alternative, "&")] for alternative in pieces(text, "|")]
+
+
+def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
+    """All filters must hold, but plain ``COLUMN=VALUE`` filters on one column are alternatives."""
+    if isinstance(where, Mapping):
+        several = {
+            name: values if isinstance(values, list | tuple | set) else [values]
+            for name, values in where.items()
+        }
+        filters = [
+            [[Condition(name, "=", str(value))] for value in values] for name, values in several.items()
+        ]
+    else:
+        merged: dict[str | int, list[list[Condition]]] = {}
+        for position, text in enumerate([where] if isinstance(where, str) else where):
+            (first, *more), *others = parsed = parse_filter(text)
+            is_plain = first.sign == "=" and not more and not others
+            merged.setdefault(first.column.casefold() if is_plain else position, []).extend(parsed)
+        filters = list(merged.values())
+    if not filters:
+        return table
+    kept = np.ones(len(table), bool)
+    for alternatives in filters:
+        kept &= np.any(
+            [reduce(operator.and_, (_holds(table, each) for each in both)) for both in alternatives], axis=0
+        )
+    if not kept.any():
+        raise InputError(f"{table.name}: no row meets all the filters at once. Drop or widen one of them.")
+    message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
+    return table.take(np.flatnonzero(kept)).noting(
+        [Finding("rows-filtered", "info", message, place=table.place())]
+    )
+
+
+def _holds(table: Table, condition: Condition) -> Array:
+    column, sign, value = condition
+    cells = as_text(table.rows[column_named(table, column)])
+    span = re.fullmatch(rf"({_NUMBER})?\.\.({_NUMBER})?", value)
+    if sign not in _ORDERS and not span:
+        spellings = [cell for cell in cells.unique() if canonical(cell) == canonical(value)]
+        if not spellings:
+            raise InputError(
+                f"{table.place(column=column)}: {unknown('value', value, sorted(cells.unique()))}"
+            )
+        return np.asarray(cells.isin(spellings) == (sign == "="), bool)
+    numbers = as_numbers(cells).to_numpy()
+    if (unread := np.isnan(numbers) & (cells != "").to_numpy(bool)).any():
+        place = table.place(int(cells.index[unread][0]), column)
+        raise InputError(
+            f"{place}: {cells[unread].iloc[0]!r} is not a number. List the values to keep instead."
+        )
+    if span and sign not in _ORDERS:
+        inside: Array = (numbers >= float(span[1] or "-inf")) & (numbers <= float(span[2] or "inf"))
+        return inside if sign == "=" else ~inside & ~np.isnan(numbers)
+    if not re.fullmatch(_NUMBER, value):
+        raise InputError(f"The filter {column}{sign}{value} compares with {value!r}. Give a number.")
+    meets: Array = _ORDERS[sign](numbers, float(value))
+    return meets
+
+
+def joined(table: Table, own: str, other: Table, theirs: str) -> Table:
+    """Add the columns of a table that has one row for each value of a key, such as the speaker."""
+    own, theirs = column_named(table, own), column_named(other, theirs)
+    keys = pd.Index(as_text(other.rows[theirs]).map(canonical))
+    if keys.has_duplicates:
+        place = other.place(int(other.rows.index[keys.duplicated()][0]), theirs)
+        raise InputError(
+            f"{place}: {keys[keys.duplicated()][0]!r} has more than one row. Keep one row for each."
+        )
+    wanted = as_text(table.rows[own])
+    rows = keys.get_indexer(pd.Index(wanted.map({value: canonical(value) for value in wanted.unique()})))
+    if rows.min(initial=0) < 0:
+        raise InputError(
+            f"{other.name} has no row for {own} {listing(wanted[rows < 0].unique())}. Add those rows."
+        )
+    added = other.rows.drop(columns=theirs).iloc[rows].set_axis(table.rows.index)
+    if twice := {name.casefold() for name in added.columns} & {
+        name.casefold() for name in table.rows.columns
+    }:
+        raise InputError(
+            f"{table.name} and {other.name} both have {listing(map(repr, sorted(twice)))}. Rename one."
+        )
+    return replace(
+        table, rows=pd.concat([table.rows, added], axis=1), describing=(*table.describing, *added.columns)
+    )
+
+
+def sampled(table: Table, size: int, seed: int) -> Table:
+    """Draw so many rows of each class, taking the groups in turn so that no speaker dominates."""
+    labels = table.rows[column_named(table, "label")]
+    sizes = labels.value_counts()
+    if not 0 < size <= sizes.min():
+        raise InputError(
+            f"{table.name}: a sample of {size:,} a class cannot be drawn, as {sizes.idxmin()!r} has "
+            f"{counted(int(sizes.min()), 'clip')}. Ask for 1 to {sizes.min():,}."
+        )
+    order = np.random.default_rng(abs(seed)).permutation(table.canonical_order())
+    rows = table.rows.iloc[order]
+    turn = rows.groupby(list(dict.fromkeys(["label", *table.groups[:1]]))).cumcount().to_numpy()
+    order = order[turn.argsort(kind="stable")]
+    drawn = np.sort(
+        order[labels.iloc[order].groupby(labels.iloc[order].to_numpy()).cumcount().to_numpy() < size]
+    )
+    message = f"A sample of {size:,} a class kept {len(drawn):,} of {len(table):,} rows (seed {seed})."
+    return table.take(drawn).noting([Finding("rows-sampled", "info", message, place=table.place())])
