@@ -1,0 +1,339 @@
+"""Evaluate expressions to what is known about their values."""
+
+import ast
+import builtins
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from voxeval.audit.code import hints, operators
+from voxeval.audit.code.ledger import Ledger
+from voxeval.audit.code.library import Call, result_of
+from voxeval.audit.code.library.containers import gather
+from voxeval.audit.code.library.learning import predicted
+from voxeval.audit.code.source import Block
+from voxeval.audit.code.values import (
+    PREDICTED,
+    Definition,
+    Facts,
+    Rows,
+    Scope,
+    Step,
+    Value,
+    computed,
+    either,
+    element_of,
+    literal,
+    sequence,
+)
+
+MOST_STEPS = 400_000
+MOST_UNROLLED = 12
+_USUAL_ALIASES = {
+    "np",
+    "pd",
+    "tf",
+    "plt",
+    "sns",
+    "os",
+    "torch",
+    "librosa",
+    "keras",
+    "metrics",
+    "sklearn",
+    "random",
+}
+
+
+class TooMuchWorkError(Exception):
+    """The program needs more than ``MOST_STEPS`` steps."""
+
+
+@dataclass
+class Frame:
+    block: Block
+    scope: Scope
+    definition: Definition | None = None
+    statement: ast.stmt | None = None
+    caller: "Frame | None" = None
+    returned: list[Value] = field(default_factory=list)
+    yielded: Value | None = None
+
+
+class Evaluator(ABC):
+    def __init__(self, ledger: Ledger, frame: Frame) -> None:
+        self.ledger = ledger
+        self.frame = frame
+        self.steps = 0
+
+    @abstractmethod
+    def invoke(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        """Call a function or class of the audited code."""
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Value) -> None: ...
+
+    def step(self, node: ast.expr | ast.stmt) -> Step:
+        return Step(self.frame.block, node.lineno)
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MOST_STEPS:
+            raise TooMuchWorkError
+
+    def evaluate(self, node: ast.expr) -> Value:
+        value = self._evaluate(node)
+        # Wide values cost more to combine, so they count for more.
+        self.spend(1 + (len(value.facts.marks) + len(value.facts.rows) + len(value.entries)) // 16)
+        return value
+
+    def _evaluate(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Name(name):
+                return self.frame.scope.find(name) or self._undefined(name)
+            case ast.Constant(constant):
+                return literal(constant)
+            case ast.Call():
+                return self._call(node)
+            case ast.Attribute(owner, name):
+                return self._attribute(self.evaluate(owner), name)
+            case ast.Subscript(owner, index):
+                return self._subscript(self.evaluate(owner), index)
+            case ast.Tuple(members) | ast.List(members) | ast.Set(members):
+                return sequence(self._spread(members))
+            case ast.BinOp(left, operator, right):
+                return operators.arithmetic(
+                    operator, self.evaluate(left), self.evaluate(right), self.step(node)
+                )
+            case ast.Compare():
+                return self._compare(node)
+            case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+                return literal(-number)
+            case ast.UnaryOp(ast.Invert(), operand):
+                return operators.negated(self.evaluate(operand))
+            case ast.Dict():
+                return self._dictionary(node)
+            case ast.IfExp(test, body, other):
+                facts = self.evaluate(test).facts
+                chosen = either([self.evaluate(body), self.evaluate(other)])
+                return Value(facts) if facts.role == "hard" and not chosen.facts.rows else chosen
+            case ast.BoolOp(_, operands):
+                return either([self.evaluate(operand) for operand in operands])
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                return self._comprehension(node)
+            case ast.Lambda():
+                return Value(definition=Definition(node, self.frame.block, self.frame.scope))
+            case ast.NamedExpr(target, source):
+                value = self.evaluate(source)
+                self.assign(target, value)
+                return value
+            case ast.Yield(ast.expr() as source) | ast.YieldFrom(source):
+                value = self.evaluate(source)
+                self.frame.yielded = self.frame.yielded or Value()
+                gather(self.frame.yielded, value if isinstance(node, ast.Yield) else element_of(value))
+                return Value()
+            case ast.JoinedStr(pieces):
+                values = [self.evaluate(piece) for piece in pieces]
+                return Value(
+                    computed(values).facts, constant="".join(each.text or "{}" for each in values)[-300:]
+                )
+            case ast.FormattedValue(inner) | ast.Await(inner):
+                return self.evaluate(inner)
+        return computed(
+            [self.evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        )
+
+    def unknown(self, name: str) -> Value:
+        """Make a value that comes from outside the audited code."""
+        value = self.ledger.hinted(name, Value(Facts(frozenset({Rows("all")}))))
+        value.facts = value.facts._replace(
+            role=hints.role_named(name), unit="batch" if name == "batch" else ""
+        )
+        return value
+
+    def _undefined(self, name: str) -> Value:
+        if name in _USUAL_ALIASES or hasattr(builtins, name):
+            return Value(path=name)
+        value = self.unknown(name)
+        self.frame.scope.bind(name, value)
+        return value
+
+    def _attribute(self, owner: Value, name: str) -> Value:
+        cls = owner.entries.get("__class__")
+        if cls and name not in owner.entries:
+            member = cls.entries.get(name)
+            if member is None:
+                return owner.entries.setdefault(name, self.ledger.hinted(name, Value(owner.facts)))
+            if member.definition and member.maker not in ("class", "staticmethod"):
+                method = Value(definition=member.definition, instance=owner)
+                return self.invoke(method, [], {}) if member.maker == "property" else method
+            return member
+        return operators.attribute(owner, name)
+
+    def _subscript(self, owner: Value, index: ast.expr) -> Value:
+        if isinstance(index, ast.Tuple) and index.elts:
+            first, rest = index.elts[0], [self.evaluate(each) for each in index.elts[1:]]
+            rows = owner if isinstance(first, ast.Constant) else self._subscript(owner, first)
+            return (rest and owner.entries.get(rest[0].text)) or Value(rows.facts)
+        if isinstance(index, ast.Slice):
+            self.evaluate(index)
+            return operators.sliced(owner, index, self.step(index), self.ledger)
+        key = self.evaluate(index)
+        return self.ledger.hinted(key.text, operators.subscript(owner, key, self.step(index), self.ledger))
+
+    def _spread(self, nodes: list[ast.expr]) -> list[Value]:
+        values = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                many = self.evaluate(node.value)
+                values += many.items or [element_of(many)]
+            else:
+                values.append(self._named(node))
+        return values
+
+    def _named(self, node: ast.expr) -> Value:
+        value = self.evaluate(node)
+        return (
+            self.ledger.hinted(node.id, value) if isinstance(node, ast.Name) and value.facts.rows else value
+        )
+
+    def _dictionary(self, node: ast.Dict) -> Value:
+        entries = {}
+        for position, (key, member) in enumerate(zip(node.keys, node.values, strict=True)):
+            value = self.evaluate(member)
+            if key is None:
+                entries.update(value.entries)
+            else:
+                name = (
+                    str(key.value)
+                    if isinstance(key, ast.Constant)
+                    else self.evaluate(key).text or f"#{position}"
+                )
+                entries[name] = self.ledger.hinted(name, value) if value.facts.rows else value
+        return Value(computed(entries.values()).facts, entries=entries, maker="dict")
+
+    def _compare(self, node: ast.Compare) -> Value:
+        left, right, *_ = (self.evaluate(each) for each in (node.left, *node.comparators))
+        result = operators.compared(node.ops[0], left, right, self.step(node))
+        roles = sorted(value.facts.role for value in (left, right) if value.facts.rows)
+        if (
+            isinstance(node.ops[0], ast.Eq | ast.NotEq)
+            and len(roles) == 2
+            and not roles[0]
+            and roles[1] in PREDICTED
+        ):
+            facts = (left if left.facts.role else right).facts
+            self.ledger.score(facts, self.step(node).noting("scored"), self._shown_as())
+            return Value(facts._replace(role="metric"))
+        if left.facts.role == "metric" or right.facts.role == "metric":
+            self.compare_scores(node, left, right)
+        return result
+
+    @abstractmethod
+    def compare_scores(self, node: ast.Compare, left: Value, right: Value) -> None: ...
+
+    def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
+        outer = self.frame.scope
+        self.frame.scope = Scope(outer)
+        try:
+            sources = []
+            for loop in node.generators:
+                sources.append(self.evaluate(loop.iter))
+                self.assign(loop.target, element_of(sources[-1]))
+                for condition in loop.ifs:
+                    self.evaluate(condition)
+            if isinstance(node, ast.DictComp):
+                member = self.evaluate(node.value)
+                return Value(member.facts, element=member, maker="dict")
+            if isinstance(node.elt, ast.Name) and len(sources) == 1 and isinstance(loop.target, ast.Name):
+                if node.elt.id == loop.target.id and not loop.ifs:
+                    return sources[0].changed(lambda facts: facts, depth=1)
+            result = Value()
+            gather(result, self.evaluate(node.elt))
+            if sources[0].facts.unit == "batch" or not sources[0].facts.rows and result.element:
+                result.facts = result.facts._replace(
+                    unit=element_of(result).facts.unit or sources[0].facts.unit
+                )
+            return result
+        finally:
+            self.frame.scope = outer
+
+    def _call(self, node: ast.Call) -> Value:
+        receiver: Value | None = None
+        if isinstance(node.func, ast.Attribute):
+            name, receiver = node.func.attr, self.evaluate(node.func.value)
+            cls = receiver.entries.get("__class__")
+            own = receiver.path or name in receiver.entries or (cls and name in cls.entries)
+            callee = self._attribute(receiver, name) if own else Value()
+            receiver = None if receiver.path else receiver
+        elif isinstance(node.func, ast.Name):
+            name = node.func.id
+            callee = self.frame.scope.find(name) or Value(path=name)
+        else:
+            name, callee = "", self.evaluate(node.func)
+        arguments = self._spread(node.args)
+        keywords: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self._named(keyword.value)
+            keywords.update({keyword.arg: value} if keyword.arg else value.entries)
+        if callee.definition:
+            return self.invoke(callee, arguments, keywords)
+        if name == "super":
+            return self._parent()
+        if not callee.path and (receiver is None or name in receiver.entries or hints.names_a_network(name)):
+            if result := self._call_object(callee, name, arguments, keywords, self.step(node)):
+                return result
+        path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
+        call = Call(
+            path.rpartition(".")[2], path, receiver, arguments, keywords, self.step(node), self.ledger,
+            lambda function, given: self.invoke(function, given, {}), self._shown_as,
+        )  # fmt: skip
+        return result_of(call)
+
+    def _call_object(
+        self, callee: Value, name: str, arguments: list[Value], keywords: dict[str, Value], step: Step
+    ) -> Value | None:
+        """Call an instance. A network's forward pass is not followed: its result is a prediction."""
+        cls = callee.entries.get("__class__")
+        members = cls.entries if cls else {}
+        if "__call__" in members:
+            return self.invoke(self._attribute(callee, "__call__"), arguments, keywords)
+        data = computed([*arguments, *keywords.values()]).facts
+        is_network = "forward" in members or callee.kind == "Sequential" or hints.names_a_network(name)
+        if is_network and data.rows and not (data.role and len(arguments) > 1):
+            return predicted(callee, data, "score", step)
+        return None
+
+    def _parent(self) -> Value:
+        """Return what ``super()`` does: the instance, seen through its base class."""
+        definition = self.frame.definition
+        base = definition.owner.entries.get("__base__") if definition and definition.owner else None
+        instance = next(iter(self.frame.scope.names.values()), None)
+        methods = base.entries.items() if base else ()
+        return Value(
+            entries={name: Value(definition=each.definition, instance=instance) for name, each in methods}
+        )
+
+    def _shown_as(self) -> frozenset[str]:
+        """Return the parts that the messages and names around the current statement speak of."""
+        texts = []
+        frame: Frame | None = self.frame
+        while frame:
+            for node in (
+                ast.walk(frame.statement) if isinstance(frame.statement, ast.Assign | ast.Expr) else ()
+            ):
+                if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                    texts.append(node.value)
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    texts.append(node.id)
+            if isinstance(frame.statement, ast.Assign | ast.Expr):
+                call = frame.statement.value
+                if (
+                    isinstance(call, ast.Call)
+                    and isinstance(call.func, ast.Attribute)
+                    and call.func.attr == "append"
+                ):
+                    texts.append(ast.unparse(call.func.value))
+            if frame.definition and hints.part_named(getattr(frame.definition.node, "name", "")) == "train":
+                texts.append("train")
+            frame = frame.caller
+        return frozenset().union(*map(hints.parts_in, texts))

@@ -1,0 +1,161 @@
+"""Lists, dictionaries, data frames and the functions that loop over them."""
+
+from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.values import (
+    MOST_ITEMS,
+    Value,
+    as_label,
+    collected,
+    computed,
+    either,
+    element_of,
+    literal,
+    merge,
+    sequence,
+)
+
+_FEW = 12
+
+
+def gather(container: Value, member: Value) -> None:
+    """Add a member to a list, in place."""
+    member = as_label(member)
+    known = [*container.members, member]
+    container.facts = merge([container.facts, collected(member.facts)])
+    if member.maker and not member.facts.rows and container.items is not None and len(known) <= _FEW:
+        container.items = known  # models and callbacks stay distinct
+    else:
+        container.items, container.element = None, either(known)
+
+
+@handles("append extend insert add appendleft")
+def _append(call: Call) -> Value | None:
+    container = call.receiver
+    if container is None:  # np.append returns a new array
+        facts = call.facts
+        return Value(facts if facts.unit == "clip" else collected(facts)) if call.name == "append" else None
+    if not call.arguments or container.kind == "Sequential":
+        return Value()
+    member = call.arguments[-1]
+    call.ledger.accumulate(member.facts, call.step)
+    gather(container, element_of(member) if call.name == "extend" else member)
+    return container
+
+
+@handles(
+    "array asarray list tuple tqdm tqdm_notebook iter copy deepcopy tolist to cuda cpu detach numpy float"
+)
+@handles("tensor from_numpy Tensor FloatTensor LongTensor reset_index to_numpy prefetch cache dropna clone")
+@handles("delayed DataParallel")
+def _same(call: Call) -> Value | None:
+    value = call.subject
+    if not call.operands:
+        return sequence([])
+    if value.maker == "dict" and call.name in ("list", "tuple"):
+        return _keys(value)
+    if "__class__" in value.entries or value.maker:
+        return value
+    return value.changed(lambda facts: facts, depth=2)
+
+
+@handles("sorted sort")
+def _sorted(call: Call) -> Value:
+    value = _keys(call.subject) if call.subject.maker == "dict" else call.subject
+    result = call.receiver or Value()
+    result.facts, result.element = value.facts.without("first-seen", "shuffled"), value.element
+    result.items = value.items and sorted(value.items, key=lambda item: item.text)
+    return result
+
+
+@handles("enumerate iterrows")
+def _enumerate(call: Call) -> Value:
+    data = call.subject
+    if data.items and len(data.items) <= _FEW:
+        return sequence([sequence([literal(index), item]) for index, item in enumerate(data.items)])
+    return Value(
+        data.facts, element=sequence([literal(0) if call.name == "enumerate" else Value(), element_of(data)])
+    )
+
+
+@handles("zip")
+def _zip(call: Call) -> Value:
+    lists = [value.items for value in call.arguments if value.items]
+    if lists and len(lists) == len(call.arguments):
+        return sequence([sequence(list(row)) for row in zip(*lists, strict=False)])
+    return Value(call.facts, element=sequence([element_of(value) for value in call.arguments]))
+
+
+def _keys(mapping: Value) -> Value:
+    return sequence([literal(key) for key in mapping.entries])
+
+
+@handles("keys values items")
+def _views(call: Call) -> Value | None:
+    mapping = call.receiver
+    if mapping is None or mapping.maker != "dict":
+        return None
+    if call.name == "keys":
+        return _keys(mapping)
+    pairs = [(literal(key), value) for key, value in mapping.entries.items()]
+    pairs += [(Value(), member) for member in mapping.members]
+    return sequence([value if call.name == "values" else sequence([key, value]) for key, value in pairs])
+
+
+@handles("dict")
+def _dict(call: Call) -> Value:
+    return Value(call.facts, maker="dict", entries=dict(call.keywords))
+
+
+def looked_up(mapping: Value, key: Value) -> Value:
+    """Return ``mapping[key]`` for a key that is not known. A looked-up prediction is still a prediction."""
+    found = as_label(either([*mapping.entries.values(), *mapping.members][:MOST_ITEMS] or [Value()]))
+    if found.facts.rows or found.maker or found.items:
+        return found
+    return Value(key.facts._replace(labels=found.facts.labels))
+
+
+@handles("get")
+def _get(call: Call) -> Value | None:
+    if call.receiver is None or call.receiver.maker != "dict" or not call.arguments:
+        return None
+    return call.receiver.entries.get(call.arguments[0].text) or looked_up(call.receiver, call.arguments[0])
+
+
+@handles("index factorize")
+def _position(call: Call) -> Value:
+    return Value(call.facts._replace(labels="number"))
+
+
+@handles("map replace apply progress_apply imap starmap")
+def _map(call: Call) -> Value | None:
+    operands = call.operands
+    for rule in operands:
+        others = [value for value in operands if value is not rule]
+        data = computed(others)
+        if rule.definition:
+            member = call.apply(
+                rule, [element_of(others[-1] if call.receiver is None else data)] if others else []
+            )
+            return Value(
+                collected(merge([data.facts._replace(labels=""), as_label(member).facts])), element=member
+            )
+        if rule.maker == "dict":
+            result = looked_up(rule, data)
+            if call.option("inplace"):
+                call.subject.facts = result.facts
+            return result
+    return None
+
+
+@handles("DataFrame Series")
+def _data_frame(call: Call) -> Value:
+    data = call.argument(0, "data") or Value()
+    frame = Value(data.facts._replace(unit="table"))
+    if data.maker == "dict":
+        frame.entries = dict(data.entries)
+    row = data.element
+    names = call.argument(None, "columns")
+    if row and row.items and names and names.items:
+        columns = zip(names.items, row.items, strict=False)
+        frame.entries = {name.text: Value(collected(as_label(cell).facts)) for name, cell in columns}
+    return frame

@@ -1,0 +1,77 @@
+"""Data that is read from disk, or that passes through it."""
+
+import re
+
+from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.values import Facts, Rows, Value, collected, literal, merge, sequence
+
+_AUDIO_LIBRARIES = re.compile(r"librosa|torchaudio|soundfile|^sf\.|wavfile|^wav\.|AudioSegment")
+
+
+def _file_name(value: Value | None) -> str:
+    """Files are matched by their last name, since folders are seldom spelled the same way twice."""
+    return re.split(r"[/\\]", value.text)[-1] if value else ""
+
+
+@handles("join Path")
+def _join(call: Call) -> Value | None:
+    last = call.arguments[-1].text if call.arguments else ""
+    return Value(call.facts, constant=last) if last and call.receiver is None else None
+
+
+@handles("open File writer DictWriter")
+def _open(call: Call) -> Value:
+    return Value(call.subject.facts, constant=call.subject.text) if call.subject.text else Value(call.facts)
+
+
+@handles("load read from_wav from_file from_mp3")
+def _read_audio(call: Call) -> Value | None:
+    if not _AUDIO_LIBRARIES.search(call.path):
+        return None
+    clip = Value(call.subject.facts._replace(unit="clip", labels="", role=""))
+    if "AudioSegment" in call.path:
+        return clip
+    return sequence([Value(), clip] if "wav" in call.path else [clip, Value()])
+
+
+@handles("listdir glob iglob rglob walk scandir iterdir find_files")
+def _list_files(call: Call) -> Value:
+    rows = call.facts.rows or frozenset({Rows("all")})
+    return Value(Facts(rows, unit="table").through(call.step.noting("files are listed")))
+
+
+@handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")
+@handles("load loadtxt genfromtxt loadmat load_dataset")
+def _read(call: Call) -> Value:
+    name = _file_name(call.subject)
+    step = call.step.noting("read from a file")
+    for key in (name, name.removesuffix(".npy"), name.removesuffix(".npz")):
+        if key in call.ledger.written:
+            return call.ledger.written[key].changed(lambda facts: facts.through(step))
+    if name in call.ledger.read:
+        return Value(call.ledger.read[name].facts)
+    origin = call.subject.facts
+    unit = "clip" if origin.unit == "clip" else "table"
+    data = Value(Facts(origin.rows or frozenset({Rows("all")}), trail=(step,))._replace(unit=unit))
+    data = call.ledger.hinted(name, data)
+    if name:
+        call.ledger.read[name] = Value(data.facts)
+    return data
+
+
+@handles(
+    "to_csv to_pickle to_parquet to_excel to_json save savetxt savez savez_compressed dump writerow writerows"
+)
+def _write(call: Call) -> Value:
+    operands = call.operands
+    target = next((value for value in operands[:2] if value.text), literal(""))
+    data = next((value for value in operands if value is not target), Value())
+    name = _file_name(target)
+    if call.name.startswith("savez"):
+        data = Value(call.facts, entries=dict(call.keywords))
+    elif call.name.startswith("writerow"):
+        data = Value(collected(merge([call.ledger.written.get(name, data).facts, data.facts])))
+    if name:
+        step = call.step.noting("written to a file")
+        call.ledger.written[name] = data.changed(lambda facts: facts.through(step))
+    return Value()

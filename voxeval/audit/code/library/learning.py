@@ -1,0 +1,271 @@
+"""Fitting, transforming and predicting, in scikit-learn, Keras and PyTorch."""
+
+import re
+
+from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.library.splitting import cross_validate
+from voxeval.audit.code.values import (
+    Facts,
+    Mark,
+    Role,
+    Rows,
+    Step,
+    Value,
+    element_of,
+    lineage,
+    merge,
+    sequence,
+)
+
+_LEARNS = re.compile(
+    r".*Scaler|.*PCA|TSNE|UMAP|Isomap|MDS|NMF|FastICA|TruncatedSVD|FactorAnalysis|Select\w+|RFE(CV)?|.*Imputer|"
+    r"(Quantile|Power|Column)Transformer|LinearDiscriminantAnalysis|LDA|.*KMeans|.*Embedding|Normalization|"
+    r"SequentialFeatureSelector|KBinsDiscretizer|NeighborhoodComponentsAnalysis|TfidfVectorizer|BorutaPy"
+)
+_ENCODERS = {"LabelEncoder", "OneHotEncoder", "LabelBinarizer", "OrdinalEncoder", "MultiLabelBinarizer"}
+_CLASSIFIER = re.compile(
+    r".*Classifier(CV)?|.*SVC|LogisticRegression(CV)?|.*NB|.*DiscriminantAnalysis|.*SearchCV|NearestCentroid|"
+    r"Perceptron|Pipeline|make_pipeline"
+)
+_NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
+_OVERSAMPLER = re.compile(r".*SMOTE.*|ADASYN|RandomOverSampler")
+_AVERAGED_BADLY = re.compile(
+    r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE
+)
+
+
+def _note_fit(call: Call, model: Value, data: Value) -> None:
+    model.fitted = data.own_rows()
+    model.fitted_at = call.step.noting(f"{model.kind or 'the model'} is fitted")
+    model.entries["#data"] = data
+
+
+def _learned(model: Value, facts: Facts) -> Facts:
+    """Mark data that has passed through a fitted preprocessing step."""
+    seen = model.entries.get("#data")
+    if not (seen and model.fitted and model.fitted_at) or seen.facts.unit == "clip" or not _learns(model):
+        return facts
+    return facts.adding(
+        Mark("fitted", model.fitted_at.noting(f"{model.kind} is fitted on all rows"), model.fitted)
+    )
+
+
+def _learns(model: Value, depth: int = 3) -> bool:
+    if _LEARNS.fullmatch(model.kind):
+        return True
+    steps = [*model.members, *(step for key, step in model.entries.items() if key != "#data")]
+    return depth > 0 and any(_learns(step, depth - 1) for step in steps)
+
+
+def encoded(facts: Facts, step: Step) -> Facts:
+    if facts.labels == "number":
+        return facts
+    return facts._replace(labels="sorted").through(step.noting("classes are numbered in sorted order"))
+
+
+@handles("transform fit_transform inverse_transform")
+def _transform(call: Call) -> Value | None:
+    model, data = call.receiver, call.argument(0, "X", "y")
+    if model is None or data is None:
+        return None
+    if model.kind in _ENCODERS:
+        known = model.entries.get("#data", data) if call.name != "fit_transform" else data
+        model.entries["#data"] = known
+        return Value(data.facts if known.facts.labels == "number" else encoded(data.facts, call.step))
+    if call.name == "fit_transform":
+        _note_fit(call, model, data)
+    return Value(_learned(model, data.facts))
+
+
+@handles("get_dummies")
+def _get_dummies(call: Call) -> Value:
+    return Value(encoded(call.subject.facts, call.step))
+
+
+@handles("scale minmax_scale robust_scale maxabs_scale zscore quantile_transform power_transform whiten")
+def _scale(call: Call) -> Value | None:
+    data = call.subject
+    if data.facts.unit == "clip" or call.option("axis", 0) != 0:
+        return None
+    step = call.step.noting(f"{call.name} takes its statistics from all rows")
+    return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
+
+
+@handles("fit_resample fit_sample")
+def _resample(call: Call) -> Value:
+    data = call.operands[1:3]
+    if call.receiver and _OVERSAMPLER.fullmatch(call.receiver.kind):
+        mark = Mark("augmented", call.step.noting(call.receiver.kind))
+        data = [Value(value.facts.adding(mark)) for value in data]
+    return sequence(data)
+
+
+@handles("resample sample")
+def _draw_with_replacement(call: Call) -> Value | None:
+    if call.option("replace", "sklearn" in call.path) is not True:
+        return None
+    return Value(call.subject.facts.adding(Mark("augmented", call.step.noting("drawing with replacement"))))
+
+
+@handles("make_pipeline")
+def _make_pipeline(call: Call) -> Value:
+    return Value(maker=call.path, entries={"steps": sequence(call.arguments)})
+
+
+@handles("fit fit_generator partial_fit adapt search")
+def _fit(call: Call) -> Value | None:
+    model, data = call.receiver, call.argument(0, "X", "x", "generator")
+    if model is None or data is None or (call.name == "search" and "validation_data" not in call.keywords):
+        return None
+    _note_fit(call, model, data)
+    if model.kind in _ENCODERS or _LEARNS.fullmatch(model.kind):
+        return model
+    call.ledger.train(data.facts, call.step.noting("the model is fitted"))
+    if model.kind.endswith("SearchCV"):
+        cross_validate(call, data, model.entries.get("cv"), inner=True)
+        call.ledger.choose(data.facts, call.step.noting("The search is run"))
+    if call.option("validation_split", 0) not in (0, None) and not call.argument(None, "validation_data"):
+        call.ledger.split(
+            data.facts, call.step.noting("validation_split cuts off rows"), random=True, inner=True
+        )
+        model.fitted = frozenset({Rows("train", lineage(data.facts.rows), call.step)})
+    watched = call.argument(None, "validation_data", "eval_set")
+    if watched and "eval_set" in call.keywords and watched.items:
+        watched = watched.items[-1]
+    if watched and (how := _chooses(call, model)):
+        call.ledger.choose(watched.facts, call.step.noting(how))
+    if not (_is_network(model) or "epochs" in call.keywords):
+        return model
+    model.maker = "keras.Model"
+    return _history(watched.facts if watched else Facts(), call.step)
+
+
+def _history(watched: Facts, step: Step) -> Value:
+    curve = Value(watched._replace(role="metric").through(step.noting("scored after each epoch")))
+    curves = {f"val_{name}": curve for name in ("acc", "accuracy", "categorical_accuracy")}
+    return Value(entries={"history": Value(entries=curves)})
+
+
+def _chooses(call: Call, model: Value) -> str:
+    """Say how the fit uses the rows that it watches, if it does more than log their score."""
+    if call.name == "search":
+        return "The search picks its best trial"
+    if "early_stopping_rounds" in call.keywords or "early_stopping_rounds" in model.entries:
+        return "Early stopping decides"
+    callbacks = call.argument(None, "callbacks") or Value()
+    for callback in [callbacks, *callbacks.members, *callbacks.entries.values()]:
+        monitor = callback.option(
+            "monitor", callback.option("#0") if callback.kind == "EarlyStopping" else None
+        )
+        if isinstance(monitor, str) and not monitor.startswith("val"):
+            continue
+        if callback.kind in ("EarlyStopping", "early_stopping"):
+            return "Early stopping decides"
+        if callback.kind == "ModelCheckpoint" and callback.option("save_best_only", False):
+            return "The best checkpoint is chosen"
+    return ""
+
+
+def is_early_stopper(call: Call) -> bool:
+    """Recognise ``early_stopping(loss, model)`` from a module that is not being audited."""
+    if call.facts.role != "metric" or not re.search(r"early_?stop", call.path, re.IGNORECASE):
+        return False
+    call.ledger.choose(call.facts, call.step.noting("Early stopping decides"))
+    return True
+
+
+@handles("optimize fmin gp_minimize")
+def _optimise(call: Call) -> Value | None:
+    objective = call.argument(0, "func", "fn")
+    if objective is None or objective.definition is None:
+        return None
+    result = call.apply(objective, [Value()])
+    if result.facts.role == "metric":
+        call.ledger.choose(result.facts, call.step.noting("The search objective is computed"))
+    return Value()
+
+
+@handles("compile")
+def _compile(call: Call) -> Value | None:
+    if call.receiver is None:
+        return None
+    call.receiver.maker = "keras.Model"
+    for metric in (call.argument(2, "metrics") or Value()).members:
+        name = getattr(metric.definition.node, "name", "") if metric.definition else ""
+        if metric.maker != "class" and _AVERAGED_BADLY.search(name):
+            message = f"Keras calls the function {name} on each batch, and reports the mean of its values."
+            call.ledger.report(
+                "batch-averaged-metric", call.step, message, [call.step.noting("given as a metric")]
+            )
+    return Value()
+
+
+def _is_network(model: Value) -> bool:
+    return model.kind in _NETWORKS
+
+
+def predicted(model: Value, data: Facts, role: Role, step: Step) -> Value:
+    facts = data.without("predicted")._replace(role=role, labels="")
+    if model.fitted_at:
+        facts = facts.through(model.fitted_at)
+    step = step.noting("predicted classes" if role == "hard" else "predictions")
+    return Value(facts.adding(Mark("predicted", step, model.fitted or frozenset(), model)).through(step))
+
+
+@handles("predict predict_classes predict_proba predict_log_proba decision_function predict_generator")
+@handles("predict_on_batch fit_predict")
+def _predict(call: Call) -> Value | None:
+    model, data = call.receiver, call.argument(0, "X", "x")
+    if model is None or data is None:
+        return None
+    if model.kind.endswith("KMeans"):
+        if call.name == "fit_predict":
+            _note_fit(call, model, data)
+        return Value(_learned(model, data.facts))
+    role: Role = "score"
+    if call.name == "predict_classes" or (call.name == "predict" and _CLASSIFIER.fullmatch(model.kind)):
+        role = "hard"
+    elif call.name == "predict" and not _is_network(model):
+        role = "output"
+    return predicted(model, data.facts, role, call.step)
+
+
+@handles("score evaluate evaluate_generator")
+def _evaluate(call: Call) -> Value | None:
+    model, data = call.receiver, call.argument(0, "X", "x")
+    if model is None or data is None or "Mixture" in model.kind or "HMM" in model.kind:
+        return None
+    facts = predicted(model, data.facts, "metric", call.step).facts
+    call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
+    return Value(facts)
+
+
+@handles("backward")
+def _backward(call: Call) -> Value:
+    facts = call.facts
+    for mark in facts.marked("predicted"):
+        if mark.model:
+            mark.model.fitted = (mark.model.fitted or frozenset()) | facts.rows
+            mark.model.fitted_at = call.step.noting("the model is fitted")
+    call.ledger.train(facts, call.step.noting("the model is fitted"))
+    return Value()
+
+
+@handles("TensorDataset from_tensor_slices")
+def _tensor_dataset(call: Call) -> Value:
+    columns = (
+        call.arguments[0].members if call.name == "from_tensor_slices" and call.arguments else call.arguments
+    )
+    return Value(call.facts, element=sequence(list(columns)) if columns else None)
+
+
+@handles("DataLoader batch padded_batch")
+def _loader(call: Call) -> Value:
+    data = call.argument(0, "dataset") if call.name == "DataLoader" else call.receiver
+    data = data or Value()
+    sampler = call.argument(None, "sampler")
+    rows = data.own_rows()
+    if sampler and any(each.split for each in sampler.facts.rows):
+        rows = sampler.facts.rows
+    facts = merge([data.facts, element_of(data).facts])._replace(rows=rows, role="")
+    return Value(facts, element=Value(facts._replace(unit="batch")), entries={"dataset": data})

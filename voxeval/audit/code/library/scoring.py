@@ -1,0 +1,119 @@
+"""Metrics, and the faults that show in a single call to one."""
+
+from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.values import PREDICTED, Facts, Mark, Value, merge
+from voxeval.errors import listing
+
+_SYMMETRIC = "accuracy_score cohen_kappa_score matthews_corrcoef hamming_loss zero_one_loss"
+_RANKING = "roc_auc_score roc_curve average_precision_score precision_recall_curve det_curve"
+_RATIOS = "precision_score recall_score f1_score fbeta_score precision_recall_fscore_support balanced_accuracy_score"
+_TABLES = "confusion_matrix classification_report multilabel_confusion_matrix from_predictions"
+_NAME_KEYWORDS = (
+    "target_names", "display_labels", "xticklabels", "yticklabels", "index", "columns", "classes", "class_names",
+)  # fmt: skip
+_TICKS = {
+    "xticks",
+    "yticks",
+    "set_xticklabels",
+    "set_yticklabels",
+    "set_ticklabels",
+    "set_xticks",
+    "set_yticks",
+}
+
+
+def measured(call: Call, facts: Facts) -> Value:
+    call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
+    return Value(facts._replace(role="metric"))
+
+
+@handles(f"{_SYMMETRIC} {_RANKING} {_RATIOS} {_TABLES} log_loss")
+def _metric(call: Call) -> Value | None:
+    first = call.argument(0, "y_true", "y1", "y_target") or call.argument(None, "labels")
+    second = call.argument(1, "y_pred", "y_score", "probas_pred", "y2", "predictions", "y_predicted")
+    if first is None or second is None:
+        return None
+    swapped = first.facts.role in PREDICTED and second.facts.role not in PREDICTED
+    truth, prediction = (second.facts, first.facts) if swapped else (first.facts, second.facts)
+    here = call.step.noting(f"passed to {call.name}")
+    if swapped and _order_matters(call):
+        message = f"{call.name} takes the true labels first, and is given the predictions there."
+        call.ledger.report("swapped-arguments", call.step, message, [*prediction.trail, here])
+    if call.name in _RANKING.split() and prediction.role == "hard":
+        message = f"{call.name} is given predicted classes, so the curve has one point and ranks nothing."
+        call.ledger.report("auc-from-labels", call.step, message, [*prediction.trail, here])
+    result = measured(call, prediction)
+    if call.name in _TABLES.split():
+        result.facts = result.facts._replace(rows=frozenset())  # its largest count is not a best score
+    if prediction.unit == "batch" and _is_no_mean(call):
+        result.facts = result.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
+    chosen = call.argument(None, "labels") if call.arguments else None
+    if call.name in _TABLES.split() and _is_alphabetical(truth, chosen):
+        result.facts = result.facts.adding(Mark("matrix", call.step.noting("classes are in sorted order")))
+        _check_names(call, merge([truth, result.facts]))
+    return result
+
+
+def _order_matters(call: Call) -> bool:
+    if call.name in _SYMMETRIC.split() or "torchmetrics" in call.path or call.option("average") == "micro":
+        return False
+    # Swapping exchanges precision and recall, which F1 treats alike; only its weights change.
+    return call.name != "f1_score" or call.option("average") == "weighted"
+
+
+def _is_no_mean(call: Call) -> bool:
+    return call.name in f"{_RATIOS} {_RANKING}".split() and call.option("average") != "micro"
+
+
+def _is_alphabetical(truth: Facts, chosen: Value | None) -> bool:
+    if chosen and not (chosen.items and all(isinstance(item.constant, int) for item in chosen.items)):
+        return False
+    return truth.labels in ("text", "sorted")
+
+
+@handles("make_scorer")
+def _make_scorer(call: Call) -> Value:
+    ranks = call.subject.path.rpartition(".")[2] in _RANKING.split()
+    asks_for_scores = any(call.option(name) for name in ("needs_proba", "needs_threshold", "response_method"))
+    if ranks and (not asks_for_scores or call.option("response_method") == "predict"):
+        message = "make_scorer passes predicted classes to this ranking metric unless response_method asks for scores."
+        call.ledger.report("auc-from-labels", call.step, message, [call.step.noting("made into a scorer")])
+    return Value()
+
+
+@handles("eq equal")
+def _equal(call: Call) -> Value | None:
+    return measured(call, call.facts) if call.facts.role in PREDICTED else None
+
+
+@handles("update log log_dict")
+def _meter(call: Call) -> None:
+    if call.receiver:
+        call.ledger.accumulate(call.facts, call.step)
+
+
+def check_class_names(call: Call) -> None:
+    """Check names that are laid over a confusion matrix by a table or a plot."""
+    if call.name in _TICKS and call.ledger.plotted:
+        _check_names(call, call.ledger.plotted, call.operands)
+    elif call.name in ("show", "figure", "subplots"):
+        call.ledger.plotted = None
+    elif any(value.facts.role == "metric" and value.facts.marked("matrix") for value in call.operands):
+        _check_names(call, call.facts, call.arguments[1:] if call.name == "DataFrame" else [])
+        if call.name in ("imshow", "matshow", "heatmap"):
+            call.ledger.plotted = call.facts
+
+
+def _check_names(call: Call, matrix: Facts, others: list[Value] | None = None) -> None:
+    for names in [*(call.keywords[key] for key in _NAME_KEYWORDS if key in call.keywords), *(others or ())]:
+        texts = [item.text for item in names.items or () if item.text]
+        folded = [text.casefold() for text in texts]
+        if texts != sorted(texts) and folded != sorted(folded):
+            order = f"as {listing(texts, limit=4)}"
+        elif names.facts.marked("first-seen"):
+            order = "in their order of appearance"
+        else:
+            continue
+        message = f"The names run {order}, but the classes beneath them are sorted alphabetically."
+        trail = [*matrix.trail, *(mark.step for mark in matrix.marked("matrix")), call.step.noting("named")]
+        call.ledger.report("label-name-order", call.step, message, trail)

@@ -1,0 +1,170 @@
+"""The ways in which rows are divided."""
+
+from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.values import Facts, Mark, Rows, Step, Value, merge, sequence
+
+_UNGROUPED = {
+    "KFold",
+    "LeaveOneOut",
+    "RepeatedKFold",
+    "RepeatedStratifiedKFold",
+    "ShuffleSplit",
+    "StratifiedKFold",
+    "StratifiedShuffleSplit",
+}
+_GROUPED = {
+    "GroupHoldout",
+    "GroupKFold",
+    "GroupShuffleSplit",
+    "LeaveOneGroupOut",
+    "LeavePGroupsOut",
+    "PredefinedSplit",
+    "StratifiedGroupKFold",
+    "TimeSeriesSplit",
+}
+
+
+def restricted(value: Value, rows: Rows, step: Step) -> Value:
+    """Return one side of a split of the value."""
+    step = step.noting(
+        "the training side of a split" if rows.side == "train" else "the held-out side of a split"
+    )
+
+    def change(facts: Facts) -> Facts:
+        return facts._replace(rows=frozenset({rows})).without("shuffled", "random").through(step)
+
+    part = value.changed(change)
+    if part.items is not None:
+        part.element, part.items = next(iter(part.items), None), None
+    return part
+
+
+def divide(call: Call, data: list[Value], how: str, *, random: bool) -> tuple[Rows, Rows]:
+    for value in data:
+        value.own_rows()
+    facts = merge(value.facts for value in data)
+    if data and not data[0].facts.marked("distinct"):
+        facts = facts.without("distinct")
+    call.ledger.split(facts, call.step.noting(how), random=random)
+    return call.ledger.divide(facts, call.step)
+
+
+@handles("train_test_split")
+def _train_test_split(call: Call) -> Value:
+    data = call.arguments or [call.subject]
+    random = call.option("shuffle", True) is not False or bool(data[0].facts.marked("shuffled"))
+    sides = divide(call, data, "train_test_split deals out rows", random=random)
+    parts = [restricted(value, rows, call.step) for value in data for rows in sides]
+    if call.receiver:  # the method of a Hugging Face dataset
+        return Value(call.receiver.facts, entries={"train": parts[0], "test": parts[1]})
+    return sequence(parts)
+
+
+@handles("random_split split_dataset")
+def _random_split(call: Call) -> Value:
+    lengths = call.argument(1, "lengths")
+    sides = list(divide(call, [call.subject], f"{call.name} deals out rows", random=True))
+    if lengths and len(lengths.members) > 2:
+        sides.append(call.ledger.divide(call.subject.facts, call.step)[1])
+    return sequence([restricted(call.subject, rows, call.step) for rows in sides])
+
+
+@handles("split")
+def _folds(call: Call) -> Value | None:
+    kind = call.receiver.kind if call.receiver else ""
+    if kind not in _UNGROUPED | _GROUPED:
+        return None
+    data = call.operands[1:3] or [Value()]
+    sides = divide(call, data, f"{kind} deals out rows", random=kind in _UNGROUPED)
+    return Value(element=sequence([restricted(Value(), rows, call.step) for rows in sides]))
+
+
+def cross_validate(call: Call, data: Value, folds: Value | None, *, inner: bool) -> None:
+    """Check data that scikit-learn divides by itself."""
+    ungrouped = folds is None or folds.kind in _UNGROUPED or isinstance(folds.constant, int | None)
+    if folds and folds.element:
+        return  # the splitter has been called, and was judged there
+    name = call.subject.kind if inner else call.name
+    call.ledger.split(data.facts, call.step.noting(f"{name} makes folds"), random=ungrouped, inner=inner)
+
+
+@handles("cross_val_score cross_validate cross_val_predict learning_curve validation_curve")
+def _cross_validation(call: Call) -> Value:
+    data = call.argument(1, "X") or Value()
+    cross_validate(call, data, call.argument(None, "cv"), inner=False)
+    if call.name != "cross_val_predict":
+        return Value()
+    hard = call.option("method", "predict") == "predict"
+    facts = data.facts._replace(role="hard" if hard else "score")
+    return Value(facts.through(call.step.noting("predicted classes" if hard else "predicted scores")))
+
+
+@handles("shuffle permutation randperm")
+def _shuffle(call: Call) -> Value:
+    mark = Mark("shuffled", call.step)
+    if "random" in call.path and call.name == "shuffle":
+        call.subject.facts = call.subject.facts.adding(mark)
+        return Value()
+    data = [call.receiver] if call.receiver and call.receiver.facts.rows else call.arguments or [Value()]
+    shuffled = [value.changed(lambda facts: facts.adding(mark)) for value in data]
+    return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
+
+
+@handles("sample")
+def _sample(call: Call) -> Value | None:
+    if call.receiver is None or "frac" not in call.keywords:
+        return None
+    fraction = call.option("frac")
+    if isinstance(fraction, float) and 0.5 <= fraction < 1:
+        training, _ = divide(call, [call.receiver], "sample draws rows", random=True)
+        return restricted(call.receiver, training, call.step)
+    return call.receiver.changed(lambda facts: facts.adding(Mark("shuffled", call.step)))
+
+
+@handles("drop")
+def _drop(call: Call) -> Value:
+    dropped = call.argument(0, "index")
+    for taken in dropped.facts.rows if dropped else ():
+        for rows in call.ledger.parts:
+            if (
+                taken.split
+                and rows.split == taken.split
+                and rows.ancestors == taken.ancestors
+                and rows is not taken
+            ):
+                return restricted(call.subject, rows, call.step)
+    return Value(call.subject.facts)
+
+
+@handles("take skip")
+def _take_or_skip(call: Call) -> Value | None:
+    data = call.receiver
+    if data is None or not data.facts.marked("shuffled"):
+        return None
+    if data not in call.ledger.selections:
+        call.ledger.selections[data] = call.ledger.divide(data.facts, call.step)
+    if call.name == "skip":
+        call.ledger.split(data.facts, call.step.noting("Shuffled rows are cut in two"), random=True)
+    return restricted(data, call.ledger.selections[data][call.name == "skip"], call.step)
+
+
+@handles("audio_dataset_from_directory image_dataset_from_directory flow_from_directory flow_from_dataframe")
+def _keras_subset(call: Call) -> Value:
+    data = Value(call.facts)
+    subset = call.option("subset")
+    if call.option("class_names") is None and call.option("classes") is None:
+        data.facts = data.facts._replace(labels="sorted")
+    if subset is None:
+        return data
+    training, held = divide(call, [data], "validation_split cuts off rows", random=True)
+    parts = [restricted(data, rows, call.step) for rows in (training, held)]
+    return sequence(parts) if subset == "both" else parts[subset == "validation"]
+
+
+@handles("Subset")
+def _subset(call: Call) -> Value | None:
+    indices = call.argument(1, "indices")
+    if indices is None:
+        return None
+    rows = indices.facts.rows or frozenset({Rows("some")})
+    return call.subject.changed(lambda facts: facts._replace(rows=rows))

@@ -1,0 +1,175 @@
+"""What subscripts, attributes, arithmetic and comparisons do to the data."""
+
+import ast
+
+from voxeval.audit.code.ledger import Ledger
+from voxeval.audit.code.library.arrays import altered, hardened
+from voxeval.audit.code.library.containers import looked_up
+from voxeval.audit.code.library.splitting import restricted
+from voxeval.audit.code.values import (
+    PREDICTED,
+    UNKNOWN,
+    Facts,
+    Mark,
+    Rows,
+    Step,
+    Value,
+    collected,
+    computed,
+    either,
+    element_of,
+    lineage,
+    merge,
+    sequence,
+)
+
+_METADATA = {"shape", "size", "ndim", "dtype", "columns", "classes_", "categories_", "best_params_", "device"}
+_VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module"}
+_LONGEST_TEXT = 300
+
+
+def attribute(owner: Value, name: str) -> Value:
+    if owner.path:
+        return Value(path=f"{owner.path}.{name}")
+    if name in owner.entries:
+        return owner.entries[name]
+    if name in _VIEWS:
+        return owner
+    return Value() if name in _METADATA else _column(owner, name)
+
+
+def _column(table: Value, name: str) -> Value:
+    """Return a column that was never assigned. It is kept, since it may be changed in place."""
+    column = Value(
+        table.facts._replace(role="") if table.entries and table.facts.role != "metric" else table.facts
+    )
+    if table.facts.unit == "table" and table.maker != "dict":
+        table.entries[name] = column
+    return column
+
+
+def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
+    key = index.constant
+    if key is not UNKNOWN and str(key) in owner.entries:
+        return owner.entries[str(key)]
+    if owner.maker == "dict":
+        return looked_up(owner, index)
+    if owner.items and isinstance(key, int) and -len(owner.items) <= key < len(owner.items):
+        return owner.items[key]
+    if isinstance(key, str):
+        return _column(owner, key)
+    if index.maker in ("mask", "~mask"):
+        return _masked(owner, index, step, ledger)
+    if owner.items and not owner.facts.rows:
+        return looked_up(owner, index)
+    if any(rows.side != "all" for rows in index.facts.rows) and not index.facts.role:
+        return _selected(owner, index.facts)
+    if index.facts.marked("shuffled"):
+        return owner.changed(lambda facts: facts.adding(Mark("shuffled", step)))
+    if index.items is not None or index.facts.unit == "table":
+        return Value(owner.facts)
+    return element_of(owner)
+
+
+def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
+    owner.own_rows()
+    drawn = mask.facts.marked("random")[0].step
+    if drawn not in ledger.selections:
+        ledger.selections[drawn] = ledger.divide(owner.facts, step)
+        ledger.split(owner.facts, step.noting("A random mask picks rows"), random=True)
+    return restricted(owner, ledger.selections[drawn][mask.maker == "~mask"], step)
+
+
+def negated(value: Value) -> Value:
+    if value.maker == "mask":
+        return Value(value.facts, maker="~mask")
+    if value.facts.role or not value.facts.rows:
+        return Value(value.facts)
+    return Value(Facts(rows=frozenset({Rows("some")})))
+
+
+def _selected(owner: Value, index: Facts) -> Value:
+    for rows in index.rows:
+        if not rows.by_name:
+            rows.ancestors |= lineage(owner.facts.rows) - index.rows
+    trail = index.trail[-1:]
+    unit = index.unit if index.unit in ("clip", "batch") else owner.facts.unit
+    return owner.changed(
+        lambda facts: facts._replace(rows=index.rows, unit=unit, trail=facts.trail[:4] + trail)
+    )
+
+
+def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value:
+    """``x[:n]`` and ``x[n:]`` are the two sides of a split at ``n``."""
+    facts = owner.facts
+    cut = bounds.lower or bounds.upper
+    if owner.items is not None and not facts.marked("shuffled"):
+        ends = [getattr(end, "value", UNKNOWN) if end else None for end in (bounds.lower, bounds.upper)]
+        lower, upper = (end if isinstance(end, int) else None for end in ends)
+        return sequence(owner.items[lower:upper])
+    if cut is None or facts.role or facts.unit in ("clip", "batch") or not (facts.rows or facts.marks):
+        return Value(facts, element=owner.element)
+    key = ast.dump(cut)
+    if bounds.lower is None or key not in ledger.selections:
+        if bounds.lower and bounds.upper and not facts.marked("shuffled"):
+            return _selection(owner, Rows("some", lineage(facts.rows)))
+        ledger.selections.setdefault(key, ledger.divide(facts, step))
+    if bounds.lower and facts.marked("shuffled"):
+        ledger.split(facts, step.noting("Shuffled rows are cut in two"), random=True)
+    if key in ledger.selections and (facts.marked("shuffled") or not isinstance(cut, ast.Constant)):
+        return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
+    return _selection(owner, Rows("some", lineage(facts.rows)))
+
+
+def _selection(owner: Value, rows: Rows) -> Value:
+    if any(each.side in ("train", "held") and each.split for each in owner.facts.rows):
+        return owner.changed(lambda facts: facts)
+    return owner.changed(lambda facts: facts._replace(rows=frozenset({rows})))
+
+
+def store(owner: Value, key: str | None, value: Value) -> None:
+    """Assign to an item or a column."""
+    if key is not None:
+        owner.entries[key] = value
+        if not value.facts.role:
+            owner.facts = merge([owner.facts, value.facts._replace(labels=owner.facts.labels)])
+        return
+    if owner.maker == "dict" or owner.members:
+        owner.items, owner.element = None, either([*owner.members, value])
+    added = value.facts if owner.facts.unit == "clip" else collected(value.facts)
+    owner.facts = merge([owner.facts, added])
+
+
+def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) -> Value:
+    if isinstance(operator, ast.Add | ast.Div) and right.text:
+        joined = left.text + ("/" if isinstance(operator, ast.Div) else "") + right.text
+        return Value(merge([left.facts, right.facts]), constant=joined[-_LONGEST_TEXT:])
+    if isinstance(operator, ast.Add) and (left.items is not None or right.items is not None):
+        if left.items and right.items:
+            return sequence(left.items + right.items)
+        members = left.members + right.members
+        return Value(collected(computed([left, right]).facts), element=either(members) if members else None)
+    facts = merge([left.facts, right.facts])
+    statistics = right.facts.marked("statistic")
+    if isinstance(operator, ast.Sub | ast.Div) and statistics and left.facts.rows:
+        scaled = left.facts
+        if not left.facts.marked("statistic") and not left.facts.marked("fitted"):
+            scaled = scaled.adding(statistics[0]._replace(kind="fitted"))
+        return Value(scaled)
+    if isinstance(operator, ast.Add) and facts.marked("random"):
+        signal = right if left.facts.marked("random") else left
+        if signal.facts.unit in ("clip", "table") and not signal.facts.marked("random"):
+            return altered(signal.facts, step.noting("added noise"))
+    return Value(facts)
+
+
+def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Value:
+    facts = merge([left.facts, right.facts])
+    if isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE):
+        if facts.role in PREDICTED:
+            return hardened(facts, step)
+        if facts.marked("random") and not facts.rows:
+            return Value(facts, maker="mask")
+    if facts.role or not facts.rows or any(rows.split for rows in facts.rows):
+        return Value(facts)
+    return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))

@@ -1,0 +1,129 @@
+"""Audit a set of files, each as a program that may import the others or read what they write."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from voxeval.audit.code.catalogue import RULES
+from voxeval.audit.code.hints import group_clue
+from voxeval.audit.code.interpreter import Interpreter
+from voxeval.audit.code.ledger import Ledger
+from voxeval.audit.code.source import Source, find_files, read
+from voxeval.audit.code.values import Value
+from voxeval.audit.code.verdicts import conclude
+from voxeval.errors import InputError, unknown
+from voxeval.findings import Finding, worst_first
+
+_SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
+
+
+@dataclass(frozen=True)
+class CodeAudit:
+    files: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    suppressed: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "files": list(self.files),
+            "findings": [finding.to_dict() for finding in self.findings],
+            "suppressed": [finding.to_dict() for finding in self.suppressed],
+        }
+
+
+def audit_code(
+    *paths: str | os.PathLike[str], select: str | Iterable[str] = (), ignore: str | Iterable[str] = ()
+) -> CodeAudit:
+    """Find evaluation faults in scripts, notebooks and folders of them. The code is never run.
+
+    ``select`` keeps only these codes, and ``ignore`` drops these. What could not be analysed is listed
+    whatever is selected, unless ``not-analysed`` is ignored by name.
+    """
+    wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
+    project = _Project([read(file) for file in find_files(map(Path, paths))])
+    found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
+    ordered = worst_first(
+        sorted(
+            found.values(),
+            key=lambda each: (each.place.file, each.place.cell or 0, each.place.line, each.code),
+        )
+    )
+    silenced = [project.suppresses(finding) for finding in ordered]
+    return CodeAudit(
+        tuple(project.sources),
+        tuple(finding for finding, silent in zip(ordered, silenced, strict=True) if not silent),
+        tuple(finding for finding, silent in zip(ordered, silenced, strict=True) if silent),
+    )
+
+
+def _listed(codes: str) -> list[str]:
+    return codes.replace(",", " ").split()
+
+
+def _codes(given: str | Iterable[str]) -> set[str]:
+    codes = _listed(given if isinstance(given, str) else ",".join(given))
+    for code in codes:
+        if code not in RULES:
+            raise InputError(unknown("finding code", code, RULES))
+    return set(codes)
+
+
+class _Project:
+    def __init__(self, sources: list[Source]) -> None:
+        self.sources = {source.path.as_posix(): source for source in sources}
+        self.modules = {Path(os.path.abspath(each.path)): each for each in sources}  # noqa: PTH100 - keeps links
+
+    def findings(self) -> list[Finding]:
+        rule = RULES["not-analysed"]
+        found = [
+            Finding("not-analysed", rule.severity, reason, rule.remedy, place)
+            for source in self.sources.values()
+            for place, reason in source.gaps
+        ]
+        ledgers = {source: self._follow(source, {}, []) for source in self.sources.values() if source.blocks}
+        writers: dict[str, list[Source]] = {}
+        for source, ledger in ledgers.items():
+            for name in ledger.written:
+                writers.setdefault(name, []).append(source)
+        for source, ledger in ledgers.items():
+            # A file name that several programs write says nothing about which of them was read.
+            inputs = {name: writers[name][0] for name in ledger.read if len(writers.get(name, ())) == 1}
+            inputs = {name: writer for name, writer in inputs.items() if writer is not source}
+            if inputs:
+                written = {name: ledgers[writer].written[name] for name, writer in inputs.items()}
+                ledger = self._follow(source, written, list(inputs.values()))
+            found += ledger.faults.values()
+        return found
+
+    def _follow(self, source: Source, written: dict[str, Value], writers: list[Source]) -> Ledger:
+        ledger = Ledger(written=written)
+        interpreter = Interpreter(source, ledger, self._find_module)
+        interpreter.run()
+        conclude(ledger, group_clue([*interpreter.modules, *writers]) if ledger.random_splits else None)
+        return ledger
+
+    def _find_module(self, name: str, level: int, importer: str) -> Source | None:
+        """Look beside the importing file, then in each folder above it."""
+        folders = list(Path(os.path.abspath(importer)).parents)  # noqa: PTH100
+        for folder in folders[level - 1 : level] if level else folders:
+            stem = folder.joinpath(*name.split("."))
+            for file in (Path(f"{stem}.py"), stem / "__init__.py"):
+                if file in self.modules and self.modules[file] is not self.sources[importer]:
+                    return self.modules[file]
+        return None
+
+    def suppresses(self, finding: Finding) -> bool:
+        """Look for a comment on the finding's line, or alone on the line above."""
+        place = finding.place
+        line = place.line or 1
+        for block in self.sources[place.file or ""].blocks:
+            if block.cell == place.cell:
+                above = block.text_of(line - 1).lstrip()
+                comments = _SUPPRESSION.finditer(
+                    f"{block.text_of(line)}\n{above if above.startswith('#') else ''}"
+                )
+                return any(match[1] is None or finding.code in _listed(match[1]) for match in comments)
+        return False

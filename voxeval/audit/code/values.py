@@ -1,0 +1,279 @@
+"""What the auditor knows about a value without running the code."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from voxeval.audit.code.source import Block
+from voxeval.findings import Place
+
+Side = Literal["all", "some", "train", "held"]
+Role = Literal["", "output", "score", "hard", "metric"]  # "output": predicted, by a model of unknown kind
+Unit = Literal["", "clip", "batch", "table"]
+Labels = Literal["", "number", "text", "sorted"]  # "sorted": numbered by an encoder, alphabetically
+MarkKind = Literal[
+    "altered",  # a changed copy of one clip
+    "augmented",  # rows among which there are such copies
+    "batch-metric",
+    "distinct",  # each value once, as in a list of speakers
+    "first-seen",  # distinct values, in their order of appearance
+    "fitted",  # transformed by something that learned from the mark's rows
+    "matrix",  # a confusion matrix over alphabetically sorted classes
+    "predicted",  # by the mark's model, which had then been fitted on the mark's rows
+    "random",
+    "shuffled",
+    "statistic",  # a mean, deviation or extreme of the mark's rows
+]
+
+PREDICTED = ("output", "score", "hard")
+UNKNOWN = object()
+MOST_ITEMS = 64
+_ROLES: tuple[Role, ...] = ("", "output", "score", "hard", "metric")
+_UNITS: tuple[Unit, ...] = ("", "clip", "batch", "table")
+_LABELS: tuple[Labels, ...] = ("", "text", "number", "sorted")
+_TRAIL = 6
+_DEPTH = 3
+
+
+class Step(NamedTuple):
+    """A line of code, and what happens to the data there."""
+
+    block: Block
+    line: int
+    note: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(file=self.block.file, cell=self.block.cell, line=self.line)
+
+    @property
+    def order(self) -> tuple[str, int, int, str]:
+        return self.block.file, self.block.cell or 0, self.line, self.note
+
+    def noting(self, note: str) -> "Step":
+        return Step(self.block, self.line, note)
+
+
+@dataclass(eq=False)
+class Rows:
+    """A set of rows: a whole source, some selection from it, or one side of a split."""
+
+    side: Side
+    ancestors: frozenset["Rows"] = frozenset()
+    split: Step | None = None
+    called: str = ""  # "train", "validation" or "test", once the code has named them
+
+    @property
+    def by_name(self) -> bool:
+        """Whether only a name says that these are training or held-out rows."""
+        return self.split is None and self.side in ("train", "held")
+
+    def within(self, others: frozenset["Rows"]) -> bool:
+        return self in others or not self.ancestors.isdisjoint(others)
+
+
+def lineage(rows: frozenset[Rows]) -> frozenset[Rows]:
+    return rows.union(*(each.ancestors for each in rows))
+
+
+class Mark(NamedTuple):
+    """Something that was done to the data, and stays true of all that is computed from it."""
+
+    kind: MarkKind
+    step: Step
+    rows: frozenset[Rows] = frozenset()
+    model: "Value | None" = None
+
+
+class Facts(NamedTuple):
+    rows: frozenset[Rows] = frozenset()
+    role: Role = ""
+    unit: Unit = ""
+    labels: Labels = ""
+    marks: frozenset[Mark] = frozenset()
+    trail: tuple[Step, ...] = ()
+
+    def marked(self, kind: MarkKind) -> list[Mark]:
+        return sorted((mark for mark in self.marks if mark.kind == kind), key=lambda mark: mark.step.order)
+
+    def adding(self, mark: Mark) -> "Facts":
+        return self._replace(marks=self.marks | {mark})
+
+    def without(self, *kinds: MarkKind) -> "Facts":
+        return self._replace(marks=frozenset(mark for mark in self.marks if mark.kind not in kinds))
+
+    def through(self, step: Step) -> "Facts":
+        if step in self.trail:
+            return self
+        return self._replace(trail=(*self.trail[:1], *self.trail[1:][2 - _TRAIL :], step))
+
+    @property
+    def held(self) -> list[Rows]:
+        """The rows, if all that were split are held out."""
+        if any(rows.side == "train" for rows in self.rows):
+            return []
+        return [rows for rows in self.rows if rows.side == "held"]
+
+
+NOTHING = Facts()
+
+
+def merge(many: Iterable[Facts]) -> Facts:
+    """Return the facts of a value that is computed from several."""
+    result = NOTHING
+    for facts in many:
+        if result is NOTHING or facts is result:
+            result = facts
+        elif facts is not NOTHING:
+            result = Facts(
+                result.rows | facts.rows,
+                max(result.role, facts.role, key=_ROLES.index),
+                max(result.unit, facts.unit, key=_UNITS.index),
+                max(result.labels, facts.labels, key=_LABELS.index),
+                result.marks | facts.marks,
+                max(result.trail, facts.trail, key=len),
+            )
+    return result
+
+
+@dataclass(eq=False)
+class Scope:
+    parent: "Scope | None" = None
+    names: dict[str, "Value"] = field(default_factory=dict)
+    shared: set[str] = field(default_factory=set)  # declared global or nonlocal
+
+    def find(self, name: str) -> "Value | None":
+        if name in self.names:
+            return self.names[name]
+        return self.parent.find(name) if self.parent else None
+
+    def bind(self, name: str, value: "Value") -> None:
+        if name in self.shared and self.parent:
+            self.parent.bind(name, value)
+        else:
+            self.names[name] = value
+
+
+@dataclass(eq=False)
+class Definition:
+    """A function or class of the audited code."""
+
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef
+    block: Block
+    scope: Scope
+    owner: "Value | None" = None  # the class of a method
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """Values are changed in place, as Python's are, so two names for one list stay in step."""
+
+    facts: Facts = NOTHING
+    constant: object = UNKNOWN
+    items: list["Value"] | None = None  # of a sequence whose length is known
+    element: "Value | None" = None  # what a loop over any other sequence yields
+    entries: dict[str, "Value"] = field(default_factory=dict)  # attributes, keys and columns
+    path: str = ""  # the dotted name of something that is defined elsewhere
+    maker: str = ""  # the dotted name of the class or function that returned it
+    definition: Definition | None = None
+    instance: "Value | None" = None  # that a method is bound to
+    fitted: frozenset[Rows] | None = None
+    fitted_at: Step | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.maker.rpartition(".")[2]
+
+    @property
+    def text(self) -> str:
+        return self.constant if isinstance(self.constant, str) else ""
+
+    @property
+    def members(self) -> list["Value"]:
+        if self.items is not None:
+            return self.items
+        return [self.element] if self.element else []
+
+    def option(self, name: str, default: object = None) -> object:
+        """Return a keyword that the value was made with."""
+        return self.entries[name].constant if name in self.entries else default
+
+    def changed(self, change: Callable[[Facts], Facts], depth: int = _DEPTH) -> "Value":
+        """Copy the value, with the change made to it and to all that it holds."""
+        if self.definition or self.path or self.fitted is not None:
+            return self
+        copy = Value(change(self.facts), self.constant, maker=self.maker)
+        if depth:
+            copy.items = self.items and [item.changed(change, depth - 1) for item in self.items]
+            copy.element = self.element and self.element.changed(change, depth - 1)
+            copy.entries = {
+                key: entry if entry.constant is not UNKNOWN else entry.changed(change, depth - 1)
+                for key, entry in self.entries.items()
+            }
+        return copy
+
+    def own_rows(self) -> frozenset[Rows]:
+        """Return the rows, giving data of unknown origin an identity."""
+        if not self.facts.rows:
+            self.facts = self.facts._replace(rows=frozenset({Rows("all")}))
+        return self.facts.rows
+
+
+def literal(constant: object) -> Value:
+    return Value(constant=constant)
+
+
+def computed(values: Iterable[Value]) -> Value:
+    return Value(merge(value.facts for value in values))
+
+
+def sequence(items: list[Value]) -> Value:
+    facts = merge(item.facts for item in items)
+    return Value(facts, items=items) if len(items) <= MOST_ITEMS else Value(facts, element=either(items))
+
+
+def as_label(value: Value) -> Value:
+    """Let a constant that joins other data say whether it is text or a number."""
+    if isinstance(value.constant, str | int) and not value.facts.labels:
+        return Value(value.facts._replace(labels="text" if isinstance(value.constant, str) else "number"))
+    return value
+
+
+def either(values: list[Value], depth: int = _DEPTH) -> Value:
+    """Return a value that stands for any one of these."""
+    values = [value for value in dict.fromkeys(values) if value.constant is not None] or values[:1]
+    if len(values) == 1:
+        return values[0]
+    for value in values:
+        if value.definition or value.path or value.fitted is not None or "__class__" in value.entries:
+            return value
+    result = computed(map(as_label, values))
+    result.maker = next((value.maker for value in values if value.maker), "")
+    if depth:
+        lists = [value.items for value in values if value.items]
+        if lists and len({len(items) for items in lists}) == 1 and not any(each.element for each in values):
+            result.items = [either(list(column), depth - 1) for column in zip(*lists, strict=True)]
+        elif members := [member for value in values for member in value.members]:
+            result.element = either(members, depth - 1)
+        entries: dict[str, list[Value]] = {}
+        for value in values:
+            for key, entry in value.entries.items():
+                entries.setdefault(key, []).append(entry)
+        result.entries = {key: either(found, depth - 1) for key, found in entries.items()}
+    return result
+
+
+def element_of(value: Value) -> Value:
+    """Return what a loop over the value yields."""
+    if value.members:
+        return either(value.members)
+    if value.maker == "dict":
+        return Value()
+    return Value(value.facts._replace(unit="clip" if value.facts.unit in ("table", "clip") else ""))
+
+
+def collected(facts: Facts) -> Facts:
+    """Return the facts of many such clips or batches, gathered into one container."""
+    copies = {mark._replace(kind="augmented") for mark in facts.marks if mark.kind == "altered"}
+    return facts._replace(unit="table", marks=facts.marks | copies)

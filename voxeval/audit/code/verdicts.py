@@ -1,0 +1,93 @@
+"""The faults that only show once the whole program has been followed."""
+
+from voxeval.audit.code.ledger import Choice, Ledger
+from voxeval.audit.code.values import Mark, Rows, Step
+
+
+def conclude(ledger: Ledger, clue: Step | None) -> None:
+    _ungrouped_splits(ledger, clue)
+    _tuning_on_test(ledger)
+    _scores_on_training_rows(ledger)
+
+
+def _ungrouped_splits(ledger: Ledger, clue: Step | None) -> None:
+    for step, facts in ledger.random_splits:
+        if clue:
+            message = (
+                f"{step.note} without regard to groups, and {clue.note!r} shows that the clips have them."
+            )
+            trail = [clue.noting("clips share speakers or recordings"), *facts.trail, step]
+            ledger.report("ungrouped-split", step, message, trail)
+        else:
+            message = (
+                f"{step.note} without regard to groups. The code does not show whether the clips have any."
+            )
+            ledger.report("split-not-judged", step, message, [*facts.trail, step])
+
+
+def _related(one: Rows, other: Rows) -> bool:
+    """Whether two different sets of rows belong to one experiment."""
+    if one.within(frozenset({other})) or other.within(frozenset({one})):
+        return False
+    if one.by_name or other.by_name:
+        return True
+    splits = {rows.split for rows in (one, *one.ancestors) if rows.split}
+    return any(rows.split in splits for rows in (other, *other.ancestors))
+
+
+def _has_separate_test(ledger: Ledger, choice: Choice) -> bool:
+    others = {rows for rows in ledger.parts if rows.side == "held" and _related(rows, choice.rows)}
+    if choice.rows.called == "validation":
+        return any(rows.called == "test" for rows in others) or _any_scored(ledger, others)
+    return _any_scored(ledger, others - {each.rows for each in ledger.choices})
+
+
+def _any_scored(ledger: Ledger, rows: set[Rows]) -> bool:
+    return any(not rows.isdisjoint(scoring.facts.rows) for scoring in ledger.scorings)
+
+
+def _tuning_on_test(ledger: Ledger) -> None:
+    for choice in {(each.rows, each.step): each for each in reversed(ledger.choices)}.values():
+        later = [
+            each.step for each in ledger.scorings[choice.scorings_before :] if choice.rows in each.facts.held
+        ]
+        is_result = later or choice.reports or choice.rows.called == "test"
+        if is_result and not _has_separate_test(ledger, choice):
+            message = (
+                f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
+            )
+            ledger.report("tuned-on-test", choice.step, message, [*choice.trail, choice.step, *later[:1]])
+
+
+def _overlap(scored: frozenset[Rows], prediction: Mark) -> str:
+    """Say how the scored rows relate to those that the model was fitted on."""
+    fitted = prediction.rows
+    if not fitted or not scored:
+        return ""
+    if all(rows.within(fitted) for rows in scored):
+        if any(rows.side == "held" and rows.split for rows in scored):
+            return "held out in name only"
+        return "same" if scored <= fitted else ""
+    whole = all(rows.side == "all" for rows in scored)
+    return "whole" if whole and all(rows.split and scored <= rows.ancestors for rows in fitted) else ""
+
+
+def _scores_on_training_rows(ledger: Ledger) -> None:
+    judged = [
+        (scoring, mark, _overlap(scoring.facts.rows, mark))
+        for scoring in ledger.scorings
+        for mark in scoring.facts.marked("predicted")
+    ]
+    honest = {mark.model for _, mark, overlap in judged if not overlap}
+    for scoring, mark, overlap in judged:
+        if not overlap or "train" in scoring.shown_as:
+            continue
+        if overlap == "held out in name only":
+            message = "The model was fitted on the held-out rows that it is scored on."
+        elif mark.model in honest and not scoring.shown_as:
+            continue
+        elif overlap == "whole":
+            message = "The score is over all rows, including those that the model was fitted on."
+        else:
+            message = "The score comes from the rows that the model was fitted on, and is not shown as such."
+        ledger.report("scored-on-train", scoring.step, message, [*scoring.facts.trail, scoring.step])

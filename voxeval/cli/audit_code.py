@@ -1,0 +1,38 @@
+"""The command ``voxeval audit code``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from voxeval.cli import options as opt
+from voxeval.cli.output import finish
+from voxeval.errors import InputError
+from voxeval.storage import json_text, write_text
+
+
+def code(
+    paths: Annotated[list[Path], Argument(help="Scripts, notebooks or folders of them.", show_default=False)],
+    select: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Report only this code; repeatable.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Leave out this code; repeatable.")
+    ] = None,
+    sarif: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings as SARIF.")] = None,
+    json: opt.Json = False,
+) -> None:
+    """Find leaks and scoring faults in evaluation code, without running it."""
+    from voxeval.audit.code import audit_code
+    from voxeval.report.audit_code import code_audit
+    from voxeval.report.sarif import sarif_log
+
+    if sarif and sarif.suffix.lower() in (".py", ".ipynb"):
+        raise InputError(f"--sarif would write over {sarif}. Give it a file of its own, such as audit.sarif.")
+    result = audit_code(*paths, select=select or (), ignore=ignore or ())
+    if sarif:
+        try:
+            write_text(sarif, json_text(sarif_log(result)))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{sarif} cannot be written: {error}. Give --sarif another file.") from error
+    finish(result, code_audit(result), json)
