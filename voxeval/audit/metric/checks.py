@@ -13,14 +13,14 @@ from voxeval.audit.metric.result import MetricAudit, Outcome
 from voxeval.audit.metric.subject import Subject
 from voxeval.audit.metric.trial import Trial
 from voxeval.errors import InputError
-from voxeval.findings import Finding
+from voxeval.findings import Finding, errors_in
 
 CHECKS: dict[str, Callable[[Trial], Outcome]] = {
     "values": value_checks.values,
     "conventions": input_checks.conventions,
-    "class-counts": value_checks.class_counts,
     "score-ties": value_checks.score_ties,
     "many-rows": value_checks.many_rows,
+    "class-counts": value_checks.class_counts,
     "edge-cases": value_checks.edge_cases,
     "settings": value_checks.settings,
     "input-forms": input_checks.input_forms,
@@ -28,6 +28,7 @@ CHECKS: dict[str, Callable[[Trial], Outcome]] = {
 }
 # Once one of these fails, later checks of the value would only find the same fault again.
 _FUNDAMENTAL = ("values", "score-ties", "many-rows")
+_UNEXPLAINED = ("wrong-value", "crash", "zero-division-crash", "absent-classes")
 
 
 def stopped(target: str, metric: str | None, finding: Finding, reason: str) -> MetricAudit:
@@ -51,14 +52,34 @@ def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
             return stopped(target, None, finding, "the metric is not known")
         if named is not None:
             readings, notes = _reconciled(discovery, readings, named)
-    trial = Trial(discovery, readings[0])
-    outcomes = _outcomes(trial)
+    trial, outcomes = _best_outcomes(Trial(discovery, readings[0]))
     outcomes["values"] = outcomes["values"]._replace(findings=(*outcomes["values"].findings, *notes))
     reading = trial.reading
     convention = reading.convention.describe()
     convention["returns"] = f"result{reading.path}, tried with {reading.classes} classes"
     computes = tuple(each.metric.name for each in readings if each.is_right)
     return MetricAudit(target, reading.metric.name, computes, convention, outcomes, subject.calls)
+
+
+def _best_outcomes(trial: Trial) -> tuple[Trial, dict[str, Outcome]]:
+    """A function written for lists, as with `set(y_true + y_pred)`, can pass for one of arrays at first."""
+    outcomes, listed = _outcomes(trial), trial.called_with(container="list")
+    errors = _errors(outcomes)
+    is_open = trial.reading.convention.container == "numpy" and not trial.discovery.request.container
+    if (
+        not (is_open and errors and all(error.code in _UNEXPLAINED for error in errors))
+        or listed.first_failure()
+    ):
+        return trial, outcomes
+    if _errors(second := _outcomes(listed)):
+        return trial, outcomes
+    message = f"It is right on lists, but not on NumPy arrays. {errors[0].message}"
+    warning = replace(trial.note("input-form", message, "warning"), evidence=errors[0].evidence)
+    return listed, second | {"input-forms": Outcome((warning,))}
+
+
+def _errors(outcomes: dict[str, Outcome]) -> list[Finding]:
+    return errors_in(finding for outcome in outcomes.values() for finding in outcome.findings)
 
 
 def _outcomes(trial: Trial) -> dict[str, Outcome]:

@@ -109,7 +109,7 @@ class Convention:
         codes = np.arange(classes)
         styles: dict[str, Array] = {
             "from-one": codes + 1,
-            "from-two": codes + 2,
+            "spaced": 3 * codes + 2,
             "reversed": codes[::-1],
             "signs": 2 * codes - 1,
             "booleans": codes > 0,

@@ -11,7 +11,7 @@ from voxeval.audit.metric import candidates
 from voxeval.audit.metric.agreement import Agreement, agreement
 from voxeval.audit.metric.conventions import Convention
 from voxeval.audit.metric.mistakes import Mistake, Wrong, mistakes, other_metrics
-from voxeval.audit.metric.references import REFERENCES, Reference, average_in, families_in
+from voxeval.audit.metric.references import REFERENCES, Reference, average_in, families_in, words
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.subject import Answer, Subject
 from voxeval.errors import InputError, unknown
@@ -51,26 +51,51 @@ class Discovery:
             self._right(metric, usual),
             self._mistaken(metric, usual),
             self._right(metric, rare),
-            self._mistaken(metric, rare),
+            self._mistaken(metric, [each for each in rare if each[0].labels in ("from-zero", "floats")]),
         )
         return next(readings, None) or self._nearest(metric, usual + rare)
 
     def identify(self) -> list[Reading]:
         """Return each metric that the function computes under the first convention that gives one."""
-        for sample in (REFERENCES["null_accuracy"], REFERENCES["roc_auc"]):
-            metrics = [metric for metric in REFERENCES.values() if metric.scored == sample.scored]
-            attempts = list(self._attempts(candidates.usual, sample, self._class_counts(sample)))
-            # Plain labels go first: on one-hot rows, a two-class recall would pass for accuracy.
-            attempts.sort(key=lambda attempt: attempt[0].takes != "labels")
-            for attempt in chain(attempts, self._rare_attempts(sample)):
-                found: dict[str, Reading] = {}
-                for metric in metrics:
-                    if attempt[1] == 2 or metric.average != "binary":
-                        for reading in self._matches(metric, attempt, metric, by_name=False):
-                            found.setdefault(reading.path, reading)
-                if found:
-                    return [each for path, each in found.items() if not _is_part(path, found)]
+        # Scores go first, since the AUC of hard labels is the UAR.
+        samples = (REFERENCES["roc_auc"], REFERENCES["null_accuracy"])
+        usual = [
+            (sample, attempt)
+            for sample in samples
+            for attempt in self._attempts(candidates.usual, sample, self._class_counts(sample))
+        ]
+        # Plain labels go before one-hot rows, on which a two-class recall would pass for accuracy.
+        usual.sort(key=lambda each: (not each[0].scored, each[1][0].takes != "labels"))
+        rare = ((sample, attempt) for sample in samples[::-1] for attempt in self._rare_attempts(sample))
+        for sample, attempt in chain(usual, rare):
+            if not self._ask(sample, attempt)[-1].figures:
+                continue
+            found: dict[str, Reading] = {}
+            for metric in REFERENCES.values():
+                if metric.scored == sample.scored and (attempt[1] == 2 or not metric.has_two_classes):
+                    if metric.is_interpolated and not self._may_be_eer(attempt):
+                        continue
+                    for reading in self._matches(metric, attempt, metric, by_name=False):
+                        found.setdefault(reading.path, reading)
+            if found:
+                return [each for path, each in found.items() if not _is_part(path, found)]
         return []
+
+    def _may_be_eer(self, attempt: Attempt) -> bool:
+        """Spare the large cases that the equal error rate needs, unless small ones come near it."""
+        cases = REFERENCES["roc_auc"].telling_cases(2)
+        expected = np.array([REFERENCES["equal_error_rate"](case) for case in cases])
+        return any(
+            np.allclose(np.array(values) / scale, expected, atol=0.2) and np.ptp(values) > 0
+            for values in self._figures(REFERENCES["roc_auc"], attempt, by_name=False).values()
+            if not any(value.ndim for value in values)
+            for scale in (1, 100)
+        )
+
+    def other_name(self, reading: Reading) -> str | None:
+        """Return the name of the figure that was read, if it is another metric's."""
+        name = self._ask(reading.metric, (reading.convention, reading.classes))[0].figures[reading.path].name
+        return name if _name_fit(name, reading.metric) < 0 and "accuracy" not in families_in(name) else None
 
     def explain(self, reading: Reading) -> Mistake | None:
         """Return the known mistake that a reading's figures amount to."""
@@ -78,9 +103,11 @@ class Discovery:
         return next((each.mistake for each in found if each.path == reading.path), None)
 
     def _class_counts(self, metric: Reference) -> Sequence[int]:
-        if metric.average == "binary":
+        if metric.has_two_classes:
             if self.request.classes not in (None, 2):
-                raise InputError(f"{metric.name} is of two classes. Use --as {metric.name}_macro for more.")
+                raise InputError(
+                    f"{metric.name} has two classes. Leave --classes out, or name an average such as f1_macro."
+                )
             return [2]
         if self.request.classes:
             return [self.request.classes]
@@ -96,7 +123,7 @@ class Discovery:
 
     def _rare_attempts(self, metric: Reference) -> Iterator[Attempt]:
         yield from self._attempts(candidates.unusual, metric, self._class_counts(metric))
-        if metric.average != "binary" and not self.request.classes:
+        if not (metric.has_two_classes or self.request.classes):
             fixed = self._attempts(candidates.usual, metric, _FIXED_CLASS_COUNTS)
             for convention, classes in fixed:
                 if convention.container != "pandas" and convention.takes not in ("logit-rows", "batches"):
@@ -129,7 +156,8 @@ class Discovery:
             paths = [p for p, name in names.items() if wanted in (p, name, p.strip("[]'."))]
         elif by_name:
             fits = {path: _name_fit(name, metric) for path, name in names.items()}
-            paths = [path for path, fit in fits.items() if fit == max(fits.values())]
+            best = max(fits.values(), default=0)
+            paths = sorted((path for path in fits if best <= 0 or fits[path] == best), key=lambda p: -fits[p])
         else:
             paths = list(names)
         return {path: [answer.figures[path].value for answer in answers] for path in paths}
@@ -157,7 +185,9 @@ class Discovery:
                     yield each
 
     def _is_named(self, metric: Reference, attempt: Attempt, path: str) -> bool:
-        return _name_fit(self._ask(metric, attempt)[0].figures[path].name, metric) > 0
+        """Whether a figure is named for the metric as a whole, and not for one class."""
+        name = self._ask(metric, attempt)[0].figures[path].name
+        return _name_fit(name, metric) > 0 and not any(word.isdigit() for word in words(name))
 
     def _mistaken(
         self, metric: Reference, attempts: Iterable[Attempt], only: Sequence[Mistake] | None = None

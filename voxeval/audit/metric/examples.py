@@ -61,9 +61,12 @@ def evidence(
     header = [line for prefix, line in _IMPORTS.items() if prefix in text]
     if "= figures(" in text:
         header.append("from voxeval.audit.metric.outputs import figures")
-    header.append(
-        f"from voxeval.audit.metric import load_function\n\n{name} = load_function({subject.target!r})"
-    )
+    if not re.search("<|^__main__:", subject.target):  # a lambda or a local function cannot be imported
+        header += [
+            "from voxeval.audit.metric import load_function",
+            "",
+            f"{name} = load_function({subject.target!r})",
+        ]
     return {
         "rows": len(verdict.case),
         "arguments": arguments,

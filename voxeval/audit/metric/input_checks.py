@@ -38,6 +38,10 @@ def _conventions(trial: Trial) -> Iterator[Finding]:
         )
     elif " " in reading.metric.family:
         yield trial.note("convention-shape", f"It returns the {reading.metric.family}.")
+    if name := trial.discovery.other_name(reading):
+        yield trial.note(
+            "misleading-name", f"It returns {reading.metric.name} under the name {name!r}.", "warning"
+        )
     convention = reading.convention
     is_guess = known_order(trial.subject, trial.discovery.request) is None and convention.takes != "matrix"
     if (
@@ -63,6 +67,9 @@ def input_forms(trial: Trial) -> Outcome:
         other = "list" if convention.container == "numpy" else "numpy"
         what = "Lists" if other == "list" else "NumPy arrays"
         probes.append(("input-form", what, trial.called_with(container=other), trial.cases))
+    if convention.takes == "labels" and "prob" in "".join(convention.roles).lower():
+        soft = trial.read_as(classes=2).called_with(takes="scores")
+        probes.append(("input-form", "Probabilities", soft, soft.cases))
     is_plain = (convention.truth, convention.labels) == ("labels", "from-zero")
     if not is_plain and not reading.metric.scored:
         plain = trial.called_with(truth="labels", takes="labels", labels="from-zero")

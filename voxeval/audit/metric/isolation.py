@@ -86,6 +86,7 @@ def serve(name: str) -> None:
     try:
         loaded = load(target)
         (folder / "loaded").touch()
+        sys.path.append(str(Path(target.rpartition(":")[0]).parent))  # for imports inside the function
         reply = run_checks(loaded, target, request)
     except InputError as error:
         reply = str(error)

@@ -119,6 +119,7 @@ def _of_f_scores(right: Reference) -> Iterator[Mistake]:
         yield Mistake(
             "beta-not-squared", "1 + beta is squared as a whole", weighing((1 + beta) ** 2, beta**2)
         )
+        yield Mistake("beta-not-squared", "beta is squared twice", of_beta(beta**2, right.average))
         yield Mistake("other-metric", "it computes F1, whatever beta is", of_beta(1, right.average))
     what = "the factor 2 (for F-beta, 1 + beta squared) is missing"
     yield Mistake("missing-factor-2", what, weighing(1, beta**2))

@@ -33,9 +33,34 @@ def figures(result: Any, names: Sequence[str] = ()) -> dict[str, Figure]:
 def _walk(value: Any, path: str, name: str, names: Sequence[str], depth: int) -> Iterator[tuple[str, Figure]]:
     if (numbers := _numbers(value)) is not None:
         yield path, Figure(numbers, name, isinstance(value, str | Mapping | None))
+    for key, column in _columns(value).items():
+        yield f"{path} as {key!r} of each class", Figure(column, f"{name} {key}".strip(), True)
     if depth < _DEEPEST and len(parts := _parts(value, names)) <= _MOST_PARTS:
         for step, label, part in parts:
             yield from _walk(part, path + step, f"{name} {label}".strip(), (), depth + 1)
+
+
+def _columns(value: Any) -> dict[str, Array]:
+    """Turn a record for each class into an array for each field."""
+    if isinstance(value, Mapping) and _is_by_class(value):
+        value = _in_order(value)
+    if not (isinstance(value, list) and value and all(isinstance(each, Mapping) for each in value)):
+        return {}
+    columns = {key: _numbers([each.get(key) for each in value]) for key in value[0] if isinstance(key, str)}
+    return {key: column for key, column in columns.items() if column is not None}
+
+
+def _is_by_class(table: Mapping[Any, Any]) -> bool:
+    names = (key for key in table if isinstance(key, str))
+    return bool(table) and all(re.fullmatch(r"(class.?)?\d+", name, re.IGNORECASE) for name in names)
+
+
+def _in_order(table: Mapping[Any, Any]) -> list[Any]:
+    """Return the values by class, with "10" after "9"."""
+    return [
+        table[key]
+        for key in sorted(table, key=lambda key: (len(key), key) if isinstance(key, str) else (0, key))
+    ]
 
 
 def _parts(value: Any, names: Sequence[str]) -> list[tuple[str, str, Any]]:
@@ -65,10 +90,12 @@ def _numbers(value: Any) -> Array | None:
 
 
 def _by_class(table: Mapping[Any, Any]) -> Array | None:
-    if not table or any(isinstance(key, str) and not re.fullmatch(r"(class.?)?\d+", key) for key in table):
+    if not _is_by_class(table):
         return None
+    if all(isinstance(row, Mapping) and _is_by_class(row) for row in table.values()):
+        table = {(true, predicted): n for true, row in table.items() for predicted, n in row.items()}
     if all(isinstance(key, tuple) for key in table):
         classes = sorted({each for key in table for each in key})
         return np.array([[table.get((row, column), 0) for column in classes] for row in classes], float)
-    rows = [_numbers(table[key]) for key in sorted(table)]
+    rows = [_numbers(row) for row in _in_order(table)]
     return None if any(row is None for row in rows) else _numbers(rows)

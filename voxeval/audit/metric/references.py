@@ -69,6 +69,10 @@ class Reference:
         """There are several accepted ways to find the equal error rate, which agree only on many rows."""
         return self.family == "equal_error_rate"
 
+    @property
+    def has_two_classes(self) -> bool:
+        return self.average == "binary" or self.is_interpolated
+
     def __call__(self, case: Case, undefined: float = 0.0) -> Array:
         with np.errstate(all="ignore"):
             return np.asarray(self.formula(case, undefined), float)

@@ -4,7 +4,7 @@ REMEDIES = {
     "wrong-value": "Work the example by hand. If the function was called wrongly, set --takes or --order.",
     "crash": "Handle this input, which is valid.",
     "swapped-arguments": "Recall divides by TP + FN, and precision by TP + FP. If the names mislead, set --order.",
-    "transposed-matrix": "Put the true classes in rows. If it is to read predicted rows, pass --order prediction-first.",
+    "transposed-matrix": "Put true classes in rows. If its input has predicted rows, pass --order prediction-first.",
     "wrong-positive-class": "Score class 1, or the class that the caller names, and rank high scores first.",
     "micro-for-macro": "Score each class, then take the plain mean. Pooled counts let the largest class decide.",
     "weighted-for-macro": "Take the plain mean over the classes, without their sizes.",

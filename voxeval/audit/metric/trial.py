@@ -92,7 +92,8 @@ class Trial:
         if not self._gives_same(verdict, case):
             return "keeps-state", "The same input gives another value the second time."
         random = np.random.default_rng(0)
-        if all(self._gives_same(verdict, case.rows(random.permutation(len(case)))) for _ in range(4)):
+        orders = [case.truth.argsort(kind="stable"), *(random.permutation(len(case)) for _ in range(6))]
+        if all(self._gives_same(verdict, case.rows(order)) for order in orders):
             return None
         if self.reading.convention.takes == "batches" or _BATCHING.search(self.subject.source):
             return "batch-averaged-metric", "The value depends on which rows share a batch."

@@ -1,5 +1,6 @@
 """Checks of the value: on ordinary input, with other numbers of classes, at the edges and at scale."""
 
+import re
 from collections.abc import Iterator
 from time import process_time
 
@@ -13,7 +14,7 @@ from voxeval.audit.metric.result import Outcome
 from voxeval.audit.metric.search import find_failure
 from voxeval.audit.metric.trial import Trial
 from voxeval.errors import listing
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Severity
 
 _INTERPOLATED = Outcome(untested="ways to interpolate the equal error rate differ on such input")
 _FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
@@ -32,19 +33,23 @@ def values(trial: Trial) -> Outcome:
 def class_counts(trial: Trial) -> Outcome:
     reading, request = trial.reading, trial.discovery.request
     is_flat = reading.convention.takes in ("figures", "scores", "logits")
-    if reading.metric.average == "binary":
+    if reading.metric.has_two_classes:
         return Outcome(untested=f"{reading.metric.name} is a metric of two classes")
     if is_flat or reading.convention.labels in ("signs", "booleans"):
         return Outcome(untested="this input can hold only two classes")
     if request.classes:
         return Outcome(untested=f"--classes fixes them at {request.classes}")
-    others = [trial.read_as(classes=count) for count in (2, 3, 4, 7, 12) if count != reading.classes]
+    others = [trial.read_as(classes=count) for count in (2, 3, 4, 7, 20) if count != reading.classes]
     failures = [(other, failure) for other in others if (failure := other.first_failure())]
     for other, failure in failures:
         if failure.got is None:
             continue
         mistake = trial.discovery.explain(other.reading) if other.reading.classes > 2 else None
         if (mistake and mistake.code != "skipped-class") or _is_general(trial, other.reading.classes):
+            if other.reading.classes > 7 and re.search("int8|byte", trial.subject.source):
+                return Outcome(
+                    (other.diagnosis(failure, "overflow", "Pairs of classes do not fit in a byte."),)
+                )
             return Outcome((other.read_as(mistake=mistake).diagnosis(failure),))
         what = f"It is right for {reading.classes} classes, but not for {other.reading.classes}."
         return Outcome((other.finding("class-count", what, other.smallest(failure), "warning"),))
@@ -56,14 +61,14 @@ def _is_general(trial: Trial, classes: int) -> bool:
     """Whether the function lays claim to this many classes, unlike one written for a fixed number."""
     convention = trial.reading.convention
     if classes == 2:
-        return False
+        return trial.reading.metric.scored
     if {"class_count", "class_list"} & set(convention.roles.values()):
         return True
     is_two_labels = trial.reading.classes == 2 and convention.takes_rows and convention.takes == "labels"
     return (
         is_two_labels
         and convention.truth == "labels"
-        and not trial.called_with(labels="from-two").first_failure()
+        and not trial.called_with(labels="spaced").first_failure()
     )
 
 
@@ -77,20 +82,41 @@ def edge_cases(trial: Trial) -> Outcome:
     else:
         edges = cases.edges(reading.classes)
     verdicts = [verdict for verdict in map(trial.judge, edges) if not verdict.is_right]
+    if crash := _crash_on_lists(trial, verdicts):
+        return Outcome((crash,))
     # A case that has two classes shows more than one that has a single row.
     verdicts.sort(key=lambda verdict: verdict.case.scored or verdict.case.without_unused().classes == 1)
     found: dict[tuple[str, bool], Finding] = {}
     for verdict in verdicts:
         code, what = _edge(trial, verdict)
         if (code, verdict.is_wrong) not in found:
-            is_plain = (
-                code.startswith("convention") and verdict.got is not None and np.isfinite(verdict.got).all()
-            )
-            is_plain = is_plain and not trial.reading.metric.family.endswith("_loss")
-            found[code, verdict.is_wrong] = trial.finding(
-                code, what, verdict, "error" if verdict.is_wrong else "info" if is_plain else "warning"
-            )
+            found[code, verdict.is_wrong] = trial.finding(code, what, verdict, _severity(trial, verdict))
+    if found.keys() & {("absent-classes", True), ("zero-division-crash", True)}:  # they name the cause
+        found = {key: each for key, each in found.items() if key[0] not in ("crash", "wrong-value")}
     return Outcome(tuple(each for (code, wrong), each in found.items() if wrong or (code, True) not in found))
+
+
+def _severity(trial: Trial, verdict: Verdict) -> Severity:
+    """A stated number for 0/0 is harmless. NaN, an exception or a dropped class may not be."""
+    if verdict.is_wrong:
+        return "error"
+    is_number = verdict.got is not None and np.isfinite(verdict.got).all()
+    is_plain = verdict.excuse == "convention-zero-division" and not trial.reading.metric.family.endswith(
+        "_loss"
+    )
+    return "info" if is_number and is_plain else "warning"
+
+
+def _crash_on_lists(trial: Trial, verdicts: list[Verdict]) -> Finding | None:
+    """Where numpy's integers give NaN for 0/0, Python's raise."""
+    listed = trial.called_with(container="list")
+    is_open = trial.reading.convention.container == "numpy" and not trial.discovery.request.container
+    if not is_open or any(verdict.is_wrong for verdict in verdicts) or listed.first_failure():
+        return None
+    for again in (listed.judge(verdict.case) for verdict in verdicts):
+        if again.is_wrong and isinstance(again.answer.error, ArithmeticError):
+            return listed.finding(*_edge(listed, again), again)
+    return None
 
 
 def _edge(trial: Trial, verdict: Verdict) -> tuple[str, str]:
