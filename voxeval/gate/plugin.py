@@ -20,7 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     group.addoption(
         "--voxeval-report", action="append", default=[], metavar="FILE",
-        help="Write the verdicts to a .json file, or a .md summary for a pull request. Repeatable.",
+        help="Write the verdicts to an .html page, a .json file, or a .md summary for a pull request. Repeatable.",
     )  # fmt: skip
 
 

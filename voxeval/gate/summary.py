@@ -1,4 +1,4 @@
-"""The verdicts of a pytest run: for the terminal, as JSON, and as Markdown for a pull request."""
+"""The verdicts of a pytest run: for the terminal, as JSON, as a page, and as Markdown for a pull request."""
 
 import re
 from collections import Counter
@@ -7,7 +7,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from voxeval.errors import printable
+from voxeval.errors import InputError, printable
+from voxeval.report.html import check_report_file
 from voxeval.storage import json_text, write_text
 
 REPORT_FORMAT = 1
@@ -34,8 +35,14 @@ def terminal_lines(verdicts: Verdicts) -> Iterator[tuple[str, str]]:
 
 def refusal(file: Path) -> str | None:
     """Say why a report cannot be written there."""
+    if file.suffix.lower() == ".html":
+        try:
+            check_report_file(file)
+        except InputError as error:
+            return f"--voxeval-report: {error}"
+        return None
     if file.suffix.lower() not in (".json", ".md") or file.is_dir():
-        return f"--voxeval-report: {file} must be a file whose name ends in .json or .md."
+        return f"--voxeval-report: {file} must be a file whose name ends in .html, .json or .md."
     if file.exists() and (head := file.read_bytes()[:200]) and _MARKER.encode() not in head:
         return f"--voxeval-report: {file} exists and is not a voxeval report. Give another name."
     return None
@@ -45,8 +52,14 @@ def write_report(file: Path, verdicts: Verdicts, *, complete: bool) -> None:
     """A run that was cut short, or that judged nothing, has not passed."""
     outcomes = Counter(verdict["outcome"] for verdict in verdicts)
     passed = complete and outcomes["passed"] > 0 and not outcomes["failed"]
+    tally = ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items())) or "no rule ran"
+    if file.suffix.lower() == ".html":
+        from voxeval.report.html.gate import gate_page
+
+        write_text(file, gate_page(verdicts, passed=passed, tally=tally))
+        return
     if file.suffix.lower() == ".md":
-        write_text(file, "\n".join(_markdown(verdicts, outcomes, passed)) + "\n")
+        write_text(file, "\n".join(_markdown(verdicts, tally, passed)) + "\n")
         return
     rules = [{key: value for key, value in verdict.items() if key != "position"} for verdict in verdicts]
     findings = [finding for verdict in verdicts for finding in verdict["findings"]]
@@ -58,8 +71,7 @@ def write_report(file: Path, verdicts: Verdicts, *, complete: bool) -> None:
     )
 
 
-def _markdown(verdicts: Verdicts, outcomes: Counter[str], passed: bool) -> Iterator[str]:
-    tally = ", ".join(f"{count} {outcome}" for outcome, count in sorted(outcomes.items())) or "no rule ran"
+def _markdown(verdicts: Verdicts, tally: str, passed: bool) -> Iterator[str]:
     yield f"<!-- {_MARKER} {REPORT_FORMAT} -->\n## Model gate {'passed' if passed else 'failed'}: {tally}\n"
     if verdicts:
         yield "| Gate | Rule | Verdict | Why |\n|---|---|---|---|"

@@ -1,0 +1,105 @@
+"""The page as a person uses it, in headless Chromium with no network."""
+
+import shutil
+
+import pytest
+
+from voxeval.report.html import write_report
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("needs chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Open a result's report. The page may log no error, and ask for nothing but itself."""
+    problems = []
+
+    def open_report(result, *, width=1200, audio=False, scripts=True):
+        file = tmp_path / "report.html"
+        write_report(result, file, audio=audio)
+        page = browser.new_page(
+            viewport={"width": width, "height": 800}, offline=True, java_script_enabled=scripts
+        )
+        page.on("pageerror", problems.append)
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on(
+            "request", lambda sent: sent.url.startswith((file.as_uri(), "data:")) or problems.append(sent.url)
+        )
+        page.goto(file.as_uri())
+        return page
+
+    yield open_report
+    for context in browser.contexts:
+        context.close()
+    assert problems == []
+
+
+def panel(page):
+    return " ".join(page.locator(".panel:visible").inner_text().split())
+
+
+def test_clicking_a_class_shows_its_counts_and_arithmetic(visit, worked):
+    page = visit(worked)
+    for shown in ("TP 70", "FP 32", "TN 455", "FN 19", "70 / (70 + 19) = 0.787", "70 / (70 + 32) = 0.686"):
+        assert shown in panel(page)
+    page.get_by_role("radio", name="no").click()
+    for shown in ("TP 455", "FP 19", "455 / (455 + 32) = 0.934", "(455 + 70) / 576 = 0.911"):
+        assert shown in panel(page)
+    assert page.locator(".in-row .in-column").inner_text() == "455"
+    page.get_by_role("rowheader", name="yes").click()
+    assert "TP 70" in panel(page)
+
+
+def test_the_keyboard_alone_changes_the_model_and_the_class(visit, evaluation, awkward_labels):
+    page = visit(evaluation)
+    for name in ("model", "class"):
+        for _ in range(10):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.name") == name:
+                break
+        page.keyboard.press("ArrowRight")
+    label, card = sorted(awkward_labels)[1], evaluation.models[evaluation.leaderboard[1].model]
+    assert f"TP {card.confusion.cell(true=label, predicted=label)} {label}, and found" in panel(page)
+    assert page.locator(".matrix:visible td:not(.corner)").all_inner_texts() == list(
+        map(str, card.confusion.ravel())
+    )
+    assert page.locator("#curves figcaption:visible").first.inner_text().startswith(f"{label}: area")
+    assert page.locator(".chosen:visible").count() == 2
+    assert page.locator("label:has([name=class]:checked)").all_inner_texts() == [label, label]
+
+
+def test_the_map_turns_to_speakers_and_picks_one_out(visit, evaluation, awkward_labels):
+    page = visit(evaluation)
+    assert page.locator(".legend:visible label").all_inner_texts() == ["all", *sorted(awkward_labels)]
+    page.get_by_role("radio", name="speaker").click()
+    page.get_by_role("radio", name="<i>2").click()
+    assert page.locator(".map:visible .dots path:not(.faint)").text_content() == "<i>2"
+
+
+def test_fifty_classes_fit_a_phone_and_are_chosen_from_a_list(visit, scored):
+    page = visit(scored(50), width=360)
+    page.get_by_role("combobox", name="Positive class").select_option(label="class 037")
+    assert "class 037, and found" in panel(page)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_every_section_fits_a_phone(visit, evaluation):
+    assert visit(evaluation, width=360).evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_without_scripts_every_class_is_in_sight(visit, worked):
+    assert visit(worked, scripts=False).locator(".panel:visible").count() == 2
+
+
+def test_the_players_play(visit, leakage):
+    player = visit(leakage, audio=True).locator("audio").first
+    player.press("Space")
+    assert player.evaluate("async audio => { await audio.play(); return audio.duration }") > 0.1

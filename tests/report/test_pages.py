@@ -1,0 +1,129 @@
+import html
+import re
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+
+import pytest
+from teams import GATE, predictions
+
+import voxeval
+from voxeval.audit.scores import audit_scores
+from voxeval.data.synthetic import PATTERN
+from voxeval.findings import Finding, Place
+from voxeval.report.html import check_report_file, write_report
+from voxeval.report.notebook import notebook_html
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(result, **options):
+        write_report(result, tmp_path / "new" / "report.html", **options)
+        return (tmp_path / "new" / "report.html").read_text(encoding="utf-8")
+
+    return write
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"(?s)<(style|script)>.*?</\1>|<[^>]*>", " ", page)).split())
+
+
+def test_the_verdict_leads_and_labels_stay_text(written, evaluation, awkward_labels):
+    page = written(evaluation)
+    titles = ["never heard", "Leaderboard", "Confusion matrix", "ROC", "Accuracy by speaker", "t-SNE"]
+    places = [words(page).index(title) for title in [*titles, "illustration", "importance", "Worst mistakes"]]
+    assert places == sorted(places)
+    assert all(label in words(page) for label in awkward_labels)
+    assert ("<b>x" in page, "<i>2" in page, page.count("</script>")) == (False, False, 1)
+    assert written(evaluation) == page
+
+
+def test_the_verdict_claims_no_more_than_was_checked(worked, leakage):
+    assert "leakage was not checked" in notebook_html(worked)
+    assert "cannot be trusted" in notebook_html(replace(worked, findings=leakage.findings))
+    assert "not shown to beat guessing" in notebook_html(
+        voxeval.score(predictions().assign(prediction="sad"))
+    )
+    assert "The split leaks" in notebook_html(leakage)
+    unheard = (Finding("audio-not-checked", "warning", "The audio was not compared."),)
+    assert "but not all could be" in notebook_html(replace(leakage, findings=unheard))
+    assert "No leak found" in notebook_html(replace(leakage, findings=()))
+
+
+def test_audio_is_held_only_on_request(written, leakage, voices):
+    clips = voxeval.load(voices, pattern=PATTERN)
+    rows = clips.rows.assign(path=clips.files, prediction="ah", start=0.05, end=0.2)
+    for result, players in ((leakage, 2), (voxeval.score(rows), 10)):
+        assert "data:audio" not in written(result)
+        assert written(result, audio=True).count("data:audio/mpeg") == players
+
+
+def test_a_clip_that_cannot_be_played_says_so(written, worked):
+    assert words(written(worked, audio=True)).count("No audio.") == 10
+
+
+def test_too_many_classes_for_a_matrix_give_the_common_mistakes(written, scored):
+    assert "the 100 classes with the lowest recall" in written(scored(101))
+
+
+def test_a_comparison_names_the_better_model(written):
+    assert "A is more accurate" in written(voxeval.compare(predictions(0.95), predictions(0.5)))
+
+
+def test_an_audit_of_scores_shows_fits_and_claims(written):
+    fitted = audit_scores({"recall": "0.70"}, positives=10, negatives=2)
+    assert "rounded 7 1 1 3 0.7000" in words(written(fitted))
+    recomputed = audit_scores({"accuracy": "0.95"}, matrix="455,32;19,70")
+    assert "0.95 0.9115" in words(written(recomputed))
+
+
+def test_any_result_with_findings_gets_a_page(written):
+    @dataclass
+    class OwnAudit:
+        findings: tuple
+
+        def to_dict(self):
+            return {"files": ["train.py"]}
+
+    evidence = {"trail": ["read <rows>", "fitted"], "cases": [{"got": 0.5, "expected": None}]}
+    finding = Finding(
+        "early-fit", "error", "It saw\x1b all.", "Split first.", Place("train.py", line=7), evidence
+    )
+    text = words(written(OwnAudit((finding,))))
+    for shown in ("1 error", "train.py, line 7", r"It saw\x1b all.", "Split first.", "read <rows> fitted"):
+        assert shown in text
+
+
+@pytest.mark.parametrize("name", ["report.txt", "mine.html", "folder.html", "mine.html/report.html"])
+def test_only_a_report_is_ever_replaced(tmp_path, worked, name):
+    (tmp_path / "mine.html").write_text("<p>mine")
+    (tmp_path / "folder.html").mkdir()
+    for attempt in (check_report_file, lambda file: write_report(worked, file)):
+        with pytest.raises(voxeval.InputError, match="Give"):
+            attempt(tmp_path / name)
+    assert (tmp_path / "mine.html").read_text() == "<p>mine"
+
+
+def test_a_notebook_gets_a_small_fragment_without_scripts(evaluation):
+    fragment = notebook_html(evaluation)
+    assert "Leaderboard" in fragment
+    assert not re.search("<(script|html|svg|input)", fragment)
+    assert len(fragment) < 15_000
+
+
+def test_the_gate_writes_a_page(pytester):
+    predictions(0.5).to_csv(pytester.mkdir("out") / "validation.csv", index=False)
+    predictions(speakers=range(20, 30)).to_csv(pytester.mkdir("data") / "train.csv", index=False)
+    for gate, expected in ((GATE, "failed min-accuracy"), ("[gates", "judged nothing")):
+        (pytester.path / "voxeval.toml").write_text(gate)
+        pytester.runpytest("--voxeval-report=gate.html")
+        text = words((pytester.path / "gate.html").read_text(encoding="utf-8"))
+        assert "The gate failed" in text
+        assert expected in text
+    (pytester.path / "mine.html").write_text("mine")
+    assert pytester.runpytest("--voxeval-report=mine.html").ret == pytest.ExitCode.USAGE_ERROR
+
+
+def test_checking_a_file_name_loads_nothing_heavy():
+    code = "import sys, voxeval.gate.summary; print({'jinja2', 'matplotlib', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,61 @@
+"""The templates, and how values are written into them. Users' text is always escaped."""
+
+import base64
+import hashlib
+import json
+import math
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from voxeval import __version__
+from voxeval.errors import counted, printable
+from voxeval.report.html import MARKER
+from voxeval.report.html.headlines import tally
+from voxeval.storage import json_text
+
+_LOADER = PackageLoader("voxeval.report.html")
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=_LOADER,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+    )
+    script = _LOADER.get_source(environment, "page.js")[0]
+    environment.filters.update(figure=_figure, along=_along, counted=counted, tally=tally, plain=_plain)
+    environment.globals.update(
+        marker=Markup(MARKER),
+        version=__version__,
+        sound_of=None,  # a page that may hold audio replaces it
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    return environment
+
+
+def _figure(value: float | None, digits: int = 3) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "undefined" if value is None or math.isnan(value) else f"{value:.{digits}f}"
+
+
+def _along(share: float) -> str:
+    """Return a position on a track as a CSS length."""
+    return f"{0 if math.isnan(share) else 100 * min(max(share, 0), 1):.1f}%"
+
+
+def _plain(value: object) -> Any:
+    """Return a value as it would stand in the JSON output."""
+    return json.loads(json_text(value))

@@ -1,0 +1,34 @@
+"""The page of a gate, from its verdicts as they travel between pytest's processes."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from voxeval.findings import Finding, Place, worst_first
+from voxeval.report.html.environment import render
+from voxeval.report.html.headlines import Headline
+
+
+def gate_page(verdicts: Sequence[dict[str, Any]], *, passed: bool, tally: str) -> str:
+    gates: dict[str, list[dict[str, Any]]] = {}
+    for verdict in sorted(verdicts, key=lambda verdict: verdict["outcome"] != "failed"):
+        gates.setdefault(verdict["gate"], []).append(verdict)
+    detail = f"Rules: {tally}."
+    if not passed and all(verdict["outcome"] != "failed" for verdict in verdicts):
+        detail += " A run that was cut short, or that judged nothing, does not pass."
+    return render(
+        "gate.html",
+        layout="page.html",
+        subject="model gate",
+        headline=Headline(
+            "good" if passed else "error", f"The gate {'passed' if passed else 'failed'}", detail
+        ),
+        findings=worst_first(_finding(each) for verdict in verdicts for each in verdict["findings"]),
+        gates=gates,
+        pairs=[],
+    )
+
+
+def _finding(told: dict[str, Any]) -> Finding:
+    place = Place(**{field.name: told.get(field.name) for field in fields(Place)})
+    return Finding(told["code"], told["severity"], told["message"], told["remedy"], place, told["evidence"])

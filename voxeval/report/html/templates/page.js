@@ -1,0 +1,32 @@
+// Every figure is already in the page. This only chooses which ones are in sight.
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function choose(name, value) {
+  for (const control of all(`[name="${name}"]`)) {
+    if (control.type === "radio") control.checked = control.value === value;
+    else control.value = value;
+  }
+  for (const part of all(`[data-${name}]`)) part.toggleAttribute("hidden", part.dataset[name] !== value);
+  if (name === "class") outline(value);
+}
+
+function outline(value) {
+  for (const cell of all(".in-row, .in-column")) cell.classList.remove("in-row", "in-column");
+  for (const chosen of all(`[data-row="${value}"]`)) {
+    chosen.classList.add("in-row");
+    for (const row of chosen.closest("table").rows) row.cells[chosen.sectionRowIndex + 1].classList.add("in-column");
+  }
+}
+
+function highlight(map, position) {
+  all(".dots path", map).forEach((path, at) => path.classList.toggle("faint", position >= 0 && at !== position));
+}
+
+document.addEventListener("change", ({ target }) => {
+  const map = target.closest(".map");
+  if (map) highlight(map, Number(target.value));
+  else choose(target.name, target.value);
+});
+for (const row of all("[data-row]")) row.addEventListener("click", () => choose("class", row.dataset.row));
+const first = document.querySelector('select[name="class"], [name="class"]:checked');
+if (first) outline(first.value);

@@ -1,0 +1,49 @@
+"""What all plots share. Users' text passes through ``literal``, so it is never read as mathematics."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from voxeval.errors import printable
+from voxeval.report.html.marks import COLOURS
+
+BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#66717d"
+_LONGEST, _LEGEND_ROWS = 40, 25
+
+
+class _ShownFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure only once pyplot has been loaded."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return _ShownFigure((width, height), layout="constrained")
+
+
+def literal(value: object) -> str:
+    text = printable(value)
+    return (text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…").replace("$", r"\$")
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Name the rows from the top down."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def legend_beside(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
+    """Names are set afterwards, as matplotlib may skip one that starts with an underscore."""
+    columns = -(-len(names) // _LEGEND_ROWS)
+    figure.set_figwidth(figure.get_figwidth() + columns * (0.7 + 0.07 * max(map(len, names))))
+    legend = figure.legend(
+        handles, ["name"] * len(names), loc="outside right upper", ncols=columns, frameon=False, fontsize=8
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
