@@ -5,11 +5,17 @@ columns:
     description: The audio file, relative to the table.
     dtype: string[pyarrow]
     required: false
-    str_matches: \s*\S
+    str_length:
+      min_value: 1
+      max_value: null
+      exact_value: null
   label:
     description: The true class.
     dtype: string[pyarrow]
-    str_matches: \s*\S
+    str_length:
+      min_value: 1
+      max_value: null
+      exact_value: null
   speaker:
     dtype: string[pyarrow]
     nullable: true
@@ -37,12 +43,18 @@ columns:
     description: train, validation or test.
     dtype: string[pyarrow]
     required: false
-    str_matches: \s*\S
+    str_length:
+      min_value: 1
+      max_value: null
+      exact_value: null
   fold:
     description: The fold in which the row is held out.
     dtype: string[pyarrow]
     required: false
-    str_matches: \s*\S
+    str_length:
+      min_value: 1
+      max_value: null
+      exact_value: null
   ^.+_\d+$:
     description: Every feature obeys this rule, whatever its name.
     dtype: float64

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from voxeval.data.loading import validate as validate
     from voxeval.data.table import Table as Table
     from voxeval.errors import InputError as InputError
+    from voxeval.features.cache import inspect_cache as inspect_cache
     from voxeval.features.settings import FeatureSettings as FeatureSettings
     from voxeval.findings import Finding as Finding
     from voxeval.gate.starter import init as init
@@ -57,6 +58,7 @@ _HOMES = {
     "extract_features": "models.preparation",
     "fetch": "data.download",
     "init": "gate.starter",
+    "inspect_cache": "features.cache",
     "load": "data.loading",
     "score": "models.predictions",
     "split": "models.splitting",

@@ -1,4 +1,4 @@
-from voxeval.cli import main
+from voxeval.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

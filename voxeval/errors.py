@@ -13,6 +13,10 @@ class UndefinedMetricWarning(UserWarning):
     """A metric was 0/0, and a conventional value stands in for it."""
 
 
+class SlowModelWarning(UserWarning):
+    """A model will take very long on so many rows."""
+
+
 def listing(items: Iterable[object], limit: int = 6) -> str:
     """Join the first few items, and count the rest.
 

@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from voxeval import InputError, load
 from voxeval.data.layouts import LAYOUTS
@@ -85,3 +89,13 @@ def test_patterns_over_the_path(pattern):
 def test_bad_patterns(pattern):
     with pytest.raises(InputError, match="cannot be used"):
         NamePattern(pattern)
+
+
+@given(
+    st.lists(st.sampled_from(["{a}", "{b}", "{}", "*", "_", "/", ".", "x", "{", "(", "\\"]), max_size=7),
+    st.text("x_/.(", max_size=12),
+)
+def test_any_pattern_is_refused_or_captures_parts_of_the_name(pieces, name):
+    with suppress(InputError):
+        columns = NamePattern("".join(pieces)).columns(name)
+        assert all(value in name and "/" not in value for value in (columns or {}).values())

@@ -1,4 +1,7 @@
+import json
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pandera.pandas as pa
 import pytest
@@ -131,3 +134,64 @@ def test_saved_tables_open_whole_and_hold_no_formulas(tmp_path, name):
     assert set(saved.rows["path"]) == {"../a.wav"}
     if name.endswith(".csv"):
         assert pd.read_csv(tmp_path / name)["label"].tolist()[:4] == ["'=1+1", "'@x", "-1", "'+a"]
+
+
+def test_json_lines_and_spreadsheets_read_as_the_csv_does(tmp_path):
+    clean = load(written(tmp_path, CLEAN)).rows
+    lines = [json.dumps(row) for row in clean.to_dict("records")]
+    assert (
+        load(written(tmp_path, "\ufeff" + "\r\n\r\n".join(lines), "t.jsonl")).rows.to_numpy().tolist()
+        == clean.to_numpy().tolist()
+    )
+    with pytest.raises(InputError, match="line 2: this is not a JSON object"):
+        load(written(tmp_path, lines[0] + "\n[1]", "t.jsonl"))
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the batch"])
+    sheet = book.create_sheet("clips")
+    for row in (
+        ["Clips of May"],
+        [],
+        ["Path", "label ", "speaker", "start"],
+        ["d\\a.wav", "NA", "007", 0.5],
+        [],
+        ["d/é.wav", "None", 8, 1.25],
+    ):
+        sheet.append(row)
+    book.save(tmp_path / "t.xlsx")
+    rows = load(tmp_path / "t.xlsx").rows
+    assert (rows.to_numpy().tolist(), rows.index.tolist()) == (clean.to_numpy().tolist(), [4, 6])
+    book.copy_worksheet(sheet)
+    book.save(tmp_path / "t.xlsx")
+    for file, message in (
+        (tmp_path / "t.xlsx", "each have a header"),
+        (written(tmp_path, "text", "u.xlsx"), "cannot be read"),
+    ):
+        with pytest.raises(InputError, match=message):
+            load(file)
+
+
+def test_a_kaldi_folder(tmp_path):
+    files = {
+        "wav.scp": "r1 audio/one take.wav\nr2 /abs/two.flac\n",
+        "segments": "u1 r1 0 1.5\nu2 r1 1.5 -1\nu3 r2 0.5 2\n",
+        "utt2spk": "u3 b\nu1 a\nu2 a\n",
+        "utt2emo": "u1 sad\nu2 calm\nu3 sad\n",
+        "spk2gender": "a f\nb m\n",
+    }
+    for name, content in files.items():
+        written(tmp_path, content, name)
+    table = load(tmp_path, label="emo")
+    assert table.rows[["path", "speaker", "gender", "label"]].to_numpy().tolist()[1:] == [
+        ["audio/one take.wav", "a", "f", "calm"],
+        ["/abs/two.flac", "b", "m", "sad"],
+    ]
+    assert (table.groups, table.segments()[1].tolist()) == (("speaker", "recording"), [1.5, np.inf])
+    written(tmp_path, f"r1 touch {tmp_path}/ran |\n", "wav.scp")
+    with pytest.raises(InputError, match=r"wav\.scp, line 1.*never runs"):
+        load(tmp_path, label="emo")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_stray_quote_never_swallows_rows(tmp_path):
+    with pytest.raises(InputError, match=r"row 2.*quote"):
+        load(written(tmp_path, 'path,label,note\na.wav,x,"oops\nb.wav,y,fine\nc.wav,y,fine\n'))

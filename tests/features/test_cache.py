@@ -9,6 +9,7 @@ import pytest
 
 from voxeval import FeatureSettings, InputError, extract_features, load
 from voxeval.features import scan
+from voxeval.features.extraction import feature_families
 
 
 @pytest.fixture
@@ -74,3 +75,13 @@ def test_out_replaces_only_a_feature_table(voices, tmp_path):
     (tmp_path / "mine.csv").write_text("path,label\n")
     with pytest.raises(InputError, match="did not write it"):
         extract_features(voices, out=tmp_path / "mine.csv")
+
+
+def test_format_1_opens_and_a_newer_one_is_named(fixtures):
+    table = load(fixtures / "formats/features-1.csv")
+    assert (table.feature_matrix().shape, set(feature_families(table).values()) >= {"mfcc mean"}) == (
+        (1, 6),
+        True,
+    )
+    with pytest.raises(InputError, match="newer voxeval"):
+        load(table.rows.assign(feature_settings='{"format": 2}'))

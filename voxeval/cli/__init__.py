@@ -1,7 +1,18 @@
 """The command line."""
 
+import gc
 import sys
+import warnings
 from collections.abc import Sequence
+
+
+def run() -> None:
+    """The program. Loading the libraries makes a million objects that no collection could free."""
+    gc.set_threshold(100_000, 50)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -13,7 +24,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="voxeval")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(
+                f"warning: {printable(message)}", file=sys.stderr
+            )
+            app(arguments, prog_name="voxeval")
+    except MemoryError:
+        print(
+            "error: There is not enough memory. Use fewer --jobs, or a part of the data with --sample.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
     except (InputError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.strerror:

@@ -19,7 +19,7 @@ app = typer.Typer(
 command: Callable[..., None]
 for command in (models.demo, models.evaluate, models.score, models.compare, models.init):
     app.command()(with_groups(command))
-for command in (data.leakage, data.split, data.features, data.validate, data.fetch):
+for command in (data.leakage, data.split, data.features, data.validate, data.fetch, data.cache):
     app.command()(with_groups(command))
 
 audit = typer.Typer(

@@ -107,3 +107,18 @@ def fetch(
     """Download a public corpus, verify it and state its licence."""
     result = voxeval.fetch(corpus, out=out, cache_dir=cache_dir)
     finish(result, terminal.download(result), json)
+
+
+def cache(
+    action: Annotated[
+        Literal["info", "clear"], Argument(help="Downloaded corpora are never cleared.")
+    ] = "info",
+    *,
+    cache_dir: opt.CacheDir = None,
+    json: opt.Json = False,
+) -> None:
+    """Show or clear the cached features and fingerprints."""
+    result = voxeval.inspect_cache(cache_dir, clear=action == "clear")
+    held = f"{counted(result.entries, 'entry', 'entries')}, {result.size / 1e6:,.1f} MB"
+    told = plain(f"{result.folder}: {'cleared ' * (action == 'clear')}{held}")
+    finish(result, [told, *finding_lines(result.findings)], json)

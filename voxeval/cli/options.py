@@ -67,6 +67,9 @@ class ReadingClips(Reading, total=False):
     feature_columns: Annotated[
         list[str], _input(metavar="GLOB", help="A table's features, as in 'mfcc_*'; repeatable.")
     ]
+    skip_unreadable: Annotated[
+        bool, _input("--skip-unreadable", help="Leave out, and count, clips that cannot be read.")
+    ]
     sample: Annotated[int, _input(metavar="N", help="Draw N clips of each class.")]
     sample_seed: Annotated[int, _input(min=0, help="The seed of that draw. Default: 0.")]
 
@@ -88,6 +91,7 @@ class Running(TypedDict, total=False):
     audio_match: Annotated[bool, _run(help="Search for cut, re-encoded and altered copies. Default: on.")]
     jobs: Jobs
     cache_dir: CacheDir
+    scheduler: Annotated[str, _run(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 
 
 def _checked_report(file: Path | None) -> Path | None:

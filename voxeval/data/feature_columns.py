@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.files import as_numbers
+from voxeval.data.cells import as_numbers
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, unknown
@@ -53,12 +53,19 @@ def find_features(table: Table, asked: Sequence[str], label: str) -> tuple[list[
         return [name for name in free if any(name == each or fnmatchcase(name, each) for each in asked)], []
     if SETTINGS_COLUMN in table and len(table):
         return _own_features(table), []
-    numeric = [name for name in free if _mostly_numbers(rows[name])]
-    reasons = {name: reason for name in numeric if (reason := _why_not_a_feature(name, rows))}
+    kinds = dict(zip(rows.columns, (dtype.kind for dtype in rows.dtypes), strict=True))
+    numeric = [name for name in free if kinds[name] in "biuf" or _mostly_numbers(rows[name])]
+    reasons = {
+        name: "its name says that it describes the clip"
+        for name in numeric
+        if _DESCRIBES_CLIP.fullmatch(name)
+    }
+    suspects = _coarse_columns(rows, [name for name in numeric if name not in reasons], kinds)
+    reasons |= {name: reason for name in suspects if (reason := _why_not_a_feature(name, rows))}
     features = [name for name in numeric if name not in reasons]
     if _lists_audio(table, features):
         return [], []
-    reasons |= {name: "it is text" for name in free if name not in numeric}
+    reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "it is text")
     findings = []
     if reasons:
         message = (
@@ -103,26 +110,31 @@ def _own_features(table: Table) -> list[str]:
 
 
 def _mostly_numbers(column: "pd.Series[Any]") -> bool:
-    if column.dtype.kind in "biuf":
-        return True
     sample = column.iloc[:: max(1, len(column) // 200)]
     filled = sample[sample.notna() & (sample.astype(str).str.strip() != "")]
     return len(filled) == 0 or bool(as_numbers(filled).notna().mean() >= 0.5)
 
 
+def _coarse_columns(rows: pd.DataFrame, names: list[str], kinds: dict[str, str]) -> list[str]:
+    """Return those whose first rows are whole numbers or repeat as the labels do. Only they can be ids or copies."""
+    if "label" not in rows or not names or rows.empty:
+        return []
+    head = rows.iloc[:50][names]
+    values = (head if all(kinds[name] in "biuf" for name in names) else head.apply(as_numbers)).to_numpy(
+        np.float64
+    )
+    distinct = 1 + np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0)
+    is_coarse = (values == values.round()).all(axis=0) | (distinct <= rows["label"].iloc[:50].nunique())
+    return [name for name, coarse in zip(names, is_coarse, strict=True) if coarse]
+
+
 def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
-    if _DESCRIBES_CLIP.fullmatch(name):
-        return "its name says that it describes the clip"
-    head = as_numbers(rows[name].iloc[:50]).to_numpy()
-    is_whole = bool((head == head.round()).all())
-    if "label" not in rows or not (is_whole or len(set(head)) <= rows["label"].iloc[:50].nunique()):
-        return ""
     values = as_numbers(rows[name])
     distinct, classes = values.nunique(), rows["label"].nunique()
     if 1 < classes < len(rows) and distinct == classes == len(set(zip(values, rows["label"], strict=True))):
         return "it copies the label"
     is_dense = values.max() - values.min() < 2 * len(rows)
-    if is_whole and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
+    if (values % 1 == 0).all() and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
         return "it numbers the rows"
     return ""
 

@@ -1,6 +1,8 @@
 """Read and write table files. Cells of text files stay text until their column's role is known."""
 
 import csv
+import json
+import zipfile
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
@@ -12,12 +14,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook
 
-from voxeval.errors import InputError
+from voxeval.errors import InputError, listing
 from voxeval.storage import replacing
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")
+MAX_TABLE_BYTES = 4 << 30  # as stored, and once unpacked
 _HEADER_WITHIN = 30  # rows
 _FORMULA = r"'*(?:[=@\t\r]|[+-].)"
 _SIGNED_NUMBER = r"[+-][\d.,]+(?:[eE][+-]?\d+)?"
@@ -28,19 +33,82 @@ def read_table(file: Path, expected: Collection[str]) -> pd.DataFrame:
 
     The header is the first row that holds one of the ``expected`` column names.
     """
+    ending, names = file.suffix.lower(), {name.casefold() for name in expected}
+    _check_size(file, file.stat().st_size)
     try:
-        if file.suffix.lower() in TEXT_SUFFIXES:
-            return _read_text(file, {name.casefold() for name in expected})
-        if file.suffix.lower() in PARQUET_SUFFIXES:
+        if ending in TEXT_SUFFIXES:
+            return _read_text(file, names)
+        if ending in PARQUET_SUFFIXES:
+            stated = pyarrow.parquet.read_metadata(file)
+            _check_size(file, 4 * stated.num_rows * stated.num_columns)
             return numbered(pd.read_parquet(file))
+        if ending in (".jsonl", ".ndjson"):
+            return _read_json_lines(file)
+        if ending == ".xlsx":
+            return _read_sheet(file, names)
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it again as 'CSV UTF-8'.") from None
-    except (pa.ArrowException, csv.Error) as error:
+    except (pa.ArrowException, csv.Error, zipfile.BadZipFile, CalamineError) as error:
         remedy = "Save it again as 'CSV UTF-8'." if "UTF8" in str(error) else "Repair it, or export it again."
         raise InputError(f"{file} cannot be read as a table: {error}. {remedy}") from None
     raise InputError(
-        f"{file} is not a kind of table that can be read. Give a CSV, TSV or Parquet file, or a folder."
+        f"{file} is not a kind of table that can be read. Give CSV, TSV, Parquet, JSON Lines or xlsx."
     )
+
+
+def _check_size(file: Path, size: int) -> None:
+    if size > MAX_TABLE_BYTES:
+        raise InputError(
+            f"{file} holds over {MAX_TABLE_BYTES >> 30} GiB, which is the limit for a table. Use a part of it."
+        )
+
+
+def _read_json_lines(file: Path) -> pd.DataFrame:
+    rows = {}
+    with file.open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():  # numbers stay text, as they do in a CSV, so that an id keeps all its digits
+                    rows[number] = dict(json.loads(line, parse_int=str, parse_float=str).items())
+            except (ValueError, AttributeError, RecursionError):
+                raise InputError(
+                    f"{file}, line {number}: this is not a JSON object. Put one on each line."
+                ) from None
+    return pd.DataFrame(list(rows.values()), index=list(rows)).rename(columns=str.strip)
+
+
+def _read_sheet(file: Path, expected: set[str]) -> pd.DataFrame:
+    with zipfile.ZipFile(file) as archive:
+        _check_size(file, sum(member.file_size for member in archive.infolist()))
+    book, tables = CalamineWorkbook.from_path(file), {}
+    for name in book.sheet_names:
+        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        texts = [
+            [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
+            for row in cells
+        ]
+        headers = (
+            number for number, row in enumerate(texts[:_HEADER_WITHIN]) if _names_a_column(row, expected)
+        )
+        if (header := next(headers, None)) is not None:
+            frame = pd.DataFrame(texts, index=pd.RangeIndex(1, len(texts) + 1), dtype="string[pyarrow]")
+            tables[name] = _without_blanks(
+                frame.iloc[header + 1 :].set_axis(_column_names(texts[header]), axis=1)
+            )
+    if len(tables) != 1:
+        found = f"the sheets {listing(tables)} each have" if tables else "no sheet has"
+        raise InputError(
+            f"{file}: {found} a header such as 'label' or 'path'. Keep one such sheet, or use --label."
+        )
+    return next(iter(tables.values()))
+
+
+def _names_a_column(cells: list[str], expected: set[str]) -> bool:
+    return bool(expected & {cell.strip().casefold() for cell in cells})
+
+
+def _column_names(header: list[str]) -> list[str]:
+    return [name.strip() or f"Unnamed: {position}" for position, name in enumerate(header)]
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +120,7 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _read_text(file: Path, expected: set[str]) -> pd.DataFrame:
     delimiter, lines_above, header = _find_header(file, expected)
-    names = [name.strip() or f"Unnamed: {position}" for position, name in enumerate(header)]
+    names = _column_names(header)
     keys = [str(position) for position in range(len(names))]
     ragged: list[Any] = []
 
@@ -88,6 +156,12 @@ def _read_text(file: Path, expected: set[str]) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas(types_mapper=lambda _: pd.StringDtype("pyarrow"))
     numbers = lines_above + 1 + np.arange(len(frame) + len(ragged))
     frame.index = pd.Index(np.delete(numbers, [row.number - lines_above - 1 for row in ragged]))
+    last = frame.iloc[:, -1]  # elsewhere, a quote that is never closed leaves its row short of cells
+    for row, text in last[last.str.contains("\n", regex=False)].items():
+        if any(line.count(delimiter) == len(names) - 1 > 0 for line in text.splitlines()[1:]):
+            raise InputError(
+                f"{file}, row {row}: a quote seems to run on over the next rows. Close it, or double it."
+            )
     return _without_blanks(frame.iloc[1:].set_axis(names, axis=1))
 
 
@@ -107,7 +181,7 @@ def _restored(cells: Any) -> Any:
 
 def _find_header(file: Path, expected: set[str]) -> tuple[str, int, list[str]]:
     with file.open(encoding="utf-8-sig", newline="") as text:
-        lines = list(islice(text, _HEADER_WITHIN))
+        lines = list(islice(iter(lambda: text.readline(1 << 22), ""), _HEADER_WITHIN))
     rows = [
         (delimiter, number, next(csv.reader([line], delimiter=delimiter), []))
         for number, line in enumerate(lines)
@@ -116,7 +190,7 @@ def _find_header(file: Path, expected: set[str]) -> tuple[str, int, list[str]]:
     rows = [row for row in rows if any(cell.strip() for cell in row[2])]
     if not rows:
         raise InputError(f"{file} is empty. A table needs a header row and a row for each clip.")
-    named = [row for row in rows if expected & {cell.strip().casefold() for cell in row[2]}]
+    named = [row for row in rows if _names_a_column(row[2], expected)]
     candidates = named or [row for row in rows if len(row[2]) > 1] or rows
     return max((row for row in candidates if row[1] == candidates[0][1]), key=lambda row: len(row[2]))
 
@@ -132,29 +206,6 @@ def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
         name for name in frame if str(name).startswith("Unnamed: ") and (frame[name].to_numpy() == "").all()
     ]
     return frame.drop(columns=unused)
-
-
-def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
-    """Return names and ids as text, without stray spaces. Missing values become empty."""
-    if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**63:
-        column = column.astype("Int64")
-    return column.astype("string[pyarrow]").fillna("").str.replace("\0", "", regex=False).str.strip()
-
-
-def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
-    """Return floats. A cell that is not a number becomes NaN."""
-    if column.dtype.kind in "biuf":
-        return column if column.dtype == np.float32 else column.astype(np.float64)
-    text = column.astype("string[pyarrow]")
-    try:
-        return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False), index=column.index)
-    except pa.ArrowInvalid:
-        text = text.str.strip().fillna("")
-    with_comma = text[text.str.contains(",", regex=False)]
-    if not with_comma.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():  # 1,234 alone may be a thousand or one
-        text = text.str.replace(",", ".", regex=False)
-    is_number = text.str.fullmatch(r"(?i)[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
-    return as_numbers(text.where(is_number))
 
 
 def write_table(frame: pd.DataFrame, file: Path) -> None:

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
-from voxeval.data.files import as_numbers, as_text, numbered, read_table
+from voxeval.data.files import numbered, read_table
 from voxeval.data.folders import columns_from_names, layout_hint, read_folder
+from voxeval.data.kaldi import read_kaldi
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
 from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.table import Kind, Table
@@ -39,6 +42,7 @@ class TableOptions(TypedDict, total=False):
     feature_columns: str | Sequence[str] | None
     join: str | os.PathLike[str] | pd.DataFrame | None
     join_on: str | None
+    skip_unreadable: bool
     sample: int | None
     sample_seed: int
     audio_dir: str | os.PathLike[str] | None
@@ -69,6 +73,7 @@ def load(
     else:
         table = _read(source, options)
     table = _with_standard_names(table, options)
+    table = replace(table, skip_unreadable=options.get("skip_unreadable", table.skip_unreadable))
     if (folder := options.get("audio_dir")) is not None:
         table = replace(table, root=Path(folder))
     if (other := options.get("join")) is not None:
@@ -144,6 +149,13 @@ def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) 
         )
         return Table(numbered(pd.DataFrame(frame)), "clips", "the data frame", Path())
     location = Path(source)
+    if (location / "wav.scp").is_file() or location.name == "wav.scp":
+        return Table(
+            numbered(read_kaldi(location if location.is_dir() else location.parent)),
+            "clips",
+            str(location),
+            Path(),
+        )
     if location.is_dir():
         rows, findings = read_folder(location, options.get("layout"), options.get("pattern"))
         return Table(
@@ -246,7 +258,16 @@ def _typed(table: Table) -> Table:
     for name in columns.keys() & {"label", "prediction", "fold"}:
         if columns[name].str.endswith("0").any():  # a column of whole numbers that was saved as floats
             columns[name] = columns[name].str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
-    columns |= {name: as_numbers(rows[name]) for name in numeric if name in table}
-    if SETTINGS_COLUMN in table:  # our features are float32, so their digits in a CSV read back exactly
-        columns |= {name: columns[name].astype("float32") for name in table.features if name in table}
-    return replace(table, rows=pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns}))
+    # Our own features are float32, so that their digits in a CSV read back exactly.
+    narrow = set(table.features if SETTINGS_COLUMN in table else ())
+    dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
+    for name in numeric:
+        if name in dtypes and dtypes[name] not in (np.float32, *(() if name in narrow else [np.float64])):
+            columns[name] = as_numbers(rows[name]).astype(np.float32 if name in narrow else np.float64)
+    # Assigning many columns one by one is slow, and building the frame anew copies it.
+    typed = (
+        rows.assign(**columns)
+        if len(columns) < 20
+        else pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns})
+    )
+    return replace(table, rows=typed)

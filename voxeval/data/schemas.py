@@ -14,18 +14,18 @@ AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
 AUDIO_GROUP_COLUMN = "audio_group"  # equal for clips that come from one recording
 SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
 
-_FILLED = r"\s*\S"
+_FILLED = {"min_value": 1}
 
 
 class _Rows(pa.DataFrameModel):
-    path: str | None = pa.Field(str_matches=_FILLED, description="The audio file, relative to the table.")
-    label: str = pa.Field(str_matches=_FILLED, description="The true class.")
+    path: str | None = pa.Field(str_length=_FILLED, description="The audio file, relative to the table.")
+    label: str = pa.Field(str_length=_FILLED, description="The true class.")
     speaker: str | None = pa.Field(nullable=True)
     recording: str | None = pa.Field(nullable=True, description="The recording that the clip was cut from.")
     start: float | None = pa.Field(ge=0, lt=np.inf, nullable=True, description="Seconds into the file.")
     end: float | None = pa.Field(gt=0, lt=np.inf, nullable=True, description="Seconds into the file.")
-    split: str | None = pa.Field(str_matches=_FILLED, description="train, validation or test.")
-    fold: str | None = pa.Field(str_matches=_FILLED, description="The fold in which the row is held out.")
+    split: str | None = pa.Field(str_length=_FILLED, description="train, validation or test.")
+    fold: str | None = pa.Field(str_length=_FILLED, description="The fold in which the row is held out.")
 
     class Config:
         coerce = True
@@ -34,7 +34,7 @@ class _Rows(pa.DataFrameModel):
 class Clips(_Rows):
     """One row for each audio clip."""
 
-    path: str = pa.Field(str_matches=_FILLED, description="The audio file, relative to the table.")
+    path: str = pa.Field(str_length=_FILLED, description="The audio file, relative to the table.")
 
 
 class Features(_Rows):
@@ -52,7 +52,7 @@ class Features(_Rows):
 class Predictions(_Rows):
     """One row for each clip that a model was tested on."""
 
-    prediction: str = pa.Field(str_matches=_FILLED, description="The predicted class.")
+    prediction: str = pa.Field(str_length=_FILLED, description="The predicted class.")
     score: float | None = pa.Field(
         alias=f"^{SCORE_PREFIX}.+", regex=True, gt=-np.inf, lt=np.inf, description="Higher means more likely."
     )

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
-from voxeval.data.files import as_numbers, as_text
 from voxeval.data.table import Table
 from voxeval.data.validation import canonical
 from voxeval.errors import InputError, counted, listing, unknown

@@ -34,6 +34,7 @@ class Table:
     findings: tuple[Finding, ...] = ()
     from_folder: bool = False
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
+    skip_unreadable: bool = False
     describing: tuple[str, ...] = ()  # columns joined from another table, which are never features
 
     def __len__(self) -> int:
@@ -79,7 +80,8 @@ class Table:
     def clip_names(self) -> list[str]:
         """What to call each row in a message: its file and segment, or else its row number."""
         if self.parts:
-            return [name for part in self.parts for name in part.clip_names]
+            names = [name for part in self.parts for name in part.clip_names]
+            return [names[row] for row in self.rows.index]
         if "path" not in self:
             return [f"{self.name}, row {row}" for row in self.rows.index]
         return [
@@ -89,6 +91,8 @@ class Table:
 
     def segments(self) -> Array:
         """Return each row's start and end in seconds; 0 and infinity where none is given."""
+        if "start" not in self and "end" not in self:
+            return np.broadcast_to([0, np.inf], (len(self), 2))
         edges = self.rows.reindex(columns=["start", "end"]).to_numpy(np.float64)
         return np.where(np.isnan(edges), [0, np.inf], edges)
 

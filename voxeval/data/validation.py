@@ -18,6 +18,7 @@ from voxeval.findings import Finding, FindingsError
 
 _OPTION_FOR = {"label": "--label", "path": "--path", "prediction": "--prediction"}
 _LISTED_ROWS = 1000
+MAX_CLASSES = 10_000
 
 
 def checked(table: Table, *, optional: Sequence[str] = (), cells: pd.DataFrame | None = None) -> Table:
@@ -49,6 +50,17 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
         yield from _at_rows(
             table, "end", backwards, cells, "is not after the start", "Give seconds into the file."
         )
+    for column in ("label", "prediction") if table.kind == "predictions" else ("label",):
+        if column in table and (n_classes := table.rows[column].nunique()) > MAX_CLASSES:
+            message = f"There are {n_classes:,} classes, and the limit is {MAX_CLASSES:,}."
+            yield Finding(
+                "too-many-classes",
+                "error",
+                message,
+                "Is this column an id or a score?",
+                table.place(column=column),
+            )
+            return
     yield from _lookalike_labels(table)
 
 
@@ -71,14 +83,19 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         message = f"The numbered feature columns lack {listing(map(repr, absent))}."
         yield Finding("missing-column", "error", message, remedy, table.place(column=absent[0]))
         numeric = [name for name in numeric if name in table]
-    finite = np.isfinite(table.rows[numeric].to_numpy()).all(axis=0) if numeric else []
+    with np.errstate(
+        all="ignore"
+    ):  # a sum is finite only if all its terms are, and is the quickest pass there is
+        finite = (
+            np.isfinite(np.ones(len(table), np.float32) @ table.rows[numeric].to_numpy()) if numeric else []
+        )
     for name in (name for name, is_finite in zip(numeric, finite, strict=True) if not is_finite):
         rules[name] = _renamed(next(rule for rule in columns.values() if rule.regex), name)
     schema = pa.DataFrameSchema(rules)
     try:
         # An environment variable can switch pandera off; a gate must not depend on it.
         with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-            schema.validate(table.rows[[name for name in rules if name in table]], lazy=True)
+            schema.validate(table.rows[[name for name in rules if name in table]], lazy=True, inplace=True)
     except pa.errors.SchemaErrors as error:
         cases = error.failure_cases
         is_absent = cases["check"] == "column_in_dataframe"

@@ -4,16 +4,44 @@ SQLite makes each write whole or absent, also with several runs at once. A check
 cannot. The cache only saves time, so a run goes on without it when it fails.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from xxhash import xxh3_64_digest
 
 from voxeval.findings import Finding, Place
+from voxeval.runtime import Runtime
 
 _KEYS_A_QUERY = 500
+
+
+@dataclass(frozen=True)
+class CacheReport:
+    """``entries`` and ``size`` are of the computed values; downloaded corpora are kept beside them."""
+
+    folder: Path
+    entries: int
+    size: int
+    findings: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "findings": [finding.to_dict() for finding in self.findings]}
+
+
+def inspect_cache(cache_dir: str | os.PathLike[str] | None = None, *, clear: bool = False) -> CacheReport:
+    """Say what the cache holds or, with ``clear``, held. Clearing touches no other file in the folder."""
+    cache = Cache(Runtime(cache_dir=cache_dir).cache_folder)
+    entries = cache.count() if cache.file.exists() else 0
+    size = cache.file.stat().st_size if entries else 0
+    if clear:
+        for ending in ("", "-journal"):
+            Path(f"{cache.file}{ending}").unlink(missing_ok=True)
+    return CacheReport(cache.file.parent, entries, size, tuple(cache.findings))
 
 
 class Cache:
@@ -35,6 +63,11 @@ class Cache:
                         found[key] = value
         return found
 
+    def count(self) -> int:
+        with suppress(_UnavailableError), self._connection() as database:
+            return int(database.execute("SELECT count(*) FROM entries").fetchone()[0])
+        return 0
+
     def write(self, entries: Mapping[bytes, bytes]) -> None:
         rows = ((key, value, xxh3_64_digest(key + value)) for key, value in entries.items())
         if entries:
@@ -54,8 +87,12 @@ class Cache:
                 )
                 yield database
         except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                with suppress(OSError):
+                    self.file.unlink()  # the next write starts it anew
+                    raise _UnavailableError from error
             message = f"The cache cannot be used ({error}), so this run went without it."
-            remedy = "Delete that file, or choose another folder with --cache-dir."
+            remedy = "Free some space, or choose another folder with --cache-dir."
             self.findings.append(
                 Finding("cache-unavailable", "warning", message, remedy, Place(str(self.file)))
             )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from xxhash import xxh3_128_hexdigest
 
 from voxeval.data.audio import Audio
 from voxeval.data.table import Table
@@ -13,6 +12,16 @@ from voxeval.metrics.inputs import Array
 
 _FAULTS = {
     "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
+    "ends_early": (
+        "segment-past-end",
+        "shorter than its end says",
+        "Give start and end in seconds into the file.",
+    ),
+    "inconsistent": (
+        "inconsistent-header",
+        "in a file whose header contradicts itself",
+        "Listen, and export them again.",
+    ),
     "silent": ("silent-audio", "silent", "Check the recording, or remove them."),
     "channels_cancel": (
         "channels-cancel",
@@ -23,9 +32,10 @@ _FAULTS = {
 
 
 class Facts:
-    """``digest`` is equal for equal samples in any container, and empty for silence."""
+    """The stage that every scan runs. ``digest`` is empty for silence."""
 
-    key = "facts 1"
+    key = "facts 2"
+    rates: tuple[int, ...] = ()
     dtype = np.dtype(
         [
             ("digest", "S32"),
@@ -40,12 +50,10 @@ class Facts:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        samples = audio.samples
-        silent = samples.min() == samples.max()
-        digest = "" if silent else xxh3_128_hexdigest(samples.data, seed=audio.rate)
-        seconds = len(samples) / audio.rate
-        faults = (audio.truncated, silent and not audio.channels_cancel, audio.channels_cancel)
-        return np.array([(digest, audio.rate, audio.channels, seconds, *faults)], self.dtype)
+        faults = (name in audio.faults for name in _FAULTS)
+        return np.array(
+            [(audio.digest, audio.rate, audio.channels, audio.length / audio.rate, *faults)], self.dtype
+        )
 
 
 def audio_findings(table: Table, facts: Array) -> Iterator[Finding]:

@@ -12,15 +12,15 @@ import scipy.fft
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 
 from voxeval.data.audio import Audio, Samples
-from voxeval.features.frames import centred_frames, hann
+from voxeval.features import frames as framing
 from voxeval.metrics.inputs import Array
 
 RATE = 8000  # every copy has this band, even one that went through a telephone
 HOP = 80
 WINDOW = 512
 BINS = 224
-LONGEST_OUTLINE = 30 * RATE // HOP  # frames; a longer clip has no outline
 
+_STRETCH, _AROUND = 3000, 300  # frames: a long clip is taken 30 seconds at a time, with 3 to each side
 _PATCH_BINS = slice(16, 176)
 _SHORT = 100  # loud frames; a clip of fewer may be cut anywhere between its peaks
 _OUTLINE_STEPS, _OUTLINE_RIPPLES = 24, 8
@@ -46,31 +46,36 @@ class Fingerprint(NamedTuple):
 
 
 class Fingerprints:
-    key = "fingerprint 1"
+    key = "fingerprint 2"
+    rates: tuple[int, ...] = (RATE,)
     dtype = np.dtype(np.uint8)
 
     def prepare(self) -> None:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        magnitudes = spectrogram(audio.at(RATE))
-        header, frames = np.zeros(1, _HEADER), _landmark_frames(magnitudes)
-        landmarks = np.zeros(len(frames), _LANDMARK)
-        if len(frames):
-            landmarks["frame"], landmarks["patch"] = frames, _quantised(_patches(magnitudes, frames))
-        if len(frames) and len(magnitudes) <= LONGEST_OUTLINE:
-            centre, spread = extent(magnitudes)
-            header["span"], header["outline"] = 4 * spread, _quantised(_outline(magnitudes, centre, spread))
-        return np.concatenate([header.view(np.uint8), landmarks.view(np.uint8)])
+        samples, header, found = audio.at(RATE), np.zeros(1, _HEADER), []
+        for first in range(0, len(samples) // HOP + 1, _STRETCH):
+            lead = min(first, _AROUND)
+            spectra = spectrogram(samples[(first - lead) * HOP : (first + _STRETCH + _AROUND) * HOP])
+            frames = _landmark_frames(spectra)
+            frames = frames[(frames >= lead) & (frames < lead + _STRETCH)]
+            found.append(landmarks := np.zeros(len(frames), _LANDMARK))
+            if len(frames):
+                landmarks["frame"], landmarks["patch"] = (
+                    frames + first - lead,
+                    _quantised(_patches(spectra, frames)),
+                )
+        if len(found) == 1 and len(frames):  # a longer clip has no outline
+            centre, spread = extent(spectra)
+            header["span"], header["outline"] = 4 * spread, _quantised(_outline(spectra, centre, spread))
+        return np.concatenate([part.view(np.uint8) for part in (header, *found)])
 
 
 def spectrogram(samples: Samples) -> Samples:
-    frames = centred_frames(samples, WINDOW, HOP)
-    magnitudes = np.empty((len(frames), BINS), np.float32)
-    for start in range(0, len(frames), 256):
-        spectra = scipy.fft.rfft(frames[start : start + 256] * hann(WINDOW), overwrite_x=True)
-        np.abs(spectra[:, :BINS], out=magnitudes[start : start + 256])
-    return magnitudes
+    return np.concatenate(
+        [framing.magnitudes(block)[:, :BINS] for block in framing.frame_blocks(samples, WINDOW, HOP)]
+    )
 
 
 def ripple(magnitudes: Array) -> tuple[Array, Array]:
@@ -111,7 +116,9 @@ def octave_bands(lowest: float, highest: float, per_octave: int) -> Samples:
 
 def _landmark_frames(magnitudes: Samples) -> Array:
     energy = gaussian_filter1d(np.vecdot(magnitudes[:, 20:200], magnitudes[:, 20:200]), 1.0)
-    loud = energy > maximum_filter1d(energy, 601) / 300 + 1e-9  # within 25 dB of the seconds around it
+    loud = (
+        energy > maximum_filter1d(energy, 2 * _AROUND + 1) / 300 + 1e-9
+    )  # within 25 dB of the seconds around it
     chosen = loud & (energy == maximum_filter1d(energy, 11))
     chosen[::10] |= (loud & ~maximum_filter1d(chosen, 19))[
         ::10

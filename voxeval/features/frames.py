@@ -5,6 +5,7 @@ off 80 dB under the clip's peak, an orthonormal DCT-II, and deltas over 9 frames
 """
 
 import warnings
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -30,24 +31,29 @@ def windows(values: Samples, length: int, hop: int) -> Samples:
     return as_strided(values, shape, (values.strides[0] * hop, *values.strides), writeable=False)
 
 
-def centred_frames(samples: Samples, length: int, hop: int, at_least: int = 1) -> Samples:
-    padded = np.zeros(max(len(samples) + length // 2 * 2, (at_least - 1) * hop + length), np.float32)
-    padded[length // 2 : length // 2 + len(samples)] = samples
-    return windows(padded, length, hop)
+def frame_blocks(samples: Samples, length: int, hop: int, at_least: int = 1) -> Iterator[Samples]:
+    """Yield centred frames a block at a time. Only a block that reaches past an end is copied."""
+    n_frames = max(at_least, 1 + (len(samples) - length % 2) // hop)
+    for first in range(0, n_frames, _BLOCK):
+        start = first * hop - length // 2
+        size = (min(_BLOCK, n_frames - first) - 1) * hop + length
+        piece = samples[max(start, 0) : start + size]
+        if len(piece) < size:
+            padded = np.zeros(size, np.float32)
+            padded[max(-start, 0) : max(-start, 0) + len(piece)] = piece
+            piece = padded
+        yield windows(piece, length, hop)
+
+
+def magnitudes(frames: Samples, size: int | None = None) -> Samples:
+    """Return the spectra of frames under a Hann window."""
+    spectra: Samples = np.abs(scipy.fft.rfft(frames * hann(frames.shape[1]), size, overwrite_x=True))
+    return spectra
 
 
 @cache
 def hann(length: int) -> Samples:
     return np.hanning(length + 1)[:-1].astype(np.float32)
-
-
-def band_power(frames: Samples, bank: Samples) -> Samples:
-    """Return each frame's power in each band. ``bank`` has a row for each FFT bin."""
-    power = np.empty((len(frames), bank.shape[1]), np.float32)
-    for start in range(0, len(frames), _BLOCK):
-        spectrum = scipy.fft.rfft(frames[start : start + _BLOCK] * hann(frames.shape[1]), overwrite_x=True)
-        np.matmul(np.square(np.abs(spectrum)), bank, out=power[start : start + _BLOCK])
-    return power
 
 
 class MelFrontEnd:
@@ -71,8 +77,8 @@ class MelFrontEnd:
 
     def log_mel(self, samples: Samples) -> Samples:
         """A clip shorter than the deltas' window is padded with silence."""
-        frames = centred_frames(samples, self.settings.window, self.settings.hop, DELTA_WIDTH)
-        power = band_power(frames, self._bank)
+        blocks = frame_blocks(samples, self.settings.window, self.settings.hop, DELTA_WIDTH)
+        power = np.concatenate([np.square(magnitudes(block)) @ self._bank for block in blocks])
         decibels: Samples = np.log10(np.maximum(power, max(power.max() * 1e-8, 1e-10), out=power), out=power)
         decibels *= 10
         return decibels

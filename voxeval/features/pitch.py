@@ -6,7 +6,7 @@ import numpy as np
 import scipy.fft
 
 from voxeval.data.audio import Samples
-from voxeval.features.frames import centred_frames, hann
+from voxeval.features.frames import frame_blocks, hann, magnitudes
 from voxeval.metrics.inputs import Array
 
 RATE = 8000
@@ -26,14 +26,15 @@ def _lag_basis() -> Samples:
 
 def pitch_track(samples: Samples, hop: int, n_frames: int) -> tuple[Array, Array]:
     """Return each frame's pitch in semitones from 100 Hz, and how periodic the frame is, up to 1."""
-    frames = centred_frames(samples, _WINDOW, hop, n_frames)[:n_frames]
-    blocks = (
-        np.abs(scipy.fft.rfft(frames[start : start + 512] * hann(_WINDOW), _FFT))
-        for start in range(0, n_frames, 512)
-    )
-    correlation = np.concatenate([(block * np.sqrt(block)) @ _lag_basis() for block in blocks])
+    blocks = frame_blocks(samples[: n_frames * hop + _WINDOW], _WINDOW, hop, n_frames)
+    tones, voicing = np.hstack([_strongest_period(magnitudes(block, _FFT)) for block in blocks])[:, :n_frames]
+    return tones, voicing
+
+
+def _strongest_period(spectra: Samples) -> Array:
+    correlation = (spectra * np.sqrt(spectra)) @ _lag_basis()
     lag = _SHORTEST + correlation[:, _SHORTEST : _LONGEST + 1].argmax(axis=1)
     around = np.take_along_axis(correlation, lag[:, None] + [-1, 0, 1], axis=1) / (correlation[:, :1] + 1e-12)
     before, peak, after = around.T.astype(np.float64)
     vertex = np.clip((after - before) / (2 * np.abs(2 * peak - before - after) + 1e-9), -0.5, 0.5)
-    return 12 * np.log2(RATE * _FINENESS / 100 / (lag + vertex)), peak
+    return np.array([12 * np.log2(RATE * _FINENESS / 100 / (lag + vertex)), peak])

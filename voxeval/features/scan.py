@@ -1,5 +1,6 @@
 """Run stages over a table's audio: each clip is decoded at most once, and only if the cache lacks it."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ class Stage(Protocol):
     """Something computed from one clip alone. ``key`` must change whenever the values would."""
 
     key: str
+    rates: tuple[int, ...]
     dtype: np.dtype[Any]
 
     def prepare(self) -> None:
@@ -53,7 +55,9 @@ def scan(table: Table, stages: Sequence[Stage], runtime: Runtime) -> Scan:
     """Raises one error that lists every clip that cannot be read."""
     stages = [Facts(), *stages]
     files = list(dict.fromkeys(table.files))
-    hashed = (result for batch in runtime.map(_hash_files, batches(files), "Reading") for result in batch)
+    hashed = (
+        result for batch in runtime.local.map(_hash_files, batches(files), "Reading") for result in batch
+    )
     content = dict(zip(files, hashed, strict=True))
     problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
     clips = [
@@ -112,7 +116,7 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
-        for entries, failed in runtime.map(_run, batches(jobs), "Analysing audio"):
+        for entries, failed in runtime.map(partial(_run, os.getcwd()), batches(jobs), "Analysing audio"):
             problems |= failed
             stored |= entries
             unsaved |= entries
@@ -124,13 +128,18 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     return problems
 
 
-def _run(jobs: Sequence[_Job]) -> tuple[dict[bytes, bytes], dict[str, str]]:
+def _run(folder: str, jobs: Sequence[_Job]) -> tuple[dict[bytes, bytes], dict[str, str]]:
     entries: dict[bytes, bytes] = {}
     problems = {}
     for file, start, end, missing in jobs:
         try:
-            audio = decode(file, start, end)
-        except InputError as error:
+            audio = decode(
+                os.path.join(folder, file),
+                {rate for stage in missing.values() for rate in stage.rates},
+                start,
+                end,
+            )
+        except (InputError, OSError) as error:
             problems[file] = str(error)
         else:
             entries |= {key: stage(audio).tobytes() for key, stage in missing.items()}

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxeval.data.audio import Audio, Samples
 from voxeval.features import pitch
-from voxeval.features.frames import MelFrontEnd, centred_frames, with_deltas
+from voxeval.features.frames import MelFrontEnd, frame_blocks, with_deltas
 from voxeval.features.settings import FeatureSettings
 from voxeval.metrics.inputs import Array
 
@@ -19,9 +19,11 @@ class Summary:
 
     dtype = np.dtype(np.float32)
     always_trims = False
+    other_rates: tuple[int, ...] = ()
 
     def __init__(self, settings: FeatureSettings) -> None:
         self.settings = settings
+        self.rates: tuple[int, ...] = (settings.sample_rate, *self.other_rates)
         self.key = f"summary 2 {astuple(settings)}"
 
     @property
@@ -117,6 +119,7 @@ class Voice(Summary):
     """The trimmed clip's timbre, pitch and loudness, and how they move from its start to its end."""
 
     always_trims = True
+    other_rates = (pitch.RATE,)
 
     @property
     def columns(self) -> dict[str, int]:
@@ -175,8 +178,9 @@ def summary_for(settings: FeatureSettings) -> Summary:
 
 def sounding(samples: Samples, settings: FeatureSettings) -> slice:
     """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
-    frames = centred_frames(samples, settings.window, settings.hop)
-    power = np.vecdot(frames, frames)
+    power = np.concatenate(
+        [np.vecdot(each, each) for each in frame_blocks(samples, settings.window, settings.hop)]
+    )
     loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))
     return (
         slice(loud[0] * settings.hop, (loud[-1] + 1) * settings.hop) if len(loud) else slice(0, len(samples))
@@ -185,10 +189,9 @@ def sounding(samples: Samples, settings: FeatureSettings) -> slice:
 
 def moments(frames: Samples) -> list[Array]:
     """Return each column's mean and standard deviation."""
-    centred = frames.astype(np.float64)
-    mean = np.add.reduce(centred) / len(centred)
-    centred -= mean
-    return [mean, np.sqrt(np.einsum("fc,fc->c", centred, centred) / len(centred))]
+    mean = np.add.reduce(frames, dtype=np.float64) / len(frames)
+    blocks = (frames[start : start + 8192] - mean for start in range(0, len(frames), 8192))
+    return [mean, np.sqrt(sum(np.einsum("fc,fc->c", block, block) for block in blocks) / len(frames))]
 
 
 def percentiles(values: Array) -> Array:

@@ -147,6 +147,7 @@ class Gate(Limits):
     join: Location = None
     join_on: str | None = None
     audio_dir: Location = None
+    skip_unreadable: bool = False
 
     features: str | dict[str, Any] | None = None
     feature_columns: Names = []

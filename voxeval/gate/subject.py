@@ -48,16 +48,20 @@ class Subject:
         self.outcomes: dict[object, Any] = {}
         self._audio_match = gate.audio_match is not False
         self._options = TableOptions(
-            layout=gate.layout, pattern=gate.pattern, label=gate.label, group=gate.group, path=gate.path
+            layout=gate.layout,
+            pattern=gate.pattern,
+            label=gate.label,
+            group=gate.group,
+            path=gate.path,
+            audio_dir=gate.audio_dir,
+            skip_unreadable=gate.skip_unreadable,
         )
 
     @once
     def table(self) -> Table:
         """The predictions, or the data that the model is run on."""
         gate = self.gate
-        options = self._options | TableOptions(
-            where=gate.where, join=gate.join, join_on=gate.join_on, audio_dir=gate.audio_dir
-        )
+        options = self._options | TableOptions(where=gate.where, join=gate.join, join_on=gate.join_on)
         if not self._scored:
             return load(gate.predictions, labelled=False, **options)
         if gate.data is not None:

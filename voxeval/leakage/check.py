@@ -55,6 +55,7 @@ def check_leakage(
     audio_match: bool = True,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Leakage:
     """Find speakers, recordings, files, audio and feature rows that stand on both sides.
@@ -62,7 +63,7 @@ def check_leakage(
     With one source, the sides come from its ``fold`` or ``split`` column; without either, repeats
     within it are reported. ``independent`` declares that the clips have no speaker or recording.
     """
-    runtime = Runtime(jobs, cache_dir)
+    runtime = Runtime(jobs, cache_dir, scheduler)
     if validation is None:
         tables = [load(train, labelled=False, **options)]
         table, written, column = tables[0], None, side_column(tables[0])
@@ -70,7 +71,10 @@ def check_leakage(
         tables = [load_training(train, **options), load(validation, labelled=False, **options)]
         (table, written), column = _joined(*tables), "split"
     inspection = inspect(table, runtime, audio_match=audio_match, written=written)
-    links = inspection.links
+    held_out = tables[-1].take(
+        np.flatnonzero(table.rows.index[-len(tables[-1]) :].isin(inspection.table.rows.index))
+    )
+    table, links = inspection.table, inspection.links  # without any clips that were skipped
     sides, side_names = pd.factorize(table.rows[column] if column else np.full(len(table), "all"))
     findings = [
         *(finding for each in tables for finding in each.findings),
@@ -102,7 +106,7 @@ def check_leakage(
             for pair in crossing_first
         ],
         worst_first(findings),
-        cost_of_leak(tables[-1], links, sides) if column else {},
+        cost_of_leak(held_out, links, sides) if column else {},
     )
 
 
@@ -136,6 +140,7 @@ def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | N
         groups=tuple(name for name in train.groups if name in validation.groups),
         features=train.features if set(train.features) == set(validation.features) else (),
         parts=(train, validation),
+        skip_unreadable=train.skip_unreadable,
     )
     return joint, written
 

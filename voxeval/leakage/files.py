@@ -23,7 +23,7 @@ def on_disk(table: Table) -> Array:
     seen: dict[object, int] = {}
     for row in np.flatnonzero(folders.isin(present)).tolist():
         with suppress(OSError, ValueError):
-            status = os.stat(table.files[row])  # noqa: PTH116
+            status = os.stat(table.files[row])
             identity = (status.st_dev, status.st_ino or table.files[row])
             codes[row] = seen.setdefault(identity, len(seen))
     return codes

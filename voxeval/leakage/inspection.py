@@ -9,7 +9,8 @@ import pandas as pd
 
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.table import Table
-from voxeval.findings import Finding
+from voxeval.errors import InputError, counted, listing
+from voxeval.findings import Finding, FindingsError
 from voxeval.leakage.files import on_disk, same_file, same_file_pairs
 from voxeval.leakage.links import SEGMENTS, Links, Pair, codes_of, edges_of, recorded_links
 from voxeval.leakage.rows import repeated_rows
@@ -55,6 +56,51 @@ def inspect(
     written: "pd.Series[str] | None" = None,
 ) -> Inspection:
     """``stages`` run on the same decoded audio. ``written`` are the paths as their own tables gave them."""
+    try:
+        return _inspect(table, runtime, audio_match, stages, written)
+    except FindingsError as error:
+        if any(finding.code != "unreadable-audio" for finding in error.findings):
+            raise
+        if not table.skip_unreadable:
+            remedy = "To go on without them, use --skip-unreadable."
+            total = Finding(
+                "unreadable-audio", "error", f"{counted(len(error.findings), 'file')} cannot be read.", remedy
+            )
+            raise FindingsError([total, *error.findings]) from None
+        reasons = {finding.place.file: finding.message for finding in error.findings}
+    unread = table.located.isin(reasons).to_numpy(bool)
+    if unread.all():
+        raise InputError(
+            f"{table.name}: no clip can be read. {next(iter(reasons))}: {next(iter(reasons.values()))}"
+        )
+    result = _inspect(
+        table.take(np.flatnonzero(~unread)),
+        runtime,
+        audio_match,
+        stages,
+        None if written is None else written[~unread],
+    )
+    by_class = table.rows["label"][unread].value_counts().sort_index().to_dict() if "label" in table else {}
+    classes = f" ({listing((f'{label}: {size:,}' for label, size in by_class.items()), 50)})" * bool(by_class)
+    size = int(unread.sum())
+    message = f"Skipped {counted(size, 'unreadable clip')} of {len(table):,}{classes}: {listing(reasons, 3)}."
+    skipped = Finding(
+        "clips-skipped",
+        "warning",
+        message,
+        place=table.place(),
+        evidence={"by_class": by_class, "files": reasons},
+    )
+    return replace(result, findings=[skipped, *result.findings])
+
+
+def _inspect(
+    table: Table,
+    runtime: Runtime,
+    audio_match: bool,
+    stages: Sequence["Stage"],
+    written: "pd.Series[str] | None",
+) -> Inspection:
     heard = np.full(len(table), AUDIO_ID_COLUMN in table and not stages)
     matched = AUDIO_GROUP_COLUMN in table and not stages
     result = Inspection(table, recorded_links(table), heard, matched, [], [])
@@ -92,7 +138,7 @@ def _listen(
     from voxeval.leakage.matching import matching_pairs
 
     rows = np.flatnonzero(present)
-    audible = table if present.all() else replace(table.take(rows), parts=())
+    audible = table if present.all() else table.take(rows)
     facts, values, findings = scan(audible, [*stages, *([Fingerprints()] if audio_match else [])], runtime)
     digests = np.zeros(len(table), "U32")
     digests[rows] = facts["digest"].astype(str)

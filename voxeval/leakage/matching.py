@@ -1,6 +1,7 @@
 """Find clips that come from one recording, however they were cut, coded or altered."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -40,7 +41,10 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
     starts = table.segments()[:, 0].tolist()
     cache, key = Cache(runtime.cache_folder), xxh3_128_digest(_KEY + digests.tobytes())
     if (stored := cache.read([key]).get(key)) is None:
-        clips = [_Clip(table.files[row], starts[row], float(facts["seconds"][row])) for row in rows]
+        clips = [
+            _Clip(os.path.abspath(table.files[row]), starts[row], float(facts["seconds"][row]))
+            for row in rows
+        ]
         stored = json.dumps(
             _match(clips, [Fingerprint.unpack(packed[row]) for row in rows], runtime)
         ).encode()
@@ -56,7 +60,7 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
 
 
 def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> list[Pair]:
-    proposed = batches(alignments(prints, runtime))
+    proposed = batches(alignments(prints, runtime.local))
     pairs = [
         pair
         for batch in runtime.map(partial(_same_waveforms, clips), proposed, "Listening")
@@ -64,14 +68,14 @@ def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> l
     ]
     pairs = list({pair[:2]: pair for pair in sorted(pairs, key=lambda pair: pair.strength)}.values())
     joined = components(len(clips), [edges_of(pairs)])
-    similar = batches([(a, b) for a, b in lookalikes(prints, runtime) if joined[a] != joined[b]])
+    similar = batches([(a, b) for a, b in lookalikes(prints, runtime.local) if joined[a] != joined[b]])
     return pairs + [
         pair for batch in runtime.map(partial(_warps, clips), similar, "Listening") for pair in batch
     ]
 
 
 def _samples(clip: _Clip, begin: float = 0.0, end: float = np.inf) -> Samples:
-    return decode(clip.file, clip.start + begin, clip.start + min(end, clip.seconds)).at(RATE)
+    return decode(clip.file, [RATE], clip.start + begin, clip.start + min(end, clip.seconds)).at(RATE)
 
 
 def _excerpt(clip: _Clip, around: int, whole: Callable[[_Clip], Samples]) -> tuple[Samples, int]:

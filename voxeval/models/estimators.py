@@ -4,6 +4,7 @@ A built-in model scales its features itself, so scaling is fitted inside the fol
 """
 
 import ast
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
@@ -12,11 +13,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
-from voxeval.errors import InputError, require, unknown
+from voxeval.errors import InputError, SlowModelWarning, listing, require, unknown
 from voxeval.models.classifiers import NearestNeighbours, Weighted
 from voxeval.models.importing import find_model, running
-from voxeval.models.kernels import ExponentialSVC, MarginSVC
+from voxeval.models.kernels import SLOW_ROWS, ExponentialSVC, MarginSVC
 
 Estimator: TypeAlias = Any
 """An unfitted scikit-learn classifier."""
@@ -82,6 +84,19 @@ def estimators_for(models: Models, *, balanced: bool, tune: bool, seed: int) -> 
         if isinstance(models, Mapping)
         else {spec: _named(spec, balanced, tune, seed) for spec in specs}
     )
+
+
+def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> None:
+    def has_kernel(model: Estimator) -> bool:
+        return any(isinstance(part, MarginSVC | SVC) for part in (model, *model.get_params().values()))
+
+    if n_rows > SLOW_ROWS and (slow := [name for name, model in estimators.items() if has_kernel(model)]):
+        warnings.warn(
+            f"The time of {listing(slow)} grows with the square of the rows or faster, so {n_rows:,} rows may take "
+            "hours. Models that scale are gradient-boosting, extra-trees and dense; or draw a part with --sample.",
+            SlowModelWarning,
+            stacklevel=3,
+        )
 
 
 def _named(spec: str, balanced: bool, tune: bool, seed: int) -> Estimator:

@@ -20,7 +20,7 @@ from voxeval.features.extraction import feature_families
 from voxeval.features.settings import FeatureSettings
 from voxeval.findings import worst_first
 from voxeval.models.cross_validation import Design, Outcome, clip_columns, cross_validate
-from voxeval.models.estimators import DEFAULT_MODELS, Models, estimators_for
+from voxeval.models.estimators import DEFAULT_MODELS, Models, estimators_for, warn_of_a_long_wait
 from voxeval.models.folds import Plan, plan_folds
 from voxeval.models.fronts import front_for
 from voxeval.models.grouping import joined_findings, require_groups, stable_groups
@@ -51,6 +51,7 @@ def evaluate(
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Evaluation:
     """Cross-validate models with groups kept apart, and score the pooled predictions.
@@ -61,7 +62,7 @@ def evaluate(
     """
     if seed < 0:
         raise InputError(f"seed is {seed}. Use 0 or more.")
-    runtime, front = Runtime(jobs, cache_dir), front_for(settings_of(features), reduce, seed)
+    runtime, front = Runtime(jobs, cache_dir, scheduler), front_for(settings_of(features), reduce, seed)
     estimators = estimators_for(
         DEFAULT_MODELS if models is None else models, balanced=balanced, tune=tune, seed=seed
     )
@@ -75,6 +76,7 @@ def evaluate(
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
     require_groups(source, independent)
+    warn_of_a_long_wait(estimators, len(source))
     for column in slices:
         column_named(source, column)
     inspection = with_features(source, features, audio_match, runtime, frames=True)

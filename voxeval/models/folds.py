@@ -95,12 +95,12 @@ def _given_plan(
     ]
     lost = [1 - len(new.train) / len(old.train) for new, old in zip(purged, given, strict=True)]
     method = f"the {len(given)} given folds" if column == "fold" else "the given split"
-    if not any(lost):
+    if max(lost) <= _MOST_PURGED:
         parts = assign(labels, order.argsort(), [1] * len(given), seed) if column == "fold" else None
         by_clip = [_holdout_by_clip(given[0], labels, seed)] if parts is None else _folds(parts + 1, order)
-        return Plan(given, method, by_clip, "split by clip", findings)
-    if max(lost) <= _MOST_PURGED:
-        plan = Plan(purged, method, given, "as given", findings)
+        plan = Plan(purged, method, by_clip, "split by clip", findings)
+        if not any(lost):
+            return plan
         message = "Training rows that are tied to held-out rows were left out of training, so the scores are honest."
     else:
         plan = _new_plan(table, links, labels, groups, order, None, seed)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from voxeval.errors import InputError, require
 from voxeval.features.settings import FeatureSettings
@@ -71,8 +71,8 @@ def front_for(settings: FeatureSettings, reduce: str | None, seed: int) -> Any:
     )
     if reduce in ("tsne", "t-sne"):
         require("openTSNE", "tsne", "t-SNE")
-        # A histogram's shares have one scale already; standardising would blow its rare words up.
-        steps += [*([] if steps else [StandardScaler()]), TsneEmbedding(seed=seed)]
+        # Between histograms, the distance of the roots is the fitting one (Hellinger's).
+        steps += [FunctionTransformer(np.sqrt) if steps else StandardScaler(), TsneEmbedding(seed=seed)]
     elif match := re.fullmatch(r"pca(?::([1-9]\d{0,5}))?", reduce or ""):
         from sklearn.decomposition import PCA
 

@@ -29,7 +29,10 @@ class _Probed(NamedTuple):
 
 @dataclass(frozen=True)
 class Importance:
-    """``permutation`` is the accuracy lost when a feature is shuffled; ``trees`` its share of their splits' gain."""
+    """``permutation`` is the accuracy lost when a feature is shuffled; ``trees`` its share of their splits' gain.
+
+    A model with probabilities is credited, for each clip, with the probability that it gave the true class.
+    """
 
     permutation: dict[str, float]
     trees: dict[str, float] | None
@@ -65,8 +68,19 @@ def _members(families: Sequence[str]) -> dict[str, Array]:
 
 
 def probe_fold(families: Sequence[str], seed: int, fitted: Any, features: Array, labels: Array) -> _Probed:
-    """Count the right predictions that each shuffle costs in one held-out fold."""
-    rng, right = np.random.default_rng(seed), (fitted.predict(features) == labels).sum()
+    """Sum the credit that each shuffle costs in one held-out fold."""
+    rng, is_soft = np.random.default_rng(seed), hasattr(fitted, "predict_proba")
+
+    def credit(copies: Array) -> Array:
+        # One feature of hundreds seldom changes a label, so hard accuracy would measure mostly noise.
+        rows = np.concatenate(copies)
+        guesses = fitted.predict_proba(rows) if is_soft else fitted.predict(rows)[:, None] == fitted.classes_
+        earned: Array = (
+            guesses.reshape(len(copies), len(labels), -1) * (labels[:, None] == fitted.classes_)
+        ).sum(axis=(1, 2))
+        return earned
+
+    right = credit(features[None])
 
     def lost(column_sets: Sequence[Any]) -> Array:
         still_right, step = [], max(1, _CELLS // features.size)
@@ -75,9 +89,7 @@ def probe_fold(families: Sequence[str], seed: int, fitted: Any, features: Array,
             copies = np.tile(features, (len(chosen), 1, 1))
             for copy, columns in zip(copies, chosen, strict=True):
                 copy[:, columns] = features[:, columns][rng.permutation(len(features))]
-            still_right.append(
-                (fitted.predict(np.concatenate(copies)).reshape(len(chosen), -1) == labels).sum(axis=1)
-            )
+            still_right.append(credit(copies))
         losses: Array = right - np.concatenate(still_right)
         return losses
 

@@ -11,6 +11,8 @@ from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array
 
 _HARD_C, _HARD_STEPS = 1e6, 2_000_000
+_GRAM_ROWS = 4000
+SLOW_ROWS = 20_000  # past this, training takes minutes a fold
 
 
 class MarginSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -33,16 +35,25 @@ class MarginSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def _inputs(self, features: Array) -> Array:
-        return features
+        if self.rows_ is None:
+            return features
+        if self.kernel == "linear":
+            return np.asarray(features @ self.rows_.T)
+        similarities: Array = euclidean_distances(features, self.rows_, squared=True)
+        similarities /= -(self.rows_.var() or 1) * self.rows_.shape[1]
+        np.exp(similarities, out=similarities)
+        return similarities
 
     def fit(self, features: Array, labels: Array) -> Self:
         if self.margin not in ("soft", "hard"):
             raise InputError(f"margin is {self.margin!r}, but must be 'soft' or 'hard'.")
         price = {"C": _HARD_C, "max_iter": _HARD_STEPS} if self.margin == "hard" else {"C": self.C}
+        svc = SVC(kernel=self.kernel, gamma=self.gamma, class_weight=self.class_weight, **price)
+        # One matrix product gives the kernel several times faster than libsvm does, where it fits in memory.
+        is_small = self.kernel in ("linear", "rbf") and len(features) <= _GRAM_ROWS and self.gamma == "scale"
+        self.rows_ = np.array(features, np.float64) if is_small or self.kernel == "precomputed" else None
         inputs = self._inputs(features)
-        self.svc_ = SVC(kernel=self.kernel, gamma=self.gamma, class_weight=self.class_weight, **price).fit(
-            inputs, labels
-        )
+        self.svc_ = (svc if self.rows_ is None else svc.set_params(kernel="precomputed")).fit(inputs, labels)
         self.classes_ = self.svc_.classes_
         if self.margin == "hard" and (self.svc_.predict(inputs) != labels).any():
             raise InputError("No hard margin separates the classes; margin=soft allows for that.")
@@ -74,8 +85,10 @@ class ExponentialSVC(MarginSVC):
         return similarities
 
     def fit(self, features: Array, labels: Array) -> Self:
-        self.rows_ = np.array(features, np.float64)
-        self.width_ = (
-            2 * self.sigma**2 if self.sigma else float(np.sqrt(2 * self.rows_.var(axis=0).sum())) or 1.0
-        )
+        if len(features) > SLOW_ROWS:
+            raise InputError(
+                f"This kernel holds a number for each pair of rows, so it takes at most {SLOW_ROWS:,}."
+            )
+        usual_distance = float(np.sqrt(2 * np.var(features, axis=0).sum())) or 1.0
+        self.width_ = 2 * self.sigma**2 if self.sigma else usual_distance
         return super().fit(features, labels)

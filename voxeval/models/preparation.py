@@ -63,13 +63,17 @@ def extract_features(
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Table:
     """Return the feature table of a folder of audio or a clips table, and write it to ``out`` if given."""
     if out is not None:
         check_replaceable(Path(out), SETTINGS_COLUMN)
     inspection = with_features(
-        load(data, "clips", labelled=False, **options), features, audio_match, Runtime(jobs, cache_dir)
+        load(data, "clips", labelled=False, **options),
+        features,
+        audio_match,
+        Runtime(jobs, cache_dir, scheduler),
     )
     remedy = "The table records this, so they will stay in one fold."
     repeats = duplicate_findings(inspection.table, inspection.links, None, remedy)

@@ -87,10 +87,15 @@ class Evaluation:
         if self.folds is not None:
             tables["folds.csv"] = self.folds
         earlier = claim(folder, tables)
-        # The result lists its files first, so that a run that is cut short can still be repeated.
-        write_text(folder / RESULT_FILE, json_text({**self.to_dict(), "files": sorted({*tables, *earlier})}))
+        listed = {"format": {"voxeval-result": RESULT_FORMAT}, "files": sorted({*tables, *earlier})}
+        # Until its last file is written, the folder says that it holds no result, and whose the files are.
+        write_text(folder / RESULT_FILE, json_text({**listed, "complete": False}))
         for name, table in tables.items():
             table.save(folder / name)
+        write_text(
+            folder / RESULT_FILE,
+            json_text({**self.to_dict(), **listed, "complete": True, "written": list(tables)}),
+        )
 
 
 def predictions_file(model: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
-from voxeval.data.files import as_numbers, as_text
 from voxeval.errors import InputError
 from voxeval.leakage.links import codes_of
 from voxeval.models.scoring import Scorer

@@ -58,6 +58,7 @@ def split(
     audio_match: bool = True,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Split:
     """Deal whole groups into a stratified holdout, sized in rows, or into folds.
@@ -69,7 +70,7 @@ def split(
         check_replaceable(Path(out), SPLIT_GROUP_COLUMN)
     source = load(data, **options)
     require_groups(source, independent)
-    inspection = inspect(source, Runtime(jobs, cache_dir), audio_match=audio_match)
+    inspection = inspect(source, Runtime(jobs, cache_dir, scheduler), audio_match=audio_match)
     table, links = inspection.table, inspection.links
     groups = stable_groups(links, table.canonical_order())
     require_enough(table, links, groups, max(2, len(shares)))

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_text
 from voxeval.data.columns import column_named
-from voxeval.data.files import as_text
 from voxeval.data.schemas import SCORE_PREFIX
 from voxeval.data.table import Table
 from voxeval.errors import InputError

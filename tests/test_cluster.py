@@ -1,0 +1,56 @@
+"""A real Dask scheduler with two worker processes, on loopback."""
+
+import os
+import shutil
+import socket
+
+import pytest
+from distributed import Client, LocalCluster
+from sklearn.neighbors import KNeighborsClassifier
+
+from voxeval import InputError, evaluate, runtime
+from voxeval.data.synthetic import PATTERN
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", scheduler_port=0, dashboard_address=None
+    ) as running:
+        yield running
+
+
+def test_results_are_those_of_a_local_run(cluster, voices, tmp_path, monkeypatch):
+    shutil.copytree(voices, tmp_path / "v")
+    monkeypatch.chdir(tmp_path)  # the workers have another working directory
+    remote = evaluate("v", pattern=PATTERN, cache_dir="remote", scheduler=cluster.scheduler_address)
+    local = evaluate("v", pattern=PATTERN, cache_dir="local")
+    assert remote.to_dict() == local.to_dict()
+    assert remote.features.rows.equals(local.features.rows)
+    with Client(cluster) as client:
+        assert min(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 5
+
+
+def test_a_killed_worker_changes_nothing(cluster, voices, tmp_path):
+    killed = str(tmp_path / "killed")
+
+    class Dying(KNeighborsClassifier):
+        def fit(self, features, labels):
+            if not os.path.exists(killed):
+                os.makedirs(killed, exist_ok=True)
+                os._exit(9)
+            return super().fit(features, labels)
+
+    remote = evaluate(voices, pattern=PATTERN, models={"knn": Dying()}, scheduler=cluster.scheduler_address)
+    assert os.path.exists(killed)
+    assert (
+        remote.to_dict()["models"]
+        == evaluate(voices, pattern=PATTERN, models={"knn": Dying()}).to_dict()["models"]
+    )
+
+
+def test_a_scheduler_that_does_not_answer(voices, monkeypatch):
+    monkeypatch.setattr(runtime, "_PATIENCE", 0.3)
+    with socket.socket() as ours, pytest.raises(InputError, match="No Dask scheduler answers"):  # noqa: PT012
+        ours.bind(("127.0.0.1", 0))
+        evaluate(voices, pattern=PATTERN, scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")

@@ -1,0 +1,30 @@
+"""Read a column's cells as text or as numbers, once its role is known."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    """Return names and ids as text, without stray spaces. Missing values become empty."""
+    if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**63:
+        column = column.astype("Int64")
+    return column.astype("string[pyarrow]").fillna("").str.replace("\0", "", regex=False).str.strip()
+
+
+def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
+    """Return floats. A cell that is not a number becomes NaN."""
+    if column.dtype.kind in "biuf":
+        return column if column.dtype == np.float32 else column.astype(np.float64)
+    text = column.astype("string[pyarrow]")
+    try:
+        return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False), index=column.index)
+    except pa.ArrowInvalid:
+        text = text.str.strip().fillna("")
+    with_comma = text[text.str.contains(",", regex=False)]
+    if not with_comma.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():  # 1,234 alone may be a thousand or one
+        text = text.str.replace(",", ".", regex=False)
+    is_number = text.str.fullmatch(r"(?i)[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
+    return as_numbers(text.where(is_number))
