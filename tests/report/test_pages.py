@@ -66,6 +66,13 @@ def test_too_many_classes_for_a_matrix_give_the_common_mistakes(written, scored)
     assert "the 100 classes with the lowest recall" in written(scored(101))
 
 
+def test_a_leak_is_shown_with_what_it_is_worth(written):
+    result = voxeval.check_leakage(predictions(speakers=range(2)), predictions(speakers=range(6)))
+    text = words(written(result))
+    assert all(f"{name} {share.accuracy}" in text for name, share in result.cost.items())
+    assert "What the leak is worth" in text
+
+
 def test_a_comparison_names_the_better_model(written):
     assert "A is more accurate" in written(voxeval.compare(predictions(0.95), predictions(0.5)))
 
@@ -122,6 +129,12 @@ def test_the_gate_writes_a_page(pytester):
         assert expected in text
     (pytester.path / "mine.html").write_text("mine")
     assert pytester.runpytest("--voxeval-report=mine.html").ret == pytest.ExitCode.USAGE_ERROR
+
+
+def test_a_run_without_a_report_loads_no_plot():
+    code = "import sys, voxeval.models.evaluation, voxeval.report.notebook; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"matplotlib", "voxeval.models.diagnosis", "voxeval.models.projection"} & set(loaded)
 
 
 def test_checking_a_file_name_loads_nothing_heavy():

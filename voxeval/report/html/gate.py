@@ -23,12 +23,14 @@ def gate_page(verdicts: Sequence[dict[str, Any]], *, passed: bool, tally: str) -
         headline=Headline(
             "good" if passed else "error", f"The gate {'passed' if passed else 'failed'}", detail
         ),
-        findings=worst_first(_finding(each) for verdict in verdicts for each in verdict["findings"]),
+        findings=worst_first(_finding(each, verdict) for verdict in verdicts for each in verdict["findings"]),
         gates=gates,
         pairs=[],
     )
 
 
-def _finding(told: dict[str, Any]) -> Finding:
+def _finding(told: dict[str, Any], verdict: dict[str, Any]) -> Finding:
+    """A finding without a place of its own is placed at its rule."""
     place = Place(**{field.name: told.get(field.name) for field in fields(Place)})
+    place = place if str(place) else Place(f"{verdict['gate']}::{verdict['rule']}")
     return Finding(told["code"], told["severity"], told["message"], told["remedy"], place, told["evidence"])

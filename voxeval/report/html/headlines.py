@@ -33,7 +33,7 @@ def _tone(findings: Sequence[Finding], otherwise: Tone) -> Tone:
 
 
 def _has_gaps(findings: Sequence[Finding]) -> bool:
-    return any(finding.code.endswith(("not-checked", "unchecked")) for finding in findings)
+    return any(finding.code.endswith(("not-checked", "not-analysed", "not-judged")) for finding in findings)
 
 
 def of_evaluation(result: "Evaluation") -> Headline:
@@ -55,6 +55,8 @@ def of_evaluation(result: "Evaluation") -> Headline:
     detail = f"That beats guessing, with no {' or '.join(settings['groups'])} on both sides of a split."
     if card.inflated:
         detail += f" A {settings['inflated_split']} would have claimed {card.inflated.value:.3f}."
+    if not settings["audio_match"]:
+        detail += " Altered copies of the audio were not searched for."
     unseen = {"speaker": "speakers", "recording": "recordings"}.get(settings["groups"][0], "groups")
     return Headline(_tone(findings, "good"), f"{title} on {unseen} it never heard", detail)
 
@@ -83,7 +85,8 @@ def of_audit(result: Reportable) -> Headline:
     findings = result.findings
     tone = _tone(findings, "good")
     if tone != "good":
-        return Headline(tone, f"The audit found {tally(findings)}", "Each is explained below.")
+        codes = listing(dict.fromkeys(finding.code for finding in findings if finding.severity != "info"))
+        return Headline(tone, f"The audit found {tally(findings)}", f"See {codes} below.")
     if _has_gaps(findings) or result.to_dict().get("untested"):
         return Headline("warning", "No fault in what could be checked, but not all could be", "")
     return Headline(tone, "The audit found no fault", "That covers its own checks, and nothing more.")

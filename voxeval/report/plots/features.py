@@ -77,7 +77,7 @@ def importance(result: Evaluation, *, model: str | None = None) -> Figure:
     for axes, measure in zip(panels, measures, strict=True):
         values = [getattr(family, measure) for family in families.values()]
         axes.bar_label(axes.barh(range(len(values)), values, color=colours), fmt="%.3f", padding=3)
-        axes.set(xlabel=_MEASURES[measure], xmargin=0.25)
+        axes.set(xlabel=_MEASURES[measure], xmargin=0.45)
         name_rows(axes, [f"{literal(family)} ({len(profiles[family])})" for family in families])
     if len(heights) > 1:
         panels = rows[1].subgridspec(1, len(families)).subplots(sharey=True, squeeze=False)[0]
