@@ -88,6 +88,13 @@ def test_a_division_that_only_lists_make_fatal_is_found():
     assert "zero-division-crash" in codes(audit_metric(recall, "recall"))
 
 
+def test_hits_may_come_with_a_total():
+    def precision(ntp, n_predicted):
+        return ntp / n_predicted if n_predicted else 0.0
+
+    assert audit_metric(precision).computes == ("precision",)
+
+
 def test_a_record_for_each_class_is_read():
     def table(y_true, y_pred):
         classes = np.union1d(y_true, y_pred)

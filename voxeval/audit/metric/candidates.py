@@ -14,7 +14,8 @@ from voxeval.audit.metric.subject import Subject
 from voxeval.errors import InputError
 
 _TORCH = re.compile(
-    r"torch|Tensor|\bF\.|dim ?=|\.(float|long|int|double|cpu|detach|numel|eq|topk|view|size|type|t)\("
+    r"torch|Tensor|\bF\.|dim ?=|"
+    r"\.(float|long|int|double|cpu|detach|numel|eq|topk|view|size|type|t|clamp|unsqueeze)\(|\)\.(sqrt|abs|log|pow)\("
 )
 _ROWS_PREDICTED = re.compile(
     r"rows?\W+((are|is|hold|the|for)\W+){0,2}pred|\[\s*pred\w*\s*(,|\]\[)\s*(true|actual)"

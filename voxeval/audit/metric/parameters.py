@@ -9,11 +9,12 @@ from voxeval.audit.metric.references import words
 from voxeval.errors import InputError, unknown
 
 COUNTS = {
-    "tp": r"tps?|true_?pos\w*",
-    "fp": r"fps?|false_?pos\w*",
-    "fn": r"fns?|false_?neg\w*",
-    "tn": r"tns?|true_?neg\w*",
+    "tp": r"n?tps?|(t_|true_?)pos\w*",
+    "fp": r"n?fps?|(f_|false_?)pos\w*",
+    "fn": r"n?fns?|(f_|false_?)neg\w*",
+    "tn": r"n?tns?|(t_|true_?)neg\w*",
 }
+_TOTALS = {"predicted": r"n?_?(sys|pred\w*)", "true": r"n?_?(ref|true|gold|actual|support)"}
 RATIOS = {
     "precision": r"p|pre|prec\w*|ppv",
     "recall": r"r|rec|recalls?|sens\w*|tpr",
@@ -97,7 +98,8 @@ def read_parameters(function: Callable[..., Any], given: Mapping[str, object], t
 
 
 def _data(free: list[str], required: list[str]) -> tuple[dict[str, str], str | None]:
-    for roles in (COUNTS, RATIOS, POLES):
+    has_hits = any(role_among(COUNTS, name) == "tp" for name in free)
+    for roles in (COUNTS | _TOTALS if has_hits else COUNTS, RATIOS, POLES):
         named = {name: role for name in free if (role := role_among(roles, name))}
         if len(set(named.values())) >= 2:
             return named, None
