@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from voxeval.audit.code import hints, operators
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library import Call, result_of
-from voxeval.audit.code.library.containers import gather
+from voxeval.audit.code.library import HANDLERS, Call, result_of
+from voxeval.audit.code.library.containers import gather, transposed
 from voxeval.audit.code.library.learning import predicted
 from voxeval.audit.code.source import Block
 from voxeval.audit.code.values import (
+    NOTHING,
     PREDICTED,
     Definition,
     Facts,
@@ -57,6 +58,7 @@ class Frame:
     caller: "Frame | None" = None
     returned: list[Value] = field(default_factory=list)
     yielded: Value | None = None
+    condition: Facts = NOTHING  # of the enclosing ``if``, where it tests a prediction
 
 
 class Evaluator(ABC):
@@ -91,7 +93,9 @@ class Evaluator(ABC):
             case ast.Name(name):
                 return self.frame.scope.find(name) or self._undefined(name)
             case ast.Constant(constant):
-                return literal(constant)
+                return Value(self.frame.condition) if self._is_outcome(node) else literal(constant)
+            case ast.Call(ast.Name("zip"), [ast.Starred(rows)]):
+                return transposed(self.evaluate(rows))
             case ast.Call():
                 return self._call(node)
             case ast.Attribute(owner, name):
@@ -142,16 +146,27 @@ class Evaluator(ABC):
             [self.evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
         )
 
+    def _is_outcome(self, node: ast.Constant) -> bool:
+        """A constant that is stored under ``if score > 0.5`` is itself a prediction."""
+        match self.frame.statement:
+            case ast.Assign(_, stored) | ast.AugAssign(_, _, stored) | ast.Expr(ast.Call(_, [stored])):
+                return stored is node and bool(self.frame.condition.role) and type(node.value) is int
+        return False
+
     def unknown(self, name: str) -> Value:
         """Make a value that comes from outside the audited code."""
         value = self.ledger.hinted(name, Value(Facts(frozenset({Rows("all")}))))
         value.facts = value.facts._replace(
             role=hints.role_named(name), unit="batch" if name == "batch" else ""
         )
+        if name.lower().endswith("loader"):
+            value.element = Value(value.facts._replace(unit="batch"))
         return value
 
     def _undefined(self, name: str) -> Value:
         if name in _USUAL_ALIASES or hasattr(builtins, name):
+            return Value(path=name)
+        if name in HANDLERS and "_" in name:  # such as a metric that came with a star import
             return Value(path=name)
         value = self.unknown(name)
         self.frame.scope.bind(name, value)
@@ -173,7 +188,8 @@ class Evaluator(ABC):
         if isinstance(index, ast.Tuple) and index.elts:
             first, rest = index.elts[0], [self.evaluate(each) for each in index.elts[1:]]
             rows = owner if isinstance(first, ast.Constant) else self._subscript(owner, first)
-            return (rest and owner.entries.get(rest[0].text)) or Value(rows.facts)
+            named = owner.entries.get(rest[0].text) if rest and rows.facts.rows == owner.facts.rows else None
+            return named or operators.with_columns(rows, computed(rest))
         if isinstance(index, ast.Slice):
             self.evaluate(index)
             return operators.sliced(owner, index, self.step(index), self.ledger)
@@ -244,15 +260,12 @@ class Evaluator(ABC):
             if isinstance(node, ast.DictComp):
                 member = self.evaluate(node.value)
                 return Value(member.facts, element=member, maker="dict")
-            if isinstance(node.elt, ast.Name) and len(sources) == 1 and isinstance(loop.target, ast.Name):
-                if node.elt.id == loop.target.id and not loop.ifs:
-                    return sources[0].changed(lambda facts: facts, depth=1)
+            if len(sources) == 1 and not loop.ifs and ast.unparse(node.elt) == ast.unparse(loop.target):
+                return sources[0].changed(lambda facts: facts, depth=1)
             result = Value()
             gather(result, self.evaluate(node.elt))
-            if sources[0].facts.unit == "batch" or not sources[0].facts.rows and result.element:
-                result.facts = result.facts._replace(
-                    unit=element_of(result).facts.unit or sources[0].facts.unit
-                )
+            if sources[0].facts.unit in ("clip", "batch"):  # a loop within one clip or batch
+                result.facts = result.facts._replace(unit=sources[0].facts.unit)
             return result
         finally:
             self.frame.scope = outer
@@ -279,9 +292,9 @@ class Evaluator(ABC):
             return self.invoke(callee, arguments, keywords)
         if name == "super":
             return self._parent()
-        if not callee.path and (receiver is None or name in receiver.entries or hints.names_a_network(name)):
-            if result := self._call_object(callee, name, arguments, keywords, self.step(node)):
-                return result
+        is_object = receiver is None or name in receiver.entries or hints.names_a_network(name)
+        if is_object and (result := self._call_object(callee, name, arguments, keywords, self.step(node))):
+            return result
         path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
         call = Call(
             path.rpartition(".")[2], path, receiver, arguments, keywords, self.step(node), self.ledger,
@@ -298,9 +311,10 @@ class Evaluator(ABC):
         if "__call__" in members:
             return self.invoke(self._attribute(callee, "__call__"), arguments, keywords)
         data = computed([*arguments, *keywords.values()]).facts
-        is_network = "forward" in members or callee.kind == "Sequential" or hints.names_a_network(name)
+        named = hints.names_a_network(name) and (not callee.path or name in ("model", "net"))
+        is_network = named or callee.is_network or "forward" in members or callee.kind == "Sequential"
         if is_network and data.rows and not (data.role and len(arguments) > 1):
-            return predicted(callee, data, "score", step)
+            return predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)
         return None
 
     def _parent(self) -> Value:
@@ -325,14 +339,9 @@ class Evaluator(ABC):
                     texts.append(node.value)
                 elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                     texts.append(node.id)
-            if isinstance(frame.statement, ast.Assign | ast.Expr):
-                call = frame.statement.value
-                if (
-                    isinstance(call, ast.Call)
-                    and isinstance(call.func, ast.Attribute)
-                    and call.func.attr == "append"
-                ):
-                    texts.append(ast.unparse(call.func.value))
+            match frame.statement:
+                case ast.Expr(ast.Call(ast.Attribute(total, "append"))) | ast.AugAssign(total):
+                    texts.append(ast.unparse(total))
             if frame.definition and hints.part_named(getattr(frame.definition.node, "name", "")) == "train":
                 texts.append("train")
             frame = frame.caller

@@ -17,12 +17,15 @@ _PARTS = {
 _CORPORA = (
     r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|shemo|subesco|enterface|casia|urban.?sounds?|us8k|"
     r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|librispeech|"
-    r"common.?voice|voxforge|torgo|mimii|features_3_sec|respiratory.sound.database|slice_file_name|fsid"
+    r"common.?voice|voxforge|torgo|mimii|features_3_sec|respiratory.sound.database|slice_file_name|fsid|"
+    r"parkinsons?|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
+    r"circor|vctk|l2.?arctic|donateacry|watkins"
 )
 _RECORDINGS = (
     r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:recording|session|song|track)_?ids?"
 )
 _PEOPLE = r"actors?|speakers?|spk|patients?|participants?|subject_?ids?"
+_RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
 _IDENTIFYING = re.compile(r"(speaker|voice).?(recogni|identif|verif|classif)")
 
 
@@ -63,6 +66,15 @@ def role_named(name: str) -> Role:
 
 def names_a_network(name: str) -> bool:
     return bool({"model", "net", "network", "classifier", "cnn"} & set(words(name)[-2:]))
+
+
+def names_a_ratio(name: str) -> bool:
+    """Whether the name is that of a metric that is no mean over clips."""
+    return bool(_RATIOS.search(name))
+
+
+def names_numbers(column: str) -> bool:
+    return bool({"id", "idx", "index", "code", "digit"} & set(words(column)))
 
 
 def group_clue(sources: Iterable[Source]) -> Step | None:

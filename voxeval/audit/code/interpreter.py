@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from voxeval.audit.code import operators
+from voxeval.audit.code import hints, operators
 from voxeval.audit.code.expressions import MOST_STEPS, MOST_UNROLLED, Evaluator, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.source import Source
@@ -29,6 +29,11 @@ MOST_CALLS = 60  # of one function; later calls are taken to return a mix of the
 _BEST = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
 
 Finder = Callable[[str, int, str], Source | None]
+
+
+def _parts_named_in(statement: ast.stmt) -> frozenset[str]:
+    names = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return frozenset().union(*map(hints.parts_in, names))
 
 
 class Interpreter(Evaluator):
@@ -121,7 +126,7 @@ class Interpreter(Evaluator):
                 self.assign(target, self.evaluate(source))
             case ast.AugAssign(target, operator, source):
                 before, added = self.evaluate(target), self.evaluate(source)
-                self.ledger.accumulate(added.facts, self.step(node))
+                self.ledger.accumulate(added.facts, self.step(node), ast.unparse(target))
                 result = operators.arithmetic(operator, before, added, self.step(node))
                 if before.items is not None or before.element:
                     result.facts = collected(result.facts)
@@ -162,6 +167,8 @@ class Interpreter(Evaluator):
     def assign(self, target: ast.expr, value: Value) -> None:
         match target:
             case ast.Name(name):
+                if value.maker == "draw" and hints.part_named(name):
+                    self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), random=True)
                 self.frame.scope.bind(name, self.ledger.hinted(name, value))
             case ast.Tuple(targets) | ast.List(targets):
                 items = value.items or []
@@ -184,8 +191,18 @@ class Interpreter(Evaluator):
         decided = self._decide(node.test)
         if decided is not None:
             return self._block(node.body if decided else node.orelse)
-        self.evaluate(node.test)
-        return self._branches([node.body, node.orelse])
+        test = self.evaluate(node.test)
+        if test.maker == "mask" and {"train"} < _parts_named_in(node):
+            self.ledger.split(
+                test.facts, self.step(node).noting("A random number deals out rows"), random=True
+            )
+        frame, outer = self.frame, self.frame.condition
+        is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq)
+        if test.facts.role == "hard" or (test.facts.role == "metric" and is_equality):
+            frame.condition = test.facts
+        left = self._branches([node.body, node.orelse])
+        frame.condition = outer
+        return left
 
     def _decide(self, test: ast.expr) -> bool | None:
         """Decide a test on a flag that the caller passed, or on a word such as the phase of a loop."""
@@ -233,13 +250,13 @@ class Interpreter(Evaluator):
     def compare_scores(self, node: ast.Compare, left: Value, right: Value) -> None:
         """Recognise ``if score > best``, which keeps the best epoch, checkpoint or setting."""
         statement = self.frame.statement
-        if not isinstance(statement, ast.If) or not isinstance(
+        if not isinstance(statement, ast.If | ast.Assign) or not isinstance(
             node.ops[0], ast.Gt | ast.GtE | ast.Lt | ast.LtE
         ):
             return
         assigned = {
             ast.unparse(target)
-            for each in statement.body
+            for each in getattr(statement, "body", ())
             if isinstance(each, ast.Assign)
             for target in each.targets
         }
@@ -256,7 +273,7 @@ class Interpreter(Evaluator):
         outer, self.unrolled = self.unrolled, self.unrolled * len(items)
         try:
             for item in items:
-                self.assign(node.target, item)
+                self.assign(node.target, Value(maker="range") if isinstance(item.constant, float) else item)
                 self._block(node.body)
         finally:
             self.unrolled = outer
@@ -338,7 +355,10 @@ class Interpreter(Evaluator):
         given = dict(zip(positional, arguments, strict=False)) | keywords
         for name in positional + named:
             default = defaults.get(name)
-            names[name] = given.pop(name, None) or (self.evaluate(default) if default else self.unknown(name))
+            if name in given:
+                names[name] = given.pop(name)
+            else:
+                names[name] = self.evaluate(default) if default else self.unknown(name)
         if signature.vararg:
             names[signature.vararg.arg] = sequence(arguments[len(positional) :])
         if signature.kwarg:

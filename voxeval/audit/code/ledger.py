@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.hints import part_named
+from voxeval.audit.code.hints import names_a_ratio, part_named
 from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Side, Step, Value, lineage
 from voxeval.findings import Finding
 
@@ -37,6 +37,8 @@ class Ledger:
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)
     read: dict[str, Value] = field(default_factory=dict)
+    learned_from: set[Mark] = field(default_factory=set)  # the predictions of training steps
+    captions: dict[Mark, frozenset[str]] = field(default_factory=dict)  # what is printed beside their scores
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
     def report(self, code: str, step: Step, message: str, trail: Iterable[Step] = ()) -> None:
@@ -92,9 +94,18 @@ class Ledger:
         for rows in facts.held:
             self.choices.append(Choice(rows, step, facts.trail, len(self.scorings), reports))
 
-    def accumulate(self, facts: Facts, step: Step) -> None:
+    def caption(self, facts: Facts, parts: frozenset[str]) -> None:
+        for mark in facts.marked("predicted"):
+            self.captions[mark] = self.captions.get(mark, frozenset()) | parts
+
+    def accumulate(self, facts: Facts, step: Step, total: str = "") -> None:
+        """Check a value that is added to a running total or a list of that name."""
+        if facts.unit == "batch" and facts.role and names_a_ratio(total) and not facts.marked("batch-metric"):
+            facts = facts.adding(Mark("batch-metric", step.noting(total)))
         for mark in facts.marked("batch-metric"):
-            message = f"{mark.step.note} is computed on each batch, and the mean of those is not its value on all clips."
+            message = (
+                f"{mark.step.note} is computed on each batch, and their mean is not its value on all clips."
+            )
             trail = [*facts.trail, mark.step.noting("computed on one batch"), step.noting("accumulated")]
             self.report("batch-averaged-metric", mark.step, message, trail)
 
@@ -109,12 +120,15 @@ class Ledger:
             if len(split) == 1 and not split[0].called:
                 split[0].called = part
                 split[0].side = "held" if side == "held" else split[0].side
+            meant = frozenset(rows for rows in split if rows.side == side)
+            if meant and len(meant) < len(split):  # a flag that could not be followed picks the side
+                return value.changed(lambda old: old._replace(rows=meant))
             return value
         if part not in self.named:
             self.named[part] = Rows(side, called=part)
             self.parts.append(self.named[part])
         named = frozenset({self.named[part]})
-        if facts.rows == named or len({rows.side for rows in facts.rows if rows.by_name}) > 1:
+        if facts.rows == named:
             return value
         self.named[part].ancestors |= {rows for rows in lineage(facts.rows) if not rows.by_name}
         return value.changed(lambda old: old._replace(rows=named))

@@ -2,9 +2,11 @@
 
 import ast
 
+from voxeval.audit.code.hints import names_numbers
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.arrays import altered, hardened
 from voxeval.audit.code.library.containers import looked_up
+from voxeval.audit.code.library.scoring import check_order
 from voxeval.audit.code.library.splitting import restricted
 from voxeval.audit.code.values import (
     PREDICTED,
@@ -25,6 +27,7 @@ from voxeval.audit.code.values import (
 
 _METADATA = {"shape", "size", "ndim", "dtype", "columns", "classes_", "categories_", "best_params_", "device"}
 _VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module"}
+_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_"}
 _LONGEST_TEXT = 300
 
 
@@ -35,6 +38,9 @@ def attribute(owner: Value, name: str) -> Value:
         return owner.entries[name]
     if name in _VIEWS:
         return owner
+    if name in _RANKINGS and owner.fitted and owner.fitted_at:
+        step = owner.fitted_at.noting("The features are ranked on all rows")
+        return Value(Facts().adding(Mark("fitted", step, owner.fitted)))
     return Value() if name in _METADATA else _column(owner, name)
 
 
@@ -43,6 +49,8 @@ def _column(table: Value, name: str) -> Value:
     column = Value(
         table.facts._replace(role="") if table.entries and table.facts.role != "metric" else table.facts
     )
+    if names_numbers(name):
+        column.facts = column.facts._replace(labels="number")
     if table.facts.unit == "table" and table.maker != "dict":
         table.entries[name] = column
     return column
@@ -52,6 +60,9 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
     key = index.constant
     if key is not UNKNOWN and str(key) in owner.entries:
         return owner.entries[str(key)]
+    if index.facts.role == "hard" and index.facts.labels == "sorted":
+        names = sequence(list(owner.entries.values())) if owner.maker == "dict" else owner
+        check_order(names, index.facts, step, ledger)
     if owner.maker == "dict":
         return looked_up(owner, index)
     if owner.items and isinstance(key, int) and -len(owner.items) <= key < len(owner.items):
@@ -60,15 +71,22 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
         return _column(owner, key)
     if index.maker in ("mask", "~mask"):
         return _masked(owner, index, step, ledger)
+    if not owner.facts.rows and index.facts.marked("fitted") and not owner.items:
+        return index  # the names of the chosen columns
     if owner.items and not owner.facts.rows:
         return looked_up(owner, index)
     if any(rows.side != "all" for rows in index.facts.rows) and not index.facts.role:
         return _selected(owner, index.facts)
     if index.facts.marked("shuffled"):
         return owner.changed(lambda facts: facts.adding(Mark("shuffled", step)))
-    if index.items is not None or index.facts.unit == "table":
-        return Value(owner.facts)
-    return element_of(owner)
+    if isinstance(key, int) or index.maker == "range" or (owner.members and index.facts.unit != "table"):
+        return element_of(owner)
+    return with_columns(owner, index)
+
+
+def with_columns(table: Value, columns: Value) -> Value:
+    """Columns that a fitted selector chose carry what it learned."""
+    return Value(table.facts._replace(marks=table.facts.marks.union(columns.facts.marked("fitted"))))
 
 
 def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
@@ -110,13 +128,13 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
     if cut is None or facts.role or facts.unit in ("clip", "batch") or not (facts.rows or facts.marks):
         return Value(facts, element=owner.element)
     key = ast.dump(cut)
-    if bounds.lower is None or key not in ledger.selections:
-        if bounds.lower and bounds.upper and not facts.marked("shuffled"):
+    if key not in ledger.selections:
+        if bounds.lower and bounds.upper:  # a window, such as a batch
             return _selection(owner, Rows("some", lineage(facts.rows)))
-        ledger.selections.setdefault(key, ledger.divide(facts, step))
+        ledger.selections[key] = ledger.divide(facts, step)
     if bounds.lower and facts.marked("shuffled"):
         ledger.split(facts, step.noting("Shuffled rows are cut in two"), random=True)
-    if key in ledger.selections and (facts.marked("shuffled") or not isinstance(cut, ast.Constant)):
+    if facts.marked("shuffled") or not isinstance(cut, ast.Constant):
         return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
     return _selection(owner, Rows("some", lineage(facts.rows)))
 
@@ -158,7 +176,7 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) ->
         return Value(scaled)
     if isinstance(operator, ast.Add) and facts.marked("random"):
         signal = right if left.facts.marked("random") else left
-        if signal.facts.unit in ("clip", "table") and not signal.facts.marked("random"):
+        if (signal.facts.unit or signal.facts.rows) and not signal.facts.marked("random"):
             return altered(signal.facts, step.noting("added noise"))
     return Value(facts)
 

@@ -74,7 +74,7 @@ def _codes(given: str | Iterable[str]) -> set[str]:
 class _Project:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = {source.path.as_posix(): source for source in sources}
-        self.modules = {Path(os.path.abspath(each.path)): each for each in sources}  # noqa: PTH100 - keeps links
+        self.modules = {Path(os.path.abspath(each.path)): each for each in sources}
 
     def findings(self) -> list[Finding]:
         rule = RULES["not-analysed"]
@@ -107,7 +107,7 @@ class _Project:
 
     def _find_module(self, name: str, level: int, importer: str) -> Source | None:
         """Look beside the importing file, then in each folder above it."""
-        folders = list(Path(os.path.abspath(importer)).parents)  # noqa: PTH100
+        folders = list(Path(os.path.abspath(importer)).parents)
         for folder in folders[level - 1 : level] if level else folders:
             stem = folder.joinpath(*name.split("."))
             for file in (Path(f"{stem}.py"), stem / "__init__.py"):

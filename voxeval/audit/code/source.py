@@ -22,7 +22,7 @@ _NOT_THEIR_CODE = {"__pycache__", "node_modules", "site-packages"}
 _PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "px", "python", "python3"}
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+(?=\S)")
 _IPYTHON_LINE = re.compile(
-    r"^(\s*)(?:!(?!=)|%[A-Za-z%]|\?|[\w.]+\?\??\s*$|[\w, ]+=\s*[!%]|(?:pip3?|conda|cd|ls|mkdir) +[\w/.~'\"-])"
+    r"^(\s*)(?:!(?!=)|% ?[A-Za-z%]|\?|[\w.]+\?\??\s*$|[\w, ]+=\s*[!%]|(?:pip3?|conda|cd|ls|mkdir) +[\w/.~'\"-])"
 )
 _PRINT_STATEMENT = re.compile(
     r"^(\s*(?:(?:if|for|else)\b[^'\"]*:\s*)?)print\b(?!\s*\([^%]*\)\s*(?:#.*)?$)\s*(?:>>)?(.*)"
@@ -58,7 +58,7 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     paths = list(paths)
     found: dict[str, Path] = {}
     for path in paths:
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        if not os.path.exists(path):
             raise InputError(f"{path}: there is no such file or folder. Check the path.")
         if not path.is_dir() and path.suffix.lower() not in _SUFFIXES:
             raise InputError(

@@ -16,11 +16,12 @@ MarkKind = Literal[
     "altered",  # a changed copy of one clip
     "augmented",  # rows among which there are such copies
     "batch-metric",
+    "batched",  # by a loader over the mark's source
     "distinct",  # each value once, as in a list of speakers
     "first-seen",  # distinct values, in their order of appearance
     "fitted",  # transformed by something that learned from the mark's rows
     "matrix",  # a confusion matrix over alphabetically sorted classes
-    "predicted",  # by the mark's model, which had then been fitted on the mark's rows
+    "predicted",  # by the mark's source, a model which had then been fitted on the mark's rows
     "random",
     "shuffled",
     "statistic",  # a mean, deviation or extreme of the mark's rows
@@ -62,6 +63,7 @@ class Rows:
     side: Side
     ancestors: frozenset["Rows"] = frozenset()
     split: Step | None = None
+    divided: tuple["Value", ...] = ()  # the values that were split
     called: str = ""  # "train", "validation" or "test", once the code has named them
 
     @property
@@ -83,7 +85,7 @@ class Mark(NamedTuple):
     kind: MarkKind
     step: Step
     rows: frozenset[Rows] = frozenset()
-    model: "Value | None" = None
+    source: "Value | None" = None
 
 
 class Facts(NamedTuple):
@@ -180,6 +182,8 @@ class Value:
     instance: "Value | None" = None  # that a method is bound to
     fitted: frozenset[Rows] | None = None
     fitted_at: Step | None = None
+    fitted_on: "Value | None" = None
+    is_network: bool = False
 
     @property
     def kind(self) -> str:
@@ -201,7 +205,7 @@ class Value:
 
     def changed(self, change: Callable[[Facts], Facts], depth: int = _DEPTH) -> "Value":
         """Copy the value, with the change made to it and to all that it holds."""
-        if self.definition or self.path or self.fitted is not None:
+        if self.definition or self.path or self.is_network or self.fitted is not None:
             return self
         copy = Value(change(self.facts), self.constant, maker=self.maker)
         if depth:
@@ -249,6 +253,8 @@ def either(values: list[Value], depth: int = _DEPTH) -> Value:
         if value.definition or value.path or value.fitted is not None or "__class__" in value.entries:
             return value
     result = computed(map(as_label, values))
+    if {"score", "hard"} <= {value.facts.role for value in values}:
+        result.facts = result.facts._replace(role="output")
     result.maker = next((value.maker for value in values if value.maker), "")
     if depth:
         lists = [value.items for value in values if value.items]

@@ -1,11 +1,12 @@
 """The faults that only show once the whole program has been followed."""
 
-from voxeval.audit.code.ledger import Choice, Ledger
+from voxeval.audit.code.ledger import Choice, Ledger, Scoring
 from voxeval.audit.code.values import Mark, Rows, Step
 
 
 def conclude(ledger: Ledger, clue: Step | None) -> None:
     _ungrouped_splits(ledger, clue)
+    _sweeps(ledger)
     _tuning_on_test(ledger)
     _scores_on_training_rows(ledger)
 
@@ -38,12 +39,28 @@ def _related(one: Rows, other: Rows) -> bool:
 def _has_separate_test(ledger: Ledger, choice: Choice) -> bool:
     others = {rows for rows in ledger.parts if rows.side == "held" and _related(rows, choice.rows)}
     if choice.rows.called == "validation":
-        return any(rows.called == "test" for rows in others) or _any_scored(ledger, others)
-    return _any_scored(ledger, others - {each.rows for each in ledger.choices})
+        return any(rows.called == "test" for rows in others) or _any_scored(ledger.scorings, others)
+    return _any_scored(
+        ledger.scorings[choice.scorings_before :], others - {each.rows for each in ledger.choices}
+    )
 
 
-def _any_scored(ledger: Ledger, rows: set[Rows]) -> bool:
-    return any(not rows.isdisjoint(scoring.facts.rows) for scoring in ledger.scorings)
+def _any_scored(scorings: list[Scoring], rows: set[Rows]) -> bool:
+    return any(not rows.isdisjoint(scoring.facts.rows) for scoring in scorings)
+
+
+def _sweeps(ledger: Ledger) -> None:
+    """Find a setting that is swept in a loop, after which one more such model is scored on the same rows."""
+    swept: dict[tuple[str, Rows], Choice] = {}
+    for position, (facts, step, _) in enumerate(ledger.scorings):
+        for model in (mark.source for mark in facts.marked("predicted") if mark.source):
+            settings = [value for key, value in model.entries.items() if key != "random_state"]
+            for rows in facts.held:
+                if any(value.maker == "range" for value in settings):
+                    note = step.noting("Settings are compared")
+                    swept[model.maker, rows] = Choice(rows, note, facts.trail, position + 1, reports=False)
+                elif (model.maker, rows) in swept:
+                    ledger.choices.append(swept.pop((model.maker, rows)))
 
 
 def _tuning_on_test(ledger: Ledger) -> None:
@@ -62,7 +79,7 @@ def _tuning_on_test(ledger: Ledger) -> None:
 def _overlap(scored: frozenset[Rows], prediction: Mark) -> str:
     """Say how the scored rows relate to those that the model was fitted on."""
     fitted = prediction.rows
-    if not fitted or not scored:
+    if not fitted or not scored or len({rows.side for rows in scored}) > 1:
         return ""
     if all(rows.within(fitted) for rows in scored):
         if any(rows.side == "held" and rows.split for rows in scored):
@@ -78,16 +95,17 @@ def _scores_on_training_rows(ledger: Ledger) -> None:
         for scoring in ledger.scorings
         for mark in scoring.facts.marked("predicted")
     ]
-    honest = {mark.model for _, mark, overlap in judged if not overlap}
+    honest = {mark.source for _, mark, overlap in judged if mark.rows and not overlap}
     for scoring, mark, overlap in judged:
-        if not overlap or "train" in scoring.shown_as:
+        shown_as = scoring.shown_as | ledger.captions.get(mark, frozenset())
+        if not overlap or "train" in shown_as or mark in ledger.learned_from:
             continue
         if overlap == "held out in name only":
             message = "The model was fitted on the held-out rows that it is scored on."
-        elif mark.model in honest and not scoring.shown_as:
-            continue
         elif overlap == "whole":
             message = "The score is over all rows, including those that the model was fitted on."
+        elif mark.source in honest and not shown_as:
+            continue
         else:
             message = "The score comes from the rows that the model was fitted on, and is not shown as such."
         ledger.report("scored-on-train", scoring.step, message, [*scoring.facts.trail, scoring.step])

@@ -6,9 +6,23 @@ from voxeval.audit.code.library import arrays, containers, files, learning, scor
 from voxeval.audit.code.library.call import HANDLERS, Call
 from voxeval.audit.code.values import PREDICTED, Value
 
-__all__ = ["Call", "arrays", "containers", "files", "learning", "result_of", "scoring", "splitting"]
+__all__ = [
+    "HANDLERS",
+    "Call",
+    "arrays",
+    "containers",
+    "files",
+    "learning",
+    "result_of",
+    "scoring",
+    "splitting",
+]
 
-_LOSS = re.compile(r"loss|criteri|cross_entropy|accuracy|^cost", re.IGNORECASE)
+_LOSS = re.compile(r"loss|crit|cross_entropy|^cost", re.IGNORECASE)
+_EVALUATES = re.compile(
+    r"(test|eval|evaluate|val|valid|validate|validation)(_(one_)?(epoch|model|fn|step|loop))?$"
+)
+_METRIC = re.compile(r"acc|eval|metric|score|f1|recall|precision|uar|eer", re.IGNORECASE)
 
 
 def result_of(call: Call) -> Value:
@@ -22,7 +36,13 @@ def result_of(call: Call) -> Value:
     if arrays.alters_audio(call):
         return arrays.altered(call.facts, call.step.noting(call.name))
     facts = call.facts
-    if facts.role in PREDICTED and len(call.arguments) > 1 and _LOSS.search(call.path):
+    if facts.role in PREDICTED and len(call.arguments) > 1:
+        if _LOSS.search(call.path):
+            call.ledger.score(facts, call.step.noting("scored"), frozenset({"train"}))  # a loss is no result
+            return Value(facts._replace(role="metric"))
+        if _METRIC.search(call.name):
+            return scoring.measured(call, facts)
+    if _EVALUATES.match(call.name) and len(call.arguments) > 1 and facts.held and not facts.role:
         return scoring.measured(call, facts)
     if call.name[:1].isupper():
         made = Value(facts, maker=call.path, entries=dict(call.keywords))

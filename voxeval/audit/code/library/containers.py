@@ -33,7 +33,8 @@ def _append(call: Call) -> Value | None:
     container = call.receiver
     if container is None:  # np.append returns a new array
         facts = call.facts
-        return Value(facts if facts.unit == "clip" else collected(facts)) if call.name == "append" else None
+        within_clip = facts.unit == "clip" and call.option("axis") != 0
+        return Value(facts if within_clip else collected(facts)) if call.name == "append" else None
     if not call.arguments or container.kind == "Sequential":
         return Value()
     member = call.arguments[-1]
@@ -83,6 +84,14 @@ def _zip(call: Call) -> Value:
     if lists and len(lists) == len(call.arguments):
         return sequence([sequence(list(row)) for row in zip(*lists, strict=False)])
     return Value(call.facts, element=sequence([element_of(value) for value in call.arguments]))
+
+
+def transposed(rows: Value) -> Value:
+    """Return ``zip(*rows)``."""
+    columns = element_of(rows).items
+    if not columns:
+        return Value(rows.facts)
+    return sequence([Value(collected(as_label(column).facts), element=column) for column in columns])
 
 
 def _keys(mapping: Value) -> Value:

@@ -3,20 +3,23 @@
 import re
 
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import Facts, Rows, Value, collected, literal, merge, sequence
+from voxeval.audit.code.values import Facts, Rows, Unit, Value, collected, literal, merge, sequence
 
+_LONGEST_NAME = 100
 _AUDIO_LIBRARIES = re.compile(r"librosa|torchaudio|soundfile|^sf\.|wavfile|^wav\.|AudioSegment")
 
 
 def _file_name(value: Value | None) -> str:
     """Files are matched by their last name, since folders are seldom spelled the same way twice."""
-    return re.split(r"[/\\]", value.text)[-1] if value else ""
+    name = re.split(r"[/\\]", value.text)[-1] if value else ""
+    return name.removesuffix(".npy").removesuffix(".npz")  # numpy adds these by itself
 
 
 @handles("join Path")
 def _join(call: Call) -> Value | None:
-    last = call.arguments[-1].text if call.arguments else ""
-    return Value(call.facts, constant=last) if last and call.receiver is None else None
+    if call.receiver or not call.arguments or not call.arguments[-1].text:
+        return None
+    return Value(call.facts, constant="/".join(each.text[-_LONGEST_NAME:] for each in call.arguments))
 
 
 @handles("open File writer DictWriter")
@@ -45,17 +48,16 @@ def _list_files(call: Call) -> Value:
 def _read(call: Call) -> Value:
     name = _file_name(call.subject)
     step = call.step.noting("read from a file")
-    for key in (name, name.removesuffix(".npy"), name.removesuffix(".npz")):
-        if key in call.ledger.written:
-            return call.ledger.written[key].changed(lambda facts: facts.through(step))
-    if name in call.ledger.read:
+    if name in call.ledger.written:
+        return call.ledger.written[name].changed(lambda facts: facts.through(step))
+    if name in call.ledger.read and call.ledger.read[name].constant == call.subject.text:
         return Value(call.ledger.read[name].facts)
     origin = call.subject.facts
-    unit = "clip" if origin.unit == "clip" else "table"
-    data = Value(Facts(origin.rows or frozenset({Rows("all")}), trail=(step,))._replace(unit=unit))
+    unit: Unit = "clip" if origin.unit == "clip" else "table"
+    data = Value(Facts(origin.rows or frozenset({Rows("all")}), unit=unit, trail=(step,)))
     data = call.ledger.hinted(name, data)
-    if name:
-        call.ledger.read[name] = Value(data.facts)
+    if name and "{}" not in name:
+        call.ledger.read[name] = Value(data.facts, constant=call.subject.text)
     return data
 
 
@@ -71,7 +73,7 @@ def _write(call: Call) -> Value:
         data = Value(call.facts, entries=dict(call.keywords))
     elif call.name.startswith("writerow"):
         data = Value(collected(merge([call.ledger.written.get(name, data).facts, data.facts])))
-    if name:
+    if name.strip("{}"):
         step = call.step.noting("written to a file")
         call.ledger.written[name] = data.changed(lambda facts: facts.through(step))
     return Value()

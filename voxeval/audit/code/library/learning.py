@@ -2,6 +2,7 @@
 
 import re
 
+from voxeval.audit.code.hints import names_a_ratio
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.library.splitting import cross_validate
 from voxeval.audit.code.values import (
@@ -29,20 +30,17 @@ _CLASSIFIER = re.compile(
 )
 _NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
 _OVERSAMPLER = re.compile(r".*SMOTE.*|ADASYN|RandomOverSampler")
-_AVERAGED_BADLY = re.compile(
-    r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE
-)
 
 
 def _note_fit(call: Call, model: Value, data: Value) -> None:
     model.fitted = data.own_rows()
     model.fitted_at = call.step.noting(f"{model.kind or 'the model'} is fitted")
-    model.entries["#data"] = data
+    model.fitted_on = data
 
 
 def _learned(model: Value, facts: Facts) -> Facts:
     """Mark data that has passed through a fitted preprocessing step."""
-    seen = model.entries.get("#data")
+    seen = model.fitted_on
     if not (seen and model.fitted and model.fitted_at) or seen.facts.unit == "clip" or not _learns(model):
         return facts
     return facts.adding(
@@ -53,7 +51,7 @@ def _learned(model: Value, facts: Facts) -> Facts:
 def _learns(model: Value, depth: int = 3) -> bool:
     if _LEARNS.fullmatch(model.kind):
         return True
-    steps = [*model.members, *(step for key, step in model.entries.items() if key != "#data")]
+    steps = [*model.members, *model.entries.values()]
     return depth > 0 and any(_learns(step, depth - 1) for step in steps)
 
 
@@ -69,8 +67,7 @@ def _transform(call: Call) -> Value | None:
     if model is None or data is None:
         return None
     if model.kind in _ENCODERS:
-        known = model.entries.get("#data", data) if call.name != "fit_transform" else data
-        model.entries["#data"] = known
+        known = model.fitted_on = data if call.name == "fit_transform" else model.fitted_on or data
         return Value(data.facts if known.facts.labels == "number" else encoded(data.facts, call.step))
     if call.name == "fit_transform":
         _note_fit(call, model, data)
@@ -120,6 +117,10 @@ def _fit(call: Call) -> Value | None:
     _note_fit(call, model, data)
     if model.kind in _ENCODERS or _LEARNS.fullmatch(model.kind):
         return model
+    if model.kind == "Trainer":
+        return _fit_lightning(call, model)
+    if truth := call.argument(1, "y"):
+        model.facts = model.facts._replace(labels=truth.facts.labels)
     call.ledger.train(data.facts, call.step.noting("the model is fitted"))
     if model.kind.endswith("SearchCV"):
         cross_validate(call, data, model.entries.get("cv"), inner=True)
@@ -134,10 +135,30 @@ def _fit(call: Call) -> Value | None:
         watched = watched.items[-1]
     if watched and (how := _chooses(call, model)):
         call.ledger.choose(watched.facts, call.step.noting(how))
-    if not (_is_network(model) or "epochs" in call.keywords):
+    if not (_is_network(model) or call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"}):
         return model
     model.maker = "keras.Model"
     return _history(watched.facts if watched else Facts(), call.step)
+
+
+def _fit_lightning(call: Call, trainer: Value) -> Value:
+    watched = call.argument(2, "val_dataloaders")
+    callbacks = trainer.entries.get("callbacks", Value()).members
+    if watched and any(str(each.option("monitor")).startswith(("val", "test")) for each in callbacks):
+        call.ledger.choose(watched.facts, call.step.noting("The best checkpoint is chosen"))
+    return Value()
+
+
+@handles("train")
+def _train_transformers(call: Call) -> None:
+    made_with = call.receiver.entries if call.receiver else {}
+    if "eval_dataset" in made_with and made_with.get("args", Value()).option("load_best_model_at_end"):
+        call.ledger.choose(made_with["eval_dataset"].facts, call.step.noting("The best checkpoint is chosen"))
+
+
+@handles("get_support get_feature_names_out")
+def _selected_columns(call: Call) -> Value:
+    return Value(_learned(call.subject, Facts()))
 
 
 def _history(watched: Facts, step: Step) -> Value:
@@ -192,7 +213,7 @@ def _compile(call: Call) -> Value | None:
     call.receiver.maker = "keras.Model"
     for metric in (call.argument(2, "metrics") or Value()).members:
         name = getattr(metric.definition.node, "name", "") if metric.definition else ""
-        if metric.maker != "class" and _AVERAGED_BADLY.search(name):
+        if metric.maker != "class" and names_a_ratio(name):
             message = f"Keras calls the function {name} on each batch, and reports the mean of its values."
             call.ledger.report(
                 "batch-averaged-metric", call.step, message, [call.step.noting("given as a metric")]
@@ -204,12 +225,33 @@ def _is_network(model: Value) -> bool:
     return model.kind in _NETWORKS
 
 
-def predicted(model: Value, data: Facts, role: Role, step: Step) -> Value:
-    facts = data.without("predicted")._replace(role=role, labels="")
+def _is_classifier(model: Value) -> bool:
+    """A model of unknown make that is fitted without epochs follows scikit-learn's habits."""
+    return bool(_CLASSIFIER.fullmatch(model.kind) or (not model.maker and model.fitted_on))
+
+
+def _dataset(data: Value) -> Value:
+    return next((mark.source for mark in data.facts.marked("batched") if mark.source), data)
+
+
+def _fitted_rows(model: Value, data: Value) -> frozenset[Rows]:
+    """Return the model's training rows, or unrelated ones if the data may be a selection that was not followed."""
+    if not model.fitted:
+        return frozenset()
+    certain = (
+        _dataset(data) is model.fitted_on
+        or any(data in rows.divided for rows in model.fitted)
+        or any(model.fitted_on in rows.divided for rows in data.facts.rows)
+    )
+    return model.fitted if certain else frozenset({Rows("some")})
+
+
+def predicted(model: Value, data: Value, role: Role, step: Step) -> Value:
+    facts = data.facts.without("predicted")._replace(role=role, labels=model.facts.labels)
     if model.fitted_at:
         facts = facts.through(model.fitted_at)
     step = step.noting("predicted classes" if role == "hard" else "predictions")
-    return Value(facts.adding(Mark("predicted", step, model.fitted or frozenset(), model)).through(step))
+    return Value(facts.adding(Mark("predicted", step, _fitted_rows(model, data), model)).through(step))
 
 
 @handles("predict predict_classes predict_proba predict_log_proba decision_function predict_generator")
@@ -223,11 +265,11 @@ def _predict(call: Call) -> Value | None:
             _note_fit(call, model, data)
         return Value(_learned(model, data.facts))
     role: Role = "score"
-    if call.name == "predict_classes" or (call.name == "predict" and _CLASSIFIER.fullmatch(model.kind)):
+    if call.name == "predict_classes" or (call.name == "predict" and _is_classifier(model)):
         role = "hard"
     elif call.name == "predict" and not _is_network(model):
         role = "output"
-    return predicted(model, data.facts, role, call.step)
+    return predicted(model, data, role, call.step)
 
 
 @handles("score evaluate evaluate_generator")
@@ -235,18 +277,33 @@ def _evaluate(call: Call) -> Value | None:
     model, data = call.receiver, call.argument(0, "X", "x")
     if model is None or data is None or "Mixture" in model.kind or "HMM" in model.kind:
         return None
-    facts = predicted(model, data.facts, "metric", call.step).facts
+    facts = predicted(model, data, "metric", call.step).facts
     call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
     return Value(facts)
+
+
+@handles("eval train parameters")
+def _switch_mode(call: Call) -> None:
+    if call.receiver and not call.arguments:
+        call.receiver.is_network = True
+
+
+@handles("fillna")
+def _impute(call: Call) -> Value | None:
+    statistics = call.facts.marked("statistic")
+    return Value(call.subject.facts.adding(statistics[0]._replace(kind="fitted"))) if statistics else None
 
 
 @handles("backward")
 def _backward(call: Call) -> Value:
     facts = call.facts
     for mark in facts.marked("predicted"):
-        if mark.model:
-            mark.model.fitted = (mark.model.fitted or frozenset()) | facts.rows
-            mark.model.fitted_at = call.step.noting("the model is fitted")
+        call.ledger.learned_from.add(mark)
+        if mark.source:
+            mark.source.fitted = (mark.source.fitted or frozenset()) | facts.rows
+            mark.source.fitted_on = _dataset(call.subject)
+            mark.source.fitted_at = call.step.noting("the model is fitted")
+            mark.source.facts = mark.source.facts._replace(labels=facts.labels)
     call.ledger.train(facts, call.step.noting("the model is fitted"))
     return Value()
 
@@ -268,4 +325,5 @@ def _loader(call: Call) -> Value:
     if sampler and any(each.split for each in sampler.facts.rows):
         rows = sampler.facts.rows
     facts = merge([data.facts, element_of(data).facts])._replace(rows=rows, role="")
-    return Value(facts, element=Value(facts._replace(unit="batch")), entries={"dataset": data})
+    batch = Value(facts._replace(unit="batch").adding(Mark("batched", call.step, source=sampler or data)))
+    return Value(facts, element=batch, entries={"dataset": data})

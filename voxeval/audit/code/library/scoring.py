@@ -1,7 +1,8 @@
 """Metrics, and the faults that show in a single call to one."""
 
+from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import PREDICTED, Facts, Mark, Value, merge
+from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, merge
 from voxeval.errors import listing
 
 _SYMMETRIC = "accuracy_score cohen_kappa_score matthews_corrcoef hamming_loss zero_one_loss"
@@ -106,14 +107,19 @@ def check_class_names(call: Call) -> None:
 
 def _check_names(call: Call, matrix: Facts, others: list[Value] | None = None) -> None:
     for names in [*(call.keywords[key] for key in _NAME_KEYWORDS if key in call.keywords), *(others or ())]:
-        texts = [item.text for item in names.items or () if item.text]
-        folded = [text.casefold() for text in texts]
-        if texts != sorted(texts) and folded != sorted(folded):
-            order = f"as {listing(texts, limit=4)}"
-        elif names.facts.marked("first-seen"):
-            order = "in their order of appearance"
-        else:
-            continue
-        message = f"The names run {order}, but the classes beneath them are sorted alphabetically."
-        trail = [*matrix.trail, *(mark.step for mark in matrix.marked("matrix")), call.step.noting("named")]
-        call.ledger.report("label-name-order", call.step, message, trail)
+        check_order(names, matrix, call.step, call.ledger)
+
+
+def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> None:
+    """Check names that are matched by position to classes in sorted order."""
+    texts = [item.text for item in names.items or () if item.text]
+    folded = [text.casefold() for text in texts]
+    if texts != sorted(texts) and folded != sorted(folded):
+        order = f"as {listing(texts, limit=4)}"
+    elif names.facts.marked("first-seen"):
+        order = "in their order of appearance"
+    else:
+        return
+    message = f"The names run {order}, but the classes beneath them are sorted alphabetically."
+    trail = [*classes.trail, *(mark.step for mark in classes.marked("matrix")), step.noting("named")]
+    ledger.report("label-name-order", step, message, trail)

@@ -1,7 +1,7 @@
 """The ways in which rows are divided."""
 
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import Facts, Mark, Rows, Step, Value, merge, sequence
+from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, merge, sequence
 
 _UNGROUPED = {
     "KFold",
@@ -46,17 +46,21 @@ def divide(call: Call, data: list[Value], how: str, *, random: bool) -> tuple[Ro
     if data and not data[0].facts.marked("distinct"):
         facts = facts.without("distinct")
     call.ledger.split(facts, call.step.noting(how), random=random)
-    return call.ledger.divide(facts, call.step)
+    sides = call.ledger.divide(facts, call.step)
+    for rows in sides:
+        rows.divided = tuple(data)
+    return sides
 
 
 @handles("train_test_split")
 def _train_test_split(call: Call) -> Value:
-    data = call.arguments or [call.subject]
+    owner = None if call.argument(0) and call.arguments[0].constant is UNKNOWN else call.receiver
+    data = [owner] if owner else call.arguments or [Value()]
     random = call.option("shuffle", True) is not False or bool(data[0].facts.marked("shuffled"))
     sides = divide(call, data, "train_test_split deals out rows", random=random)
     parts = [restricted(value, rows, call.step) for value in data for rows in sides]
-    if call.receiver:  # the method of a Hugging Face dataset
-        return Value(call.receiver.facts, entries={"train": parts[0], "test": parts[1]})
+    if owner:  # the method of a Hugging Face dataset
+        return Value(owner.facts, entries={"train": parts[0], "test": parts[1]})
     return sequence(parts)
 
 
@@ -119,6 +123,12 @@ def _sample(call: Call) -> Value | None:
         training, _ = divide(call, [call.receiver], "sample draws rows", random=True)
         return restricted(call.receiver, training, call.step)
     return call.receiver.changed(lambda facts: facts.adding(Mark("shuffled", call.step)))
+
+
+@handles("sample choice")
+def _draw(call: Call) -> Value | None:
+    without_replacement = call.name == "sample" or call.option("replace") is False
+    return Value(call.subject.facts, maker="draw") if "random" in call.path and without_replacement else None
 
 
 @handles("drop")

@@ -1,0 +1,64 @@
+"""Each faulty fixture marks the lines to report with ``# expect: code``; each clean one must pass."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from voxeval.audit.code import RULES, audit_code
+
+CODE = Path(__file__).parents[2] / "fixtures" / "code"
+FAULTY = sorted((CODE / "faulty").glob("*.py"))
+CLEAN = sorted((CODE / "clean").glob("*.py"))
+
+
+def expected(file):
+    lines = enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
+    return {(match[1], number) for number, line in lines if (match := re.search(r"# expect: (\S+)", line))}
+
+
+def reported(*paths):
+    return {(each.code, each.place.line) for each in audit_code(*paths, ignore="split-not-judged").findings}
+
+
+@pytest.mark.parametrize("file", FAULTY, ids=lambda file: file.stem)
+def test_a_fault_is_found_on_its_line(file):
+    assert reported(file) == expected(file) != set()
+
+
+@pytest.mark.parametrize("file", CLEAN, ids=lambda file: file.stem)
+def test_sound_code_is_left_alone(file):
+    assert reported(file) == set()
+
+
+def test_every_fault_has_a_fixture_and_every_code_an_entry_in_the_manual():
+    faults = {code for code, rule in RULES.items() if rule.severity == "error"}
+    assert {code for file in FAULTY for code, _ in expected(file)} == faults
+    manual = (CODE.parents[1] / "docs" / "audit-code.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^### `(.+)`", manual, re.MULTILINE)) == set(RULES)
+
+
+def test_the_trail_leads_from_the_copy_through_the_file_to_the_split():
+    (finding,) = audit_code(
+        CODE / "faulty" / "augment_through_csv.py", select="augment-before-split"
+    ).findings
+    assert [step["line"] for step in finding.evidence["trail"]] == [4, 6, 7]
+
+
+def test_data_is_followed_through_an_import(tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools" / "prepare.py").write_text("def tidy(x):\n    return PCA().fit_transform(x)\n")
+    (tmp_path / "run.py").write_text("from tools.prepare import tidy\ntrain_test_split(tidy(np.load('x')))\n")
+    (finding,) = audit_code(tmp_path, ignore="split-not-judged").findings
+    assert (finding.code, Path(finding.place.file).name) == ("preprocess-before-split", "prepare.py")
+
+
+def test_data_is_followed_through_a_file_that_another_script_writes(tmp_path):
+    (tmp_path / "read.py").write_text("train_test_split(np.load('rows.npy'))\n")
+    (tmp_path / "write.py").write_text("x, y = SMOTE().fit_resample(a, b)\nnp.save('out/rows', x)\n")
+    assert reported(tmp_path) == {("augment-before-split", 1)}
+
+
+def test_a_split_without_a_sign_of_groups_is_listed_but_is_no_error():
+    (finding,) = audit_code(CODE / "clean" / "label_encoder_before_split.py").findings
+    assert (finding.code, finding.severity) == ("split-not-judged", "info")
