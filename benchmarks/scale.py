@@ -26,7 +26,8 @@ else:
     names, truth = pa.array(list("abcdefgh")), rng.integers(8, size=size)
     for name in ("a.csv", "b.csv"):
         guess = np.where(rng.random(size) < 0.7, truth, 0)
-        columns = {"path": np.arange(size), "speaker": np.arange(size) % 500, "label": names.take(truth), "prediction": names.take(guess)}
+        columns = {"path": np.arange(size), "speaker": np.arange(size) % 500}
+        columns |= {"label": names.take(truth), "prediction": names.take(guess)}
         pyarrow.csv.write_csv(pa.table(columns), name)
 """
 CLIPS = "clips --pattern {label}/{speaker}_* --cache-dir cache"

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import voxeval.report.plots as plots  # noqa: F401
     from voxeval import audit as audit
     from voxeval import metrics as metrics
     from voxeval import stats as stats
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from voxeval.models.splitters import LeaveOneGroupOut as LeaveOneGroupOut
     from voxeval.models.splitters import StratifiedGroupKFold as StratifiedGroupKFold
     from voxeval.models.splitting import split as split
-    from voxeval.report import plots as plots
     from voxeval.report.html import write_report as write_report
 
 __version__ = "0.1.0"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from typing import Any, Literal
 
 from voxeval.errors import InputError
@@ -73,6 +74,13 @@ class FindingsError(InputError):
         if len(self.findings) > self.SHOWN:
             lines.append(f"... and {len(self.findings) - self.SHOWN:,} more.")
         return "\n".join(lines)
+
+
+class Shown:
+    """Lets a result show itself in a notebook. The view is named, not imported, since it lies in a higher layer."""
+
+    def _repr_html_(self) -> str:
+        return str(import_module("voxeval.report.notebook").notebook_html(self))
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:

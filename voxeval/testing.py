@@ -1,25 +1,14 @@
 """Assertions that run the gate's rules on arrays and data frames, for use in your own tests."""
 
-from collections.abc import Callable, Collection
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from voxeval.data.loading import Source
 from voxeval.data.schemas import SCORE_PREFIX
-from voxeval.errors import InputError, printable
-from voxeval.findings import FindingsError
-from voxeval.gate.config import Gate, problems
-from voxeval.gate.rules import rules_of
-from voxeval.gate.subject import Subject
-from voxeval.gate.verdicts import Verdict
+from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.metrics.inputs import Column, check_rows, read_numbers
 from voxeval.metrics.labels import compact, read_flat_labels, read_pair
-
-if TYPE_CHECKING:
-    import pytest
 
 __all__ = [
     "assert_better_than_null",
@@ -65,7 +54,7 @@ def assert_gate(predictions: Source | None = None, **keys: Any) -> None:
     As there, leakage is checked against ``train`` unless ``leakage=False``.
     """
     __tracebackhide__ = True
-    _raise_failures(_verdicts({"predictions": predictions, **keys}))
+    raise_failures(verdicts_of({"predictions": predictions, **keys}))
 
 
 def assert_scores(
@@ -85,60 +74,19 @@ def assert_scores(
     __tracebackhide__ = True
     table = predictions_table(y_true, y_pred, groups=groups, scores=scores)
     keys = {"predictions": table, "independent": groups is None, **limits}
-    _raise_failures(_verdicts(keys, kinds=("limit", "class", "slice", "support", "regression")))
+    raise_failures(verdicts_of(keys, kinds=("limit", "class", "slice", "support", "regression")))
 
 
 def assert_better_than_null(y_true: Column, y_pred: Column, *, groups: Column | None) -> None:
     """Check that the accuracy beats always guessing the most frequent class, by a paired test over groups."""
     __tracebackhide__ = True
     keys = {"predictions": predictions_table(y_true, y_pred, groups=groups), "independent": groups is None}
-    _raise_failures(_verdicts(keys, kinds=["null"]))
+    raise_failures(verdicts_of(keys, kinds=["null"]))
 
 
 def assert_no_leakage(train: Source, validation: Source, **keys: Any) -> None:
     """Check that no group, file, audio or feature row is on both sides. Neither needs labels."""
     __tracebackhide__ = True
-    _raise_failures(
-        _verdicts({"predictions": validation, "train": train, **keys}, kinds=["leakage"], scored=False)
+    raise_failures(
+        verdicts_of({"predictions": validation, "train": train, **keys}, kinds=["leakage"], scored=False)
     )
-
-
-def gate_for(request: "pytest.FixtureRequest") -> Callable[..., None]:
-    """Make the ``voxeval_gate`` fixture."""
-    from voxeval.gate.collection import record
-
-    def gate(predictions: Source | None = None, **keys: Any) -> None:
-        __tracebackhide__ = True
-        verdicts = _verdicts(
-            {"predictions": predictions, **keys}, update=request.config.getoption("voxeval_update")
-        )
-        for position, (rule, verdict) in enumerate(verdicts.items()):
-            told = {"gate": request.node.nodeid, "rule": rule, "position": position, **verdict.to_dict()}
-            record(request.node, told, f"voxeval.{rule}")
-        _raise_failures(verdicts)
-
-    return gate
-
-
-def _verdicts(
-    keys: dict[str, Any], kinds: Collection[str] = (), *, update: bool = False, scored: bool = True
-) -> dict[str, Verdict]:
-    try:
-        gate = Gate.model_validate(keys)
-    except ValidationError as error:
-        raise FindingsError(problems(error, "the gate's keywords")) from None
-    subject = Subject(gate, Path(), update=update, scored=scored)
-    verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate) if not kinds or rule.kind in kinds}
-    if not verdicts:
-        raise InputError("There is nothing to check. Give a limit, such as min={'accuracy': 0.6}.")
-    return verdicts
-
-
-def _raise_failures(verdicts: dict[str, Verdict]) -> None:
-    __tracebackhide__ = True
-    failed: dict[str, str] = {}
-    for rule, verdict in verdicts.items():
-        if verdict.outcome == "failed":
-            failed.setdefault(verdict.explanation, rule)  # a table that cannot be read fails every rule alike
-    if failed:
-        raise AssertionError(printable("\n\n".join(f"{rule}: {why}" for why, rule in failed.items())))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import voxeval
 from voxeval.data.synthetic import PATTERN
 
 
@@ -95,3 +96,23 @@ def test_imports_are_lazy(code, absent):
         [sys.executable, "-c", f"{code}, sys; print(*sys.modules)"], text=True
     ).split()
     assert not set(absent) & set(loaded)
+
+
+def test_reports_from_the_command_line_and_in_a_notebook(cli, voices, fixtures, tmp_path):
+    page = tmp_path / "report.html"
+    for arguments, told in (
+        (
+            ["leakage", fixtures / "leaky_split/train.csv", fixtures / "leaky_split/validation.csv"],
+            "shared-group",
+        ),
+        (["score", fixtures / "worked_example.csv", "--independent"], "0.911"),
+        (["audit", "scores", "accuracy=0.5", "--counts", "6,4"], "no-better-than-null"),
+    ):
+        cli(*arguments, "--report", page)
+        assert told in page.read_text()
+    page.write_text("mine")
+    assert (cli("evaluate", voices, "--pattern", PATTERN, "--report", page)[0], page.read_text()) == (
+        2,
+        "mine",
+    )
+    assert "0.911" in voxeval.score(fixtures / "worked_example.csv", independent=True)._repr_html_()

@@ -15,6 +15,7 @@ def scores(
     claims: Annotated[
         list[str], Argument(help="The figures as reported: recall=0.78 accuracy=91.1%.", show_default=False)
     ],
+    *,
     positives: Annotated[int | None, Option(help="The number of positive test rows.")] = None,
     negatives: Annotated[int | None, Option(help="The number of negative test rows.")] = None,
     counts: Annotated[
@@ -27,6 +28,7 @@ def scores(
     label: opt.Label = None,
     prediction: opt.Prediction = None,
     json: opt.Json = False,
+    reporting: opt.Reporting,
 ) -> None:
     """Check reported figures against class counts, a confusion matrix or predictions."""
     from voxeval.audit.scores import audit_scores
@@ -38,4 +40,4 @@ def scores(
         claims, positives=positives, negatives=negatives, counts=sizes, matrix=matrix, rows=rows,
         predictions=predictions, positive=positive, label=label, prediction=prediction,
     )  # fmt: skip
-    finish(result, scores_audit(result), json)
+    finish(result, scores_audit(result), json, reporting)

@@ -55,7 +55,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 @pytest.fixture
 def voxeval_gate(request: pytest.FixtureRequest) -> Callable[..., None]:
     """Like ``voxeval.testing.assert_gate``, but it obeys --voxeval-update and adds to the summary."""
-    from voxeval.testing import gate_for
+    from voxeval.gate.asserting import gate_for
 
     return gate_for(request)
 

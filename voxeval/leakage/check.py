@@ -13,7 +13,7 @@ from voxeval.data.loading import Source, TableOptions, load, load_training
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
-from voxeval.findings import Finding, Place, errors_in, worst_first
+from voxeval.findings import Finding, Place, Shown, errors_in, worst_first
 from voxeval.leakage.cost import Share, cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings, leak_findings
 from voxeval.leakage.inspection import Inspection, inspect
@@ -21,7 +21,7 @@ from voxeval.runtime import Runtime
 
 
 @dataclass(frozen=True)
-class Leakage:
+class Leakage(Shown):
     """``sides`` counts the clips on each side, and ``checked`` names all that was compared.
 
     Given predictions, ``cost`` has the accuracy on the ``leaked`` and on the ``clean`` held-out clips.

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from voxeval.data.loading import Source, TableOptions, load
 from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.findings import Finding, worst_first
+from voxeval.findings import Finding, Shown, worst_first
 from voxeval.leakage.links import recorded_links
 from voxeval.metrics.registry import lookup
 from voxeval.models.grouping import require_groups
@@ -61,7 +61,7 @@ def score(
 
 
 @dataclass(frozen=True)
-class ModelComparison:
+class ModelComparison(Shown):
     """Paired tests of table ``a`` against table ``b``, by metric."""
 
     a: str

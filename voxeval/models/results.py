@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Shown
 from voxeval.models.leaderboard import Rank, leaderboard
 from voxeval.models.scoring import Scorecard
 from voxeval.models.slices import Slice
@@ -29,7 +29,7 @@ _LIBRARIES = ("voxeval", "numpy", "scipy", "pandas", "scikit-learn", "librosa", 
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Shown):
     """Scores by model, with what stands behind them. ``folds`` is the clips table with each row's fold."""
 
     source: str

@@ -17,7 +17,7 @@ from voxeval.audit.scores.recomputing import Evidence, Recomputed, recompute
 from voxeval.audit.scores.search import Binary
 from voxeval.audit.scores.signs import null_findings
 from voxeval.errors import InputError, unknown
-from voxeval.findings import Finding, worst_first
+from voxeval.findings import Finding, Shown, worst_first
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.confusion import Rows
 
@@ -28,7 +28,7 @@ MAX_CLASS_SIZE = 2_000_000
 
 
 @dataclass(frozen=True)
-class ScoresAudit:
+class ScoresAudit(Shown):
     """From class counts there are ``fits``; from a matrix or predictions, the ``claims`` recomputed."""
 
     null_accuracy: float
