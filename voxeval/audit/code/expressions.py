@@ -16,6 +16,7 @@ from voxeval.audit.code.values import (
     PREDICTED,
     Definition,
     Facts,
+    Mark,
     Rows,
     Scope,
     Step,
@@ -28,7 +29,6 @@ from voxeval.audit.code.values import (
 )
 
 MOST_STEPS = 400_000
-MOST_UNROLLED = 12
 _USUAL_ALIASES = {
     "np",
     "pd",
@@ -85,7 +85,8 @@ class Evaluator(ABC):
     def evaluate(self, node: ast.expr) -> Value:
         value = self._evaluate(node)
         # Wide values cost more to combine, so they count for more.
-        self.spend(1 + (len(value.facts.marks) + len(value.facts.rows) + len(value.entries)) // 16)
+        rows = sum(1 + len(each.ancestors) for each in value.facts.rows)
+        self.spend(1 + (len(value.facts.marks) + rows + len(value.entries)) // 16)
         return value
 
     def _evaluate(self, node: ast.expr) -> Value:
@@ -191,7 +192,8 @@ class Evaluator(ABC):
             named = owner.entries.get(rest[0].text) if rest and rows.facts.rows == owner.facts.rows else None
             return named or operators.with_columns(rows, computed(rest))
         if isinstance(index, ast.Slice):
-            self.evaluate(index)
+            if self.evaluate(index).facts.marked("counted") and index.lower and owner.facts.unit == "clip":
+                return Value(owner.facts.adding(Mark("segment", self.step(index))))
             return operators.sliced(owner, index, self.step(index), self.ledger)
         key = self.evaluate(index)
         return self.ledger.hinted(key.text, operators.subscript(owner, key, self.step(index), self.ledger))

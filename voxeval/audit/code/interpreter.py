@@ -4,9 +4,10 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 from voxeval.audit.code import hints, operators
-from voxeval.audit.code.expressions import MOST_STEPS, MOST_UNROLLED, Evaluator, Frame, TooMuchWorkError
+from voxeval.audit.code.expressions import MOST_STEPS, Evaluator, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.source import Source
 from voxeval.audit.code.values import (
@@ -24,6 +25,7 @@ from voxeval.audit.code.values import (
     sequence,
 )
 
+MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
 _BEST = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
@@ -67,7 +69,7 @@ class Interpreter(Evaluator):
             for block in source.blocks:
                 self.frame = Frame(block, scope)
                 for statement in block.body:
-                    self._guarded(statement, lambda statement=statement: self._execute(statement))  # type: ignore[misc]
+                    self._guarded(statement, partial(self._execute, statement))
             self.frame = outer
         return self.modules[source]
 
@@ -98,7 +100,7 @@ class Interpreter(Evaluator):
                 if self.calls[node] or not definition or not isinstance(node, ast.stmt):
                     continue
                 self.frame = Frame(definition.block, definition.scope)
-                self._guarded(node, lambda function=function: self._call_blindly(function, instances))  # type: ignore[misc]
+                self._guarded(node, partial(self._call_blindly, function, instances))
 
     def _call_blindly(self, function: Value, instances: dict[Value, Value]) -> None:
         owner = function.definition.owner if function.definition else None

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal, NamedTuple
 
 from voxeval.audit.code.source import Block
@@ -17,12 +18,14 @@ MarkKind = Literal[
     "augmented",  # rows among which there are such copies
     "batch-metric",
     "batched",  # by a loader over the mark's source
+    "counted",  # computed from the counter of a loop
     "distinct",  # each value once, as in a list of speakers
     "first-seen",  # distinct values, in their order of appearance
     "fitted",  # transformed by something that learned from the mark's rows
     "matrix",  # a confusion matrix over alphabetically sorted classes
     "predicted",  # by the mark's source, a model which had then been fitted on the mark's rows
     "random",
+    "segment",  # one of several windows of a recording
     "shuffled",
     "statistic",  # a mean, deviation or extreme of the mark's rows
 ]
@@ -205,17 +208,22 @@ class Value:
 
     def changed(self, change: Callable[[Facts], Facts], depth: int = _DEPTH) -> "Value":
         """Copy the value, with the change made to it and to all that it holds."""
-        if self.definition or self.path or self.is_network or self.fitted is not None:
-            return self
-        copy = Value(change(self.facts), self.constant, maker=self.maker)
-        if depth:
-            copy.items = self.items and [item.changed(change, depth - 1) for item in self.items]
-            copy.element = self.element and self.element.changed(change, depth - 1)
-            copy.entries = {
-                key: entry if entry.constant is not UNKNOWN else entry.changed(change, depth - 1)
-                for key, entry in self.entries.items()
-            }
-        return copy
+
+        @cache  # a value that is held many times is copied once
+        def copied(value: Value, depth: int) -> Value:
+            if value.definition or value.path or value.is_network or value.fitted is not None:
+                return value
+            copy = Value(change(value.facts), value.constant, maker=value.maker)
+            if depth:
+                copy.items = value.items and [copied(item, depth - 1) for item in value.items]
+                copy.element = value.element and copied(value.element, depth - 1)
+                copy.entries = {
+                    key: copied(entry, depth - 1) if entry.constant is UNKNOWN else entry
+                    for key, entry in value.entries.items()
+                }
+            return copy
+
+        return copied(self, depth)
 
     def own_rows(self) -> frozenset[Rows]:
         """Return the rows, giving data of unknown origin an identity."""

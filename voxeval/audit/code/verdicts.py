@@ -13,7 +13,10 @@ def conclude(ledger: Ledger, clue: Step | None) -> None:
 
 def _ungrouped_splits(ledger: Ledger, clue: Step | None) -> None:
     for step, facts in ledger.random_splits:
-        if clue:
+        if cuts := facts.marked("segment"):
+            message = f"{step.note} without regard to the recordings that they were cut from."
+            ledger.report("ungrouped-split", step, message, [cuts[0].step.noting("cut into segments"), step])
+        elif clue:
             message = (
                 f"{step.note} without regard to groups, and {clue.note!r} shows that the clips have them."
             )
@@ -66,7 +69,9 @@ def _sweeps(ledger: Ledger) -> None:
 def _tuning_on_test(ledger: Ledger) -> None:
     for choice in {(each.rows, each.step): each for each in reversed(ledger.choices)}.values():
         later = [
-            each.step for each in ledger.scorings[choice.scorings_before :] if choice.rows in each.facts.held
+            each.step
+            for each in ledger.scorings[choice.scorings_before :]
+            if choice.rows in each.facts.held and "train" not in each.shown_as
         ]
         is_result = later or choice.reports or choice.rows.called == "test"
         if is_result and not _has_separate_test(ledger, choice):

@@ -56,8 +56,8 @@ def _random(call: Call) -> Value | None:
 
 
 @handles("range arange linspace logspace trange")
-def _range(_call: Call) -> Value:
-    return Value(element=Value(maker="range"))
+def _range(call: Call) -> Value:
+    return Value(element=Value(Facts().adding(Mark("counted", call.step)), maker="range"))
 
 
 @handles("print info")

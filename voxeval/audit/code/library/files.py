@@ -3,7 +3,7 @@
 import re
 
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import Facts, Rows, Unit, Value, collected, literal, merge, sequence
+from voxeval.audit.code.values import Facts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
 
 _LONGEST_NAME = 100
 _AUDIO_LIBRARIES = re.compile(r"librosa|torchaudio|soundfile|^sf\.|wavfile|^wav\.|AudioSegment")
@@ -32,6 +32,9 @@ def _read_audio(call: Call) -> Value | None:
     if not _AUDIO_LIBRARIES.search(call.path):
         return None
     clip = Value(call.subject.facts._replace(unit="clip", labels="", role=""))
+    offset = call.argument(None, "offset", "frame_offset", "start")
+    if offset and offset.facts.marked("counted"):
+        clip.facts = clip.facts.adding(Mark("segment", call.step))
     if "AudioSegment" in call.path:
         return clip
     return sequence([Value(), clip] if "wav" in call.path else [clip, Value()])
