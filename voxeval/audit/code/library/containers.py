@@ -21,7 +21,9 @@ def gather(container: Value, member: Value) -> None:
     """Add a member to a list, in place."""
     member = as_label(member)
     known = [*container.members, member]
-    container.facts = merge([container.facts, collected(member.facts)])
+    # A table that becomes one row holds the frames of one clip: cutting or scaling them leaks nothing.
+    facts = member.facts.without("segment", "fitted") if member.facts.unit == "table" else member.facts
+    container.facts = merge([container.facts, collected(facts)])
     if member.maker and not member.facts.rows and container.items is not None and len(known) <= _FEW:
         container.items = known  # models and callbacks stay distinct
     else:
