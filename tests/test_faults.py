@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import voxeval
-from voxeval import InputError, evaluate
+from voxeval import InputError, evaluate, runtime
 from voxeval.data.synthetic import PATTERN
 from voxeval.errors import SlowModelWarning
 from voxeval.gate.config import Gate, read_gates
@@ -188,3 +188,21 @@ def test_any_configuration_is_read_or_refused(tmp_path_factory, keys, source):
     except InputError as error:
         told = str(error)
     assert "schema" in told or "drawn.toml" in told
+
+
+def test_worker_processes_give_the_same_result(voices, tmp_path, expected, monkeypatch):
+    monkeypatch.setattr(runtime, "_ITEMS_FOR_PROCESSES", 1)
+    result = evaluate(voices, pattern=PATTERN, models="knn", jobs=2, cache_dir=tmp_path)
+    assert result.to_dict()["models"]["knn"]["metrics"] == expected["knn"]["metrics"]
+
+
+def test_the_work_of_a_dead_worker_is_done_again():
+    parent = os.getpid()
+
+    def work(task):
+        if task == 3 and os.getpid() != parent:
+            os._exit(9)
+        return task, os.getpid()
+
+    tasks, processes = zip(*runtime.Runtime(2).map(work, range(6), "", processes=True), strict=True)
+    assert (tasks, processes[3]) == (tuple(range(6)), parent)

@@ -1,6 +1,7 @@
 """Where work runs: on how many threads or on which cluster, and with which cache."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -14,6 +15,8 @@ from voxeval.errors import InputError, require
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 _PATIENCE = 10  # seconds
+_LARGEST_BATCH = 64
+_ITEMS_FOR_PROCESSES = 4000  # with fewer, starting them costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,28 @@ class Runtime:
         """The same without the cluster, for work whose input is too large to be worth sending."""
         return replace(self, scheduler=None)
 
-    def map(self, work: Callable[[Task], Result], tasks: Sequence[Task], doing: str) -> Iterator[Result]:
+    def map_items(
+        self, work: Callable[[Sequence[Task]], list[Result]], items: Sequence[Task], doing: str
+    ) -> Iterator[Result]:
+        """Work through many small items in batches. So many that Python's lock would hold threads up go to processes."""
+        size = min(_LARGEST_BATCH, 1 + len(items) // 32)
+        batches = [items[start : start + size] for start in range(0, len(items), size)]
+        for results in self.map(work, batches, doing, processes=len(items) >= _ITEMS_FOR_PROCESSES):
+            yield from results
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], doing: str, *, processes: bool = False
+    ) -> Iterator[Result]:
         """Yield results in order. A terminal shows progress."""
+        from joblib import cpu_count
+
         if not tasks:
             return
-        results = (
-            _on_threads(work, tasks, self.jobs)
-            if self.scheduler is None
-            else _on_cluster(work, tasks, self.scheduler)
-        )
+        jobs = self.jobs if self.jobs and self.jobs > 0 else cpu_count()
+        if self.scheduler is not None:
+            results = _on_cluster(work, tasks, self.scheduler)
+        else:
+            results = (_on_processes if processes and jobs > 1 else _on_threads)(work, tasks, jobs)
         with closing(results):
             if sys.stderr is None or not sys.stderr.isatty():
                 yield from results
@@ -62,22 +78,40 @@ class Runtime:
 
 
 def _on_threads(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int | None
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
 ) -> Generator[Result, None, None]:
     from concurrent.futures import ThreadPoolExecutor
 
-    from joblib import cpu_count
-
     libraries = _libraries(len(sys.modules))
     openmp = libraries.select(user_api="openmp")  # it keeps a limit for each thread apart
-    pool = ThreadPoolExecutor(
-        cpu_count() if jobs in (None, -1) else jobs, initializer=lambda: openmp.limit(limits=1)
-    )
+    pool = ThreadPoolExecutor(jobs, initializer=lambda: openmp.limit(limits=1))
     with libraries.limit(limits=1):
         try:
             yield from pool.map(work, tasks)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _on_processes(
+    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
+) -> Generator[Result, None, None]:
+    from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
+
+    pool = get_reusable_executor(
+        jobs, timeout=_PATIENCE, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    futures: list[Any] = []
+    done = 0
+    try:
+        futures = [pool.submit(_single_threaded, task, work) for task in tasks][::-1]
+        while futures:
+            yield futures.pop().result()
+            done += 1
+    except BrokenProcessPool:  # a worker was killed: finish here
+        yield from _on_threads(work, tasks[done:], jobs)
+    finally:
+        for future in futures:
+            future.cancel()
 
 
 @lru_cache(1)

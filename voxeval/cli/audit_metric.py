@@ -21,6 +21,7 @@ def metric(
         str,
         Argument(help="FILE.py:FUNCTION, NOTEBOOK.ipynb:FUNCTION or module:function.", show_default=False),
     ],
+    *,
     as_metric: Annotated[
         str | None,
         Option("--as", metavar="METRIC", help="What it should compute, such as f1_macro. Default: find out."),
@@ -40,6 +41,7 @@ def metric(
     arg: Annotated[list[str] | None, _override("Another argument to pass; repeatable.", "NAME=VALUE")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", help="When to stop the child process.")] = 30.0,
     json: opt.Json = False,
+    reporting: opt.Reporting,
 ) -> None:
     """Test a metric function against verified metrics. This runs its code, and is no sandbox."""
     from voxeval.audit.metric import audit_metric
@@ -49,7 +51,7 @@ def metric(
         target, as_metric, beta=beta, takes=takes, order=order, container=container, labels=labels,
         classes=classes, output=output, arguments=dict(map(_argument, arg or ())), timeout=timeout,
     )  # fmt: skip
-    finish(result, metric_audit(result), json)
+    finish(result, metric_audit(result), json, reporting)
 
 
 def _argument(text: str) -> tuple[str, object]:

@@ -1,14 +1,17 @@
 """What decoding shows about each clip: its identity, its format and its faults."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxeval.data.audio import Audio
-from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
+
+if TYPE_CHECKING:
+    from voxeval.data.table import Table
 
 _FAULTS = {
     "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
@@ -56,7 +59,7 @@ class Facts:
         )
 
 
-def audio_findings(table: Table, facts: Array) -> Iterator[Finding]:
+def audio_findings(table: "Table", facts: Array) -> Iterator[Finding]:
     for flag, (code, fault, remedy) in _FAULTS.items():
         if clips := [table.clip_names[position] for position in np.flatnonzero(facts[flag])]:
             message = f"{counted(len(clips), 'clip is', 'clips are')} {fault}: {listing(clips, 3)}."

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
 from voxeval.data.audio import Audio, decode
-from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.cache import Cache
 from voxeval.features.facts import Facts, audio_findings
@@ -18,8 +18,9 @@ from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-Item = TypeVar("Item")
-_LARGEST_BATCH = 64
+if TYPE_CHECKING:  # a worker process then starts without pandas
+    from voxeval.data.table import Table
+
 _WRITE_AFTER = 1024  # entries
 
 
@@ -51,14 +52,14 @@ class _Job(NamedTuple):
     missing: dict[bytes, Stage]
 
 
-def scan(table: Table, stages: Sequence[Stage], runtime: Runtime) -> Scan:
+def scan(table: "Table", stages: Sequence[Stage], runtime: Runtime) -> Scan:
     """Raises one error that lists every clip that cannot be read."""
     stages = [Facts(), *stages]
     files = list(dict.fromkeys(table.files))
-    hashed = (
-        result for batch in runtime.local.map(_hash_files, batches(files), "Reading") for result in batch
+    batches = [files[start : start + 256] for start in range(0, len(files), 256)]
+    content = dict(
+        zip(files, chain.from_iterable(runtime.local.map(_hash_files, batches, "Reading")), strict=True)
     )
-    content = dict(zip(files, hashed, strict=True))
     problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
     clips = [
         (file, start, end) for file, (start, end) in zip(table.files, table.segments().tolist(), strict=True)
@@ -87,12 +88,6 @@ def scan(table: Table, stages: Sequence[Stage], runtime: Runtime) -> Scan:
     return Scan(facts, values, [*audio_findings(table, facts), *cache.findings])
 
 
-def batches(items: Sequence[Item]) -> list[Sequence[Item]]:
-    """Cut work into tasks that are large enough to be worth sending, and many enough to share out."""
-    size = min(_LARGEST_BATCH, 1 + len(items) // 32)
-    return [items[start : start + size] for start in range(0, len(items), size)]
-
-
 def _hash_files(files: Sequence[str]) -> list[str | InputError]:
     results: list[str | InputError] = []
     for file in files:
@@ -116,10 +111,13 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
-        for entries, failed in runtime.map(partial(_run, os.getcwd()), batches(jobs), "Analysing audio"):
-            problems |= failed
-            stored |= entries
-            unsaved |= entries
+        outcomes = runtime.map_items(partial(_run, os.getcwd()), jobs, "Analysing audio")
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            if isinstance(outcome, str):
+                problems[job.file] = outcome
+                continue
+            stored |= outcome
+            unsaved |= outcome
             if len(unsaved) >= _WRITE_AFTER:
                 cache.write(unsaved)
                 unsaved = {}
@@ -128,9 +126,9 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     return problems
 
 
-def _run(folder: str, jobs: Sequence[_Job]) -> tuple[dict[bytes, bytes], dict[str, str]]:
-    entries: dict[bytes, bytes] = {}
-    problems = {}
+def _run(folder: str, jobs: Sequence[_Job]) -> list[dict[bytes, bytes] | str]:
+    """Return each clip's new entries, or why it cannot be read. ``folder`` is the caller's working directory."""
+    outcomes: list[dict[bytes, bytes] | str] = []
     for file, start, end, missing in jobs:
         try:
             audio = decode(
@@ -140,7 +138,7 @@ def _run(folder: str, jobs: Sequence[_Job]) -> tuple[dict[bytes, bytes], dict[st
                 end,
             )
         except (InputError, OSError) as error:
-            problems[file] = str(error)
+            outcomes.append(str(error))
         else:
-            entries |= {key: stage(audio).tobytes() for key, stage in missing.items()}
-    return entries, problems
+            outcomes.append({key: stage(audio).tobytes() for key, stage in missing.items()})
+    return outcomes

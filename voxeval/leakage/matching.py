@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,7 @@ from voxeval.data.audio import Samples, decode
 from voxeval.data.table import Table
 from voxeval.features.cache import Cache
 from voxeval.features.fingerprints import HOP, RATE, Fingerprint, Fingerprints
-from voxeval.features.scan import batches
-from voxeval.leakage.candidates import Alignment, alignments, lookalikes
+from voxeval.leakage.candidates import alignments, lookalikes
 from voxeval.leakage.links import Pair, components, edges_of
 from voxeval.leakage.warps import Texture, warped_copy
 from voxeval.leakage.waveforms import same_waveform
@@ -30,6 +29,7 @@ class _Clip(NamedTuple):
     file: str
     start: float
     seconds: float
+    number: int
 
 
 def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime: Runtime) -> list[Pair]:
@@ -42,8 +42,8 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
     cache, key = Cache(runtime.cache_folder), xxh3_128_digest(_KEY + digests.tobytes())
     if (stored := cache.read([key]).get(key)) is None:
         clips = [
-            _Clip(os.path.abspath(table.files[row]), starts[row], float(facts["seconds"][row]))
-            for row in rows
+            _Clip(os.path.abspath(table.files[row]), starts[row], float(facts["seconds"][row]), number)
+            for number, row in enumerate(rows)
         ]
         stored = json.dumps(
             _match(clips, [Fingerprint.unpack(packed[row]) for row in rows], runtime)
@@ -60,18 +60,16 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
 
 
 def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> list[Pair]:
-    proposed = batches(alignments(prints, runtime.local))
-    pairs = [
-        pair
-        for batch in runtime.map(partial(_same_waveforms, clips), proposed, "Listening")
-        for pair in batch
+    proposed = [
+        (clips[a], clips[b], offset, anchor) for a, b, offset, anchor in alignments(prints, runtime.local)
     ]
-    pairs = list({pair[:2]: pair for pair in sorted(pairs, key=lambda pair: pair.strength)}.values())
+    confirmed = sorted(
+        runtime.map_items(_same_waveforms, proposed, "Listening"), key=lambda pair: pair.strength
+    )
+    pairs = list({pair[:2]: pair for pair in confirmed}.values())
     joined = components(len(clips), [edges_of(pairs)])
-    similar = batches([(a, b) for a, b in lookalikes(prints, runtime.local) if joined[a] != joined[b]])
-    return pairs + [
-        pair for batch in runtime.map(partial(_warps, clips), similar, "Listening") for pair in batch
-    ]
+    similar = [(clips[a], clips[b]) for a, b in lookalikes(prints, runtime.local) if joined[a] != joined[b]]
+    return [*pairs, *runtime.map_items(_warps, similar, "Listening")]
 
 
 def _samples(clip: _Clip, begin: float = 0.0, end: float = np.inf) -> Samples:
@@ -86,24 +84,30 @@ def _excerpt(clip: _Clip, around: int, whole: Callable[[_Clip], Samples]) -> tup
     return _samples(clip, begin / RATE, end / RATE), begin
 
 
-def _same_waveforms(clips: list[_Clip], proposed: Sequence[Alignment]) -> list[Pair]:
+def _same_waveforms(proposed: Sequence[tuple[_Clip, _Clip, int, int]]) -> list[Pair]:
     whole, pairs = lru_cache(8)(_samples), []
     for a, b, offset, anchor in proposed:
-        first, first_start = _excerpt(clips[a], anchor * HOP, whole)
-        second, second_start = _excerpt(clips[b], (anchor - offset) * HOP, whole)
+        first, first_start = _excerpt(a, anchor * HOP, whole)
+        second, second_start = _excerpt(b, (anchor - offset) * HOP, whole)
         if found := same_waveform(first, second, offset * HOP - first_start + second_start):
             lead = (found.offset + first_start - second_start) / RATE
-            begin, end = max(0, lead), min(clips[a].seconds, clips[b].seconds + lead)
+            begin, end = max(0, lead), min(a.seconds, b.seconds + lead)
             pairs.append(
-                Pair(a, b, "same-waveform", found.strength, ((begin, end), (begin - lead, end - lead)))
+                Pair(
+                    a.number,
+                    b.number,
+                    "same-waveform",
+                    found.strength,
+                    ((begin, end), (begin - lead, end - lead)),
+                )
             )
     return pairs
 
 
-def _warps(clips: list[_Clip], similar: Sequence[tuple[int, int]]) -> list[Pair]:
+def _warps(similar: Sequence[tuple[_Clip, _Clip]]) -> list[Pair]:
     texture, pairs = lru_cache(8)(lambda clip: Texture.of(_samples(clip))), []
     for a, b in similar:
-        if found := warped_copy(texture(clips[a]), texture(clips[b])):
+        if found := warped_copy(texture(a), texture(b)):
             in_a, in_b = ((float(begin * HOP / RATE), float(end * HOP / RATE)) for begin, end in found[2:])
-            pairs.append(Pair(a, b, found.kind, found.strength, (in_a, in_b)))
+            pairs.append(Pair(a.number, b.number, found.kind, found.strength, (in_a, in_b)))
     return pairs
