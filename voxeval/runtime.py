@@ -45,7 +45,7 @@ class Runtime:
     def map_items(
         self, work: Callable[[Sequence[Task]], list[Result]], items: Sequence[Task], doing: str
     ) -> Iterator[Result]:
-        """Work through many small items in batches. So many that Python's lock would hold threads up go to processes."""
+        """Work through small items in batches. Very many go to processes, as Python's lock holds threads up."""
         size = min(_LARGEST_BATCH, 1 + len(items) // 32)
         batches = [items[start : start + size] for start in range(0, len(items), size)]
         for results in self.map(work, batches, doing, processes=len(items) >= _ITEMS_FOR_PROCESSES):
