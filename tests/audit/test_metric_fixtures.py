@@ -44,6 +44,8 @@ def test_a_faulty_function_is_named_and_fails_its_ready_made_test(row):
 
 @pytest.mark.parametrize("row", CORRECT, ids=lambda row: row["target"])
 def test_a_correct_function_gets_no_error(row):
+    if row["target"].endswith(("accuracy_torch", "Meter.f1")):
+        pytest.importorskip("torch")
     result = audit(row["target"], row["metric"])
     assert errors_in(result.findings) == []
     assert result.computes

@@ -116,3 +116,19 @@ def test_format_1_opens(fixtures):
 def test_false_alarms_and_power():
     assert failure_rate(accuracy=0.8, drop=0, shared=0.5, runs=150) <= 0.05
     assert failure_rate(accuracy=0.8, drop=0.05, shared=0.5, runs=150) >= 0.9
+
+
+def test_a_vote_does_not_hide_dropped_clips(project):
+    gate, rows = (
+        GATE + 'vote = "recording"',
+        predictions().assign(recording=lambda rows: rows.speaker + rows.label),
+    )
+    project("--voxeval-update", gate=gate, validation=rows)
+    assert project(gate=gate, validation=rows[::-1])[1].ret == 0
+    assert project(gate=gate, validation=rows[rows.label == rows.prediction])[0] == RULE
+    assert (
+        project(
+            gate=gate, validation=rows.assign(prediction=rows.prediction.where(rows.speaker < "s3", "sad"))
+        )[0]
+        >= RULE
+    )

@@ -36,7 +36,7 @@ def uneven():
         ("slices.speaker.min.f1_macro", 0.5, 0.9, "slice-speaker-min-f1_macro", "Also for speaker 's1'"),
         ("slices.sex.max_gap.accuracy", 0.34, 0.3, "slice-sex-max_gap-accuracy", "the gap is 0.333"),
         (
-            "slices.age.bands = [18, 70]\nslices.age.min_support",
+            "slices.age.bands = [70]\nslices.age.min_support",
             90,
             91,
             "slice-age-min_support",
@@ -94,3 +94,17 @@ def test_audio_is_compared_where_it_is_and_can_be_required(project, pytester, vo
     assert project(gate=gate, **sides)[0] == {"leakage-audio"}
     (pytester.path / "v/ah/voice05_1.wav").unlink()
     assert project(gate=gate, **sides)[0] == {"leakage-audio"}
+
+
+def test_an_empty_band_has_no_support(project):
+    gate = BARE + "slices.age = { bands = [50, 90], min_support = 1, min.accuracy = 0.1 }"
+    assert project(gate=gate, validation=uneven())[0] == {"slice-age-min_support"}
+
+
+def test_paths_in_only_one_table_fail_the_audio_rule(project):
+    gate = '[gates.g]\npredictions = "out/validation.csv"\ntrain = "data/train.csv"\n'
+    assert project(gate=gate, train=pd.DataFrame({"speaker": ["other"]}))[0] == {"leakage-audio"}
+
+
+def test_a_clip_that_is_predicted_twice_fails(project):
+    assert project(gate=BARE, validation=pd.concat([predictions()] * 2))[0] == {"schema"}

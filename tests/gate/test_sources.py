@@ -26,6 +26,9 @@ def predict(paths):
         log.write("called\\n")
     return [Path(path).parent.name for path in paths]
 
+def keyed(paths):
+    return {"path": paths[::-1], "prediction": [Path(path).parent.name for path in paths[::-1]]}
+
 def too_few(paths):
     return ["ah"]
 
@@ -46,7 +49,7 @@ def team(pytester, voices):
 
 
 @pytest.mark.parametrize(
-    "model", ["team:build", "sklearn.naive_bayes:GaussianNB", "team:fitted", "team:predict"]
+    "model", ["team:build", "sklearn.naive_bayes:GaussianNB", "team:fitted", "team:predict", "team:keyed"]
 )
 def test_own_models(project, team, model):
     project(gate=gate(model))[1].assert_outcomes(passed=3)

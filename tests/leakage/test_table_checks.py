@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from voxeval import check_leakage, evaluate
+from voxeval import check_leakage, evaluate, extract_features
 
 
 def codes(result):
@@ -96,3 +96,29 @@ def test_the_cost_of_a_leak(cli, tmp_path):
         "0.500 ["
         in cli("leakage", tmp_path / "train.csv", tmp_path / "validation.csv", "--prediction", "guess")[1]
     )
+
+
+@pytest.mark.parametrize("extra", [{"snr": np.linspace(0, 1, 200)}, {"prediction": "a"}])
+def test_the_features_that_both_tables_have_are_compared(extra):
+    assert "shared-features" in codes(check_leakage(features(), features().assign(**extra)))
+    assert "features-not-checked" in codes(check_leakage(features(), features().add_prefix("other_")))
+
+
+def test_feature_tables_of_two_runs_are_matched_anew(voices, tmp_path):
+    samples, rate = soundfile.read(voices / "ah/voice01_1.wav")
+    soundfile.write(tmp_path / "copy.ogg", samples, rate)
+    tables = {"train": extract_features(voices / "ah"), "test": extract_features(tmp_path)}
+    both = pd.concat(table.rows.assign(path=table.files, split=side) for side, table in tables.items())
+    assert "shared-audio" in codes(check_leakage(both))
+    assert "altered audio" not in check_leakage(both.assign(path="gone/" + both["path"])).checked
+
+
+def test_one_path_that_only_one_table_can_resolve(voices, tmp_path):
+    (tmp_path / "train.csv").write_text("path\nvoice01_1.wav\n")
+    assert "shared-file" in codes(check_leakage(tmp_path / "train.csv", voices / "ah"))
+
+
+def test_both_a_fold_and_a_split_column_are_checked_in_any_spelling():
+    rows = pd.DataFrame({"speaker": [1, 1, 2, 2], "fold": [1, 1, 2, 2]})
+    assert not check_leakage(rows.assign(split=["train", "Train", "val", "validation"])).leaks
+    assert check_leakage(rows.assign(split=["train", "test"] * 2)).leaks

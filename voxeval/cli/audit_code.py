@@ -13,6 +13,7 @@ from voxeval.storage import json_text, write_text
 
 def code(
     paths: Annotated[list[Path], Argument(help="Scripts, notebooks or folders of them.", show_default=False)],
+    *,
     select: Annotated[
         list[str] | None, Option(metavar="CODE", help="Report only this code; repeatable.")
     ] = None,
@@ -21,13 +22,14 @@ def code(
     ] = None,
     sarif: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings as SARIF.")] = None,
     json: opt.Json = False,
+    reporting: opt.Reporting,
 ) -> None:
     """Find leaks and scoring faults in evaluation code, without running it."""
     from voxeval.audit.code import audit_code
     from voxeval.report.audit_code import code_audit
     from voxeval.report.sarif import sarif_log
 
-    if sarif and sarif.suffix.lower() in (".py", ".ipynb"):
+    if sarif and sarif.is_file() and sarif.stat().st_size and b'"voxeval"' not in sarif.read_bytes()[:1000]:
         raise InputError(f"--sarif would write over {sarif}. Give it a file of its own, such as audit.sarif.")
     result = audit_code(*paths, select=select or (), ignore=ignore or ())
     if sarif:
@@ -35,4 +37,4 @@ def code(
             write_text(sarif, json_text(sarif_log(result)))
         except (OSError, ValueError) as error:
             raise InputError(f"{sarif} cannot be written: {error}. Give --sarif another file.") from error
-    finish(result, code_audit(result), json)
+    finish(result, code_audit(result), json, reporting)

@@ -34,7 +34,7 @@ def decode_container(file: str, rates: Collection[int], start: float, end: float
             if not container.streams.audio:
                 raise InputError("The file has no sound track. Remove it.")
             stream = container.streams.audio[0]
-            audio = Audio(stream.rate, stream.channels)
+            audio = Audio(stream.codec_context.sample_rate, len(stream.codec_context.layout.channels))
             return gather(audio, _blocks(av, container, stream, audio, start, end), rates)
     except av.FFmpegError as error:
         raise InputError(
@@ -45,7 +45,7 @@ def decode_container(file: str, rates: Collection[int], start: float, end: float
 def _blocks(
     av: Any, container: Any, stream: Any, audio: Audio, start: float, end: float
 ) -> Iterator[Samples]:
-    to_floats = av.AudioResampler("fltp", stream.layout, audio.rate)
+    to_floats = av.AudioResampler("fltp", stream.codec_context.layout, audio.rate)
     origin, position = stream.start_time or 0, None
     if start > _SEEK_AFTER:
         container.seek(origin + int((start - 1) / stream.time_base), stream=stream)

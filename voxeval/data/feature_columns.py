@@ -131,8 +131,10 @@ def _coarse_columns(rows: pd.DataFrame, names: list[str], kinds: dict[str, str])
 def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
     values = as_numbers(rows[name])
     distinct, classes = values.nunique(), rows["label"].nunique()
-    if 1 < classes < len(rows) and distinct == classes == len(set(zip(values, rows["label"], strict=True))):
-        return "it copies the label"
+    if 1 < distinct <= classes <= len(rows) / 2 and classes == len(
+        set(zip(values, rows["label"], strict=True))
+    ):
+        return "it follows from the label"
     is_dense = values.max() - values.min() < 2 * len(rows)
     if (values % 1 == 0).all() and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
         return "it numbers the rows"

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from voxeval.errors import InputError, listing
 from voxeval.storage import replacing
@@ -80,13 +80,11 @@ def _read_json_lines(file: Path) -> pd.DataFrame:
 def _read_sheet(file: Path, expected: set[str]) -> pd.DataFrame:
     with zipfile.ZipFile(file) as archive:
         _check_size(file, sum(member.file_size for member in archive.infolist()))
-    book, tables = CalamineWorkbook.from_path(file), {}
-    for name in book.sheet_names:
-        cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        texts = [
-            [str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell) for cell in row]
-            for row in cells
-        ]
+    tables = {}
+    for name, sheet in pd.read_excel(
+        file, None, header=None, dtype=object, na_filter=False, engine="calamine"
+    ).items():
+        texts = [list(map(str, row)) for row in sheet.to_numpy().tolist()]
         headers = (
             number for number, row in enumerate(texts[:_HEADER_WITHIN]) if _names_a_column(row, expected)
         )
@@ -113,6 +111,8 @@ def _column_names(header: list[str]) -> list[str]:
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
     """Number a frame's rows from 1. A named index is data, and becomes a column."""
+    if frame.columns.nlevels > 1:
+        raise InputError("The table's header has several levels. Give each column one name.")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=lambda name: str(name).strip())
@@ -196,12 +196,13 @@ def _find_header(file: Path, expected: set[str]) -> tuple[str, int, list[str]]:
 
 
 def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
-    blank = frame
-    for position in range(frame.shape[1]):
-        blank = blank[blank.iloc[:, position].str.strip() == ""]
-        if blank.empty:
+    """Drop empty rows and columns, and the header where joining two files has repeated it."""
+    idle = frame
+    for position, name in enumerate(frame.columns):
+        idle = idle[idle.iloc[:, position].str.strip(" \t\ufeff\xa0").isin(["", name])]
+        if idle.empty:
             break
-    frame = frame.drop(index=blank.index) if len(blank) else frame
+    frame = frame.drop(index=idle.index) if len(idle) else frame
     unused = [
         name for name in frame if str(name).startswith("Unnamed: ") and (frame[name].to_numpy() == "").all()
     ]

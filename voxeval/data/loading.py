@@ -19,6 +19,7 @@ from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SCORE_PREF
 from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.table import Kind, Table
 from voxeval.data.validation import checked
+from voxeval.data.vocabulary import harmonised
 from voxeval.errors import InputError, listing, unknown
 from voxeval.findings import Finding, FindingsError
 
@@ -130,9 +131,12 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     try:
         return load(source, labelled=False, **options)
     except FindingsError as error:
-        if not options.get("label") or error.findings[0].evidence.get("column") != options["label"]:
+        absent = error.findings[0].evidence.get("column")
+        if absent is None or absent not in (options.get("label"), options.get("path")):
             raise
-    table = load(source, labelled=False, **options | TableOptions(label=None))
+    if absent == options.get("path"):
+        return load_training(source, **options | TableOptions(path=None))
+    table = load_training(source, **options | TableOptions(label=None))
     return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
 
 
@@ -219,6 +223,10 @@ def _playing(table: Table, role: str, name: str | None) -> Table:
 def _with_roles(table: Table, kind: Kind | None, options: TableOptions) -> Table:
     label = column_named(table, name) if (name := options.get("label")) else "label"
     groups = [column_named(table, name) for name in _listed(options.get("group"))]
+    if {"label", label} & set(groups):
+        raise InputError(
+            f"{table.name}: {label!r} is the label, so it cannot be kept apart. Group by speaker or recording."
+        )
     table = replace(table, groups=tuple(dict.fromkeys(groups or _default_groups(table))))
     if kind == "predictions" or (kind is None and "prediction" in table):
         return replace(table, kind="predictions")
@@ -243,7 +251,7 @@ def labels_are(table: Table, column: str) -> bool:
     if "label" not in table:
         return False
     values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
-    return bool(values.equals(labels))
+    return len(table) > 1 and bool(values.equals(labels))
 
 
 def _typed(table: Table) -> Table:
@@ -255,9 +263,6 @@ def _typed(table: Table) -> Table:
     ]
     numeric = ["start", "end", *table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
-    for name in columns.keys() & {"label", "prediction", "fold"}:
-        if columns[name].str.endswith("0").any():  # a column of whole numbers that was saved as floats
-            columns[name] = columns[name].str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
     # Our own features are float32, so that their digits in a CSV read back exactly.
     narrow = set(table.features if SETTINGS_COLUMN in table else ())
     dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
@@ -270,4 +275,4 @@ def _typed(table: Table) -> Table:
         if len(columns) < 20
         else pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns})
     )
-    return replace(table, rows=typed)
+    return harmonised(replace(table, rows=typed))

@@ -11,7 +11,7 @@ SPLIT_NAMES = {
 SCORE_PREFIX = "score_"
 SETTINGS_COLUMN = "feature_settings"
 AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
-AUDIO_GROUP_COLUMN = "audio_group"  # equal for clips that come from one recording
+AUDIO_GROUP_COLUMN = "audio_group"  # RUN:GROUP, where GROUP is equal for clips that come from one recording
 SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
 
 _FILLED = {"min_value": 1}

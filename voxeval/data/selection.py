@@ -13,7 +13,7 @@ import pandas as pd
 from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
 from voxeval.data.table import Table
-from voxeval.data.validation import canonical
+from voxeval.data.vocabulary import canonical
 from voxeval.errors import InputError, counted, listing, unknown
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array

@@ -1,8 +1,5 @@
 """Check a table against its contract, and report every failure at once by row and column."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,12 +10,12 @@ from pandera.config import ValidationDepth, config_context
 
 from voxeval.data.schemas import MODELS, SCORE_PREFIX
 from voxeval.data.table import Table
+from voxeval.data.vocabulary import vocabulary_failures
 from voxeval.errors import counted, listing, unknown
 from voxeval.findings import Finding, FindingsError
 
 _OPTION_FOR = {"label": "--label", "path": "--path", "prediction": "--prediction"}
 _LISTED_ROWS = 1000
-MAX_CLASSES = 10_000
 
 
 def checked(table: Table, *, optional: Sequence[str] = (), cells: pd.DataFrame | None = None) -> Table:
@@ -50,18 +47,7 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
         yield from _at_rows(
             table, "end", backwards, cells, "is not after the start", "Give seconds into the file."
         )
-    for column in ("label", "prediction") if table.kind == "predictions" else ("label",):
-        if column in table and (n_classes := table.rows[column].nunique()) > MAX_CLASSES:
-            message = f"There are {n_classes:,} classes, and the limit is {MAX_CLASSES:,}."
-            yield Finding(
-                "too-many-classes",
-                "error",
-                message,
-                "Is this column an id or a score?",
-                table.place(column=column),
-            )
-            return
-    yield from _lookalike_labels(table)
+    yield from vocabulary_failures(table)
 
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
@@ -138,34 +124,3 @@ def _at_rows(
         message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."
     evidence = {"rows": rows[:_LISTED_ROWS], "n_rows": len(rows)}
     yield Finding("invalid-value", "error", message, remedy, table.place(rows[0], column), evidence)
-
-
-def canonical(name: str) -> str:
-    """Reduce a label or an id to what a person would read it as.
-
-    >>> canonical(" Dog  Bark"), canonical("007"), canonical("7.0")
-    ('dog bark', '7', '7')
-    """
-    name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-    if not name.isprintable():
-        name = "".join(filter(str.isprintable, name))
-    number = re.fullmatch(r"(?:(-)|\+)?0*(\d+)(?:[.,]0*)?", name)
-    return "".join(number.groups("")) if number else name
-
-
-def _lookalike_labels(table: Table) -> Iterator[Finding]:
-    spellings: dict[str, dict[str, str]] = defaultdict(dict)
-    for column in ("label", "prediction") if table.kind == "predictions" else ("label",):
-        for label in table.rows[column].unique() if column in table else ():
-            spellings[canonical(label)].setdefault(label, column)
-    for found in spellings.values():
-        if len(found) > 1:
-            label, column = list(found.items())[1]
-            yield Finding(
-                "lookalike-labels",
-                "error",
-                f"The labels {listing(map(repr, found))} look like one class, but would be scored as {len(found)}.",
-                "Spell them alike or, if they are different classes, give them different names.",
-                table.place(int(table.rows.index[table.rows[column] == label][0]), column),
-                {"labels": list(found)},
-            )

@@ -33,8 +33,10 @@ def pitch_track(samples: Samples, hop: int, n_frames: int) -> tuple[Array, Array
 
 def _strongest_period(spectra: Samples) -> Array:
     correlation = (spectra * np.sqrt(spectra)) @ _lag_basis()
-    lag = _SHORTEST + correlation[:, _SHORTEST : _LONGEST + 1].argmax(axis=1)
-    around = np.take_along_axis(correlation, lag[:, None] + [-1, 0, 1], axis=1) / (correlation[:, :1] + 1e-12)
+    lag: Array = _SHORTEST + correlation[:, _SHORTEST : _LONGEST + 1].argmax(axis=1)
+    around = np.take_along_axis(correlation, np.add.outer(lag, np.arange(-1, 2)), axis=1) / (
+        correlation[:, :1] + 1e-12
+    )
     before, peak, after = around.T.astype(np.float64)
     vertex = np.clip((after - before) / (2 * np.abs(2 * peak - before - after) + 1e-9), -0.5, 0.5)
     return np.array([12 * np.log2(RATE * _FINENESS / 100 / (lag + vertex)), peak])

@@ -109,10 +109,8 @@ class LogMel(Summary):
     def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
         levels, length = log_mel.mean(axis=1), self.settings.n_frames
         frames = np.append(levels[:length], np.full(max(0, length - len(levels)), levels.min()))
-        return [
-            {"band": log_mel.mean(axis=0, dtype=np.float64), "frame": frames}[prefix]
-            for prefix in self.columns
-        ]
+        parts: dict[str, Array] = {"band": log_mel.mean(axis=0, dtype=np.float64), "frame": frames}
+        return [parts[prefix] for prefix in self.columns]
 
 
 class Voice(Summary):

@@ -12,6 +12,7 @@ from voxeval.errors import InputError
 from voxeval.metrics.registry import CountMetric, lookup
 from voxeval.models.pairing import clip_keys
 from voxeval.models.scoring import Scorer
+from voxeval.models.voting import by_vote
 from voxeval.storage import write_text
 
 BASELINE_FORMAT = 1
@@ -25,14 +26,14 @@ def keyed(table: Table) -> Table:
     return Table(rows, "predictions", table.name, Path())
 
 
-def write_baseline(file: Path, scorer: Scorer, metrics: list[str]) -> bool:
-    """Return whether the file changed. Scores are kept only if a metric needs them."""
+def write_baseline(file: Path, scorer: Scorer, metrics: list[str], vote: str | None) -> bool:
+    """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
     if file.exists() and _MARKER.encode() not in file.read_bytes()[:400]:
         raise InputError(f"{file} exists and is not a baseline. Name another file, or delete it first.")
     rows, columns = keyed(scorer.table).rows, ["path", "label", "prediction"]
-    if not all(isinstance(lookup(metric), CountMetric) for metric in metrics):
+    if vote or not all(isinstance(lookup(metric), CountMetric) for metric in metrics):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
-    scores = {metric: scorer.jackknife(metric).value for metric in metrics}
+    scores = {metric: by_vote(scorer, vote).jackknife(metric).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if value != value]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
     head = {

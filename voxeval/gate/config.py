@@ -143,7 +143,7 @@ class Gate(Limits):
     path: str | None = None
     layout: str | None = None
     pattern: str | None = None
-    where: dict[str, str | int | list[str | int]] | Names = {}
+    where: dict[str, Any] | Names = {}
     join: Location = None
     join_on: str | None = None
     audio_dir: Location = None

@@ -19,7 +19,9 @@ def judge_tables(subject: Subject) -> Verdict:
     # The audio has a rule of its own, unless that is switched off; identical audio must fail either way.
     elsewhere = ("audio-not-checked", *(["shared-audio"] if subject.gate.audio_match is not False else []))
     found = [
-        replace(each, severity="error") if each.code == "groups-not-checked" else each
+        replace(each, severity="error")
+        if each.code in ("groups-not-checked", "features-not-checked")
+        else each
         for each in leakage.findings
     ]
     findings = tuple(each for each in found if each.code not in elsewhere)
@@ -58,14 +60,15 @@ def judge_audio(subject: Subject) -> Verdict:
             f"{counted(shared[0].evidence['n_pairs'], 'pair')} of clips across the split hold the same audio",
             shared,
         )
-    absent = [each for each in findings if each.code == "audio-not-checked"]
+    absent = [each for each in findings if each.code in ("audio-not-checked", "paths-not-checked")]
+    is_misnamed = any(each.code == "paths-not-checked" for each in absent)
     if matched and not absent:
         return Verdict(heard)
-    if subject.gate.audio_match is None and not matched:
-        return Verdict(
-            "the audio files are not on this machine; set audio_match = true to require them", skipped=True
-        )
-    remedy = "Make the paths relative to their table, or switch this rule off with audio_match = false."
+    if subject.gate.audio_match is None and not matched and not is_misnamed:
+        return Verdict("the audio files were not found; set audio_match = true to require them", skipped=True)
+    remedy = (
+        "Give both tables paths that are relative to them, or switch this rule off with audio_match = false."
+    )
     return Verdict.failing(
         "audio-not-checked", "the audio could not all be compared", [each.message for each in absent], remedy
     )

@@ -1,9 +1,11 @@
 """Judge predictions against a baseline's, paired clip by clip and tested group by group."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from voxeval.data.columns import column_named
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.gate.baselines import UPDATE, keyed
@@ -13,12 +15,15 @@ from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.registry import lookup
 from voxeval.models.pairing import pair_rows
 from voxeval.models.scoring import Scorer
+from voxeval.models.voting import by_vote
 from voxeval.stats.comparisons import one_sided_limits
 
 _ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
 
 
-def judge_regression(metric: str, settings: Baseline, now: Scorer, baseline: Table) -> Verdict:
+def judge_regression(
+    metric: str, settings: Baseline, now: Scorer, baseline: Table, vote: str | None = None
+) -> Verdict:
     rows, differences = pair_rows(keyed(now.table), baseline, ("the predictions", "the baseline"))
     if differences:
         details = [f"{difference}." for difference in differences]
@@ -30,7 +35,10 @@ def judge_regression(metric: str, settings: Baseline, now: Scorer, baseline: Tab
         summary = "the validation set changed, so it was not compared with the baseline"
         return Verdict.failing("validation-set-changed", summary, details, f"Restore those clips. {_ACCEPT}")
 
-    before = Scorer(baseline.take(rows), now.groups, now.positive)
+    stored = baseline.rows.iloc[rows].set_axis(now.table.rows.index)
+    units = {} if vote is None else {vote: now.table.rows[column_named(now.table, vote)]}
+    before = Scorer(replace(baseline, rows=stored.assign(**units)), now.groups, now.positive)
+    now, before = by_vote(now, vote), by_vote(before, vote)
     new, old = now.jackknife(metric), before.jackknife(metric)
     better, worse = (old, new) if lookup(metric).higher_is_better else (new, old)
     drop, (least, most) = better.value - worse.value, one_sided_limits(better, worse)

@@ -17,6 +17,7 @@ from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, j
 from voxeval.gate.regression import judge_regression
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict
+from voxeval.models.predictions import repeat_findings
 from voxeval.models.results import null_findings
 from voxeval.models.slices import slices_of
 
@@ -53,7 +54,9 @@ def rules_of(gate: Gate) -> Iterator[Rule]:
         yield from _limit_rules(prefix, "class", limits, partial(_classes, label))
     for column, by_slice in gate.slices.items():
         parts = once(partial(_slices, column, by_slice.bands))
-        yield from _limit_rules(f"slice-{column}-", "slice", by_slice, parts)
+        yield from _limit_rules(
+            f"slice-{column}-", "slice", by_slice, parts, partial(_slices, column, by_slice.bands, empty=True)
+        )
         for metric, gap in by_slice.max_gap.items():
             yield Rule(
                 f"slice-{column}-max_gap-{metric}", "slice", _on(parts, partial(judge_gap, metric, gap))
@@ -94,10 +97,10 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
     return {f"of class {label!r}": Part(scorer, label) for label in scorer.classes if chosen in ("*", label)}
 
 
-def _slices(column: str, bands: list[float], subject: Subject) -> dict[str, Part]:
+def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
     return {
         f"for {column} {name!r}": Part(part)
-        for name, part in slices_of(subject.scorer(), column, bands).items()
+        for name, part in slices_of(subject.scorer(), column, bands, empty=empty).items()
     }
 
 
@@ -116,6 +119,8 @@ def _in_gate_terms(finding: Finding) -> Finding:
 
 def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
+    if repeats := tuple(repeat_findings(tables[0]) if tables[0].kind == "predictions" else ()):
+        return Verdict(repeats[0].message.rstrip("."), repeats)
     return Verdict(
         listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
     )
@@ -136,7 +141,7 @@ def _better_than_null(subject: Subject) -> Verdict:
 def _baseline(settings: Baseline, subject: Subject) -> Table | Verdict:
     if not subject.update:
         return read_baseline(settings.file)
-    changed = write_baseline(settings.file, subject.scorer(), settings.metrics)
+    changed = write_baseline(settings.file, subject.clip_scorer(), settings.metrics, subject.gate.vote)
     return Verdict(f"the baseline {settings.file.name} {'was written' if changed else 'is up to date'}")
 
 
@@ -147,5 +152,5 @@ def _regression(
     return (
         baseline
         if isinstance(baseline, Verdict)
-        else judge_regression(metric, settings, subject.scorer(), baseline)
+        else judge_regression(metric, settings, subject.clip_scorer(), baseline, subject.gate.vote)
     )

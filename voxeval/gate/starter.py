@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from voxeval.data.columns import column_named
 from voxeval.data.files import PARQUET_SUFFIXES, read_table
 from voxeval.data.folders import fitting_layout
-from voxeval.data.loading import TableOptions, load
+from voxeval.data.loading import TableOptions, labels_are, load
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
 from voxeval.gate.plugin import FILE_NAME
@@ -25,13 +26,15 @@ _USUAL_NAMES = {
     "gold reference trueclass labels class y emotion category",
     "prediction": "prediction ypred pred predicted predictedlabel predlabel "
     "predictedclass predclass yhat preds predictions hypothesis",
-    "path": "path filepath audiopath wavpath file filename audiofile wavfile wav audio fname slicefilename clip",
+    "path": "path filepath audiofilepath audiopath wavpath file filename audiofile "
+    "wavfile wav audio fname slicefilename clip",
     "speaker": "speaker speakerid spk spkid spkr actor actorid clientid subject "
     "subjectid participant participantid talker patientid userid",
-    "recording": "recording recordingid recid srcfile fsid session sessionid videoid",
+    "recording": "recording recordingid recid srcfile fsid videoid",
 }
 _SLICES = ("sex", "gender", "device", "accent", "language", "age_group")
 _NOT_THE_TEAMS = ("node_modules", "site-packages", "venv", "__pycache__")
+_TRAINING = re.compile(r"(?<![a-z])train(ing|set)?(?![a-z])")
 _DEPTH, _MOST_TABLES = 4, 200
 
 
@@ -76,7 +79,14 @@ def init(
             for table, roles in found.items()
             if "prediction" not in roles and roles.keys() & {"path", "speaker"}
         ]
-        train = _only([table for table in others if "train" in table.as_posix().lower()], "training files")
+        train = _only(
+            [
+                table
+                for table in others
+                if _TRAINING.search(table.stem.lower()) or table.parent.name == "train"
+            ],
+            "training files",
+        )
     roles = _roles(Path(predictions), given) | given
     keys: dict[str, Any] = {"predictions": _relative(predictions)}
     keys |= {
@@ -84,6 +94,8 @@ def init(
     }
     named = TableOptions(label=keys.get("label"), prediction=keys.get("prediction"), path=keys.get("path"))
     groups = list(group) or [roles[role] for role in ("speaker", "recording") if role in roles]
+    table = load(predictions, "predictions", **named)
+    groups = [name for name in groups if group or not labels_are(table, column_named(table, name))]
     table = load(predictions, "predictions", **named | TableOptions(group=groups))
     if not groups and "path" in table and (layout := fitting_layout(table.rows["path"].tolist())):
         keys["layout"] = layout
@@ -114,7 +126,7 @@ def _tables() -> list[Path]:
         tables += [
             Path(folder, name)
             for name in sorted(names)
-            if name.lower().endswith((".csv", ".tsv", *PARQUET_SUFFIXES))
+            if name.lower().endswith((".csv", ".tsv", ".jsonl", ".xlsx", *PARQUET_SUFFIXES))
         ]
     return tables[:_MOST_TABLES]
 

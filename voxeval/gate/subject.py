@@ -1,6 +1,7 @@
 """What a gate judges. Each part is computed when a rule first needs it, and only once."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,11 +9,11 @@ from voxeval.data.loading import TableOptions, load, load_training
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.gate.config import Gate
-from voxeval.leakage.check import Leakage, check_leakage, side_column
+from voxeval.leakage.check import Leakage, check_leakage, side_columns
 from voxeval.models.predictions import scorer_of
 from voxeval.models.results import Evaluation
 from voxeval.models.scoring import Scorer
-from voxeval.models.voting import voted
+from voxeval.models.voting import by_vote
 from voxeval.runtime import Runtime
 
 Part = TypeVar("Part")
@@ -72,7 +73,11 @@ class Subject:
     def train(self) -> Table | None:
         if self.gate.train is None:
             return None
-        return load_training(self.gate.train, **self._options | TableOptions(rename=self.gate.train_columns))
+        return load_training(
+            self.gate.train,
+            **self._options
+            | TableOptions(rename=self.gate.train_columns, feature_columns=self.gate.feature_columns),
+        )
 
     @once
     def outcome(self) -> Evaluation | Table:
@@ -96,6 +101,8 @@ class Subject:
                 return self._cross_validated({gate.model: model})
             if hasattr(model, "classes_") or gate.features is not None:
                 table = with_features(table, gate.feature_settings(), self._audio_match, Runtime()).table
+            if (train := self.train()) is not None and set(train.features) == set(table.features):
+                table = replace(table, features=train.features)  # in the order that the model was trained on
             return plugged.predicted_by(model, table, gate.model)
 
     def _cross_validated(self, models: str | dict[str, Any]) -> Evaluation:
@@ -122,7 +129,7 @@ class Subject:
         held_out = self.table()
         if train is not None:
             return check_leakage(train, held_out, independent=gate.independent, audio_match=self._audio_match)
-        if gate.data is not None or side_column(held_out) != "fold":
+        if gate.data is not None or "fold" not in side_columns(held_out):
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
@@ -130,13 +137,13 @@ class Subject:
         return check_leakage(held_out, independent=gate.independent, audio_match=self._audio_match)
 
     @once
-    def scorer(self) -> Scorer:
+    def clip_scorer(self) -> Scorer:
         outcome = self.outcome()
         if isinstance(outcome, Table):
-            return scorer_of(outcome, self.gate.independent, self.gate.positive, self.gate.vote)
+            return scorer_of(outcome, self.gate.independent, self.gate.positive)
         (card,) = outcome.models.values()
-        table, groups = card.predictions, card.scorer.groups
-        return Scorer(
-            *((table, groups) if self.gate.vote is None else voted(table, groups, self.gate.vote)),
-            self.gate.positive,
-        )
+        return Scorer(card.predictions, card.scorer.groups, self.gate.positive)
+
+    @once
+    def scorer(self) -> Scorer:
+        return by_vote(self.clip_scorer(), self.gate.vote)

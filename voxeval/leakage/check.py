@@ -2,21 +2,26 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_numbers
 from voxeval.data.loading import Source, TableOptions, load, load_training
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, SPLIT_NAMES
 from voxeval.data.table import Table
+from voxeval.data.vocabulary import canonical
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place, Shown, errors_in, worst_first
 from voxeval.leakage.cost import Share, cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings, leak_findings
 from voxeval.leakage.inspection import Inspection, inspect
+from voxeval.leakage.links import Links
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.labels import positions
 from voxeval.runtime import Runtime
 
 
@@ -66,24 +71,25 @@ def check_leakage(
     runtime = Runtime(jobs, cache_dir, scheduler)
     if validation is None:
         tables = [load(train, labelled=False, **options)]
-        table, written, column = tables[0], None, side_column(tables[0])
+        table, written = tables[0], None
     else:
         tables = [load_training(train, **options), load(validation, labelled=False, **options)]
-        (table, written), column = _joined(*tables), "split"
+        table, written = _joined(*tables)
     inspection = inspect(table, runtime, audio_match=audio_match, written=written)
     held_out = tables[-1].take(
         np.flatnonzero(table.rows.index[-len(tables[-1]) :].isin(inspection.table.rows.index))
     )
     table, links = inspection.table, inspection.links  # without any clips that were skipped
-    sides, side_names = pd.factorize(table.rows[column] if column else np.full(len(table), "all"))
+    column = next(iter(side_columns(table)), None)
+    sides, side_names = sides_of(table, column) if column else (np.zeros(len(table), np.intp), ["all"])
     findings = [
         *(finding for each in tables for finding in each.findings),
         *inspection.findings,
-        *leak_findings(table, links, sides, column or "split"),
+        *crossing_findings(table, links),
         *duplicate_findings(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
-        *_ungrouped_findings(tables, table, independent),
+        *_uncompared_findings(tables, table, independent),
         *unheard_findings(inspection, audio_match),
     ]
     compared = {
@@ -94,12 +100,7 @@ def check_leakage(
     }
     crossing_first = sorted(links.pairs, key=lambda pair: bool(sides[pair.a] == sides[pair.b]))
     return Leakage(
-        dict(
-            sorted(
-                zip(side_names.tolist(), np.bincount(sides).tolist(), strict=True),
-                key=lambda side: (side[0].isdecimal() and len(side[0]), side[0]),
-            )
-        ),
+        dict(zip(side_names, np.bincount(sides).tolist(), strict=True)),
         (*table.groups, *(name for name, done in compared.items() if done)),
         [
             {**described(table, pair), "crosses": bool(sides[pair.a] != sides[pair.b])}
@@ -110,16 +111,29 @@ def check_leakage(
     )
 
 
-def side_column(table: Table) -> str | None:
-    """Name the column that says how the rows were split. One that holds a single value says nothing."""
-    return next(
-        (name for name in ("fold", "split") if name in table and table.rows[name].nunique() > 1), None
-    )
+def side_columns(table: Table) -> list[str]:
+    """Name the columns that say how the rows were split. One that holds a single value says nothing."""
+    return [name for name in ("fold", "split") if name in table and sides_of(table, name)[0].any()]
+
+
+def sides_of(table: Table, column: str) -> tuple[Array, list[str]]:
+    """Number each row's part, and name the parts. Spellings of one part, such as val and Validation, are one."""
+    codes, spellings = pd.factorize(table.rows[column])
+    names = [SPLIT_NAMES.get(name, name) for name in map(canonical, spellings.tolist())]
+    ordered = sorted(set(names), key=lambda name: (name.isdecimal() and len(name), name))
+    return positions(names, ordered)[codes], ordered
+
+
+def crossing_findings(table: Table, links: Links) -> Iterator[Finding]:
+    for column in side_columns(table):
+        yield from leak_findings(table, links, sides_of(table, column)[0], column)
 
 
 def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | None"]:
     """Stack the columns that both tables have, and keep the paths as each one wrote them."""
-    shared = [name for name in train.rows.columns if name in validation and name != AUDIO_GROUP_COLUMN]
+    shared = [
+        name for name in train.rows.columns if name in validation and name not in (AUDIO_GROUP_COLUMN, "fold")
+    ]
     kept = list(dict.fromkeys([*shared, "start", "end"]))
     parts = [
         table.rows.reindex(columns=kept).assign(
@@ -132,27 +146,49 @@ def _joined(train: Table, validation: Table) -> tuple[Table, "pd.Series[str] | N
         if "path" in shared
         else None
     )
+    rows = pd.concat(parts, ignore_index=True)
     joint = Table(
-        pd.concat(parts, ignore_index=True),
+        rows,
         "clips",
         f"{train.name} and {validation.name}",
         Path(),
         groups=tuple(name for name in train.groups if name in validation.groups),
-        features=train.features if set(train.features) == set(validation.features) else (),
         parts=(train, validation),
         skip_unreadable=train.skip_unreadable,
     )
-    return joint, written
+    if not (
+        train.features and validation.features
+    ):  # a predictions table does not say which columns are features
+        numbers = {
+            name: as_numbers(rows[name]) for name in shared if name in (*train.features, *validation.features)
+        }
+        numbers = {name: values for name, values in numbers.items() if np.isfinite(values).all()}
+        rows = pd.DataFrame({name: numbers.get(name, rows[name]) for name in rows.columns})
+        return replace(joint, rows=rows, features=tuple(numbers)), written
+    return replace(
+        joint, features=tuple(name for name in train.features if name in validation.features)
+    ), written
 
 
-def _ungrouped_findings(tables: list[Table], table: Table, independent: bool) -> Iterator[Finding]:
+def _uncompared_findings(tables: list[Table], table: Table, independent: bool) -> Iterator[Finding]:
     place = Place(table.name)
+    if len(tables) == 2 and all(each.features for each in tables) and not table.features:
+        message = "The feature rows were not compared, as the tables have no feature column in common."
+        yield Finding("features-not-checked", "warning", message, "Give the columns the same names.", place)
+    if len({"path" in each for each in tables}) == 2:
+        message = "Only one of the tables has paths, so files and audio were not compared."
+        yield Finding("paths-not-checked", "warning", message, "Name the other table's column 'path'.", place)
     one_sided = [name for each in tables for name in each.groups if name not in table.groups]
     if one_sided:
         message = f"Only one of the tables has {listing(map(repr, one_sided))}, so that was not checked."
         yield Finding("groups-not-checked", "warning", message, "Add the column to the other table.", place)
     elif not table.groups and not independent:
-        message = "Speakers and recordings were not checked, as no column names them."
+        why = (
+            "the speaker is the label, and no column names a recording"
+            if "speaker" in table
+            else "no column names them"
+        )
+        message = f"Speakers and recordings were not checked, as {why}."
         remedy = "Name the column with --group, or read it from the file names with --pattern or --layout."
         yield Finding("groups-not-checked", "warning", message, remedy, place)
 

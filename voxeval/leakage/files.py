@@ -43,7 +43,9 @@ def same_file(table: Table, found: Array, written: "pd.Series[str]") -> Array:
             untidy = paths.str.contains(_UNTIDY)
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))
-            edges.append(edges_of_equal(pd.factorize(paths.where(found < 0))[0]))
+            codes = pd.factorize(paths)[0]
+            has_absent = np.bincount(codes, found < 0) > 0  # where all exist, the disk has the last word
+            edges.append(edges_of_equal(np.where(has_absent[codes], codes, -1)))
     return components(len(table), edges)
 
 

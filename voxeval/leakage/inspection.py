@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.table import Table
@@ -102,7 +103,14 @@ def _inspect(
     written: "pd.Series[str] | None",
 ) -> Inspection:
     heard = np.full(len(table), AUDIO_ID_COLUMN in table and not stages)
-    matched = AUDIO_GROUP_COLUMN in table and not stages
+    runs: Any = (
+        table.rows[AUDIO_GROUP_COLUMN].str.replace(":.*", "", regex=True).unique()
+        if AUDIO_GROUP_COLUMN in table
+        else []
+    )
+    matched = (
+        len(runs) == 1 and bool(runs[0]) and not stages
+    )  # rows of two runs were never matched with each other
     result = Inspection(table, recorded_links(table), heard, matched, [], [])
     pairs: list[Pair] = []
     sources, segments = np.full(len(table), -1), table.segments()
@@ -153,7 +161,10 @@ def _listen(
         groups = links.audio_groups()
         ordered = digests.argsort()
         least = digests[ordered[np.unique(groups[ordered], return_index=True)[1]]]
-        columns[AUDIO_GROUP_COLUMN] = np.where(np.isin(groups, groups[edges_of(moved)]), least[groups], "")
+        run = xxh3_64_hexdigest(digests[ordered].tobytes())
+        columns[AUDIO_GROUP_COLUMN] = f"{run}:" + np.where(
+            np.isin(groups, groups[edges_of(moved)]), least[groups], ""
+        )
     if "label" in table:
         findings += format_findings(audible, facts)
     return Inspection(replace(table, rows=columns), links, present, audio_match, values, findings)

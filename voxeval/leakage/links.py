@@ -9,7 +9,7 @@ import pandas as pd
 
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
-from voxeval.data.validation import canonical
+from voxeval.data.vocabulary import canonical
 from voxeval.metrics.inputs import Array
 
 SEGMENTS = "same-file-segments"  # a tie, as of one recording, but no repeated sound
@@ -90,6 +90,8 @@ def recorded_links(table: Table) -> Links:
         pair
         for column, kind in ((AUDIO_ID_COLUMN, "identical-audio"), (AUDIO_GROUP_COLUMN, "matching-audio"))
         if column in table
-        for pair in pairs_of_equal(table.rows[column].replace("", np.nan), kind)
+        for pair in pairs_of_equal(
+            table.rows[column].str.replace(".*:", "", regex=True).mask(lambda keys: keys == ""), kind
+        )
     ]
     return Links(len(table), {column: codes_of(table.rows[column]) for column in table.groups}, pairs)

@@ -111,7 +111,7 @@ def pair_table(pair: Encoded, weights: Floats | None) -> Array:
     size, (true, pred) = len(pair.names), pair.codes
     if size == 2 and weights is None and not pair.offset:
         return _binary_table(true, pred)
-    table = np.zeros(size * size, np.intp)
+    table: Array = np.zeros(size * size, np.intp)
     for true, pred, weight in chunks(pair, weights):
         table = table + np.bincount(true * size + pred, weight, size * size)
     return table.reshape(size, size)
@@ -142,7 +142,7 @@ def chunks(pair: Encoded, weights: Floats | None) -> Iterator[tuple[Array, Array
 
 def count_indicators(true: Array, pred: Array, weights: Floats | None) -> Counts:
     """Count multilabel rows. A row is correct when all of its labels are."""
-    each = np.ones(len(true), np.intp) if weights is None else weights
+    each: Array = np.ones(len(true), np.intp) if weights is None else weights
     tp, in_true, in_pred = (np.einsum("r,rc->c", each, side) for side in (true & pred, true, pred))
     correct = each[(true == pred).all(axis=1)].sum()
     return Counts(range(true.shape[1]), tp, in_true, in_pred, each.sum(), correct, multilabel=True)

@@ -121,6 +121,8 @@ def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Esti
     for key, asked in inner.items():
         if any(other != key and key.startswith(other.removesuffix("cv")) for other in inner):
             raise InputError(f"{key} nests folds within inner folds, where groups cannot be kept apart.")
+        if len(np.unique(groups)) < 2:
+            raise InputError("Tuning needs two groups or more in each training fold.")
         n_folds = asked if isinstance(asked, int) else getattr(asked, "n_splits", 5)
         splitter = StratifiedGroupKFold(min(n_folds, len(np.unique(groups))))
         model.set_params(**{key: list(splitter.split(labels, labels, groups))})

@@ -10,8 +10,7 @@ from voxeval.data.schemas import SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, unknown
 from voxeval.findings import Finding
-from voxeval.leakage.check import side_column
-from voxeval.leakage.crossings import leak_findings
+from voxeval.leakage.check import crossing_findings, side_columns, sides_of
 from voxeval.leakage.links import Links
 from voxeval.metrics.inputs import Array
 from voxeval.models.assignment import assign
@@ -49,7 +48,7 @@ def plan_folds(
         )
     if n_folds is not None and n_folds < 2:
         raise InputError(f"folds is {n_folds}. Use 2 or more.")
-    column = side_column(table)
+    column = next(iter(side_columns(table)), None)
     if column is None:
         plan = _new_plan(table, links, labels, groups, order, n_folds, seed)
     elif n_folds is not None:
@@ -82,14 +81,15 @@ def _given_plan(
 ) -> Plan:
     names, findings = table.rows[column].to_numpy(str), []
     if column == "fold":
-        given = _folds(names, order)
+        codes, parts_named = sides_of(table, column)
+        given = _folds(np.array(parts_named)[codes], order)
     else:
         names = np.array([_split_name(table, name) for name in names.tolist()])
         given = [_holdout(table, names, order)]
         if unused := len(table) - len(given[0].train) - len(given[0].test):
             message = f"The test rows were scored. The {counted(unused, 'validation row')} took no part."
             findings.append(Finding("rows-unused", "info", message, place=table.place(column=column)))
-    findings += leak_findings(table, links, pd.factorize(names)[0], column)
+    findings += crossing_findings(table, links)
     purged = [
         fold._replace(train=fold.train[~np.isin(groups[fold.train], groups[fold.test])]) for fold in given
     ]

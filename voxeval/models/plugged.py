@@ -27,6 +27,23 @@ def needs_training(model: Any) -> bool:
     return False
 
 
+def _in_order(output: pd.DataFrame, table: Table, name: str) -> pd.DataFrame:
+    """Pair rows by the keys that the model returned, if it returned any."""
+    keys = pd.Index(output["path"].astype(str)) if "path" in output else output.index
+    if keys.dtype.kind in "iu":
+        return output.sort_index() if set(keys) == set(range(len(table))) else output
+    rows = (
+        keys.astype(str).get_indexer(pd.Index(table.files))
+        if "path" in table and keys.is_unique
+        else np.array([-1])
+    )
+    if rows.min() < 0:
+        raise InputError(
+            f"{name} returned rows under other paths than it was given. Return those paths, or none."
+        )
+    return output.iloc[rows]
+
+
 def predicted_by(model: Any, table: Table, name: str) -> Table:
     """Give a function the clips' paths, or a fitted estimator or a function the features."""
     if table.features:
@@ -42,7 +59,9 @@ def predicted_by(model: Any, table: Table, name: str) -> Table:
         )
     predict: Callable[[Any], Any] = getattr(model, "predict", model)
     output = predict(given if table.features else list(table.files))
-    if not isinstance(output, pd.DataFrame | dict):
+    if isinstance(output, pd.Series):
+        output = output.to_frame("prediction")
+    elif not isinstance(output, pd.DataFrame | dict):
         output = {"prediction": np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)}
         if output["prediction"].shape != (len(table),):
             raise InputError(
@@ -56,6 +75,7 @@ def predicted_by(model: Any, table: Table, name: str) -> Table:
         raise InputError(
             f"{name} returned {len(columns):,} rows for {len(table):,} clips. Return one row a clip."
         )
+    columns = _in_order(columns, table, name)
     columns = columns[
         [each for each in columns.columns if each == "prediction" or str(each).startswith(SCORE_PREFIX)]
     ]

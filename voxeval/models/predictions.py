@@ -1,14 +1,16 @@
 """Score and compare the predictions of any model."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
+import pandas as pd
+
 from voxeval.data.loading import Source, TableOptions, load
 from voxeval.data.table import Table
-from voxeval.errors import InputError
+from voxeval.errors import InputError, counted
 from voxeval.findings import Finding, Shown, worst_first
 from voxeval.leakage.links import recorded_links
 from voxeval.metrics.registry import lookup
@@ -17,15 +19,36 @@ from voxeval.models.pairing import pair_rows
 from voxeval.models.results import Evaluation, null_findings
 from voxeval.models.scoring import USUAL_METRICS, Scorecard, Scorer
 from voxeval.models.slices import slice_scores
-from voxeval.models.voting import voted
+from voxeval.models.voting import by_vote
 from voxeval.stats import Comparison
 from voxeval.stats.comparisons import comparison_of
 
 
-def scorer_of(table: Table, independent: bool, positive: str | None, vote: str | None) -> Scorer:
+def scorer_of(table: Table, independent: bool, positive: str | None) -> Scorer:
     require_groups(table, independent)
-    groups = recorded_links(table).groups()
-    return Scorer(*((table, groups) if vote is None else voted(table, groups, vote)), positive)
+    links = recorded_links(table)
+    if "path" in table and not table.groups:  # rows of one file are not independent, whatever was declared
+        links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
+    return Scorer(table, links.groups(), positive)
+
+
+def repeat_findings(table: Table) -> Iterator[Finding]:
+    keys = [name for name in ("path", "start", "end", *table.groups) if name in table]
+    if (
+        "path" in table
+        and table.rows["path"].nunique() < len(table)
+        and (repeated := table.rows.duplicated(keys)).any()
+    ):
+        row = int(table.rows.index[repeated][0])
+        subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
+        message = f"{subject} a clip, such as {table.rows.loc[row, 'path']!r}."
+        yield Finding(
+            "repeated-rows",
+            "error",
+            message,
+            "Keep one row a clip, or tell them apart with start and end.",
+            table.place(row),
+        )
 
 
 def score(
@@ -45,14 +68,16 @@ def score(
     vote on one prediction. ``slices`` names columns to give the accuracy by.
     """
     table = load(predictions, "predictions", **options)
-    scorer = scorer_of(table, independent, positive, vote)
+    scorer = by_vote(scorer_of(table, independent, positive), vote)
     name = (
         Path(predictions).stem.removeprefix("predictions-")
         if isinstance(predictions, str | os.PathLike)
         else "model"
     )
     card = Scorecard.of(scorer, more=metrics)
-    findings = worst_first([*table.findings, *null_findings({name: card.versus_null})])
+    findings = worst_first(
+        [*table.findings, *repeat_findings(table), *null_findings({name: card.versus_null})]
+    )
     settings = {"groups": list(table.groups), "positive": positive, "vote": vote}
     result = Evaluation(table.name, {name: card}, findings, settings, slices=slice_scores(scorer, slices))
     if out is not None:
@@ -106,9 +131,10 @@ def compare(
             f"{tables[0].name} (A) and {tables[1].name} (B) are not of the same clips: {'; '.join(differences)}. "
             "Predict the same clips with both models."
         )
-    first = scorer_of(tables[0], independent, positive, vote)
-    other = tables[1].take(rows)
-    second = Scorer(other if vote is None else voted(other, rows, vote)[0], first.groups, positive)
+    clips = scorer_of(tables[0], independent, positive)
+    first, second = (
+        by_vote(each, vote) for each in (clips, Scorer(tables[1].take(rows), clips.groups, positive))
+    )
     ranked = [] if first.lacks_scores_for() or second.lacks_scores_for() else ["roc_auc"]
     tests = {
         name: comparison_of(first.jackknife(name), second.jackknife(name), lookup(name).bounds)

@@ -39,9 +39,9 @@ class Scorer:
         )
         self._whole, self._names, self._groups, self._rows = table, list(names), groups, np.arange(len(table))
         self._folds = pd.factorize(table.rows["fold"])[0] if "fold" in table else None
-        self.positive = positive
-        if positive is not None:
-            self._check_class(positive)
+        self.positive = None if positive is None else str(positive)
+        if self.positive is not None:
+            self._check_class(self.positive)
 
     def take(self, rows: Array) -> "Scorer":
         """Score these rows alone."""
@@ -123,20 +123,26 @@ class Scorer:
         return [label for label, size in self.support.items() if size and label not in scored]
 
     def _scored(self, name: str, label: str | None) -> Scored:
-        table, true = self._whole, self._true[self._rows]
+        table, true, is_binary = self._whole, self._true[self._rows], len(self._names) == 2
         scored = table.scored_classes
         if not isinstance(lookup(name), RankMetric):
             label = None  # a loss is of all classes at once
-        elif label is None:
+        else:
             scored = [each for each in scored if each in self._names]
-        if lacking := self.lacks_scores_for() if label is None else {label} - set(scored):
+            label = "1" if label is None and self._names == ["0", "1"] else label
+            if label is None and is_binary and len(scored) == 2 and name == "average_precision":
+                raise InputError(f"{name} is of one of the two classes. Name that class with --positive.")
+        if lacking := self.lacks_scores_for() if label is None or is_binary else {label} - set(scored):
             columns = listing(repr(SCORE_PREFIX + each) for each in lacking)
             raise InputError(f"{table.name}: {name} needs scores. Add the columns {columns}.")
         if label is not None or len(scored) == 1:
             label = label or scored[0]
+            column, sign = (
+                (label, 1) if label in scored else (scored[0], -1)
+            )  # the other class's, turned round
             return Scored(
                 true == self._names.index(label),
-                table.rows[SCORE_PREFIX + label].to_numpy()[self._rows],
+                sign * table.rows[SCORE_PREFIX + column].to_numpy()[self._rows],
                 None,
             )
         scores = np.column_stack([table.rows[SCORE_PREFIX + each].to_numpy()[self._rows] for each in scored])

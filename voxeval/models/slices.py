@@ -29,8 +29,12 @@ class Slice(NamedTuple):
         }
 
 
-def slices_of(scorer: Scorer, column: str, bands: Sequence[float] = ()) -> dict[str, Scorer]:
-    """``bands`` are the edges that cut a numeric column. Rows without a value form a slice too."""
+def slices_of(
+    scorer: Scorer, column: str, bands: Sequence[float] = (), *, empty: bool = False
+) -> dict[str, Scorer]:
+    """``bands`` are the edges that cut a numeric column; ``empty`` keeps those without rows.
+
+    Rows without a value form a slice too."""
     table = scorer.table
     cells = as_text(table.rows[column_named(table, column)])
     if bands:
@@ -49,11 +53,15 @@ def slices_of(scorer: Scorer, column: str, bands: Sequence[float] = ()) -> dict[
     else:
         codes = codes_of(cells)
         names = cells[codes >= 0].groupby(codes[codes >= 0]).first().tolist()
-    members = pd.Series(codes).groupby(codes).indices
-    return {
-        names[codes[rows[0]]] if codes[rows[0]] >= 0 else _MISSING: scorer.take(np.asarray(rows))
-        for rows in members.values()
+    if codes.max() < 0:
+        raise InputError(
+            f"{table.place(column=column)}: every cell is empty, so there are no slices. Fill it in."
+        )
+    members = {
+        int(codes[rows[0]]): np.asarray(rows) for rows in pd.Series(codes).groupby(codes).indices.values()
     }
+    members = (dict.fromkeys(range(len(names)), np.arange(0)) if empty else {}) | members
+    return {names[code] if code >= 0 else _MISSING: scorer.take(rows) for code, rows in members.items()}
 
 
 def slice_scores(scorer: Scorer, columns: Sequence[str]) -> dict[str, dict[str, Slice]]:

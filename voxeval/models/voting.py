@@ -13,9 +13,14 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.leakage.links import Links, codes_of
 from voxeval.metrics.inputs import Array
+from voxeval.models.scoring import Scorer
 
 
-def voted(table: Table, groups: Array, column: str) -> tuple[Table, Array]:
+def by_vote(clips: Scorer, column: str | None) -> Scorer:
+    return clips if column is None else Scorer(*_voted(clips.table, clips.groups, column), clips.positive)
+
+
+def _voted(table: Table, groups: Array, column: str) -> tuple[Table, Array]:
     """Return a row for each value of the column, and its group. Its ``path`` is that value.
 
     The most votes win, and then the highest mean score. A tie that remains counts as a mistake.
@@ -52,10 +57,9 @@ def voted(table: Table, groups: Array, column: str) -> tuple[Table, Array]:
     uniform = [
         name for name in rows.columns if table.rows[name].groupby(units).nunique(dropna=False).max() == 1
     ]
-    rows = rows[uniform].assign(
-        path=names.iloc[first],
-        prediction=winners.to_numpy(),
-        **{name: scores[name].to_numpy() for name in scores.columns},
-    )
+    mixed_columns = rows.columns.difference([*uniform, "fold", *scores.columns])
+    rows = rows[uniform].assign(**dict.fromkeys(mixed_columns, "(mixed)"))
+    rows = rows.assign(path=names.iloc[first], prediction=winners.to_numpy())
+    rows = rows.assign(**{name: scores[name].to_numpy() for name in scores.columns})
     joined = Links(len(table), {"group": groups, "unit": units}, ()).groups()
     return replace(table, rows=rows, root=Path(), from_folder=False), joined[first]

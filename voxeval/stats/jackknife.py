@@ -59,6 +59,8 @@ def read_groups(groups: Column | None, y_true: Column, name: str = "groups") -> 
     """Number the groups from 0. Without groups, each row is its own."""
     if groups is None:
         return np.arange(len_of(y_true))
+    if len(getattr(groups, "shape", ())) == 2 and groups.shape[1] > 1:
+        raise InputError(f"{name} has several columns. Pass one: the coarsest, such as the speaker.")
     codes, _ = compact(read_flat_labels(groups, name))
     check_rows(y_true, groups, name)
     return codes

@@ -94,7 +94,7 @@ def _of_averages(right: Reference) -> Iterator[Mistake]:
 
 def _without_class(each: Reference, kept: slice, which: str) -> Iterator[Mistake]:
     what = f"the {which} class is left out"
-    yield Mistake("skipped-class", what, lambda case: each(case)[kept].mean())
+    yield Mistake("skipped-class", what, lambda case: np.asarray(each(case)[kept].mean()))
     yield Mistake("skipped-class", what, lambda case: each(case)[kept].sum() / case.classes)
 
 
