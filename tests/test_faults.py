@@ -15,6 +15,7 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
+from joblib import Parallel, delayed
 
 import voxeval
 from voxeval import InputError, evaluate, runtime
@@ -194,6 +195,11 @@ def test_worker_processes_give_the_same_result(voices, tmp_path, expected, monke
     monkeypatch.setattr(runtime, "_ITEMS_FOR_PROCESSES", 1)
     result = evaluate(voices, pattern=PATTERN, models="knn", jobs=2, cache_dir=tmp_path)
     assert result.to_dict()["models"]["knn"]["metrics"] == expected["knn"]["metrics"]
+    assert Parallel(2)(delayed(abs)(-number) for number in range(3)) == [
+        0,
+        1,
+        2,
+    ]  # the caller's joblib still works
 
 
 def test_the_work_of_a_dead_worker_is_done_again():

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 _PATIENCE = 10  # seconds
 _LARGEST_BATCH = 64
-_ITEMS_FOR_PROCESSES = 4000  # with fewer, starting them costs more than it saves
+_ITEMS_FOR_PROCESSES = 1000  # with fewer, starting them costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -42,28 +43,50 @@ class Runtime:
         """The same without the cluster, for work whose input is too large to be worth sending."""
         return replace(self, scheduler=None)
 
+    @property
+    def workers(self) -> int:
+        from joblib import cpu_count
+
+        return self.jobs if self.jobs and self.jobs > 0 else int(cpu_count())
+
+    def _wants_processes(self, n_items: int) -> bool:
+        from multiprocessing import current_process
+
+        may_have_children = not current_process().daemon
+        return (
+            n_items >= _ITEMS_FOR_PROCESSES
+            and self.scheduler is None
+            and self.workers > 1
+            and may_have_children
+        )
+
+    def warm_up(self, n_items: int, module: str) -> None:
+        """Have worker processes import a module now, while this one is busy with its own set-up."""
+        if self._wants_processes(n_items):
+            with suppress(RuntimeError, OSError):  # the work itself deals with a pool that fails
+                for _ in range(self.workers):
+                    _pool(self.workers).submit(_load, module)
+
     def map_items(
         self, work: Callable[[Sequence[Task]], list[Result]], items: Sequence[Task], doing: str
     ) -> Iterator[Result]:
         """Work through small items in batches. Very many go to processes, as Python's lock holds threads up."""
         size = min(_LARGEST_BATCH, 1 + len(items) // 32)
         batches = [items[start : start + size] for start in range(0, len(items), size)]
-        for results in self.map(work, batches, doing, processes=len(items) >= _ITEMS_FOR_PROCESSES):
+        for results in self.map(work, batches, doing, processes=self._wants_processes(len(items))):
             yield from results
 
     def map(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], doing: str, *, processes: bool = False
     ) -> Iterator[Result]:
         """Yield results in order. A terminal shows progress."""
-        from joblib import cpu_count
-
         if not tasks:
             return
-        jobs = self.jobs if self.jobs and self.jobs > 0 else cpu_count()
+        jobs = self.workers
         if self.scheduler is not None:
             results = _on_cluster(work, tasks, self.scheduler)
         else:
-            results = (_on_processes if processes and jobs > 1 else _on_threads)(work, tasks, jobs)
+            results = (_on_processes if processes else _on_threads)(work, tasks, jobs)
         with closing(results):
             if sys.stderr is None or not sys.stderr.isatty():
                 yield from results
@@ -92,22 +115,35 @@ def _on_threads(
             pool.shutdown(cancel_futures=True)
 
 
+@lru_cache(1)
+def _pool(jobs: int) -> Any:
+    """A pool of our own: joblib's shared one would break the caller's later use of joblib."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    # Ctrl-C is for the parent to act on. Idle workers leave, so that none outlives a parent that was killed.
+    return ProcessPoolExecutor(
+        jobs, timeout=_PATIENCE, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+
+
 def _on_processes(
     work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
 ) -> Generator[Result, None, None]:
-    from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
+    from joblib.externals.loky import BrokenProcessPool
 
-    pool = get_reusable_executor(
-        jobs, timeout=_PATIENCE, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
     futures: list[Any] = []
     done = 0
     try:
-        futures = [pool.submit(_single_threaded, task, work) for task in tasks][::-1]
+        futures = [_pool(jobs).submit(_single_threaded, task, work) for task in tasks][::-1]
         while futures:
             yield futures.pop().result()
             done += 1
-    except BrokenProcessPool:  # a worker was killed: finish here
+    except (
+        BrokenProcessPool,
+        OSError,
+        NotImplementedError,
+    ):  # a worker was killed, or none can start: finish here
+        _pool.cache_clear()
         yield from _on_threads(work, tasks[done:], jobs)
     finally:
         for future in futures:
@@ -143,6 +179,10 @@ def _on_cluster(
             raise InputError(
                 f"The cluster at {address} could not do the work: {error} Check its workers' logs."
             ) from None
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def _given(value: Result) -> Result:

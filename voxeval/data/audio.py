@@ -73,9 +73,11 @@ def _blocks(stream: _Stream, audio: Audio, start: float, end: float) -> Iterator
     if position:
         stream.seek(position)
     step = _BLOCK // stream.channels
-    while position < last and len(block := stream.read(min(step, last - position), dtype="float32")):
+    # libsndfile turns 16-bit samples into floats several times more slowly than numpy does.
+    stored = "int16" if stream.subtype == "PCM_16" else "float32"
+    while position < last and len(block := stream.read(min(step, last - position), dtype=stored)):
         position += len(block)
-        yield block
+        yield block * np.float32(2**-15) if stored == "int16" else block
     log = stream.extra_info
     ran_out = stated != _UNKNOWN_LENGTH and position < last - rate // 10  # MP3 lengths are estimates
     if ran_out or (last == stated and _log_says_truncated(log)):

@@ -70,15 +70,25 @@ class MelFrontEnd:
                 f"{empty} of {settings.n_mels} mel bands would be empty with a {settings.window_ms:g} ms window "
                 f"at {settings.sample_rate:,} Hz. Lower n_mels, or raise window_ms."
             )
-        self._bank = np.ascontiguousarray(bank.T, np.float32)
+        # Each band covers few bins, so a few narrow products do the work of one that is mostly zeros.
+        self._parts = []
+        for bands in np.array_split(bank.astype(np.float32), min(4, settings.n_mels)):
+            used = np.flatnonzero(bands.any(axis=0))
+            bins = slice(used[0], used[-1] + 1)
+            self._parts.append((bins, np.ascontiguousarray(bands[:, bins].T)))
         self.dct = scipy.fft.dct(np.eye(settings.n_mels), norm="ortho")[:, : settings.n_mfcc].astype(
             np.float32
         )
 
+    def _band_power(self, frames: Samples) -> Samples:
+        power = magnitudes(frames)
+        power *= power
+        return np.hstack([power[:, bins] @ weights for bins, weights in self._parts])
+
     def log_mel(self, samples: Samples) -> Samples:
         """A clip shorter than the deltas' window is padded with silence."""
         blocks = frame_blocks(samples, self.settings.window, self.settings.hop, DELTA_WIDTH)
-        power = np.concatenate([np.square(magnitudes(block)) @ self._bank for block in blocks])
+        power = np.concatenate([self._band_power(block) for block in blocks])
         decibels: Samples = np.log10(np.maximum(power, max(power.max() * 1e-8, 1e-10), out=power), out=power)
         decibels *= 10
         return decibels

@@ -106,6 +106,7 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
 
 def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
     """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
+    runtime.warm_up(len(jobs), "voxeval.features.summaries")
     for stage in {stage for job in jobs for stage in job.missing.values()}:
         stage.prepare()
     problems: dict[str, str] = {}
@@ -128,6 +129,8 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
 
 def _run(folder: str, jobs: Sequence[_Job]) -> list[dict[bytes, bytes] | str]:
     """Return each clip's new entries, or why it cannot be read. ``folder`` is the caller's working directory."""
+    # Once it has freed so large a block, glibc keeps each clip's buffers instead of faulting them in anew.
+    np.empty(24 << 20, np.uint8)
     outcomes: list[dict[bytes, bytes] | str] = []
     for file, start, end, missing in jobs:
         try:

@@ -24,7 +24,7 @@ class Summary:
     def __init__(self, settings: FeatureSettings) -> None:
         self.settings = settings
         self.rates: tuple[int, ...] = (settings.sample_rate, *self.other_rates)
-        self.key = f"summary 2 {astuple(settings)}"
+        self.key = f"summary 3 {astuple(settings)}"
 
     @property
     def columns(self) -> dict[str, int]:
