@@ -5,7 +5,7 @@ import builtins
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-from voxeval.audit.code import hints, operators
+from voxeval.audit.code import dealing, hints, operators
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library import HANDLERS, Call, result_of
 from voxeval.audit.code.library.containers import gather, transposed
@@ -29,6 +29,7 @@ from voxeval.audit.code.values import (
 )
 
 MOST_STEPS = 400_000
+EVERY_NTH = "Every n-th row is held out"
 _USUAL_ALIASES = {
     "np",
     "pd",
@@ -118,7 +119,9 @@ class Evaluator(ABC):
             case ast.Dict():
                 return self._dictionary(node)
             case ast.IfExp(test, body, other):
-                facts = self.evaluate(test).facts
+                condition = self.evaluate(test)
+                self.check_dealing(node, condition)
+                facts = condition.facts
                 chosen = either([self.evaluate(body), self.evaluate(other)])
                 return Value(facts) if facts.role == "hard" and not chosen.facts.rows else chosen
             case ast.BoolOp(_, operands):
@@ -146,6 +149,19 @@ class Evaluator(ABC):
         return computed(
             [self.evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
         )
+
+    def check_dealing(self, node: ast.If | ast.IfExp, test: Value) -> None:
+        """Recognise a branch that sends each row to one side of a split."""
+        if test.maker == "mask" and test.facts.marked("random"):
+            how = "A random number deals out rows"
+        elif dealing.takes_every_nth(node.test):
+            how = EVERY_NTH
+        elif test.facts.marked("shuffled"):
+            how = "Shuffled rows are cut in two"
+        else:
+            return
+        if dealing.feeds_both_sides(node):
+            self.ledger.split(test.facts, self.step(node).noting(how), random=True)
 
     def _is_outcome(self, node: ast.Constant) -> bool:
         """A constant that is stored under ``if score > 0.5`` is itself a prediction."""
@@ -242,8 +258,11 @@ class Evaluator(ABC):
             facts = (left if left.facts.role else right).facts
             self.ledger.score(facts, self.step(node).noting("scored"), self._shown_as())
             return Value(facts._replace(role="metric"))
-        if left.facts.role == "metric" or right.facts.role == "metric":
+        if any(value.facts.role == "metric" or value.facts.held for value in (left, right)):
             self.compare_scores(node, left, right)
+        if dealing.takes_every_nth(node) and not result.facts.role:
+            kind = "~mask" if isinstance(node.ops[0], ast.Eq) else "mask"
+            return Value(Facts().adding(Mark("periodic", self.step(node))), maker=kind)
         return result
 
     @abstractmethod
@@ -266,6 +285,8 @@ class Evaluator(ABC):
                 return sources[0].changed(lambda facts: facts, depth=1)
             result = Value()
             gather(result, self.evaluate(node.elt))
+            if any(map(dealing.takes_every_nth, loop.ifs)):
+                result.maker = "stride"
             if sources[0].facts.unit in ("clip", "batch"):  # a loop within one clip or batch
                 result.facts = result.facts._replace(unit=sources[0].facts.unit)
             return result

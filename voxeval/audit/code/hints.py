@@ -1,11 +1,9 @@
 """What names suggest. Hints count only where following the data has told us nothing."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
-from voxeval.audit.code.source import Source
-from voxeval.audit.code.values import Role, Step
+from voxeval.audit.code.values import Role
 
 _PARTS = {
     "train": re.compile(r"[xy]?(train|training|trn|tr)(x|y|set|data|loader|dataset|gen)?"),
@@ -14,26 +12,9 @@ _PARTS = {
     ),
     "test": re.compile(r"[xy]?(test|testing|tst|te)(x|y|set|data|loader|dataset|gen)?"),
 }
-_CORPORA = (
-    r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|shemo|subesco|enterface|casia|urban.?sounds?|us8k|"
-    r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|librispeech|"
-    r"common.?voice|voxforge|torgo|mimii|features_3_sec|respiratory.sound.database|slice_file_name|fsid|"
-    r"parkinsons?|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
-    r"circor|vctk|l2.?arctic|donateacry|watkins"
-)
-_RECORDINGS = (
-    r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:recording|session|song|track)_?ids?"
-)
-_PEOPLE = r"actors?|speakers?|spk|patients?|participants?|subject_?ids?"
+_GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
+_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall"}
 _RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
-_IDENTIFYING = re.compile(r"(speaker|voice).?(recogni|identif|verif|classif)")
-
-
-def _word(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
-
-
-_CLUES = (_word(_CORPORA), _word(_RECORDINGS), _word(_PEOPLE))
 
 
 def words(text: str) -> list[str]:
@@ -77,16 +58,20 @@ def names_numbers(column: str) -> bool:
     return bool({"id", "idx", "index", "code", "digit"} & set(words(column)))
 
 
-def group_clue(sources: Iterable[Source]) -> Step | None:
-    """Find a sign that several clips share a speaker or a recording."""
-    texts = [(block, "\n".join(block.lines).lower()) for source in sources for block in source.blocks]
-    prose = "\n".join(source.prose for source in sources).lower()
-    # Where the speaker is the class to predict, speakers belong on both sides.
-    identifying = any(_IDENTIFYING.search(text) for text in (prose, *(text for _, text in texts)))
-    for clue in _CLUES[:2] if identifying else _CLUES:
-        for block, text in texts:
-            if match := clue.search(text):
-                return Step(block, text.count("\n", 0, match.start()) + 1, match[0])
-    if texts and (match := _CLUES[0].search(prose)):
-        return Step(texts[0][0], 0, match[0])
-    return None
+def names_groups(name: str) -> bool:
+    """Whether the name is that of speakers or the like, as ``test_speaker_ids`` is and ``speaker_files`` is not."""
+    said = [word for word in words(name) if word not in ("id", "ids", "list", "names") and not parts_in(word)]
+    return bool(said and _GROUP.fullmatch(said[-1]))
+
+
+def names_a_score(name: str) -> bool:
+    return not _SCORE_WORDS.isdisjoint(words(name))
+
+
+def names_copies(path: str) -> bool:
+    """Whether the path is that of a whole data set with its altered copies."""
+    said = set(words(path))
+    denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
+    return (
+        bool(said & {"aug", "augmented", "augmentation", "oversampled"}) and not denies and not parts_in(path)
+    )

@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from voxeval.audit.code import hints, operators
-from voxeval.audit.code.expressions import MOST_STEPS, Evaluator, Frame, TooMuchWorkError
+from voxeval.audit.code import alterations, hints, operators
+from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger
+from voxeval.audit.code.library.arrays import altered
 from voxeval.audit.code.source import Source
 from voxeval.audit.code.values import (
     UNKNOWN,
@@ -29,13 +30,10 @@ MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
 _BEST = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
+_HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
+_SAVES = ("save", "save_weights", "state_dict", "save_pretrained", "dump")
 
 Finder = Callable[[str, int, str], Source | None]
-
-
-def _parts_named_in(statement: ast.stmt) -> frozenset[str]:
-    names = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return frozenset().union(*map(hints.parts_in, names))
 
 
 class Interpreter(Evaluator):
@@ -171,6 +169,10 @@ class Interpreter(Evaluator):
             case ast.Name(name):
                 if value.maker == "draw" and hints.part_named(name):
                     self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), random=True)
+                elif value.maker in _HOLDING_OUT and hints.part_named(name) in ("test", "validation"):
+                    self.ledger.split(
+                        value.facts, self.step(target).noting(_HOLDING_OUT[value.maker]), random=True
+                    )
                 self.frame.scope.bind(name, self.ledger.hinted(name, value))
             case ast.Tuple(targets) | ast.List(targets):
                 items = value.items or []
@@ -194,10 +196,7 @@ class Interpreter(Evaluator):
         if decided is not None:
             return self._block(node.body if decided else node.orelse)
         test = self.evaluate(node.test)
-        if test.maker == "mask" and {"train"} < _parts_named_in(node):
-            self.ledger.split(
-                test.facts, self.step(node).noting("A random number deals out rows"), random=True
-            )
+        self.check_dealing(node, test)
         frame, outer = self.frame, self.frame.condition
         is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq)
         if test.facts.role == "hard" or (test.facts.role == "metric" and is_equality):
@@ -262,9 +261,19 @@ class Interpreter(Evaluator):
             if isinstance(each, ast.Assign)
             for target in each.targets
         }
-        for score, rival in ((left, node.comparators[0]), (right, node.left)):
+        saves = isinstance(statement, ast.If) and any(
+            getattr(each, "attr", "") in _SAVES for line in statement.body for each in ast.walk(line)
+        )
+        for score, own, rival in (
+            (left, node.left, node.comparators[0]),
+            (right, node.comparators[0], node.left),
+        ):
             text = ast.unparse(rival)
-            if score.facts.role == "metric" and (text in assigned or _BEST.search(text)):
+            is_record = (
+                text in assigned or _BEST.search(text) or (saves and not isinstance(rival, ast.Constant))
+            )
+            # A function that is not being audited returns a score that only its name gives away.
+            if is_record and (score.facts.role == "metric" or hints.names_a_score(ast.unparse(own))):
                 self.ledger.choose(score.facts, self.step(node).noting("The best epoch or setting is chosen"))
 
     def _for(self, node: ast.For | ast.AsyncFor) -> None:
@@ -346,7 +355,11 @@ class Interpreter(Evaluator):
         finally:
             self.active.pop()
             self.frame = caller
-        return frame.yielded or either(frame.returned or [Value()])
+        result = frame.yielded or either(frame.returned or [Value()])
+        if alterations.makes_a_copy(node, arguments, result):
+            step = Step(definition.block, node.lineno, node.name)
+            return result.changed(lambda facts: altered(facts, step).facts)
+        return result
 
     def _bind(self, signature: ast.arguments, arguments: list[Value], keywords: dict[str, Value]) -> None:
         names = self.frame.scope.names

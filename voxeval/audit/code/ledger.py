@@ -30,6 +30,7 @@ class Choice(NamedTuple):
 class Ledger:
     faults: dict[tuple[str, object], Finding] = field(default_factory=dict)
     random_splits: list[tuple[Step, Facts]] = field(default_factory=list)
+    grouped: set[Rows] = field(default_factory=set)  # the training sides of splits by group
     scorings: list[Scoring] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     parts: list[Rows] = field(default_factory=list)
@@ -39,6 +40,7 @@ class Ledger:
     read: dict[str, Value] = field(default_factory=dict)
     learned_from: set[Mark] = field(default_factory=set)  # the predictions of training steps
     captions: dict[Mark, frozenset[str]] = field(default_factory=dict)  # what is printed beside their scores
+    shown_as_best: list[tuple[Rows, Step]] = field(default_factory=list)
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
     def report(self, code: str, step: Step, message: str, trail: Iterable[Step] = ()) -> None:
@@ -69,6 +71,8 @@ class Ledger:
             whole = all(rows.split is None for rows in mark.rows)
             if whole and not (inner and any(rows.by_name for rows in mark.rows)):
                 self.leak(mark, facts, step)
+            elif not whole and facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
+                self.leak(_before_another_split(mark), facts, step)
 
     def leak(self, mark: Mark, facts: Facts, step: Step) -> None:
         message = f"{mark.step.note}, including those that are then held out."
@@ -84,7 +88,9 @@ class Ledger:
             whole = sides == {"all"} and any(
                 rows.side == "held" and mark.rows <= rows.ancestors for rows in self.parts
             )
-            if {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
+            if sides == {"train"} and all(_dealt_anew(one, other) for one in mark.rows for other in training):
+                self.leak(_before_another_split(mark), facts, step)
+            elif {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
                 self.leak(mark, facts, step)
 
     def score(self, facts: Facts, step: Step, shown_as: frozenset[str]) -> None:
@@ -132,6 +138,18 @@ class Ledger:
             return value
         self.named[part].ancestors |= {rows for rows in lineage(facts.rows) if not rows.by_name}
         return value.changed(lambda old: old._replace(rows=named))
+
+
+def _dealt_anew(one: Rows, other: Rows) -> bool:
+    """Whether two splits have divided the same rows."""
+    is_same_data = bool(one.ancestors) and one.ancestors <= other.ancestors and one not in other.ancestors
+    return bool(one.split and other.split) and one.split != other.split and is_same_data
+
+
+def _before_another_split(mark: Mark) -> Mark:
+    return mark._replace(
+        step=mark.step.noting(mark.step.note.replace("all rows", "rows that are split anew"))
+    )
 
 
 def _shown(step: Step) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import ast
 
-from voxeval.audit.code.hints import names_numbers
+from voxeval.audit.code.hints import names_numbers, part_named
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.arrays import altered, hardened
 from voxeval.audit.code.library.containers import looked_up
@@ -36,6 +36,13 @@ def attribute(owner: Value, name: str) -> Value:
         return Value(path=f"{owner.path}.{name}")
     if name in owner.entries:
         return owner.entries[name]
+    if (
+        name == "codes"
+        and owner.facts.labels != "number"
+        and "categories" not in owner.entries
+        and "#1" not in owner.entries
+    ):
+        return Value(owner.facts._replace(labels="sorted"))
     if name in _VIEWS:
         return owner
     if name in _RANKINGS and owner.fitted and owner.fitted_at:
@@ -49,6 +56,7 @@ def _column(table: Value, name: str) -> Value:
     column = Value(
         table.facts._replace(role="") if table.entries and table.facts.role != "metric" else table.facts
     )
+    column.is_column = True
     if names_numbers(name):
         column.facts = column.facts._replace(labels="number")
     if table.facts.unit == "table" and table.maker != "dict":
@@ -69,6 +77,12 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
         return owner.items[key]
     if isinstance(key, str):
         return _column(owner, key)
+    if (
+        index.maker == "draw"
+        and owner.facts.unit != "clip"
+        and all(rows.side == "all" for rows in owner.facts.rows)
+    ):
+        return Value(owner.facts.adding(Mark("shuffled", step)), maker="draw")
     if index.maker in ("mask", "~mask"):
         return _masked(owner, index, step, ledger)
     if not owner.facts.rows and index.facts.marked("fitted") and not owner.items:
@@ -91,16 +105,20 @@ def with_columns(table: Value, columns: Value) -> Value:
 
 def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
     owner.own_rows()
-    drawn = mask.facts.marked("random")[0].step
+    marks = mask.facts.marked("random") or mask.facts.marked("periodic")
+    if not marks:
+        return Value(owner.facts)
+    drawn = marks[0].step
     if drawn not in ledger.selections:
         ledger.selections[drawn] = ledger.divide(owner.facts, step)
-        ledger.split(owner.facts, step.noting("A random mask picks rows"), random=True)
+        how = "A random mask picks rows" if marks[0].kind == "random" else "A mask picks every n-th row"
+        ledger.split(owner.facts, step.noting(how), random=True)
     return restricted(owner, ledger.selections[drawn][mask.maker == "~mask"], step)
 
 
 def negated(value: Value) -> Value:
-    if value.maker == "mask":
-        return Value(value.facts, maker="~mask")
+    if value.maker in ("mask", "~mask"):
+        return Value(value.facts, maker="~mask" if value.maker == "mask" else "mask")
     if value.facts.role or not value.facts.rows:
         return Value(value.facts)
     return Value(Facts(rows=frozenset({Rows("some")})))
@@ -120,6 +138,10 @@ def _selected(owner: Value, index: Facts) -> Value:
 def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value:
     """``x[:n]`` and ``x[n:]`` are the two sides of a split at ``n``."""
     facts = owner.facts
+    if bounds.step and not isinstance(bounds.step, ast.UnaryOp) and facts.unit not in ("clip", "batch"):
+        is_whole = all(rows.side == "all" for rows in facts.rows)
+        return Value(facts, element=owner.element, maker="stride" if is_whole else "")
+    bounds = _without_default_bounds(bounds)
     cut = bounds.lower or bounds.upper
     if owner.items is not None and not facts.marked("shuffled"):
         ends = [getattr(end, "value", UNKNOWN) if end else None for end in (bounds.lower, bounds.upper)]
@@ -130,13 +152,26 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
     key = ast.dump(cut)
     if key not in ledger.selections:
         if bounds.lower and bounds.upper:  # a window, such as a batch
-            return _selection(owner, Rows("some", lineage(facts.rows)))
+            window = _selection(owner, Rows("some", lineage(facts.rows)))
+            if facts.marked("shuffled") and not window.maker and not any(rows.split for rows in facts.rows):
+                window.maker = "window"
+            return window
         ledger.selections[key] = ledger.divide(facts, step)
     if bounds.lower and facts.marked("shuffled"):
         ledger.split(facts, step.noting("Shuffled rows are cut in two"), random=True)
     if facts.marked("shuffled") or not isinstance(cut, ast.Constant):
         return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
     return _selection(owner, Rows("some", lineage(facts.rows)))
+
+
+def _without_default_bounds(bounds: ast.Slice) -> ast.Slice:
+    """``x[0:n]`` is ``x[:n]``, and ``x[n:len(x)]`` is ``x[n:]``."""
+    match bounds:
+        case ast.Slice(ast.Constant(0), ast.expr() as upper):
+            return ast.Slice(None, upper)
+        case ast.Slice(ast.expr() as lower, ast.Call(ast.Name("len"))):
+            return ast.Slice(lower, None)
+    return bounds
 
 
 def _selection(owner: Value, rows: Rows) -> Value:
@@ -174,6 +209,8 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) ->
         if not left.facts.marked("statistic") and not left.facts.marked("fitted"):
             scaled = scaled.adding(statistics[0]._replace(kind="fitted"))
         return Value(scaled)
+    if isinstance(operator, ast.Div) and statistics and isinstance(left.constant, int | float):
+        return Value(right.facts.adding(statistics[0]._replace(kind="fitted")))  # a factor to scale by
     if isinstance(operator, ast.Add) and facts.marked("random"):
         signal = right if left.facts.marked("random") else left
         if (signal.facts.unit or signal.facts.rows) and not signal.facts.marked("random"):
@@ -188,6 +225,10 @@ def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Valu
             return hardened(facts, step)
         if facts.marked("random") and not facts.rows:
             return Value(facts, maker="mask")
+    is_drawn = left.maker == "mask" or (facts.marked("random") and not facts.rows)
+    if isinstance(operator, ast.Eq | ast.NotEq) and is_drawn:
+        is_other = right.constant is False or part_named(right.text) in ("test", "validation")
+        return Value(facts, maker="~mask" if is_other != isinstance(operator, ast.NotEq) else "mask")
     if facts.role or not facts.rows or any(rows.split for rows in facts.rows):
         return Value(facts)
     return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))

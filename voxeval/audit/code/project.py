@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.hints import group_clue
+from voxeval.audit.code.clues import group_clue
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.source import Source, find_files, read

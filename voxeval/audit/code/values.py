@@ -20,9 +20,10 @@ MarkKind = Literal[
     "batched",  # by a loader over the mark's source
     "counted",  # computed from the counter of a loop
     "distinct",  # each value once, as in a list of speakers
-    "first-seen",  # distinct values, in their order of appearance
+    "first-seen",  # distinct values, in an unsorted order such as that of their appearance
     "fitted",  # transformed by something that learned from the mark's rows
     "matrix",  # a confusion matrix over alphabetically sorted classes
+    "periodic",  # true of every n-th row
     "predicted",  # by the mark's source, a model which had then been fitted on the mark's rows
     "random",
     "segment",  # one of several windows of a recording
@@ -187,6 +188,7 @@ class Value:
     fitted_at: Step | None = None
     fitted_on: "Value | None" = None
     is_network: bool = False
+    is_column: bool = False
 
     @property
     def kind(self) -> str:

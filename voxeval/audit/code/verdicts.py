@@ -1,32 +1,46 @@
 """The faults that only show once the whole program has been followed."""
 
+from voxeval.audit.code.clues import Clue
+from voxeval.audit.code.hints import names_groups
 from voxeval.audit.code.ledger import Choice, Ledger, Scoring
-from voxeval.audit.code.values import Mark, Rows, Step
+from voxeval.audit.code.values import Mark, Rows, Step, lineage
 
 
-def conclude(ledger: Ledger, clue: Step | None) -> None:
+def conclude(ledger: Ledger, clue: Clue | None) -> None:
     _ungrouped_splits(ledger, clue)
     _sweeps(ledger)
     _tuning_on_test(ledger)
     _scores_on_training_rows(ledger)
 
 
-def _ungrouped_splits(ledger: Ledger, clue: Step | None) -> None:
+def _ungrouped_splits(ledger: Ledger, clue: Clue | None) -> None:
     for step, facts in ledger.random_splits:
+        # Below a split by group, a further one only serves tuning.
+        if _divides_groups(step) or not ledger.grouped.isdisjoint(lineage(facts.rows)):
+            continue
         if cuts := facts.marked("segment"):
             message = f"{step.note} without regard to the recordings that they were cut from."
             ledger.report("ungrouped-split", step, message, [cuts[0].step.noting("cut into segments"), step])
-        elif clue:
-            message = (
-                f"{step.note} without regard to groups, and {clue.note!r} shows that the clips have them."
-            )
-            trail = [clue.noting("clips share speakers or recordings"), *facts.trail, step]
+        elif clue and (clue.is_firm or not _is_training_part(facts.rows)):
+            message = f"{step.note} without regard to groups, and {clue.step.note!r} shows that the clips have them."
+            trail = [clue.step.noting("clips share speakers or recordings"), *facts.trail, step]
             ledger.report("ungrouped-split", step, message, trail)
         else:
             message = (
                 f"{step.note} without regard to groups. The code does not show whether the clips have any."
             )
             ledger.report("split-not-judged", step, message, [*facts.trail, step])
+
+
+def _is_training_part(rows: frozenset[Rows]) -> bool:
+    """Whether a split that is not in the code has set test rows aside already."""
+    return any(each.by_name and each.side == "train" for each in lineage(rows))
+
+
+def _divides_groups(split: Step) -> bool:
+    """Whether the parts are given names such as ``test_speakers``."""
+    targets, is_assignment, _ = split.block.text_of(split.line).partition("=")
+    return bool(is_assignment) and "(" not in targets and names_groups(targets.split(",")[0])
 
 
 def _related(one: Rows, other: Rows) -> bool:
@@ -42,7 +56,9 @@ def _related(one: Rows, other: Rows) -> bool:
 def _has_separate_test(ledger: Ledger, choice: Choice) -> bool:
     others = {rows for rows in ledger.parts if rows.side == "held" and _related(rows, choice.rows)}
     if choice.rows.called == "validation":
-        return any(rows.called == "test" for rows in others) or _any_scored(ledger.scorings, others)
+        # Beside a split, a mere name with no score is more often a clip to try the model on.
+        kept = [rows for rows in others if rows.split or choice.rows.by_name]
+        return any(rows.called == "test" for rows in kept) or _any_scored(ledger.scorings, others)
     return _any_scored(
         ledger.scorings[choice.scorings_before :], others - {each.rows for each in ledger.choices}
     )
@@ -66,6 +82,21 @@ def _sweeps(ledger: Ledger) -> None:
                     ledger.choices.append(swept.pop((model.maker, rows)))
 
 
+def _indentation(step: Step) -> int:
+    text = step.block.text_of(step.line)
+    return len(text) - len(text.lstrip())
+
+
+def _is_printed_at_the_end(ledger: Ledger, choice: Choice) -> bool:
+    """A best score that is printed inside the loop is only a log."""
+    return bool(choice.rows.split) and any(
+        rows is choice.rows
+        and step.order > choice.step.order
+        and _indentation(step) < _indentation(choice.step)
+        for rows, step in ledger.shown_as_best
+    )
+
+
 def _tuning_on_test(ledger: Ledger) -> None:
     for choice in {(each.rows, each.step): each for each in reversed(ledger.choices)}.values():
         later = [
@@ -73,7 +104,9 @@ def _tuning_on_test(ledger: Ledger) -> None:
             for each in ledger.scorings[choice.scorings_before :]
             if choice.rows in each.facts.held and "train" not in each.shown_as
         ]
-        is_result = later or choice.reports or choice.rows.called == "test"
+        is_result = (
+            later or choice.reports or _is_printed_at_the_end(ledger, choice) or choice.rows.called == "test"
+        )
         if is_result and not _has_separate_test(ledger, choice):
             message = (
                 f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."

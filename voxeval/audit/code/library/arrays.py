@@ -16,7 +16,8 @@ from voxeval.audit.code.values import (
 
 _BEST_OF_SEVERAL = "The best of several scores is picked"
 _AUGMENTS = re.compile(
-    r"augment|pitch_?shift|time_?(stretch|shift|mask)|(add|inject)_?\w*noise|freq\w*_?mask|speed_?(up|change)|"
+    r"augment|pitch_?shift|time_?(stretch|shift|mask|warp)|(add|inject)_?\w*noise|freq\w*_?mask|"
+    r"speed_?(up|change|perturb)|(change|shift)_?(pitch|speed)|"
     r"audiomentations|nlpaug",
     re.IGNORECASE,
 )
@@ -25,6 +26,8 @@ _AUGMENTS = re.compile(
 def alters_audio(call: Call) -> bool:
     if call.name[:1].isupper() or not call.arguments + list(call.keywords.values()):
         return False
+    if call.name in ("noise", "stretch") and call.subject.facts.unit == "clip":
+        return True
     return bool(_AUGMENTS.search(call.name) or (call.name == "__call__" and _AUGMENTS.search(call.path)))
 
 
@@ -52,7 +55,9 @@ def _roll(call: Call) -> Value | None:
 def _random(call: Call) -> Value | None:
     if call.option("replace") is False:
         return None
-    return Value(Facts().adding(Mark("random", call.step)))
+    outcomes = {item.constant for item in call.arguments[0].items or ()} if call.arguments else set()
+    is_mask = call.name == "choice" and outcomes == {True, False}
+    return Value(Facts().adding(Mark("random", call.step)), maker="mask" if is_mask else "")
 
 
 @handles("range arange linspace logspace trange")
@@ -64,6 +69,8 @@ def _range(call: Call) -> Value:
 def _print(call: Call) -> Value:
     if call.facts.role == "metric":
         call.ledger.caption(call.facts, call.shown_as())
+        if any("best" in value.text.lower() for value in call.arguments):
+            call.ledger.shown_as_best += [(rows, call.step) for rows in call.facts.held]
     return Value()
 
 
@@ -80,7 +87,9 @@ def _pick(call: Call) -> None:
 
 
 @handles("len zeros ones empty full zeros_like ones_like size isinstance type dim")
-def _no_data(_call: Call) -> Value:
+def _no_data(call: Call) -> Value:
+    if call.name == "type" and call.receiver and call.arguments:  # a tensor's cast
+        return Value(call.receiver.facts)
     return Value()
 
 
@@ -89,6 +98,8 @@ def _to_classes(call: Call) -> Value | None:
     facts = call.subject.facts
     if facts.role == "metric" and "max" in call.name:
         call.ledger.choose(facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
+    if call.name == "argmax" and not facts.role and not facts.labels:
+        return Value(facts._replace(labels="number"))
     decimals = call.operands[1].constant if len(call.operands) > 1 and "arg" not in call.name else 0
     return (
         hardened(facts, call.step)
@@ -127,6 +138,14 @@ def _statistic(call: Call) -> Value:
     return Value(data.facts.adding(Mark("statistic", step, data.own_rows())))
 
 
+@handles("subtract divide")
+def _rescale(call: Call) -> Value | None:
+    statistics = call.arguments[1].facts.marked("statistic") if len(call.arguments) == 2 else []
+    if not statistics or call.subject.facts.marked("statistic"):
+        return None
+    return Value(call.subject.facts.adding(statistics[0]._replace(kind="fitted")))
+
+
 @handles("unique set")
 def _distinct(call: Call) -> Value | None:
     if not call.operands:
@@ -134,7 +153,21 @@ def _distinct(call: Call) -> Value | None:
     facts = call.subject.facts.adding(Mark("distinct", call.step))
     if call.name == "unique" and (call.receiver or call.path.startswith("p")):
         facts = facts.adding(Mark("first-seen", call.step))
+    elif call.name == "unique":
+        facts = facts.without("first-seen")
+    elif facts.labels in ("", "text"):  # a set of small numbers does come out sorted
+        facts = facts.adding(Mark("first-seen", call.step))
     return Value(facts)
+
+
+@handles("value_counts")
+def _by_frequency(call: Call) -> Value:
+    return Value(call.subject.facts.adding(Mark("first-seen", call.step)))
+
+
+@handles("sort_index sort_values")
+def _sorted_table(call: Call) -> Value:
+    return call.subject.changed(lambda facts: facts.without("first-seen"))
 
 
 @handles("isin in1d")

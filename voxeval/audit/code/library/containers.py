@@ -1,8 +1,11 @@
 """Lists, dictionaries, data frames and the functions that loop over them."""
 
-from voxeval.audit.code.library.call import Call, handles
+from dataclasses import replace
+
+from voxeval.audit.code.library.call import HANDLERS, Call, handles
 from voxeval.audit.code.values import (
     MOST_ITEMS,
+    Facts,
     Value,
     as_label,
     collected,
@@ -70,14 +73,24 @@ def _sorted(call: Call) -> Value:
     return result
 
 
+@handles("split")
+def _split_text(call: Call) -> Value | None:
+    text = call.receiver.text if call.receiver and not call.receiver.facts.rows else ""
+    separator = call.arguments[0].text if call.arguments else " "
+    if not text or "{}" in text or separator not in (" ", ",", ", "):
+        return None
+    return sequence([literal(word.strip()) for word in text.split(separator.strip() or None)])
+
+
 @handles("enumerate iterrows")
 def _enumerate(call: Call) -> Value:
     data = call.subject
     if data.items and len(data.items) <= _FEW:
         return sequence([sequence([literal(index), item]) for index, item in enumerate(data.items)])
-    return Value(
-        data.facts, element=sequence([literal(0) if call.name == "enumerate" else Value(), element_of(data)])
-    )
+    position = literal(0) if call.name == "enumerate" else Value()
+    if shuffles := data.facts.marked("shuffled"):
+        position.facts = position.facts.adding(shuffles[0])
+    return Value(data.facts, element=sequence([position, element_of(data)]))
 
 
 @handles("zip")
@@ -93,7 +106,10 @@ def transposed(rows: Value) -> Value:
     columns = element_of(rows).items
     if not columns:
         return Value(rows.facts)
-    return sequence([Value(collected(as_label(column).facts), element=column) for column in columns])
+    order = Facts(marks=frozenset(rows.facts.marked("shuffled")))
+    return sequence(
+        [Value(collected(merge([as_label(column).facts, order])), element=column) for column in columns]
+    )
 
 
 def _keys(mapping: Value) -> Value:
@@ -137,6 +153,28 @@ def _position(call: Call) -> Value:
     return Value(call.facts._replace(labels="number"))
 
 
+@handles("apply transform apply_along_axis")
+def _apply_to_columns(call: Call) -> Value | None:
+    """A function that is applied down a table sees all its rows at once."""
+    if call.name == "apply_along_axis" and len(call.arguments) > 2:
+        rule, axis, table = call.arguments[0], call.arguments[1].constant, call.arguments[2]
+    elif call.receiver and call.arguments and not call.receiver.is_column:
+        rule, axis, table = call.arguments[0], call.option("axis", 0), call.receiver
+    else:
+        return None
+    if axis != 0 or table.facts.unit != "table":
+        return None
+    if rule.definition:
+        table.own_rows()
+        learned = call.apply(rule, [Value(table.facts)]).facts
+        # Anything but scaling is more likely meant for a column of clips that was given a name.
+        return Value(learned) if len(learned.marked("fitted")) > len(table.facts.marked("fitted")) else None
+    name = rule.path.rpartition(".")[2]
+    if name in ("zscore", "scale", "minmax_scale"):
+        return HANDLERS[name][0](replace(call, name=name, receiver=None, arguments=[table], keywords={}))
+    return None
+
+
 @handles("map replace apply progress_apply imap starmap")
 def _map(call: Call) -> Value | None:
     operands = call.operands
@@ -162,7 +200,7 @@ def _map(call: Call) -> Value | None:
 def _data_frame(call: Call) -> Value:
     data = call.argument(0, "data") or Value()
     frame = Value(data.facts._replace(unit="table"))
-    if data.maker == "dict":
+    if data.maker in ("dict", "history"):
         frame.entries = dict(data.entries)
     row = data.element
     names = call.argument(None, "columns")

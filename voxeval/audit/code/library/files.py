@@ -2,6 +2,7 @@
 
 import re
 
+from voxeval.audit.code.hints import names_copies
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import Facts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
 
@@ -31,7 +32,7 @@ def _open(call: Call) -> Value:
 def _read_audio(call: Call) -> Value | None:
     if not _AUDIO_LIBRARIES.search(call.path):
         return None
-    clip = Value(call.subject.facts._replace(unit="clip", labels="", role=""))
+    clip = Value(call.subject.facts.without("distinct")._replace(unit="clip", labels="", role=""))
     offset = call.argument(None, "offset", "frame_offset", "start")
     if offset and offset.facts.marked("counted"):
         clip.facts = clip.facts.adding(Mark("segment", call.step))
@@ -43,7 +44,22 @@ def _read_audio(call: Call) -> Value | None:
 @handles("listdir glob iglob rglob walk scandir iterdir find_files")
 def _list_files(call: Call) -> Value:
     rows = call.facts.rows or frozenset({Rows("all")})
-    return Value(Facts(rows, unit="table").through(call.step.noting("files are listed")))
+    return Value(_as_named(Facts(rows, unit="table"), call).through(call.step.noting("files are listed")))
+
+
+def _as_named(facts: Facts, call: Call) -> Facts:
+    """Take a file or folder at its word when it is called augmented."""
+    if call.subject.facts.unit == "clip" or not names_copies(call.subject.text):
+        return facts
+    return facts.adding(Mark("augmented", call.step.noting("by the name of the file or folder")))
+
+
+@handles("write write_wav save export")
+def _write_audio(call: Call) -> None:
+    """The path of an altered clip stands for that clip from then on."""
+    if call.arguments and (call.name == "export" or _AUDIO_LIBRARIES.search(call.path)):
+        path = call.arguments[0]
+        path.facts = path.facts._replace(marks=path.facts.marks.union(call.facts.marked("altered")))
 
 
 @handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")
@@ -58,7 +74,7 @@ def _read(call: Call) -> Value:
     origin = call.subject.facts
     unit: Unit = "clip" if origin.unit == "clip" else "table"
     data = Value(Facts(origin.rows or frozenset({Rows("all")}), unit=unit, trail=(step,)))
-    data = call.ledger.hinted(name, data)
+    data = call.ledger.hinted(name, Value(_as_named(data.facts, call)))
     if name and "{}" not in name:
         call.ledger.read[name] = Value(data.facts, constant=call.subject.text)
     return data

@@ -29,6 +29,15 @@ _CLASSIFIER = re.compile(
     r"Perceptron|Pipeline|make_pipeline"
 )
 _NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
+_CURVES = (
+    "acc",
+    "accuracy",
+    "categorical_accuracy",
+    "sparse_categorical_accuracy",
+    "binary_accuracy",
+    "auc",
+    "loss",
+)
 _OVERSAMPLER = re.compile(r".*SMOTE.*|ADASYN|RandomOverSampler")
 
 
@@ -86,6 +95,27 @@ def _scale(call: Call) -> Value | None:
         return None
     step = call.step.noting(f"{call.name} takes its statistics from all rows")
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
+
+
+@handles("normalize")
+def _normalize_columns(call: Call) -> Value | None:
+    return _scale(call) if "sklearn" in call.path and call.option("axis") == 0 else None
+
+
+@handles("eig eigh eigs eigsh svd svds pca_lowrank kmeans kmeans2")
+def _decompose(call: Call) -> Value | None:
+    """The core of a hand-written projection or codebook."""
+    data = call.subject
+    if data.facts.unit in ("clip", "batch"):
+        return None
+    step = call.step.noting(f"{call.name} finds its components in all rows")
+    return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
+
+
+@handles("mutual_info_classif f_classif chi2")
+def _rank_features(call: Call) -> Value:
+    step = call.step.noting("The features are ranked on all rows")
+    return Value(Facts().adding(Mark("fitted", step, call.subject.own_rows())))
 
 
 @handles("fit_resample fit_sample")
@@ -156,6 +186,16 @@ def _train_transformers(call: Call) -> None:
         call.ledger.choose(made_with["eval_dataset"].facts, call.step.noting("The best checkpoint is chosen"))
 
 
+@handles("train")
+def _train_boosted_trees(call: Call) -> Value | None:
+    watched = call.argument(None, "evals", "valid_sets")
+    if watched is None:
+        return None
+    if how := _chooses(call, Value()):
+        call.ledger.choose((watched.items or [watched])[-1].facts, call.step.noting(how))
+    return Value(maker="Booster")
+
+
 @handles("get_support get_feature_names_out")
 def _selected_columns(call: Call) -> Value:
     return Value(_learned(call.subject, Facts()))
@@ -163,8 +203,8 @@ def _selected_columns(call: Call) -> Value:
 
 def _history(watched: Facts, step: Step) -> Value:
     curve = Value(watched._replace(role="metric").through(step.noting("scored after each epoch")))
-    curves = {f"val_{name}": curve for name in ("acc", "accuracy", "categorical_accuracy")}
-    return Value(entries={"history": Value(entries=curves)})
+    curves = {f"val_{name}": curve for name in _CURVES} | dict.fromkeys(_CURVES, Value(Facts(role="metric")))
+    return Value(entries={"history": Value(entries=curves, maker="history")})
 
 
 def _chooses(call: Call, model: Value) -> str:
@@ -173,7 +213,11 @@ def _chooses(call: Call, model: Value) -> str:
         return "The search picks its best trial"
     if "early_stopping_rounds" in call.keywords or "early_stopping_rounds" in model.entries:
         return "Early stopping decides"
-    callbacks = call.argument(None, "callbacks") or Value()
+    if model.kind.startswith("CatBoost") and call.option(
+        "use_best_model", model.option("use_best_model", True)
+    ):
+        return "The best iteration is chosen"
+    callbacks = call.argument(5, "callbacks") or Value()
     for callback in [callbacks, *callbacks.members, *callbacks.entries.values()]:
         monitor = callback.option(
             "monitor", callback.option("#0") if callback.kind == "EarlyStopping" else None
@@ -189,7 +233,8 @@ def _chooses(call: Call, model: Value) -> str:
 
 def is_early_stopper(call: Call) -> bool:
     """Recognise ``early_stopping(loss, model)`` from a module that is not being audited."""
-    if call.facts.role != "metric" or not re.search(r"early_?stop", call.path, re.IGNORECASE):
+    called = f"{call.path} {call.receiver.kind if call.receiver else ''}"
+    if call.facts.role != "metric" or not re.search(r"early_?stop", called, re.IGNORECASE):
         return False
     call.ledger.choose(call.facts, call.step.noting("Early stopping decides"))
     return True
@@ -277,6 +322,8 @@ def _evaluate(call: Call) -> Value | None:
     model, data = call.receiver, call.argument(0, "X", "x")
     if model is None or data is None or "Mixture" in model.kind or "HMM" in model.kind:
         return None
+    if call.name == "score" and len(call.operands) == 2:
+        return None  # without labels, it is a likelihood
     facts = predicted(model, data, "metric", call.step).facts
     call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
     return Value(facts)

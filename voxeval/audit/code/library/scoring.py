@@ -1,5 +1,6 @@
 """Metrics, and the faults that show in a single call to one."""
 
+from voxeval.audit.code.hints import words
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, merge
@@ -49,6 +50,9 @@ def _metric(call: Call) -> Value | None:
     if prediction.unit == "batch" and _is_no_mean(call):
         result.facts = result.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
     chosen = call.argument(None, "labels") if call.arguments else None
+    names = call.argument(None, "target_names")
+    if names and not chosen and names.facts.labels != "number" and names.facts.marked("first-seen"):
+        truth = truth._replace(labels=truth.labels or "text")  # values that serve as names are text
     if call.name in _TABLES.split() and _is_alphabetical(truth, chosen):
         result.facts = result.facts.adding(Mark("matrix", call.step.noting("classes are in sorted order")))
         _check_names(call, merge([truth, result.facts]))
@@ -70,6 +74,17 @@ def _is_alphabetical(truth: Facts, chosen: Value | None) -> bool:
     if chosen and not (chosen.items and all(isinstance(item.constant, int) for item in chosen.items)):
         return False
     return truth.labels in ("text", "sorted")
+
+
+@handles("from_estimator plot_confusion_matrix")
+def _matrix_of_a_model(call: Call) -> None:
+    truth = call.argument(2, "y", "y_true")
+    if (
+        truth
+        and "display_labels" in call.keywords
+        and _is_alphabetical(truth.facts, call.argument(None, "labels"))
+    ):
+        _check_names(call, truth.facts)
 
 
 @handles("make_scorer")
@@ -100,7 +115,8 @@ def check_class_names(call: Call) -> None:
     elif call.name in ("show", "figure", "subplots"):
         call.ledger.plotted = None
     elif any(value.facts.role == "metric" and value.facts.marked("matrix") for value in call.operands):
-        _check_names(call, call.facts, call.arguments[1:] if call.name == "DataFrame" else [])
+        takes_names = call.name == "DataFrame" or bool({"plot", "confusion", "cm"} & set(words(call.name)))
+        _check_names(call, call.facts, call.arguments[1:] if takes_names else [])
         if call.name in ("imshow", "matshow", "heatmap"):
             call.ledger.plotted = call.facts
 
@@ -117,7 +133,7 @@ def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> Non
     if texts != sorted(texts) and folded != sorted(folded):
         order = f"as {listing(texts, limit=4)}"
     elif names.facts.marked("first-seen"):
-        order = "in their order of appearance"
+        order = "in an order that the data gave them"
     else:
         return
     message = f"The names run {order}, but the classes beneath them are sorted alphabetically."

@@ -1,8 +1,11 @@
 """The ways in which rows are divided."""
 
+import re
+
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, merge, sequence
 
+_HANDFUL = 10
 _UNGROUPED = {
     "KFold",
     "LeaveOneOut",
@@ -80,14 +83,58 @@ def _folds(call: Call) -> Value | None:
         return None
     data = call.operands[1:3] or [Value()]
     sides = divide(call, data, f"{kind} deals out rows", random=kind in _UNGROUPED)
+    if kind in _GROUPED:
+        call.ledger.grouped.add(sides[0])
     return Value(element=sequence([restricted(Value(), rows, call.step) for rows in sides]))
+
+
+@handles("split array_split")
+def _cut_shuffled_rows(call: Call) -> Value | None:
+    if call.receiver or len(call.arguments) < 2 or not call.subject.facts.marked("shuffled"):
+        return None
+    cuts = call.arguments[1].items
+    if call.subject.facts.unit == "clip" or (
+        not cuts and any(rows.split for rows in call.subject.facts.rows)
+    ):
+        return None  # frames, or batches of training rows
+    sides = list(divide(call, [call.subject], "Shuffled rows are cut into parts", random=True))
+    if not cuts:
+        return Value(call.subject.facts)
+    sides += [call.ledger.divide(call.subject.facts, call.step)[1] for _ in cuts[1:]]
+    return sequence([restricted(call.subject, rows, call.step) for rows in sides])
+
+
+@handles(" ".join(_UNGROUPED))
+def _folds_of_old_scikit_learn(call: Call) -> Value | None:
+    """These were given the data, and were looped over without a call to ``split``."""
+    if "cross_validation" not in call.path and "n_folds" not in call.keywords:
+        return None
+    sides = divide(call, [call.subject], f"{call.name} deals out rows", random=True)
+    return Value(maker=call.path, element=sequence([restricted(Value(), rows, call.step) for rows in sides]))
+
+
+@handles("RandomSplitter split_by_rand_pct randomSplit ratio fixed setup")
+@handles("from_folder from_df from_csv from_name_func from_name_re from_path_func from_lists")
+def _split_by_framework(call: Call) -> None:
+    """fastai, Spark, split-folders and PyCaret draw the held-out rows themselves."""
+    draws = "rand" in call.name.lower() or "valid_pct" in call.keywords
+    if draws or call.path.startswith(("splitfolders", "split_folders", "pycaret")):
+        call.ledger.split(call.facts, call.step.noting(f"{call.name} deals out rows"), random=True)
+
+
+def _is_a_setting(folds: Value) -> bool:
+    """Whether the value comes from options or a configuration, and so is a number of folds."""
+    is_splitter = re.search(r"group|logo|cv$|split", folds.path, re.IGNORECASE)
+    return not (is_splitter or folds.maker or folds.items or folds.facts.rows)
 
 
 def cross_validate(call: Call, data: Value, folds: Value | None, *, inner: bool) -> None:
     """Check data that scikit-learn divides by itself."""
     ungrouped = folds is None or folds.kind in _UNGROUPED or isinstance(folds.constant, int | None)
-    if folds and folds.element:
+    if folds and folds.element and not folds.maker:
         return  # the splitter has been called, and was judged there
+    if folds and _is_a_setting(folds) and "groups" not in call.keywords:
+        ungrouped = True
     name = call.subject.kind if inner else call.name
     call.ledger.split(data.facts, call.step.noting(f"{name} makes folds"), random=ungrouped, inner=inner)
 
@@ -103,32 +150,57 @@ def _cross_validation(call: Call) -> Value:
     return Value(facts.through(call.step.noting("predicted classes" if hard else "predicted scores")))
 
 
+def _is_from_random(call: Call) -> bool:
+    """Whether the call is to a ``random`` module or to one of its generators."""
+    return "random" in (call.receiver.maker if call.receiver else call.path).lower() or bool(
+        call.receiver and call.receiver.kind == "default_rng"
+    )
+
+
 @handles("shuffle permutation randperm")
 def _shuffle(call: Call) -> Value:
     mark = Mark("shuffled", call.step)
-    if "random" in call.path and call.name == "shuffle":
-        call.subject.facts = call.subject.facts.adding(mark)
-        return Value()
+    if _is_from_random(call) and call.name == "shuffle" and call.arguments:
+        call.arguments[0].facts = call.arguments[0].facts.adding(mark)
+        return call.arguments[0]  # TensorFlow's returns the rows
     data = [call.receiver] if call.receiver and call.receiver.facts.rows else call.arguments or [Value()]
     shuffled = [value.changed(lambda facts: facts.adding(mark)) for value in data]
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
 
+def _is_a_glance(count: Value | None) -> bool:
+    """A handful of rows is drawn to be looked at."""
+    return count is None or (isinstance(count.constant, int) and count.constant <= _HANDFUL)
+
+
 @handles("sample")
 def _sample(call: Call) -> Value | None:
-    if call.receiver is None or "frac" not in call.keywords:
+    if (
+        call.receiver is None
+        or _is_from_random(call)
+        or ("frac" not in call.keywords and _is_a_glance(call.argument(0, "n")))
+    ):
         return None
     fraction = call.option("frac")
     if isinstance(fraction, float) and 0.5 <= fraction < 1:
         training, _ = divide(call, [call.receiver], "sample draws rows", random=True)
         return restricted(call.receiver, training, call.step)
-    return call.receiver.changed(lambda facts: facts.adding(Mark("shuffled", call.step)))
+    drawn = call.receiver.changed(lambda facts: facts.adding(Mark("shuffled", call.step)))
+    if (
+        fraction != 1
+        and drawn is not call.receiver
+        and not any(rows.side != "all" for rows in drawn.facts.rows)
+    ):
+        drawn.maker = "draw"  # a split only if it is then called training or held-out data
+    return drawn
 
 
 @handles("sample choice")
 def _draw(call: Call) -> Value | None:
     without_replacement = call.name == "sample" or call.option("replace") is False
-    return Value(call.subject.facts, maker="draw") if "random" in call.path and without_replacement else None
+    if not (_is_from_random(call) and without_replacement) or _is_a_glance(call.argument(1, "k", "size")):
+        return None
+    return Value((call.argument(0) or Value()).facts.adding(Mark("shuffled", call.step)), maker="draw")
 
 
 @handles("drop")
@@ -146,23 +218,29 @@ def _drop(call: Call) -> Value:
     return Value(call.subject.facts)
 
 
-@handles("take skip")
+@handles("take skip head tail")
 def _take_or_skip(call: Call) -> Value | None:
     data = call.receiver
     if data is None or not data.facts.marked("shuffled"):
         return None
     if data not in call.ledger.selections:
         call.ledger.selections[data] = call.ledger.divide(data.facts, call.step)
-    if call.name == "skip":
+    is_rest = call.name in ("skip", "tail")
+    if call.name in ("head", "tail") and (not call.arguments or call.arguments[0].constant is not UNKNOWN):
+        return None  # a look at a few rows
+    if is_rest:
         call.ledger.split(data.facts, call.step.noting("Shuffled rows are cut in two"), random=True)
-    return restricted(data, call.ledger.selections[data][call.name == "skip"], call.step)
+    return restricted(data, call.ledger.selections[data][is_rest], call.step)
 
 
 @handles("audio_dataset_from_directory image_dataset_from_directory flow_from_directory flow_from_dataframe")
-def _keras_subset(call: Call) -> Value:
+@handles("flow")
+def _keras_subset(call: Call) -> Value | None:
+    if call.name == "flow" and "subset" not in call.keywords:
+        return None
     data = Value(call.facts)
     subset = call.option("subset")
-    if call.option("class_names") is None and call.option("classes") is None:
+    if call.name != "flow" and call.option("class_names") is None and call.option("classes") is None:
         data.facts = data.facts._replace(labels="sorted")
     if subset is None:
         return data

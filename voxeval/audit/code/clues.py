@@ -1,0 +1,158 @@
+"""Signs that several clips share a speaker, a patient or a source recording."""
+
+import ast
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from voxeval.audit.code.hints import words
+from voxeval.audit.code.source import Block, Source
+from voxeval.audit.code.values import Step
+
+
+def _word(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
+
+
+_CORPORA = _word(
+    r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|shemo|subesco|enterface|casia|urban.?sounds?|us8k|"
+    r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|librispeech|"
+    r"common.?voice|voxforge|torgo|mimii|features_3_sec|respiratory.sound.database|"
+    r"parkinsons?|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
+    r"circor|vctk|l2.?arctic|donateacry|watkins|coughvid|virufy|physionet|ua.?speech|saarbr\w+|sep.?28k|"
+    r"nsynth|tut.?(?:urban|acoustic)|tau.?urban|ships.?ear|deep.?ship|asvspoof|cmu.?arctic|mosei"
+)
+# Columns and folders by which a corpus is known when it is not named.
+_LAYOUTS = _word(r"slice_file_name|fsid|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
+_RECORDINGS = _word(
+    r"num_segments?|samples_per_segment|n_segments|make_chunks|split_on_silence|"
+    r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
+    r"(?:recording|session|song|track|video)_?ids?"
+)
+_PEOPLE = _word(r"actors?|speakers?|spk|patients?|participants?|(?:subject|person|client|singer)_?ids?")
+_TASKS = _word(
+    r"genders?|females?|accents?|dialects?|wake.?words?|keyword.?spotting|(?:language|lang).?(?:identif\w+|id)|"
+    r"cough\w*|covid|heart.?(?:beats?|sounds?)|murmurs?|phonocardio\w+|pcg|lungs?|respiratory|wheez\w+|crackles?|"
+    r"snor(?:e|es|ing)|(?:baby|infant).?cr(?:y|ies)|belly.?pain|dysarthri\w+|dysphoni\w+|stutter\w*|"
+    r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological"
+)
+_PIECES = _word(r"classid|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
+_AUDIO_FILES = re.compile(
+    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram"
+)
+_SPEECH = _word(r"speech|spoken|voices?|utterances?|phonemes?|vowels?")
+_EMOTIONS = _word(r"emotions?|emotional|angry|anger|happy|happiness|sad|sadness|fearful|disgust(?:ed)?")
+_SPOKEN_WORDS = (
+    frozenset({"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}),
+    frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go"}),
+)
+_ENOUGH_WORDS = 6
+_QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
+_MUSIC = _word(r"music|musical|genres?|gtzan|spotify|lyrics")
+_IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
+_RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
+# A library's name or a web address says nothing of the data.
+_BORROWED = re.compile(
+    r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+", re.MULTILINE
+)
+_FILE_WORDS = frozenset(
+    {"file", "files", "filename", "filenames", "fname", "fn", "filepath", "path", "basename", "stem", "wav"}
+)
+_SAVED_STATE_WORDS = frozenset({"model", "checkpoint", "ckpt", "weights", "config", "log"})
+_LISTS_FILES = frozenset({"listdir", "glob", "iglob", "rglob", "iterdir", "scandir", "walk"})
+
+
+class Clue(NamedTuple):
+    step: Step
+    is_firm: bool  # false where groups are only usual for such data
+
+
+def group_clue(sources: Iterable[Source]) -> Clue | None:
+    """Find the plainest sign of groups: in the code if it has one, and otherwise in the text around it."""
+    sources = list(sources)
+    texts = {block: "\n".join(block.lines).lower() for source in sources for block in source.blocks}
+    prose = "\n".join(source.prose for source in sources).lower()
+    if not texts:
+        return None
+    if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), texts, prose):
+        return Clue(clue, is_firm=True)
+    has_audio = any(map(_AUDIO_FILES.search, texts.values()))
+    texts = {block: _BORROWED.sub("", text) for block, text in texts.items()}
+    prose = _BORROWED.sub("", prose)
+    everything = "\n".join([prose, *texts.values()])
+    if _speaker_is_the_class(everything):
+        return None
+    # Music has moods and voices too, and one clip a piece is usual there.
+    is_music = _MUSIC.search(everything)
+    if clue := _first((_PEOPLE,) if is_music else (_PEOPLE, _EMOTIONS), texts, prose) or _vocabulary(texts):
+        return Clue(clue, is_firm=True)
+    # A ready-made table of voices or patients often has one row a person.
+    topics = () if not has_audio else (_TASKS,) if is_music else (_TASKS, _SPEECH)
+    clue = _first((*topics, _PIECES), texts, prose) or _parsed_file_name(list(texts))
+    return Clue(clue, is_firm=False) if clue else None
+
+
+def _speaker_is_the_class(text: str) -> bool:
+    """Where the speaker is what is predicted, speakers belong on both sides."""
+    has_other_task = _TASKS.search(text) or _EMOTIONS.search(text)
+    return bool(_IDENTIFYING.search(text) or (_RECOGNISING_VOICES.search(text) and not has_other_task))
+
+
+def _first(patterns: tuple[re.Pattern[str], ...], texts: dict[Block, str], prose: str) -> Step | None:
+    for pattern in patterns:
+        for block, text in texts.items():
+            if match := pattern.search(text):
+                return Step(block, text.count("\n", 0, match.start()) + 1, match[0])
+    for pattern in patterns:
+        if match := pattern.search(prose):
+            return Step(next(iter(texts)), 0, match[0])
+    return None
+
+
+def _vocabulary(texts: dict[Block, str]) -> Step | None:
+    """Find a list of spoken digits or commands."""
+    for block, text in texts.items():
+        for number, line in enumerate(text.split("\n"), 1):
+            quoted = _QUOTED_WORD.findall(line)
+            if any(len(known.intersection(quoted)) >= _ENOUGH_WORDS for known in _SPOKEN_WORDS):
+                return Step(block, number, ", ".join(quoted[:3]))
+    return None
+
+
+def _parsed_file_name(blocks: list[Block]) -> Step | None:
+    """A name with fields in it belongs to a corpus that lists its takes by source."""
+    nodes = [(block, node) for block in blocks for statement in block.body for node in ast.walk(statement)]
+    listings = set(_LISTS_FILES)
+    files: set[str] = set()
+    for _, node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call() | ast.ListComp() as source):
+                listings |= {name} if _names_in(source) & _LISTS_FILES else set()
+            case ast.For(target, source) | ast.comprehension(target, source):
+                if _names_in(source) & listings:
+                    (listings if "walk" in _names_in(source) else files).update(_names_in(target))
+    for block, node in nodes:
+        if isinstance(node, ast.expr) and _takes_a_field(node, files):
+            return Step(block, node.lineno, block.text_of(node.lineno).strip()[:60])
+    return None
+
+
+def _names_in(node: ast.expr) -> set[str]:
+    return {getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node)} - {""}
+
+
+def _takes_a_field(node: ast.expr, files: set[str]) -> bool:
+    """Taking off a folder or an extension does not count."""
+    match node:
+        case ast.Call(
+            ast.Attribute(name, "split" | "rsplit" | "partition" | "rpartition"),
+            [ast.Constant("_" | "-" | "__"), *_],
+        ) | ast.Call(ast.Attribute(ast.Name("re"), "match" | "search" | "split" | "findall"), [_, name]):
+            names = _names_in(name)
+            said = set(words(" ".join(names)))
+            return bool(names & files or said & _FILE_WORDS) and not said & _SAVED_STATE_WORDS
+        case ast.Subscript(ast.Name(name), ast.Constant(int()) | ast.Slice(_, ast.Constant())):
+            return name in files
+        case ast.Subscript(ast.Name(name), ast.Slice(ast.Constant(), ast.UnaryOp())):
+            return name in files
+    return False
