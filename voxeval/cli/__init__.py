@@ -1,14 +1,19 @@
 """The command line."""
 
 import gc
+import os
 import sys
 import warnings
 from collections.abc import Sequence
 
 
 def run() -> None:
-    """The program. Loading the libraries makes a million objects that no collection could free."""
-    gc.set_threshold(100_000, 50)
+    """The program, with the settings that are only right for a process of our own."""
+    gc.set_threshold(
+        100_000, 50
+    )  # loading the libraries makes a million objects that no collection could free
+    for library in ("OMP", "OPENBLAS", "MKL"):  # so that --jobs bounds every thread
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     try:
         main()
     finally:

@@ -19,6 +19,7 @@ from voxeval.errors import InputError
 from voxeval.features.extraction import feature_families
 from voxeval.features.settings import FeatureSettings
 from voxeval.findings import worst_first
+from voxeval.leakage.check import unheard_findings
 from voxeval.models.cross_validation import Design, Outcome, clip_columns, cross_validate
 from voxeval.models.estimators import DEFAULT_MODELS, Models, estimators_for, warn_of_a_long_wait
 from voxeval.models.folds import Plan, plan_folds
@@ -104,6 +105,7 @@ def evaluate(
     findings = [
         *source.findings,
         *inspection.findings,
+        *(unheard_findings(inspection, audio_match) if audio_match and inspection.heard.any() else ()),
         *plan.findings,
         *joined_findings(table, links, groups),
         *null_findings({name: card.versus_null for name, card in cards.items()}),

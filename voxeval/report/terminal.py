@@ -57,15 +57,17 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
             if card.inflated
             else []
         )
-        standing = ["best" if behind is None else "worse" if supported else "not shown worse"] * (
+        standing = ["best" if behind is None else "worse" if supported else "unclear"] * (
             len(result.models) > 1
         )
-        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"], *claim, *standing])
+        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"].text(2), *claim, *standing])
     yield grid(
         ["model", "accuracy", "macro F1", *([leaky] if leaky else []), *["rank"] * (len(rows) > 1)], rows
     )
     yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.3f}.")
     yield plain("Brackets hold 95% intervals over groups.")
+    if any(rank.behind_best and not rank.supported for rank in result.leaderboard):
+        yield plain("'unclear' means that the data do not show the model to be worse than the best.")
     if leaky:
         yield plain(f"'{leaky}' is the accuracy that would be claimed with groups on both sides.")
     yield from finding_lines(result.findings)
@@ -79,7 +81,10 @@ def _features(settings: dict[str, Any]) -> str:
 
 def _scorecard(card: "Scorecard") -> Iterator[RenderableType]:
     yield grid(["metric", "value [95% interval]"], card.metrics.items())
-    classes = ([label, *scores] for label, scores in card.per_class.items())
+    classes = (
+        [label, *(each.text(2) for each in scores[:3]), scores.support]
+        for label, scores in card.per_class.items()
+    )
     yield grid(["class", "recall", "precision", "F1", "clips"], classes)
     yield _confusion(card.confusion)
 

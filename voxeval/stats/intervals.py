@@ -22,10 +22,15 @@ class Interval:
     confidence: float = 0.95
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, limit_digits: int = 3) -> str:
         if self.n_groups == 1 and not math.isnan(self.value):
             return f"{self.value:.3f} (one group)"
         return (
-            "undefined" if math.isnan(self.value) else f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+            "undefined"
+            if math.isnan(self.value)
+            else f"{self.value:.3f} [{self.low:.{limit_digits}f}, {self.high:.{limit_digits}f}]"
         )
 
     def to_dict(self) -> dict[str, Any]:
