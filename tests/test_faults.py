@@ -212,3 +212,14 @@ def test_the_work_of_a_dead_worker_is_done_again():
 
     tasks, processes = zip(*runtime.Runtime(2).map(work, range(6), "", processes=True), strict=True)
     assert (tasks, processes[3]) == (tuple(range(6)), parent)
+
+
+@posix
+def test_workers_end_with_a_killed_parent():
+    work = "lambda task: print(task, flush=True) or time.sleep(120)"
+    code = f"import time; from voxeval.runtime import Runtime; list(Runtime(2).map({work}, [1, 2], '', processes=True))"
+    run = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert run.stdout.readline()
+    run.kill()
+    run.communicate(timeout=60)  # returns only once no worker holds the pipe
+    assert run.returncode == -signal.SIGKILL

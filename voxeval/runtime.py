@@ -3,6 +3,8 @@
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -120,10 +122,20 @@ def _pool(jobs: int) -> Any:
     """A pool of our own: joblib's shared one would break the caller's later use of joblib."""
     from joblib.externals.loky import ProcessPoolExecutor
 
-    # Ctrl-C is for the parent to act on. Idle workers leave, so that none outlives a parent that was killed.
-    return ProcessPoolExecutor(
-        jobs, timeout=_PATIENCE, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    return ProcessPoolExecutor(jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),))
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it: a worker would else wait for ever to hand in its result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_processes(
