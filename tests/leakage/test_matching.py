@@ -75,6 +75,17 @@ def test_a_warp_is_named(kind, alter):
     assert {names: pair["kind"] for names, pair in pairs.items()} == {("a", "b"): kind}
 
 
+def test_many_close_copies_do_not_hide_a_distant_one():
+    (original,) = takes(7, 1)
+    faster = soxr.resample(original, RATE * 1.1, RATE)
+    clips = {
+        f"{name}{number}.wav": (samples * (1 - number / 10), RATE)
+        for name, samples in (("a", original), ("b", faster))
+        for number in range(5)
+    }
+    assert any(a[0] != b[0] for a, b in pairs_among(clips))
+
+
 def test_a_short_clip_is_placed_inside_ten_minutes():
     recording = np.concatenate(takes(0, 260))[: 600 * RATE]
     start = round(431.25 * RATE)

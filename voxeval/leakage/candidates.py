@@ -1,4 +1,7 @@
-"""Propose, from fingerprints alone, the few pairs of clips that are worth listening to."""
+"""Propose, from fingerprints alone, the few pairs of clips that are worth listening to.
+
+``joined`` numbers the sets of clips that are already known to match; no pair is proposed within one.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,14 +28,14 @@ class Alignment(NamedTuple):
     anchor: int
 
 
-def alignments(prints: Sequence[Fingerprint], runtime: Runtime) -> list[Alignment]:
+def alignments(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -> list[Alignment]:
     """Let each landmark vote for a clip and an offset, and keep each clip's best-supported ones."""
     owners = np.repeat(np.arange(len(prints)), [len(each.frames) for each in prints])
     if not len(owners):
         return []
     frames = np.concatenate([each.frames for each in prints]).astype(np.intp)
     patches = np.concatenate([each.patches for each in prints])
-    query, found, similarity = nearest(patches, owners, 3, _LEAST_PATCH_SIMILARITY, runtime)
+    query, found, similarity = nearest(patches, joined[owners], 3, _LEAST_PATCH_SIMILARITY, runtime)
     a, b, offset = owners[query], owners[found], frames[query] - frames[found]
     pair = np.unique(a * len(prints) + b, return_inverse=True)[1]
     key = pair * (2 * frames.max() + 4 * _SLACK) + offset
@@ -69,12 +72,10 @@ def _first_of_each(keys: Array, order: Array) -> Array:
     return first
 
 
-def lookalikes(prints: Sequence[Fingerprint], runtime: Runtime) -> list[tuple[int, int]]:
+def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -> list[tuple[int, int]]:
     """Return pairs whose outlines agree, as those of a copy with another speed or pitch do."""
     spans = np.array([each.span for each in prints])
-    a, b, similarity = nearest(
-        np.stack([each.outline for each in prints]), np.arange(len(prints)), 2, 0.8, runtime
-    )
+    a, b, similarity = nearest(np.stack([each.outline for each in prints]), joined, 2, 0.8, runtime)
     shorter, longer = np.minimum(spans[a], spans[b]), np.maximum(spans[a], spans[b])
     likely = (
         ((ranks_within(a) == 0) | (similarity >= 0.87))

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_128_digest
@@ -20,7 +20,8 @@ from voxeval.leakage.waveforms import same_waveform
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_KEY = f"matches 1 {Fingerprints.key}".encode()
+_KEY = f"matches 2 {Fingerprints.key}".encode()
+_ROUNDS = 4
 _DECODED_WHOLE = 30.0  # seconds
 _LISTENED = 1.0  # seconds to each side of the landmark that proposed a pair
 
@@ -60,16 +61,21 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
 
 
 def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> list[Pair]:
-    proposed = [
-        (clips[a], clips[b], offset, anchor) for a, b, offset, anchor in alignments(prints, runtime.local)
-    ]
-    confirmed = sorted(
-        runtime.map_items(_same_waveforms, proposed, "Listening"), key=lambda pair: pair.strength
-    )
-    pairs = list({pair[:2]: pair for pair in confirmed}.values())
-    joined = components(len(clips), [edges_of(pairs)])
-    similar = [(clips[a], clips[b]) for a, b in lookalikes(prints, runtime.local) if joined[a] != joined[b]]
-    return [*pairs, *runtime.map_items(_warps, similar, "Listening")]
+    pairs: dict[tuple[int, int], Pair] = {}
+    tried: set[tuple[int, ...]] = set()
+    for propose, confirm in ((alignments, _same_waveforms), (lookalikes, _warps)):
+        # Many copies of one clip are each other's nearest neighbours, and hide a more distant copy.
+        # So while large sets form, look again beyond each set.
+        for _ in range(_ROUNDS):
+            joined = components(len(clips), [edges_of(pairs.values())])
+            proposed = [each for each in propose(prints, joined, runtime.local) if each not in tried]
+            tried.update(proposed)
+            jobs: list[Any] = [(clips[a], clips[b], *rest) for a, b, *rest in proposed]
+            found = sorted(runtime.map_items(confirm, jobs, "Listening"), key=lambda pair: pair.strength)
+            pairs |= {pair[:2]: pair for pair in found}
+            if not found or np.bincount(components(len(clips), [edges_of(pairs.values())])).max() < 3:
+                break
+    return list(pairs.values())
 
 
 def _samples(clip: _Clip, begin: float = 0.0, end: float = np.inf) -> Samples:
