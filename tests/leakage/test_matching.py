@@ -77,13 +77,13 @@ def test_a_warp_is_named(kind, alter):
 
 def test_many_close_copies_do_not_hide_a_distant_one():
     (original,) = takes(7, 1)
-    faster = soxr.resample(original, RATE * 1.1, RATE)
+    speeds = {"a": 1, "b": 1.02, "y": 1.15, "z": 1.17}
     clips = {
-        f"{name}{number}.wav": (samples * (1 - number / 10), RATE)
-        for name, samples in (("a", original), ("b", faster))
-        for number in range(5)
+        f"{name}{number}.wav": (soxr.resample(original, RATE * speed, RATE) * (1 - number / 10), RATE)
+        for name, speed in speeds.items()
+        for number in range(4)
     }
-    assert any(a[0] != b[0] for a, b in pairs_among(clips))
+    assert any(first[0] in "ab" and second[0] in "yz" for first, second in pairs_among(clips))
 
 
 def test_a_short_clip_is_placed_inside_ten_minutes():
