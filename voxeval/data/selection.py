@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.columns import column_named
+from voxeval.data.cells import as_text
+from voxeval.data.columns import column_named, numbers_in
 from voxeval.data.table import Table
 from voxeval.data.vocabulary import canonical
 from voxeval.errors import InputError, counted, listing, unknown
@@ -92,12 +92,7 @@ def _holds(table: Table, condition: Condition) -> Array:
                 f"{table.place(column=column)}: {unknown('value', value, sorted(cells.unique()))}"
             )
         return np.asarray(cells.isin(spellings) == (sign == "="), bool)
-    numbers = as_numbers(cells).to_numpy()
-    if (unread := np.isnan(numbers) & (cells != "").to_numpy(bool)).any():
-        place = table.place(int(cells.index[unread][0]), column)
-        raise InputError(
-            f"{place}: {cells[unread].iloc[0]!r} is not a number. List the values to keep instead."
-        )
+    numbers = numbers_in(table, column, cells, "List the values to keep instead.")
     if span and sign not in _ORDERS:
         inside: Array = (numbers >= float(span[1] or "-inf")) & (numbers <= float(span[2] or "inf"))
         return inside if sign == "=" else ~inside & ~np.isnan(numbers)

@@ -10,8 +10,13 @@ from voxeval.leakage.check import Leakage
 from voxeval.models.results import Evaluation
 
 
+def _cross_validation(subject: Subject) -> Evaluation | None:
+    outcome = None if subject.gate.data is None else subject.outcome()
+    return outcome if isinstance(outcome, Evaluation) else None
+
+
 def judge_tables(subject: Subject) -> Verdict:
-    if subject.gate.data is not None and isinstance(result := subject.outcome(), Evaluation):
+    if (result := _cross_validation(subject)) is not None:
         findings = tuple(each for each in result.findings if each.code != "no-better-than-null")
         kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings['split']}"
         return Verdict("the given split leaks" if errors_in(findings) else kept, findings)
@@ -48,7 +53,7 @@ def _cost(leakage: Leakage) -> str:
 
 
 def judge_audio(subject: Subject) -> Verdict:
-    if subject.gate.data is not None and isinstance(result := subject.outcome(), Evaluation):
+    if (result := _cross_validation(subject)) is not None:
         findings, matched = result.findings, result.settings["audio_match"]
         heard = "clips that hold the same audio were kept together"
     else:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.columns import column_named
+from voxeval.data.cells import as_text
+from voxeval.data.columns import column_named, numbers_in
 from voxeval.errors import InputError
 from voxeval.leakage.links import codes_of
 from voxeval.models.scoring import Scorer
@@ -38,12 +38,7 @@ def slices_of(
     table = scorer.table
     cells = as_text(table.rows[column_named(table, column)])
     if bands:
-        numbers = as_numbers(cells).to_numpy()
-        if (unread := np.isnan(numbers) & (cells != "").to_numpy(bool)).any():
-            place = table.place(int(cells.index[unread][0]), column)
-            raise InputError(
-                f"{place}: {cells[unread].iloc[0]!r} is not a number. Correct it, or remove the bands."
-            )
+        numbers = numbers_in(table, column, cells, "Correct it, or remove the bands.")
         names = [
             f"under {bands[0]:g}",
             *(f"{a:g} to under {b:g}" for a, b in pairwise(bands)),

@@ -65,9 +65,8 @@ def _best_outcomes(trial: Trial) -> tuple[Trial, dict[str, Outcome]]:
     """A function written for lists, as with `set(y_true + y_pred)`, can pass for one of arrays at first."""
     outcomes, listed = _outcomes(trial), trial.called_with(container="list")
     errors = _errors(outcomes)
-    is_open = trial.reading.convention.container == "numpy" and not trial.discovery.request.container
     if (
-        not (is_open and errors and all(error.code in _UNEXPLAINED for error in errors))
+        not (trial.may_take_lists and errors and all(error.code in _UNEXPLAINED for error in errors))
         or listed.first_failure()
     ):
         return trial, outcomes

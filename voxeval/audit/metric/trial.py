@@ -33,6 +33,11 @@ class Trial:
     def cases(self) -> tuple[Case, ...]:
         return self.reading.metric.telling_cases(self.reading.classes)
 
+    @property
+    def may_take_lists(self) -> bool:
+        """Arrays were assumed, and the user did not ask for them."""
+        return self.reading.convention.container == "numpy" and not self.discovery.request.container
+
     def read_as(self, **changes: Any) -> "Trial":
         return Trial(self.discovery, replace(self.reading, **changes))
 

@@ -110,8 +110,7 @@ def _severity(trial: Trial, verdict: Verdict) -> Severity:
 def _crash_on_lists(trial: Trial, verdicts: list[Verdict]) -> Finding | None:
     """Where numpy's integers give NaN for 0/0, Python's raise."""
     listed = trial.called_with(container="list")
-    is_open = trial.reading.convention.container == "numpy" and not trial.discovery.request.container
-    if not is_open or any(verdict.is_wrong for verdict in verdicts) or listed.first_failure():
+    if not trial.may_take_lists or any(verdict.is_wrong for verdict in verdicts) or listed.first_failure():
         return None
     for again in (listed.judge(verdict.case) for verdict in verdicts):
         if again.is_wrong and isinstance(again.answer.error, ArithmeticError):
