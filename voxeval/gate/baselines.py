@@ -33,7 +33,8 @@ def write_baseline(file: Path, scorer: Scorer, metrics: list[str], vote: str | N
     rows, columns = keyed(scorer.table).rows, ["path", "label", "prediction"]
     if vote or not all(isinstance(lookup(metric), CountMetric) for metric in metrics):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
-    scores = {metric: by_vote(scorer, vote).jackknife(metric).value for metric in metrics}
+    voted = by_vote(scorer, vote)
+    scores = {metric: voted.jackknife(metric).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if value != value]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
     head = {
