@@ -54,7 +54,8 @@ def expected(voices):
 def test_two_runs_share_a_cache(voices, tmp_path, expected):
     for run in [start(*evaluation(voices, tmp_path)) for _ in range(2)]:
         result = json.loads(run.communicate()[0])
-        assert (result["models"], result["findings"]) == (expected, [])
+        assert result["models"] == expected
+        assert result["findings"] == []
 
 
 @posix
@@ -64,10 +65,8 @@ def test_a_stopped_run_is_resumed(voices, tmp_path, expected, cli, how):
     while not any(tmp_path.iterdir()) and run.poll() is None:
         time.sleep(0.01)
     run.send_signal(how)
-    assert ("Traceback" in run.communicate()[1], run.returncode) == (
-        False,
-        {signal.SIGINT: 130}.get(how, -how),
-    )
+    assert "Traceback" not in run.communicate()[1]
+    assert run.returncode == {signal.SIGINT: 130}.get(how, -how)
     assert json.loads(cli(*evaluation(voices, tmp_path))[1])["models"] == expected
 
 
@@ -83,11 +82,9 @@ def test_a_result_that_was_cut_short_says_so_and_can_be_written_again(voices, tm
         patch.setattr(pd.DataFrame, "to_csv", half)
         result.save(tmp_path)
     saved = json.loads((tmp_path / "result.json").read_text())
-    assert (saved["complete"], "models" in saved, (tmp_path / "predictions-knn.csv").read_bytes()) == (
-        False,
-        False,
-        before,
-    )
+    assert not saved["complete"]
+    assert "models" not in saved
+    assert (tmp_path / "predictions-knn.csv").read_bytes() == before
     result.save(tmp_path)
     assert sorted(file.name for file in tmp_path.iterdir()) == [
         "folds.csv",
@@ -100,26 +97,20 @@ def test_a_result_that_was_cut_short_says_so_and_can_be_written_again(voices, tm
 def test_a_full_disk(voices, tmp_path, expected):
     no_room = ("RLIMIT_FSIZE", 4096)
     result = json.loads(start(*evaluation(voices, tmp_path / "cache"), limit=no_room).communicate()[0])
-    assert (result["models"], [each["code"] for each in result["findings"]]) == (
-        expected,
-        ["cache-unavailable"],
-    )
+    assert result["models"] == expected
+    assert [each["code"] for each in result["findings"]] == ["cache-unavailable"]
     run = start("features", voices, "--out", tmp_path / "out/f.csv", limit=no_room)
-    assert ("free space" in run.communicate()[1], run.returncode, list((tmp_path / "out").iterdir())) == (
-        True,
-        2,
-        [],
-    )
+    assert "free space" in run.communicate()[1]
+    assert run.returncode == 2
+    assert list((tmp_path / "out").iterdir()) == []
 
 
 def test_a_home_that_cannot_be_written(voices, tmp_path, expected, monkeypatch):
     (tmp_path / "home").write_text("a file, in which not even root can make a folder")
     monkeypatch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path / "home/cache"))
     result = evaluate(voices, pattern=PATTERN, models="knn")
-    assert (result.to_dict()["models"]["knn"]["metrics"], result.findings[0].code) == (
-        expected["knn"]["metrics"],
-        "cache-unavailable",
-    )
+    assert result.to_dict()["models"]["knn"]["metrics"] == expected["knn"]["metrics"]
+    assert result.findings[0].code == "cache-unavailable"
 
 
 def test_the_cache_is_shown_and_cleared(cli, voices, tmp_path):
@@ -127,10 +118,8 @@ def test_the_cache_is_shown_and_cleared(cli, voices, tmp_path):
     voxeval.extract_features(voices, cache_dir=tmp_path, audio_match=False)
     assert "144 entries" in cli("cache", "--cache-dir", tmp_path)[1]
     cli("cache", "clear", "--cache-dir", tmp_path)
-    assert ([file.name for file in tmp_path.iterdir()], voxeval.inspect_cache(tmp_path).entries) == (
-        ["mine.txt"],
-        0,
-    )
+    assert [file.name for file in tmp_path.iterdir()] == ["mine.txt"]
+    assert voxeval.inspect_cache(tmp_path).entries == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
@@ -153,7 +142,8 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
         ("score", "ids.csv", "10,000"),
     ):
         run = start(command, tmp_path / name, limit=("RLIMIT_DATA", 3 << 29))
-        assert (told in run.communicate()[1], run.returncode) == (True, 2)
+        assert told in run.communicate()[1]
+        assert run.returncode == 2
 
 
 def test_a_model_that_cannot_scale_says_so_before_any_work():
@@ -211,7 +201,8 @@ def test_the_work_of_a_dead_worker_is_done_again():
         return task, os.getpid()
 
     tasks, processes = zip(*runtime.Runtime(2).map(work, range(6), "", processes=True), strict=True)
-    assert (tasks, processes[3]) == (tuple(range(6)), parent)
+    assert tasks == tuple(range(6))
+    assert processes[3] == parent
 
 
 @posix

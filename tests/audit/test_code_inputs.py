@@ -92,7 +92,8 @@ def test_the_code_is_not_run(tmp_path):
 )
 def test_suppression(tmp_path, text, silenced):
     result = audit_code(script(tmp_path, text))
-    assert (len(result.suppressed), len(result.findings)) == (silenced, not silenced)
+    assert len(result.suppressed) == silenced
+    assert len(result.findings) == (not silenced)
 
 
 def test_the_terminal_shows_the_trail_as_text(cli, tmp_path):
@@ -106,7 +107,10 @@ def test_json_and_sarif(cli, tmp_path):
     file = notebook(tmp_path, f"\n{SWAPPED}")
     status, out, _ = cli("audit", "code", file, "--json", "--sarif", tmp_path / "out.sarif")
     (finding,) = json.loads(out)["findings"]
-    assert (status, finding["file"], finding["cell"], finding["line"]) == (1, file.as_posix(), 2, 2)
+    assert status == 1
+    assert finding["file"] == file.as_posix()
+    assert finding["cell"] == 2
+    assert finding["line"] == 2
     (result,) = json.loads((tmp_path / "out.sarif").read_text(encoding="utf-8"))["runs"][0]["results"]
     assert result["ruleId"] == "swapped-arguments"
     assert result["locations"][0]["logicalLocations"] == [{"name": "cell 2, line 2"}]

@@ -50,7 +50,8 @@ def test_data_is_followed_through_an_import(tmp_path):
     (tmp_path / "tools" / "prepare.py").write_text("def tidy(x):\n    return PCA().fit_transform(x)\n")
     (tmp_path / "run.py").write_text("from tools.prepare import tidy\ntrain_test_split(tidy(np.load('x')))\n")
     (finding,) = audit_code(tmp_path, ignore="split-not-judged").findings
-    assert (finding.code, Path(finding.place.file).name) == ("preprocess-before-split", "prepare.py")
+    assert finding.code == "preprocess-before-split"
+    assert Path(finding.place.file).name == "prepare.py"
 
 
 def test_data_is_followed_through_a_file_that_another_script_writes(tmp_path):
@@ -61,4 +62,5 @@ def test_data_is_followed_through_a_file_that_another_script_writes(tmp_path):
 
 def test_a_split_without_a_sign_of_groups_is_listed_but_is_no_error():
     (finding,) = audit_code(CODE / "clean" / "label_encoder_before_split.py").findings
-    assert (finding.code, finding.severity) == ("split-not-judged", "info")
+    assert finding.code == "split-not-judged"
+    assert finding.severity == "info"

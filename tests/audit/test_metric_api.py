@@ -101,7 +101,8 @@ def test_a_record_for_each_class_is_read():
         return {c: {"f1": metrics.f1(y_true == c, y_pred == c, zero_division=0)} for c in classes}
 
     result = audit_metric(table, "f1_macro")
-    assert (result.computes, errors_in(result.findings)) == (("f1_per_class",), [])
+    assert result.computes == ("f1_per_class",)
+    assert errors_in(result.findings) == []
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,9 @@ def test_a_notebook_with_magics_and_a_broken_cell(tmp_path):
     notebook = tmp_path / "run.ipynb"
     notebook.write_text(json.dumps({"cells": cells}), encoding="utf-8-sig")
     [finding] = audit_metric(load_function(f"{notebook}:accuracy"), "accuracy").findings
-    assert (finding.code, finding.place.cell, finding.place.line) == ("off-by-one", 4, 2)
+    assert finding.code == "off-by-one"
+    assert finding.place.cell == 4
+    assert finding.place.line == 2
 
 
 @pytest.mark.parametrize(
@@ -168,7 +171,9 @@ def test_unusable_targets(tmp_path, file, text, name, message):
 def test_the_command_passes_a_correct_function(cli, script):
     status, out, _ = cli("audit", "metric", f"{script}:recall", "--as", "recall", "--json")
     document = json.loads(out)  # the function prints, and none of that is here
-    assert (status, document["computes"], document["checks"]["values"]) == (0, ["recall"], "passed")
+    assert status == 0
+    assert document["computes"] == ["recall"]
+    assert document["checks"]["values"] == "passed"
 
 
 def test_the_command_shows_the_mistake_and_a_test(cli, script):

@@ -62,7 +62,9 @@ def test_the_ready_made_test_passes_once_the_function_is_fixed():
 def test_the_counterexample_is_small_and_the_same_each_time():
     first, second = (audit("faulty.py:auc_strict", "auc").findings[0].evidence for _ in range(2))
     assert first == second
-    assert (first["rows"], first["got"], first["expected"]) == (2, 0, 0.5)
+    assert first["rows"] == 2
+    assert first["got"] == 0
+    assert first["expected"] == 0.5
 
 
 @pytest.mark.parametrize(

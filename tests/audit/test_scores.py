@@ -24,7 +24,9 @@ def codes(result):
 def test_the_worked_example_fits_only_if_recall_was_cut_off(cli):
     status, out, _ = cli("audit", "scores", *QUOTED, "--positives", 89, "--negatives", 487, "--json")
     fits = {(fit["tp"], fit["fp"]): fit["cut_off"] for fit in json.loads(out)["fits"]["matrices"]}
-    assert (status, fits[70, 32], fits[69, 31]) == (0, ["recall"], [])
+    assert status == 0
+    assert fits[70, 32] == ["recall"]
+    assert fits[69, 31] == []
     assert (
         "only if recall was cut off"
         in cli("audit", "scores", *QUOTED, "--positives", 89, "--negatives", 487)[1]
@@ -62,7 +64,8 @@ def test_the_search_finds_what_trying_every_matrix_finds(positives, negatives, n
 
 def test_figures_that_no_matrix_gives():
     finding = codes(audit_scores(["recall=68.6%", "precision=78.7", "acc=0,911"], **COUNTS))["no-matrix-fits"]
-    assert (finding.severity, "precision and recall were swapped" in finding.remedy) == ("error", True)
+    assert finding.severity == "error"
+    assert "precision and recall were swapped" in finding.remedy
     assert "figure-cut-off" in codes(audit_scores(["recall=0.66"], positives=3, negatives=3))
     assert "no-matrix-fits" in codes(audit_scores(["accuracy=0.97"], counts=[7, 7, 6]))
     assert not audit_scores(["accuracy=0.95"], counts=[7, 7, 6]).findings
@@ -154,7 +157,8 @@ def test_predictions(cli, fixtures):
         "--positive",
         "yes",
     )
-    assert (status, "recall of class 'no'" in out) == (1, True)
+    assert status == 1
+    assert "recall of class 'no'" in out
 
 
 @pytest.mark.parametrize(

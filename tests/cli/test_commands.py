@@ -26,12 +26,10 @@ def test_evaluate_prints_the_scores(cli, voices):
 
 def test_json_is_one_document(cli, voices):
     result = json.loads(cli("evaluate", voices, "--pattern", PATTERN, "--model", "knn", "--json")[1])
-    assert (result["n_clips"], result["n_groups"], result["null_accuracy"], result["findings"]) == (
-        72,
-        6,
-        0.25,
-        [],
-    )
+    assert result["n_clips"] == 72
+    assert result["n_groups"] == 6
+    assert result["null_accuracy"] == 0.25
+    assert result["findings"] == []
     score = result["models"]["knn"]["metrics"]["f1_macro"]
     assert score["low"] < score["value"] < score["high"]
 
@@ -44,14 +42,16 @@ def test_features_then_validate(cli, voices, tmp_path):
     assert "72 rows and 24 features" in cli("validate", tmp_path / "f.csv")[1]
     pd.read_csv(tmp_path / "f.csv").assign(mfcc_3=np.inf).to_csv(tmp_path / "f.csv", index=False)
     status, out, _ = cli("validate", tmp_path / "f.csv")
-    assert (status, "row 2, column 'mfcc_3'" in out) == (1, True)
+    assert status == 1
+    assert "row 2, column 'mfcc_3'" in out
 
 
 def test_a_leak_exits_with_1(cli, fixtures):
     status, out, _ = cli(
         "leakage", fixtures / "leaky_split/train.csv", fixtures / "leaky_split/validation.csv", "--json"
     )
-    assert (status, json.loads(out)["pairs"][0]["kind"]) == (1, "same-file")
+    assert status == 1
+    assert json.loads(out)["pairs"][0]["kind"] == "same-file"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,9 @@ def test_a_leak_exits_with_1(cli, fixtures):
 )  # fmt: skip
 def test_unusable_input_exits_with_2(cli, voices, arguments):
     status, out, err = cli(*(argument.format(voices) for argument in arguments))
-    assert (status, out, bool(err)) == (2, "", True)
+    assert status == 2
+    assert out == ""
+    assert bool(err)
 
 
 def test_unusable_input_as_json(cli):
@@ -75,12 +77,16 @@ def test_labels_stay_text(cli, tmp_path):
     )
     rows.to_csv(tmp_path / "f.csv", index=False)
     out = cli("evaluate", tmp_path / "f.csv", "--model", "knn")[1]
-    assert ("[red]x" in out, ":smile:" in out, "\x1b" in out) == (True, True, False)
+    assert "[red]x" in out
+    assert ":smile:" in out
+    assert "\x1b" not in out
 
 
 def test_the_demo_catches_its_leak_and_passes_its_gate(cli):
     status, out, _ = cli("demo")
-    assert (status, "The split leaks" in out, "failed" in out) == (0, True, False)
+    assert status == 0
+    assert "The split leaks" in out
+    assert "failed" not in out
 
 
 @pytest.mark.parametrize(
@@ -111,8 +117,6 @@ def test_reports_from_the_command_line_and_in_a_notebook(cli, voices, fixtures, 
         cli(*arguments, "--report", page)
         assert told in page.read_text()
     page.write_text("mine")
-    assert (cli("evaluate", voices, "--pattern", PATTERN, "--report", page)[0], page.read_text()) == (
-        2,
-        "mine",
-    )
+    assert cli("evaluate", voices, "--pattern", PATTERN, "--report", page)[0] == 2
+    assert page.read_text() == "mine"
     assert "0.911" in voxeval.score(fixtures / "worked_example.csv", independent=True)._repr_html_()

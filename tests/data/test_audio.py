@@ -62,7 +62,8 @@ def test_a_header_without_a_length(tmp_path, name):
         content[22:26] = bytes(4)
     (tmp_path / name).write_bytes(content)
     audio = decode(str(tmp_path / name), [16_000])
-    assert (len(audio.at(16_000)), audio.faults) == (len(NOISE), set())
+    assert len(audio.at(16_000)) == len(NOISE)
+    assert audio.faults == set()
 
 
 def test_the_content_decides_the_format(tmp_path):
@@ -122,7 +123,9 @@ def write_container(file, codec):
 def test_containers(tmp_path, name, codec, monkeypatch):
     write_container(tmp_path / name, codec)
     whole, part = (decode(str(tmp_path / name), [48_000], *segment) for segment in ((), (0.25, 0.5)))
-    assert (whole.channels, whole.faults, whole.length) == (2, set(), pytest.approx(48_000, abs=2500))
+    assert whole.channels == 2
+    assert whole.faults == set()
+    assert whole.length == pytest.approx(48_000, abs=2500)
     assert np.array_equal(part.at(48_000), whole.at(48_000)[12_000:24_000])
     assert part.at(48_000).std() == pytest.approx(TONE.std(), rel=0.05)
     monkeypatch.setitem(sys.modules, "av", None)
@@ -132,7 +135,8 @@ def test_containers(tmp_path, name, codec, monkeypatch):
 
 def test_public_samples_are_read_or_named(corpora):
     containers = extract_features(corpora / "formats/audiofile", audio_match=False, skip_unreadable=True)
-    assert (len(containers), "no sound track" in str(containers.findings[0].evidence)) == (4, True)
+    assert len(containers) == 4
+    assert "no sound track" in str(containers.findings[0].evidence)
     table = extract_features(corpora / "formats/scipy", skip_unreadable=True)
     told = {
         finding.code: " ".join(finding.evidence.get("paths") or finding.evidence.get("files", ()))
@@ -140,7 +144,8 @@ def test_public_samples_are_read_or_named(corpora):
     }
     assert "early-eof.wav" in told["truncated-audio"]
     assert "inconsistent" in told["inconsistent-header"]
-    assert ("no-data" in told["clips-skipped"], "incomplete" in told["clips-skipped"]) == (True, True)
+    assert "no-data" in told["clips-skipped"]
+    assert "incomplete" in told["clips-skipped"]
 
 
 def test_a_segment_that_ends_after_its_file(tmp_path):
@@ -159,7 +164,9 @@ def test_skipped_clips_are_counted_by_class_in_every_output(cli, voices, tmp_pat
     more = {"evaluate": ["--model", "knn"], "leakage": [voices]}.get(command, ["--out", tmp_path / "out.csv"])
     arguments = [command, tmp_path / "v", *more, "--pattern", "{label}/{speaker}_*"]
     status, _, err = cli(*arguments)
-    assert (status, err.count("cannot be decoded"), "--skip-unreadable" in err) == (2, 3, True)
+    assert status == 2
+    assert err.count("cannot be decoded") == 3
+    assert "--skip-unreadable" in err
     assert "(ah: 2, oh: 1)" in cli(*arguments, "--skip-unreadable")[1]
     findings = json.loads(cli(*arguments, "--skip-unreadable", "--json")[1])["findings"]
     assert [each["evidence"]["by_class"] for each in findings if each["code"] == "clips-skipped"] == [

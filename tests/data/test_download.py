@@ -33,7 +33,8 @@ def test_fetch_unpacks_and_states_the_licence(served, cli, tmp_path):
     served()
     command = ("fetch", "ravdess", "--out", tmp_path / "corpus", "--cache-dir", tmp_path / "cache")
     status, out, _ = cli(*command)
-    assert (status, "CC BY-NC-SA 4.0" in out) == (0, True)
+    assert status == 0
+    assert "CC BY-NC-SA 4.0" in out
     assert len(list((tmp_path / "corpus").rglob("*.wav"))) == 72
     assert "not empty" in cli(*command)[2]
 
@@ -44,5 +45,6 @@ def test_fetch_unpacks_and_states_the_licence(served, cli, tmp_path):
 def test_a_failed_download_leaves_nothing(served, cli, tmp_path, change, message):
     served(**change)
     status, _, err = cli("fetch", "ravdess", "--cache-dir", tmp_path / "cache")
-    assert (status, message in err) == (2, True)
+    assert status == 2
+    assert message in err
     assert not list((tmp_path / "cache").rglob("ravdess*"))

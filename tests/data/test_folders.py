@@ -52,7 +52,8 @@ def test_a_folder_for_each_class_and_junk_is_counted(tmp_path):
 
 def test_split_folders_are_not_classes(tmp_path):
     rows = load(touch(tmp_path, "test/cat/a.wav", "train/dog/b.wav")).rows
-    assert (rows["split"].tolist(), rows["label"].tolist()) == (["test", "train"], ["cat", "dog"])
+    assert rows["split"].tolist() == ["test", "train"]
+    assert rows["label"].tolist() == ["cat", "dog"]
 
 
 def test_a_link_back_to_a_parent_ends(tmp_path):

@@ -86,7 +86,8 @@ def test_whole_floats_are_the_same_class(tmp_path):
 def test_own_column_names_and_filters(tmp_path):
     file = written(tmp_path, "File,Mood,Actor,sex\na.wav,sad,1,F\nb.wav,calm,2,M\nc.wav,sad,3,X\n")
     table = load(file, path="file", label="mood", group="actor", where=["sex=f", "sex=X"])
-    assert (table.rows["path"].tolist(), table.groups) == (["a.wav", "c.wav"], ("Actor",))
+    assert table.rows["path"].tolist() == ["a.wav", "c.wav"]
+    assert table.groups == ("Actor",)
     with pytest.raises(InputError, match="no value 'W'"):
         load(file, path="file", label="mood", where={"sex": "W"})
     with pytest.raises(InputError, match="Did you mean 'label'"):
@@ -159,7 +160,8 @@ def test_json_lines_and_spreadsheets_read_as_the_csv_does(tmp_path):
         sheet.append(row)
     book.save(tmp_path / "t.xlsx")
     rows = load(tmp_path / "t.xlsx").rows
-    assert (rows.to_numpy().tolist(), rows.index.tolist()) == (clean.to_numpy().tolist(), [4, 6])
+    assert rows.to_numpy().tolist() == clean.to_numpy().tolist()
+    assert rows.index.tolist() == [4, 6]
     book.copy_worksheet(sheet)
     book.save(tmp_path / "t.xlsx")
     for file, message in (
@@ -185,7 +187,8 @@ def test_a_kaldi_folder(tmp_path):
         ["audio/one take.wav", "a", "f", "calm"],
         ["/abs/two.flac", "b", "m", "sad"],
     ]
-    assert (table.groups, table.segments()[1].tolist()) == (("speaker", "recording"), [1.5, np.inf])
+    assert table.groups == ("speaker", "recording")
+    assert table.segments()[1].tolist() == [1.5, np.inf]
     written(tmp_path, f"r1 touch {tmp_path}/ran |\n", "wav.scp")
     with pytest.raises(InputError, match=r"wav\.scp, line 1.*never runs"):
         load(tmp_path, label="emo")

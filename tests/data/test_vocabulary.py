@@ -55,7 +55,8 @@ def test_a_redundant_score_column_changes_nothing():
 
 def test_repeated_rows_are_no_more_evidence():
     result = score(pd.concat([predictions([0, 1], [0, 1], path=["a", "b"])] * 30), independent=True)
-    assert (result.n_groups, result.findings[0].code) == (2, "repeated-rows")
+    assert result.n_groups == 2
+    assert result.findings[0].code == "repeated-rows"
 
 
 def test_one_hot_copies_of_the_label_are_not_features():

@@ -33,7 +33,8 @@ def test_the_key_is_content_and_settings(run, tmp_path):
     assert decoded == 18
     (tmp_path / "clips/voice01_1.wav").rename(tmp_path / "clips/voice01_0.wav")
     again, decoded = run()
-    assert (decoded, np.array_equal(first, again)) == (0, True)
+    assert decoded == 0
+    assert np.array_equal(first, again)
     assert run(features=FeatureSettings(normalise=True))[1] == 18
 
 
@@ -44,7 +45,8 @@ def test_a_file_replaced_under_the_same_name_size_and_time(run, tmp_path):
     file.write_bytes(file.read_bytes()[:-4000] + bytes(4000))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     second, decoded = run()
-    assert (decoded, np.array_equal(first[0], second[0])) == (1, False)
+    assert decoded == 1
+    assert not np.array_equal(first[0], second[0])
 
 
 def test_a_corrupt_entry_or_cache_changes_nothing(run, tmp_path):
@@ -79,9 +81,7 @@ def test_out_replaces_only_a_feature_table(voices, tmp_path):
 
 def test_format_1_opens_and_a_newer_one_is_named(fixtures):
     table = load(fixtures / "formats/features-1.csv")
-    assert (table.feature_matrix().shape, set(feature_families(table).values()) >= {"mfcc mean"}) == (
-        (1, 6),
-        True,
-    )
+    assert table.feature_matrix().shape == (1, 6)
+    assert set(feature_families(table).values()) >= {"mfcc mean"}
     with pytest.raises(InputError, match="newer voxeval"):
         load(table.rows.assign(feature_settings='{"format": 2}'))

@@ -26,10 +26,8 @@ def test_log_mel_averages(tmp_path):
     }.items():
         assert features_of(tmp_path, samples, name).feature_matrix()[0] == pytest.approx(values, abs=1e-3)
     short = features_of(tmp_path, samples[:4000], "log-mel")
-    assert (len(short.features), set(feature_families(short).values())) == (
-        541,
-        {"time averages", "frequency averages"},
-    )
+    assert len(short.features) == 541
+    assert set(feature_families(short).values()) == {"time averages", "frequency averages"}
 
 
 @pytest.mark.parametrize("hertz", [85, 200, 410])

@@ -19,11 +19,9 @@ def accepted(project, pytester):
 
 def test_a_missing_baseline_fails_and_is_not_written(project, pytester):
     failed, result = project(gate=GATE)
-    assert (failed, "--voxeval-update" in result.stdout.str(), (pytester.path / "kept").exists()) == (
-        RULE,
-        True,
-        False,
-    )
+    assert failed == RULE
+    assert "--voxeval-update" in result.stdout.str()
+    assert not (pytester.path / "kept").exists()
 
 
 def test_an_equal_model_passes_in_any_row_order(project, accepted):
@@ -64,11 +62,9 @@ def test_lower_is_better_and_scores_are_kept_when_needed(project):
 )
 def test_a_changed_validation_set_is_reported_as_that(project, accepted, change, told):
     failed, result = project(gate=GATE, validation=change(predictions()))
-    assert (failed, "validation set changed" in result.stdout.str(), told in result.stdout.str()) == (
-        RULE,
-        True,
-        True,
-    )
+    assert failed == RULE
+    assert "validation set changed" in result.stdout.str()
+    assert told in result.stdout.str()
 
 
 def test_too_few_speakers_to_tell(project):
@@ -78,7 +74,8 @@ def test_too_few_speakers_to_tell(project):
     failed, result = project(
         gate=GATE, validation=rows.assign(prediction=np.where(rows.index < 9, "calm", rows.prediction))
     )
-    assert (failed >= RULE, "too few to tell" in result.stdout.str()) == (True, True)
+    assert failed >= RULE
+    assert "too few to tell" in result.stdout.str()
 
 
 def test_one_changed_clip_is_one_changed_line(project, accepted):
@@ -105,7 +102,8 @@ def test_damaged_newer_and_foreign_files(project, accepted):
         accepted.write_text(content)
         assert told in project(gate=GATE)[1].stdout.str()
     accepted.write_text("{}")
-    assert (project("--voxeval-update", gate=GATE)[0], json.loads(accepted.read_text())) == (RULE, {})
+    assert project("--voxeval-update", gate=GATE)[0] == RULE
+    assert json.loads(accepted.read_text()) == {}
 
 
 def test_format_1_opens(fixtures):

@@ -78,17 +78,17 @@ def test_summary_junit_and_reports(project, pytester):
     )
     report = json.loads((pytester.path / "gate.json").read_text())
     figures = next(rule["figures"] for rule in report["rules"] if rule["rule"] == "min-accuracy")
-    assert (report["passed"], figures["limit"], figures["value"]) == (
-        False,
-        0.6,
-        (rows.label == rows.prediction).mean(),
-    )
+    assert not report["passed"]
+    assert figures["limit"] == 0.6
+    assert figures["value"] == (rows.label == rows.prediction).mean()
     properties = ElementTree.parse(pytester.path / "junit.xml").find(
         ".//testcase[@name='min-accuracy']/properties"
     )
     assert {each.get("name"): each.get("value") for each in properties}["voxeval.limit"] == "0.6"
     table = [line for line in (pytester.path / "gate.md").read_text().splitlines() if line.startswith("|")]
-    assert (len(table), "**failed**" in table[2], any("<b>" in line for line in table)) == (9, True, False)
+    assert len(table) == 9
+    assert "**failed**" in table[2]
+    assert not any("<b>" in line for line in table)
 
 
 def test_a_report_never_replaces_another_file_or_passes_an_empty_run(project, pytester):

@@ -66,7 +66,8 @@ def test_limits(project, setting, met, missed, rule, told):
 )
 def test_what_is_misspelt_or_undefined_never_passes(project, setting, told):
     failed, result = project(gate=BARE + setting, validation=uneven())
-    assert (len(failed), told in result.stdout.str()) == (1, True)
+    assert len(failed) == 1
+    assert told in result.stdout.str()
 
 
 def test_a_vote_of_clips(project):

@@ -67,11 +67,9 @@ def test_own_models(project, team, model):
 )
 def test_faulty_models_fail_with_their_own_frames_alone(project, team, model, told):
     failed, result = project(gate=gate(model))
-    assert ("min-accuracy" in failed, told in result.stdout.str(), "plugged.py" in result.stdout.str()) == (
-        True,
-        True,
-        False,
-    )
+    assert "min-accuracy" in failed
+    assert told in result.stdout.str()
+    assert "plugged.py" not in result.stdout.str()
 
 
 def test_a_trained_model_must_name_its_training_set(project, team):
@@ -129,4 +127,5 @@ def test_the_example_project_passes(pytester, fixtures):
     shutil.copytree(fixtures.parent / "examples/vowels", pytester.path, dirs_exist_ok=True)
     assert pytester.runpython(pytester.path / "train.py").ret == 0
     outcomes = pytester.runpytest().parseoutcomes()
-    assert (outcomes["passed"] > 8, outcomes.keys() & {"failed", "skipped", "errors"}) == (True, set())
+    assert outcomes["passed"] > 8
+    assert outcomes.keys() & {"failed", "skipped", "errors"} == set()

@@ -63,7 +63,8 @@ def test_identical_audio_in_another_container_under_another_label(sides):
     result = check_leakage(*sides)
     assert errors(result) == {("shared-audio", None)}
     (pair,) = result.pairs
-    assert (pair["a"].endswith("voice01_1.wav"), pair["b"].endswith("copy.flac")) == (True, True)
+    assert pair["a"].endswith("voice01_1.wav")
+    assert pair["b"].endswith("copy.flac")
     assert "conflicting-labels" in {finding.code for finding in result.findings}
 
 

@@ -137,7 +137,8 @@ def test_segments_are_placed_in_their_files(tmp_path):
         {"path": [str(tmp_path / name) for name in ("a.wav", "b.wav")], "start": [0.5, 0.25], "end": 2}
     )
     (pair,) = check_leakage(rows).pairs
-    assert (pair["a_seconds"], pair["b_seconds"]) == ([1.25, 2], [0.25, 1])
+    assert pair["a_seconds"] == [1.25, 2]
+    assert pair["b_seconds"] == [0.25, 1]
 
 
 def test_matched_clips_join_one_group_before_folds_are_made(voices, tmp_path):

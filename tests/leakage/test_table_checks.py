@@ -24,7 +24,9 @@ def test_overlapping_ranges_of_one_recording():
     )
     result = check_leakage(train, validation, group="site")
     (pair,) = codes(result)["overlapping-segments"].evidence["pairs"]
-    assert (pair["a"][0], pair["b"][0], pair["a_seconds"]) == ("a", "d", [8, 9])
+    assert pair["a"][0] == "a"
+    assert pair["b"][0] == "d"
+    assert pair["a_seconds"] == [8, 9]
 
 
 def test_equal_and_nearly_equal_rows():
@@ -49,7 +51,8 @@ def test_repeated_rows_stay_in_one_fold():
     rows = pd.concat([features(60)] * 2)
     result = evaluate(rows, independent=True, models="knn")
     folds = result.folds.rows["fold"].tolist()
-    assert (result.n_groups, folds[:60]) == (60, folds[60:])
+    assert result.n_groups == 60
+    assert folds[:60] == folds[60:]
 
 
 def test_a_feature_that_gives_the_label_away():

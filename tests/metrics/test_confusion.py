@@ -10,7 +10,8 @@ T, P = list("aaab"), list("abbb")
 
 def test_both_orientations_hold_the_same_counts():
     plain, turned = confusion_matrix(T, P), confusion_matrix(T, P, rows="predicted")
-    assert (plain.axes, turned.axes) == (("true", "predicted"), ("predicted", "true"))
+    assert plain.axes == ("true", "predicted")
+    assert turned.axes == ("predicted", "true")
     assert plain.to_dict() == {"labels": ["a", "b"], "rows": "true", "counts": [[1, 2], [0, 1]]}
     assert turned.tolist() == [[1, 0], [2, 1]]
     assert plain != turned
@@ -40,10 +41,14 @@ def test_round_trips(rows, labels):
 
 def test_acts_as_an_array():
     matrix = ConfusionMatrix.from_array([[1, 2], [3, 4]])
-    assert (matrix.labels, matrix.shape, len(matrix), matrix[1, 0]) == ((0, 1), (2, 2), 2, 3)
+    assert matrix.labels == (0, 1)
+    assert matrix.shape == (2, 2)
+    assert len(matrix) == 2
+    assert matrix[1, 0] == 3
     assert matrix.ravel().tolist() == [cell for row in matrix for cell in row] == [1, 2, 3, 4]
     assert matrix == ConfusionMatrix.from_counts(tn=1, fp=2, fn=3, tp=4)
-    assert (np.asarray(matrix).dtype, matrix.__array__(np.float32).dtype) == (np.int64, np.float32)
+    assert np.asarray(matrix).dtype == np.int64
+    assert matrix.__array__(np.float32).dtype == np.float32
     assert ConfusionMatrix.from_array([[0.5]]).tolist() == [[0.5]]
     assert matrix != "text"
     assert matrix != ConfusionMatrix.from_array([[1, 2], [3, 5]])
@@ -59,7 +64,8 @@ def test_class_counts():
 
 def test_sums_keep_chosen_labels_and_hidden_rows():
     first, second = confusion_matrix(T, P, labels=["z", "b"]), confusion_matrix(["c"], ["a"])
-    assert ((first + second).labels, (second + first).labels) == (("z", "b", "a", "c"), ("a", "c", "z", "b"))
+    assert (first + second).labels == ("z", "b", "a", "c")
+    assert (second + first).labels == ("a", "c", "z", "b")
     assert (first + second).cell(true="a", predicted="b") == first.cell(true="a", predicted="b") == 2
     assert first.cell(true="z", predicted="b") == 0
     assert np.asarray(first + second).dtype.kind == "i"
@@ -69,7 +75,8 @@ def test_sums_keep_chosen_labels_and_hidden_rows():
 
 def test_zero_division_in_a_score():
     matrix = ConfusionMatrix.from_counts(tp=0, fp=0, tn=3, fn=1)
-    assert (matrix.score("precision"), matrix.score("precision", zero_division=1)) == (0, 1)
+    assert matrix.score("precision") == 0
+    assert matrix.score("precision", zero_division=1) == 1
     assert matrix.score("f1_harmonic_macro", zero_division=1) == pytest.approx(7 / 11)
     nothing = ConfusionMatrix.from_array([[0]])
     assert np.isnan([nothing.score("accuracy"), nothing.score("error_rate")]).all()

@@ -60,7 +60,8 @@ def test_more_of_indicator_rows():
     t, p, w = [[1, 0], [1, 0], [1, 1], [0, 1]], [[1, 0], [1, 1], [1, 1], [1, 1]], [1, 1, 1, 5]
     assert metrics.specificity(t, p, average=None).tolist() == [0, 0.5]
     assert metrics.support(t) == {0: 3, 1: 2}
-    assert (metrics.null_accuracy(t), metrics.null_accuracy(t, sample_weight=w)) == (0.5, 5 / 8)
+    assert metrics.null_accuracy(t) == 0.5
+    assert metrics.null_accuracy(t, sample_weight=w) == 5 / 8
     assert metrics.classification_report(t, p, sample_weight=w).accuracy == 0.25
 
 
@@ -141,11 +142,9 @@ def test_the_report_as_text_and_as_a_dict():
     ]
     as_dict = report.to_dict()
     assert as_dict["classes"]["macro"] == {"precision": 0, "recall": 0, "f1": 0, "support": 1}
-    assert (list(as_dict["averages"]), as_dict["accuracy"], len(report)) == (
-        ["micro", "macro", "weighted"],
-        0.5,
-        2,
-    )
+    assert list(as_dict["averages"]) == ["micro", "macro", "weighted"]
+    assert as_dict["accuracy"] == 0.5
+    assert len(report) == 2
 
 
 @given(columns(st.sampled_from("ab"), st.integers(0, 6), st.sampled_from([0, 0.5, 2])), st.booleans())

@@ -115,9 +115,7 @@ def test_every_ratio_is_registered_with_each_average():
     t, p = [0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0]
     for name, metric in built.items():
         assert metric[1:] == metrics.REGISTRY[name][1:]
-        assert (metric.is_binary, metric.averages_classes) == (
-            split(name)[1] == "binary",
-            split(name)[1] != "binary",
-        )
+        assert metric.is_binary == (split(name)[1] == "binary")
+        assert metric.averages_classes == (split(name)[1] != "binary")
         assert metric.formula(count(t, p), 1, 0) == close(exactly(name, t, p))
     assert built["precision"].formula(count([0, 1], [1, 1]), 0, 1) == 1

@@ -33,7 +33,8 @@ def test_leading_axes_pass_through_every_formula(name):
 
 def test_means_of_a_batch_leave_nan_out_row_by_row():
     values, weights = np.array([[1, np.nan, 3], [2, 4, 9]]), np.array([[0, 5, 0], [1, 1, 0]])
-    assert (formulas.mean(values).tolist(), formulas.mean(values, weights).tolist()) == ([2, 5], [2, 3])
+    assert formulas.mean(values).tolist() == [2, 5]
+    assert formulas.mean(values, weights).tolist() == [2, 3]
 
 
 @pytest.mark.parametrize("container", [list, np.array])

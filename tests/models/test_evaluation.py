@@ -38,7 +38,9 @@ def test_predictions_are_those_of_scaling_inside_each_fold():
         make_pipeline(StandardScaler(), SVC(C=10)), rows[list("xyz")], rows["label"], cv=folds
     )
     assert result.models["svc-rbf"].predictions.rows["prediction"].tolist() == list(expected)
-    assert (result.n_clips, result.n_groups, result.settings["split"]) == (96, 8, "8 folds")
+    assert result.n_clips == 96
+    assert result.n_groups == 8
+    assert result.settings["split"] == "8 folds"
 
 
 def test_a_model_that_only_knows_voices_is_exposed():
@@ -118,7 +120,8 @@ def test_a_leaky_fold_column_is_an_error_and_the_score_stays_honest(moved, metho
     rows = table(16, 6).assign(voice=lambda rows: rows.speaker + 0.5, fold=lambda rows: rows.speaker % 2)
     rows.loc[np.arange(moved) * 2, "fold"] ^= 1
     result = evaluate(rows, models={"watchful": Watchful()}, inflation=False)
-    assert (result.findings[0].code, result.findings[0].severity) == ("shared-group", "error")
+    assert result.findings[0].code == "shared-group"
+    assert result.findings[0].severity == "error"
     assert result.settings["split"] == method
 
 
@@ -171,7 +174,8 @@ def test_out_saves_all_that_repeats_the_run_and_spares_other_files(voices, tmp_p
     for _ in range(2):
         evaluate(voices, pattern=PATTERN, models="knn", seed=3, out=tmp_path / "out")
     saved = json.loads((tmp_path / "out/result.json").read_text())
-    assert (saved["settings"]["seed"], saved["versions"]["numpy"]) == (3, np.__version__)
+    assert saved["settings"]["seed"] == 3
+    assert saved["versions"]["numpy"] == np.__version__
     assert len(load(tmp_path / "out/predictions-knn.csv", "predictions")) == 72
     assert not check_leakage(tmp_path / "out/folds.csv").leaks
     (tmp_path / "folds.csv").write_text("mine")

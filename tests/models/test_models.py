@@ -73,7 +73,8 @@ def test_the_leaderboard_says_which_differences_are_supported():
     ranks = evaluate(
         table(), models=["most-frequent", "svc-linear", "svc-linear(C=0.2)"], inflation=False
     ).leaderboard
-    assert (ranks[2].model, [rank.supported for rank in ranks]) == ("most-frequent", [False, False, True])
+    assert ranks[2].model == "most-frequent"
+    assert [rank.supported for rank in ranks] == [False, False, True]
 
 
 def test_importance_finds_the_family_that_carries_the_label():
@@ -83,11 +84,13 @@ def test_importance_finds_the_family_that_carries_the_label():
     trees, neighbours = result.importance.values()
     for importance in (trees, neighbours):
         tone, noise = importance.families["tone"], importance.families["noise"]
-        assert (tone.together > 0.4, abs(noise.together) < 0.05) == (True, True)
+        assert tone.together > 0.4
+        assert abs(noise.together) < 0.05
         assert tone.permutation == pytest.approx(
             sum(importance.permutation[f"tone_{code}"] for code in range(3))
         )
-    assert (trees.families["tone"].trees > 0.7, neighbours.trees) == (True, None)
+    assert trees.families["tone"].trees > 0.7
+    assert neighbours.trees is None
 
 
 @pytest.mark.parametrize("reduce", ["pca", "pca:3", "tsne"])
@@ -110,7 +113,8 @@ def test_the_codebook_is_learnt_from_each_training_fold_alone(voices, monkeypatc
     )
     settings = FeatureSettings(features="bag-of-features", n_codewords=16)
     result = evaluate(voices, pattern=PATTERN, features=settings, inflation=False)
-    assert (seen, result.settings["features"]["n_features"]) == ([60] * 6, 16)
+    assert seen == [60] * 6
+    assert result.settings["features"]["n_features"] == 16
     with pytest.raises(InputError, match="would leak"):
         extract_features(voices, features=settings)
 
@@ -146,4 +150,5 @@ def test_any_model_text_is_parsed_or_refused(text):
     except InputError:
         assert "(" in text
     else:
-        assert (name in text, all(key in text for key in settings)) == (True, True)
+        assert name in text
+        assert all(key in text for key in settings)

@@ -49,7 +49,8 @@ def test_votes_and_their_ties():
         {"recording": list("rrrsstt"), "label": list("aaaaabb"), "prediction": list("aabbaab"), "speaker": 1}
     )
     voted = score(rows, vote="recording").models["model"].predictions.rows
-    assert (voted["path"].tolist(), voted["prediction"].tolist()) == (list("rst"), list("aba"))
+    assert voted["path"].tolist() == list("rst")
+    assert voted["prediction"].tolist() == list("aba")
     scored = rows.assign(score_a=[1, 1, 0, 0.4, 1, 0.6, 0], score_b=[0, 0, 1, 0.6, 0, 0.4, 1])
     assert score(scored, vote="recording").models["model"].metrics["accuracy"].value == 1
     with pytest.raises(InputError, match="several labels"):
@@ -75,7 +76,9 @@ def test_compare_by_vote():
         predictions(accuracy).assign(recording=lambda rows: rows.speaker + rows.label) for accuracy in (1, 0)
     )
     result = compare(a, b[::-1], vote="recording")
-    assert (result.n_clips, result.n_groups, result.only_a_right) == (36, 12, 36)
+    assert result.n_clips == 36
+    assert result.n_groups == 12
+    assert result.only_a_right == 36
 
 
 @pytest.mark.parametrize(

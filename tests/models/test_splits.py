@@ -85,9 +85,12 @@ def test_the_saved_split_does_not_leak(cli, voices, tmp_path, arguments, parts):
         status, out, _ = cli(
             "split", tmp_path / "v", "--pattern", PATTERN, "--out", tmp_path / "s.csv", "--json", *arguments
         )
-    assert (status, len(json.loads(out)["parts"])) == (0, parts)
+    assert status == 0
+    assert len(json.loads(out)["parts"]) == parts
     result = check_leakage(tmp_path / "s.csv")
-    assert (result.leaks, len(result.sides), sum(result.sides.values())) == (False, parts, 73)
+    assert not result.leaks
+    assert len(result.sides) == parts
+    assert sum(result.sides.values()) == 73
     assert "given" in evaluate(tmp_path / "s.csv", models="knn", inflation=False).settings["split"]
 
 
@@ -102,7 +105,8 @@ def test_a_split_ignores_row_order_and_keeps_the_old_one():
     )
     first, second = (split(each).table.rows.set_index("path").sort_index() for each in (rows, rows[::-1]))
     assert first["split"].equals(second["split"])
-    assert ("fold_original" in first, "fold" in first) == (True, False)
+    assert "fold_original" in first
+    assert "fold" not in first
 
 
 def test_chained_groups_are_explained():

@@ -34,7 +34,9 @@ def test_the_verdict_leads_and_labels_stay_text(written, evaluation, awkward_lab
     places = [words(page).index(title) for title in [*titles, "illustration", "importance", "Worst mistakes"]]
     assert places == sorted(places)
     assert all(label in words(page) for label in awkward_labels)
-    assert ("<b>x" in page, "<i>2" in page, page.count("</script>")) == (False, False, 1)
+    assert "<b>x" not in page
+    assert "<i>2" not in page
+    assert page.count("</script>") == 1
     assert written(evaluation) == page
 
 

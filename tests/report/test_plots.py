@@ -94,4 +94,5 @@ def test_features_that_never_vary_give_no_map(evaluation):
 def test_paths_have_y_upwards():
     assert drawing.line(np.array([0, 0, 0, 1]), np.array([0, 0.5, 1, 1]), 10) == "m0 10 0-10 10 0"
     grid = np.array([[0, 0], [0, 1]])
-    assert (drawing.region(grid, 1), drawing.borders(grid)) == ("M1 0.5h1", "M1 1h1M1 0v1")
+    assert drawing.region(grid, 1) == "M1 0.5h1"
+    assert drawing.borders(grid) == "M1 1h1M1 0v1"

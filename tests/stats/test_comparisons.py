@@ -37,8 +37,10 @@ def test_pairing_finds_what_overlapping_intervals_hide():
     a, b = EQUAL.predict(rng, t, skill), EQUAL.predict(rng, t, skill - 0.4)
     assert stats.interval(t, a, groups=groups).low < stats.interval(t, b, groups=groups).high
     forward, backward = stats.compare(t, a, b, groups=groups), stats.compare(t, b, a, groups=groups)
-    assert (forward.low > 0, forward.p_value < 0.05) == (True, True)
-    assert (backward.low, backward.p_value) == (-forward.high, forward.p_value)
+    assert forward.low > 0
+    assert forward.p_value < 0.05
+    assert backward.low == -forward.high
+    assert backward.p_value == forward.p_value
 
 
 def test_nothing_to_tell():
@@ -60,6 +62,7 @@ def test_against_the_null_model():
     rng = np.random.default_rng(0)
     t, p, groups = EQUAL.sample(rng, 12)
     skilled = stats.compare_to_null(t, p, groups=groups)
-    assert (skilled.b, skilled.low > 0) == (metrics.null_accuracy(t), True)
+    assert skilled.b == metrics.null_accuracy(t)
+    assert skilled.low > 0
     guesses = (stats.compare_to_null(t, rng.permutation(p), groups=groups) for _ in range(200))
     assert np.mean([guess.low > 0 for guess in guesses]) <= 0.025

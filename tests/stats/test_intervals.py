@@ -58,7 +58,9 @@ def test_auc_is_averaged_over_folds():
 
 def test_two_opposite_speakers_give_a_very_wide_interval():
     result = stats.interval([1] * 100, [1] * 50 + [0] * 50, groups=["A"] * 50 + ["B"] * 50)
-    assert (result.value, result.low < 0.05, result.high > 0.95) == (0.5, True, True)
+    assert result.value == 0.5
+    assert result.low < 0.05
+    assert result.high > 0.95
 
 
 @pytest.mark.parametrize("name", metrics.REGISTRY)
@@ -78,7 +80,9 @@ def test_fewer_mistakes_never_lower_the_bound():
 
 def test_what_rests_on_one_group_spans_the_whole_range():
     lone = stats.interval([1, 0], [1, 1], groups=["a", "a"])
-    assert (lone.low, lone.high, str(lone)) == (0, 1, "0.500 (one group)")
+    assert lone.low == 0
+    assert lone.high == 1
+    assert str(lone) == "0.500 (one group)"
     assert (
         str(stats.interval([1, 0, 0], [1, 0, 0], metric="recall", groups=list("abc")))
         == "1.000 [0.000, 1.000]"
