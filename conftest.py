@@ -1,8 +1,10 @@
 """Shared fixtures. Tests use their own cache, and property tests are seeded."""
 
 import os
+import re
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -10,6 +12,7 @@ from hypothesis import HealthCheck, Phase, settings
 pytest_plugins = ["pytester"]
 
 ROOT = Path(__file__).parent
+OPTIONAL = re.compile("could not import 'torch'|needs the public corpora")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -22,8 +25,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
 
 
@@ -61,7 +64,7 @@ def corpora():
 @pytest.fixture(scope="session")
 def voices(tmp_path_factory):
     """Synthetic voices: 6 speakers say 4 vowels 3 times each."""
-    from voxeval.data.synthetic import write_corpus
+    from voxeval.audio.synthetic import write_corpus
 
     folder = tmp_path_factory.mktemp("corpus") / "voices"
     write_corpus(folder, speakers=6, takes=3)
@@ -79,3 +82,60 @@ def cli(capsys):
         return ended.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def example_result(voices):
+    import voxeval
+
+    options = {"pattern": "{label}/{speaker}_*", "features": "log-mel-bands", "models": "knn"}
+    return voxeval.evaluate(voices, importance=True, **options)
+
+
+@pytest.fixture(autouse=True)
+def _examples(request):
+    """Give the docstrings' examples a folder with 'voices' and two tables in it, and a 'result' to plot."""
+    if not isinstance(request.node, pytest.DoctestItem):
+        return
+    from teams import predictions
+
+    folder, voices, monkeypatch, names = map(
+        request.getfixturevalue, ["tmp_path", "voices", "monkeypatch", "doctest_namespace"]
+    )
+    monkeypatch.chdir(folder)
+    (folder / "voices").symlink_to(voices)
+    predictions().to_csv("validation.csv", index=False)
+    predictions(speakers=[20]).drop(columns="prediction").to_csv("train.csv", index=False)
+    if ".plots." in request.node.name:
+        names["result"] = request.getfixturevalue("example_result")
+
+
+@pytest.fixture(autouse=True)
+def _registries():
+    """Forget the metrics and feature sets that a test adds."""
+    from voxeval.features import registry as features
+    from voxeval.metrics import registry as metrics
+
+    with patch.dict(features._registered), patch.dict(metrics._registered):
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With --no-skips, only a test that lacks something which CI need not have may skip."""
+    report = yield
+    if report.skipped and item.config.getoption("no_skips") and not OPTIONAL.search(str(report.longrepr)):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    if report.skipped and collector.config.getoption("no_skips"):
+        report.outcome = "failed"
+    return report
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that skips unexpectedly.")

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from voxeval.data.synthetic import PATTERN, write_corpus
+from voxeval.audio.synthetic import PATTERN, write_corpus
 from voxeval.gate.baselines import read_baseline
 
 EVALUATE = [

@@ -10,7 +10,7 @@ import soundfile
 from timing import duration, header, row
 
 import voxeval
-from voxeval.data.synthetic import RATE, Voice
+from voxeval.audio.synthetic import RATE, Voice
 
 
 def write(folder, clips):

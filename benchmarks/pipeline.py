@@ -20,7 +20,6 @@ from threadpoolctl import threadpool_limits
 from timing import duration, header, row, seconds
 
 import voxeval
-from voxeval.features.frames import MelFrontEnd
 
 RAVDESS, FSDD = map(Path, sys.argv[1:3])
 
@@ -70,12 +69,15 @@ def mfcc():
         soundfile.read(file, dtype="float32", always_2d=True)[0][:, 0].copy()
         for file in RAVDESS.glob("Actor_0*/*")
     ]
-    ours = MelFrontEnd(voxeval.FeatureSettings(window_ms=32))  # audioFlux takes only powers of two
+    ours = voxeval.FeatureSettings(features="mfcc", window_ms=32)  # audioFlux takes only powers of two
     bands = audioflux.BFT(
         num=40, radix2_exp=9, samplate=16_000, slide_length=160,
         scale_type=SpectralFilterBankScaleType.MEL, data_type=SpectralDataType.POWER,
     )  # fmt: skip
     cepstra = audioflux.XXCC(40)
+
+    def by_voxeval(samples):
+        return ours.spectrogram.log_mel(samples) @ ours.dct
 
     def by_audioflux(samples):
         power = bands.bft(samples, result_type=1)
@@ -84,7 +86,8 @@ def mfcc():
 
     with threadpool_limits(1):
         times = [
-            seconds(lambda each=each: [each(clip) for clip in clips], 2) for each in (ours.mfcc, by_audioflux)
+            seconds(lambda each=each: [each(clip) for clip in clips], 2)
+            for each in (by_voxeval, by_audioflux)
         ]
     report("MFCCs of decoded audio", *times, "audioFlux")
 

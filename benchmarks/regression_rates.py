@@ -10,7 +10,7 @@ from timing import header, row
 from voxeval import Table
 from voxeval.gate.config import Baseline
 from voxeval.gate.regression import judge_regression
-from voxeval.models.scoring import Scorer
+from voxeval.scoring.scored import ScoredTable
 
 SPEAKERS = np.repeat(np.arange(24), 60)
 CLIPS = pd.DataFrame({"path": [f"{number}.wav" for number in range(len(SPEAKERS))], "label": "right"})
@@ -34,7 +34,8 @@ def failure_rate(accuracy, drop, shared, runs):
             for luck, level in zip(own, (accuracy, accuracy - drop), strict=True)
         )
         failures += (
-            judge_regression("accuracy", Baseline(file=""), Scorer(new, SPEAKERS), old).outcome == "failed"
+            judge_regression("accuracy", Baseline(file=""), ScoredTable.of(new, SPEAKERS), old).outcome
+            == "failed"
         )
     return failures / runs
 

@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 from sklearn.neighbors import KNeighborsClassifier
 
 from voxeval import InputError, evaluate, runtime
-from voxeval.data.synthetic import PATTERN
+from voxeval.audio.synthetic import PATTERN
 
 
 @pytest.fixture(scope="module")

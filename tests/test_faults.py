@@ -19,7 +19,7 @@ from joblib import Parallel, delayed
 
 import voxeval
 from voxeval import InputError, evaluate, runtime
-from voxeval.data.synthetic import PATTERN
+from voxeval.audio.synthetic import PATTERN
 from voxeval.errors import SlowModelWarning
 from voxeval.gate.config import Gate, read_gates
 from voxeval.gate.rules import rules_of

@@ -1,8 +1,13 @@
 """The one error that voxeval raises for unusable input, and helpers to word it."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
+
+_IN_A_GATE = ContextVar("in a gate", default=False)
 
 
 class InputError(ValueError):
@@ -51,6 +56,26 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> str:
     return f"There is no {kind} {name!r}.{guess} Choose from: {listing(choices.values(), limit=12)}."
 
 
+def option(name: str, value: str = "") -> str:
+    """Write an option as the user gives it: as a flag or, while a gate runs, as a key.
+
+    >>> option("audio_dir"), option("layout", "esc")
+    ('--audio-dir', '--layout esc')
+    """
+    if _IN_A_GATE.get():
+        return f'{name} = "{value}"' if value else f"the key '{name}'"
+    return f"--{name.replace('_', '-')} {shlex.quote(value) if value else ''}".strip()
+
+
+@contextmanager
+def options_as_keys() -> Iterator[None]:
+    token = _IN_A_GATE.set(True)
+    try:
+        yield
+    finally:
+        _IN_A_GATE.reset(token)
+
+
 def printable(value: object) -> str:
     """Spell control characters out, so that a label cannot steer the terminal."""
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(value))
@@ -64,3 +89,10 @@ def require(module: str, extra: str, purpose: str) -> Any:
         raise InputError(
             f"{purpose} needs {module}. Install the '{extra}' extra: pip install '.[{extra}]'"
         ) from None
+
+
+def refuse_unknown(kind: str, names: Iterable[object], known: Collection[object], place: object = "") -> None:
+    """Raise for the first name that is not known."""
+    for name in names:
+        if name not in known:
+            raise InputError(f"{place}: {unknown(kind, name, known)}".removeprefix(": "))

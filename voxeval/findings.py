@@ -1,9 +1,8 @@
 """What every check yields. The terminal, JSON and pytest only display these."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from importlib import import_module
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from voxeval.errors import InputError
 
@@ -13,7 +12,15 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 @dataclass(frozen=True)
 class Place:
-    """Where a finding applies. Rows are numbered as a spreadsheet shows them; cells and lines from 1."""
+    """Where a finding applies.
+
+    Parameters
+    ----------
+    file, column : str, optional
+        The file, and a table's column.
+    row, cell, line : int, optional
+        Rows are numbered as a spreadsheet shows them, and a notebook's cells and lines from 1.
+    """
 
     file: str | None = None
     row: int | None = None
@@ -34,7 +41,21 @@ class Place:
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that a check found. ``code`` is stable, so programs may rely on it."""
+    """One thing that a check found.
+
+    Parameters
+    ----------
+    code : str
+        Stable, so programs may rely on it.
+    severity : {"error", "warning", "info"}
+        An error fails a run.
+    message, remedy : str
+        What was found, and what to do next.
+    place : Place
+        The file, row, column, cell or line.
+    evidence : mapping
+        The facts behind the message, as JSON values.
+    """
 
     code: str
     severity: Severity
@@ -46,6 +67,11 @@ class Finding:
     def __str__(self) -> str:
         where = f"{self.place}: " if str(self.place) else ""
         return f"{where}{self.message} {self.remedy}".strip()
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether it tells of something that was not checked, rather than of a fault."""
+        return self.code.endswith(("not-checked", "not-analysed", "not-judged"))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the finding as JSON values, with the place's fields at the top level."""
@@ -61,7 +87,13 @@ class Finding:
 
 
 class FindingsError(InputError):
-    """Input that is unusable for several reasons, all reported at once."""
+    """Input that is unusable for several reasons, all reported at once.
+
+    Parameters
+    ----------
+    findings : iterable of Finding
+        The reasons, which stay at hand as ``findings``.
+    """
 
     SHOWN = 20
 
@@ -76,11 +108,16 @@ class FindingsError(InputError):
         return "\n".join(lines)
 
 
-class Shown:
-    """Lets a result show itself in a notebook. The view is named, not imported, since it lies in a higher layer."""
+class Result:
+    """What a job returns: a dataclass with ``findings``, which shows itself in a notebook."""
 
-    def _repr_html_(self) -> str:
-        return str(import_module("voxeval.report.notebook").notebook_html(self))
+    subject: ClassVar[str] = "check"  # what a page calls it
+    findings: tuple[Finding, ...]
+    _repr_html_: ClassVar[Callable[["Result"], str]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``--json`` prints."""
+        return {**vars(self), "findings": [finding.to_dict() for finding in self.findings]}
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:

@@ -15,8 +15,9 @@ from typing import Any, TypeVar
 
 from voxeval.errors import InputError, require
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _PATIENCE = 10  # seconds
 _LARGEST_BATCH = 64
 _ITEMS_FOR_PROCESSES = 1000  # with fewer, starting them costs more than it saves
@@ -47,7 +48,7 @@ class Runtime:
 
     @property
     def workers(self) -> int:
-        from joblib import cpu_count
+        from loky import cpu_count
 
         return self.jobs if self.jobs and self.jobs > 0 else int(cpu_count())
 
@@ -70,8 +71,8 @@ class Runtime:
                     _pool(self.workers).submit(_load, module)
 
     def map_items(
-        self, work: Callable[[Sequence[Task]], list[Result]], items: Sequence[Task], doing: str
-    ) -> Iterator[Result]:
+        self, work: Callable[[Sequence[Item]], list[Output]], items: Sequence[Item], doing: str
+    ) -> Iterator[Output]:
         """Work through small items in batches. Very many go to processes, as Python's lock holds threads up."""
         size = min(_LARGEST_BATCH, 1 + len(items) // 32)
         batches = [items[start : start + size] for start in range(0, len(items), size)]
@@ -79,8 +80,8 @@ class Runtime:
             yield from results
 
     def map(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], doing: str, *, processes: bool = False
-    ) -> Iterator[Result]:
+        self, work: Callable[[Item], Output], tasks: Sequence[Item], doing: str, *, processes: bool = False
+    ) -> Iterator[Output]:
         """Yield results in order. A terminal shows progress."""
         if not tasks:
             return
@@ -103,11 +104,13 @@ class Runtime:
 
 
 def _on_threads(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
-) -> Generator[Result, None, None]:
+    work: Callable[[Item], Output], tasks: Sequence[Item], jobs: int
+) -> Generator[Output, None, None]:
     from concurrent.futures import ThreadPoolExecutor
 
-    libraries = _libraries(len(sys.modules))
+    from threadpoolctl import ThreadpoolController
+
+    libraries = ThreadpoolController()
     openmp = libraries.select(user_api="openmp")  # it keeps a limit for each thread apart
     pool = ThreadPoolExecutor(jobs, initializer=lambda: openmp.limit(limits=1))
     with libraries.limit(limits=1):
@@ -119,10 +122,12 @@ def _on_threads(
 
 @lru_cache(1)
 def _pool(jobs: int) -> Any:
-    """A pool of our own: joblib's shared one would break the caller's later use of joblib."""
-    from joblib.externals.loky import ProcessPoolExecutor
+    """Unlike the standard library's workers, loky's do not run the caller's script again."""
+    from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),))
+    return ProcessPoolExecutor(
+        jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),), env=ONE_THREAD
+    )
 
 
 def _follow(parent: int) -> None:
@@ -139,22 +144,18 @@ def _follow(parent: int) -> None:
 
 
 def _on_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int
-) -> Generator[Result, None, None]:
-    from joblib.externals.loky import BrokenProcessPool
+    work: Callable[[Item], Output], tasks: Sequence[Item], jobs: int
+) -> Generator[Output, None, None]:
+    from loky import BrokenProcessPool
 
     futures: list[Any] = []
     done = 0
     try:
-        futures = [_pool(jobs).submit(_single_threaded, task, work) for task in tasks][::-1]
+        futures = [_pool(jobs).submit(work, task) for task in tasks][::-1]
         while futures:
             yield futures.pop().result()
             done += 1
-    except (
-        BrokenProcessPool,
-        OSError,
-        NotImplementedError,
-    ):  # a worker was killed, or none can start: finish here
+    except (BrokenProcessPool, OSError, NotImplementedError):  # a worker was killed, or none can start
         _pool.cache_clear()
         yield from _on_threads(work, tasks[done:], jobs)
     finally:
@@ -162,17 +163,9 @@ def _on_processes(
             future.cancel()
 
 
-@lru_cache(1)
-def _libraries(n_modules: int) -> Any:
-    """Looking for them takes milliseconds, so look again only after an import."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 def _on_cluster(
-    work: Callable[[Task], Result], tasks: Sequence[Task], address: str
-) -> Generator[Result, None, None]:
+    work: Callable[[Item], Output], tasks: Sequence[Item], address: str
+) -> Generator[Output, None, None]:
     dask = require("distributed", "dask", "A scheduler")
     try:
         client = dask.Client(address, timeout=_PATIENCE, set_as_default=False)
@@ -197,12 +190,12 @@ def _load(module: str) -> None:
     import_module(module)
 
 
-def _given(value: Result) -> Result:
+def _given(value: Output) -> Output:
     return value
 
 
-def _single_threaded(task: Task, work: Callable[[Task], Result]) -> Result:
-    _libraries(len(sys.modules)).limit(
-        limits=1
-    )  # not undone: the worker's other threads may be at such work too
+def _single_threaded(task: Item, work: Callable[[Item], Output]) -> Output:
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)  # not undone: the worker's other threads may be at such work too
     return work(task)

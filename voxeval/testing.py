@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from voxeval.data.loading import Source
-from voxeval.data.schemas import SCORE_PREFIX
 from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.metrics.inputs import Column, check_rows, read_numbers
 from voxeval.metrics.labels import compact, read_flat_labels, read_pair
+from voxeval.tasks.base import SCORE_PREFIX
 
 __all__ = [
     "assert_better_than_null",
@@ -27,7 +27,28 @@ def predictions_table(
     scores: dict[Any, Column] | None = None,
     **columns: Column,
 ) -> pd.DataFrame:
-    """Build a predictions table from arrays. ``scores`` maps a class to its scores; ``groups`` becomes ``speaker``."""
+    """Build a predictions table from arrays.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted labels.
+    groups : array-like, optional
+        It becomes the column ``speaker``.
+    scores : dict, optional
+        Each class's scores, by its label.
+    **columns
+        Any other columns, such as ``path``.
+
+    Returns
+    -------
+    pandas.DataFrame
+
+    Examples
+    --------
+    >>> list(predictions_table([0, 1], [0, 0], groups=["ann", "bo"], scores={1: [0.1, 0.4]}))
+    ['label', 'prediction', 'speaker', 'score_1']
+    """
     read_pair(y_true, y_pred)
     table = {}
     for name, values in {"label": y_true, "prediction": y_pred, "speaker": groups, **columns}.items():
@@ -49,9 +70,20 @@ def _labels(values: Column, name: str) -> Any:
 
 
 def assert_gate(predictions: Source | None = None, **keys: Any) -> None:
-    """Run all of a gate's rules. The keywords are those of a section of ``voxeval.toml``.
+    """Run all of a gate's rules, and raise their failures as one ``AssertionError``.
 
-    As there, leakage is checked against ``train`` unless ``leakage=False``.
+    Parameters
+    ----------
+    predictions : path, data frame or Table, optional
+        Leave it out for a gate of ``data`` and a ``model``.
+    **keys
+        Those of a section of ``voxeval.toml``. As there, leakage is checked against ``train`` unless
+        ``leakage=False``.
+
+    Examples
+    --------
+    >>> table = predictions_table([0, 1] * 40, [0, 1] * 40, groups=sorted("abcdefgh" * 10))
+    >>> assert_gate(table, leakage=False, min={"f1_macro": 0.9})
     """
     __tracebackhide__ = True
     raise_failures(verdicts_of({"predictions": predictions, **keys}))
@@ -65,10 +97,21 @@ def assert_scores(
     scores: dict[Any, Column] | None = None,
     **limits: Any,
 ) -> None:
-    """Check ``min``, ``max``, their ``_bound`` forms, ``classes`` or ``min_support``.
+    """Check limits on the scores of some predictions.
 
-    ``groups=None`` declares the rows independent.
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted labels.
+    groups : array-like or None
+        Each row's speaker or recording. None declares the rows independent.
+    scores : dict, optional
+        Each class's scores, by its label.
+    **limits
+        A gate's ``min``, ``max``, ``min_bound``, ``max_bound``, ``classes`` or ``min_support``.
 
+    Examples
+    --------
     >>> assert_scores([0, 1, 1, 1], [0, 1, 1, 0], groups=list("aabb"), min={"accuracy": 0.7})
     """
     __tracebackhide__ = True
@@ -78,14 +121,39 @@ def assert_scores(
 
 
 def assert_better_than_null(y_true: Column, y_pred: Column, *, groups: Column | None) -> None:
-    """Check that the accuracy beats always guessing the most frequent class, by a paired test over groups."""
+    """Check that the predictions beat the null model, by a paired test over groups.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted labels.
+    groups : array-like or None
+        Each row's speaker or recording. None declares the rows independent.
+
+    Examples
+    --------
+    >>> assert_better_than_null([0, 1] * 40, [0, 1] * 40, groups=sorted("abcdefgh" * 10))
+    """
     __tracebackhide__ = True
     keys = {"predictions": predictions_table(y_true, y_pred, groups=groups), "independent": groups is None}
     raise_failures(verdicts_of(keys, kinds=["null"]))
 
 
 def assert_no_leakage(train: Source, validation: Source, **keys: Any) -> None:
-    """Check that no group, file, audio or feature row is on both sides. Neither needs labels."""
+    """Check that no group, file, audio or feature row is on both sides.
+
+    Parameters
+    ----------
+    train, validation : path, data frame or Table
+        Neither needs labels.
+    **keys
+        A gate's keys, such as ``group``.
+
+    Examples
+    --------
+    >>> train, validation = pd.DataFrame({"speaker": ["ann"]}), pd.DataFrame({"speaker": ["bo"]})
+    >>> assert_no_leakage(train, validation, audio_match=False)
+    """
     __tracebackhide__ = True
     raise_failures(
         verdicts_of({"predictions": validation, "train": train, **keys}, kinds=["leakage"], scored=False)

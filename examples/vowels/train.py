@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import voxeval
-from voxeval.data.synthetic import write_corpus
+from voxeval.audio.synthetic import write_corpus
 
 out = Path(__file__).parent / "out"
 write_corpus(out / "voices", speakers=24, takes=4)  # synthetic voices

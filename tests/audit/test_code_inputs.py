@@ -126,8 +126,8 @@ def test_an_ignored_code_does_not_fail_the_run(cli, tmp_path):
         (["study.py", "--select", "tuned-on-tset"], "Did you mean 'tuned-on-test'?"),
         (["missing.py"], "no such file"),
         (["empty"], "no .py or .ipynb file"),
-        (["study.py", "--sarif", "study.py"], "would write over"),
-        (["study.py", "--sarif", "empty"], "cannot be written"),
+        (["study.py", "--sarif", "study.py"], "did not write it"),
+        (["study.py", "--sarif", "empty"], "is a folder"),
     ],
 )
 def test_unusable_input(cli, tmp_path, monkeypatch, arguments, message):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import voxeval
-from voxeval.data.synthetic import PATTERN
+from voxeval.audio.synthetic import PATTERN
 
 
 def test_evaluate_prints_the_scores(cli, voices):

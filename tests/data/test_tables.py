@@ -188,7 +188,7 @@ def test_a_kaldi_folder(tmp_path):
         ["/abs/two.flac", "b", "m", "sad"],
     ]
     assert table.groups == ("speaker", "recording")
-    assert table.segments()[1].tolist() == [1.5, np.inf]
+    assert table.segments[1].tolist() == [1.5, np.inf]
     written(tmp_path, f"r1 touch {tmp_path}/ran |\n", "wav.scp")
     with pytest.raises(InputError, match=r"wav\.scp, line 1.*never runs"):
         load(tmp_path, label="emo")

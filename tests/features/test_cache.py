@@ -9,7 +9,7 @@ import pytest
 
 from voxeval import FeatureSettings, InputError, extract_features, load
 from voxeval.features import scan
-from voxeval.features.extraction import feature_families
+from voxeval.features.tables import feature_families
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from voxeval import FeatureSettings, InputError, extract_features
-from voxeval.data.synthetic import Voice
+from voxeval.audio.synthetic import Voice
 
 MFCC = partial(FeatureSettings, features="mfcc")
 

@@ -4,8 +4,8 @@ import pytest
 import soundfile
 
 from voxeval import FeatureSettings, evaluate, extract_features
-from voxeval.features.extraction import feature_families
-from voxeval.features.summaries import part_means, percentiles
+from voxeval.features.tables import feature_families
+from voxeval.features.voice import part_means, percentiles
 
 
 def features_of(tmp_path, samples, name):
@@ -58,4 +58,4 @@ def test_the_default_features_on_real_voices(corpora, corpus, label, least):
     result = evaluate(
         corpora / corpus, layout=corpus, label=label, models="svc-rbf", audio_match=False, inflation=False
     )
-    assert result.leaderboard[0].accuracy.value >= least
+    assert result.leaderboard[0].score.value >= least

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voxeval import check_leakage, evaluate, extract_features
-from voxeval.data.synthetic import PATTERN, RATE, Voice
-from voxeval.leakage import matching
-from voxeval.leakage.neighbours import nearest
+from voxeval.audio.synthetic import PATTERN, RATE, Voice
+from voxeval.leakage.matching import copies as matching
+from voxeval.leakage.matching.neighbours import nearest
 from voxeval.runtime import Runtime
 
 

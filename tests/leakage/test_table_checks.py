@@ -91,7 +91,7 @@ def test_the_cost_of_a_leak(cli, tmp_path):
     )
     rows.assign(guess=["a"] * 20 + ["a", "b"] * 20).to_csv(tmp_path / "validation.csv", index=False)
     cost = check_leakage(tmp_path / "train.csv", tmp_path / "validation.csv", prediction="guess").cost
-    assert {name: (each.n_clips, each.accuracy.value) for name, each in cost.items()} == {
+    assert {name: (each.n_clips, each.score.value) for name, each in cost.items()} == {
         "leaked": (20, 1),
         "clean": (40, 0.5),
     }

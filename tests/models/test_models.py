@@ -15,8 +15,9 @@ from voxeval import (
     evaluate,
     extract_features,
 )
-from voxeval.data.synthetic import PATTERN
-from voxeval.models.estimators import KINDS, parse_model
+from voxeval.audio.synthetic import PATTERN
+from voxeval.models.builtin import KINDS
+from voxeval.models.specs import parse_model
 
 
 def table(signal=3.0, speakers=8):
@@ -30,7 +31,7 @@ def table(signal=3.0, speakers=8):
 
 
 def accuracy(result):
-    return result.leaderboard[0].accuracy.value
+    return result.leaderboard[0].score.value
 
 
 @pytest.mark.parametrize("name", [*KINDS, "sklearn.naive_bayes:GaussianNB(var_smoothing=0.01)"])
@@ -62,11 +63,13 @@ def test_a_hard_margin_needs_separable_classes():
 def test_settings_and_tuning():
     models = ["svc-rbf(gamma=1000)", "svc-rbf(gamma=[1000, 0.1])"]
     result = evaluate(table(), models=models, folds=2, inflation=False)
-    assert [(rank.model, rank.accuracy.value > 0.8) for rank in result.leaderboard] == [
+    assert [(rank.model, rank.score.value > 0.8) for rank in result.leaderboard] == [
         (models[1], True),
         (models[0], False),
     ]
-    assert "GridSearchCV" in evaluate(table(), models="knn", tune=True, folds=2).settings["models"]["knn"]
+    assert (
+        "GridSearchCV" in evaluate(table(), models="knn", tune=True, folds=2).settings.training.models["knn"]
+    )
 
 
 def test_the_leaderboard_says_which_differences_are_supported():
@@ -114,7 +117,7 @@ def test_the_codebook_is_learnt_from_each_training_fold_alone(voices, monkeypatc
     settings = FeatureSettings(features="bag-of-features", n_codewords=16)
     result = evaluate(voices, pattern=PATTERN, features=settings, inflation=False)
     assert seen == [60] * 6
-    assert result.settings["features"]["n_features"] == 16
+    assert result.settings.training.features.n_features == 16
     with pytest.raises(InputError, match="would leak"):
         extract_features(voices, features=settings)
 
@@ -132,7 +135,7 @@ def test_a_bag_is_a_histogram():
         ({"models": "svc-rbf(C=-1)"}, "'C' parameter"),
         ({"models": "svc-rbf(C=open('x'))"}, "cannot be read"),
         ({"models": "gradient-boosting(early_stopping=true)"}, "without regard for their groups"),
-        ({"models": "math:sqrt"}, "not a scikit-learn estimator"),
+        ({"models": "math:pi"}, "Name a scikit-learn estimator"),
         ({"reduce": "umap"}, "Use pca"),
         ({"reduce": "pca:99"}, "Ask for fewer"),
         ({"reduce": "pca", "importance": True}, "differ from fold to fold"),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import voxeval
-from voxeval.data.synthetic import PATTERN
+from voxeval.audio.synthetic import PATTERN
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,11 @@ import pytest
 from teams import GATE, predictions
 
 import voxeval
+from voxeval.audio.synthetic import PATTERN
 from voxeval.audit.scores import audit_scores
-from voxeval.data.synthetic import PATTERN
 from voxeval.findings import Finding, Place
 from voxeval.report.html import check_report_file, write_report
-from voxeval.report.notebook import notebook_html
+from voxeval.report.html.pages import fragment as notebook_html
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_too_many_classes_for_a_matrix_give_the_common_mistakes(written, scored)
 def test_a_leak_is_shown_with_what_it_is_worth(written):
     result = voxeval.check_leakage(predictions(speakers=range(2)), predictions(speakers=range(6)))
     text = words(written(result))
-    assert all(f"{name} {share.accuracy}" in text for name, share in result.cost.items())
+    assert all(f"{name} {share.score}" in text for name, share in result.cost.items())
     assert "What the leak is worth" in text
 
 
@@ -134,9 +134,9 @@ def test_the_gate_writes_a_page(pytester):
 
 
 def test_a_run_without_a_report_loads_no_plot():
-    code = "import sys, voxeval.models.evaluation, voxeval.report.notebook; print(*sys.modules)"
+    code = "import sys, voxeval.workflows.evaluate, voxeval.report.html.pages; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"matplotlib", "voxeval.models.diagnosis", "voxeval.models.projection"} & set(loaded)
+    assert not {"matplotlib", "voxeval.scoring.projection"} & set(loaded)
 
 
 def test_checking_a_file_name_loads_nothing_heavy():

@@ -8,9 +8,9 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import voxeval
-from voxeval.models import diagnosis, projection
 from voxeval.report import plots
 from voxeval.report.html import drawing
+from voxeval.scoring import projection
 
 NAMING_CLASSES = [
     "confusion_matrix",
@@ -63,7 +63,7 @@ def test_thinned_curves_keep_their_areas_and_one_column_serves_two_classes():
         "score_b": scores,
     }
     card = voxeval.score(pd.DataFrame(table), independent=True).models["model"]
-    curves = diagnosis.class_curves(card, ["a", "b"])
+    curves = card.breakdown.curves(["a", "b"])
     for label, ranked in {"a": (~true, -scores), "b": (true, scores)}.items():
         for curve, reference in zip(curves[label][:2], (roc_auc_score, average_precision_score), strict=True):
             assert len(curve.x) < 310
@@ -74,12 +74,12 @@ def test_thinned_curves_keep_their_areas_and_one_column_serves_two_classes():
 def test_the_surest_mistakes_come_first():
     table = {"label": list("aabb"), "prediction": list("baaa"), "score_b": [0.6, 0.1, 0.05, 0.3]}
     card = voxeval.score(pd.DataFrame(table).assign(path=list("wxyz")), independent=True).models["model"]
-    worst = diagnosis.worst_mistakes(card, 2)
+    worst = card.worst_mistakes(2)
     assert [(each.clip, round(each.margin, 2)) for each in worst] == [("y", 0.9), ("z", 0.4)]
 
 
 def test_the_kernels_regions_lie_under_their_own_points(evaluation):
-    points, classes, regions, _ = projection.kernel_boundaries(evaluation)
+    points, classes, regions, *_ = evaluation.projections.boundaries
     columns, rows = (points * projection.GRID).astype(int).T
     assert all((grid[rows, columns] == classes.codes).mean() > 0.5 for grid in regions.values())
 
@@ -88,7 +88,7 @@ def test_features_that_never_vary_give_no_map(evaluation):
     table = evaluation.features
     flat = replace(table, rows=table.rows.assign(**dict.fromkeys(table.features, 1.0)))
     with pytest.raises(voxeval.InputError, match="two features that vary"):
-        projection.tsne_map(replace(evaluation, features=flat))
+        plots.tsne_map(replace(evaluation, features=flat))
 
 
 def test_paths_have_y_upwards():

@@ -1,1 +1,5 @@
 """Audit other teams' work: their metric functions, their evaluation code and their reported numbers."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

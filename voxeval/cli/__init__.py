@@ -6,14 +6,13 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from voxeval.runtime import ONE_THREAD
+
 
 def run() -> None:
     """The program, with the settings that are only right for a process of our own."""
-    gc.set_threshold(
-        100_000, 50
-    )  # loading the libraries makes a million objects that no collection could free
-    for library in ("OMP", "OPENBLAS", "MKL"):  # so that --jobs bounds every thread
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 50)  # loading the libraries makes a million objects that are never garbage
+    os.environ.update(ONE_THREAD | os.environ)  # so that --jobs bounds every thread
     try:
         main()
     finally:

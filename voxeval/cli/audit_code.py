@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from voxeval.cli import options as opt
 from voxeval.cli.output import finish
-from voxeval.errors import InputError
-from voxeval.storage import json_text, write_text
+from voxeval.storage import check_output, json_text, marked, write_text
 
 
 def code(
@@ -29,12 +28,9 @@ def code(
     from voxeval.report.audit_code import code_audit
     from voxeval.report.sarif import sarif_log
 
-    if sarif and sarif.is_file() and sarif.stat().st_size and b'"voxeval"' not in sarif.read_bytes()[:1000]:
-        raise InputError(f"--sarif would write over {sarif}. Give it a file of its own, such as audit.sarif.")
+    if sarif:
+        check_output(sarif, marked('"driver": {\n          "name": "voxeval"'))
     result = audit_code(*paths, select=select or (), ignore=ignore or ())
     if sarif:
-        try:
-            write_text(sarif, json_text(sarif_log(result)))
-        except (OSError, ValueError) as error:
-            raise InputError(f"{sarif} cannot be written: {error}. Give --sarif another file.") from error
+        write_text(sarif, json_text(sarif_log(result)))
     finish(result, code_audit(result), json, reporting)

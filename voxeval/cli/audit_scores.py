@@ -25,9 +25,8 @@ def scores(
     rows: Annotated[Literal["true", "predicted"], Option(help="What the matrix's rows are.")] = "true",
     predictions: Annotated[Path | None, Option(metavar="FILE", help="A predictions table.")] = None,
     positive: opt.Positive = None,
-    label: opt.Label = None,
-    prediction: opt.Prediction = None,
     json: opt.Json = False,
+    columns: opt.Outputs,
     reporting: opt.Reporting,
 ) -> None:
     """Check reported figures against class counts, a confusion matrix or predictions."""
@@ -38,6 +37,6 @@ def scores(
     sizes = None if counts is None else [int(size) for size in counts.split(",")]
     result = audit_scores(
         claims, positives=positives, negatives=negatives, counts=sizes, matrix=matrix, rows=rows,
-        predictions=predictions, positive=positive, label=label, prediction=prediction,
+        predictions=predictions, positive=positive, **columns,
     )  # fmt: skip
     finish(result, scores_audit(result), json, reporting)

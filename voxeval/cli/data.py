@@ -17,17 +17,13 @@ def leakage(
     train: Annotated[Path, Argument(help="The training set, or all the data.", show_default=False)],
     validation: Annotated[Path | None, Argument(help="The validation set.", show_default=False)] = None,
     *,
-    prediction: opt.Prediction = None,
-    independent: opt.Independent = False,
     json: opt.Json = False,
-    reading: opt.ReadingClips,
+    reading: opt.Reading,
     running: opt.Running,
     reporting: opt.Reporting,
 ) -> None:
     """Find speakers, recordings, files and audio that stand on both sides of a split."""
-    result = voxeval.check_leakage(
-        train, validation, prediction=prediction, independent=independent, **reading, **running
-    )
+    result = voxeval.check_leakage(train, validation, **reading, **running)
     finish(result, terminal.leakage(result), json, reporting)
 
 
@@ -44,9 +40,8 @@ def split(
         bool, Option("--leave-one-out", help="Make a fold of each group instead.")
     ] = False,
     seed: opt.Seed = 0,
-    independent: opt.Independent = False,
     json: opt.Json = False,
-    reading: opt.ReadingClips,
+    reading: opt.Reading,
     running: opt.Running,
 ) -> None:
     """Make a split that cannot leak. Default: 70% train, 15% validation and 15% test."""
@@ -58,7 +53,6 @@ def split(
         folds=folds,
         leave_one_out=leave_one_out,
         seed=seed,
-        independent=independent,
         **reading,
         **running,
     )
@@ -70,7 +64,7 @@ def features(
     *,
     out: Annotated[Path, Option(metavar="FILE", help="The table to write: .parquet, .csv or .tsv.")],
     json: opt.Json = False,
-    reading: opt.ReadingClips,
+    reading: opt.Reading,
     settings: opt.Features,
     running: opt.Running,
 ) -> None:
@@ -88,12 +82,11 @@ def validate(
     kind: Annotated[
         Literal["clips", "features", "predictions"] | None, Option(help="Default: told from the columns.")
     ] = None,
-    prediction: opt.Prediction = None,
     json: opt.Json = False,
-    reading: opt.ReadingClips,
+    reading: opt.Reading,
 ) -> None:
     """Check a table, and report every failure by row and column."""
-    result = voxeval.validate(table, kind, prediction=prediction, **reading)
+    result = voxeval.validate(table, kind, **reading)
     finish(result, terminal.validation(result), json)
 
 
@@ -120,5 +113,5 @@ def cache(
     """Show or clear the cached features and fingerprints."""
     result = voxeval.inspect_cache(cache_dir, clear=action == "clear")
     held = f"{counted(result.entries, 'entry', 'entries')}, {result.size / 1e6:,.1f} MB"
-    told = plain(f"{result.folder}: {'cleared ' * (action == 'clear')}{held}")
+    told = plain(f"{result.folder}: {'cleared ' if action == 'clear' else ''}{held}")
     finish(result, [told, *finding_lines(result.findings)], json)

@@ -56,9 +56,8 @@ def evaluate(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Save the result, predictions and folds here.")
     ] = None,
-    independent: opt.Independent = False,
     json: opt.Json = False,
-    reading: opt.ReadingClips,
+    reading: opt.Reading,
     settings: opt.Features,
     running: opt.Running,
     reporting: opt.Reporting,
@@ -77,7 +76,6 @@ def evaluate(
         slices=slices or (),
         seed=seed,
         out=out,
-        independent=independent,
         **reading,
         **running,
     )
@@ -92,10 +90,8 @@ def score(
     vote: opt.Vote = None,
     slices: opt.Slices = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Save the result here.")] = None,
-    prediction: opt.Prediction = None,
-    independent: opt.Independent = False,
     json: opt.Json = False,
-    reading: opt.Reading,
+    reading: opt.ReadingPredictions,
     reporting: opt.Reporting,
 ) -> None:
     """Score any model's predictions, with intervals over groups."""
@@ -106,8 +102,6 @@ def score(
         vote=vote,
         slices=slices or (),
         out=out,
-        prediction=prediction,
-        independent=independent,
         **reading,
     )
     finish(result, terminal.evaluation(result), json, reporting)
@@ -120,10 +114,8 @@ def compare(
     metric: opt.Metric = None,
     positive: opt.Positive = None,
     vote: opt.Vote = None,
-    prediction: opt.Prediction = None,
-    independent: opt.Independent = False,
     json: opt.Json = False,
-    reading: opt.Reading,
+    reading: opt.ReadingPredictions,
     reporting: opt.Reporting,
 ) -> None:
     """Say whether one model is really better than another. Rows are paired by path."""
@@ -133,8 +125,6 @@ def compare(
         metrics=metric or (),
         positive=positive,
         vote=vote,
-        prediction=prediction,
-        independent=independent,
         **reading,
     )
     finish(result, terminal.comparison(result), json, reporting)
@@ -146,15 +136,10 @@ def init(
         Path | None, Argument(help="The training table. Default: found below this folder.")
     ] = None,
     *,
-    label: opt.Label = None,
-    prediction: opt.Prediction = None,
-    group: opt.Group = None,
-    path: opt.PathColumn = None,
     json: opt.Json = False,
+    columns: opt.Roles,
 ) -> None:
     """Look at your predictions and training files, and write a voxeval.toml for pytest."""
-    result = voxeval.init(
-        predictions, train, label=label, prediction=prediction, group=group or (), path=path
-    )
+    result = voxeval.init(predictions, train, **columns)
     wrote = plain(f"Wrote {result.file}. Next: pytest", "bold")
     finish(result, [plain(result.text, "dim"), *finding_lines(result.findings), wrote], json)

@@ -11,6 +11,9 @@ from typing import Annotated, Any, TypedDict, get_args, is_typeddict
 
 from typer import Argument, Option
 
+from voxeval.data.options import OPTIONS
+from voxeval.errors import option
+
 _input, _features, _run, _output = (
     partial(Option, rich_help_panel=panel, show_default=False)
     for panel in ("Input", "Features", "Running", "Output")
@@ -18,15 +21,6 @@ _input, _features, _run, _output = (
 
 Data = Annotated[
     Path, Argument(help="A folder of audio, a clips table or a feature table.", show_default=False)
-]
-Label = Annotated[str | None, _input(metavar="COL", help="The column of true classes.")]
-Prediction = Annotated[str | None, _input(metavar="COL", help="The column of predicted classes.")]
-PathColumn = Annotated[str | None, _input("--path", metavar="COL", help="The column of audio paths.")]
-Group = Annotated[
-    list[str] | None, _input(metavar="COL", help="Keep apart; repeatable. Default: speaker and recording.")
-]
-Independent = Annotated[
-    bool, _input("--independent", help="Declare that no two clips share a speaker or a recording.")
 ]
 Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that one-class metrics are of.")]
 Metric = Annotated[list[str] | None, Option(metavar="NAME", help="Add a registered metric; repeatable.")]
@@ -41,37 +35,28 @@ Jobs = Annotated[int | None, _run(help="The most threads to use. Default: all co
 CacheDir = Annotated[Path | None, _run(metavar="DIR", help="The cache. Default: your cache folder.")]
 Json = Annotated[bool, _output("--json", help="Print one JSON document.")]
 
-_LAYOUTS = "ravdess, fsdd, emodb, crema-d, tess, savee, esc, urbansound8k or speech-commands"
 _FEATURE_SETS = "voice (the default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features"
 
 
-class Reading(TypedDict, total=False):
-    layout: Annotated[
-        str, _input(metavar="NAME", help=f"Read columns from a known corpus's names: {_LAYOUTS}.")
-    ]
-    pattern: Annotated[str, _input(help="Read columns from file names, as in '{label}_{speaker}_{take}'.")]
-    label: Label
-    group: Group
-    path: PathColumn
-    where: Annotated[
-        list[str], _input(metavar="FILTER", help="Keep rows, as in sex=female or age=20..30; repeatable.")
-    ]
-    join: Annotated[Path, _input(metavar="TABLE", help="Add the columns of a table with one row a speaker.")]
-    join_on: Annotated[str, _input(metavar="COL[=COL]", help="Its key, here and there. Default: speaker.")]
+def _flag(name: str) -> Any:
+    """Declare one of the tables' options to typer."""
+    kind, metavar, text = OPTIONS[name]
+    if kind in (list, dict):
+        kind, text = list[str], f"{text} Repeatable."
+    return Annotated[kind, _input(option(name), metavar=metavar, help=text)]
 
 
-class ReadingClips(Reading, total=False):
-    audio_dir: Annotated[
-        Path, _input(metavar="DIR", help="What paths are relative to. Default: the table's folder.")
-    ]
-    feature_columns: Annotated[
-        list[str], _input(metavar="GLOB", help="A table's features, as in 'mfcc_*'; repeatable.")
-    ]
-    skip_unreadable: Annotated[
-        bool, _input("--skip-unreadable", help="Leave out, and count, clips that cannot be read.")
-    ]
-    sample: Annotated[int, _input(metavar="N", help="Draw N clips of each class.")]
-    sample_seed: Annotated[int, _input(min=0, help="The seed of that draw. Default: 0.")]
+def _group(*names: str) -> dict[str, Any]:
+    return {name: _flag(name) for name in names}
+
+
+_OF_CLIPS_ALONE = ("feature_columns", "skip_unreadable")
+Reading = Annotated[dict[str, Any], _group(*OPTIONS)]
+ReadingPredictions = Annotated[
+    dict[str, Any], _group(*(name for name in OPTIONS if name not in _OF_CLIPS_ALONE))
+]
+Roles = Annotated[dict[str, Any], _group("label", "prediction", "path", "group")]
+Outputs = Annotated[dict[str, Any], _group("label", "prediction")]
 
 
 class Features(TypedDict, total=False):
@@ -111,27 +96,34 @@ class Reporting(TypedDict, total=False):
     ]
 
 
+def _options_in(group: Any) -> dict[str, Any]:
+    """A group is a typed dictionary, or a dictionary that is annotated with its options."""
+    if is_typeddict(group):
+        return dict(group.__annotations__)
+    return next((each for each in get_args(group) if isinstance(each, dict)), {})
+
+
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show typer each option of a group as a parameter of its own."""
     signature = inspect.signature(command)
     groups = {
-        name: each.annotation.__annotations__
+        name: options
         for name, each in signature.parameters.items()
-        if is_typeddict(each.annotation)
+        if (options := _options_in(each.annotation))
     }
 
     @wraps(command)
     def gathered(**values: Any) -> None:
         for name, options in groups.items():
-            values[name] = {option: value for option in options if (value := values.pop(option)) is not None}
+            values[name] = {key: value for key in options if (value := values.pop(key)) is not None}
         command(**values)
 
     parameters = [each for name, each in signature.parameters.items() if name not in groups]
-    for option, annotation in (item for options in groups.values() for item in options.items()):
+    for name, annotation in (item for options in groups.values() for item in options.items()):
         kind, declaration = get_args(annotation)
         optional: Any = Annotated[kind | None, declaration]
         parameters.append(
-            inspect.Parameter(option, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=optional)
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=optional)
         )
     gathered.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     gathered.__annotations__ = {each.name: each.annotation for each in parameters}

@@ -2,23 +2,16 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import voxeval
-from voxeval.findings import Finding, errors_in
+from voxeval.findings import Result, errors_in
 from voxeval.storage import json_text
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from voxeval.cli.options import Reporting
-
-
-class Result(Protocol):
-    @property
-    def findings(self) -> tuple[Finding, ...]: ...
-
-    def to_dict(self) -> dict[str, Any]: ...
 
 
 def finish(

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import pooch
 
-from voxeval.errors import InputError, unknown
-from voxeval.findings import Finding
+from voxeval.errors import InputError, refuse_unknown
+from voxeval.findings import Finding, Result
 from voxeval.runtime import Runtime
+from voxeval.storage import check_output
 
 
 class Corpus(NamedTuple):
@@ -32,7 +33,18 @@ CORPORA = {
 
 
 @dataclass(frozen=True)
-class Download:
+class Download(Result):
+    """A corpus on this machine.
+
+    Attributes
+    ----------
+    name : str
+    folder : pathlib.Path
+        Where its clips are.
+    corpus : Corpus
+        Its address, checksum, credit and licence.
+    """
+
     name: str
     folder: Path
     corpus: Corpus
@@ -42,25 +54,35 @@ class Download:
         return {"folder": str(self.folder), **self.corpus._asdict(), "findings": []}
 
 
-def corpus_named(name: str) -> Corpus:
-    if name not in CORPORA:
-        raise InputError(unknown("corpus", name, CORPORA))
-    return CORPORA[name]
-
-
 def fetch(
     name: str, *, out: str | os.PathLike[str] | None = None, cache_dir: str | os.PathLike[str] | None = None
 ) -> Download:
     """Download a corpus, verify its checksum, and unpack it.
 
-    The archive stays in the cache. The folder is ``out``, which must be new or empty, or lies in the cache too.
+    Parameters
+    ----------
+    name : {"ravdess"}
+        The corpus.
+    out : path, optional
+        A new or empty folder. By default the corpus lies in the cache, as its archive always does.
+    cache_dir : path, optional
+        The cache.
+
+    Returns
+    -------
+    Download
+
+    Examples
+    --------
+    >>> import voxeval
+    >>> voxeval.fetch("ravdess", out="ravdess")  # doctest: +SKIP
     """
-    corpus, store = corpus_named(name), Runtime(cache_dir=cache_dir).cache_folder / "corpora"
+    refuse_unknown("corpus", [name], CORPORA)
+    corpus, store = CORPORA[name], Runtime(cache_dir=cache_dir).cache_folder / "corpora"
     folder = store / name if out is None else Path(out)
-    if folder.exists() and any(folder.iterdir()):
-        if out is None:
-            return Download(name, folder, corpus)
-        raise InputError(f"{folder} is not empty. Give a new folder, so that nothing is overwritten.")
+    if out is None and folder.exists() and any(folder.iterdir()):
+        return Download(name, folder, corpus)
+    check_output(folder)
     pooch.get_logger().setLevel("WARNING")
     try:
         archive = pooch.retrieve(corpus.url, corpus.checksum, fname=f"{name}.zip", path=store)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -13,23 +13,14 @@ import pandas as pd
 from voxeval.data.cells import as_numbers
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
-from voxeval.errors import InputError, listing, unknown
+from voxeval.errors import InputError, listing, option, unknown
 from voxeval.findings import Finding
 
 FEATURE_TABLE_FORMAT = 1
 
 _STANDARD = {
-    "path",
-    "label",
-    "speaker",
-    "recording",
-    "start",
-    "end",
-    "split",
-    "fold",
-    AUDIO_ID_COLUMN,
-    AUDIO_GROUP_COLUMN,
-    SPLIT_GROUP_COLUMN,
+    *("path", "label", "speaker", "recording", "start", "end", "split", "fold"),
+    *(AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, SPLIT_GROUP_COLUMN),
 }
 _DESCRIBES_CLIP = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|(.*[ _.-])?(id|idx|index|label|class|target|fold|split)|.*_original"
@@ -40,19 +31,17 @@ _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 _FEW_MEASUREMENTS = 4
 
 
-def find_features(table: Table, asked: Sequence[str], label: str) -> tuple[list[str], list[Finding]]:
+def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """Return the feature columns that the table should have (none for clips), and what was left out."""
     rows = table.rows
-    free = [
-        name for name in rows.columns if name not in {*_STANDARD, *table.groups, *table.describing, label}
-    ]
+    free = [name for name in rows.columns if name not in {*_STANDARD, *table.groups, *table.describing}]
     if asked:
         for pattern in asked:
             if not any(name == pattern or fnmatchcase(name, pattern) for name in free):
                 raise InputError(f"{table.name}: {unknown('feature column', pattern, free)}")
         return [name for name in free if any(name == each or fnmatchcase(name, each) for each in asked)], []
     if SETTINGS_COLUMN in table and len(table):
-        return _own_features(table), []
+        return numbered_names(stored_settings(table)["columns"]), []
     kinds = dict(zip(rows.columns, (dtype.kind for dtype in rows.dtypes), strict=True))
     numeric = [name for name in free if kinds[name] in "biuf" or _mostly_numbers(rows[name])]
     reasons = {
@@ -71,7 +60,7 @@ def find_features(table: Table, asked: Sequence[str], label: str) -> tuple[list[
         message = (
             f"Not used as features: {listing((f'{name!r} ({why})' for name, why in reasons.items()), 12)}."
         )
-        remedy = "To choose the features yourself, use --feature-columns."
+        remedy = f"To choose the features yourself, use {option('feature_columns')}."
         severity: Any = "warning" if set(reasons) & set(numeric) else "info"
         findings.append(
             Finding("columns-set-aside", severity, message, remedy, table.place(), {"columns": reasons})
@@ -101,12 +90,8 @@ def stored_settings(table: Table) -> dict[str, Any]:
     return settings
 
 
-def _own_features(table: Table) -> list[str]:
-    return [
-        f"{prefix}_{number}"
-        for prefix, count in stored_settings(table)["columns"].items()
-        for number in range(count)
-    ]
+def numbered_names(columns: Mapping[str, int]) -> list[str]:
+    return [f"{prefix}_{number}" for prefix, count in columns.items() for number in range(count)]
 
 
 def _mostly_numbers(column: "pd.Series[Any]") -> bool:

@@ -3,7 +3,7 @@
 import csv
 import json
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -17,8 +17,8 @@ import pyarrow.csv
 import pyarrow.parquet
 from python_calamine import CalamineError
 
-from voxeval.errors import InputError, listing
-from voxeval.storage import replacing
+from voxeval.errors import InputError, listing, option
+from voxeval.storage import check_output, replacing
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -96,7 +96,7 @@ def _read_sheet(file: Path, expected: set[str]) -> pd.DataFrame:
     if len(tables) != 1:
         found = f"the sheets {listing(tables)} each have" if tables else "no sheet has"
         raise InputError(
-            f"{file}: {found} a header such as 'label' or 'path'. Keep one such sheet, or use --label."
+            f"{file}: {found} a header such as 'label' or 'path'. Keep one such sheet, or use {option('label')}."
         )
     return next(iter(tables.values()))
 
@@ -229,15 +229,16 @@ def check_writable(file: Path) -> None:
         )
 
 
-def check_replaceable(file: Path, marker: str) -> None:
-    """Allow a new file, or one that has the ``marker`` column, which only the same command writes."""
+def check_table_output(file: Path, marker: str, inputs: Iterable[Path]) -> None:
+    """An earlier output of the same command is known by its ``marker`` column."""
+
+    def has_marker(file: Path) -> bool:
+        with suppress(InputError):
+            return marker in read_table(file, [marker])
+        return False
+
     check_writable(file)
-    with suppress(InputError):
-        if not file.exists() or not file.stat().st_size or marker in read_table(file, [marker]):
-            return
-    raise InputError(
-        f"{file} exists, and this command did not write it. Give another name, or delete it first."
-    )
+    check_output(file, has_marker, inputs=inputs)
 
 
 def _defused(column: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -8,36 +8,14 @@ import pandas as pd
 from voxeval.data.layouts import LAYOUTS
 from voxeval.data.patterns import NamePattern
 from voxeval.data.schemas import SPLIT_NAMES
-from voxeval.errors import InputError, counted, listing, unknown
+from voxeval.errors import InputError, counted, listing, option, unknown
 from voxeval.findings import Finding, Place
 
 # Formats that cannot be decoded are listed too: they must fail by name, not be left out.
-AUDIO_SUFFIXES = frozenset(
-    [
-        ".wav",
-        ".wave",
-        ".flac",
-        ".ogg",
-        ".oga",
-        ".opus",
-        ".mp3",
-        ".aif",
-        ".aiff",
-        ".aifc",
-        ".au",
-        ".caf",
-        ".w64",
-        ".rf64",
-        ".sph",
-        ".nist",
-        ".m4a",
-        ".aac",
-        ".mp4",
-        ".webm",
-        ".amr",
-        ".wma",
-    ]
-)
+AUDIO_SUFFIXES = {
+    *(".wav", ".wave", ".w64", ".rf64", ".aif", ".aiff", ".aifc", ".au", ".caf", ".sph", ".nist", ".flac"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".mp4", ".webm", ".amr", ".wma"),
+}
 
 
 def read_folder(root: Path, layout: str | None, pattern: str | None) -> tuple[pd.DataFrame, list[Finding]]:
@@ -91,7 +69,7 @@ def fitting_layout(paths: list[str]) -> str | None:
 
 
 def layout_hint(paths: list[str]) -> str:
-    return f"These names fit --layout {name}." if (name := fitting_layout(paths)) else ""
+    return f"These names fit {option('layout', name)}." if (name := fitting_layout(paths)) else ""
 
 
 def _walk(root: Path, not_clips: tuple[str, ...]) -> tuple[list[str], list[str]]:

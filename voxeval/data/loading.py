@@ -1,123 +1,140 @@
 """The one path by which a folder, a file or a data frame becomes a validated table."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
+from voxeval.data import roles
 from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
-from voxeval.data.feature_columns import find_features
 from voxeval.data.files import numbered, read_table
 from voxeval.data.folders import columns_from_names, layout_hint, read_folder
 from voxeval.data.kaldi import read_kaldi
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SCORE_PREFIX, SETTINGS_COLUMN
+from voxeval.data.options import OPTIONS, Names, TableOptions, listed
+from voxeval.data.roles import STANDARD_COLUMNS, TEXT_COLUMNS
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.table import Kind, Table
 from voxeval.data.validation import checked
-from voxeval.data.vocabulary import harmonised
-from voxeval.errors import InputError, listing, unknown
-from voxeval.findings import Finding, FindingsError
+from voxeval.errors import InputError, option, refuse_unknown
+from voxeval.findings import Finding, FindingsError, Result
+from voxeval.metrics.inputs import check_rows
+from voxeval.tasks import TASKS
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 """A folder of audio, a table file, a data frame, or a table that is already loaded."""
 
-_TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
-_STANDARD = (*_TEXT_COLUMNS, "start", "end")
-
-
-class TableOptions(TypedDict, total=False):
-    """How to read a source. ``rename`` maps columns to new names; the rest are the options of the command line."""
-
-    layout: str | None
-    pattern: str | None
-    label: str | None
-    group: str | Sequence[str] | None
-    path: str | None
-    prediction: str | None
-    where: Mapping[str, Any] | Sequence[str] | None
-    feature_columns: str | Sequence[str] | None
-    join: str | os.PathLike[str] | pd.DataFrame | None
-    join_on: str | None
-    skip_unreadable: bool
-    sample: int | None
-    sample_seed: int
-    audio_dir: str | os.PathLike[str] | None
-    rename: Mapping[str, str] | None
+_ROLES = ("label", "prediction", "path", "group")
 
 
 def load(
     source: Source, kind: Kind | None = None, *, labelled: bool = True, **options: Unpack[TableOptions]
 ) -> Table:
-    """Read and validate a source. Its ``kind`` is told from its columns unless given.
+    """Read and validate a source.
 
-    Raises ``InputError`` with every failure at once.
+    Parameters
+    ----------
+    source : path, data frame or Table
+        A folder of audio or a table. A loaded table keeps every role that the options do not change.
+    kind : {"clips", "features", "predictions"}, optional
+        By default it is told from the columns.
+    labelled : bool
+        Whether the rows must have labels.
+    **options
+        How to read it; see :class:`TableOptions`.
+
+    Returns
+    -------
+    Table
+
+    Raises
+    ------
+    InputError
+        With every failure at once.
+
+    Examples
+    --------
+    >>> load(pd.DataFrame({"path": ["a.wav"], "mood": ["sad"], "actor": [7]}), label="mood", group="actor").groups
+    ('actor',)
     """
-    for name in options.keys() - TableOptions.__annotations__.keys():
-        raise InputError(unknown("option", name, TableOptions.__annotations__))
-    if isinstance(source, Table):
-        if (
-            all(
-                value is None or (isinstance(value, list | tuple | dict) and not value)
-                for value in options.values()
-            )
-            and kind in (None, source.kind)
-            and ("label" in source or not labelled)
-        ):
-            return source
-        table = replace(source, groups=(), features=())
-        options["group"] = options.get("group") or (None if options.get("label") else source.groups)
-    else:
-        table = _read(source, options)
-    table = _with_standard_names(table, options)
-    table = replace(table, skip_unreadable=options.get("skip_unreadable", table.skip_unreadable))
-    if (folder := options.get("audio_dir")) is not None:
-        table = replace(table, root=Path(folder))
-    if (other := options.get("join")) is not None:
-        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
-        table = joined(table, own, _read(other, TableOptions(group=theirs or own)), theirs or own)
-    table = filtered(_playing(table, "label", options.get("label")), options.get("where") or ())
+    options = _checked_options(options)
+    is_loaded = isinstance(source, Table) and kind in (None, source.kind)
+    if isinstance(source, Table) and is_loaded and not options and ("label" in source or not labelled):
+        return source
+    table = source if isinstance(source, Table) else _read(source, options)
+    table = replace(
+        table,
+        task=TASKS[options.get("task") or table.task.name],
+        root=Path(options.get("audio_dir") or table.root),
+        independent=options.get("independent", table.independent),
+        skip_unreadable=options.get("skip_unreadable", table.skip_unreadable),
+    )
+    table, options = _with_columns(source, roles.with_standard_names(table, options.get("rename")), options)
+    table = filtered(table, options.get("where") or ())
     if labelled and table.from_folder and "label" not in table:
-        hint = (
-            layout_hint(table.rows["path"].tolist())
-            or "Read the labels from the names with --pattern '{label}_*'."
-        )
+        hint = f"Read the labels from the names with {option('pattern', '{label}_*')}."
         raise InputError(
-            f"{table.name}: the clips have no labels, as there is no folder for each class. {hint}"
+            f"{table.name}: the clips have no labels, as there is no folder for each class. "
+            f"{layout_hint(table.rows['path'].tolist()) or hint}"
         )
-    cells = table.rows
-    table = checked(
-        _typed(_with_roles(table, kind, options)), optional=() if labelled else ["label", "path"], cells=cells
-    )
-    return (
-        table
-        if (size := options.get("sample")) is None
-        else sampled(table, size, options.get("sample_seed", 0))
-    )
+    table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
+    if is_loaded and not options.keys() & {"feature_columns", "prediction"}:
+        taken = {*table.groups, *table.describing}
+        table = replace(table, features=tuple(name for name in table.features if name not in taken))
+    else:
+        table = roles.with_kind(table, kind, listed(options.get("feature_columns")))
+    table = checked(_typed(table), optional=() if labelled else ["label", "path"], cells=table.rows)
+    if (size := options.get("sample")) is not None:
+        table = sampled(table, size, options.get("sample_seed", 0))
+    return table
 
 
 @dataclass(frozen=True)
-class Validation:
-    """``table`` is None if it broke its contract."""
+class Validation(Result):
+    """What :func:`validate` found.
 
+    Attributes
+    ----------
+    table : Table or None
+        None if it broke its contract.
+    findings : tuple of Finding
+        Every failure, by row and column.
+    """
+
+    subject = "validation"
     table: Table | None
     findings: tuple[Finding, ...]
 
     def to_dict(self) -> dict[str, Any]:
         shape = {} if self.table is None else self.table.to_dict()
-        return {
-            "valid": self.table is not None,
-            **shape,
-            "findings": [each.to_dict() for each in self.findings],
-        }
+        return {"valid": bool(shape), **shape, "findings": [each.to_dict() for each in self.findings]}
 
 
 def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOptions]) -> Validation:
-    """Check a table against its contract, and return every failure instead of raising."""
+    """Check a table against its contract, and return every failure instead of raising.
+
+    Parameters
+    ----------
+    source : path, data frame or Table
+        A folder of audio or a table.
+    kind : {"clips", "features", "predictions"}, optional
+        By default it is told from the columns.
+    **options
+        How to read it; see :class:`TableOptions`.
+
+    Returns
+    -------
+    Validation
+
+    Examples
+    --------
+    >>> print(validate(pd.DataFrame({"path": ["a.wav"], "label": [""]})).findings[0].place)
+    the data frame, row 1, column 'label'
+    """
     try:
         table = load(source, kind, **options)
     except FindingsError as error:
@@ -127,7 +144,7 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     """Read a training set with the validation set's options. It needs neither labels nor predictions."""
-    options |= TableOptions(prediction=None)
+    options.pop("prediction", None)
     try:
         return load(source, labelled=False, **options)
     except FindingsError as error:
@@ -140,26 +157,32 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
 
 
-def _listed(value: str | Sequence[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) else list(value or ())
+def _checked_options(options: TableOptions) -> TableOptions:
+    """Drop those that are None, and refuse any that would be misread or ignored."""
+    refuse_unknown("option", options, OPTIONS)
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        kind = OPTIONS[name].kind
+        takes_values = name in ("label", "prediction", "path")
+        if kind in (str, int, bool) and not takes_values and not isinstance(value, kind | np.generic):
+            raise InputError(f"{name} is a {type(value).__name__}. Give a value of type {kind.__name__}.")
+    for name, needed in (("join_on", "join"), ("sample_seed", "sample")):
+        if name in given and needed not in given:
+            raise InputError(f"Without {option(needed)}, {option(name)} has no effect. Leave it out.")
+    if "task" in given:
+        refuse_unknown("task", [given["task"]], TASKS)
+    return cast(TableOptions, given)
 
 
 def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) -> Table:
     if not isinstance(source, str | os.PathLike):
-        frame = (
-            source.to_pandas()
-            if not isinstance(source, pd.DataFrame) and hasattr(source, "to_pandas")
-            else source
-        )
-        return Table(numbered(pd.DataFrame(frame)), "clips", "the data frame", Path())
+        if not isinstance(source, pd.DataFrame) and hasattr(source, "to_pandas"):
+            source = source.to_pandas()
+        return Table(numbered(pd.DataFrame(source)), "clips", "the data frame", Path())
     location = Path(source)
     if (location / "wav.scp").is_file() or location.name == "wav.scp":
-        return Table(
-            numbered(read_kaldi(location if location.is_dir() else location.parent)),
-            "clips",
-            str(location),
-            Path(),
-        )
+        rows = read_kaldi(location if location.is_dir() else location.parent)
+        return Table(numbered(rows), "clips", str(location), Path())
     if location.is_dir():
         rows, findings = read_folder(location, options.get("layout"), options.get("pattern"))
         return Table(
@@ -168,100 +191,54 @@ def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) 
     if not location.exists():
         raise InputError(f"{location} does not exist. Give a folder of audio or a table.")
     named = [
-        options.get("label"),
-        options.get("path"),
-        options.get("prediction"),
-        *_listed(options.get("group")),
+        name for given in map(options.get, _ROLES) if _is_names(given) for name in listed(cast(Names, given))
     ]
-    rows = read_table(location, [*_STANDARD, *filter(None, named), *(options.get("rename") or ())])
-    return Table(rows, "clips", str(location), location.parent)
+    rows = read_table(location, [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))])
+    return Table(rows, "clips", str(location), location.parent, read_from=(location,))
 
 
-def _with_standard_names(table: Table, options: TableOptions) -> Table:
-    def standard(name: str) -> str:
-        if name.casefold().startswith(SCORE_PREFIX):
-            return SCORE_PREFIX + name[len(SCORE_PREFIX) :]
-        return name.casefold() if name.casefold() in _STANDARD else name
-
-    table = replace(table, rows=table.rows.rename(columns=standard))
-    rows = table.rows.rename(
-        columns={
-            column_named(table, old): standard(new) for old, new in (options.get("rename") or {}).items()
-        }
+def _is_names(given: object) -> bool:
+    return isinstance(given, str) or (
+        isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
     )
-    if rows.columns.has_duplicates:
-        twice = listing(map(repr, rows.columns[rows.columns.duplicated()].unique()))
-        raise InputError(
-            f"{table.name} has more than one column named {twice}. Rename or remove the extra ones."
-        )
-    table = _playing(replace(table, rows=rows), "path", options.get("path"))
+
+
+def _with_columns(source: Source, table: Table, options: TableOptions) -> tuple[Table, TableOptions]:
+    """Add the columns that the options bring. The options come back with names in place of any values."""
+    named: dict[str, Any] = dict(options)
+    for role in _ROLES:
+        if role in named and not (
+            _is_names(named[role]) if role == "group" else isinstance(named[role], str)
+        ):
+            if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
+                check_rows(source, named[role], role, "the data frame")
+            table, named[role] = roles.with_values(table, role, named[role])
+    table = roles.playing(table, "path", named.get("path"))
     if "path" in table and not table.from_folder:
         paths = as_text(table.rows["path"]).str.replace("\\", "/", regex=False)
         table = replace(table, rows=table.rows.assign(path=paths))
     layout, pattern = options.get("layout"), options.get("pattern")
-    if (layout or pattern) and not table.from_folder and len(table):
+    if (layout or pattern) and len(table) and (isinstance(source, Table) or not table.from_folder):
         encoded = columns_from_names(
             table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
         )
-        added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns)).set_axis(
-            table.rows.index
-        )
-        table = replace(table, rows=pd.concat([table.rows, added], axis=1))
-    return _playing(table, "prediction", options.get("prediction"))
-
-
-def _playing(table: Table, role: str, name: str | None) -> Table:
-    """Copy the user's column to the standard name. What stood there is kept under another."""
-    if name is None or (column := column_named(table, name)) == role:
-        return table
-    rows = table.rows
-    if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
-        rows = rows.assign(**{f"{role}_original": rows[role]})
-    return replace(table, rows=rows.assign(**{role: rows[column]}))
-
-
-def _with_roles(table: Table, kind: Kind | None, options: TableOptions) -> Table:
-    label = column_named(table, name) if (name := options.get("label")) else "label"
-    groups = [column_named(table, name) for name in _listed(options.get("group"))]
-    if {"label", label} & set(groups):
-        raise InputError(
-            f"{table.name}: {label!r} is the label, so it cannot be kept apart. Group by speaker or recording."
-        )
-    table = replace(table, groups=tuple(dict.fromkeys(groups or _default_groups(table))))
-    if kind == "predictions" or (kind is None and "prediction" in table):
-        return replace(table, kind="predictions")
-    if table.from_folder and table.kind == "clips":
-        return table
-    asked = _listed(options.get("feature_columns"))
-    features, findings = ([], []) if kind == "clips" else find_features(table, asked, label)
-    if kind == "features" and not features:
-        raise InputError(f"{table.name} has no numeric feature columns. Name them with --feature-columns.")
-    return replace(table, kind="features" if features else "clips", features=tuple(features)).noting(findings)
-
-
-def _default_groups(table: Table) -> list[str]:
-    groups = [name for name in ("speaker", "recording") if name in table]
-    if "speaker" in table and labels_are(table, "speaker"):
-        return [name for name in ("recording", "session") if name in table]
-    return groups
-
-
-def labels_are(table: Table, column: str) -> bool:
-    """Tell whether the task is to name this column's value, as in speaker identification."""
-    if "label" not in table:
-        return False
-    values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
-    return len(table) > 1 and bool(values.equals(labels))
+        added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
+        table = replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
+    if "join" in options:
+        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
+        table = joined(table, own, _read(options["join"], TableOptions(group=theirs or own)), theirs or own)
+    table = roles.playing(table, "prediction", named.get("prediction"))
+    return roles.playing(table, "label", named.get("label")), cast(TableOptions, named)
 
 
 def _typed(table: Table) -> Table:
     rows = table.rows
     text = [
         name
-        for name in (*_TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, *table.groups)
+        for name in (*TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, *table.groups)
         if name in table
     ]
-    numeric = ["start", "end", *table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
+    numeric = ["start", "end", *table.features, *table.score_columns]
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
     # Our own features are float32, so that their digits in a CSV read back exactly.
     narrow = set(table.features if SETTINGS_COLUMN in table else ())
@@ -275,4 +252,4 @@ def _typed(table: Table) -> Table:
         if len(columns) < 20
         else pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns})
     )
-    return harmonised(replace(table, rows=typed))
+    return replace(table, rows=table.task.harmonised(typed, predicted=table.kind == "predictions"))

@@ -3,12 +3,13 @@
 import numpy as np
 import pandera.pandas as pa
 
+from voxeval.tasks.base import SCORE_PREFIX
+
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev", "devel"], "validation"),
     **dict.fromkeys(["test", "testing", "eval", "evaluation"], "test"),
 }
-SCORE_PREFIX = "score_"
 SETTINGS_COLUMN = "feature_settings"
 AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
 AUDIO_GROUP_COLUMN = "audio_group"  # RUN:GROUP, where GROUP is equal for clips that come from one recording

@@ -13,10 +13,10 @@ import pandas as pd
 from voxeval.data.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
 from voxeval.data.table import Table
-from voxeval.data.vocabulary import canonical
 from voxeval.errors import InputError, counted, listing, unknown
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.class_names import canonical
 
 _CONDITION = re.compile(r"(?s)([^=<>!]+)(<=|>=|!=|==|=|<|>)(.*)")
 _NUMBER = r"-?\d+(?:\.\d+)?"
@@ -125,13 +125,17 @@ def joined(table: Table, own: str, other: Table, theirs: str) -> Table:
             f"{table.name} and {other.name} both have {listing(map(repr, sorted(twice)))}. Rename one."
         )
     return replace(
-        table, rows=pd.concat([table.rows, added], axis=1), describing=(*table.describing, *added.columns)
+        table,
+        rows=pd.concat([table.rows, added], axis=1),
+        describing=(*table.describing, *added.columns),
+        read_from=(*table.read_from, *other.read_from),
     )
 
 
 def sampled(table: Table, size: int, seed: int) -> Table:
     """Draw so many rows of each class, taking the groups in turn so that no speaker dominates."""
-    labels = table.rows[column_named(table, "label")]
+    column_named(table, "label")
+    labels = table.strata
     sizes = labels.value_counts()
     if not 0 < size <= sizes.min():
         raise InputError(
@@ -139,8 +143,7 @@ def sampled(table: Table, size: int, seed: int) -> Table:
             f"{counted(int(sizes.min()), 'clip')}. Ask for 1 to {sizes.min():,}."
         )
     order = np.random.default_rng(abs(seed)).permutation(table.canonical_order())
-    rows = table.rows.iloc[order]
-    turn = rows.groupby(list(dict.fromkeys(["label", *table.groups[:1]]))).cumcount().to_numpy()
+    turn = table.rows.iloc[order].groupby([labels.iloc[order], *table.groups[:1]]).cumcount().to_numpy()
     order = order[turn.argsort(kind="stable")]
     drawn = np.sort(
         order[labels.iloc[order].groupby(labels.iloc[order].to_numpy()).cumcount().to_numpy() < size]

@@ -4,26 +4,52 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from voxeval.data.files import write_table
-from voxeval.data.schemas import SCORE_PREFIX
-from voxeval.findings import Finding, Place
+from voxeval.data.schemas import SETTINGS_COLUMN
+from voxeval.findings import Finding, Place, Result
 from voxeval.metrics.inputs import Array
+from voxeval.tasks import DEFAULT_TASK
+from voxeval.tasks.base import Task, score_columns
 
 Kind: TypeAlias = Literal["clips", "features", "predictions"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Table:
-    """A clips, feature or predictions table.
+class Stretch(NamedTuple):
+    """Where a clip's sound is. A row without a path has no ``file``."""
 
-    ``rows`` uses the standard column names, and its index is each row's number in the file. Paths
-    are relative to ``root``. ``groups`` and ``features`` name columns.
+    file: str | None
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Result):
+    """A clips, feature or predictions table, with the roles of its columns. :func:`load` makes one.
+
+    Attributes
+    ----------
+    rows : pandas.DataFrame
+        It uses the standard column names, and its index is each row's number in the file.
+    kind : {"clips", "features", "predictions"}
+    name : str
+        What messages call it.
+    root : pathlib.Path
+        What its paths are relative to.
+    groups, features : tuple of str
+        The columns that play those roles.
+    findings : tuple of Finding
+        What reading it showed.
+    task : Task
+        All that depends on the kind of target.
     """
+
+    subject = "validation"
+    _repr_html_ = None  # type: ignore[assignment]  # a notebook shows its repr
 
     rows: pd.DataFrame
     kind: Kind
@@ -34,8 +60,11 @@ class Table:
     findings: tuple[Finding, ...] = ()
     from_folder: bool = False
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
+    task: Task = DEFAULT_TASK
+    independent: bool = False
     skip_unreadable: bool = False
-    describing: tuple[str, ...] = ()  # columns joined from another table, which are never features
+    describing: tuple[str, ...] = ()  # columns that play another role or were joined, and are never features
+    read_from: tuple[Path, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -57,10 +86,12 @@ class Table:
         }
 
     @property
-    def scored_classes(self) -> list[str]:
-        """The classes that have a ``score_<class>`` column."""
-        names = list(self.rows.columns) if self.kind == "predictions" else []
-        return [name.removeprefix(SCORE_PREFIX) for name in names if name.startswith(SCORE_PREFIX)]
+    def score_columns(self) -> list[str]:
+        return score_columns(self.rows.columns) if self.kind == "predictions" else []
+
+    @property
+    def strata(self) -> "pd.Series[str]":
+        return self.task.strata(self.rows)
 
     def paths_from(self, prefix: str) -> "pd.Series[str]":
         """Return the paths with a folder put before the relative ones."""
@@ -86,11 +117,22 @@ class Table:
             return [f"{self.name}, row {row}" for row in self.rows.index]
         return [
             file if start == 0 and end == np.inf else f"{file} ({start:g} s to {end:g} s)"
-            for file, (start, end) in zip(self.files, self.segments().tolist(), strict=True)
+            for file, (start, end) in zip(self.files, self.segments.tolist(), strict=True)
         ]
 
+    @property
+    def written_paths(self) -> "pd.Series[str]":
+        """Each row's path as its own table gave it."""
+        if not self.parts:
+            return self.rows["path"]
+        return pd.concat([part.rows["path"] for part in self.parts], ignore_index=True).loc[self.rows.index]
+
+    def stretch(self, position: int) -> Stretch:
+        return Stretch(self.files[position] if "path" in self else None, *self.segments[position].tolist())
+
+    @cached_property
     def segments(self) -> Array:
-        """Return each row's start and end in seconds; 0 and infinity where none is given."""
+        """Each row's start and end in seconds; 0 and infinity where none is given."""
         if "start" not in self and "end" not in self:
             return np.broadcast_to([0, np.inf], (len(self), 2))
         edges = self.rows.reindex(columns=["start", "end"]).to_numpy(np.float64)
@@ -105,6 +147,7 @@ class Table:
         return keys.sort_values(list(keys.columns), kind="stable").index.to_numpy()
 
     def feature_matrix(self) -> Array:
+        """Return the features as floats, with a row for each clip."""
         return self.rows[list(self.features)].to_numpy(np.float64)
 
     def place(self, row: int | None = None, column: str | None = None) -> Place:
@@ -119,8 +162,26 @@ class Table:
     def noting(self, findings: list[Finding]) -> "Table":
         return replace(self, findings=(*self.findings, *findings))
 
+    def without_features(self) -> "Table":
+        rows = self.rows.drop(columns=[*self.features, SETTINGS_COLUMN], errors="ignore")
+        return replace(self, rows=rows, kind="clips", features=(), findings=())
+
+    def with_outputs(self, outputs: pd.DataFrame) -> "Table":
+        """Put a model's outputs, row by row, in place of the features and of any earlier outputs."""
+        clips = self.without_features()
+        kept = clips.rows.drop(
+            columns=[*outputs.columns, "fold", *score_columns(self.rows.columns)], errors="ignore"
+        )
+        return replace(clips, rows=pd.concat([kept, outputs.set_axis(kept.index)], axis=1))
+
     def save(self, file: str | os.PathLike[str]) -> None:
-        """Write CSV, TSV or Parquet, with paths made relative to the new file."""
+        """Write the table, with its paths made relative to the new file.
+
+        Parameters
+        ----------
+        file : path
+            It ends in ``.csv``, ``.tsv`` or ``.parquet``, and is replaced if it exists.
+        """
         rows, file = self.rows, Path(file)
         if "path" in self:
             shift = Path(os.path.relpath(self.root.resolve(), file.parent.resolve())).as_posix()

@@ -8,13 +8,12 @@ import pandas as pd
 import pandera.pandas as pa
 from pandera.config import ValidationDepth, config_context
 
-from voxeval.data.schemas import MODELS, SCORE_PREFIX
+from voxeval.data.options import OPTIONS
+from voxeval.data.schemas import MODELS
 from voxeval.data.table import Table
-from voxeval.data.vocabulary import vocabulary_failures
-from voxeval.errors import counted, listing, unknown
+from voxeval.errors import counted, listing, option, unknown
 from voxeval.findings import Finding, FindingsError
 
-_OPTION_FOR = {"label": "--label", "path": "--path", "prediction": "--prediction"}
 _LISTED_ROWS = 1000
 
 
@@ -42,12 +41,12 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
             yield from _at_rows(
                 table, column, table.rows.index[unread], cells, "is not a number", "Give seconds."
             )
-    backwards = table.rows.index[np.diff(table.segments())[:, 0] <= 0]
+    backwards = table.rows.index[np.diff(table.segments)[:, 0] <= 0]
     if "start" in table and "end" in table:
         yield from _at_rows(
             table, "end", backwards, cells, "is not after the start", "Give seconds into the file."
         )
-    yield from vocabulary_failures(table)
+    yield from table.task.failures(table.rows, table.place, predicted=table.kind == "predictions")
 
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
@@ -61,17 +60,15 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         rules.pop("label", None)  # the task at hand does not read it
     rules |= {name: _renamed(columns["label"], name) for name in table.groups}
     # One pass over the block finds the few numeric columns that pandera needs to look into.
-    numeric = [*table.features, *(SCORE_PREFIX + label for label in table.scored_classes)]
+    numeric = [*table.features, *table.score_columns]
     if absent := [name for name in numeric if name not in table]:
         remedy = (
-            "Restore them or, if they were left out on purpose, name the features with --feature-columns."
+            f"Restore them or, if that is on purpose, name the features with {option('feature_columns')}."
         )
         message = f"The numbered feature columns lack {listing(map(repr, absent))}."
         yield Finding("missing-column", "error", message, remedy, table.place(column=absent[0]))
         numeric = [name for name in numeric if name in table]
-    with np.errstate(
-        all="ignore"
-    ):  # a sum is finite only if all its terms are, and is the quickest pass there is
+    with np.errstate(all="ignore"):  # a sum is finite only if all its terms are, and is the quickest pass
         finite = (
             np.isfinite(np.ones(len(table), np.float32) @ table.rows[numeric].to_numpy()) if numeric else []
         )
@@ -86,7 +83,7 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         cases = error.failure_cases
         is_absent = cases["check"] == "column_in_dataframe"
         for name in cases.loc[is_absent, "failure_case"]:
-            remedy = f"Name the column that holds it with {_OPTION_FOR.get(name, '--group')}."
+            remedy = f"Name the column that holds it with {option(name if name in OPTIONS else 'group')}."
             yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
         for name, failed in cases[~is_absent].groupby("column", sort=False):
             rows = sorted(set(failed["index"].dropna()))

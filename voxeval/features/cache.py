@@ -10,31 +10,52 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from xxhash import xxh3_64_digest
 
-from voxeval.findings import Finding, Place
+from voxeval.findings import Finding, Place, Result
 from voxeval.runtime import Runtime
 
 _KEYS_A_QUERY = 500
 
 
 @dataclass(frozen=True)
-class CacheReport:
-    """``entries`` and ``size`` are of the computed values; downloaded corpora are kept beside them."""
+class CacheReport(Result):
+    """What the cache holds. Downloaded corpora lie beside it, and are not counted.
+
+    Attributes
+    ----------
+    folder : pathlib.Path
+    entries, size : int
+        The number of computed values, and their bytes.
+    findings : tuple of Finding
+    """
 
     folder: Path
     entries: int
     size: int
     findings: tuple[Finding, ...]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "findings": [finding.to_dict() for finding in self.findings]}
-
 
 def inspect_cache(cache_dir: str | os.PathLike[str] | None = None, *, clear: bool = False) -> CacheReport:
-    """Say what the cache holds or, with ``clear``, held. Clearing touches no other file in the folder."""
+    """Say what the cache holds, or clear it.
+
+    Parameters
+    ----------
+    cache_dir : path, optional
+        By default ``VOXEVAL_CACHE_DIR``, or else your cache folder.
+    clear : bool
+        Empty it, and say what it held. No other file in the folder is touched.
+
+    Returns
+    -------
+    CacheReport
+
+    Examples
+    --------
+    >>> inspect_cache("no-such-folder").entries
+    0
+    """
     cache = Cache(Runtime(cache_dir=cache_dir).cache_folder)
     entries = cache.count() if cache.file.exists() else 0
     size = cache.file.stat().st_size if entries else 0
@@ -92,7 +113,7 @@ class Cache:
                     self.file.unlink()  # the next write starts it anew
                     raise _UnavailableError from error
             message = f"The cache cannot be used ({error}), so this run went without it."
-            remedy = "Free some space, or choose another folder with --cache-dir."
+            remedy = "Free some space, or name another folder in VOXEVAL_CACHE_DIR."
             self.findings.append(
                 Finding("cache-unavailable", "warning", message, remedy, Place(str(self.file)))
             )

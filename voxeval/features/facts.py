@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxeval.data.audio import Audio
+from voxeval.audio.decoding import Audio
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array

@@ -12,9 +12,8 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import as_strided
 
-from voxeval.data.audio import Samples
+from voxeval.audio.decoding import Samples
 from voxeval.errors import InputError
-from voxeval.features.settings import FeatureSettings
 
 DELTA_WIDTH = 9
 _BLOCK = 512  # frames: keeps the spectra in the processor's cache, and an hour of audio in little memory
@@ -56,29 +55,26 @@ def hann(length: int) -> Samples:
     return np.hanning(length + 1)[:-1].astype(np.float32)
 
 
-class MelFrontEnd:
+class MelSpectrogram:
     """Holds the matrices for one set of settings, so that a clip costs only its own arithmetic."""
 
-    def __init__(self, settings: FeatureSettings) -> None:
+    def __init__(self, sample_rate: int, window: int, hop: int, n_mels: int) -> None:
         from librosa.filters import mel
 
-        self.settings = settings
+        self.window, self.hop = window, hop
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            bank = mel(sr=settings.sample_rate, n_fft=settings.window, n_mels=settings.n_mels)
+            bank = mel(sr=sample_rate, n_fft=window, n_mels=n_mels)
         if empty := np.count_nonzero(~bank.any(axis=1)):
             raise InputError(
-                f"{empty} of {settings.n_mels} mel bands would be empty with a {settings.window_ms:g} ms window "
-                f"at {settings.sample_rate:,} Hz. Lower n_mels, or raise window_ms."
+                f"{empty} of {n_mels} mel bands would be empty with a window of {window} samples "
+                f"at {sample_rate:,} Hz. Lower n_mels, or raise window_ms."
             )
         # Each band covers few bins, so a few narrow products do the work of one that is mostly zeros.
         self._parts = []
-        for bands in np.array_split(bank.astype(np.float32), min(4, settings.n_mels)):
+        for bands in np.array_split(bank.astype(np.float32), min(4, n_mels)):
             used = np.flatnonzero(bands.any(axis=0))
             bins = slice(used[0], used[-1] + 1)
             self._parts.append((bins, np.ascontiguousarray(bands[:, bins].T)))
-        self.dct = scipy.fft.dct(np.eye(settings.n_mels), norm="ortho")[:, : settings.n_mfcc].astype(
-            np.float32
-        )
 
     def _band_power(self, frames: Samples) -> Samples:
         power = magnitudes(frames)
@@ -87,15 +83,17 @@ class MelFrontEnd:
 
     def log_mel(self, samples: Samples) -> Samples:
         """A clip shorter than the deltas' window is padded with silence."""
-        blocks = frame_blocks(samples, self.settings.window, self.settings.hop, DELTA_WIDTH)
+        blocks = frame_blocks(samples, self.window, self.hop, DELTA_WIDTH)
         power = np.concatenate([self._band_power(block) for block in blocks])
         decibels: Samples = np.log10(np.maximum(power, max(power.max() * 1e-8, 1e-10), out=power), out=power)
         decibels *= 10
         return decibels
 
-    def mfcc(self, samples: Samples) -> Samples:
-        coefficients: Samples = self.log_mel(samples) @ self.dct
-        return coefficients
+
+def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
+    """Return the matrix that takes log-mel frames to MFCCs."""
+    basis: Samples = scipy.fft.dct(np.eye(n_mels), norm="ortho")[:, :n_mfcc].astype(np.float32)
+    return basis
 
 
 def with_deltas(frames: Samples) -> Samples:

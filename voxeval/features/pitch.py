@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 import scipy.fft
 
-from voxeval.data.audio import Samples
+from voxeval.audio.decoding import Samples
 from voxeval.features.frames import frame_blocks, hann, magnitudes
 from voxeval.metrics.inputs import Array
 
 RATE = 8000
 _WINDOW, _FFT = 320, 512
-_FINENESS = 2  # lags a sample; with whole ones, a high voice is heard an octave down
+_FINENESS = 2  # lags a sample; with whole ones, a high voice is found an octave down
 _SHORTEST, _LONGEST = 13 * _FINENESS, 133 * _FINENESS  # 615 Hz down to 60 Hz
 
 

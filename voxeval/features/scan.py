@@ -1,7 +1,7 @@
 """Run stages over a table's audio: each clip is decoded at most once, and only if the cache lacks it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
-from voxeval.data.audio import Audio, decode
+from voxeval.audio.decoding import Audio, decode
 from voxeval.errors import InputError
 from voxeval.features.cache import Cache
 from voxeval.features.facts import Facts, audio_findings
-from voxeval.findings import Finding, FindingsError, Place
+from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
@@ -25,11 +25,17 @@ _WRITE_AFTER = 1024  # entries
 
 
 class Stage(Protocol):
-    """Something computed from one clip alone. ``key`` must change whenever the values would."""
+    """Something computed from one clip alone."""
 
-    key: str
-    rates: tuple[int, ...]
-    dtype: np.dtype[Any]
+    @property
+    def key(self) -> str | None:
+        """It must change whenever the values would. Without one, they are not cached."""
+
+    @property
+    def rates(self) -> tuple[int, ...]: ...
+
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
 
     def prepare(self) -> None:
         """Build what all clips share. Not called if the cache has everything."""
@@ -38,10 +44,15 @@ class Stage(Protocol):
 
 
 class Scan(NamedTuple):
-    """``facts`` has a record for each row, and ``values`` a flat array for each stage and row."""
+    """``clips`` are the rows that could be read, and ``unreadable`` says what is wrong with each other file.
 
+    ``facts`` has a record for each of those rows, and ``values`` a flat array for each stage and row.
+    """
+
+    clips: "Table"
     facts: Array
-    values: list[list[Array]]
+    values: dict[str, list[Array]]
+    unreadable: dict[str, str]
     findings: list[Finding]
 
 
@@ -52,9 +63,8 @@ class _Job(NamedTuple):
     missing: dict[bytes, Stage]
 
 
-def scan(table: "Table", stages: Sequence[Stage], runtime: Runtime) -> Scan:
-    """Raises one error that lists every clip that cannot be read."""
-    stages = [Facts(), *stages]
+def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
+    stages: list[Stage] = [Facts(), *named.values()]
     files = list(dict.fromkeys(table.files))
     batches = [files[start : start + 256] for start in range(0, len(files), 256)]
     content = dict(
@@ -62,7 +72,7 @@ def scan(table: "Table", stages: Sequence[Stage], runtime: Runtime) -> Scan:
     )
     problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
     clips = [
-        (file, start, end) for file, (start, end) in zip(table.files, table.segments().tolist(), strict=True)
+        (file, start, end) for file, (start, end) in zip(table.files, table.segments.tolist(), strict=True)
     ]
     keys = [
         [xxh3_128_digest(f"{content[file]} {start} {end} {stage.key}".encode()) for stage in stages]
@@ -78,14 +88,14 @@ def scan(table: "Table", stages: Sequence[Stage], runtime: Runtime) -> Scan:
     ]
     problems |= _compute(jobs, stored, cache, runtime)
     if problems:
-        raise FindingsError(
-            Finding("unreadable-audio", "error", why, place=Place(file)) for file, why in problems.items()
-        )
+        readable = np.flatnonzero(~table.located.isin(problems))
+        table, keys = table.take(readable), [keys[row] for row in readable]
     facts = np.frombuffer(b"".join(stored[row[0]] for row in keys), Facts.dtype)
-    values = [
-        [np.frombuffer(stored[row[at]], stages[at].dtype) for row in keys] for at in range(1, len(stages))
-    ]
-    return Scan(facts, values, [*audio_findings(table, facts), *cache.findings])
+    values = {
+        name: [np.frombuffer(stored[row[at]], stage.dtype) for row in keys]
+        for at, (name, stage) in enumerate(named.items(), 1)
+    }
+    return Scan(table, facts, values, problems, [*audio_findings(table, facts), *cache.findings])
 
 
 def _hash_files(files: Sequence[str]) -> list[str | InputError]:
@@ -106,8 +116,8 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
 
 def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
     """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
-    runtime.warm_up(len(jobs), "voxeval.features.summaries")
-    for stage in {stage for job in jobs for stage in job.missing.values()}:
+    runtime.warm_up(len(jobs), "voxeval.features.registry")
+    for stage in {id(stage): stage for job in jobs for stage in job.missing.values()}.values():
         stage.prepare()
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
@@ -118,7 +128,7 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
                 problems[job.file] = outcome
                 continue
             stored |= outcome
-            unsaved |= outcome
+            unsaved |= {key: value for key, value in outcome.items() if job.missing[key].key}
             if len(unsaved) >= _WRITE_AFTER:
                 cache.write(unsaved)
                 unsaved = {}
@@ -129,17 +139,11 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
 
 def _run(folder: str, jobs: Sequence[_Job]) -> list[dict[bytes, bytes] | str]:
     """Return each clip's new entries, or why it cannot be read. ``folder`` is the caller's working directory."""
-    # Once it has freed so large a block, glibc keeps each clip's buffers instead of faulting them in anew.
-    np.empty(24 << 20, np.uint8)
     outcomes: list[dict[bytes, bytes] | str] = []
     for file, start, end, missing in jobs:
+        rates = {rate for stage in missing.values() for rate in stage.rates}
         try:
-            audio = decode(
-                os.path.join(folder, file),
-                {rate for stage in missing.values() for rate in stage.rates},
-                start,
-                end,
-            )
+            audio = decode(os.path.join(folder, file), rates, start, end)
         except (InputError, OSError) as error:
             outcomes.append(str(error))
         else:

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from voxeval.data.schemas import SCORE_PREFIX
 from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.metrics.registry import CountMetric, lookup
-from voxeval.models.pairing import clip_keys
-from voxeval.models.scoring import Scorer
-from voxeval.models.voting import by_vote
-from voxeval.storage import write_text
+from voxeval.metrics.registry import needs_scores
+from voxeval.scoring.pairing import clip_keys
+from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.voting import by_vote
+from voxeval.storage import check_output, marked, write_text
+from voxeval.tasks.base import SCORE_PREFIX
 
 BASELINE_FORMAT = 1
 UPDATE = "pytest --voxeval-update"
@@ -26,14 +26,13 @@ def keyed(table: Table) -> Table:
     return Table(rows, "predictions", table.name, Path())
 
 
-def write_baseline(file: Path, scorer: Scorer, metrics: list[str], vote: str | None) -> bool:
+def write_baseline(file: Path, clips: ScoredTable, metrics: list[str], vote: str | None) -> bool:
     """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
-    if file.exists() and _MARKER.encode() not in file.read_bytes()[:400]:
-        raise InputError(f"{file} exists and is not a baseline. Name another file, or delete it first.")
-    rows, columns = keyed(scorer.table).rows, ["path", "label", "prediction"]
-    if vote or not all(isinstance(lookup(metric), CountMetric) for metric in metrics):
+    check_output(file, marked(_MARKER))
+    rows, columns = keyed(clips.table).rows, ["path", "label", "prediction"]
+    if vote or any(map(needs_scores, metrics)):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
-    voted = by_vote(scorer, vote)
+    voted = by_vote(clips, vote).scorer
     scores = {metric: voted.jackknife(metric).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if value != value]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
@@ -43,9 +42,9 @@ def write_baseline(file: Path, scorer: Scorer, metrics: list[str], vote: str | N
         "columns": columns,
     }
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    clips = map(encode, sorted(zip(*(rows[name].tolist() for name in columns), strict=True)))
+    lines = map(encode, sorted(zip(*(rows[name].tolist() for name in columns), strict=True)))
     text = "{\n" + "".join(f' "{key}": {encode(value)},\n' for key, value in head.items())
-    text += ' "rows": [\n  ' + ",\n  ".join(clips) + "\n ]\n}\n"
+    text += ' "rows": [\n  ' + ",\n  ".join(lines) + "\n ]\n}\n"
     if file.exists() and file.read_text(encoding="utf-8-sig", errors="replace") == text:
         return False
     write_text(file, text)

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 from pydantic import (
     AfterValidator,
@@ -14,13 +14,16 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    create_model,
     model_validator,
 )
 
-from voxeval.errors import InputError, unknown
-from voxeval.features.settings import FeatureSettings
+from voxeval.data.options import OPTIONS, TableOptions
+from voxeval.errors import InputError, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.registry import CountMetric, RankMetric, lookup
+from voxeval.models.specs import is_own
+from voxeval.tasks import DEFAULT_TASK, TASKS
 
 
 def _beside_the_file(given: Any, info: ValidationInfo) -> Any:
@@ -40,6 +43,13 @@ def _within_bounds(limits: dict[str, float]) -> dict[str, float]:
                 f"{metric} lies between {least:g} and {most:g}, so {limit:g} cannot be its limit."
             )
     return limits
+
+
+def _extractor(given: Any) -> Any:
+    """``features`` is a set's name, or a table of its settings. A gate without it loads no audio library."""
+    from voxeval.features.registry import FeatureSettings, extractor_for
+
+    return FeatureSettings(**given) if isinstance(given, dict) else extractor_for(given)
 
 
 def _registered(metric: str) -> str:
@@ -107,15 +117,22 @@ class Baseline(Section):
     """A sure drop of more than ``margin`` fails, and so does one of ``rule_out`` that cannot be excluded."""
 
     file: Location
-    metrics: Annotated[list[Annotated[str, AfterValidator(_registered)]], AS_LIST, Field(min_length=1)] = [
-        "accuracy"
-    ]
+    metrics: Annotated[list[Annotated[str, AfterValidator(_registered)]], AS_LIST, Field(min_length=1)] = []
     margin: Annotated[float, Field(ge=0)] = 0.025
     rule_out: Annotated[float, Field(gt=0)] = 0.1
 
 
-class Gate(Limits):
-    """One ``[gates.NAME]`` section. docs/gate.md describes each key."""
+_KEY_TYPES: dict[type, Any] = {list: Names, dict: dict[str, Any] | Names, Path: Location}
+_READING_KEYS: dict[str, Any] = {
+    name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items()
+}
+_Reading = create_model("_Reading", __base__=Section, **_READING_KEYS)
+_OF_VALIDATION_ALONE = {"prediction", "rename", "where", "join", "join_on", "sample", "sample_seed"}
+TRAINING_KEYS = {"folds", "reduce", "balanced", "tune", "seed"}
+
+
+class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
+    """One ``[gates.NAME]`` section, with a key for each of the tables' options. docs/gate.md describes them."""
 
     predictions: Location = None
     train: Location = None
@@ -136,21 +153,7 @@ class Gate(Limits):
     ] = None
     vote: str | None = None
 
-    group: Names = []
-    independent: bool = False
-    label: str | None = None
-    prediction: str | None = None
-    path: str | None = None
-    layout: str | None = None
-    pattern: str | None = None
-    where: dict[str, Any] | Names = {}
-    join: Location = None
-    join_on: str | None = None
-    audio_dir: Location = None
-    skip_unreadable: bool = False
-
-    features: str | dict[str, Any] | None = None
-    feature_columns: Names = []
+    features: Annotated[Any, AfterValidator(_extractor)] = None
     folds: int | None = None
     reduce: str | None = None
     balanced: bool = False
@@ -161,32 +164,35 @@ class Gate(Limits):
     def _one_source(self) -> Self:
         if (self.predictions is None) == (self.data is None):
             raise ValueError("Give either predictions, or data with a model.")
-        if self.data is not None and self.model is None:
+        if self.data is None:
+            self.refuse({"model", "features", "feature_columns", *TRAINING_KEYS}, "a gate of predictions")
+        elif self.model is None:
             raise ValueError('data needs a model, such as model = "svc-rbf".')
-        useless = {"model", "features", "feature_columns", "folds", "balanced", "seed", "reduce", "tune"}
-        if self.data is not None:
-            useless = (
-                {"prediction", "balanced", "tune"}
-                if self.has_own_model
-                else {"prediction", "train", "train_columns"}
-            )
-        if unused := sorted(self.model_fields_set & useless):
-            source = "predictions" if self.data is None else f"the model {self.model}"
-            raise ValueError(f"{unused[0]} has no effect on a gate of {source}. Remove it.")
-        self.feature_settings()
+        else:
+            ignored = {"balanced", "tune"} if is_own(self.model) else {"train"}
+            self.refuse({"prediction", *ignored}, f"a gate of the model {self.model}")
+        if self.train is None:
+            self.refuse({"train_columns"}, "a gate without train")
+        refuse_unknown("task", [self.task or DEFAULT_TASK.name], TASKS)
         return self
 
-    @property
-    def has_own_model(self) -> bool:
-        return ":" in (self.model or "").partition("(")[0]
+    def refuse(self, keys: set[str], kind: str) -> None:
+        if ignored := sorted(self.model_fields_set & keys):
+            raise InputError(f"{ignored[0]} has no effect on {kind}. Remove it.")
 
-    def feature_settings(self) -> FeatureSettings | None:
-        if self.features is None:
-            return None
-        given = {"features": self.features} if isinstance(self.features, str) else self.features
-        for key in given.keys() - FeatureSettings.__dataclass_fields__.keys():
-            raise InputError(unknown("feature setting", key, FeatureSettings.__dataclass_fields__))
-        return FeatureSettings(**given)
+    @property
+    def reading(self) -> TableOptions:
+        return cast(TableOptions, {name: getattr(self, name) for name in OPTIONS})
+
+    @property
+    def reading_train(self) -> TableOptions:
+        shared = {name: getattr(self, name) for name in OPTIONS.keys() - _OF_VALIDATION_ALONE}
+        return cast(TableOptions, {**shared, "rename": self.train_columns})
+
+    @property
+    def watched(self) -> list[str]:
+        """The metrics that the baseline is compared on."""
+        return (self.baseline and self.baseline.metrics) or [TASKS.get(self.task, DEFAULT_TASK).headline]
 
 
 class _File(Section):
@@ -219,5 +225,8 @@ def problems(error: ValidationError, source: str) -> Iterator[Finding]:
         if key == "gates":
             message = "There is no gate. Add a section such as [gates.main]"
         yield Finding(
-            "invalid-configuration", "error", f"{key}{': ' * bool(key)}{message}.", place=Place(source)
+            "invalid-configuration",
+            "error",
+            f"{key}: {message}." if key else f"{message}.",
+            place=Place(source),
         )

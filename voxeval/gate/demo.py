@@ -11,20 +11,21 @@ from typing import Any
 import numpy as np
 from rich.console import RenderableType
 
+from voxeval.audio.synthetic import PATTERN, write_corpus
 from voxeval.data.loading import load
-from voxeval.data.synthetic import PATTERN, write_corpus
-from voxeval.errors import InputError
-from voxeval.findings import Finding, errors_in
+from voxeval.findings import Finding, Result, errors_in
 from voxeval.gate.config import read_gates
 from voxeval.gate.plugin import FILE_NAME
 from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
-from voxeval.leakage.check import Leakage, check_leakage
-from voxeval.models.evaluation import evaluate
-from voxeval.models.results import Evaluation
+from voxeval.leakage.results import Leakage
 from voxeval.report import terminal
 from voxeval.report.text import grid, plain
+from voxeval.scoring.results import Evaluation
+from voxeval.storage import check_output
+from voxeval.workflows.evaluate import evaluate
+from voxeval.workflows.leakage import check_leakage
 
 _GATE = """\
 [gates.vowels]
@@ -35,16 +36,12 @@ min = { accuracy = 0.55, recall_macro = 0.55 }
 
 
 @dataclass(frozen=True)
-class Demo:
+class Demo(Result):
     evaluation: Evaluation
     leaky_split: Leakage
     verdicts: dict[str, Verdict]
     kept_in: Path | None
-
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        """What went wrong. The planted leak is meant to be there, and is not among them."""
-        return tuple(each for verdict in self.verdicts.values() for each in errors_in(verdict.findings))
+    findings: tuple[Finding, ...]  # what went wrong; the planted leak is meant to be there
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -75,8 +72,8 @@ class Demo:
 
 
 def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Path | None = None) -> Demo:
-    if out is not None and out.exists() and any(out.iterdir()):
-        raise InputError(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
+    if out is not None:
+        check_output(out)
     with tempfile.TemporaryDirectory() as scratch:
         cache, folder = Path(cache_dir or Path(scratch, "cache")).resolve(), out or Path(scratch)
         write_corpus(folder / "voices")
@@ -91,4 +88,5 @@ def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Pat
             gate = read_gates(Path(FILE_NAME))["vowels"]
             subject = Subject(gate)
             verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate)}
-    return Demo(result, leaky_split, verdicts, out)
+    failures = tuple(each for verdict in verdicts.values() for each in errors_in(verdict.findings))
+    return Demo(result, leaky_split, verdicts, out, failures)

@@ -6,8 +6,8 @@ from voxeval.errors import counted, listing
 from voxeval.findings import errors_in
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
-from voxeval.leakage.check import Leakage
-from voxeval.models.results import Evaluation
+from voxeval.leakage.results import Leakage
+from voxeval.scoring.results import Evaluation
 
 
 def _cross_validation(subject: Subject) -> Evaluation | None:
@@ -16,9 +16,9 @@ def _cross_validation(subject: Subject) -> Evaluation | None:
 
 
 def judge_tables(subject: Subject) -> Verdict:
-    if (result := _cross_validation(subject)) is not None:
+    if (result := _cross_validation(subject)) is not None and result.settings.training:
         findings = tuple(each for each in result.findings if each.code != "no-better-than-null")
-        kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings['split']}"
+        kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings.training.split}"
         return Verdict("the given split leaks" if errors_in(findings) else kept, findings)
     leakage = subject.leakage()
     # The audio has a rule of its own, unless that is switched off; identical audio must fail either way.
@@ -30,7 +30,7 @@ def judge_tables(subject: Subject) -> Verdict:
         for each in leakage.findings
     ]
     findings = tuple(each for each in found if each.code not in elsewhere)
-    compared = listing(name for name in leakage.checked if not name.endswith(" audio"))
+    compared = listing(leakage.compared._replace(identical_audio=False, altered_audio=False).names())
     if not compared:
         return Verdict.failing(
             "groups-not-checked",
@@ -40,26 +40,26 @@ def judge_tables(subject: Subject) -> Verdict:
         )
     if not (errors := errors_in(findings)):
         return Verdict(f"nothing shared in: {compared}", findings)
-    return Verdict(errors[0].message.partition(". ")[0].rstrip(".") + _cost(leakage), findings)
+    return Verdict(errors[0].message.rstrip(".") + _cost(leakage), findings)
 
 
 def _cost(leakage: Leakage) -> str:
     shares = (
-        f"{share.accuracy} on {share.n_clips:,} {name} clips"
+        f"{share.score} on {share.n_clips:,} {name} clips"
         for name, share in leakage.cost.items()
         if share.n_clips
     )
-    return f"; accuracy is {' and '.join(shares)}" if leakage.cost else ""
+    return f"; {leakage.cost['leaked'].metric} is {' and '.join(shares)}" if leakage.cost else ""
 
 
 def judge_audio(subject: Subject) -> Verdict:
-    if (result := _cross_validation(subject)) is not None:
-        findings, matched = result.findings, result.settings["audio_match"]
-        heard = "clips that hold the same audio were kept together"
+    if (result := _cross_validation(subject)) is not None and result.settings.training:
+        findings, matched = result.findings, result.settings.training.audio_match
+        summary = "clips that hold the same audio were kept together"
     else:
         leakage = subject.leakage()
-        findings, matched = leakage.findings, "altered audio" in leakage.checked
-        heard = "no audio is shared, whether identical or altered"
+        findings, matched = leakage.findings, leakage.compared.altered_audio
+        summary = "no audio is shared, whether identical or altered"
     if shared := tuple(each for each in findings if each.code == "shared-audio"):
         return Verdict(
             f"{counted(shared[0].evidence['n_pairs'], 'pair')} of clips across the split hold the same audio",
@@ -68,7 +68,7 @@ def judge_audio(subject: Subject) -> Verdict:
     absent = [each for each in findings if each.code in ("audio-not-checked", "paths-not-checked")]
     is_misnamed = any(each.code == "paths-not-checked" for each in absent)
     if matched and not absent:
-        return Verdict(heard)
+        return Verdict(summary)
     if subject.gate.audio_match is None and not matched and not is_misnamed:
         return Verdict("the audio files were not found; set audio_match = true to require them", skipped=True)
     remedy = (

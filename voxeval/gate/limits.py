@@ -4,14 +4,13 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
+import pandas as pd
 
-from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.registry import lookup
-from voxeval.models.scoring import Scorer
 from voxeval.stats import Interval
+from voxeval.tasks.base import Scorer
 
 _SHOWN = 5
 _ROUNDING = 1e-12
@@ -41,7 +40,7 @@ class Part(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.scorer) if self.label is None else self.scorer.support.get(self.label, 0)
+        return len(self.scorer) if self.label is None else self.scorer.support().get(self.label, 0)
 
 
 def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
@@ -100,35 +99,18 @@ def judge_support(least: int, parts: Mapping[str, Part]) -> Verdict:
 
 
 def evidence(part: Part) -> list[str]:
-    """Say what the score rests on, and which classes and clips pull it down."""
+    """Say what the score rests on, and what pulls it down."""
     scorer, label = part
-    lines = [f"It rests on {counted(len(scorer), 'clip')} in {counted(scorer.counts.n_groups, 'group')}."]
-    table = scorer.table.take(np.flatnonzero(~scorer.right))
+    lines = [
+        f"It rests on {counted(len(scorer), 'clip')} in {counted(int(scorer.groups.max()) + 1, 'group')}."
+    ]
+    wrong = scorer.rows[scorer.losses() > 0]
     if label is not None:
-        table = table.take(
-            np.flatnonzero((table.rows["label"] == label) | (table.rows["prediction"] == label))
-        )
-    if not len(table):
-        return lines
-    if label is None:
-        counts = scorer.counts.whole
-        found = sorted(
-            (tp / true, name, tp, true)
-            for name, tp, true in zip(counts.labels, counts.tp, counts.true, strict=True)
-            if tp < true
-        )
-        lines.append(
-            f"Weakest classes: {listing((f'{name} ({tp:,} of {true:,} found)' for _, name, tp, true in found), 3)}."
-        )
-    mistakes = table.rows.groupby(["label", "prediction"]).size().sort_values(ascending=False, kind="stable")
-    told = (
-        f"{true} taken for {guess} ({size:,})"
-        for (true, guess), size in zip(mistakes.index, mistakes, strict=True)
+        wrong = wrong[(wrong["label"] == label) | (wrong["prediction"] == label)]
+    return (
+        [*lines, *scorer.weaknesses(label), f"Wrong clips: {clip_listing(wrong)}."] if len(wrong) else lines
     )
-    return [*lines, f"Commonest mistakes: {listing(told, 3)}.", f"Wrong clips: {clip_listing(table)}."]
 
 
-def clip_listing(table: Table) -> str:
-    return listing(
-        table.rows["path"].tolist() if "path" in table else (f"row {row}" for row in table.rows.index), 3
-    )
+def clip_listing(rows: pd.DataFrame) -> str:
+    return listing(rows["path"].tolist() if "path" in rows else (f"row {row}" for row in rows.index), 3)

@@ -6,6 +6,8 @@ from typing import Any
 
 import pytest
 
+from voxeval.errors import InputError
+
 FILE_NAME = "voxeval.toml"
 KINDS = ("schema", "leakage", "null", "limit", "class", "slice", "support", "regression")
 VERDICTS = pytest.StashKey[list[dict[str, Any]]]()
@@ -67,11 +69,13 @@ class _Gatherer:
         self.verdicts: list[dict[str, Any]] = []
         self.scratch: Any = None
         self.files = [config.invocation_params.dir / name for name in config.getoption("voxeval_report")]
-        if self.files:
-            from voxeval.gate.summary import refusal
+        for file in self.files:
+            from voxeval.gate.summary import check_report
 
-            for reason in filter(None, map(refusal, self.files)):
-                raise pytest.UsageError(reason)
+            try:
+                check_report(file)
+            except (InputError, OSError) as error:
+                raise pytest.UsageError(f"--voxeval-report: {error}") from None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

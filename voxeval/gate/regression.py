@@ -13,18 +13,19 @@ from voxeval.gate.config import Baseline
 from voxeval.gate.limits import clip_listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.registry import lookup
-from voxeval.models.pairing import pair_rows
-from voxeval.models.scoring import Scorer
-from voxeval.models.voting import by_vote
+from voxeval.scoring.pairing import pair_rows
+from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.voting import by_vote
 from voxeval.stats.comparisons import one_sided_limits
+from voxeval.tasks.base import Scorer
 
 _ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
 
 
 def judge_regression(
-    metric: str, settings: Baseline, now: Scorer, baseline: Table, vote: str | None = None
+    metric: str, settings: Baseline, clips: ScoredTable, baseline: Table, vote: str | None = None
 ) -> Verdict:
-    rows, differences = pair_rows(keyed(now.table), baseline, ("the predictions", "the baseline"))
+    rows, differences = pair_rows(keyed(clips.table), baseline, ("the predictions", "the baseline"))
     if differences:
         details = [f"{difference}." for difference in differences]
         if len(dropped := baseline.rows.drop(index=rows[rows >= 0].tolist())):
@@ -35,10 +36,11 @@ def judge_regression(
         summary = "the validation set changed, so it was not compared with the baseline"
         return Verdict.failing("validation-set-changed", summary, details, f"Restore those clips. {_ACCEPT}")
 
-    stored = baseline.rows.iloc[rows].set_axis(now.table.rows.index)
-    units = {} if vote is None else {vote: now.table.rows[column_named(now.table, vote)]}
-    before = Scorer(replace(baseline, rows=stored.assign(**units)), now.groups, now.positive)
-    now, before = by_vote(now, vote), by_vote(before, vote)
+    stored = baseline.rows.iloc[rows].set_axis(clips.table.rows.index)
+    units = {} if vote is None else {vote: clips.table.rows[column_named(clips.table, vote)]}
+    accepted = replace(baseline, rows=stored.assign(**units), task=clips.table.task)
+    now = by_vote(clips, vote).scorer
+    before = by_vote(ScoredTable.of(accepted, clips.scorer.groups, now.positive), vote).scorer
     new, old = now.jackknife(metric), before.jackknife(metric)
     better, worse = (old, new) if lookup(metric).higher_is_better else (new, old)
     drop, (least, most) = better.value - worse.value, one_sided_limits(better, worse)
@@ -48,7 +50,7 @@ def judge_regression(
         return Verdict.failing(
             "regression", f"{summary}, which is undefined", [], "Add clips of each class.", figures
         )
-    if np.array_equal(now.right, before.right) and drop == 0:
+    if np.array_equal(now.losses(), before.losses()) and drop == 0:
         return Verdict(f"{metric} is {new.value:.3f}, as in the baseline", figures=figures)
     figures |= {"low": least, "high": most}
     groups = counted(new.n_groups, "group")
@@ -70,11 +72,11 @@ def judge_regression(
 
 
 def _broken(now: Scorer, before: Scorer) -> list[str]:
-    broken = now.table.take(np.flatnonzero(before.right & ~now.right))
+    broken = now.rows[now.losses() > before.losses()]
     if not len(broken):
         return []
-    classes = (f"{label} ({size:,})" for label, size in broken.rows["label"].value_counts().items())
-    mended = int((now.right & ~before.right).sum())
+    classes = (f"{label} ({size:,})" for label, size in broken["label"].value_counts().items())
+    mended = int((now.losses() < before.losses()).sum())
     return [
         f"{counted(len(broken), 'clip')} went from right to wrong, and {mended:,} the other way.",
         f"By class: {listing(classes, 4)}.",

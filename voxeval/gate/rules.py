@@ -1,14 +1,12 @@
 """The rules of a gate, each of which becomes one test. A rule that cannot be checked fails."""
 
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted, listing, unknown
+from voxeval.errors import InputError, counted, listing, options_as_keys, refuse_unknown
 from voxeval.findings import Finding, FindingsError
 from voxeval.gate.baselines import read_baseline, write_baseline
 from voxeval.gate.config import Baseline, Gate, Limits
@@ -17,9 +15,9 @@ from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, j
 from voxeval.gate.regression import judge_regression
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict
-from voxeval.models.predictions import repeat_findings
-from voxeval.models.results import null_findings
-from voxeval.models.slices import slices_of
+from voxeval.scoring.scorecard import null_findings
+from voxeval.scoring.scored import repeat_findings
+from voxeval.scoring.slices import slices_of
 
 Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
 
@@ -33,12 +31,12 @@ class Rule(NamedTuple):
 
     def judge(self, subject: Subject) -> Verdict:
         try:
-            verdict = self.check(subject)
+            with options_as_keys():
+                return self.check(subject)
         except FindingsError as error:
-            verdict = Verdict("could not be checked", error.findings)
+            return Verdict("could not be checked", error.findings)
         except (InputError, OSError) as error:
-            verdict = Verdict("could not be checked", (Finding("unusable-input", "error", str(error)),))
-        return replace(verdict, findings=tuple(map(_in_gate_terms, verdict.findings)))
+            return Verdict("could not be checked", (Finding("unusable-input", "error", str(error)),))
 
 
 def rules_of(gate: Gate) -> Iterator[Rule]:
@@ -63,7 +61,7 @@ def rules_of(gate: Gate) -> Iterator[Rule]:
             )
     if gate.baseline is not None:
         stored = once(partial(_baseline, gate.baseline))
-        for metric in gate.baseline.metrics:
+        for metric in gate.watched:
             yield Rule(
                 f"no-regression-{metric}", "regression", partial(_regression, metric, gate.baseline, stored)
             )
@@ -87,34 +85,23 @@ def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
-    return {"": Part(subject.scorer())}
+    return {"": Part(subject.scored().scorer)}
 
 
 def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
-    scorer = subject.scorer()
-    if chosen != "*" and chosen not in scorer.classes:
-        raise InputError(f"{scorer.table.name}: {unknown('class', chosen, scorer.classes)}")
-    return {f"of class {label!r}": Part(scorer, label) for label in scorer.classes if chosen in ("*", label)}
+    scorer = subject.scored().scorer
+    if chosen != "*":
+        refuse_unknown("class", [chosen], scorer.support(), scorer.source)
+    return {
+        f"of class {label!r}": Part(scorer, label) for label in scorer.support() if chosen in ("*", label)
+    }
 
 
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
     return {
         f"for {column} {name!r}": Part(part)
-        for name, part in slices_of(subject.scorer(), column, bands, empty=empty).items()
+        for name, part in slices_of(subject.scored(), column, bands, empty=empty).items()
     }
-
-
-def _in_gate_terms(finding: Finding) -> Finding:
-    """Name keys of the file where a message names options of the command line."""
-
-    def reworded(text: str) -> str:
-        return re.sub(
-            r"(?<= )--(?!voxeval)([a-z][a-z-]+)",
-            lambda option: f"the key '{option[1].replace('-', '_')}'",
-            text,
-        )
-
-    return replace(finding, message=reworded(finding.message), remedy=reworded(finding.remedy))
 
 
 def _schema(subject: Subject) -> Verdict:
@@ -127,13 +114,11 @@ def _schema(subject: Subject) -> Verdict:
 
 
 def _better_than_null(subject: Subject) -> Verdict:
-    scorer = subject.scorer()
-    test = scorer.versus_null()
-    summary = (
-        f"accuracy is {test.a:.3f} against {test.b:.3f} for always guessing the most frequent class: {test}"
-    )
+    table, scorer = subject.scored()
+    task, test = table.task, scorer.versus_null()
+    summary = f"{task.headline} is {test.a:.3f} against {test.b:.3f} for {task.null_model}: {test}"
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
-    for finding in null_findings({"The model": test}):
+    if finding := next(null_findings("The model", test, task), None):
         return Verdict.failing(finding.code, summary, evidence(Part(scorer)), finding.remedy, figures)
     return Verdict(summary, figures=figures)
 
@@ -141,7 +126,7 @@ def _better_than_null(subject: Subject) -> Verdict:
 def _baseline(settings: Baseline, subject: Subject) -> Table | Verdict:
     if not subject.update:
         return read_baseline(settings.file)
-    changed = write_baseline(settings.file, subject.clip_scorer(), settings.metrics, subject.gate.vote)
+    changed = write_baseline(settings.file, subject.clips(), subject.gate.watched, subject.gate.vote)
     return Verdict(f"the baseline {settings.file.name} {'was written' if changed else 'is up to date'}")
 
 
@@ -152,5 +137,5 @@ def _regression(
     return (
         baseline
         if isinstance(baseline, Verdict)
-        else judge_regression(metric, settings, subject.clip_scorer(), baseline, subject.gate.vote)
+        else judge_regression(metric, settings, subject.clips(), baseline, subject.gate.vote)
     )

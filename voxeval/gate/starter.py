@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,15 @@ from typing import Any
 from voxeval.data.columns import column_named
 from voxeval.data.files import PARQUET_SUFFIXES, read_table
 from voxeval.data.folders import fitting_layout
-from voxeval.data.loading import TableOptions, labels_are, load
+from voxeval.data.loading import load
+from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.roles import labels_are
 from voxeval.errors import InputError, listing
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Result
 from voxeval.gate.plugin import FILE_NAME
 from voxeval.leakage.links import recorded_links
-from voxeval.models.scoring import Scorer
+from voxeval.scoring.scored import ScoredTable
+from voxeval.storage import check_output, write_text
 
 # What teams call each column, likeliest first. Case and punctuation are ignored.
 _USUAL_NAMES = {
@@ -32,6 +35,10 @@ _USUAL_NAMES = {
     "subjectid participant participantid talker patientid userid",
     "recording": "recording recordingid recid srcfile fsid videoid",
 }
+_COMMENTS = {
+    "train": "The validation rows are checked against these for leakage.",
+    "group": "Clips that share one of these are not independent, and must not be in training too.",
+}
 _SLICES = ("sex", "gender", "device", "accent", "language", "age_group")
 _NOT_THE_TEAMS = ("node_modules", "site-packages", "venv", "__pycache__")
 _TRAINING = re.compile(r"(?<![a-z])train(ing|set)?(?![a-z])")
@@ -39,13 +46,21 @@ _DEPTH, _MOST_TABLES = 4, 200
 
 
 @dataclass(frozen=True)
-class Starter:
+class Starter(Result):
+    """What :func:`init` wrote.
+
+    Attributes
+    ----------
+    file : pathlib.Path
+    text : str
+        The file's contents.
+    findings : tuple of Finding
+        What the gate still needs.
+    """
+
     file: Path
     text: str
     findings: tuple[Finding, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"file": str(self.file), "findings": [finding.to_dict() for finding in self.findings]}
 
 
 def init(
@@ -55,12 +70,30 @@ def init(
     label: str | None = None,
     prediction: str | None = None,
     path: str | None = None,
-    group: Sequence[str] = (),
+    group: Names = (),
 ) -> Starter:
-    """Write ``voxeval.toml`` in the working directory. Tables and columns that are not given are looked for."""
+    """Write a first ``voxeval.toml`` in the working directory. What is not given is looked for.
+
+    Parameters
+    ----------
+    predictions, train : path, optional
+        The table of validation predictions, and the training table or folder.
+    label, prediction, path : str, optional
+        The columns that hold these.
+    group : str or list of str, optional
+        The columns whose values must stay on one side.
+
+    Returns
+    -------
+    Starter
+
+    Examples
+    --------
+    >>> init("validation.csv", "train.csv").file.name
+    'voxeval.toml'
+    """
     file = Path(FILE_NAME)
-    if file.exists():
-        raise InputError(f"{file} already exists. Edit it, or delete it and run this again.")
+    check_output(file)
     given = {
         role: name for role, name in (("label", label), ("prediction", prediction), ("path", path)) if name
     }
@@ -93,7 +126,7 @@ def init(
         role: roles[role] for role in ("label", "prediction", "path") if roles.get(role, role).lower() != role
     }
     named = TableOptions(label=keys.get("label"), prediction=keys.get("prediction"), path=keys.get("path"))
-    groups = list(group) or [roles[role] for role in ("speaker", "recording") if role in roles]
+    groups = listed(group) or [roles[role] for role in ("speaker", "recording") if role in roles]
     table = load(predictions, "predictions", **named)
     groups = [name for name in groups if group or not labels_are(table, column_named(table, name))]
     table = load(predictions, "predictions", **named | TableOptions(group=groups))
@@ -109,10 +142,8 @@ def init(
             if name.lower() != roles.get(role, name).lower()
         }
         keys |= {"train": _relative(train), **({"train_columns": renamed} if renamed else {})}
-    scorer = Scorer(table, recorded_links(table).groups())
-    text = "\n".join(_lines(keys, scorer)) + "\n"
-    with file.open("x", encoding="utf-8") as stream:
-        stream.write(text)
+    text = "\n".join(_lines(keys, ScoredTable.of(table, recorded_links(table).groups()))) + "\n"
+    write_text(file, text)
     return Starter(file, text, tuple(_still_needed(keys)))
 
 
@@ -171,13 +202,11 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _toml(name)
 
 
-def _lines(keys: dict[str, Any], scorer: Scorer) -> Iterator[str]:
+def _lines(keys: dict[str, Any], scored: ScoredTable) -> Iterator[str]:
     yield "# Plain pytest runs each rule below as a test. Paths are relative to this file.\n\n[gates.model]"
     for key, value in keys.items():
-        yield from ["# The validation rows are checked against these for leakage."] * (key == "train")
-        yield from [
-            "# Clips that share one of these are not independent, and must not be in training too."
-        ] * (key == "group")
+        if key in _COMMENTS:
+            yield f"# {_COMMENTS[key]}"
         yield f"{key} = {_toml(value)}"
     if "train" not in keys:
         yield '# train = "train.csv"  # needed to check for leakage'
@@ -185,7 +214,8 @@ def _lines(keys: dict[str, Any], scorer: Scorer) -> Iterator[str]:
         yield '# group = ["speaker"]  # needed: the column that says whose voice, or which recording, a clip is'
         yield '# pattern = "{speaker}_*"  # or read it from the file names'
         yield "# independent = true  # or declare that no two clips share a source"
-    scores = {name: scorer.interval(name) for name in ("accuracy", "f1_macro")}
+    task = scored.table.task
+    scores = {name: scored.scorer.interval(name) for name in (task.headline, task.companion)}
     # A few speakers give a wide interval, but the same speakers are scored in every run.
     floors = {
         name: math.floor(100 * max(score.low, score.value - 0.04)) / 100 for name, score in scores.items()
@@ -195,9 +225,9 @@ def _lines(keys: dict[str, Any], scorer: Scorer) -> Iterator[str]:
     yield "\n# To catch smaller drops, uncomment this, run 'pytest --voxeval-update' and commit the file."
     yield '# baseline = "voxeval-baseline.json"'
     yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
-    column = next((name for name in scorer.table.rows.columns if name.lower() in _SLICES), None)
+    column = next((name for name in scored.table.rows.columns if name.lower() in _SLICES), None)
     yield f"\n# [gates.model.slices.{_key(column or keys.get('group', ['speaker'])[0])}]"
-    yield "# min = { accuracy = 0.5 }\n# max_gap = { accuracy = 0.15 }"
+    yield f"# min = {_toml({task.headline: 0.5})}\n# max_gap = {_toml({task.headline: 0.15})}"
 
 
 def _still_needed(keys: dict[str, Any]) -> Iterator[Finding]:

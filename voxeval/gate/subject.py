@@ -5,16 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from voxeval.data.loading import TableOptions, load, load_training
+from voxeval.data.loading import load, load_training
 from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.gate.config import Gate
-from voxeval.leakage.check import Leakage, check_leakage, side_columns
-from voxeval.models.predictions import scorer_of
-from voxeval.models.results import Evaluation
-from voxeval.models.scoring import Scorer
-from voxeval.models.voting import by_vote
+from voxeval.gate.config import TRAINING_KEYS, Gate
+from voxeval.leakage.results import Leakage
+from voxeval.leakage.sides import side_columns
+from voxeval.models.adapter import input_of, load_model, needs_training, predicted_by
+from voxeval.models.importing import own_modules
+from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime
+from voxeval.scoring.results import Evaluation
+from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.voting import by_vote
+from voxeval.workflows.leakage import check_leakage
+from voxeval.workflows.preparation import prepare
 
 Part = TypeVar("Part")
 
@@ -48,102 +53,80 @@ class Subject:
         self.gate, self.folder, self.update, self._scored = gate, folder, update, scored
         self.outcomes: dict[object, Any] = {}
         self._audio_match = gate.audio_match is not False
-        self._options = TableOptions(
-            layout=gate.layout,
-            pattern=gate.pattern,
-            label=gate.label,
-            group=gate.group,
-            path=gate.path,
-            audio_dir=gate.audio_dir,
-            skip_unreadable=gate.skip_unreadable,
-        )
 
     @once
     def table(self) -> Table:
         """The predictions, or the data that the model is run on."""
         gate = self.gate
-        options = self._options | TableOptions(where=gate.where, join=gate.join, join_on=gate.join_on)
-        if not self._scored:
-            return load(gate.predictions, labelled=False, **options)
         if gate.data is not None:
-            return load(gate.data, **options | TableOptions(feature_columns=gate.feature_columns))
-        return load(gate.predictions, "predictions", **options | TableOptions(prediction=gate.prediction))
+            return load(gate.data, **gate.reading)
+        return load(
+            gate.predictions, "predictions" if self._scored else None, labelled=self._scored, **gate.reading
+        )
 
     @once
     def train(self) -> Table | None:
-        if self.gate.train is None:
-            return None
-        return load_training(
-            self.gate.train,
-            **self._options
-            | TableOptions(rename=self.gate.train_columns, feature_columns=self.gate.feature_columns),
-        )
+        return None if self.gate.train is None else load_training(self.gate.train, **self.gate.reading_train)
 
     @once
     def outcome(self) -> Evaluation | Table:
         """A cross-validation if the model has to be trained, or else its predictions."""
-        gate, table = self.gate, self.table()
-        if gate.model is None:
-            return table
-        # A gate of predictions never loads scikit-learn.
-        from voxeval.models import importing, plugged
-        from voxeval.models.preparation import with_features
-
-        if not gate.has_own_model:
-            return self._cross_validated(gate.model)
-        with importing.running(gate.model, self.folder):
-            model = importing.find_model(gate.model)
-            if plugged.needs_training(model):
-                if gate.train is not None:
-                    raise InputError(
-                        f"{gate.model} is not fitted, so it is cross-validated on data. Remove train."
-                    )
-                return self._cross_validated({gate.model: model})
-            if hasattr(model, "classes_") or gate.features is not None:
-                table = with_features(table, gate.feature_settings(), self._audio_match, Runtime()).table
-            if (train := self.train()) is not None and set(train.features) == set(table.features):
-                table = replace(table, features=train.features)  # in the order that the model was trained on
-            return plugged.predicted_by(model, table, gate.model)
+        spec = self.gate.model
+        if spec is None:
+            return self.table()
+        if not is_own(spec):
+            return self._cross_validated(spec)
+        with own_modules(self.folder):
+            model = load_model(spec)
+            if not needs_training(model):
+                return self._predicted(spec, model)
+            self.gate.refuse(
+                {"train"}, f"{spec}, which is not fitted as it stands, and so is cross-validated"
+            )
+            return self._cross_validated({spec: model})
 
     def _cross_validated(self, models: str | dict[str, Any]) -> Evaluation:
-        from voxeval.models.evaluation import evaluate
+        from voxeval.workflows.evaluate import evaluate  # a gate of predictions never loads scikit-learn
 
-        gate = self.gate
-        return evaluate(
-            self.table(),
-            models=models,
-            features=gate.feature_settings(),
-            folds=gate.folds,
-            reduce=gate.reduce,
-            balanced=gate.balanced,
-            tune=gate.tune,
-            independent=gate.independent,
-            audio_match=self._audio_match,
-            inflation=False,
-            seed=gate.seed,
-        )
+        keys = {key: getattr(self.gate, key) for key in ("features", *TRAINING_KEYS)}
+        return evaluate(self.table(), models=models, audio_match=self._audio_match, inflation=False, **keys)
+
+    def _predicted(self, spec: str, model: Any) -> Table:
+        from voxeval.workflows.features import with_features
+
+        gate, table = self.gate, self.table()
+        gate.refuse(TRAINING_KEYS, f"{spec}, which is already trained")
+        takes = input_of(model, gate.features is not None or bool(table.features))
+        if takes == "features":
+            table = with_features(table, gate.features, Runtime(), self._audio_match).table
+            if (train := self.train()) is not None and set(train.features) == set(table.features):
+                table = replace(table, features=train.features)  # in the order that the model was trained on
+        else:
+            gate.refuse({"features", "feature_columns"}, f"{spec}, which takes {takes}")
+            if table.skip_unreadable:
+                table = prepare(table, Runtime(), self._audio_match).table
+        return predicted_by(model, spec, table)
 
     @once
     def leakage(self) -> Leakage:
-        gate, train = self.gate, self.train()
-        held_out = self.table()
+        train, held_out = self.train(), self.table()
         if train is not None:
-            return check_leakage(train, held_out, independent=gate.independent, audio_match=self._audio_match)
-        if gate.data is not None or "fold" not in side_columns(held_out):
+            return check_leakage(train, held_out, audio_match=self._audio_match)
+        if self.gate.data is not None or "fold" not in side_columns(held_out):
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check_leakage(held_out, independent=gate.independent, audio_match=self._audio_match)
+        return check_leakage(held_out, audio_match=self._audio_match)
 
     @once
-    def clip_scorer(self) -> Scorer:
+    def clips(self) -> ScoredTable:
         outcome = self.outcome()
         if isinstance(outcome, Table):
-            return scorer_of(outcome, self.gate.independent, self.gate.positive)
-        (card,) = outcome.models.values()
-        return Scorer(card.predictions, card.scorer.groups, self.gate.positive)
+            return ScoredTable.of(outcome, positive=self.gate.positive)
+        return ScoredTable.of(outcome.best.predictions, outcome.best.scorer.groups, self.gate.positive)
 
     @once
-    def scorer(self) -> Scorer:
-        return by_vote(self.clip_scorer(), self.gate.vote)
+    def scored(self) -> ScoredTable:
+        """The clips, or their votes."""
+        return by_vote(self.clips(), self.gate.vote)

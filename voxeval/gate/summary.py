@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from voxeval.errors import InputError, printable
-from voxeval.report.html import check_report_file
-from voxeval.storage import json_text, write_text
+from voxeval.report.html import MARKER
+from voxeval.storage import check_output, json_text, marked, write_text
 
 REPORT_FORMAT = 1
 _MARKER = "voxeval-gate"
@@ -33,19 +33,10 @@ def terminal_lines(verdicts: Verdicts) -> Iterator[tuple[str, str]]:
                     yield printable(f"  {'warning':7} {'':{width}}  {finding['message']}"), "yellow"
 
 
-def refusal(file: Path) -> str | None:
-    """Say why a report cannot be written there."""
-    if file.suffix.lower() == ".html":
-        try:
-            check_report_file(file)
-        except InputError as error:
-            return f"--voxeval-report: {error}"
-        return None
-    if file.suffix.lower() not in (".json", ".md") or file.is_dir():
-        return f"--voxeval-report: {file} must be a file whose name ends in .html, .json or .md."
-    if file.exists() and (head := file.read_bytes()[:200]) and _MARKER.encode() not in head:
-        return f"--voxeval-report: {file} exists and is not a voxeval report. Give another name."
-    return None
+def check_report(file: Path) -> None:
+    if file.suffix.lower() not in (".html", ".json", ".md"):
+        raise InputError(f"{file} must be a file whose name ends in .html, .json or .md.")
+    check_output(file, marked(MARKER if file.suffix.lower() == ".html" else _MARKER))
 
 
 def write_report(file: Path, verdicts: Verdicts, *, complete: bool) -> None:

@@ -1,1 +1,1 @@
-"""What ties rows together, and whether any tie crosses a split."""
+"""What links rows together, and whether any link crosses a split."""

@@ -1,4 +1,4 @@
-"""Turn ties between rows into findings. A tie across the sides of a split is an error."""
+"""Turn links between rows into findings. A link across the sides of a split is an error."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from voxeval.leakage.links import SEGMENTS, Links, Pair
 from voxeval.metrics.inputs import Array
 
 _LISTED = 200
-_RESPLIT = "Split again with 'voxeval split', which keeps tied clips on one side."
+_RESPLIT = "Split again with 'voxeval split', which keeps linked clips on one side."
 _LEAKS = {
     **dict.fromkeys(["same-file", SEGMENTS], ("shared-file", "name one file")),
     **dict.fromkeys(["equal-features", "near-equal-features"], ("shared-features", "have the same features")),
@@ -85,7 +85,15 @@ def described(table: Table, pair: Pair) -> dict[str, Any]:
         dict(zip(("a_seconds", "b_seconds"), map(list, pair.overlap), strict=True)) if pair.overlap else {}
     )
     names = table.clip_names
-    return {"a": names[pair.a], "b": names[pair.b], "kind": pair.kind, "strength": pair.strength, **spans}
+    audio = {"a_audio": table.stretch(pair.a)._asdict(), "b_audio": table.stretch(pair.b)._asdict()}
+    return {
+        "a": names[pair.a],
+        "b": names[pair.b],
+        "kind": pair.kind,
+        "strength": pair.strength,
+        **spans,
+        **audio,
+    }
 
 
 def _examples(table: Table, pairs: Sequence[Pair]) -> str:

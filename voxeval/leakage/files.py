@@ -17,6 +17,8 @@ _UNTIDY = r"(?:^|/)\.\.?/|//"
 def on_disk(table: Table) -> Array:
     """Number the distinct files that exist, following links. A row whose file is absent gets -1."""
     codes = np.full(len(table), -1)
+    if "path" not in table:
+        return codes
     folders = table.located.str.replace(r"[^/]*$", "", regex=True)
     # A folder that is absent, or holds only tables and code, spares a look at each of its rows.
     present = [folder for folder in folders.unique().tolist() if _may_hold_clips(folder or ".")]
@@ -35,11 +37,11 @@ def _may_hold_clips(folder: str) -> bool:
     return False
 
 
-def same_file(table: Table, found: Array, written: "pd.Series[str]") -> Array:
-    """Number the files. Absent ones are compared by their paths, both resolved and as ``written``."""
+def same_file(table: Table, found: Array) -> Array:
+    """Number the files. Absent ones are compared by their paths, both resolved and as written."""
     edges = [edges_of_equal(found)]
     if (found < 0).any():
-        for paths in (table.located, written):
+        for paths in (table.located, table.written_paths):
             untidy = paths.str.contains(_UNTIDY)
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))

@@ -1,4 +1,4 @@
-"""Ties between rows, and the groups that they chain into."""
+"""Links between rows, and the groups that they chain into."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ import pandas as pd
 
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
-from voxeval.data.vocabulary import canonical
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.class_names import canonical
 
-SEGMENTS = "same-file-segments"  # a tie, as of one recording, but no repeated sound
+SEGMENTS = "same-file-segments"  # a link, as of one recording, but no repeated sound
 
 
 class Pair(NamedTuple):
@@ -34,7 +34,7 @@ class Links:
     pairs: Sequence[Pair]
 
     def groups(self) -> Array:
-        """Number the sets of rows that are tied by any id or pair, in order of first appearance."""
+        """Number the sets of rows that are linked by any id or pair, in order of first appearance."""
         if len(self.ids) == 1 and not self.pairs and (only := next(iter(self.ids.values()))).min() >= 0:
             return pd.factorize(only)[0]
         return components(self.n_rows, [*map(edges_of_equal, self.ids.values()), edges_of(self.pairs)])
@@ -48,7 +48,7 @@ def edges_of(pairs: Iterable[Pair]) -> Array:
 
 
 def edges_of_equal(codes: Array) -> Array:
-    """Tie each row to the first one with the same code."""
+    """Link each row to the first one with the same code."""
     rows = np.flatnonzero(codes >= 0)
     first = np.zeros(codes.max() + 2, np.intp)
     first[codes[rows[::-1]]] = rows[::-1]
@@ -85,7 +85,7 @@ def codes_of(ids: "pd.Series[str]") -> Array:
 
 
 def recorded_links(table: Table) -> Links:
-    """Return the ties that the table's own columns state."""
+    """Return the links that the table's own columns state."""
     pairs = [
         pair
         for column, kind in ((AUDIO_ID_COLUMN, "identical-audio"), (AUDIO_GROUP_COLUMN, "matching-audio"))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.errors import listing
+from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 
@@ -16,7 +16,7 @@ _FORMAT = {
     "rate": (
         "native sample rate",
         0.4,
-        "Record all classes alike, or set --sample-rate to the lowest native rate.",
+        "Record all classes alike, or set the sample rate to the lowest native rate.",
     ),
     "channels": ("channel count", 0.4, "Record all classes alike: the channels hint at the device."),
     "seconds": (
@@ -29,13 +29,11 @@ _FORMAT = {
 
 def giveaway_findings(table: Table) -> Iterator[Finding]:
     """Sorted by such a feature, the rows fall into one run for each class."""
-    labels = pd.factorize(table.rows["label"])[0]
+    labels = pd.factorize(table.strata)[0]
     sizes = np.bincount(labels)
     if len(sizes) < 2 or len(labels) < max(_LEAST_ROWS, 4 * len(sizes)) or len(labels) - sizes.max() < 5:
         return
-    rows = np.random.default_rng(0).permutation(len(labels))[
-        :20_000
-    ]  # shuffled, so that ties favour no class
+    rows = np.random.default_rng(0).permutation(len(labels))[:20_000]  # so that equal values favour no class
     labels, features = labels[rows], table.rows[list(table.features)].iloc[rows].to_numpy().T
     ranked = labels[np.ascontiguousarray(features).argsort(axis=1)]
     changes = np.count_nonzero(np.diff(ranked, axis=1), axis=1)
@@ -45,15 +43,17 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
             "label-giveaway",
             "warning",
             f"The label can be read off a single feature: {listing(map(repr, columns))}.",
-            "If it was derived from the label, leave it out with --feature-columns.",
+            f"If it was derived from the label, leave it out with {option('feature_columns')}.",
             table.place(column=columns[0]),
             {"columns": columns},
         )
 
 
 def format_findings(table: Table, facts: Array) -> Iterator[Finding]:
-    labels, classes = pd.factorize(table.rows["label"], sort=True)
-    for fact, (name, least, remedy) in _FORMAT.items() if len(classes) > 1 else ():
+    labels, classes = pd.factorize(table.strata, sort=True)
+    if len(classes) < 2:
+        return
+    for fact, (name, least, remedy) in _FORMAT.items():
         values = facts[fact]
         if fact == "seconds":
             edges = np.quantile(values.round(2), np.linspace(0, 1, min(2 * len(classes), 20) + 1)[1:-1])

@@ -5,7 +5,14 @@ such as text labels against numbers or a missing value, raises ``InputError``, a
 """
 
 from voxeval.metrics.confusion import ConfusionMatrix, confusion_matrix
-from voxeval.metrics.curves import det_curve, precision_recall_curve, roc_curve
+from voxeval.metrics.curves import (
+    DetCurve,
+    PrecisionRecallCurve,
+    RocCurve,
+    det_curve,
+    precision_recall_curve,
+    roc_curve,
+)
 from voxeval.metrics.overall import (
     accuracy,
     cohen_kappa,
@@ -26,13 +33,16 @@ from voxeval.metrics.ratios import (
     recall,
     specificity,
 )
-from voxeval.metrics.registry import REGISTRY
+from voxeval.metrics.registry import REGISTRY, register
 from voxeval.metrics.report import ClassReport, classification_report
 
 __all__ = [
     "REGISTRY",
     "ClassReport",
     "ConfusionMatrix",
+    "DetCurve",
+    "PrecisionRecallCurve",
+    "RocCurve",
     "accuracy",
     "average_precision",
     "classification_report",
@@ -53,6 +63,7 @@ __all__ = [
     "precision",
     "precision_recall_curve",
     "recall",
+    "register",
     "roc_auc",
     "roc_curve",
     "specificity",

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, refuse_unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array, Floats
@@ -48,7 +48,15 @@ class LossMetric(NamedTuple):
     bounds: tuple[float, float] = (0.0, np.inf)
 
 
-Metric: TypeAlias = CountMetric | RankMetric | LossMetric
+class LabelMetric(NamedTuple):
+    """A user's function of the true and the predicted labels."""
+
+    function: Callable[[Array, Array], float]
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+
+
+Metric: TypeAlias = CountMetric | RankMetric | LossMetric | LabelMetric
 
 _RATIOS = {
     "recall": formulas.recall,
@@ -81,7 +89,7 @@ def _ratio_metrics() -> Iterator[tuple[str, CountMetric]]:
             )
 
 
-REGISTRY: Mapping[str, Metric] = MappingProxyType(
+BUILT_IN: Mapping[str, CountMetric | RankMetric | LossMetric] = MappingProxyType(
     {
         "accuracy": CountMetric(lambda counts, *_: formulas.accuracy(counts)),
         "error_rate": CountMetric(lambda counts, *_: formulas.error_rate(counts), higher_is_better=False),
@@ -109,15 +117,71 @@ REGISTRY: Mapping[str, Metric] = MappingProxyType(
 )
 
 
+_registered: dict[str, Metric] = dict(BUILT_IN)
+REGISTRY: Mapping[str, Metric] = MappingProxyType(_registered)
+
+
+def register(
+    name: str,
+    function: Callable[[Array, Array], float],
+    *,
+    scores: bool = False,
+    higher_is_better: bool = True,
+    bounds: tuple[float, float] = (0.0, 1.0),
+) -> None:
+    """Add a metric, which intervals, comparisons and gates then take by name.
+
+    Parameters
+    ----------
+    name : str
+        Not that of a built-in metric. Registering a name again replaces its function.
+    function : callable
+        Takes arrays of the true and the predicted labels, and returns a number. A table's labels come as
+        integers if all of them are, and else as text.
+    scores : bool
+        The function instead takes whether each row is of one class, and that class's scores. With
+        several classes, each is scored against the rest and the results are averaged.
+    higher_is_better : bool
+        Decides which way a regression lies.
+    bounds : (float, float)
+        The least and the greatest value, either of which may be infinite. A value outside is an error.
+
+    Examples
+    --------
+    >>> register("near", lambda true, predicted: np.mean(abs(true - predicted) <= 1))
+    >>> from voxeval import stats
+    >>> stats.interval([1, 2, 3, 4], [1, 3, 5, 4], metric="near").value
+    0.75
+    """
+    if name in BUILT_IN:
+        raise InputError(f"{name} is a built-in metric. Give yours another name.")
+
+    def checked(y_true: Array, output: Array) -> float:
+        if (value := float(function(y_true, output))) < bounds[0] - 1e-9 or value > bounds[1] + 1e-9:
+            raise InputError(f"{name} gave {value:g}, outside {bounds}. Register it with its own bounds.")
+        return value
+
+    def area(binary: Scored) -> float:
+        return checked(binary.truth, binary.scores) if 0 < binary.truth.mean() < 1 else np.nan
+
+    if scores:
+        _registered[name] = RankMetric(area, "macro", higher_is_better, bounds)
+    else:
+        _registered[name] = LabelMetric(checked, higher_is_better, bounds)
+
+
 def lookup(name: str) -> Metric:
     """Return a registered metric, or suggest the name that was meant."""
-    if name not in REGISTRY:
-        raise InputError(unknown("metric", name, REGISTRY))
+    refuse_unknown("metric", [name], REGISTRY)
     return REGISTRY[name]
 
 
 def count_metric(name: str) -> CountMetric:
     metric = lookup(name)
     if not isinstance(metric, CountMetric):
-        raise InputError(f"{name} needs scores, which counts do not hold. Use metrics.{name} on the rows.")
+        raise InputError(f"{name} needs scores or labels row by row, which counts do not hold. Use the rows.")
     return metric
+
+
+def needs_scores(name: str) -> bool:
+    return isinstance(lookup(name), RankMetric | LossMetric)

@@ -1,1 +1,1 @@
-"""Estimators, splits, cross-validation, and the scores of any predictions."""
+"""The built-in estimators, the adapter for users' models, and cross-validation."""

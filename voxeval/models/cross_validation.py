@@ -11,25 +11,25 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from voxeval.data.schemas import SCORE_PREFIX, SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.data.validation import checked
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.labels import positions
-from voxeval.models.estimators import Estimator
-from voxeval.models.folds import Fold
-from voxeval.models.splitters import StratifiedGroupKFold
+from voxeval.models.importing import failing_as
+from voxeval.models.specs import Estimator
 from voxeval.runtime import Runtime
+from voxeval.splits.folds import Fold
+from voxeval.splits.splitters import StratifiedGroupKFold
+from voxeval.tasks.base import Task
 
 
 class Design(NamedTuple):
-    """What the models learn from. ``front`` is a transformer to fit in each fold before them, such as a codebook."""
+    """What the models learn from. ``transformer``, such as a codebook, is fitted in each fold before them."""
 
     table: Table
     inputs: Array
     groups: Array
-    front: Estimator | None = None
+    transformer: Estimator | None = None
 
 
 class Outcome(NamedTuple):
@@ -52,37 +52,48 @@ def cross_validate(
     scores: bool = True,
     probe: Probe | None = None,
 ) -> dict[str, Outcome]:
-    table, inputs, groups, front = design
-    labels = table.rows["label"].to_numpy(str)
+    """Without ``scores``, only the predictions themselves are made."""
+    table, inputs, groups, transformer = design
     shared = [None] * len(folds)
-    if front is not None:  # all models share each fold's front
-        shared = list(runtime.map(partial(_through_front, front, inputs), folds, "Learning features"))
-    tasks = [
-        _Task(name, model, fold, fronted)
+    if transformer is not None:  # all models share each fold's transformer
+        shared = list(runtime.map(partial(_transformed, transformer, inputs), folds, "Learning features"))
+        inputs = inputs[:0]
+    fits = [
+        _Fit(name, model, fold, transformed)
         for name, model in models.items()
-        for fold, fronted in zip(folds, shared, strict=True)
+        for fold, transformed in zip(folds, shared, strict=True)
     ]
-    work = partial(_predict, inputs if front is None else inputs[:0], labels, groups, scores, probe)
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # the held-out score is the judge
-        results = list(runtime.map(work, tasks, "Training"))
-    outcomes = {}
+    rows = _Rows(table.task, inputs, table.task.targets(table.rows), table.strata.to_numpy(str), groups)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the held-out score judges
+        results = list(runtime.map(partial(_predict, rows, scores, probe), fits, "Training"))
+    outcomes: dict[str, Outcome] = {}
     for position, name in enumerate(models):
         predicted, probed = zip(*results[position * len(folds) : (position + 1) * len(folds)], strict=True)
-        outcomes[name] = Outcome(_predictions(table, pd.concat(predicted).sort_index()), list(probed))
+        outputs: pd.DataFrame = pd.concat(predicted).sort_index()
+        predictions = table.take(outputs.index.to_numpy()).with_outputs(outputs)
+        outcomes[name] = Outcome(checked(replace(predictions, kind="predictions")), list(probed))
     return outcomes
 
 
-class _Task(NamedTuple):
+class _Rows(NamedTuple):
+    """What each fit needs of the table, which is too large to send to a cluster."""
+
+    task: Task
+    inputs: Array
+    targets: Array
+    strata: Array
+    groups: Array
+
+
+class _Fit(NamedTuple):
     name: str
     model: Estimator
     fold: Fold
-    fronted: tuple[Array, Array] | None
+    transformed: tuple[Array, Array] | None
 
 
-def _through_front(front: Estimator, inputs: Array, fold: Fold) -> Any:
-    fitted = clone(front)
+def _transformed(transformer: Estimator, inputs: Array, fold: Fold) -> Any:
+    fitted = clone(transformer)
     try:
         return fitted.fit_transform(inputs[fold.train]), fitted.transform(inputs[fold.test])
     except ValueError as error:
@@ -91,27 +102,28 @@ def _through_front(front: Estimator, inputs: Array, fold: Fold) -> Any:
         ) from error
 
 
-def _predict(
-    inputs: Array, labels: Array, groups: Array, scores: bool, probe: Probe | None, task: _Task
-) -> tuple[pd.DataFrame, Any]:
-    name, model, fold, fronted = task
-    train, test = fronted or (inputs[fold.train], inputs[fold.test])
-    try:
-        fitted = _with_grouped_tuning(clone(model), labels[fold.train], groups[fold.train]).fit(
-            train, labels[fold.train]
-        )
-        columns = {"fold": fold.name, "prediction": fitted.predict(test)}
-    except ValueError as error:
-        raise InputError(
-            f"{name} cannot be trained on the {len(train):,} rows of fold {fold.name}: {str(error).strip()} "
-            "Change the model or its settings, or add clips."
-        ) from error
-    if scores:
-        columns |= class_scores(fitted, test, np.unique(labels).tolist())
-    return pd.DataFrame(columns, index=fold.test), probe and probe(fitted, test, labels[fold.test])
+def _predict(rows: _Rows, scores: bool, probe: Probe | None, fit: _Fit) -> tuple[pd.DataFrame, Any]:
+    name, model, fold, transformed = fit
+    train, test = transformed or (rows.inputs[fold.train], rows.inputs[fold.test])
+    with failing_as(name):
+        try:
+            fitted = _with_grouped_tuning(clone(model), rows.strata[fold.train], rows.groups[fold.train])
+            fitted.fit(train, rows.targets[fold.train])
+            outputs = (
+                rows.task.outputs(fitted, test, rows.targets)
+                if scores
+                else {"prediction": fitted.predict(test)}
+            )
+        except ValueError as error:
+            raise InputError(
+                f"{name} cannot be trained on the {len(train):,} rows of fold {fold.name}: {str(error).strip()} "
+                "Change the model or its settings, or add clips."
+            ) from error
+    probed = probe and probe(fitted, test, rows.targets[fold.test])
+    return pd.DataFrame({"fold": fold.name, **outputs}, index=fold.test), probed
 
 
-def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Estimator:
+def _with_grouped_tuning(model: Estimator, strata: Array, groups: Array) -> Estimator:
     """Give a search, or anything else with inner folds, folds that keep the groups apart."""
     inner = {
         key: value
@@ -125,35 +137,5 @@ def _with_grouped_tuning(model: Estimator, labels: Array, groups: Array) -> Esti
             raise InputError("Tuning needs two groups or more in each training fold.")
         n_folds = asked if isinstance(asked, int) else getattr(asked, "n_splits", 5)
         splitter = StratifiedGroupKFold(min(n_folds, len(np.unique(groups))))
-        model.set_params(**{key: list(splitter.split(labels, labels, groups))})
+        model.set_params(**{key: list(splitter.split(strata, strata, groups))})
     return model
-
-
-def class_scores(fitted: Estimator, features: Any, classes: list[Any]) -> dict[str, Array]:
-    """Key the scores by class. A class that the fold never saw ranks under all the others."""
-    if hasattr(fitted, "decision_function"):  # an SVC's probabilities can invert its own ranking
-        own = fitted.decision_function(features)
-        own = np.column_stack([-own, own]) if own.ndim == 1 else own
-        floor = own.min() - 1
-    elif hasattr(fitted, "predict_proba"):
-        own, floor = fitted.predict_proba(features), 0.0
-    else:
-        return {}
-    padded = np.column_stack([own, np.full(len(own), floor)])
-    columns = positions(classes, fitted.classes_.tolist())
-    return {
-        f"{SCORE_PREFIX}{label}": padded[:, column] for label, column in zip(classes, columns, strict=True)
-    }
-
-
-def clip_columns(table: Table) -> Table:
-    """Leave the features out."""
-    rows = table.rows.drop(columns=[*table.features, SETTINGS_COLUMN], errors="ignore")
-    return replace(table, rows=rows, kind="clips", features=(), findings=())
-
-
-def _predictions(table: Table, predicted: pd.DataFrame) -> Table:
-    clips = clip_columns(table).take(predicted.index.to_numpy())
-    stale = [name for name in clips.rows.columns if name in predicted or name.startswith(SCORE_PREFIX)]
-    rows = pd.concat([clips.rows.drop(columns=stale), predicted.set_axis(clips.rows.index)], axis=1)
-    return checked(replace(clips, rows=rows, kind="predictions"))

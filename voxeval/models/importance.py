@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.base import Task
 
 _CELLS = 1 << 22  # of the shuffled copies that are predicted at once
 _FAMILY_SHUFFLES = 5
@@ -29,9 +30,19 @@ class _Probed(NamedTuple):
 
 @dataclass(frozen=True)
 class Importance:
-    """``permutation`` is the accuracy lost when a feature is shuffled; ``trees`` its share of their splits' gain.
+    """Which features one model uses.
 
-    A model with probabilities is credited, for each clip, with the probability that it gave the true class.
+    Attributes
+    ----------
+    permutation : dict
+        How much of the headline metric is lost when each feature is shuffled. A classifier with
+        probabilities is credited, for each clip, with the probability that it gave the true class.
+    trees : dict or None
+        Each feature's share of the gain of the trees' splits.
+    family_of : dict
+        Each feature's family.
+    families : dict
+        The same measures for each family, the most important first.
     """
 
     permutation: dict[str, float]
@@ -58,6 +69,19 @@ class Importance:
             dict(sorted(families.items(), key=lambda item: -item[1].together)),
         )
 
+    @property
+    def by_feature(self) -> dict[str, float]:
+        """Each feature's share in the trees where there are any, or else what its shuffling costs."""
+        return self.trees or self.permutation
+
+    @property
+    def profiles(self) -> dict[str, list[float]]:
+        """Those values, sorted into the families in the features' order."""
+        profiles: dict[str, list[float]] = {name: [] for name in self.families}
+        for feature, family in self.family_of.items():
+            profiles[family].append(self.by_feature[feature])
+        return profiles
+
     def to_dict(self) -> dict[str, Any]:
         families = {name: family._asdict() for name, family in self.families.items()}
         return {"permutation": self.permutation, "trees": self.trees, "families": families}
@@ -67,17 +91,15 @@ def _members(families: Sequence[str]) -> dict[str, Array]:
     return {name: np.flatnonzero(np.array(families) == name) for name in dict.fromkeys(families)}
 
 
-def probe_fold(families: Sequence[str], seed: int, fitted: Any, features: Array, labels: Array) -> _Probed:
+def probe_fold(
+    task: Task, families: Sequence[str], seed: int, fitted: Any, features: Array, targets: Array
+) -> _Probed:
     """Sum the credit that each shuffle costs in one held-out fold."""
-    rng, is_soft = np.random.default_rng(seed), hasattr(fitted, "predict_proba")
+    rng = np.random.default_rng(seed)
 
     def credit(copies: Array) -> Array:
-        # One feature of hundreds seldom changes a label, so hard accuracy would measure mostly noise.
-        rows = np.concatenate(copies)
-        guesses = fitted.predict_proba(rows) if is_soft else fitted.predict(rows)[:, None] == fitted.classes_
-        earned: Array = (
-            guesses.reshape(len(copies), len(labels), -1) * (labels[:, None] == fitted.classes_)
-        ).sum(axis=(1, 2))
+        by_row = task.credit(fitted, np.concatenate(copies), np.tile(targets, len(copies)))
+        earned: Array = by_row.reshape(len(copies), -1).sum(axis=1)
         return earned
 
     right = credit(features[None])
@@ -99,7 +121,7 @@ def probe_fold(families: Sequence[str], seed: int, fitted: Any, features: Array,
     final = getattr(fitted, "best_estimator_", fitted)
     trees = getattr(final[-1] if hasattr(final, "steps") else final, "feature_importances_", None)
     return _Probed(
-        len(labels),
+        len(targets),
         lost(range(len(families))),
         together,
         trees if trees is not None and len(trees) == len(families) else None,

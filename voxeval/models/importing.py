@@ -1,54 +1,96 @@
-"""Find a team's own model by ``module:name``, and report its failures as theirs."""
+"""Import a team's own code as if no other team's were loaded, and report its failures as theirs."""
 
+import importlib
 import inspect
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from importlib.machinery import PathFinder
 from pathlib import Path
 from traceback import extract_tb, format_exception_only, format_list
 from typing import Any
 
 from voxeval.errors import InputError, unknown
 
-_OURS = (str(Path(__file__).parents[1]), "<frozen", str(Path(inspect.getfile(import_module)).parent))
+_OURS = (str(Path(__file__).parents[1]), "<frozen", str(Path(inspect.getfile(importlib)).parent))
 
 
 @contextmanager
-def running(name: str, folder: Path) -> Iterator[None]:
-    """Let the team's code import its neighbours, and report its failure with its own frames alone."""
-    sys.path.insert(0, entry := str(folder.resolve()))
+def own_modules(folder: Path) -> Iterator[None]:
+    """Look for modules in this folder first, and forget them afterwards.
+
+    Two folders may then each have their own ``model.py``, with its own siblings. Installed libraries stay loaded.
+    """
+    home, path_before = str(folder.resolve()), list(sys.path)
+    hidden = _unload({name for name in _top_level_names() if _is_shadowed(name, home)})
+    loaded_before = _top_level_names()
+    sys.path.insert(0, home)
+    importlib.invalidate_caches()
     try:
         yield
-    except InputError:
+    finally:
+        # The team's code may have added folders of its own.
+        own = {home, *(os.path.realpath(entry) for entry in sys.path if entry not in path_before)}
+        _unload({name for name in _top_level_names() - loaded_before if _folders_of(name) & own})
+        sys.modules.update(hidden)
+        sys.path[:] = path_before
+
+
+def _top_level_names() -> set[str]:
+    return {name for name in list(sys.modules) if name.isidentifier()}
+
+
+def _folders_of(name: str) -> set[str]:
+    """Return the entries of the search path in which a loaded module was found."""
+    attributes = getattr(sys.modules[name], "__dict__", {})
+    places = attributes.get("__path__") or [attributes.get("__file__")]
+    return {os.path.realpath(os.path.dirname(place)) for place in places if isinstance(place, str)}
+
+
+def _is_shadowed(name: str, home: str) -> bool:
+    if name in sys.stdlib_module_names or name in ("__main__", "voxeval"):
+        return False
+    spec = PathFinder.find_spec(name, [home])
+    if spec is None or home in _folders_of(name):
+        return False
+    # As in Python itself, a plain folder does not take the place of a package.
+    return spec.origin is not None or getattr(sys.modules[name], "__file__", None) is None
+
+
+def _unload(names: Collection[str]) -> dict[str, Any]:
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in names}
+
+
+@contextmanager
+def failing_as(name: str) -> Iterator[None]:
+    """Turn a model's own exception into a message that shows its frames alone."""
+    try:
+        yield
+    except (InputError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
         frames = [
             frame for frame in extract_tb(error.__traceback__)[1:] if not frame.filename.startswith(_OURS)
         ]
         story = "".join([*format_list(frames[:8]), *format_exception_only(error)]).rstrip()
-        raise InputError(
-            f"The model {name} failed. Its module is looked for in {entry} first.\n{story}"
-        ) from None
-    finally:
-        sys.path.remove(entry)
+        raise InputError(f"The model {name} failed.\n{story}") from None
 
 
-def find_model(name: str) -> Any:
-    """Import it. A class, or a function without arguments, is called to make the model."""
-    module_name, _, attribute = name.partition(":")
-    found = import_module(module_name.removesuffix(".py").replace("/", "."))
+def find(name: str) -> Any:
+    """Return what ``module:name`` names."""
+    module, _, attribute = name.partition(":")
+    dotted = module.removesuffix(".py").replace("/", ".")
+    try:
+        found = importlib.import_module(dotted)
+    except ModuleNotFoundError as error:
+        if not f"{dotted}.".startswith(f"{error.name}."):
+            raise
+        raise InputError(f"{name}: {error}. Put it in {sys.path[0]}, or install it.") from None
     for part in attribute.split("."):
         if not hasattr(found, part):
             raise InputError(
-                f"{module_name}: {unknown('name', part, [each for each in dir(found) if each[0] != '_'])}"
+                f"{module}: {unknown('name', part, [each for each in dir(found) if each[0] != '_'])}"
             )
         found = getattr(found, part)
-    model: Any = found
-    if inspect.isclass(model) or (inspect.isfunction(model) and not inspect.signature(model).parameters):
-        model = model()
-    if not (hasattr(model, "predict") or callable(model)):
-        raise InputError(
-            f"{name} is a {type(model).__name__}. Name a scikit-learn estimator or a predict function."
-        )
-    return model
+    return found

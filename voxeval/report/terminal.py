@@ -7,127 +7,98 @@ from typing import TYPE_CHECKING, Any
 from rich.console import RenderableType
 
 from voxeval.errors import counted, listing
+from voxeval.report.sections import SECTIONS
 from voxeval.report.text import finding_lines, grid, plain
 
 if TYPE_CHECKING:
     from voxeval.data.download import Download
     from voxeval.data.loading import Validation
-    from voxeval.leakage.check import Leakage
-    from voxeval.metrics import ConfusionMatrix
+    from voxeval.leakage.results import Leakage
     from voxeval.models.importance import Importance
-    from voxeval.models.predictions import ModelComparison
-    from voxeval.models.results import Evaluation
-    from voxeval.models.scoring import Scorecard
-    from voxeval.models.splitting import Split
+    from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.results import Evaluation
+    from voxeval.scoring.settings import Inputs
+    from voxeval.workflows.split import Split
 
-_FULL_MATRIX = 16  # classes
 _SHOWN = 20
 
 
 def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[RenderableType]:
     """The details come first, so that the summary and the findings end up in sight."""
-    for name, card in result.models.items() if details else ():
-        yield plain(name, "bold underline")
-        yield from _scorecard(card)
-        if name in result.importance:
-            yield from _importance(result.importance[name])
-    for column, parts in result.slices.items():
-        ranked = sorted(parts.items(), key=lambda part: part[1].accuracy.value)[:_SHOWN]
-        title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
-        yield grid(
-            [title, "clips", "groups", "accuracy"],
-            ([name, size, score.n_groups, score] for name, (size, score) in ranked),
-        )
-    settings = result.settings
-    unit = f"{settings['vote']} vote" if settings.get("vote") else "clip"
-    groups = (
-        f" by {' and '.join(settings['groups'])}" if settings.get("groups") else " (declared independent)"
-    )
-    facts = [f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')}{groups}"]
-    if "features" in settings:
-        facts += [settings["split"], _features(settings["features"])]
-        facts += [f"reduced by {reduction}"] if (reduction := settings["features"]["reduce"]) else []
+    task, settings = result.task, result.settings
+    if details:
+        yield from _details(result)
+    unit = f"{settings.vote} vote" if settings.vote else "clip"
+    groups = f"by {' and '.join(settings.groups)}" if settings.groups else "(declared independent)"
+    facts = [task.name, f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"]
+    if settings.training:
+        facts += [settings.training.split, *_features(settings.training.features)]
     yield plain(f"{result.source}: {'; '.join(facts)}", "bold")
-    leaky = settings.get("inflated_split")
-    rows = []
-    for name, accuracy, behind, supported in result.leaderboard:
-        card = result.models[name]
-        claim = (
-            [f"{card.inflated.value:.3f} ({card.inflated.value - accuracy.value:+.3f})"]
-            if card.inflated
-            else []
-        )
-        standing = ["best" if behind is None else "worse" if supported else "unclear"] * (
-            len(result.models) > 1
-        )
-        rows.append([name, plain(accuracy, "bold"), card.metrics["f1_macro"].text(2), *claim, *standing])
-    yield grid(
-        ["model", "accuracy", "macro F1", *([leaky] if leaky else []), *["rank"] * (len(rows) > 1)], rows
-    )
-    yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.3f}.")
+    yield _leaderboard(result)
+    yield plain(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
     yield plain("Brackets hold 95% intervals over groups.")
     if any(rank.behind_best and not rank.supported for rank in result.leaderboard):
         yield plain("'unclear' means that the data do not show the model to be worse than the best.")
-    if leaky:
-        yield plain(f"'{leaky}' is the accuracy that would be claimed with groups on both sides.")
+    if leaky := settings.inflated_split:
+        yield plain(f"'{leaky}' is the {task.headline} that would be claimed with groups on both sides.")
     yield from finding_lines(result.findings)
 
 
-def _features(settings: dict[str, Any]) -> str:
-    if "sample_rate" in settings:
-        return f"{settings['n_features']} {settings['features']} features at {settings['sample_rate']:,} Hz"
-    return f"{counted(settings['n_features'], 'feature')} ({listing(settings['columns'], 2)})"
+def _details(result: "Evaluation") -> Iterator[RenderableType]:
+    headline = result.task.headline
+    for name, card in result.models.items():
+        yield plain(name, "bold underline")
+        yield grid(["metric", "value [95% interval]"], card.metrics.items())
+        yield from SECTIONS[result.task.name](card.breakdown)
+        if name in result.importance:
+            yield from _importance(result.importance[name], headline)
+    for column, parts in result.slices.items():
+        ranked = sorted(parts.items(), key=lambda part: part[1].score.value)[:_SHOWN]
+        title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
+        rows = ([name, part.n_clips, part.score.n_groups, part.score] for name, part in ranked)
+        yield grid([title, "clips", "groups", headline], rows)
 
 
-def _scorecard(card: "Scorecard") -> Iterator[RenderableType]:
-    yield grid(["metric", "value [95% interval]"], card.metrics.items())
-    classes = (
-        [label, *(each.text(2) for each in scores[:3]), scores.support]
-        for label, scores in card.per_class.items()
-    )
-    yield grid(["class", "recall", "precision", "F1", "clips"], classes)
-    yield _confusion(card.confusion)
+def _leaderboard(result: "Evaluation") -> RenderableType:
+    task, rows = result.task, []
+    for name, _, score, behind, supported in result.leaderboard:
+        card = result.models[name]
+        row = {
+            "model": name,
+            task.headline: plain(score, "bold"),
+            task.companion_title: card.metrics[task.companion].text(2),
+        }
+        if leaky := result.settings.inflated_split:
+            claim = card.inflated
+            row[leaky] = f"{claim.value:.3f} ({claim.value - score.value:+.3f})" if claim else ""
+        if len(result.models) > 1:
+            row["rank"] = "best" if behind is None else "worse" if supported else "unclear"
+        rows.append(row)
+    return grid(list(rows[0]), (list(row.values()) for row in rows))
 
 
-def _importance(importance: "Importance") -> Iterator[RenderableType]:
+def _features(inputs: "Inputs | None") -> Iterator[str]:
+    if inputs is None:
+        return
+    if inputs.sample_rate is None:
+        yield f"{counted(inputs.n_features, 'feature')} ({listing(inputs.made_with['columns'], 2)})"
+    else:
+        yield f"{inputs.n_features} {inputs.features} features at {inputs.sample_rate:,} Hz"
+    if inputs.reduce:
+        yield f"reduced by {inputs.reduce}"
+
+
+def _importance(importance: "Importance", metric: str) -> Iterator[RenderableType]:
     def figures(*values: float | None) -> list[str]:
         return ["" if value is None else f"{value:.3f}" for value in values]
 
     trees = importance.trees or {}
+    in_trees = "share in trees" if trees else ""
     families = ([name, *figures(*family)] for name, family in importance.families.items())
-    yield grid(
-        ["family", "accuracy lost, summed", "shuffled together", "share in trees" * bool(trees)], families
-    )
+    yield grid(["family", f"{metric} lost, summed", "shuffled together", in_trees], families)
     ranked = sorted(importance.permutation.items(), key=lambda item: -item[1])[:10]
     features = ([name, *figures(lost, trees.get(name))] for name, lost in ranked)
-    yield grid(["feature", "accuracy lost when shuffled", "share in trees" * bool(trees)], features)
-
-
-def _confusion(matrix: "ConfusionMatrix") -> RenderableType:
-    labels, counts = matrix.labels, matrix.tolist()
-    if len(labels) > _FULL_MATRIX:
-        cells = [
-            (true, pred, size)
-            for true, row in zip(labels, counts, strict=True)
-            for pred, size in zip(labels, row, strict=True)
-        ]
-        mistakes = sorted(
-            (cell for cell in cells if cell[0] != cell[1] and cell[2]), key=lambda cell: -cell[2]
-        )
-        return grid(["true class", "most often mistaken for", "clips"], mistakes[:_SHOWN], left=2)
-    numbered = sum(len(label) + 2 for label in labels) + max(16, *map(len, labels)) > 76
-    names = [f"{number} {label}" for number, label in enumerate(labels, 1)] if numbered else labels
-    rows = (
-        [
-            name,
-            *(
-                plain(size, "bold" if at == row else "" if size else "dim")
-                for at, size in enumerate(counts[row])
-            ),
-        ]
-        for row, name in enumerate(names)
-    )
-    return grid(["true \\ predicted", *(range(1, len(labels) + 1) if numbered else labels)], rows)
+    yield grid(["feature", f"{metric} lost when shuffled", in_trees], features)
 
 
 def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
@@ -156,8 +127,8 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
         if len(result.pairs) > _SHOWN:
             yield plain(f"  ... and {len(result.pairs) - _SHOWN:,} more pairs; --json lists them all.\n")
     if result.cost:
-        shares = ([name, f"{share.n_clips:,}", share.accuracy or ""] for name, share in result.cost.items())
-        yield grid(["held-out clips", "count", "accuracy [95% interval]"], shares)
+        shares = ([name, f"{share.n_clips:,}", share.score or ""] for name, share in result.cost.items())
+        yield grid(["held-out clips", "count", f"{result.cost['leaked'].metric} [95% interval]"], shares)
     yield from finding_lines(result.findings)
     compared = f"Compared: {listing(result.checked) or 'nothing'}."
     if result.leaks:
@@ -167,7 +138,7 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
             f"There is no split to check; {counted(len(result.pairs), 'pair')} of clips repeat. {compared}",
             "bold",
         )
-    elif any(finding.code.endswith("not-checked") for finding in result.findings):
+    elif any(finding.is_gap for finding in result.findings):
         yield plain(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
     else:
         yield plain(f"No leak found. {compared}", "bold green")

@@ -12,7 +12,19 @@ from voxeval.stats.jackknife import Jackknife, check_confidence
 
 @dataclass(frozen=True)
 class Comparison:
-    """Score ``a`` against score ``b``. The interval and the two-sided p-value are of ``a - b``."""
+    """One score against another on the same rows.
+
+    Attributes
+    ----------
+    a, b, difference : float
+        The two scores, and ``a - b``.
+    low, high, p_value : float
+        The interval and the two-sided p-value of the difference.
+    n_groups : int
+        The number of groups behind it.
+    confidence : float
+        The interval's level.
+    """
 
     a: float
     b: float

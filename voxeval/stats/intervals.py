@@ -13,7 +13,17 @@ _MAX_WIDENING = 1.28
 
 @dataclass(frozen=True)
 class Interval:
-    """A score, and the range that it would likely take on new groups like these."""
+    """A score, and the range that it would likely take on new groups like these.
+
+    Attributes
+    ----------
+    value, low, high : float
+        The score and the ends of its interval. All are NaN where the score is undefined.
+    n_groups : int
+        The number of groups behind it.
+    confidence : float
+        The interval's level.
+    """
 
     value: float
     low: float
@@ -47,8 +57,11 @@ def interval_of(
         low = high = math.nan
     elif math.isnan(variance):
         low, high = bounds
-    elif math.isinf(most):
+    elif bounds == (0, math.inf):
         low, high = _loss_limits(jackknife, variance, confidence)
+    elif math.isinf(most - least):
+        margin = t_quantile(jackknife.effective_units - 1, confidence) * math.sqrt(variance)
+        low, high = max(value - margin, least), min(value + margin, most)
     else:
         span = most - least
         limits = _share_limits(jackknife, (value - least) / span, variance / span**2, confidence)

@@ -1,5 +1,6 @@
 """Leave one group out at a time: the spread of the results is the score's uncertainty."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array, Column, Floats, check_rows, len_of
 from voxeval.metrics.labels import compact, read_flat_labels
+
+MAX_RECOMPUTED = 64  # blocks, for metrics that have no shortcut and are computed anew without each
 
 
 class Jackknife(NamedTuple):
@@ -53,6 +56,17 @@ class Jackknife(NamedTuple):
         return self._replace(
             value=self.value - other.value, left_out=self.left_out - other.left_out, sizes=sizes
         )
+
+
+def recomputed(score: Callable[[Array], float], groups: Array) -> Jackknife:
+    """Jackknife any function of some rows' positions, by calling it anew without each block of groups."""
+    units = in_blocks(groups, MAX_RECOMPUTED)
+    sizes = np.bincount(units)
+    rests = (np.flatnonzero(units != unit) for unit in range(len(sizes)))
+    left_out = np.array([score(rest) if len(rest) else np.nan for rest in rests])
+    return Jackknife(
+        score(np.arange(len(units))), left_out, sizes, np.ones_like(sizes), int(groups.max()) + 1
+    )
 
 
 def read_groups(groups: Column | None, y_true: Column, name: str = "groups") -> Array:

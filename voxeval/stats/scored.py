@@ -8,9 +8,7 @@ from voxeval.metrics import areas, formulas
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.registry import LossMetric, RankMetric
 from voxeval.metrics.scores import Scored
-from voxeval.stats.jackknife import Jackknife, in_blocks
-
-_MAX_RECOMPUTED = 64  # blocks, for metrics that have no shortcut and are computed anew without each
+from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
 
 
 def jackknife_scores(
@@ -18,7 +16,7 @@ def jackknife_scores(
 ) -> Jackknife:
     """``groups`` and ``folds`` are numbered from 0. Scores are ranked within each fold, never across."""
     has_shortcut = isinstance(metric, LossMetric) or metric.area is areas.roc_auc
-    units = groups if has_shortcut else in_blocks(groups, _MAX_RECOMPUTED)
+    units = groups if has_shortcut else in_blocks(groups, MAX_RECOMPUTED)
     sizes = np.bincount(units)
     if isinstance(metric, LossMetric):
         losses = np.bincount(units, metric.losses(scored))

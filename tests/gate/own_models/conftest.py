@@ -2,7 +2,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from voxeval.data.synthetic import write_corpus
+from voxeval.audio.synthetic import write_corpus
 
 HERE = Path(__file__).parent
 

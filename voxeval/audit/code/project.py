@@ -15,13 +15,13 @@ from voxeval.audit.code.source import Source, find_files, read
 from voxeval.audit.code.values import Value
 from voxeval.audit.code.verdicts import conclude
 from voxeval.errors import InputError, unknown
-from voxeval.findings import Finding, Shown, worst_first
+from voxeval.findings import Finding, Result, worst_first
 
 _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
 
 
 @dataclass(frozen=True)
-class CodeAudit(Shown):
+class CodeAudit(Result):
     files: tuple[str, ...]
     findings: tuple[Finding, ...]
     suppressed: tuple[Finding, ...]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from voxeval.findings import Finding, Shown, errors_in, worst_first
+from voxeval.findings import Finding, Result, errors_in, worst_first
 
 
 class Outcome(NamedTuple):
@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MetricAudit(Shown):
+class MetricAudit(Result):
     """``metric`` is what the function was held against; ``computes`` is what it matched on ordinary input."""
 
     target: str

@@ -17,8 +17,8 @@ from voxeval.audit.scores.recomputing import Evidence, Recomputed, recompute
 from voxeval.audit.scores.search import Binary
 from voxeval.audit.scores.signs import null_findings
 from voxeval.errors import InputError, unknown
-from voxeval.findings import Finding, Shown, worst_first
-from voxeval.metrics import ConfusionMatrix
+from voxeval.findings import Finding, Result, worst_first
+from voxeval.metrics import ConfusionMatrix, confusion_matrix
 from voxeval.metrics.confusion import Rows
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ MAX_CLASS_SIZE = 2_000_000
 
 
 @dataclass(frozen=True)
-class ScoresAudit(Shown):
+class ScoresAudit(Result):
     """From class counts there are ``fits``; from a matrix or predictions, the ``claims`` recomputed."""
 
     null_accuracy: float
@@ -105,11 +105,11 @@ def audit_scores(
 
 def _of_predictions(source: "Source", label: str | None, prediction: str | None) -> Evidence:
     from voxeval.data.loading import load
-    from voxeval.models.scoring import Scorer
+    from voxeval.tasks.class_scorer import ClassScorer
 
     table = load(source, "predictions", label=label, prediction=prediction)
-    scorer = Scorer(table, np.zeros(len(table), np.intp))  # values only, so groups play no part
-    return Evidence(scorer.confusion(), None, scorer)
+    scorer = ClassScorer(table.rows, np.zeros(len(table), np.intp), None, table.name)  # groups play no part
+    return Evidence(confusion_matrix(table.rows["label"], table.rows["prediction"]), None, scorer)
 
 
 def _positive_class(matrix: ConfusionMatrix, asked: str | None) -> Any:

@@ -15,7 +15,7 @@ from voxeval.metrics.labels import Label
 from voxeval.metrics.registry import REGISTRY, CountMetric, lookup
 
 if TYPE_CHECKING:
-    from voxeval.models.scoring import Scorer
+    from voxeval.tasks.class_scorer import ClassScorer
 
 _AVERAGES = ("macro", "weighted", "micro")
 
@@ -23,7 +23,7 @@ _AVERAGES = ("macro", "weighted", "micro")
 class Evidence(NamedTuple):
     matrix: ConfusionMatrix
     positive: Label | None
-    scorer: "Scorer | None" = None
+    scorer: "ClassScorer | None" = None
 
 
 class Recomputed(NamedTuple):
@@ -138,16 +138,15 @@ def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, flo
             else [(name, _score(swapped, name, positive))]
         )
         yield from ((f"{each} with truth and prediction swapped", value) for each, value in variants)
-    if scorer is not None and "fold" in scorer.table:
+    if scorer is not None and "fold" in scorer.rows:
         yield from _by_fold(name, scorer, positive)
     for other in ("accuracy", "unweighted_average_recall", "error_rate"):
         yield other, matrix.score(other)
 
 
-def _by_fold(name: str, scorer: "Scorer", positive: Label | None) -> Iterator[tuple[str, float]]:
-    from voxeval.models.slices import slices_of
-
+def _by_fold(name: str, scorer: "ClassScorer", positive: Label | None) -> Iterator[tuple[str, float]]:
+    folds = (np.asarray(rows) for rows in scorer.rows.groupby("fold").indices.values())
     with suppress(InputError):
-        values = [part.jackknife(name, positive).value for part in slices_of(scorer, "fold").values()]
+        values = [scorer.take(rows).jackknife(name, positive).value for rows in folds]
         yield f"the mean of {name} over the folds", float(np.mean(values))
         yield f"{name} of the best fold", float(np.max(values))

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted, listing
-from voxeval.findings import SEVERITIES, Finding, errors_in
-from voxeval.report.html import Reportable
+from voxeval.findings import SEVERITIES, Finding, Result, errors_in
 
 if TYPE_CHECKING:
-    from voxeval.leakage.check import Leakage
-    from voxeval.models.predictions import ModelComparison
-    from voxeval.models.results import Evaluation
+    from voxeval.leakage.results import Leakage
+    from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.results import Evaluation
 
 Tone = Literal["good", "warning", "error", "info"]
 
@@ -32,32 +31,30 @@ def _tone(findings: Sequence[Finding], otherwise: Tone) -> Tone:
     return "error" if "error" in found else "warning" if "warning" in found else otherwise
 
 
-def _has_gaps(findings: Sequence[Finding]) -> bool:
-    return any(finding.code.endswith(("not-checked", "not-analysed", "not-judged")) for finding in findings)
-
-
 def of_evaluation(result: "Evaluation") -> Headline:
-    name, accuracy, *_ = result.leaderboard[0]
-    card, settings, findings = result.models[name], result.settings, result.findings
+    name, task, card = result.leaderboard[0].model, result.task, result.best
+    groups, training, findings = result.settings.groups, result.settings.training, result.findings
     if errors := errors_in(findings):
-        detail = f"{name} reaches {accuracy.value:.3f}, but the checks found {counted(len(errors), 'error')}."
+        detail = (
+            f"{name} reaches {card.headline.value:.3f}, but the checks found {counted(len(errors), 'error')}."
+        )
         return Headline("error", "This score cannot be trusted", detail)
-    if not card.versus_null.low > 0:
-        detail = f"Its accuracy is {accuracy}; always guessing one class gives {result.null_accuracy:.3f}."
+    if not card.beats_null:
+        detail = f"Its {task.headline} is {card.headline}; {task.null_model} gives {result.null_score:.3f}."
         return Headline("warning", f"{name} is not shown to beat guessing", detail)
-    title = f"{name} scores {accuracy.value:.3f}"
-    if "split" not in settings:
+    title = f"{name} scores {card.headline.value:.3f}"
+    if training is None or name in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)
-    if not settings["groups"]:
+    if not groups:
         detail = "That beats guessing. The clips were declared independent, so no speaker was kept apart."
         return Headline(_tone(findings, "info"), title, detail)
-    detail = f"That beats guessing, with no {' or '.join(settings['groups'])} on both sides of a split."
+    detail = f"That beats guessing, with no {' or '.join(groups)} on both sides of a split."
     if card.inflated:
-        detail += f" A {settings['inflated_split']} would have claimed {card.inflated.value:.3f}."
-    if not settings["audio_match"]:
+        detail += f" A {training.inflated_split} would have claimed {card.inflated.value:.3f}."
+    if not training.audio_match:
         detail += " Altered copies of the audio were not searched for."
-    unseen = {"speaker": "speakers", "recording": "recordings"}.get(settings["groups"][0], "groups")
+    unseen = {"speaker": "speakers", "recording": "recordings"}.get(groups[0], "groups")
     return Headline(_tone(findings, "good"), f"{title} on {unseen} it never heard", detail)
 
 
@@ -70,23 +67,23 @@ def of_leakage(result: "Leakage") -> Headline:
             f"{counted(len(result.pairs), 'pair of clips repeats', 'pairs of clips repeat')}. {compared}"
         )
         return Headline(_tone(result.findings, "info"), "There is no split to check", repeats)
-    if _has_gaps(result.findings):
+    if any(finding.is_gap for finding in result.findings):
         return Headline("warning", "No leak in what could be checked, but not all could be", compared)
     return Headline(_tone(result.findings, "good"), "No leak found", compared)
 
 
 def of_comparison(result: "ModelComparison") -> Headline:
-    better = result.better["accuracy"]
-    title = f"{better} is more accurate" if better else "Neither model is shown to be more accurate"
-    return Headline(_tone(result.findings, "info"), title, f"A minus B is {result.metrics['accuracy']}.")
+    task, better = result.task, result.better[result.task.headline]
+    title = f"{better} is {task.is_better}" if better else f"Neither model is shown to be {task.is_better}"
+    return Headline(_tone(result.findings, "info"), title, f"A minus B is {result.metrics[task.headline]}.")
 
 
-def of_audit(result: Reportable) -> Headline:
+def of_findings(result: Result, subject: str) -> Headline:
     findings = result.findings
     tone = _tone(findings, "good")
     if tone != "good":
         codes = listing(dict.fromkeys(finding.code for finding in findings if finding.severity != "info"))
-        return Headline(tone, f"The audit found {tally(findings)}", f"See {codes} below.")
-    if _has_gaps(findings) or result.to_dict().get("untested"):
+        return Headline(tone, f"The {subject} found {tally(findings)}", f"See {codes} below.")
+    if any(finding.is_gap for finding in findings) or getattr(result, "untested", None):
         return Headline("warning", "No fault in what could be checked, but not all could be", "")
-    return Headline(tone, "The audit found no fault", "That covers its own checks, and nothing more.")
+    return Headline(tone, f"The {subject} found no fault", "That covers its own checks, and nothing more.")

@@ -1,36 +1,31 @@
 """Choose the template for a result, and gather what it shows."""
 
-import re
 from functools import cache
 from typing import Any
 
-from voxeval.findings import worst_first
-from voxeval.leakage.check import Leakage
-from voxeval.models.predictions import ModelComparison
-from voxeval.models.results import Evaluation
-from voxeval.report.html import Reportable, headlines
+from voxeval.findings import Result, worst_first
+from voxeval.leakage.results import Leakage
+from voxeval.report.html import drawing, headlines, marks
 from voxeval.report.html.environment import render
+from voxeval.scoring.comparison import ModelComparison
+from voxeval.scoring.results import Evaluation
 
 
-def page(result: Reportable, *, audio: bool) -> str:
+def page(result: Result, *, audio: bool) -> str:
     template, values = _view(result)
-    if isinstance(result, Evaluation):
-        from voxeval.report.html.details import details_of
-
-        values |= details_of(result)
     if audio:
         from voxeval.report.html.sound import sound_of
 
         values["sound_of"] = cache(sound_of)
-    return render(template, layout="page.html", pairs=_pairs(result), **values)
+    return render(template, layout="page.html", pairs=_pairs(result), drawing=drawing, marks=marks, **values)
 
 
-def fragment(result: Reportable) -> str:
+def fragment(result: Result) -> str:
     template, values = _view(result)
     return render(template, layout="fragment.html", **values)
 
 
-def _view(result: Reportable) -> tuple[str, dict[str, Any]]:
+def _view(result: Result) -> tuple[str, dict[str, Any]]:
     if isinstance(result, Evaluation):
         template, subject, headline = "evaluation.html", result.source, headlines.of_evaluation(result)
     elif isinstance(result, Leakage):
@@ -38,13 +33,13 @@ def _view(result: Reportable) -> tuple[str, dict[str, Any]]:
     elif isinstance(result, ModelComparison):
         template, subject, headline = "comparison.html", "two models", headlines.of_comparison(result)
     else:
-        subject = " ".join(re.findall("[A-Z][^A-Z]*", type(result).__name__)).lower()
-        template, headline = "audit.html", headlines.of_audit(result)
+        subject = getattr(result, "subject", Result.subject)
+        template, headline = "findings.html", headlines.of_findings(result, subject)
     findings = worst_first(result.findings)
     return template, {"result": result, "subject": subject, "headline": headline, "findings": findings}
 
 
-def _pairs(result: Reportable) -> list[dict[str, Any]]:
+def _pairs(result: Result) -> list[dict[str, Any]]:
     if isinstance(result, Leakage):
         return result.pairs
     if not isinstance(result, Evaluation):

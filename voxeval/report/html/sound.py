@@ -2,18 +2,15 @@
 
 import base64
 import io
-import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import soundfile
 
-from voxeval.data.audio import decode
+from voxeval.audio.decoding import decode
 from voxeval.errors import InputError
 
 _RATE, _LONGEST_SECONDS = 24_000, 10
-_SEGMENT = re.compile(r"(.*) \(([\d.e+-]+) s to ([\d.e+-]+|inf) s\)", re.DOTALL)
 
 
 class Sound(NamedTuple):
@@ -23,14 +20,12 @@ class Sound(NamedTuple):
     problem: str
 
 
-def sound_of(clip: str, stretch: Sequence[float] | None = None) -> Sound:
-    """``clip`` is one of a table's ``clip_names``, and ``stretch`` the seconds of its file that matter."""
-    segment = _SEGMENT.fullmatch(clip)
-    file, start, end = (segment[1], float(segment[2]), float(segment[3])) if segment else (clip, 0.0, np.inf)
-    if stretch:
-        start, end = stretch
+def sound_of(file: str | None, start: float, end: float | None) -> Sound:
+    """Encode these seconds of a file, or the first of them."""
+    if file is None:
+        return Sound("", "The table has no paths.")
     try:
-        samples = decode(file, [_RATE], start, min(end, start + _LONGEST_SECONDS)).at(_RATE)
+        samples = decode(file, [_RATE], start, min(end or np.inf, start + _LONGEST_SECONDS)).at(_RATE)
     except (InputError, OSError) as error:
         return Sound("", str(error))
     encoded = io.BytesIO()

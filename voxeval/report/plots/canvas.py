@@ -7,8 +7,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from voxeval.errors import printable
+from voxeval.errors import printable, refuse_unknown
 from voxeval.report.html.marks import COLOURS
+from voxeval.scoring.results import Evaluation
 
 BLUE, ORANGE, GREY = COLOURS[0], COLOURS[1], "#66717d"
 _LONGEST, _LEGEND_ROWS = 40, 25
@@ -47,3 +48,10 @@ def legend_beside(figure: Figure, handles: Sequence[Any], names: Sequence[str]) 
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
+
+
+def model_named(result: Evaluation, model: str | None) -> str:
+    """Without a name, that is the best model."""
+    name = result.leaderboard[0].model if model is None else model
+    refuse_unknown("model", [name], result.models)
+    return name

@@ -1,25 +1,40 @@
 """Class by class: the confusion matrix, and each class's curves against the rest."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from voxeval.errors import InputError, unknown
-from voxeval.models import diagnosis
-from voxeval.models.results import Evaluation
+from voxeval.errors import InputError, refuse_unknown
 from voxeval.report.html.marks import DISTINCT, mark
-from voxeval.report.plots.canvas import GREY, legend_beside, literal, new_figure
+from voxeval.report.plots.canvas import GREY, legend_beside, literal, model_named, new_figure
+from voxeval.scoring.results import Evaluation
+from voxeval.tasks.class_breakdown import ClassBreakdown
 
 _NUMBERED_CLASSES, _NAMED_CLASSES = 20, 60
 
 
 def confusion_matrix(result: Evaluation, *, model: str | None = None) -> Figure:
-    """True classes in rows and predicted ones in columns, shaded by the share of the row."""
-    name = diagnosis.model_named(result, model)
-    matrix = result.models[name].confusion
+    """True classes in rows and predicted ones in columns, shaded by the share of the row.
+
+    Parameters
+    ----------
+    result : Evaluation
+    model : str, optional
+        One of the result's models; the best by default.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> confusion_matrix(result).savefig("plot.png")
+    """
+    name = model_named(result, model)
+    matrix = cast(ClassBreakdown, result.models[name].breakdown).confusion
     counts, names = np.asarray(matrix), [literal(label) for label in matrix.labels]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(3.5 + 0.3 * len(names), 11)
@@ -41,7 +56,24 @@ def confusion_matrix(result: Evaluation, *, model: str | None = None) -> Figure:
 def roc_curves(
     result: Evaluation, *, model: str | None = None, labels: Sequence[str] | None = None
 ) -> Figure:
-    """The ROC curve of each class, or of ``labels``, with its area in the legend."""
+    """The ROC curve of each class, with its area in the legend.
+
+    Parameters
+    ----------
+    result : Evaluation
+    model : str, optional
+        One of the result's models; the best by default.
+    labels : list of str, optional
+        The classes to draw; all by default.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> roc_curves(result).savefig("plot.png")
+    """
     figure, axes = _curves(result, model, labels, "roc")
     axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
     axes.set(xlabel="false positive rate", ylabel="true positive rate")
@@ -51,7 +83,24 @@ def roc_curves(
 def precision_recall_curves(
     result: Evaluation, *, model: str | None = None, labels: Sequence[str] | None = None
 ) -> Figure:
-    """The precision-recall curve of each class, or of ``labels``, with its average precision in the legend."""
+    """The precision-recall curve of each class, with its average precision in the legend.
+
+    Parameters
+    ----------
+    result : Evaluation
+    model : str, optional
+        One of the result's models; the best by default.
+    labels : list of str, optional
+        The classes to draw; all by default.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> precision_recall_curves(result).savefig("plot.png")
+    """
     figure, axes = _curves(result, model, labels, "precision_recall")
     axes.set(xlabel="recall", ylabel="precision")
     return figure
@@ -63,13 +112,11 @@ def _curves(
     labels: Sequence[str] | None,
     kind: Literal["roc", "precision_recall"],
 ) -> tuple[Figure, Axes]:
-    name = diagnosis.model_named(result, model)
-    card = result.models[name]
+    name = model_named(result, model)
+    breakdown = cast(ClassBreakdown, result.models[name].breakdown)
     chosen = [labels] if isinstance(labels, str) else [str(label) for label in labels or ()]
-    for label in chosen:
-        if label not in card.per_class:
-            raise InputError(unknown("class", label, card.per_class))
-    curves = diagnosis.class_curves(card, chosen or diagnosis.weakest_classes(result, DISTINCT))
+    refuse_unknown("class", chosen, breakdown.per_class)
+    curves = breakdown.curves(chosen or breakdown.weakest(DISTINCT))
     if not curves or len(curves) < len(set(chosen)):
         raise InputError("A class's curve takes its score_<class> column, and clips both in and outside it.")
     figure = new_figure(5.2, 5)

@@ -8,22 +8,37 @@ from matplotlib.figure import Figure
 
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array
-from voxeval.models import diagnosis, projection
-from voxeval.models.results import Evaluation
 from voxeval.report.html.marks import DISTINCT, mark
-from voxeval.report.plots.canvas import legend_beside, literal, name_rows, new_figure
+from voxeval.report.plots.canvas import legend_beside, literal, model_named, name_rows, new_figure
+from voxeval.scoring.projection import Categories
+from voxeval.scoring.results import Evaluation
 
 _FAMILIES, _PROFILES = 30, 4
 _MEASURES = {
-    "together": "accuracy lost, shuffled together",
+    "together": "lost, shuffled together",
     "permutation": "lost one by one, summed",
     "trees": "share in the trees",
 }
 
 
 def tsne_map(result: Evaluation, by: str = "label") -> Figure:
-    """A t-SNE map of a sample of the clips, marked by a column such as ``label`` or ``speaker``."""
-    embedding = projection.tsne_map(result)
+    """A t-SNE map of a sample of the clips.
+
+    Parameters
+    ----------
+    result : Evaluation
+    by : str
+        The column that marks the points, such as ``label`` or ``speaker``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> tsne_map(result, by="speaker").savefig("plot.png")
+    """
+    embedding = result.projections.map
     categories = embedding.by(by, DISTINCT)
     figure = new_figure(6.5, 5.5)
     axes = figure.subplots()
@@ -33,8 +48,21 @@ def tsne_map(result: Evaluation, by: str = "label") -> Figure:
 
 
 def decision_boundaries(result: Evaluation) -> Figure:
-    """How three SVC kernels divide two principal components. These are not the models that were scored."""
-    points, classes, regions, variance_kept = projection.kernel_boundaries(result)
+    """How three SVC kernels divide two principal components. These are not the models that were scored.
+
+    Parameters
+    ----------
+    result : Evaluation
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> decision_boundaries(result).savefig("plot.png")
+    """
+    points, classes, regions, variance_kept, _ = result.projections.boundaries
     figure = new_figure(11, 4.2)
     for axes, (kernel, grid) in zip(figure.subplots(1, len(regions)), regions.items(), strict=True):
         for code in np.unique(grid).tolist():
@@ -49,7 +77,7 @@ def decision_boundaries(result: Evaluation) -> Figure:
     return figure
 
 
-def _scatter(axes: Axes, points: Array, categories: projection.Categories) -> list[Any]:
+def _scatter(axes: Axes, points: Array, categories: Categories) -> list[Any]:
     handles = []
     for code in range(len(categories.names)):
         own, (x, y) = mark(code), points[categories.codes == code].T
@@ -60,16 +88,33 @@ def _scatter(axes: Axes, points: Array, categories: projection.Categories) -> li
 
 
 def importance(result: Evaluation, *, model: str | None = None) -> Figure:
-    """Each family's importance. A few families, as of log-mel summaries, are also shown feature by feature."""
-    name = diagnosis.model_named(result, model)
+    """Each family's importance. A few families, as of log-mel summaries, are also shown feature by feature.
+
+    Parameters
+    ----------
+    result : Evaluation
+    model : str, optional
+        One of the result's models; the best by default.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> importance(result).savefig("plot.png")
+    """
+    name = model_named(result, model)
     if name not in result.importance:
         raise InputError("The result holds no importance. Evaluate with importance=True.")
     own = result.importance[name]
     families = dict(list(own.families.items())[:_FAMILIES])
-    profiles = diagnosis.by_family(own, own.trees or own.permutation)
-    heights = [1.2 + 0.3 * len(families), *[2.6] * (len(families) <= _PROFILES)]
+    profiles = own.profiles
+    heights = [1.2 + 0.3 * len(families)]
+    if len(families) <= _PROFILES:
+        heights.append(2.6)
     figure = new_figure(10, sum(heights))
-    figure.suptitle(f"What {literal(name)} uses")
+    figure.suptitle(f"What {literal(name)} uses, by the {result.task.headline} lost")
     rows = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     colours = [mark(position if len(heights) > 1 else 0).colour for position in range(len(families))]
     measures = [measure for measure in _MEASURES if measure != "trees" or own.trees]
@@ -84,5 +129,5 @@ def importance(result: Evaluation, *, model: str | None = None) -> Figure:
         for axes, (family, values), colour in zip(panels, profiles.items(), colours, strict=True):
             axes.stairs(values, np.arange(len(values) + 1) + 0.5, fill=True, color=colour)
             axes.set_xlabel(f"{literal(family)}, feature by feature")
-        panels[0].set_ylabel(_MEASURES["trees"] if own.trees else "accuracy lost")
+        panels[0].set_ylabel(_MEASURES["trees"] if own.trees else f"{result.task.headline} lost")
     return figure

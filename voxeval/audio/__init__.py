@@ -1,0 +1,1 @@
+"""Sound itself: decoding, and synthetic voices."""

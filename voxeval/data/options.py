@@ -1,0 +1,93 @@
+"""How to read a table, declared once. The command line's flags and a gate's keys are derived from this.
+
+``--help`` reads this module, so it imports no library.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
+
+from voxeval.data.layouts import LAYOUTS
+
+Names: TypeAlias = str | Sequence[str]
+Values: TypeAlias = Any
+"""A data frame, or one value for each row."""
+
+
+class Option(NamedTuple):
+    """``kind`` is what a flag or a key takes: text, a number, a switch, a path, a list, or a mapping."""
+
+    kind: type
+    metavar: str | None
+    help: str
+
+
+class TableOptions(TypedDict, total=False):
+    """How to read a source. Each option is also a flag of the command line and a key of a gate.
+
+    Parameters
+    ----------
+    task : str
+        The kind of target: ``"classification"``.
+    layout, pattern : str
+        Read columns from file names, by a known corpus's layout or as in ``"{label}_{speaker}_{take}"``.
+    label, prediction, path : str or array-like
+        The column that holds these, or the values themselves.
+    group : str, list of str or array-like
+        The columns whose values must stay on one side of a split, or such values. The default is
+        ``speaker`` and ``recording``.
+    independent : bool
+        Declare that no two clips share a speaker or a recording.
+    rename : mapping or list of str
+        New names for columns, as ``{"old": "new"}`` or ``["old=new"]``.
+    where : mapping or list of str
+        Keep rows, as in ``{"sex": "female"}`` or ``["age=20..30"]``.
+    join : path or data frame
+        Add the columns of a table with one row a speaker.
+    join_on : str
+        Its key, as ``"column"`` or ``"ours=theirs"``. The default is ``speaker``.
+    sample, sample_seed : int
+        Draw so many clips of each class, with this seed.
+    audio_dir : path
+        What paths are relative to. The default is the table's folder.
+    feature_columns : str or list of str
+        The features' names or glob patterns.
+    skip_unreadable : bool
+        Leave out, and count, clips that cannot be read.
+    """
+
+    task: Annotated[str | None, Option(str, "NAME", "The kind of target. Default: classification.")]
+    layout: Annotated[
+        str | None, Option(str, "NAME", f"Read a known corpus's file names: {', '.join(LAYOUTS)}.")
+    ]
+    pattern: Annotated[str | None, Option(str, "TEXT", "Read file names, as in '{label}_{speaker}_{take}'.")]
+    label: Annotated[str | Values, Option(str, "COL", "The column of true labels.")]
+    prediction: Annotated[str | Values, Option(str, "COL", "The column of predictions.")]
+    path: Annotated[str | Values, Option(str, "COL", "The column of audio paths.")]
+    group: Annotated[Names | Values, Option(list, "COL", "Keep apart. Default: speaker and recording.")]
+    independent: Annotated[
+        bool, Option(bool, None, "Declare that no two clips share a speaker or a recording.")
+    ]
+    rename: Annotated[Mapping[str, str] | Names | None, Option(dict, "OLD=NEW", "Rename a column.")]
+    where: Annotated[
+        Mapping[str, Any] | Names | None, Option(dict, "FILTER", "Keep rows: sex=female, age=20..30.")
+    ]
+    join: Annotated[
+        str | os.PathLike[str] | Values, Option(Path, "TABLE", "Add a table with one row a speaker.")
+    ]
+    join_on: Annotated[str | None, Option(str, "COL[=COL]", "Its key, here and there. Default: speaker.")]
+    sample: Annotated[int | None, Option(int, "N", "Draw N clips of each class.")]
+    sample_seed: Annotated[int, Option(int, "N", "The seed of that draw. Default: 0.")]
+    audio_dir: Annotated[str | os.PathLike[str] | None, Option(Path, "DIR", "What paths are relative to.")]
+    feature_columns: Annotated[Names | None, Option(list, "GLOB", "A table's features, as in 'mfcc_*'.")]
+    skip_unreadable: Annotated[bool, Option(bool, None, "Leave out, and count, clips that cannot be read.")]
+
+
+OPTIONS: dict[str, Option] = {
+    name: hint.__metadata__[0] for name, hint in TableOptions.__annotations__.items()
+}
+
+
+def listed(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())

@@ -1,0 +1,115 @@
+"""Give each column its role: path, label, prediction, group or feature."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.cells import as_text
+from voxeval.data.columns import column_named
+from voxeval.data.feature_columns import find_features
+from voxeval.data.options import Names, Values, listed
+from voxeval.data.table import Kind, Table
+from voxeval.errors import InputError, listing, option
+from voxeval.tasks.base import SCORE_PREFIX
+
+TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
+STANDARD_COLUMNS = (*TEXT_COLUMNS, "start", "end")
+
+
+def with_standard_names(table: Table, rename: Mapping[str, str] | Names | None) -> Table:
+    def standard(name: str) -> str:
+        if name.casefold().startswith(SCORE_PREFIX):
+            return SCORE_PREFIX + name[len(SCORE_PREFIX) :]
+        return name.casefold() if name.casefold() in STANDARD_COLUMNS else name
+
+    table = replace(table, rows=table.rows.rename(columns=standard))
+    new = {column_named(table, old): standard(name) for old, name in renamings(rename).items()}
+    rows = table.rows.rename(columns=new)
+    if rows.columns.has_duplicates:
+        twice = listing(map(repr, rows.columns[rows.columns.duplicated()].unique()))
+        raise InputError(
+            f"{table.name} has more than one column named {twice}. Rename or remove the extra ones."
+        )
+    groups, features = (
+        tuple(new.get(name, name) for name in names) for names in (table.groups, table.features)
+    )
+    return replace(table, rows=rows, groups=groups, features=features)
+
+
+def renamings(rename: Mapping[str, str] | Names | None) -> dict[str, str]:
+    if isinstance(rename, Mapping):
+        return dict(rename)
+    if any("=" not in each for each in listed(rename)):
+        raise InputError(f"{option('rename')} takes an old and a new name. Write them as in spk=speaker.")
+    return dict(each.rsplit("=", 1) for each in listed(rename))
+
+
+def with_values(table: Table, role: str, values: Values) -> tuple[Table, str]:
+    """Make a column of values that were given in place of its name, unless they are a column already."""
+    if np.ndim(values) != 1 or len(values) != len(table):
+        raise InputError(f"{role} must name a column, or hold one value for each of the {len(table):,} rows.")
+    column = pd.Series(values).set_axis(table.rows.index)
+    for name in (str(column.name), role):
+        if name in table and as_text(table.rows[name]).equals(as_text(column)):
+            return table, name
+    if role in table:
+        raise InputError(f"{table.name} has a column {role!r}, and other values were given for it. Keep one.")
+    return replace(table, rows=table.rows.assign(**{role: column})), role
+
+
+def playing(table: Table, role: str, name: str | None) -> Table:
+    """Copy the user's column to the standard name. What stood there is kept under another."""
+    if name is None or (column := column_named(table, name)) == role:
+        return table
+    rows = table.rows
+    if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
+        rows = rows.assign(**{f"{role}_original": rows[role]})
+    return replace(table, rows=rows.assign(**{role: rows[column]}), describing=(*table.describing, column))
+
+
+def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
+    """Unless others are asked for, the table keeps the groups that it has."""
+    groups = [column_named(table, name) for name in asked]
+    if {"label", label and column_named(table, label)} & set(groups):
+        raise InputError(
+            f"{table.name}: {label or 'label'!r} is the label, so it cannot be kept apart. "
+            "Group by speaker or recording."
+        )
+    if not groups:
+        groups = [name for name in table.groups if not (label and labels_are(table, name))]
+        if not groups or len(groups) < len(table.groups):
+            groups += _usual_groups(table)
+    return replace(table, groups=tuple(dict.fromkeys(groups)))
+
+
+def _usual_groups(table: Table) -> list[str]:
+    names_speaker = "speaker" in table and labels_are(table, "speaker")
+    return [
+        name
+        for name in (("recording", "session") if names_speaker else ("speaker", "recording"))
+        if name in table
+    ]
+
+
+def labels_are(table: Table, column: str) -> bool:
+    """Tell whether the task is to name this column's value, as in speaker identification."""
+    if "label" not in table:
+        return False
+    values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
+    return len(table) > 1 and bool(values.equals(labels))
+
+
+def with_kind(table: Table, kind: Kind | None, feature_columns: Sequence[str]) -> Table:
+    """Tell what kind of table this is, unless that is given, and which of its columns are features."""
+    if kind == "predictions" or (kind is None and "prediction" in table):
+        return replace(table, kind="predictions", features=())
+    if kind == "clips" or (table.from_folder and table.kind == "clips"):
+        return replace(table, kind="clips", features=())
+    features, findings = find_features(table, feature_columns)
+    if kind == "features" and not features:
+        raise InputError(
+            f"{table.name} has no numeric feature columns. Name them with {option('feature_columns')}."
+        )
+    return replace(table, kind="features" if features else "clips", features=tuple(features)).noting(findings)

@@ -1,0 +1,82 @@
+"""What a feature set is: a frozen dataclass of its own settings, which turns one clip into numbers."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, ClassVar
+
+import numpy as np
+
+from voxeval.audio.decoding import Audio, Samples
+from voxeval.errors import InputError
+
+_LIMITS = "limits"
+
+
+def setting(default: float, least: float, most: float) -> Any:
+    """Declare a numeric setting with its range."""
+    return field(default=default, metadata={_LIMITS: (least, most)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extractor:
+    """The base of feature sets. Subclass it as a frozen dataclass, add settings and define ``extract``.
+
+    The values are cached only if the class has a ``version``, which must change whenever they would.
+
+    Parameters
+    ----------
+    features : str
+        The name that the set is registered under.
+    sample_rate : int
+        The rate of the samples that ``extract`` is given.
+    """
+
+    features: str
+    sample_rate: int = setting(16_000, 1000, 384_000)
+
+    version: ClassVar[str | None] = None
+    dtype: ClassVar[np.dtype[Any]] = np.dtype(np.float32)
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if each.type is bool and not isinstance(value, bool):
+                raise InputError(f"{each.name} is {value!r}. Use true or false, without quotes.")
+            if _LIMITS in each.metadata:
+                least, most = each.metadata[_LIMITS]
+                if not (isinstance(value, (int, type(each.default))) and least <= value <= most):
+                    raise InputError(f"{each.name} is {value!r}. Use a number from {least:,} to {most:,}.")
+
+    def extract(self, samples: Samples) -> Any:
+        """Return one clip's features, as many for each clip.
+
+        Parameters
+        ----------
+        samples : ndarray of float32
+            The clip in mono, at ``sample_rate``.
+        """
+        raise NotImplementedError
+
+    @property
+    def columns(self) -> dict[str, int]:
+        """Each prefix's number of columns, which are named ``PREFIX_0`` and on. Empty for the set's own name."""
+        return {}
+
+    @property
+    def families(self) -> list[str]:
+        """The family of each column, for summing importances."""
+        return [prefix.replace("_", " ") for prefix, count in self.columns.items() for _ in range(count)]
+
+    @property
+    def key(self) -> str | None:
+        return self.version and f"{self.version} {asdict(self)}"
+
+    @property
+    def rates(self) -> tuple[int, ...]:
+        return (self.sample_rate,)
+
+    def prepare(self) -> None:
+        """Build what all clips share, before any is decoded."""
+
+    def __call__(self, audio: Audio) -> Samples:
+        samples = audio.at(self.sample_rate).copy()  # other stages read the same samples
+        return np.asarray(self.extract(samples), np.float32).ravel()

@@ -1,0 +1,55 @@
+"""``log-mel``: each band averaged over time, each frame averaged over frequency, or both."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxeval.audio.decoding import Audio, Samples
+from voxeval.features.extractor import setting
+from voxeval.features.mel import MelExtractor
+from voxeval.metrics.inputs import Array
+
+
+class Bands(MelExtractor):
+    @property
+    def columns(self) -> dict[str, int]:
+        return {"band": self.n_mels}
+
+    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
+        return [log_mel.mean(axis=0, dtype=np.float64)]
+
+    @property
+    def families(self) -> list[str]:
+        return ["time averages"] * self.n_mels
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frames(MelExtractor):
+    """The frames are cut to ``n_frames``, or padded with the level of the quietest."""
+
+    n_frames: int = setting(501, 1, 20_000)
+
+    @property
+    def columns(self) -> dict[str, int]:
+        return {"frame": self.n_frames}
+
+    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
+        levels = log_mel.mean(axis=1)
+        return [levels[: self.n_frames], np.full(max(0, self.n_frames - len(levels)), levels.min())]
+
+    @property
+    def families(self) -> list[str]:
+        return ["frequency averages"] * self.n_frames
+
+
+class BandsAndFrames(Frames):
+    @property
+    def columns(self) -> dict[str, int]:
+        return {"band": self.n_mels, **super().columns}
+
+    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
+        return [log_mel.mean(axis=0, dtype=np.float64), *super().summarise(log_mel, audio, start)]
+
+    @property
+    def families(self) -> list[str]:
+        return ["time averages"] * self.n_mels + super().families

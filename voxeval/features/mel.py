@@ -1,0 +1,87 @@
+"""What the built-in feature sets share: a clip's log-mel frames, and statistics over frames."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from voxeval.audio.decoding import Audio, Samples
+from voxeval.errors import InputError
+from voxeval.features.extractor import Extractor, setting
+from voxeval.features.frames import MelSpectrogram, dct_basis, frame_blocks
+from voxeval.metrics.inputs import Array
+
+_TRIM_DB = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class MelExtractor(Extractor):
+    """``trim`` cuts leading and trailing silence, and ``normalise`` scales the peak to 1."""
+
+    window_ms: float = setting(25.0, 2, 1000)
+    hop_ms: float = setting(10.0, 1, 1000)
+    n_mels: int = setting(40, 1, 512)
+    trim: bool = False
+    normalise: bool = False
+
+    version: ClassVar[str | None] = "3"
+
+    @property
+    def window(self) -> int:
+        return round(self.sample_rate * self.window_ms / 1000)
+
+    @property
+    def hop(self) -> int:
+        return round(self.sample_rate * self.hop_ms / 1000)
+
+    @cached_property
+    def spectrogram(self) -> MelSpectrogram:
+        return MelSpectrogram(self.sample_rate, self.window, self.hop, self.n_mels)
+
+    def prepare(self) -> None:
+        self.spectrogram  # noqa: B018
+
+    def __call__(self, audio: Audio) -> Samples:
+        samples = audio.at(self.sample_rate)
+        kept = self._sounding(samples) if self.trim else slice(0, len(samples))
+        samples = samples[kept]
+        if self.normalise and samples.any():
+            samples = samples / np.abs(samples).max()
+        parts = self.summarise(self.spectrogram.log_mel(samples), audio, kept.start / self.sample_rate)
+        return np.concatenate(parts, axis=None, dtype=np.float32)
+
+    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
+        """``log_mel`` begins ``start`` seconds into the audio."""
+        raise NotImplementedError
+
+    def _sounding(self, samples: Samples) -> slice:
+        """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
+        power = np.concatenate(
+            [np.vecdot(each, each) for each in frame_blocks(samples, self.window, self.hop)]
+        )
+        loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))
+        return slice(loud[0] * self.hop, (loud[-1] + 1) * self.hop) if len(loud) else slice(0, len(samples))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CepstralExtractor(MelExtractor):
+    n_mfcc: int = setting(20, 1, 512)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.n_mfcc > self.n_mels:
+            raise InputError(
+                f"n_mfcc is {self.n_mfcc}. Use a number from 1 to n_mels, which is {self.n_mels}."
+            )
+
+    @cached_property
+    def dct(self) -> Samples:
+        return dct_basis(self.n_mels, self.n_mfcc)
+
+
+def moments(frames: Samples) -> list[Array]:
+    """Return each column's mean and standard deviation."""
+    mean = np.add.reduce(frames, dtype=np.float64) / len(frames)
+    blocks = (frames[start : start + 8192] - mean for start in range(0, len(frames), 8192))
+    return [mean, np.sqrt(sum(np.einsum("fc,fc->c", block, block) for block in blocks) / len(frames))]

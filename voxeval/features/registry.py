@@ -1,0 +1,89 @@
+"""Feature sets by name, to which a user can add."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from types import MappingProxyType
+from typing import Any
+
+from voxeval.audio.decoding import Samples
+from voxeval.errors import InputError, refuse_unknown
+from voxeval.features.bag import BagFrames
+from voxeval.features.extractor import Extractor
+from voxeval.features.log_mel import Bands, BandsAndFrames, Frames
+from voxeval.features.mfcc import Mfcc
+from voxeval.features.voice import VoiceFeatures
+
+_BUILT_IN: dict[str, type[Extractor]] = {
+    "voice": VoiceFeatures,
+    "mfcc": Mfcc,
+    "log-mel": BandsAndFrames,
+    "log-mel-bands": Bands,
+    "log-mel-frames": Frames,
+    "bag-of-features": BagFrames,
+}
+_registered = dict(_BUILT_IN)
+REGISTRY: Mapping[str, type[Extractor]] = MappingProxyType(_registered)
+
+
+def register(name: str, extractor: type[Extractor] | Callable[[Samples, int], Any]) -> None:
+    """Add a feature set, which ``evaluate``, ``extract_features`` and gates then take by name.
+
+    Parameters
+    ----------
+    name : str
+        Not that of a built-in set. Registering a name again replaces its extractor.
+    extractor : callable or subclass of Extractor
+        A function takes a clip's mono samples and their rate, and returns as many numbers for each clip.
+        Its values are not cached. A subclass may also have settings of its own, and be cached.
+
+    Examples
+    --------
+    >>> register("level", lambda samples, sample_rate: [samples.std(), abs(samples).max()])
+    >>> FeatureSettings(features="level", sample_rate=8000).sample_rate
+    8000
+    """
+    if name in _BUILT_IN:
+        raise InputError(f"{name} is a built-in feature set. Give yours another name.")
+    if isinstance(extractor, type):
+        _registered[name] = extractor
+        return
+
+    function: Callable[..., Any] = extractor
+
+    class OfFunction(Extractor):
+        def extract(self, samples: Samples) -> Any:
+            return function(samples, self.sample_rate)
+
+    _registered[name] = OfFunction
+
+
+def FeatureSettings(*, features: str = "voice", **settings: Any) -> Extractor:  # noqa: N802
+    """Choose a feature set with its settings, for ``features=``.
+
+    Parameters
+    ----------
+    features : str
+        A name in ``voxeval.features.REGISTRY``.
+    **settings
+        Those that the set has, such as ``sample_rate``, ``n_mfcc`` or ``trim``. Any other is refused.
+
+    Returns
+    -------
+    voxeval.features.Extractor
+
+    Examples
+    --------
+    >>> FeatureSettings(features="mfcc", n_mfcc=13).columns
+    {'mfcc': 78}
+    """
+    refuse_unknown("feature set", [str(features)], REGISTRY)
+    refuse_unknown("setting", settings, settings_of(features), features)
+    return REGISTRY[features](features=features, **settings)
+
+
+def settings_of(features: str) -> list[str]:
+    return [each.name for each in fields(REGISTRY[features])[1:]]
+
+
+def extractor_for(features: str | Extractor | None) -> Extractor:
+    return features if isinstance(features, Extractor) else FeatureSettings(features=str(features or "voice"))

@@ -1,0 +1,58 @@
+"""Say what could not be compared, so that it is never called clean."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing, option
+from voxeval.findings import Finding
+from voxeval.leakage.audio_ids import AudioCompared
+
+
+def table_gaps(table: Table) -> Iterator[Finding]:
+    place, tables = table.place(), table.parts
+    if tables and all(each.features for each in tables) and not table.features:
+        message = "The feature rows were not compared, as the tables have no feature column in common."
+        yield Finding("features-not-checked", "warning", message, "Give the columns the same names.", place)
+    if len({"path" in each for each in tables}) == 2:
+        message = "Only one of the tables has paths, so files and audio were not compared."
+        yield Finding("paths-not-checked", "warning", message, "Name the other table's column 'path'.", place)
+    one_sided = [name for each in tables for name in each.groups if name not in table.groups]
+    if one_sided:
+        message = f"Only one of the tables has {listing(map(repr, one_sided))}, so that was not checked."
+        yield Finding("groups-not-checked", "warning", message, "Add the column to the other table.", place)
+    elif not table.groups and not table.independent:
+        why = (
+            "the speaker is the label, and no column names a recording"
+            if "speaker" in table
+            else "no column names them"
+        )
+        message = f"Speakers and recordings were not checked, as {why}."
+        remedy = how_to_group()
+        yield Finding("groups-not-checked", "warning", message, remedy, place)
+
+
+def how_to_group() -> str:
+    return (
+        f"Name the column with {option('group')}, or read it from the file names with {option('pattern')} or "
+        f"{option('layout')}. If every clip has a source of its own, declare that with {option('independent')}."
+    )
+
+
+def audio_gaps(table: Table, compared: AudioCompared, audio_match: bool) -> Iterator[Finding]:
+    place = table.place()
+    remedy = f"Give paths that are relative to the table, in a column named 'path' or by {option('path')}."
+    if not compared.rows.any():
+        why = "none of the files was found" if "path" in table else "there is no path column"
+        yield Finding("audio-not-checked", "warning", f"The audio was not compared, as {why}.", remedy, place)
+    elif absent := [table.clip_names[row] for row in np.flatnonzero(~compared.rows)]:
+        message = (
+            f"{counted(len(absent), 'file is', 'files are')} absent, so not compared: {listing(absent, 3)}."
+        )
+        yield Finding("audio-not-checked", "warning", message, remedy, place, {"n_missing": len(absent)})
+    elif not compared.altered:
+        why = "that needs the audio files" if audio_match else "that was switched off"
+        yield Finding(
+            "copies-not-checked", "info", f"Altered copies were not searched for, as {why}.", place=place
+        )

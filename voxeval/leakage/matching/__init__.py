@@ -1,0 +1,1 @@
+"""Find copies in the audio: fingerprints propose pairs, and the samples confirm them."""

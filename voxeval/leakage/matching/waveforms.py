@@ -1,0 +1,94 @@
+"""Confirm that two clips hold one waveform, by the agreement of their phases.
+
+Another take of the same words can look the same in a spectrogram, but its phases drift. A copy's
+stay locked in its strong cells whatever noise or coding did to the weak ones, and at one lag only;
+a shared hum agrees at every period.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+
+from voxeval.audio.decoding import Samples
+from voxeval.features.frames import hann, windows
+from voxeval.metrics.inputs import Array
+
+REACH = 240  # samples searched to each side of the proposed offset
+_LEAST_OVERLAP = 448
+_SHORTEST_PERIOD = 17
+_FRAME, _STEP = 256, 64
+_BANDS, _BAND_BINS, _FIRST_BIN = 8, 13, 8  # each band may have its own phase, which allows for a filter
+
+# How much incoherence a copy may show in its so many strongest cells. The closest other takes in
+# spoken-digit and acted-speech corpora show at least twice as much.
+_STRONGEST = np.array([100, 200, 400, 800, 1600, 3200, 6400, 12_800])
+_ALLOWED = np.array([0.006, 0.013, 0.028, 0.05, 0.12, 0.2, 0.25, 0.3])
+_ALLOWED_IN_ALL = 0.2
+_ALLOWED_IN_LOUDEST = 0.35
+_LEAST_DROP = 0.08  # in coherence, when one clip is moved by its own period
+
+
+class Agreement(NamedTuple):
+    """``b[i]`` is ``a[i + offset]``. ``strength`` is the coherence of the strong cells, up to 1."""
+
+    offset: int
+    strength: float
+
+
+def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
+    first, second = _overlap(a, b, offset)
+    if len(first) < _LEAST_OVERLAP:
+        return None
+    size = scipy.fft.next_fast_len(len(first) + REACH, real=True)
+    cross = scipy.fft.rfft(first, size) * scipy.fft.rfft(second, size).conj()
+    cross[: size * _FIRST_BIN // _FRAME] = cross[size * (_FIRST_BIN + _BANDS * _BAND_BINS) // _FRAME :] = 0
+    power = np.abs(cross)
+    offset += _peak(cross / (power**0.7 + 1e-20), size, -REACH)
+    first, second = _overlap(a, b, offset)
+    own, allowed = _incoherence(first, second), np.append(_ALLOWED, _ALLOWED_IN_ALL)
+    coherent = own <= allowed
+    if np.isnan(own[2]) or not coherent.any() or own[1] > _ALLOWED_IN_LOUDEST:
+        return None
+    for period in {_peak(power**exponent, size, _SHORTEST_PERIOD) for exponent in (1, 0.3)}:
+        level, shifted = (_incoherence(each, second[:-period]) for each in (first[:-period], first[period:]))
+        coherent &= shifted > _LEAST_DROP + 3 * np.maximum(own, level)
+    return Agreement(offset, float(1 - own[1])) if coherent.any() else None
+
+
+def _overlap(a: Samples, b: Samples, offset: int) -> tuple[Samples, Samples]:
+    start = max(0, offset)
+    end = max(start, min(len(a), len(b) + offset))
+    return a[start:end], b[start - offset : end - offset]
+
+
+def _peak(spectrum: Array, size: int, least: int) -> int:
+    """Return the lag, from ``least`` up to the reach, at which this spectrum's correlation is strongest."""
+    return least + int(np.abs(scipy.fft.ifft(spectrum, size)[np.arange(least, REACH + 1)]).argmax())
+
+
+def _incoherence(first: Samples, second: Samples) -> Array:
+    """Return 1 - coherence for each number of strongest cells, and last for all; NaN where there are too few."""
+    unknown = np.full(len(_STRONGEST) + 1, np.nan)
+    if len(first) < _FRAME:
+        return unknown
+    bins = slice(_FIRST_BIN, _FIRST_BIN + _BANDS * _BAND_BINS)
+    one, other = (
+        scipy.fft.rfft(windows(side, _FRAME, _STEP) * hann(_FRAME))[:, bins] for side in (first, second)
+    )
+    cross = (one * other.conj()).ravel()
+    strengths = np.abs(cross)
+    live = np.count_nonzero(strengths > strengths.max() * 1e-9)  # digital silence has no phase
+    if not live:
+        return unknown
+    order = np.argsort(-strengths)[:live]
+    phases = cross[order] / strengths[order]
+    edges = np.append(np.minimum(_STRONGEST, live), live)
+    cell = np.repeat(np.arange(len(edges)), np.diff(edges, prepend=0)) * _BANDS + order // _BAND_BINS % _BANDS
+    real, imaginary = (
+        np.bincount(cell, part, len(edges) * _BANDS).reshape(-1, _BANDS)
+        for part in (phases.real, phases.imag)
+    )
+    incoherence: Array = 1 - np.hypot(real.cumsum(axis=0), imaginary.cumsum(axis=0)).sum(axis=1) / edges
+    incoherence[:-1][live < _STRONGEST] = np.nan
+    return incoherence

@@ -1,0 +1,62 @@
+"""The result of a check for leakage."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from voxeval.findings import Finding, Result, errors_in
+from voxeval.leakage.cost import Share
+
+
+class Compared(NamedTuple):
+    """What the rows were compared by."""
+
+    groups: tuple[str, ...]
+    files: bool
+    feature_rows: bool
+    identical_audio: bool
+    altered_audio: bool
+
+    def names(self) -> list[str]:
+        return [*self.groups, *(name.replace("_", " ") for name in self._fields[1:] if getattr(self, name))]
+
+
+@dataclass(frozen=True)
+class Leakage(Result):
+    """What :func:`check_leakage` found.
+
+    Attributes
+    ----------
+    sides : dict
+        The number of clips on each side.
+    compared : Compared
+        What was compared; ``checked`` has the same in words.
+    pairs : list of dict
+        The clips that hold the same sound, those across the split first.
+    findings : tuple of Finding
+        ``leaks`` says whether any is an error.
+    cost : dict
+        Given predictions, the score on the ``leaked`` and on the ``clean`` held-out clips.
+    """
+
+    sides: dict[str, int]
+    compared: Compared
+    pairs: list[dict[str, Any]]
+    findings: tuple[Finding, ...]
+    cost: dict[str, Share]
+
+    @property
+    def checked(self) -> tuple[str, ...]:
+        return tuple(self.compared.names())
+
+    @property
+    def leaks(self) -> bool:
+        return bool(errors_in(self.findings))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "sides": self.sides,
+            "checked": list(self.checked),
+            "pairs": self.pairs,
+            "cost": {name: share.to_dict() for name, share in self.cost.items()},
+            "findings": [finding.to_dict() for finding in self.findings],
+        }

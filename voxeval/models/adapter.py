@@ -1,0 +1,200 @@
+"""Load and call a user's own model, for ``evaluate`` and the gate alike.
+
+A model is a scikit-learn estimator, or a function of paths, of features or of one clip's samples.
+"""
+
+import inspect
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from inspect import Parameter
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.loading import load
+from voxeval.data.table import Stretch, Table
+from voxeval.errors import InputError, option, refuse_unknown
+from voxeval.metrics.inputs import Array
+from voxeval.models.importing import failing_as, find
+from voxeval.models.specs import configured, parse_model
+from voxeval.tasks.base import SCORE_PREFIX, score_columns
+
+_PATHS = ("paths", "files", "filenames", "wavs")
+_SAMPLES = ("samples", "waveform", "signal")
+_RATES = ("sample_rate", "sampling_rate", "sr", "rate", "fs")
+
+
+def load_model(spec: str) -> Any:
+    """Import ``module:name(settings)``. A class, or a function that needs no argument, makes the model."""
+    name, settings = parse_model(spec)
+    with failing_as(name):
+        model = find(name)
+        if inspect.isclass(model) or (inspect.isfunction(model) and _is_factory(model, settings)):
+            own = {} if is_estimator(model) else _taken_by(model, settings)
+            model, settings = model(**own), {key: settings[key] for key in settings if key not in own}
+        if is_estimator(model):
+            from sklearn.base import clone
+
+            return configured(clone(model), name, settings) if settings else model
+    if not (hasattr(model, "predict") or callable(model)):
+        raise InputError(
+            f"{name} is a {type(model).__name__}. Name a scikit-learn estimator or a predict function."
+        )
+    if not settings:
+        return model
+    predict = getattr(model, "predict", model)
+    if strange := settings.keys() - _taken_by(predict, settings):
+        refuse_unknown("setting", sorted(strange), list(_parameters(predict))[1:], name)
+    return partial(predict, **settings)
+
+
+def is_estimator(model: Any) -> bool:
+    return hasattr(model, "get_params") and hasattr(model, "fit")
+
+
+def needs_training(model: Any) -> bool:
+    if not is_estimator(model):
+        return False
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return True
+    return False
+
+
+def input_of(model: Any, has_features: bool) -> Literal["features", "paths", "samples"]:
+    """Tell from its parameters' names what a function takes. Where they do not say, features if there are any."""
+    if is_estimator(model) or hasattr(model, "classes_"):
+        return "features"
+    parameters = _parameters(getattr(model, "predict", model))
+    first, rate = next(iter(parameters), ""), _rate_parameter(model)
+    if first in _PATHS:
+        return "paths"
+    is_set = rate is not None and rate.name in getattr(model, "keywords", ())
+    if rate is not None and (first in _SAMPLES or rate.default is Parameter.empty or is_set):
+        return "samples"
+    return "features" if has_features else "paths"
+
+
+def predicted_by(model: Any, name: str, table: Table) -> Table:
+    """Return the predictions table of a model that is already trained."""
+    takes, predict = input_of(model, bool(table.features)), getattr(model, "predict", model)
+    if takes != "features" and "path" not in table:
+        raise InputError(
+            f"{name} takes {takes}, but {table.name} has no paths. Name them with {option('path')}."
+        )
+    with failing_as(name):
+        if takes == "samples":
+            columns = pd.DataFrame([_of_samples(model, table.stretch(row)) for row in range(len(table))])
+        elif takes == "paths":
+            with as_files(table) as paths:
+                columns = _in_order(_as_columns(predict(list(paths)), name, len(table)), paths, name)
+        else:
+            features: Any = table.rows[list(table.features)].reset_index(drop=True)
+            if hasattr(model, "classes_"):
+                output = table.task.outputs(
+                    model, features if hasattr(model, "feature_names_in_") else features.to_numpy()
+                )
+            else:
+                output = predict(features)
+            columns = _in_order(
+                _as_columns(output, name, len(table)), table.files if "path" in table else [], name
+            )
+    columns = columns.rename(columns=str)
+    outputs = columns[[each for each in ("prediction", *score_columns(columns.columns)) if each in columns]]
+    return load(table.with_outputs(outputs), "predictions")
+
+
+@contextmanager
+def as_files(table: Table) -> Iterator[list[str]]:
+    """Give each row a file. A segment is cut out into a temporary WAV."""
+    files = list(table.files)
+    with tempfile.TemporaryDirectory(prefix="voxeval-") as folder:
+        for row in np.flatnonzero((table.segments != [0, np.inf]).any(axis=1)).tolist():
+            import soundfile
+
+            samples, rate = _decoded(table.stretch(row), None)
+            files[row] = str(Path(folder, f"{row}-{Path(files[row]).stem[:100]}.wav"))
+            soundfile.write(files[row], samples, rate, "FLOAT")
+        yield files
+
+
+def _of_samples(model: Any, clip: Stretch) -> dict[str, Any]:
+    """A rate that the function has as its default, or that the settings give, is resampled to."""
+    rate = cast(Parameter, _rate_parameter(model))
+    samples, actual = _decoded(clip, rate.default if isinstance(rate.default, int) else None)
+    output = getattr(model, "predict", model)(samples, **{rate.name: actual})
+    columns = output if isinstance(output, Mapping) else {"prediction": output}
+    return {key: value.item() if hasattr(value, "item") else value for key, value in columns.items()}
+
+
+def _decoded(clip: Stretch, rate: int | None) -> tuple[Array, int]:
+    from voxeval.audio.decoding import NATIVE, decode
+
+    try:
+        audio = decode(str(clip.file), [rate or NATIVE], clip.start, clip.end)
+    except (InputError, OSError) as error:
+        raise InputError(f"{clip.file}: {error}") from None
+    return audio.at(rate or NATIVE), rate or audio.rate
+
+
+def _parameters(function: Any) -> Mapping[str, Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError:  # a compiled function may have none to show
+        return {}
+
+
+def _rate_parameter(model: Any) -> Parameter | None:
+    parameters = list(_parameters(getattr(model, "predict", model)).values())
+    return next((each for each in parameters[1:] if each.name in _RATES), None)
+
+
+def _taken_by(function: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
+    parameters = _parameters(function)
+    takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
+    return {key: value for key, value in settings.items() if takes_any or key in parameters}
+
+
+def _is_factory(function: Any, settings: Mapping[str, Any]) -> bool:
+    return all(
+        each.default is not Parameter.empty or name in settings or each.kind is Parameter.VAR_KEYWORD
+        for name, each in _parameters(function).items()
+    )
+
+
+def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
+    if isinstance(output, pd.Series):
+        output = output.to_frame("prediction")
+    elif not isinstance(output, pd.DataFrame | dict):
+        output = {"prediction": np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)}
+        if output["prediction"].shape != (n_rows,):
+            raise InputError(
+                f"{name} returned the shape {output['prediction'].shape} for {n_rows:,} clips. Return one label "
+                f"a clip, or a data frame with 'prediction' and '{SCORE_PREFIX}<class>' columns."
+            )
+    columns = pd.DataFrame(output)
+    if len(columns) != n_rows:
+        raise InputError(
+            f"{name} returned {len(columns):,} rows for {n_rows:,} clips. Return one row a clip."
+        )
+    return columns
+
+
+def _in_order(output: pd.DataFrame, paths: list[str], name: str) -> pd.DataFrame:
+    """Pair rows by the keys that the model returned, if it returned any."""
+    keys = pd.Index(output["path"].astype(str)) if "path" in output else output.index
+    if keys.dtype.kind in "iu":
+        return output.sort_index() if set(keys) == set(range(len(output))) else output
+    if not (paths and keys.is_unique and set(keys.astype(str)) == set(paths)):
+        raise InputError(
+            f"{name} returned rows under other paths than it was given. Return those paths, or none."
+        )
+    return output.iloc[keys.astype(str).get_indexer(pd.Index(paths))]

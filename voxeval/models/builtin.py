@@ -1,0 +1,98 @@
+"""The built-in models. Each scales its features itself, so that scaling is fitted inside the fold."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from voxeval.errors import InputError, SlowModelWarning, listing, option, require, unknown
+from voxeval.models.classifiers import NearestNeighbours, Weighted
+from voxeval.models.specs import Estimator, configured, parse_model
+from voxeval.models.svc import SLOW_ROWS, ExponentialSVC, MarginSVC
+
+DEFAULT_MODELS = ("svc-linear", "svc-rbf", "knn")
+
+
+class _Kind(NamedTuple):
+    """``grid`` is what ``tune`` searches."""
+
+    make: Callable[[], Estimator]
+    grid: Mapping[str, list[Any]]
+
+
+def _late(path: str, **settings: Any) -> Callable[[], Estimator]:
+    """Import scikit-learn's larger modules only for a model that needs them."""
+    module, _, name = path.rpartition(".")
+    return lambda: getattr(import_module(f"sklearn.{module}"), name)(**settings)
+
+
+def _xgboost() -> Estimator:
+    return require("xgboost", "xgboost", "That model").XGBClassifier(
+        learning_rate=0.2, max_depth=4, max_bin=64, n_jobs=1
+    )
+
+
+_C_GRID = [1, 10, 100]
+_TREES: dict[str, list[Any]] = {"max_features": ["sqrt", 0.2], "min_samples_leaf": [1, 3]}
+KINDS = {
+    "svc-linear": _Kind(partial(MarginSVC, "linear", C=0.1), {"C": [0.003, 0.02, 0.1]}),
+    "svc-rbf": _Kind(partial(MarginSVC, "rbf", C=10), {"C": _C_GRID, "gamma": ["scale", 0.001]}),
+    "svc-erbf": _Kind(ExponentialSVC, {"C": _C_GRID}),
+    "knn": _Kind(NearestNeighbours, {"n_neighbors": [1, 5, 15]}),
+    "random-forest": _Kind(_late("ensemble.RandomForestClassifier", n_estimators=200), _TREES),
+    "extra-trees": _Kind(_late("ensemble.ExtraTreesClassifier", n_estimators=300), _TREES),
+    "adaboost": _Kind(_late("ensemble.AdaBoostClassifier", n_estimators=100), {"learning_rate": [0.3, 1.0]}),
+    # Early stopping would hold rows out at random, with no regard for their speakers.
+    "gradient-boosting": _Kind(
+        _late("ensemble.HistGradientBoostingClassifier", max_depth=4, max_bins=63, early_stopping=False),
+        {"max_depth": [2, 4]},
+    ),
+    "xgboost": _Kind(_xgboost, {"max_depth": [2, 4]}),
+    "dense": _Kind(
+        _late("neural_network.MLPClassifier", hidden_layer_sizes=(128,), alpha=0.1),
+        {"alpha": [0.01, 0.1, 1.0]},
+    ),
+    "most-frequent": _Kind(_late("dummy.DummyClassifier", strategy="prior"), {}),
+}
+
+
+def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> None:
+    def has_kernel(model: Estimator) -> bool:
+        return any(isinstance(part, MarginSVC | SVC) for part in (model, *model.get_params().values()))
+
+    if n_rows > SLOW_ROWS and (slow := [name for name, model in estimators.items() if has_kernel(model)]):
+        warnings.warn(
+            f"The time of {listing(slow)} grows with the square of the rows or faster, so {n_rows:,} rows may take "
+            "hours. Models that scale are gradient-boosting, extra-trees and dense; "
+            f"or draw a part with {option('sample')}.",
+            SlowModelWarning,
+            stacklevel=2,
+        )
+
+
+def built_in(spec: str, *, balanced: bool, tune: bool, seed: int) -> Estimator:
+    name, settings = parse_model(spec)
+    if name not in KINDS:
+        raise InputError(f"{unknown('model', name, KINDS)} Name your own as module:name.")
+    model = KINDS[name].make()
+    known = model.get_params()
+    if settings.get("early_stopping"):
+        raise InputError(
+            f"{name}: early_stopping would hold rows out without regard for their groups. Tune max_iter instead."
+        )
+    settings = {
+        **(KINDS[name].grid if tune else {}),
+        **({"random_state": seed} if "random_state" in known else {}),
+        **settings,
+    }
+    weight = "balanced" if balanced and name != "most-frequent" else None
+    if "class_weight" in known:
+        model, prefix = model.set_params(class_weight=weight), "model__"
+    else:
+        model, prefix = Weighted(model, weight), "model__inner__"
+    return configured(Pipeline([("scale", StandardScaler()), ("model", model)]), name, settings, prefix)

@@ -1,0 +1,48 @@
+"""Each task's own section of a result, as it is shown in a terminal."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from rich.console import RenderableType
+
+from voxeval.report.text import grid, plain
+
+if TYPE_CHECKING:
+    from voxeval.tasks.class_breakdown import ClassBreakdown
+
+_FULL_MATRIX = 16  # classes
+_SHOWN = 20
+
+
+def _classes(breakdown: "ClassBreakdown") -> Iterator[RenderableType]:
+    rows = (
+        [label, *(each.text(2) for each in scores[:3]), scores.support]
+        for label, scores in breakdown.per_class.items()
+    )
+    yield grid(["class", "recall", "precision", "F1", "clips"], rows)
+    yield _confusion(breakdown)
+
+
+def _confusion(breakdown: "ClassBreakdown") -> RenderableType:
+    labels = breakdown.confusion.labels
+    if len(labels) > _FULL_MATRIX:
+        return grid(
+            ["true class", "most often mistaken for", "clips"], breakdown.scorer.confusions()[:_SHOWN], left=2
+        )
+    counts = breakdown.confusion.tolist()
+    numbered = sum(len(label) + 2 for label in labels) + max(16, *map(len, labels)) > 76
+    names = [f"{number} {label}" for number, label in enumerate(labels, 1)] if numbered else labels
+    rows = (
+        [
+            name,
+            *(
+                plain(size, "bold" if at == row else "" if size else "dim")
+                for at, size in enumerate(counts[row])
+            ),
+        ]
+        for row, name in enumerate(names)
+    )
+    return grid(["true \\ predicted", *(range(1, len(labels) + 1) if numbered else labels)], rows)
+
+
+SECTIONS: dict[str, Callable[[Any], Iterator[RenderableType]]] = {"classification": _classes}

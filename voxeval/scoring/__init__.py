@@ -1,0 +1,1 @@
+"""Scores, slices, votes and comparisons of any predictions, and the results that hold them."""

@@ -1,0 +1,51 @@
+"""The result of comparing two models on the same clips."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from voxeval.findings import Finding, Result
+from voxeval.metrics.registry import lookup
+from voxeval.stats import Comparison
+from voxeval.tasks.base import Task
+
+
+@dataclass(frozen=True)
+class ModelComparison(Result):
+    """Paired tests of one predictions table against another.
+
+    Attributes
+    ----------
+    a, b : str
+        The tables' names.
+    task : Task
+    n_clips, n_groups : int
+        The paired rows, and their groups.
+    metrics : dict
+        A ``Comparison`` for each metric. ``better`` says which of them the data support.
+    only_a_right, only_b_right : int
+        The rows on which one model does better than the other.
+    findings : tuple of Finding
+    """
+
+    a: str
+    b: str
+    task: Task
+    n_clips: int
+    n_groups: int
+    metrics: dict[str, Comparison]
+    only_a_right: int
+    only_b_right: int
+    findings: tuple[Finding, ...]
+
+    @property
+    def better(self) -> dict[str, str | None]:
+        """For each metric, "A" or "B" if the data support a difference."""
+        better: dict[str, str | None] = dict.fromkeys(self.metrics)
+        for name, test in self.metrics.items():
+            if test.p_value < 0.05:
+                better[name] = "A" if (test.difference > 0) == lookup(name).higher_is_better else "B"
+        return better
+
+    def to_dict(self) -> dict[str, Any]:
+        tests = {name: {**test.to_dict(), "better": self.better[name]} for name, test in self.metrics.items()}
+        return {**super().to_dict(), "task": self.task.name, "metrics": tests}

@@ -1,0 +1,67 @@
+"""Match the rows of two predictions tables, and say how they differ if they are not of the same clips."""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted, listing
+from voxeval.metrics.inputs import Array
+
+
+class Pairing(NamedTuple):
+    """``rows`` gives, for each row of the first table, its row in the second. ``differences`` are in words."""
+
+    rows: Array
+    differences: list[str]
+
+
+def clip_keys(table: Table, *, resolved: bool = False) -> "pd.Index[str]":
+    """Name each row by its path and segment or, if it has no path, by its position."""
+    if "path" not in table:
+        return pd.Index([f"row {number:07}" for number in range(1, len(table) + 1)], dtype="string[pyarrow]")
+    paths = pd.Series([os.path.abspath(file) for file in table.files]) if resolved else table.rows["path"]
+    keys = pd.Index(paths.str.removeprefix("./"), dtype="string[pyarrow]")
+    if "start" in table or "end" in table:
+        keys += [
+            "" if (start, end) == (0, np.inf) else f" ({start!r} s to {end!r} s)"
+            for start, end in table.segments.tolist()
+        ]
+    if len(keys.array.unique()) < len(keys):  # Arrow counts far faster than an index does
+        row = int(keys.duplicated().argmax())
+        raise InputError(
+            f"{table.place(int(table.rows.index[row]))}: {keys[row]!r} has more than one row, so the rows cannot be "
+            "paired. Keep one row a clip, or tell them apart with start and end."
+        )
+    return keys
+
+
+def _positions(keys: "pd.Index[str]", among: "pd.Index[str]") -> Array:
+    found: Array = pc.index_in(pa.array(keys.array), pa.array(among.array)).fill_null(-1).to_numpy()
+    return found
+
+
+def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
+    keys, others = clip_keys(first), clip_keys(second)
+    rows = _positions(keys, others)
+    if rows.max() < 0 and first.root != second.root:  # the same files, written relative to two folders
+        keys, others = clip_keys(first, resolved=True), clip_keys(second, resolved=True)
+        rows = _positions(keys, others)
+    unpaired = np.ones(len(others), bool)
+    unpaired[rows[rows >= 0]] = False
+    relabelled = (rows >= 0) & (first.rows["label"].array != second.rows["label"].array.take(rows))
+    kinds = {
+        f"only in {names[0]}": keys[rows < 0],
+        f"only in {names[1]}": others[unpaired],
+        "labelled differently": keys[np.asarray(relabelled, bool)],
+    }
+    told = [
+        f"{counted(len(clips), 'clip is', 'clips are')} {kind} ({listing(clips, 3)})"
+        for kind, clips in kinds.items()
+        if len(clips)
+    ]
+    return Pairing(rows, told)

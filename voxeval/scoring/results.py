@@ -1,0 +1,169 @@
+"""The result of an evaluation, and the folder that it is saved to."""
+
+import json
+import os
+import platform
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from voxeval.data.table import Table
+from voxeval.findings import Finding, Result
+from voxeval.scoring.leaderboard import Rank, leaderboard
+from voxeval.scoring.scorecard import Scorecard
+from voxeval.scoring.settings import Settings
+from voxeval.scoring.slices import Slice
+from voxeval.storage import check_output, json_text, marked, write_text
+from voxeval.tasks.base import Task
+
+if TYPE_CHECKING:
+    from voxeval.models.importance import Importance
+    from voxeval.scoring.projection import Projections
+
+RESULT_FORMAT = 1
+RESULT_FILE, FOLDS_FILE = "result.json", "folds.csv"
+_MARKER = "voxeval-result"
+_LIBRARIES = ("voxeval", "numpy", "scipy", "pandas", "scikit-learn", "librosa", "soundfile", "soxr")
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
+    """Scores by model, with what stands behind them.
+
+    Attributes
+    ----------
+    source : str
+        The name of the data.
+    models : dict
+        A :class:`Scorecard` for each model, by name. ``leaderboard`` ranks them.
+    findings : tuple of Finding
+    settings : Settings
+    slices : dict
+        For each column that was asked for, the best model's :class:`Slice` of each value.
+    folds : Table or None
+        The clips, with each one's fold.
+    features : Table or None
+        The feature table that the models learnt from.
+    importance : dict
+        An :class:`Importance` for each model, if that was asked for.
+    """
+
+    source: str
+    models: dict[str, Scorecard]
+    findings: tuple[Finding, ...]
+    settings: Settings
+    slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
+    folds: Table | None = None
+    features: Table | None = None
+    importance: dict[str, "Importance"] = field(default_factory=dict)
+
+    @property
+    def task(self) -> Task:
+        return next(iter(self.models.values())).predictions.task
+
+    @cached_property
+    def leaderboard(self) -> list[Rank]:
+        return leaderboard(self.models, self.task.headline)
+
+    @property
+    def best(self) -> Scorecard:
+        return self.models[self.leaderboard[0].model]
+
+    @property
+    def n_clips(self) -> int:
+        return len(self.best.predictions)
+
+    @property
+    def n_groups(self) -> int:
+        return self.best.headline.n_groups
+
+    @property
+    def null_score(self) -> float:
+        """The null model's headline metric."""
+        return self.best.versus_null.b
+
+    @property
+    def slice_columns(self) -> list[str]:
+        """The columns that were asked for as slices, and then the group columns."""
+        return list(dict.fromkeys([*self.slices, *self.settings.groups]))
+
+    @cached_property
+    def projections(self) -> "Projections":
+        """Flat pictures of the features. They take a second or two, so they are made once, when first needed."""
+        from voxeval.scoring.projection import Projections
+
+        return Projections(self.features, self.settings.training.seed if self.settings.training else 0)
+
+    def sliced(self, columns: Sequence[str]) -> "Evaluation":
+        return (
+            replace(self, slices={column: self.best.slices(column)[0] for column in columns})
+            if columns
+            else self
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": {_MARKER: RESULT_FORMAT},
+            "source": self.source,
+            "task": self.task.name,
+            "n_clips": self.n_clips,
+            "n_groups": self.n_groups,
+            f"null_{self.task.headline}": self.null_score,
+            "models": {name: card.to_dict() for name, card in self.models.items()},
+            "leaderboard": [rank.to_dict() for rank in self.leaderboard],
+            "importance": {name: each.to_dict() for name, each in self.importance.items()},
+            "slices": {
+                column: {name: each.to_dict() for name, each in parts.items()}
+                for column, parts in self.slices.items()
+            },
+            "findings": [finding.to_dict() for finding in self.findings],
+            "settings": self.settings.to_dict(),
+            "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``result.json``, each model's predictions and the folds.
+
+        Parameters
+        ----------
+        folder : path
+            An earlier result there is replaced; any other file, or this result's own input, never is.
+        """
+        folder, files = Path(folder), predictions_files(self.models)
+        tables = {files[name]: card.predictions for name, card in self.models.items()}
+        if self.folds is not None:
+            tables[FOLDS_FILE] = self.folds
+        earlier = check_result_folder(folder, tables, self.best.predictions.read_from)
+        listed = {"format": {_MARKER: RESULT_FORMAT}, "files": sorted({*tables, *earlier})}
+        # Until its last file is written, the folder says that it holds no result, and whose the files are.
+        write_text(folder / RESULT_FILE, json_text({**listed, "complete": False}))
+        for name, table in tables.items():
+            table.save(folder / name)
+        whole = {**self.to_dict(), **listed, "complete": True, "written": list(tables), "predictions": files}
+        write_text(folder / RESULT_FILE, json_text(whole))
+
+
+def predictions_files(models: Iterable[str]) -> dict[str, str]:
+    """Name each model's file. Names that a file system would take for one are numbered."""
+    files: dict[str, str] = {}
+    for model in models:
+        stem = f"predictions-{re.sub(r'[^A-Za-z0-9_.=+-]+', '-', model).strip('-')[:200]}"
+        taken = {file.casefold() for file in files.values()}
+        files[model] = f"{stem}~{len(files) + 1}.csv" if f"{stem}.csv".casefold() in taken else f"{stem}.csv"
+    return files
+
+
+def check_result_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> list[str]:
+    """Make sure that these files can be written, and return those that an earlier result wrote."""
+    check_output(folder / RESULT_FILE, marked(_MARKER), inputs=inputs)
+    earlier: list[str] = []
+    with suppress(OSError, ValueError, KeyError):
+        earlier = json.loads((folder / RESULT_FILE).read_bytes())["files"]
+    for name in names:
+        check_output(folder / name, lambda file: file.name in earlier, inputs=inputs)
+    return earlier

@@ -1,0 +1,111 @@
+"""One model's results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxeval.data.table import Stretch, Table
+from voxeval.findings import Finding
+from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.slices import Slice, slices_of
+from voxeval.stats import Comparison, Interval
+from voxeval.tasks.base import Breakdown, Scorer, Task
+
+
+class Mistake(NamedTuple):
+    """``margin`` is how sure the model was; NaN without scores."""
+
+    clip: str
+    audio: Stretch
+    label: str
+    prediction: str
+    margin: float
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """One model's results.
+
+    Attributes
+    ----------
+    predictions : Table
+        The rows that were scored.
+    scorer : Scorer
+        Its ``interval(metric)`` gives any other registered metric.
+    metrics : dict
+        An ``Interval`` for each metric, by name.
+    breakdown
+        The task's own section. For classification it has ``per_class`` and ``confusion``.
+    versus_null : Comparison
+        The headline metric against the null model's.
+    inflated : Interval or None
+        The headline metric that a leaky split would have claimed.
+    """
+
+    predictions: Table
+    scorer: Scorer
+    metrics: dict[str, Interval]
+    breakdown: Breakdown
+    versus_null: Comparison
+    inflated: Interval | None = None
+
+    @classmethod
+    def of(
+        cls, scored: ScoredTable, more: Sequence[str] = (), inflated: Interval | None = None
+    ) -> "Scorecard":
+        table, scorer = scored
+        metrics = {name: scorer.interval(name) for name in (*scorer.usual_metrics(), *more)}
+        return cls(table, scorer, metrics, scorer.breakdown(), scorer.versus_null(), inflated)
+
+    @property
+    def headline(self) -> Interval:
+        return self.metrics[self.predictions.task.headline]
+
+    @property
+    def beats_null(self) -> bool:
+        return self.versus_null.low > 0
+
+    def slices(self, column: str, limit: int | None = None) -> tuple[dict[str, Slice], int]:
+        """Score each value of a column, or only the weakest ones, weakest first. Also count the values."""
+        parts = slices_of(ScoredTable(self.predictions, self.scorer), column)
+        names = (
+            list(parts)
+            if limit is None
+            else sorted(parts, key=lambda name: -parts[name].losses().mean())[:limit]
+        )
+        metric = self.predictions.task.headline
+        return {name: Slice(len(parts[name]), metric, parts[name].interval(metric)) for name in names}, len(
+            parts
+        )
+
+    def worst_mistakes(self, limit: int) -> list[Mistake]:
+        """Return the mistakes of which the model was surest; without scores, some of each common kind."""
+        wrong = np.flatnonzero(self.scorer.losses())
+        margins = self.scorer.take(wrong).margins()
+        kinds = self.predictions.rows.iloc[wrong].groupby(["label", "prediction"], observed=True)["label"]
+        order = np.lexsort((-kinds.transform("size").to_numpy(int), kinds.cumcount(), -margins))[:limit]
+        worst = self.predictions.take(wrong[order])
+        cells = zip(worst.rows["label"], worst.rows["prediction"], margins[order].tolist(), strict=True)
+        return [Mistake(worst.clip_names[row], worst.stretch(row), *each) for row, each in enumerate(cells)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metrics": {name: interval.to_dict() for name, interval in self.metrics.items()},
+            f"inflated_{self.predictions.task.headline}": self.inflated and self.inflated.to_dict(),
+            "versus_null": self.versus_null.to_dict(),
+            **self.breakdown.to_dict(),
+        }
+
+
+def null_findings(name: str, test: Comparison, task: Task) -> Iterator[Finding]:
+    if not test.low > 0:
+        message = (
+            f"{name} is not shown to beat {task.null_model}: "
+            f"{task.headline} {test.a:.3f} against {test.b:.3f}, difference {test}."
+        )
+        remedy = (
+            "More groups would settle it." if test.difference > 0 else "Check the labels and the features."
+        )
+        yield Finding("no-better-than-null", "warning", message, remedy, evidence=test.to_dict())

@@ -1,0 +1,1 @@
+"""Groups, folds and holdouts, and the same as scikit-learn splitters."""

@@ -1,0 +1,77 @@
+"""The groups that a split must keep whole, and what to say when there are too few."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.folders import layout_hint
+from voxeval.data.roles import labels_are
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted, listing, option
+from voxeval.findings import Finding
+from voxeval.leakage.crossings import duplicate_findings
+from voxeval.leakage.gaps import how_to_group
+from voxeval.leakage.links import Links
+from voxeval.metrics.inputs import Array
+
+
+def require_groups(table: Table) -> None:
+    """Stop unless the table says which clips belong together, or the user says that none do."""
+    if table.independent and table.groups:
+        raise InputError(
+            f"{table.name}: the clips were declared independent, but {listing(map(repr, table.groups))} links "
+            f"them together. Leave {option('independent')} out."
+        )
+    if table.independent or table.groups:
+        return
+    if "speaker" in table and labels_are(table, "speaker"):
+        problem = (
+            "the speaker is the label, and no column names a recording or a session to keep apart instead"
+        )
+    else:
+        problem = "no column says which clips share a speaker or a recording, so a score could not be trusted"
+    hint = layout_hint(table.rows["path"].tolist()) if "path" in table and "speaker" not in table else ""
+    raise InputError(f"{table.name}: {problem}. {how_to_group()} {hint}".strip())
+
+
+def stable_groups(links: Links, order: Array) -> Array:
+    """Number the groups by their first row in the table's canonical order, whatever order it came in."""
+    groups = np.empty(len(order), np.intp)
+    groups[order] = pd.factorize(links.groups()[order])[0]
+    return groups
+
+
+def joined_findings(table: Table, links: Links, groups: Array) -> Iterator[Finding]:
+    """Say which clips were linked by more than their ids."""
+    before, after = int(Links(len(table), links.ids, ()).groups().max()) + 1, int(groups.max()) + 1
+    outcome = (
+        f"That joined {before:,} groups into {after:,}"
+        if after < before
+        else "They were already in one group"
+    )
+    return duplicate_findings(
+        table, links, None, f"{outcome}, so each pair stays on one side of every split."
+    )
+
+
+def require_enough(table: Table, links: Links, groups: Array, needed: int) -> None:
+    """Stop if the groups are too few, and say which links chained them together."""
+    n_groups = int(groups.max()) + 1
+    if n_groups >= needed:
+        return
+    causes = [
+        f"{column!r} has {counted(int(codes.max()) + 1, 'value')}" for column, codes in links.ids.items()
+    ]
+    by_ids = Links(len(table), links.ids, ()).groups()
+    if len(links.ids) > 1:
+        causes.append(f"together these columns leave {counted(int(by_ids.max()) + 1, 'group')}")
+    if bridges := [pair for pair in links.pairs if by_ids[pair.a] != by_ids[pair.b]]:
+        names = table.clip_names
+        shown = (f"{names[pair.a]} with {names[pair.b]} ({pair.kind})" for pair in bridges)
+        causes.append(f"the same audio joins {listing(shown, 5)}")
+    raise InputError(
+        f"{table.name}: the clips form {counted(n_groups, 'group')}, and {needed} are needed: "
+        f"{'; '.join(causes) or 'there are too few clips'}. "
+        "Ask for fewer parts, remove the clips that join groups, or add more speakers."
+    )

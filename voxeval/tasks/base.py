@@ -1,0 +1,151 @@
+"""The shape that every task has. Rows come as data frames with the standard column names."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from typing import Any, Protocol, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from voxeval.findings import Finding, Place
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.labels import Labels, compact
+from voxeval.metrics.registry import lookup
+from voxeval.stats import Comparison, Interval
+from voxeval.stats.intervals import interval_of
+from voxeval.stats.jackknife import Jackknife
+
+SCORE_PREFIX = "score_"
+
+Locate: TypeAlias = Callable[[int | None, str | None], Place]
+"""Gives the place of a row, by its number in the file, and of a column."""
+
+
+class Breakdown(Protocol):
+    """A task's own section of a result, such as the scores of each class."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+class Scorer(ABC):
+    """Labels and a model's outputs, encoded once, which then give any registered metric over groups.
+
+    ``positive`` is the label that one-class metrics are of, unless a call names another.
+    """
+
+    def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
+        self._all_rows, self._all_groups, self.source = rows, groups, source
+        self._folds = pd.factorize(rows["fold"])[0] if "fold" in rows else None
+        self.positions = np.arange(len(rows))
+        self.positive = None if positive is None else str(positive)
+
+    def take(self, positions: Array) -> Self:
+        """Score these rows alone."""
+        part = copy(self)
+        part.positions = self.positions[positions]
+        return part
+
+    def pooled(self) -> Self:
+        """Rank the scores of all folds together."""
+        whole = copy(self)
+        whole._folds = None
+        return whole
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self._all_rows if len(self) == len(self._all_rows) else self._all_rows.iloc[self.positions]
+
+    @property
+    def groups(self) -> Array:
+        return compact(Labels(self._all_groups[self.positions]))[0]
+
+    def interval(self, metric: str, label: str | None = None) -> Interval:
+        return interval_of(self.jackknife(metric, label), lookup(metric).bounds)
+
+    @abstractmethod
+    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+        """Score all labels or, with ``label``, that one against the rest."""
+
+    @abstractmethod
+    def versus_null(self) -> Comparison:
+        """Compare the model with the task's null model, on the headline metric."""
+
+    @abstractmethod
+    def usual_metrics(self) -> list[str]:
+        """Name the metrics that are shown unasked, of those that these outputs allow."""
+
+    @abstractmethod
+    def losses(self) -> Array:
+        """Return each row's loss, which is 0 where the model is right."""
+
+    @abstractmethod
+    def margins(self) -> Array:
+        """Return how sure the model was of each row's mistake; NaN where it gave no scores."""
+
+    @abstractmethod
+    def support(self) -> dict[str, int]:
+        """Count the rows of each label that is true or predicted somewhere."""
+
+    @abstractmethod
+    def weaknesses(self, label: str | None = None) -> list[str]:
+        """Say in a few sentences what pulls the score down."""
+
+    @abstractmethod
+    def breakdown(self) -> Breakdown: ...
+
+
+class Task(ABC):
+    """``headline`` ranks models, and ``companion`` is shown beside it. The rest are words for reports.
+
+    A report's section for the task is the template, and the terminal view, of its ``name``.
+    """
+
+    name: str
+    headline: str
+    companion: str
+    companion_title: str
+    null_model: str
+    is_better: str
+    scorer: Callable[[pd.DataFrame, Array, str | None, str], Scorer]
+
+    @abstractmethod
+    def harmonised(self, rows: pd.DataFrame, *, predicted: bool) -> pd.DataFrame:
+        """Spell the labels and, if the rows are ``predicted``, the outputs in one way."""
+
+    @abstractmethod
+    def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
+        """Say why the labels or the outputs cannot be used."""
+
+    @abstractmethod
+    def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
+        """Name each row's stratum, which splits and samples spread evenly."""
+
+    @abstractmethod
+    def targets(self, rows: pd.DataFrame) -> Array:
+        """Return what an estimator is fitted to."""
+
+    @abstractmethod
+    def unlearnable(
+        self, targets: Array, folds: Sequence[tuple[Array, Array]], place: Place
+    ) -> list[Finding]:
+        """Report held-out rows that their fold's training rows cannot teach. Raises if that is all of them."""
+
+    @abstractmethod
+    def outputs(self, fitted: Any, features: Any, targets: Array | None = None) -> dict[str, Array]:
+        """Return a fitted estimator's columns for a predictions table. ``targets`` are those of all rows."""
+
+    @abstractmethod
+    def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
+        """Return what each row adds to the headline metric, as smoothly as the estimator allows."""
+
+    @abstractmethod
+    def voted(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
+        """Return the output columns with one value for each unit, such as a recording."""
+
+
+def score_columns(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.startswith(SCORE_PREFIX)]

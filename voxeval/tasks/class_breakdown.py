@@ -1,0 +1,123 @@
+"""Classification's section of a result: each class's scores, counts and curves, and the confusion matrix."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from voxeval import metrics
+from voxeval.metrics import ConfusionMatrix
+from voxeval.metrics.inputs import Array
+from voxeval.stats import Interval
+
+if TYPE_CHECKING:
+    from voxeval.tasks.class_scorer import ClassScorer
+
+_CURVE_STEPS = 150
+
+
+class ClassScores(NamedTuple):
+    recall: Interval
+    precision: Interval
+    f1: Interval
+    support: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**{name: getattr(self, name).to_dict() for name in self._fields[:3]}, "support": self.support}
+
+
+class Fraction(NamedTuple):
+    above: int
+    below: int
+    interval: Interval | None = None
+
+    @property
+    def value(self) -> float:
+        return self.above / self.below if self.below else np.nan
+
+
+class OneAgainstRest(NamedTuple):
+    tp: int
+    fp: int
+    tn: int
+    fn: int
+    recall: Fraction
+    precision: Fraction
+    accuracy: Fraction
+
+
+class Curve(NamedTuple):
+    x: Array
+    y: Array
+    area: float
+
+
+class Curves(NamedTuple):
+    """One class against the rest, over all folds together. ``share`` is the precision of a blind guess."""
+
+    roc: Curve
+    precision_recall: Curve
+    share: float
+
+
+@dataclass(frozen=True)
+class ClassBreakdown:
+    per_class: dict[str, ClassScores]
+    confusion: ConfusionMatrix
+    scorer: "ClassScorer"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "per_class": {label: scores.to_dict() for label, scores in self.per_class.items()},
+            "confusion_matrix": self.confusion.to_dict(),
+        }
+
+    def weakest(self, limit: int, others: Iterable["ClassBreakdown"] = ()) -> list[str]:
+        """Return the classes of this model and of others; of too many, those that this one recalls least."""
+        labels = sorted({label for each in (self, *others) for label in each.per_class})
+        recall = {label: scores.recall.value for label, scores in self.per_class.items() if scores.support}
+        return sorted(
+            sorted(labels, key=lambda label: (label != self.scorer.positive, recall.get(label, 2)))[:limit]
+        )
+
+    def one_against_rest(self, labels: Sequence[str]) -> list[OneAgainstRest]:
+        counts = self.confusion.class_counts().select(labels)
+        cells = np.column_stack([counts.tp, counts.fp, counts.tn, counts.fn]).tolist()
+        return [
+            OneAgainstRest(
+                *(tp, fp, tn, fn),
+                Fraction(tp, tp + fn, scores and scores.recall),
+                Fraction(tp, tp + fp, scores and scores.precision),
+                Fraction(tp + tn, tp + fp + tn + fn),
+            )
+            for (tp, fp, tn, fn), scores in zip(cells, map(self.per_class.get, labels), strict=True)
+        ]
+
+    def curves(self, labels: Sequence[str]) -> dict[str, Curves]:
+        """A class has curves if it has scores, and rows both in and outside it."""
+        scores, true, curves = self.scorer.class_scores(), self.scorer.rows["label"], {}
+        for label in labels:
+            if label not in scores or not 0 < (positive := (true == label).to_numpy(bool)).mean() < 1:
+                continue
+            ranked = positive.astype(int), scores[label]
+            false_alarms, hits, _ = metrics.roc_curve(*ranked)
+            precision, recall, _ = metrics.precision_recall_curve(*ranked)
+            steps = (
+                np.repeat(recall, 2)[1:-1],
+                np.repeat(precision, 2)[:-2],
+            )  # their area is the average precision
+            curves[label] = Curves(
+                Curve(*_thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
+                Curve(*_thinned(*steps), float(metrics.average_precision(*ranked))),
+                float(positive.mean()),
+            )
+        return curves
+
+
+def _thinned(x: Array, y: Array) -> tuple[Array, Array]:
+    """Drop the points that lie too close along the curve to be seen."""
+    travelled = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+    moved = np.diff(np.floor(travelled * _CURVE_STEPS / (travelled[-1] or 1))) > 0
+    kept = np.append(True, moved) | np.append(moved, True)
+    return x[kept], y[kept]

@@ -1,0 +1,157 @@
+"""Any registered metric of predicted classes and their scores."""
+
+import re
+from functools import cached_property
+from typing import Self, cast
+
+import numpy as np
+import pandas as pd
+
+from voxeval.errors import InputError, listing, option, refuse_unknown
+from voxeval.metrics import confusion_matrix
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.labels import Labels, compact, encode, positions, read_pair
+from voxeval.metrics.registry import CountMetric, LabelMetric, RankMetric, count_metric, lookup
+from voxeval.metrics.scores import Scored
+from voxeval.stats import Comparison
+from voxeval.stats.counted import GroupedCounts, count_by_group
+from voxeval.stats.estimates import versus_null
+from voxeval.stats.jackknife import Jackknife, recomputed
+from voxeval.stats.scored import jackknife_scores
+from voxeval.tasks.base import SCORE_PREFIX, Scorer, score_columns
+from voxeval.tasks.class_breakdown import ClassBreakdown, ClassScores
+
+_USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
+
+
+class ClassScorer(Scorer):
+    def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
+        super().__init__(rows, groups, positive, source)
+        (self._true, self._predicted), names, _ = encode(*read_pair(rows["label"], rows["prediction"]))
+        self._names = list(names)
+        self._scores = {
+            name.removeprefix(SCORE_PREFIX): rows[name].to_numpy() for name in score_columns(rows.columns)
+        }
+        self._check_class(self.positive)
+
+    def take(self, positions: Array) -> Self:
+        part = super().take(positions)
+        vars(part).pop("counts", None)
+        return part
+
+    @cached_property
+    def counts(self) -> GroupedCounts:
+        rows = self.positions
+        (coded,) = count_by_group(self._true[rows], [self._predicted[rows]], self._all_groups[rows])
+        return coded.named([self._names[code] for code in coded.whole.labels])
+
+    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+        entry, label = lookup(metric), self.positive if label is None else label
+        self._check_class(label)
+        if isinstance(entry, LabelMetric):
+            are_integers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in self._names)
+            names = np.array(self._names).astype(int if are_integers else str)
+            true, predicted = names[self._true[self.positions]], names[self._predicted[self.positions]]
+            return recomputed(lambda rows: entry.function(true[rows], predicted[rows]), self.groups)
+        if not isinstance(entry, CountMetric):
+            folds = None if self._folds is None else compact(Labels(self._folds[self.positions]))[0]
+            return jackknife_scores(entry, self._scored(metric, label), self.groups, folds)
+        if entry.ratio is None or not entry.is_binary:
+            return self.counts.jackknife(entry)
+        if label is None and self._names != ["0", "1"]:
+            raise InputError(
+                f"{metric} is of one class. Name it with {option('positive')}, or use {metric}_macro."
+            )
+        return self.counts.of_class(entry.ratio, label or "1")
+
+    def versus_null(self) -> Comparison:
+        return versus_null(self.counts, count_metric("accuracy"))
+
+    def usual_metrics(self) -> list[str]:
+        return list(_USUAL_METRICS) if self.lacks_scores_for() else [*_USUAL_METRICS, "roc_auc"]
+
+    def losses(self) -> Array:
+        return np.not_equal(self._true[self.positions], self._predicted[self.positions]).astype(float)
+
+    def margins(self) -> Array:
+        """How far the predicted class outscored the true one."""
+        scores, margins = self.class_scores(), np.zeros(len(self))
+        for codes, sign in ((self._predicted, 1), (self._true, -1)):
+            for code, rows in pd.Series(margins).groupby(codes[self.positions]).indices.items():
+                label = self._names[cast(int, code)]
+                margins[rows] += sign * scores[label][rows] if label in scores else np.nan
+        return margins
+
+    def support(self) -> dict[str, int]:
+        return dict(zip(self.counts.whole.labels, self.counts.whole.true.tolist(), strict=True))
+
+    def weaknesses(self, label: str | None = None) -> list[str]:
+        confusions = [each for each in self.confusions() if label in (None, *each[:2])]
+        if not confusions:
+            return []
+        told = (f"{true} taken for {guess} ({size:,})" for true, guess, size in confusions)
+        mistakes = f"Commonest mistakes: {listing(told, 3)}."
+        if label is not None:
+            return [mistakes]
+        counts = self.counts.whole
+        missed = [
+            each for each in zip(counts.labels, counts.tp, counts.true, strict=True) if each[1] < each[2]
+        ]
+        missed.sort(key=lambda each: each[1] / each[2])
+        weakest = (f"{name} ({found:,} of {size:,} found)" for name, found, size in missed)
+        return [f"Weakest classes: {listing(weakest, 3)}.", mistakes]
+
+    def breakdown(self) -> ClassBreakdown:
+        per_class = {}
+        for label, size in self.support().items():
+            recall, precision, f1 = (self.interval(name, label) for name in ("recall", "precision", "f1"))
+            per_class[label] = ClassScores(recall, precision, f1, size)
+        confusion = confusion_matrix(self.rows["label"], self.rows["prediction"])
+        return ClassBreakdown(per_class, confusion, self)
+
+    def confusions(self) -> list[tuple[str, str, int]]:
+        """Return the true class, the predicted class and the count of each kind of mistake, commonest first."""
+        wrong = self.positions[self.losses() > 0]
+        kinds, sizes = np.unique([self._true[wrong], self._predicted[wrong]], axis=1, return_counts=True)
+        order = np.argsort(-sizes, kind="stable")
+        return [(self._names[kinds[0, at]], self._names[kinds[1, at]], int(sizes[at])) for at in order]
+
+    def class_scores(self) -> dict[str, Array]:
+        """Of two classes, one's scores rank the other in reverse."""
+        scores = {label: values[self.positions].astype(np.float64) for label, values in self._scores.items()}
+        if len(self._names) == 2:
+            for own, other in (self._names, self._names[::-1]):
+                if own not in scores and other in scores:
+                    is_probability = ((scores[other] >= 0) & (scores[other] <= 1)).all()
+                    scores[own] = 1 - scores[other] if is_probability else -scores[other]
+        return scores
+
+    def lacks_scores_for(self) -> list[str]:
+        """Name the true classes without a score column. Of two classes, one column is enough."""
+        if len(self._names) == 2 and self._scores.keys() & self._names:
+            return []
+        return [label for label, size in self.support().items() if size and label not in self._scores]
+
+    def _check_class(self, label: str | None) -> None:
+        if label is not None:
+            refuse_unknown("class", [label], self._names, self.source)
+
+    def _scored(self, metric: str, label: str | None) -> Scored:
+        true, is_binary, scored = self._true[self.positions], len(self._names) == 2, list(self._scores)
+        if isinstance(lookup(metric), RankMetric):
+            scored = [each for each in scored if each in self._names]
+            label = "1" if label is None and self._names == ["0", "1"] else label
+            is_symmetric = metric in ("roc_auc", "roc_auc_weighted", "equal_error_rate")
+            if label is None and is_binary and len(scored) == 2 and not is_symmetric:
+                raise InputError(f"{metric} is of one of the two classes. Name it with {option('positive')}.")
+        else:
+            label = None  # a loss is of all classes at once
+        if lacking := self.lacks_scores_for() if label is None or is_binary else {label} - set(scored):
+            columns = listing(repr(SCORE_PREFIX + each) for each in lacking)
+            raise InputError(f"{self.source}: {metric} needs scores. Add the columns {columns}.")
+        if label is None and len(scored) > 1:
+            scores = np.column_stack([self._scores[each][self.positions] for each in scored])
+            return Scored(positions(self._names, scored)[true], scores, None)
+        label = label or scored[0]
+        own = self._scores[label] if label in scored else -self._scores[scored[0]]
+        return Scored(true == self._names.index(label), own[self.positions], None)

@@ -1,0 +1,1 @@
+"""The jobs that users run. Each reads from top to bottom as a recipe."""

@@ -1,0 +1,256 @@
+"""The main job: from data to an honest score."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from voxeval.data.columns import column_named
+from voxeval.data.feature_columns import stored_settings
+from voxeval.data.loading import Source, load
+from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.schemas import SETTINGS_COLUMN
+from voxeval.data.table import Table
+from voxeval.errors import InputError
+from voxeval.features.bag import BagFrames
+from voxeval.features.extractor import Extractor
+from voxeval.features.registry import extractor_for
+from voxeval.features.tables import feature_families
+from voxeval.findings import Finding, worst_first
+from voxeval.leakage.gaps import audio_gaps
+from voxeval.models.adapter import input_of, is_estimator, load_model, predicted_by
+from voxeval.models.builtin import DEFAULT_MODELS, built_in, warn_of_a_long_wait
+from voxeval.models.cross_validation import Design, cross_validate
+from voxeval.models.importance import Importance, probe_fold
+from voxeval.models.importing import own_modules
+from voxeval.models.specs import is_own
+from voxeval.models.transformers import transformer_for
+from voxeval.runtime import Runtime
+from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
+from voxeval.scoring.scorecard import Scorecard, null_findings
+from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.settings import Inputs, Settings, Training
+from voxeval.splits.folds import plan_folds
+from voxeval.splits.grouping import joined_findings, require_groups, stable_groups
+from voxeval.workflows.features import with_features
+from voxeval.workflows.preparation import prepare
+
+
+def evaluate(
+    data: Source,
+    *,
+    models: Names | Mapping[str, Any] | None = None,
+    features: str | Extractor | None = None,
+    reduce: str | None = None,
+    folds: int | None = None,
+    balanced: bool = False,
+    tune: bool = False,
+    importance: bool = False,
+    slices: Names = (),
+    inflation: bool = True,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    audio_match: bool = True,
+    jobs: int | None = None,
+    cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[TableOptions],
+) -> Evaluation:
+    """Cross-validate models with groups kept apart, and score the pooled predictions.
+
+    Parameters
+    ----------
+    data : path, data frame or Table
+        A folder of audio, a clips table or a feature table.
+    models : str, list of str or dict, optional
+        Names as on the command line, or your own models by name. An estimator is trained anew in each
+        fold; a function is taken to be trained already.
+    features : str or FeatureSettings, optional
+        The feature set; ``"voice"`` by default.
+    reduce : {"pca", "pca:N", "tsne"}, optional
+        A reduction that is fitted inside each fold.
+    folds : int, optional
+        By default the table's own ``fold`` or ``split`` column, or else 10.
+    balanced, tune : bool
+        Weigh rare classes up; search a small grid by nested cross-validation. Both are for built-in models.
+    importance : bool
+        Measure which features each estimator uses.
+    slices : str or list of str
+        Columns to give the best model's headline metric by.
+    inflation : bool
+        Also run a split by clip, to show what that would have claimed.
+    seed : int
+        Decides the folds, and any chance in a model.
+    out : path, optional
+        A folder to save the result in.
+    audio_match : bool
+        Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
+    jobs, cache_dir, scheduler : optional
+        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    **options
+        How to read the data; see :class:`TableOptions`.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> rows = pd.DataFrame({"pitch": [90.5, 210.1, 99.2, 190.7] * 3, "speaker": sorted("abc" * 4)})
+    >>> evaluate(rows, label=["low", "high"] * 6, models="svc-rbf").best.metrics["accuracy"].value
+    1.0
+    """
+    if seed < 0:
+        raise InputError(f"seed is {seed}. Use 0 or more.")
+    runtime, extractor = Runtime(jobs, cache_dir, scheduler), extractor_for(features)
+    transformer = transformer_for(extractor, reduce, seed)
+    if importance and transformer is not None:
+        raise InputError(
+            "Learnt features differ from fold to fold, so they have no importance. Leave it out."
+        )
+    source = load(data, **options)
+    if source.kind == "predictions":
+        raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
+    require_groups(source)
+    for column in listed(slices):
+        column_named(source, column)
+
+    with _models(DEFAULT_MODELS if models is None else models, balanced, tune, seed) as named:
+        estimators = {name: model for name, model in named.items() if is_estimator(model)}
+        warn_of_a_long_wait(estimators, len(source))
+        if out is not None:
+            check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(named).values()], source.read_from)
+        has_features = features is not None or bool(source.features)
+        if any(input_of(model, has_features) == "features" for model in named.values()):
+            prepared = with_features(source, features, runtime, audio_match, in_folds=named == estimators)
+        elif features is not None or reduce is not None or importance:
+            raise InputError("No model here takes features. Leave features, reduce and importance out.")
+        else:
+            prepared = prepare(source, runtime, audio_match)
+        table, order = prepared.table, prepared.table.canonical_order()
+        groups = stable_groups(prepared.links, order)
+        plan = plan_folds(table, prepared.links, groups, order, folds, seed)
+
+        honest, leaky, families = {}, {}, feature_families(table) if importance else {}
+        if estimators:
+            sides = [(fold.train, fold.test) for fold in plan.folds]
+            plan.findings.extend(table.task.unlearnable(table.task.targets(table.rows), sides, table.place()))
+            inputs = (
+                extractor.frames(prepared.features)
+                if isinstance(extractor, BagFrames)
+                else table.feature_matrix()
+            )
+            design = Design(table, inputs, groups, transformer)
+            probe = partial(probe_fold, table.task, list(families.values()), seed) if importance else None
+            honest = cross_validate(design, estimators, plan.folds, runtime, probe=probe)
+            if inflation and groups.max() + 1 < len(table):
+                leaky = cross_validate(design, estimators, plan.leaky, runtime, scores=False)
+        held_out = np.sort(np.concatenate([fold.test for fold in plan.folds]))
+        clips = (table if has_features else table.without_features()).take(held_out)
+        pretrained = {
+            name: predicted_by(model, name, clips) for name, model in named.items() if name not in honest
+        }
+
+    def scored(predictions: Table) -> ScoredTable:
+        return ScoredTable.of(predictions, groups[table.rows.index.get_indexer(predictions.rows.index)])
+
+    inflated = {
+        name: scored(each.predictions).scorer.interval(table.task.headline) for name, each in leaky.items()
+    }
+    predictions = pretrained | {name: each.predictions for name, each in honest.items()}
+    cards = {name: Scorecard.of(scored(predictions[name]), inflated=inflated.get(name)) for name in named}
+    findings = [
+        *source.findings,
+        *prepared.findings,
+        *(
+            audio_gaps(table, prepared.audio, audio_match)
+            if audio_match and prepared.audio.rows.any()
+            else ()
+        ),
+        *plan.findings,
+        *joined_findings(table, prepared.links, groups),
+        *map(_unseen_training, pretrained),
+        *(each for name, card in cards.items() for each in null_findings(name, card.versus_null, table.task)),
+    ]
+    training = Training(
+        {name: _as_json(value) for name, value in options.items() if value is not None},
+        _inputs(table, extractor, reduce) if estimators else None,
+        {
+            name: " ".join(repr(model).split()) if name in estimators else name
+            for name, model in named.items()
+        },
+        tuple(pretrained),
+        plan.method,
+        plan.leaky_method if leaky else None,
+        prepared.audio.altered,
+        seed,
+    )
+    result = Evaluation(
+        source.name,
+        cards,
+        worst_first(findings),
+        Settings(table.groups, training=training),
+        folds=plan.table_of(table),
+        features=table if table.features else None,
+        importance={
+            name: Importance.of(families, each.probed) for name, each in honest.items() if importance
+        },
+    ).sliced(listed(slices))
+    if out is not None:
+        result.save(out)
+    return result
+
+
+@contextmanager
+def _models(
+    models: Names | Mapping[str, Any], balanced: bool, tune: bool, seed: int
+) -> Iterator[dict[str, Any]]:
+    """Yield the models by name. The user's own modules stay importable meanwhile."""
+    if not isinstance(models, str | Mapping | list | tuple) or not models:
+        raise InputError("models must be names, or your own models by name, as in {'mine': estimator}.")
+    if not isinstance(models, Mapping) and not all(isinstance(spec, str) for spec in listed(models)):
+        raise InputError("Your own models need names. Give them as in models={'mine': estimator}.")
+    has_own = isinstance(models, Mapping) or any(map(is_own, listed(models)))
+    if has_own and (balanced or tune):
+        raise InputError(
+            "Balancing and tuning apply to the built-in models. Set up your own estimator to do that."
+        )
+    if isinstance(models, Mapping):
+        yield dict(models)
+        return
+    with own_modules(Path()) if has_own else nullcontext():
+        yield {
+            spec: load_model(spec)
+            if is_own(spec)
+            else built_in(spec, balanced=balanced, tune=tune, seed=seed)
+            for spec in listed(models)
+        }
+
+
+def _unseen_training(model: str) -> Finding:
+    message = (
+        f"{model} came trained, so it is not known whether these clips or speakers were in its training data."
+    )
+    return Finding("leakage-not-checked", "warning", message, "Compare the two with 'voxeval leakage'.")
+
+
+def _as_json(given: Any) -> Any:
+    """Columns of values are named, not copied into the result."""
+    return f"<{type(given).__name__}>" if hasattr(given, "shape") and given.shape else given
+
+
+def _inputs(table: Table, extractor: Extractor, reduce: str | None) -> Inputs:
+    if isinstance(extractor, BagFrames):
+        return Inputs(
+            extractor.features, extractor.n_codewords, extractor.sample_rate, reduce, asdict(extractor)
+        )
+    made: dict[str, Any] = (
+        stored_settings(table) if SETTINGS_COLUMN in table else {"columns": list(table.features)}
+    )
+    return Inputs(made.get("features", "table"), len(table.features), made.get("sample_rate"), reduce, made)

@@ -1,0 +1,78 @@
+"""The step that the workflows share: decode each clip once, and hand each part what it needs."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from voxeval.data.schemas import SETTINGS_COLUMN
+from voxeval.data.table import Table
+from voxeval.features.unreadable import skipped_clips
+from voxeval.findings import Finding
+from voxeval.leakage.audio_ids import AudioCompared, with_audio_ids
+from voxeval.leakage.files import on_disk
+from voxeval.leakage.linking import find_links
+from voxeval.leakage.links import Links, Pair
+from voxeval.leakage.shortcuts import format_findings, giveaway_findings
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+
+if TYPE_CHECKING:  # a check of tables alone loads no audio library
+    from voxeval.features.extractor import Extractor
+    from voxeval.features.scan import Scan, Stage
+
+
+class Prepared(NamedTuple):
+    """``table`` is without the clips that were skipped. ``features`` are the extractor's values for each row."""
+
+    table: Table
+    links: Links
+    audio: AudioCompared
+    findings: list[Finding]
+    features: list[Array]
+
+
+def prepare(
+    table: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None" = None
+) -> Prepared:
+    files, audio = on_disk(table), AudioCompared.recorded(table)
+    findings, matches, features = [], [], []
+    wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
+    if wanted.any():
+        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, audio_match, extractor)
+        if scanned.unreadable:
+            skipped, finding = skipped_clips(table, scanned.unreadable)
+            table, files, wanted = table.take(np.flatnonzero(~skipped)), files[~skipped], wanted[~skipped]
+            findings.append(finding)
+        findings += scanned.findings
+        if "label" in table:
+            findings += format_findings(scanned.clips, scanned.facts)
+        if audio_match:
+            matches = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
+        table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
+        audio, features = AudioCompared(wanted, audio_match), scanned.values.get("features", [])
+    if table.features and "label" in table and SETTINGS_COLUMN not in table:
+        findings += giveaway_findings(table)
+    return Prepared(table, find_links(table, files, audio, matches), audio, findings, features)
+
+
+def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) -> Array:
+    """Mark the rows whose files can tell more than the table has recorded."""
+    can_match = audio_match and not recorded.altered and present.all()
+    return present if can_match or not recorded.rows.any() else np.zeros_like(present)
+
+
+def _scanned(clips: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None") -> "Scan":
+    from voxeval.features.scan import scan
+    from voxeval.leakage.matching.fingerprints import Fingerprints
+
+    stages: dict[str, Stage] = {"features": extractor} if extractor else {}
+    if audio_match:
+        stages["fingerprints"] = Fingerprints()
+    return scan(clips, stages, runtime)
+
+
+def _matches(scanned: "Scan", rows: list[int], runtime: Runtime) -> list[Pair]:
+    from voxeval.leakage.matching.copies import matching_pairs
+
+    pairs = matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], runtime)
+    return [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs]

@@ -1,0 +1,177 @@
+"""Make and save a split that keeps every link between clips on one side."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.files import check_table_output
+from voxeval.data.loading import Source, load
+from voxeval.data.options import TableOptions
+from voxeval.data.schemas import SPLIT_GROUP_COLUMN
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing
+from voxeval.findings import Finding, Result, worst_first
+from voxeval.leakage.gaps import audio_gaps
+from voxeval.runtime import Runtime
+from voxeval.splits.assignment import assign, holdout_shares
+from voxeval.splits.grouping import joined_findings, require_enough, require_groups, stable_groups
+from voxeval.workflows.preparation import prepare
+
+_DEFAULT_SHARE = 0.15
+
+
+class Part(NamedTuple):
+    n_clips: int
+    share: float
+    n_groups: int
+    classes: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Split(Result):
+    """What :func:`split` made.
+
+    Attributes
+    ----------
+    table : Table
+        The clips, with each one's part.
+    column : {"split", "fold"}
+        The column that names the part.
+    parts : dict
+        Each part's clips, share, groups and classes.
+    findings : tuple of Finding
+    """
+
+    table: Table
+    column: str
+    parts: dict[str, Part]
+    findings: tuple[Finding, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = {name: part._asdict() for name, part in self.parts.items()}
+        return {"column": self.column, "parts": parts, "findings": [each.to_dict() for each in self.findings]}
+
+
+def split(
+    data: Source,
+    *,
+    validation: float | None = None,
+    test: float | None = None,
+    folds: int | None = None,
+    leave_one_out: bool = False,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    audio_match: bool = True,
+    jobs: int | None = None,
+    cache_dir: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[TableOptions],
+) -> Split:
+    """Deal whole groups into a stratified holdout, or into folds.
+
+    Parameters
+    ----------
+    data : path, data frame or Table
+        A folder of audio or a table.
+    validation, test : float, optional
+        Shares of the rows. With neither, each gets 15%; with one, the other gets nothing.
+    folds : int, optional
+        Make so many folds instead.
+    leave_one_out : bool
+        Make a fold of each group instead.
+    seed : int
+        Decides between equally even deals.
+    out : path, optional
+        A ``.csv``, ``.tsv`` or ``.parquet`` file to write the table to.
+    audio_match : bool
+        Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
+    jobs, cache_dir, scheduler : optional
+        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    **options
+        How to read the data; see :class:`TableOptions`.
+
+    Returns
+    -------
+    Split
+
+    Examples
+    --------
+    >>> clips = pd.DataFrame({"path": list("abcdefgh"), "label": list("xy") * 4, "speaker": list("ppqqrrss")})
+    >>> split(clips, test=0.25).parts["test"].n_clips
+    2
+    """
+    shares = _shares(validation, test, folds, leave_one_out)
+    source = load(data, **options)
+    if out is not None:
+        check_table_output(Path(out), SPLIT_GROUP_COLUMN, source.read_from)
+    require_groups(source)
+    table, links, audio, audio_findings, _ = prepare(source, Runtime(jobs, cache_dir, scheduler), audio_match)
+    groups = stable_groups(links, table.canonical_order())
+    require_enough(table, links, groups, max(2, len(shares)))
+    if leave_one_out:
+        names, codes = [str(number + 1) for number in range(groups.max() + 1)], groups
+    else:
+        strata = pd.factorize(table.strata, sort=True)[0]
+        names, codes = list(shares), assign(strata, groups, list(shares.values()), seed)
+    column = "split" if "train" in shares else "fold"
+    rows = table.rows.rename(columns={name: f"{name}_original" for name in ("split", "fold")})
+    rows = rows.loc[:, ~rows.columns.duplicated()].assign(
+        **{column: np.array(names)[codes], SPLIT_GROUP_COLUMN: groups + 1}
+    )
+    parts = {
+        name: Part(len(part), len(part) / len(rows), part["group"].nunique(), _sizes(part["stratum"]))
+        for name, (_, part) in zip(
+            names, pd.DataFrame({"stratum": table.strata, "group": groups}).groupby(codes), strict=True
+        )
+    }
+    findings = [
+        *source.findings,
+        *audio_findings,
+        *joined_findings(table, links, groups),
+        *audio_gaps(table, audio, audio_match),
+        *(_shortfalls(table, parts, shares) if column == "split" else ()),
+    ]
+    result = Split(replace(table, rows=rows), column, parts, worst_first(findings))
+    if out is not None:
+        result.table.save(out)
+    return result
+
+
+def _sizes(strata: "pd.Series[str]") -> dict[str, int]:
+    return {str(label): int(size) for label, size in strata.value_counts().sort_index().items()}
+
+
+def _shares(
+    validation: float | None, test: float | None, folds: int | None, leave_one_out: bool
+) -> dict[str, float]:
+    is_sized = validation is not None or test is not None
+    if is_sized + (folds is not None) + leave_one_out > 1:
+        raise InputError("Shares, --folds and --leave-one-out are three kinds of split. Ask for one.")
+    if folds is not None and not 2 <= folds <= 10_000:
+        raise InputError(f"folds is {folds}. Use a number from 2 to 10,000.")
+    if folds is not None or leave_one_out:
+        return {str(number + 1): 1.0 for number in range(folds or 0)}
+    return (
+        holdout_shares(validation or 0, test or 0)
+        if is_sized
+        else holdout_shares(_DEFAULT_SHARE, _DEFAULT_SHARE)
+    )
+
+
+def _shortfalls(table: Table, parts: dict[str, Part], shares: dict[str, float]) -> Iterator[Finding]:
+    classes = set(table.strata.unique())
+    for name, part in parts.items():
+        if lacking := sorted(classes - set(part.classes)):
+            message = f"The {name} part has no clip of {listing(map(repr, lacking))}."
+            remedy = "Add those classes from more groups, or use --folds."
+            yield Finding(
+                "class-missing-from-part", "warning", message, remedy, table.place(), {"classes": lacking}
+            )
+        if not 2 / 3 < part.share / shares[name] < 3 / 2:
+            message = f"The {name} part has {part.share:.0%} of the clips instead of {shares[name]:.0%}."
+            yield Finding("share-missed", "warning", message, "Whole groups come no closer.", table.place())
