@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from voxeval.audit.code.hints import words
-from voxeval.audit.code.source import Block, Source
 from voxeval.audit.code.values import Step
+from voxeval.audit.source import Block, Source
 
 
 def _word(pattern: str) -> re.Pattern[str]:

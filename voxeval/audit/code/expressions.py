@@ -10,7 +10,6 @@ from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library import HANDLERS, Call, result_of
 from voxeval.audit.code.library.containers import gather, transposed
 from voxeval.audit.code.library.learning import predicted
-from voxeval.audit.code.source import Block
 from voxeval.audit.code.values import (
     NOTHING,
     PREDICTED,
@@ -27,6 +26,7 @@ from voxeval.audit.code.values import (
     literal,
     sequence,
 )
+from voxeval.audit.source import Block
 
 MOST_STEPS = 400_000
 EVERY_NTH = "Every n-th row is held out"

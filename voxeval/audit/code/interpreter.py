@@ -10,7 +10,6 @@ from voxeval.audit.code import alterations, hints, operators
 from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.arrays import altered
-from voxeval.audit.code.source import Source
 from voxeval.audit.code.values import (
     UNKNOWN,
     Definition,
@@ -25,6 +24,7 @@ from voxeval.audit.code.values import (
     merge,
     sequence,
 )
+from voxeval.audit.source import Source
 
 MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16

@@ -11,9 +11,9 @@ from voxeval.audit.code.catalogue import RULES
 from voxeval.audit.code.clues import group_clue
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.source import Source, find_files, read
 from voxeval.audit.code.values import Value
 from voxeval.audit.code.verdicts import conclude
+from voxeval.audit.source import Source, find_files, read
 from voxeval.errors import InputError, unknown
 from voxeval.findings import Finding, Result, worst_first
 
@@ -43,7 +43,7 @@ def audit_code(
     whatever is selected, unless ``not-analysed`` is ignored by name.
     """
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
-    project = _Project([read(file) for file in find_files(map(Path, paths))])
+    project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
     found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
     ordered = worst_first(
         sorted(
@@ -79,7 +79,13 @@ class _Project:
     def findings(self) -> list[Finding]:
         rule = RULES["not-analysed"]
         found = [
-            Finding("not-analysed", rule.severity, reason, rule.remedy, place)
+            Finding(
+                "not-analysed",
+                rule.severity,
+                f"The {'cell' if place.cell else 'file'} {reason}.",
+                rule.remedy,
+                place,
+            )
             for source in self.sources.values()
             for place, reason in source.gaps
         ]

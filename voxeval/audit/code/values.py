@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
-from voxeval.audit.code.source import Block
+from voxeval.audit.source import Block
 from voxeval.findings import Place
 
 Side = Literal["all", "some", "train", "held"]

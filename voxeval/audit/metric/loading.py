@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import linecache
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from voxeval.audit.metric.slicing import compiled, defined_functions, needed_for
-from voxeval.audit.metric.source import read_statements
+from voxeval.audit.metric.slicing import Statement, compiled, defined_functions, needed_for
+from voxeval.audit.source import read
 from voxeval.errors import InputError, unknown
 
 _MODULE_NAME = "_voxeval_audited"
@@ -87,8 +88,29 @@ def _from_module(module_name: str, name: str) -> Any:
     return getattr(module, name)
 
 
+def _statements(file: Path) -> tuple[list[Statement], list[str]]:
+    """Return the top-level statements, and a line about each notebook cell that was skipped."""
+    source = read(file)
+    statements, problems = [], []
+    for place, reason in source.gaps:
+        if not (source.blocks or place.cell):
+            raise InputError(f"{file} {reason}. Check the path and the file.")
+        problems.append(f"{_origin(file, place.cell)}, line {place.line} {reason}.")
+        if place.cell is None:
+            raise InputError(f"{problems[0]} Fix it, or copy the function to a file of its own.")
+    for block in source.blocks:
+        origin = _origin(file, block.cell)
+        linecache.cache[origin] = (0, None, [f"{line}\n" for line in block.lines], origin)
+        statements += [Statement(node, origin) for node in block.body]
+    return statements, problems
+
+
+def _origin(file: Path, cell: int | None) -> str:
+    return str(file) if cell is None else f"{file}#cell-{cell}"
+
+
 def _from_file(file: Path, name: str) -> tuple[Any, list[str]]:
-    statements, problems = read_statements(file)
+    statements, problems = _statements(file)
     folder = root = file.resolve().parent
     while (root / "__init__.py").is_file() and root != root.parent:
         root = root.parent

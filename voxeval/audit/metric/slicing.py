@@ -8,11 +8,16 @@ import copy
 import dis
 from collections.abc import Iterator
 from types import CodeType
-
-from voxeval.audit.metric.source import Statement
+from typing import NamedTuple
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _FILLING_METHODS = {"append", "extend", "update", "add"}
+
+
+class Statement(NamedTuple):
+    node: ast.stmt
+    origin: str
+    """The file name that tracebacks show. For a notebook it ends in ``#cell-N``."""
 
 
 def compiled(statement: Statement) -> CodeType:

@@ -1,4 +1,4 @@
-"""Read scripts and notebooks into syntax trees. Nothing is run."""
+"""Read scripts and notebooks into syntax trees, for the code audit and the metric audit. Nothing is run."""
 
 import ast
 import json
@@ -8,6 +8,7 @@ import textwrap
 import tokenize
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,10 +21,9 @@ MOST_BYTES = 200_000_000  # of a notebook with its outputs
 _SUFFIXES = (".py", ".ipynb")
 _NOT_THEIR_CODE = {"__pycache__", "node_modules", "site-packages"}
 _PYTHON_CELL_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "px", "python", "python3"}
-_TIMED_LINE = re.compile(r"^(\s*)%time\s+(?=\S)")
-_IPYTHON_LINE = re.compile(
-    r"^(\s*)(?:!(?!=)|% ?[A-Za-z%]|\?|[\w.]+\?\??\s*$|[\w, ]+=\s*[!%]|(?:pip3?|conda|cd|ls|mkdir) +[\w/.~'\"-])"
-)
+_TIMED_LINE = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)%time\s+(?=\S)")
+_MAGIC_LINE = re.compile(r"(\s*)(?:!(?!=)|% ?[A-Za-z%]|\?|[\w.]+\?\??\s*$|[\w, ]+=\s*[!%])")
+_SHELL_LINE = re.compile(r"(\s*)(?:pip3?|conda|cd|ls|mkdir) +[\w/.~'\"-]")
 _PRINT_STATEMENT = re.compile(
     r"^(\s*(?:(?:if|for|else)\b[^'\"]*:\s*)?)print\b(?!\s*\([^%]*\)\s*(?:#.*)?$)\s*(?:>>)?(.*)"
 )
@@ -44,6 +44,8 @@ class Block:
 
 @dataclass(eq=False)
 class Source:
+    """Each of the ``gaps`` is a place that was skipped, and a predicate such as "has no source"."""
+
     path: Path
     blocks: list[Block] = field(default_factory=list)
     prose: str = ""
@@ -85,27 +87,31 @@ def _below(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files) if name.lower().endswith(_SUFFIXES))
 
 
-def read(path: Path) -> Source:
-    """Parse what can be parsed, and note the rest in ``gaps``."""
+def read(path: Path, *, python2: bool = False) -> Source:
+    """Parse what can be parsed, and note the rest in ``gaps``.
+
+    ``python2`` also accepts print statements and mixed tabs. Such trees must not be run: in Python 3 they
+    would divide differently.
+    """
     source = Source(path)
     try:
         cells = _cells(source)
     except OSError as error:
-        source.skip(f"The file cannot be read: {error.strerror}.")
+        source.skip(f"cannot be read: {error.strerror}")
     except (ValueError, SyntaxError, LookupError, RecursionError) as error:
-        source.skip(f"The file cannot be read: {error}.")
+        source.skip(f"cannot be read: {error}")
     else:
         for cell, text in cells:
-            _parse(source, cell, text)
+            _add_block(source, cell, text, python2)
     return source
 
 
 def _cells(source: Source) -> list[tuple[int | None, str]]:
     path = source.path
-    if not path.is_file():
-        raise ValueError("it is not a regular file")
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"it is over the limit of {MOST_BYTES:,} bytes")
+    if not path.is_file():
+        raise ValueError("it is not a regular file")
     cells: list[tuple[int | None, str]]
     if path.suffix.lower() == ".ipynb":
         cells = _notebook_cells(source)
@@ -137,12 +143,12 @@ def _notebook_cells(source: Source) -> list[tuple[int | None, str]]:
                 else:
                     prose.append(re.sub(r"base64,[\w+/=]+", "", text))
             case _:
-                source.skip("The cell has no source.", number)
+                source.skip("has no source", number)
     source.prose = "\n".join(prose)[:MOST_CODE]
     return code
 
 
-def _parse(source: Source, cell: int | None, text: str) -> None:
+def _add_block(source: Source, cell: int | None, text: str, python2: bool) -> None:
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
     block = Block(source.path.as_posix(), cell, lines)
     source.blocks.append(block)
@@ -150,33 +156,69 @@ def _parse(source: Source, cell: int | None, text: str) -> None:
     if cell is not None and magic and magic[1] not in _PYTHON_CELL_MAGICS:
         return
     reason, line = "", 1
-    for spelling in _spellings(lines):
-        try:
-            with warnings.catch_warnings(action="ignore"):  # their invalid escapes are not our output
-                block.body = ast.parse(spelling).body
-            return
-        except SyntaxError as error:
-            reason, line = error.msg, error.lineno or 1
-        except (ValueError, RecursionError, MemoryError):
-            reason = "it is nested too deeply or is not text"
-    source.skip(f"The {'file' if cell is None else 'cell'} does not parse: {reason}.", cell, line)
+    with warnings.catch_warnings(action="ignore"):  # their invalid escapes are not our output
+        for variant in _variants(lines, python2):
+            try:
+                block.body = ast.parse("\n".join(variant)).body
+                return
+            except SyntaxError as error:
+                reason, line = error.msg, error.lineno or 1
+            except (ValueError, RecursionError, MemoryError):
+                reason = "it is nested too deeply or is not text"
+    source.skip(f"does not parse: {reason}", cell, line)
 
 
-def _spellings(lines: list[str]) -> Iterator[str]:
-    """Yield the code as written, then without IPython's syntax, then with Python 2's print as a call.
+def _variants(lines: list[str], python2: bool) -> Iterator[list[str]]:
+    """Yield the code as written, then ever more rewritten. Every line keeps its number."""
+    yield lines
+    plain = _without_ipython(lines)
+    yield plain
+    if python2:
+        yield [_PRINT_STATEMENT.sub(r"\1_ = (),\2", line).expandtabs() for line in plain]
 
-    Every line keeps its number.
+
+def _without_ipython(lines: list[str]) -> list[str]:
+    """Turn magics and shell commands into ``pass``, and take off a common indentation.
+
+    Only the first line of a statement is rewritten, so strings and continuation lines stay as they are.
     """
-    yield "\n".join(lines)
-    plain = []
-    continued = False
-    for line in lines:
-        line = _TIMED_LINE.sub(r"\1", line)
-        magic = _IPYTHON_LINE.match(line)
-        if continued or line.startswith("%%"):
-            plain.append("")
-        else:
-            plain.append(f"{magic[1]}pass" if magic else line)
-        continued = (continued or bool(magic)) and line.endswith("\\")
-    yield textwrap.dedent("\n".join(plain))
-    yield "\n".join(_PRINT_STATEMENT.sub(r"\1_ = (),\2", line).expandtabs() for line in plain)
+    lines = list(lines)
+    starts = []
+    start = 0
+    while start < len(lines):
+        line = lines[start] = _TIMED_LINE.sub(r"\1", lines[start])
+        end = start + 1
+        if line.startswith("%%"):
+            lines[start] = ""
+        elif magic := _MAGIC_LINE.match(line) or _shell_command(lines, start):
+            while end < len(lines) and lines[end - 1].endswith("\\"):
+                end += 1
+            lines[start:end] = [f"{magic[1]}pass"] + [""] * (end - start - 1)
+            starts.append(start)
+        elif line.partition("#")[0].strip():
+            end = _statement_end(lines, start)
+            starts.append(start)
+        start = end
+    dedented = textwrap.dedent("\n".join(lines[start] for start in starts))
+    for start, line in zip(starts, dedented.split("\n"), strict=False):
+        lines[start] = line
+    return lines
+
+
+def _shell_command(lines: list[str], start: int) -> re.Match[str] | None:
+    """Match ``cd /data``, but not ``ls /= n``, which is Python."""
+    if command := _SHELL_LINE.match(lines[start]):
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            ast.parse("\n".join(lines[start : _statement_end(lines, start)]).lstrip())
+            return None
+    return command
+
+
+def _statement_end(lines: list[str], start: int) -> int:
+    """Return the index after the logical line that begins at ``start``."""
+    rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
+    with suppress(tokenize.TokenError, SyntaxError, ValueError):
+        for token in tokenize.generate_tokens(rest.__next__):
+            if token.type == tokenize.NEWLINE:
+                return start + token.start[0]
+    return len(lines)
