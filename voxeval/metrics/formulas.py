@@ -99,8 +99,9 @@ def averaged(
 def positive_class(counts: Counts, pos_label: Label | None) -> Counts:
     labels, pos_label = counts.labels, 1 if pos_label is None else pos_label
     if len(labels) > 2 or counts.multilabel:
+        where = " in indicator rows" if counts.multilabel else ""
         raise InputError(
-            f"There are {len(labels)} classes{' in indicator rows' * counts.multilabel}, but a binary "
+            f"There are {len(labels)} classes{where}, but a binary "
             "metric was asked for. Choose an average: 'macro', 'micro', 'weighted', or None for each class."
         )
     if pos_label in labels:

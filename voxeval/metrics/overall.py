@@ -59,10 +59,8 @@ def null_accuracy(y_true: Column, *, sample_weight: Column | None = None) -> flo
     """
     true = read_labels(y_true, "y_true").values
     if true.ndim == 2:
-        y_true, sample_weight = (
-            np.unique(true, axis=0, return_inverse=True)[1],
-            read_weights(sample_weight, y_true),
-        )
+        sample_weight = read_weights(sample_weight, y_true)
+        y_true = np.unique(true, axis=0, return_inverse=True)[1]
     return float(formulas.null_accuracy(count(y_true, y_true, sample_weight)))
 
 

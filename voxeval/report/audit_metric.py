@@ -42,5 +42,7 @@ def _summary(audit: "MetricAudit") -> str:
     if audit.metric is None and not errors_in(audit.findings):
         return "Nothing was checked."
     warnings = sum(finding.severity == "warning" for finding in audit.findings)
-    left_out = f"; {counted(len(audit.untested), 'check')} left out in whole or part" * bool(audit.untested)
-    return f"{counted(len(errors_in(audit.findings)), 'error')}, {counted(warnings, 'warning')}{left_out}."
+    summary = f"{counted(len(errors_in(audit.findings)), 'error')}, {counted(warnings, 'warning')}"
+    if audit.untested:
+        summary += f"; {counted(len(audit.untested), 'check')} left out in whole or part"
+    return f"{summary}."

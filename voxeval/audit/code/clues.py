@@ -127,7 +127,8 @@ def _parsed_file_name(blocks: list[Block]) -> Step | None:
     for _, node in nodes:
         match node:
             case ast.Assign([ast.Name(name)], ast.Call() | ast.ListComp() as source):
-                listings |= {name} if _names_in(source) & _LISTS_FILES else set()
+                if _names_in(source) & _LISTS_FILES:
+                    listings.add(name)
             case ast.For(target, source) | ast.comprehension(target, source):
                 if _names_in(source) & listings:
                     (listings if "walk" in _names_in(source) else files).update(_names_in(target))

@@ -5,7 +5,7 @@ import builtins
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
-from voxeval.audit.code import dealing, hints, operators
+from voxeval.audit.code import hints, manual_splits, operators
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library import HANDLERS, Call, result_of
 from voxeval.audit.code.library.containers import gather, transposed
@@ -120,7 +120,7 @@ class Evaluator(ABC):
                 return self._dictionary(node)
             case ast.IfExp(test, body, other):
                 condition = self.evaluate(test)
-                self.check_dealing(node, condition)
+                self.check_manual_split(node, condition)
                 facts = condition.facts
                 chosen = either([self.evaluate(body), self.evaluate(other)])
                 return Value(facts) if facts.role == "hard" and not chosen.facts.rows else chosen
@@ -150,17 +150,17 @@ class Evaluator(ABC):
             [self.evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
         )
 
-    def check_dealing(self, node: ast.If | ast.IfExp, test: Value) -> None:
+    def check_manual_split(self, node: ast.If | ast.IfExp, test: Value) -> None:
         """Recognise a branch that sends each row to one side of a split."""
         if test.maker == "mask" and test.facts.marked("random"):
             how = "A random number deals out rows"
-        elif dealing.takes_every_nth(node.test):
+        elif manual_splits.takes_every_nth(node.test):
             how = EVERY_NTH
         elif test.facts.marked("shuffled"):
             how = "Shuffled rows are cut in two"
         else:
             return
-        if dealing.feeds_both_sides(node):
+        if manual_splits.feeds_both_sides(node):
             self.ledger.split(test.facts, self.step(node).noting(how), random=True)
 
     def _is_outcome(self, node: ast.Constant) -> bool:
@@ -260,7 +260,7 @@ class Evaluator(ABC):
             return Value(facts._replace(role="metric"))
         if any(value.facts.role == "metric" or value.facts.held for value in (left, right)):
             self.compare_scores(node, left, right)
-        if dealing.takes_every_nth(node) and not result.facts.role:
+        if manual_splits.takes_every_nth(node) and not result.facts.role:
             kind = "~mask" if isinstance(node.ops[0], ast.Eq) else "mask"
             return Value(Facts().adding(Mark("periodic", self.step(node))), maker=kind)
         return result
@@ -285,7 +285,7 @@ class Evaluator(ABC):
                 return sources[0].changed(lambda facts: facts, depth=1)
             result = Value()
             gather(result, self.evaluate(node.elt))
-            if any(map(dealing.takes_every_nth, loop.ifs)):
+            if any(map(manual_splits.takes_every_nth, loop.ifs)):
                 result.maker = "stride"
             if sources[0].facts.unit in ("clip", "batch"):  # a loop within one clip or batch
                 result.facts = result.facts._replace(unit=sources[0].facts.unit)
@@ -355,13 +355,12 @@ class Evaluator(ABC):
         texts = []
         frame: Frame | None = self.frame
         while frame:
-            for node in (
-                ast.walk(frame.statement) if isinstance(frame.statement, ast.Assign | ast.Expr) else ()
-            ):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                    texts.append(node.value)
-                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    texts.append(node.id)
+            if isinstance(frame.statement, ast.Assign | ast.Expr):
+                for node in ast.walk(frame.statement):
+                    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                        texts.append(node.value)
+                    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                        texts.append(node.id)
             match frame.statement:
                 case ast.Expr(ast.Call(ast.Attribute(total, "append"))) | ast.AugAssign(total):
                     texts.append(ast.unparse(total))

@@ -98,9 +98,9 @@ class Interpreter(Evaluator):
                 if self.calls[node] or not definition or not isinstance(node, ast.stmt):
                     continue
                 self.frame = Frame(definition.block, definition.scope)
-                self._guarded(node, partial(self._call_blindly, function, instances))
+                self._guarded(node, partial(self._call_with_unknowns, function, instances))
 
-    def _call_blindly(self, function: Value, instances: dict[Value, Value]) -> None:
+    def _call_with_unknowns(self, function: Value, instances: dict[Value, Value]) -> None:
         owner = function.definition.owner if function.definition else None
         if owner and function.maker != "staticmethod":
             if owner not in instances:
@@ -196,7 +196,7 @@ class Interpreter(Evaluator):
         if decided is not None:
             return self._block(node.body if decided else node.orelse)
         test = self.evaluate(node.test)
-        self.check_dealing(node, test)
+        self.check_manual_split(node, test)
         frame, outer = self.frame, self.frame.condition
         is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq)
         if test.facts.role == "hard" or (test.facts.role == "metric" and is_equality):

@@ -64,7 +64,8 @@ class Ledger:
         """Check the data that enters a split. An ``inner`` split only serves tuning."""
         if random and not facts.marked("distinct"):
             self.random_splits.append((step, facts))
-        for mark in facts.marked("augmented")[:1] if random else ():
+        if random and (copies := facts.marked("augmented")):
+            mark = copies[0]
             message = f"Copies are added before the split ({mark.step.note}), so held-out rows have twins in training."
             self.report("augment-before-split", step, message, [mark.step, *facts.trail[1:], step])
         for mark in facts.marked("fitted"):
@@ -81,14 +82,14 @@ class Ledger:
     def train(self, facts: Facts, step: Step) -> None:
         """Check training rows for preprocessing that has also seen the other side of their split."""
         training = frozenset(rows for rows in facts.rows if rows.side == "train")
-        for mark in (
-            facts.marked("fitted") if training and not any(r.side == "held" for r in facts.rows) else ()
-        ):
+        if not training or any(rows.side == "held" for rows in facts.rows):
+            return
+        for mark in facts.marked("fitted"):
             sides = {rows.side for rows in mark.rows}
             whole = sides == {"all"} and any(
                 rows.side == "held" and mark.rows <= rows.ancestors for rows in self.parts
             )
-            if sides == {"train"} and all(_dealt_anew(one, other) for one in mark.rows for other in training):
+            if sides == {"train"} and all(_is_resplit(one, other) for one in mark.rows for other in training):
                 self.leak(_before_another_split(mark), facts, step)
             elif {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
                 self.leak(mark, facts, step)
@@ -140,7 +141,7 @@ class Ledger:
         return value.changed(lambda old: old._replace(rows=named))
 
 
-def _dealt_anew(one: Rows, other: Rows) -> bool:
+def _is_resplit(one: Rows, other: Rows) -> bool:
     """Whether two splits have divided the same rows."""
     is_same_data = bool(one.ancestors) and one.ancestors <= other.ancestors and one not in other.ancestors
     return bool(one.split and other.split) and one.split != other.split and is_same_data

@@ -4,7 +4,7 @@ import ast
 
 from voxeval.audit.code.hints import names_numbers, part_named
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library.arrays import altered, hardened
+from voxeval.audit.code.library.arrays import altered, to_labels
 from voxeval.audit.code.library.containers import looked_up
 from voxeval.audit.code.library.scoring import check_order
 from voxeval.audit.code.library.splitting import restricted
@@ -222,7 +222,7 @@ def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Valu
     facts = merge([left.facts, right.facts])
     if isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE):
         if facts.role in PREDICTED:
-            return hardened(facts, step)
+            return to_labels(facts, step)
         if facts.marked("random") and not facts.rows:
             return Value(facts, maker="mask")
     is_drawn = left.maker == "mask" or (facts.marked("random") and not facts.rows)

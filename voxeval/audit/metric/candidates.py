@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from itertools import islice, product
 
 from voxeval.audit.metric.conventions import Convention
-from voxeval.audit.metric.parameters import POLES
+from voxeval.audit.metric.parameters import CLASS_SCORES
 from voxeval.audit.metric.references import Reference
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.subject import Subject
@@ -33,7 +33,9 @@ def containers(subject: Subject, request: Request) -> list[str]:
         return [request.container]
     names = getattr(subject.function, "__globals__", {})
     wants_torch = _TORCH.search(subject.source) or "torch" in names or hasattr(subject.function, "forward")
-    return ["numpy", "list", *["torch"] * bool(has_torch and wants_torch), "pandas"]
+    if has_torch and wants_torch:
+        return ["numpy", "list", "torch", "pandas"]
+    return ["numpy", "list", "pandas"]
 
 
 def known_order(subject: Subject, request: Request) -> str | None:
@@ -82,20 +84,24 @@ def _forms(subject: Subject, request: Request, metric: Reference, classes: int) 
     if "first" in data.values():
         forms = _row_forms(" ".join(data).lower(), metric, classes, request.takes)
     elif "whole" in data.values():
-        wholes = ["labels"] * (metric.family == "null_accuracy") + ["matrix", "pairs", "batches"]
+        wholes = ["matrix", "pairs", "batches"]
         if re.search("batch|loader", " ".join(data).lower()):
             wholes = ["batches"]
+        elif metric.family == "null_accuracy":
+            wholes.insert(0, "labels")
         forms = [("labels", whole) for whole in wholes if not metric.scored or whole in ("pairs", "batches")]
-    elif set(data.values()) == POLES.keys():
-        forms = [("labels", "scores")] * (metric.scored and classes == 2)
+    elif set(data.values()) == CLASS_SCORES.keys():
+        forms = [("labels", "scores")] if metric.scored and classes == 2 else []
     else:
-        figures = ["figures"] * (classes == 2) + ["class-figures"]
+        figures = ["figures", "class-figures"] if classes == 2 else ["class-figures"]
         forms = [("labels", each) for each in figures if not metric.scored]
     return (form for form in forms if request.takes in (None, form[1]))
 
 
 def _row_forms(names: str, metric: Reference, classes: int, asked: str | None) -> list[tuple[str, str]]:
-    soft = ["scores", "logits"] * (classes == 2) + ["score-rows", "logit-rows"]
+    soft = ["score-rows", "logit-rows"]
+    if classes == 2:
+        soft = ["scores", "logits", *soft]
     if "logit" in names or metric.family == "hinge_loss":
         soft.sort(key=lambda form: not form.startswith("logit"))
     forms = [("labels", form) for form in soft] + [

@@ -79,7 +79,7 @@ def from_matrix(matrix: Array) -> Case:
 
 
 # Unbalanced and lopsided, so that no two metrics or mistakes agree on all of one size.
-_TELLING = {
+_PROBE_MATRICES = {
     2: ([[7, 4], [1, 5]], [[3, 2], [5, 9]], [[11, 3], [7, 2]], [[2, 6], [1, 4]]),
     3: (
         [[5, 2, 0], [1, 2, 1], [3, 1, 2]],
@@ -91,12 +91,12 @@ _TELLING = {
 
 
 @cache
-def telling(classes: int, scored: bool, repeat: int = 1) -> tuple[Case, ...]:
+def probes(classes: int, scored: bool, repeat: int = 1) -> tuple[Case, ...]:
     """Four ordinary cases, without tied scores, that tell metrics apart."""
     random = np.random.default_rng(classes)
     shape = (4, classes, classes)
     drawn = random.integers(1, 4, shape) * (random.random(shape) < 2 / classes) + np.eye(classes, dtype=int)
-    cases = (from_matrix(np.array(matrix) * repeat) for matrix in _TELLING.get(classes, drawn))
+    cases = (from_matrix(np.array(matrix) * repeat) for matrix in _PROBE_MATRICES.get(classes, drawn))
     shuffled = (case.rows(random.permutation(len(case))) for case in cases)
     return tuple(_with_scores(case, random) if scored else case for case in shuffled)
 
@@ -111,7 +111,7 @@ def _with_scores(case: Case, random: np.random.Generator) -> Case:
 
 def enlarged(classes: int, scored: bool, size: int) -> Case:
     """An ordinary case of about this size, as long runs of equal rows."""
-    case = telling(classes, scored)[0]
+    case = probes(classes, scored)[0]
     case = case.rows(np.lexsort((case.output.reshape(len(case), -1)[:, 0], case.truth)))
     return case.rows(np.arange(len(case)).repeat(size // len(case) + 1))
 
@@ -123,7 +123,7 @@ def edges(classes: int) -> Iterator[Case]:
         for size in range(1, 7 - classes):
             small = (from_rows(rows, classes) for rows in combinations_with_replacement(cells, size))
             yield from (case for case in small if not case.is_ordinary)
-    case = telling(classes, False)[0]
+    case = probes(classes, False)[0]
     for absent in sorted({0, classes // 2, classes - 1}):
         never_true, never_predicted = case.truth != absent, case.output != absent
         for keep in (never_true, never_predicted, never_true & never_predicted, never_true | never_predicted):

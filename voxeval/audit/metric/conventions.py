@@ -65,20 +65,22 @@ class Convention:
         return (role == "first") == (self.order == "truth-first")
 
     def _describe(self, role: str) -> str:
-        held = self.container + ("" if self.labels == "from-zero" else f", {self.labels}")
+        container = self.container + ("" if self.labels == "from-zero" else f", {self.labels}")
         if role in ("first", "second"):
             side, form = ("truth", self.truth) if self._is_truth(role) else ("predictions", self.takes)
-            return f"the {side}, as {_FORMS[form]}{' in a column' * (side in self.columns)} ({held})"
+            column = " in a column" if side in self.columns else ""
+            return f"the {side}, as {_FORMS[form]}{column} ({container})"
         if role == "whole":
             rows = "true" if self.order == "truth-first" else "predicted"
-            return _WHOLES[self.takes] + f" whose rows are {rows}" * (self.takes == "matrix") + f" ({held})"
+            orientation = f" whose rows are {rows}" if self.takes == "matrix" else ""
+            return f"{_WHOLES[self.takes]}{orientation} ({container})"
         settings = {
             "class_count": "the number of classes",
             "class_list": "the list of classes",
             "positive": "the positive class",
             "row_count": "the number of rows",
-            "positive_scores": f"the scores of class 1 ({held})",
-            "negative_scores": f"the scores of class 0 ({held})",
+            "positive_scores": f"the scores of class 1 ({container})",
+            "negative_scores": f"the scores of class 0 ({container})",
         }
         return settings.get(role) or f"{role} of {'class 1' if self.takes == 'figures' else 'each class'}"
 
@@ -89,7 +91,7 @@ class Convention:
             case "whole":
                 return self._whole(case)
             case "positive_scores" | "negative_scores":
-                return self._held(case.output[case.truth == (role == "positive_scores")])
+                return self._in_container(case.output[case.truth == (role == "positive_scores")])
             case "row_count":
                 return len(case)
             case "class_count":
@@ -103,7 +105,7 @@ class Convention:
             figures = getattr(counts, role)
         else:
             figures = formulas.averaged(getattr(formulas, role), counts, None, 1, 0.0)
-        return figures[1].item() if self.takes == "figures" else self._held(figures)
+        return figures[1].item() if self.takes == "figures" else self._in_container(figures)
 
     def _names(self, classes: int) -> Array:
         codes = np.arange(classes)
@@ -134,24 +136,26 @@ class Convention:
         if ("truth" if is_truth else "predictions") in self.columns:
             values = values[:, None]
         if form == "batches":
-            return [self._held(values[start : start + _BATCH]) for start in range(0, len(case), _BATCH)]
-        return self._held(values)
+            return [
+                self._in_container(values[start : start + _BATCH]) for start in range(0, len(case), _BATCH)
+            ]
+        return self._in_container(values)
 
     def _whole(self, case: Case) -> Any:
         if self.takes == "labels":
             return self._side(case, True)
         if self.takes == "matrix":
             matrix = case.matrix if self.order == "truth-first" else case.matrix.T
-            return self._held(matrix.astype(float) if self.labels == "floats" else matrix)
+            return self._in_container(matrix.astype(float) if self.labels == "floats" else matrix)
         first, second = (
             (case.truth, case.output) if self.order == "truth-first" else (case.output, case.truth)
         )
         if self.takes == "pairs":
             return list(zip(first.tolist(), second.tolist(), strict=True))
         parts = (slice(start, start + _BATCH) for start in range(0, len(case), _BATCH))
-        return [(self._held(first[part]), self._held(second[part])) for part in parts]
+        return [(self._in_container(first[part]), self._in_container(second[part])) for part in parts]
 
-    def _held(self, values: Array) -> Any:
+    def _in_container(self, values: Array) -> Any:
         if self.container == "list":
             return values.tolist()
         if self.container == "torch":

@@ -83,7 +83,7 @@ class Discovery:
 
     def _may_be_eer(self, attempt: Attempt) -> bool:
         """Spare the large cases that the equal error rate needs, unless small ones come near it."""
-        cases = REFERENCES["roc_auc"].telling_cases(2)
+        cases = REFERENCES["roc_auc"].probe_cases(2)
         expected = np.array([REFERENCES["equal_error_rate"](case) for case in cases])
         return any(
             np.allclose(np.array(values) / scale, expected, atol=0.2) and np.ptp(values) > 0
@@ -135,7 +135,7 @@ class Discovery:
         key = repr((attempt, metric.scored, metric.is_interpolated))
         if key not in self._answers:
             answers = self._answers[key] = []
-            for case in metric.telling_cases(attempt[1]):
+            for case in metric.probe_cases(attempt[1]):
                 try:
                     answers.append(self.subject.ask(attempt[0], case))
                 except TypeError as error:  # a tensor cannot hold text
@@ -206,7 +206,7 @@ class Discovery:
                 replace(reading, is_right=False, mistake=mistake)
                 for shape, mistake in known[attempt[0].takes == "matrix"]
                 for reading in self._matches(shape, attempt, mistake.formula)
-                if self._is_telling(mistake, reading)
+                if self._is_informative(mistake, reading)
             ]
             for reading in found:
                 if _is_part(reading.path, [each.path for each in found]):
@@ -217,7 +217,7 @@ class Discovery:
                     yield reading
         yield from (each for each in vague if "//" in self.subject.source or "int" in self.subject.source)
 
-    def _is_telling(self, mistake: Mistake, reading: Reading) -> bool:
+    def _is_informative(self, mistake: Mistake, reading: Reading) -> bool:
         """Figures near 0 are near those of any mistake that gives little, which shows nothing."""
         largest = max(
             np.abs(each).max() for each in self._expected(mistake.formula, reading.metric, reading.classes)
@@ -228,7 +228,7 @@ class Discovery:
         """Ask again at once, before other ways of calling have spoilt whatever the function keeps."""
         for attempt in attempts:
             if figures := self._figures(metric, attempt):
-                again = self.subject.ask(attempt[0], metric.telling_cases(attempt[1])[0]).figures
+                again = self.subject.ask(attempt[0], metric.probe_cases(attempt[1])[0]).figures
                 same = (p in again and Agreement().holds(again[p].value, v[0]) for p, v in figures.items())
                 if not any(same):
                     mistake = Mistake(
@@ -263,7 +263,7 @@ class Discovery:
                     is_blank = not np.isfinite(values[0]).any() or all(
                         np.array_equal(values[0], v) for v in values
                     )
-                    ranked.append(((not fits, is_blank, -hits * (hits > 1)), reading))
+                    ranked.append(((not fits, is_blank, -hits if hits > 1 else 0), reading))
         if not ranked:
             raise InputError(self._why_not(metric, attempts))
         best = min(ranked, key=lambda each: each[0])[1]
@@ -279,9 +279,10 @@ class Discovery:
     def _why_not(self, metric: Reference, attempts: Sequence[Attempt]) -> str:
         target = self.subject.target
         if not attempts:
+            form = " in that form" if self.request.takes else ""
             return (
                 f"{target} takes {', '.join(self.subject.parameters.data)}, which cannot carry the input of "
-                f"{metric.name}{' in that form' * bool(self.request.takes)}. Check --as and --takes."
+                f"{metric.name}{form}. Check --as and --takes."
             )
         answers = [self._ask(metric, attempt)[-1] for attempt in attempts]
         if self.request.output is not None and (
@@ -305,7 +306,7 @@ class Discovery:
 def _expected(formula: Wrong, metric: Reference, classes: int) -> list[Array]:
     try:
         with np.errstate(all="ignore"):
-            return [np.asarray(formula(case), float) for case in metric.telling_cases(classes)]
+            return [np.asarray(formula(case), float) for case in metric.probe_cases(classes)]
     except ValueError:  # a two-class formula, and more classes
         return []
 
@@ -321,5 +322,7 @@ def _name_fit(name: str, metric: Reference) -> int:
         return 1
     is_f_score = metric.beta is not None and bool({"f1", "fbeta"} & set(families))
     if metric.family.partition(" ")[0] not in families and not is_f_score:
-        return -1 if families else 0 if average is None else 1 if average == metric.average else -1
+        if families or average not in (None, metric.average):
+            return -1
+        return 0 if average is None else 1
     return 2 if average is None else 3 if average == metric.average else 1

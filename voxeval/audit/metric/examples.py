@@ -21,7 +21,8 @@ def shown(value: Array) -> str:
 
 def _code(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        return f"np.array({_code(value.tolist())}{', dtype=np.uint8' * (value.dtype == np.uint8)})"
+        dtype = ", dtype=np.uint8" if value.dtype == np.uint8 else ""
+        return f"np.array({_code(value.tolist())}{dtype})"
     if hasattr(value, "detach"):
         return f"torch.tensor({_code(value.tolist())})"
     if hasattr(value, "iloc"):

@@ -20,7 +20,7 @@ RATIOS = {
     "recall": r"r|rec|recalls?|sens\w*|tpr",
     "specificity": r"spec\w*|tnr",
 }
-POLES = {
+CLASS_SCORES = {
     "positive_scores": r"(pos|posi|positives?|target|tar|genuine|bona_?fide|client)(_scores)?",
     "negative_scores": r"(neg|nega|negatives?|non_?target|non|impost[eo]r|spoof)(_scores)?",
 }
@@ -80,8 +80,8 @@ def _declared(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 def read_parameters(function: Callable[..., Any], given: Mapping[str, object], target: str) -> Parameters:
     declared = _declared(function)
-    for name in given.keys() - declared.keys():
-        raise InputError(f"{target}: {unknown('parameter', name, declared)}")
+    if undeclared := given.keys() - declared.keys():
+        raise InputError(f"{target}: {unknown('parameter', min(undeclared), declared)}")
     free = [name for name in declared if name not in given]
     required = [name for name in free if declared[name].default is inspect.Parameter.empty]
     data, order = _data(free, required)
@@ -99,7 +99,7 @@ def read_parameters(function: Callable[..., Any], given: Mapping[str, object], t
 
 def _data(free: list[str], required: list[str]) -> tuple[dict[str, str], str | None]:
     has_hits = any(role_among(COUNTS, name) == "tp" for name in free)
-    for roles in (COUNTS | _TOTALS if has_hits else COUNTS, RATIOS, POLES):
+    for roles in (COUNTS | _TOTALS if has_hits else COUNTS, RATIOS, CLASS_SCORES):
         named = {name: role for name in free if (role := role_among(roles, name))}
         if len(set(named.values())) >= 2:
             return named, None

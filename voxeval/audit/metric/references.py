@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from voxeval.audit.metric.cases import Case, telling
+from voxeval.audit.metric.cases import Case, probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.inputs import Array
@@ -77,8 +77,8 @@ class Reference:
         with np.errstate(all="ignore"):
             return np.asarray(self.formula(case, undefined), float)
 
-    def telling_cases(self, classes: int) -> tuple[Case, ...]:
-        return telling(classes, self.scored, 60 if self.is_interpolated else 1)
+    def probe_cases(self, classes: int) -> tuple[Case, ...]:
+        return probes(classes, self.scored, 60 if self.is_interpolated else 1)
 
     def averaged(self, average: str) -> "Reference":
         return self if self.ratio is None else of_ratio(self.family, self.ratio, average, self.beta)

@@ -31,7 +31,7 @@ class Trial:
 
     @property
     def cases(self) -> tuple[Case, ...]:
-        return self.reading.metric.telling_cases(self.reading.classes)
+        return self.reading.metric.probe_cases(self.reading.classes)
 
     @property
     def may_take_lists(self) -> bool:

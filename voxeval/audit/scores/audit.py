@@ -81,11 +81,10 @@ def audit_scores(
             raise InputError(
                 f"The class counts are {support}. Give two or more, each from 1 to {MAX_CLASS_SIZE:,}."
             )
-        fits, findings = (
-            check_binary(read, Binary(*support[::-1]))
-            if len(support) == 2
-            else (None, list(check_total(read, sum(support))))
-        )
+        if len(support) == 2:
+            fits, findings = check_binary(read, Binary(*support[::-1]))
+        else:
+            findings = list(check_total(read, sum(support)))
     else:
         evidence = (
             _of_predictions(predictions, label, prediction)

@@ -36,10 +36,8 @@ class Claim(NamedTuple):
     def window(self, *, cut: bool = False) -> tuple[float, float]:
         """Return the values that round to the figure or, with ``cut``, that round or are cut off to it."""
         half, whole = self.step / 2 + _SLACK, self.step - _SLACK
-        below, above = (
-            (whole if cut and self.value < 0 else half),
-            (whole if cut and self.value >= 0 else half),
-        )
+        below = whole if cut and self.value < 0 else half
+        above = whole if cut and self.value >= 0 else half
         return self.value - below, self.value + above
 
     def fits(self, value: Any, *, cut: bool = False) -> Any:

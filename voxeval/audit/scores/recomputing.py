@@ -78,7 +78,8 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     why = list(
         dict.fromkeys(name for name, each in _other_definitions(claim.metric, evidence) if claim.fits(each))
     )
-    why += ["the AUC of hard labels"] * bool(findings)
+    if findings:
+        why.append("the AUC of hard labels")
     found = "fits no class and no average" if value is None else f"is really {value:.4f}"
     explained = f" It would be {' or '.join(why[:3])}." if why else " No usual other definition gives it."
     remedy = (

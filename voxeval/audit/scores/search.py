@@ -43,9 +43,8 @@ class Binary(NamedTuple):
     def fitting(self, claims: Sequence[Claim], *, cut: bool) -> Runs:
         tp = np.arange(self.positives + 1)
         runs = Runs(tp, np.zeros_like(tp), np.full_like(tp, self.negatives + 1))
-        for claim in sorted(
-            claims, key=lambda claim: claim.metric != "recall"
-        ):  # recall leaves the fewest TP
+        # Recall goes first, since it leaves the fewest TP.
+        for claim in sorted(claims, key=lambda claim: claim.metric != "recall"):
             runs = self._narrowed(runs, claim, cut)
         return runs
 

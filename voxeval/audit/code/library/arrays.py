@@ -36,7 +36,7 @@ def altered(facts: Facts, step: Step) -> Value:
     return Value(collected(facts) if facts.unit == "table" else facts)
 
 
-def hardened(facts: Facts, step: Step) -> Value:
+def to_labels(facts: Facts, step: Step) -> Value:
     if facts.role == "hard":
         return Value(facts)
     return Value(facts._replace(role="hard").through(step.noting("scores are turned into classes")))
@@ -44,11 +44,9 @@ def hardened(facts: Facts, step: Step) -> Value:
 
 @handles("roll")
 def _roll(call: Call) -> Value | None:
-    return (
-        altered(call.subject.facts, call.step.noting("a time shift"))
-        if call.subject.facts.unit == "clip"
-        else None
-    )
+    if call.subject.facts.unit != "clip":
+        return None
+    return altered(call.subject.facts, call.step.noting("a time shift"))
 
 
 @handles("rand randn normal uniform random random_sample standard_normal randn_like choice randint")
@@ -101,11 +99,9 @@ def _to_classes(call: Call) -> Value | None:
     if call.name == "argmax" and not facts.role and not facts.labels:
         return Value(facts._replace(labels="number"))
     decimals = call.operands[1].constant if len(call.operands) > 1 and "arg" not in call.name else 0
-    return (
-        hardened(facts, call.step)
-        if facts.role in PREDICTED and (not decimals or "max" in call.name)
-        else None
-    )
+    if facts.role in PREDICTED and (not decimals or "max" in call.name):
+        return to_labels(facts, call.step)
+    return None
 
 
 @handles("int")
@@ -122,7 +118,7 @@ def _max(call: Call) -> Value | None:
     if call.path == "max" and len(call.arguments) == 2 and call.facts.role == "metric":  # a running best
         call.ledger.choose(call.facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
     if facts.role in PREDICTED and len(call.operands) > 1 and not call.path.startswith(("numpy", "np")):
-        return None if "axis" in call.keywords else sequence([Value(facts), hardened(facts, call.step)])
+        return None if "axis" in call.keywords else sequence([Value(facts), to_labels(facts, call.step)])
     return None
 
 

@@ -168,7 +168,7 @@ def _shuffle(call: Call) -> Value:
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
 
-def _is_a_glance(count: Value | None) -> bool:
+def _is_preview(count: Value | None) -> bool:
     """A handful of rows is drawn to be looked at."""
     return count is None or (isinstance(count.constant, int) and count.constant <= _HANDFUL)
 
@@ -178,7 +178,7 @@ def _sample(call: Call) -> Value | None:
     if (
         call.receiver is None
         or _is_from_random(call)
-        or ("frac" not in call.keywords and _is_a_glance(call.argument(0, "n")))
+        or ("frac" not in call.keywords and _is_preview(call.argument(0, "n")))
     ):
         return None
     fraction = call.option("frac")
@@ -198,7 +198,7 @@ def _sample(call: Call) -> Value | None:
 @handles("sample choice")
 def _draw(call: Call) -> Value | None:
     without_replacement = call.name == "sample" or call.option("replace") is False
-    if not (_is_from_random(call) and without_replacement) or _is_a_glance(call.argument(1, "k", "size")):
+    if not (_is_from_random(call) and without_replacement) or _is_preview(call.argument(1, "k", "size")):
         return None
     return Value((call.argument(0) or Value()).facts.adding(Mark("shuffled", call.step)), maker="draw")
 

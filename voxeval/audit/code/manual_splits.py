@@ -1,4 +1,4 @@
-"""Branches that deal rows out to training and held-out data, one row at a time."""
+"""Hand-written splits: branches that assign rows to training or held-out data, one row at a time."""
 
 import ast
 
