@@ -11,7 +11,7 @@ import numpy as np
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array, Column, Floats
 from voxeval.metrics.labels import Label
-from voxeval.metrics.scores import Levels, levels, read_scored
+from voxeval.metrics.scores import Levels, Scored, levels, read_scored
 
 
 class RocCurve(NamedTuple):
@@ -48,7 +48,7 @@ def roc_curve(
     >>> roc_curve([0, 1, 1], [0.5, 0.5, 0.9]).true_positive_rate
     array([0. , 0.5, 1. ])
     """
-    counted = _levels(y_true, y_score, pos_label, labels, sample_weight, needs_negatives=True)
+    counted = _levels(read_scored(y_true, y_score, pos_label, labels, sample_weight))
     if drop_intermediate:
         bends = np.ones(len(counted.tp), bool)
         bends[1:-1] = (np.diff(counted.tp, 2) != 0) | (np.diff(counted.fp, 2) != 0)
@@ -71,7 +71,8 @@ def precision_recall_curve(
     >>> precision_recall_curve([0, 1, 1], [0.5, 0.5, 0.9]).recall
     array([1. , 0.5, 0. ])
     """
-    thresholds, tp, fp = _levels(y_true, y_score, pos_label, labels, sample_weight, needs_negatives=False)
+    scored = read_scored(y_true, y_score, pos_label, labels, sample_weight)
+    thresholds, tp, fp = _levels(scored, needs_negatives=False)
     return PrecisionRecallCurve(
         np.append(1, tp / (tp + fp))[::-1], np.append(0, tp / tp[-1])[::-1], thresholds[::-1]
     )
@@ -91,7 +92,7 @@ def det_curve(
     >>> det_curve([0, 1, 1], [0.5, 0.5, 0.9]).false_negative_rate
     array([0. , 0.5])
     """
-    counted = _levels(y_true, y_score, pos_label, labels, sample_weight, needs_negatives=True)
+    counted = _levels(read_scored(y_true, y_score, pos_label, labels, sample_weight))
     false_alarms, hits = counted.rates()
     stretch = slice(np.count_nonzero(false_alarms == 0) - 1, np.count_nonzero(hits < 1) + 1)
     return DetCurve(
@@ -99,16 +100,7 @@ def det_curve(
     )
 
 
-def _levels(
-    y_true: Column,
-    y_score: Column,
-    pos_label: Label | None,
-    labels: Column | None,
-    sample_weight: Column | None,
-    *,
-    needs_negatives: bool,
-) -> Levels:
-    scored = read_scored(y_true, y_score, pos_label, labels, sample_weight)
+def _levels(scored: Scored, *, needs_negatives: bool = True) -> Levels:
     if scored.scores.ndim == 2:
         raise InputError(
             "y_score has a column for each class, but a curve is of one class. Name it with pos_label."

@@ -216,7 +216,8 @@ def _score(
             f"To score that one class, pass labels=[{pos_label!r}]."
         )
     if average == "samples":
-        return _mean_over_rows(ratio, y_true, y_pred, labels, sample_weight, zero_division)
+        by_row = formulas.divide(*ratio(_count_by_row(y_true, y_pred, labels)), zero_division)
+        return float(formulas.mean(by_row, read_weights(sample_weight, y_true)))
     counts = count(y_true, y_pred, sample_weight)
     if average != "binary":
         counts = chosen(counts, labels)
@@ -224,19 +225,12 @@ def _score(
     return value if average is None else float(value)
 
 
-def _mean_over_rows(
-    ratio: Ratio,
-    y_true: Column,
-    y_pred: Column,
-    labels: Column | None,
-    sample_weight: Column | None,
-    zero_division: ZeroDivision,
-) -> float:
+def _count_by_row(y_true: Column, y_pred: Column, labels: Column | None) -> Counts:
+    """Count indicator rows as if each row were a class."""
     true, pred = (column.values for column in read_pair(y_true, y_pred))
     if true.ndim != 2:
         raise InputError("average='samples' needs indicator rows. For one label a row, use 'micro'.")
     if labels is not None:
         columns = np.array(chosen(count_indicators(true, pred, None), labels).labels, np.intp)
         true, pred = true[:, columns], pred[:, columns]
-    by_row = formulas.divide(*ratio(count_indicators(true.T, pred.T, None)), zero_division)
-    return float(formulas.mean(by_row, read_weights(sample_weight, y_true)))
+    return count_indicators(true.T, pred.T, None)

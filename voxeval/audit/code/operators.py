@@ -36,12 +36,7 @@ def attribute(owner: Value, name: str) -> Value:
         return Value(path=f"{owner.path}.{name}")
     if name in owner.entries:
         return owner.entries[name]
-    if (
-        name == "codes"
-        and owner.facts.labels != "number"
-        and "categories" not in owner.entries
-        and "#1" not in owner.entries
-    ):
+    if name == "codes" and owner.facts.labels != "number" and not owner.entries.keys() & {"categories", "#1"}:
         return Value(owner.facts._replace(labels="sorted"))
     if name in _VIEWS:
         return owner
@@ -77,11 +72,7 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
         return owner.items[key]
     if isinstance(key, str):
         return _column(owner, key)
-    if (
-        index.maker == "draw"
-        and owner.facts.unit != "clip"
-        and all(rows.side == "all" for rows in owner.facts.rows)
-    ):
+    if index.maker == "draw" and owner.facts.unit != "clip" and owner.facts.is_whole:
         return Value(owner.facts.adding(Mark("shuffled", step)), maker="draw")
     if index.maker in ("mask", "~mask"):
         return _masked(owner, index, step, ledger)
@@ -89,7 +80,7 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
         return index  # the names of the chosen columns
     if owner.items and not owner.facts.rows:
         return looked_up(owner, index)
-    if any(rows.side != "all" for rows in index.facts.rows) and not index.facts.role:
+    if not index.facts.is_whole and not index.facts.role:
         return _selected(owner, index.facts)
     if index.facts.marked("shuffled"):
         return owner.changed(lambda facts: facts.adding(Mark("shuffled", step)))
@@ -139,8 +130,7 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
     """``x[:n]`` and ``x[n:]`` are the two sides of a split at ``n``."""
     facts = owner.facts
     if bounds.step and not isinstance(bounds.step, ast.UnaryOp) and facts.unit not in ("clip", "batch"):
-        is_whole = all(rows.side == "all" for rows in facts.rows)
-        return Value(facts, element=owner.element, maker="stride" if is_whole else "")
+        return Value(facts, element=owner.element, maker="stride" if facts.is_whole else "")
     bounds = _without_default_bounds(bounds)
     cut = bounds.lower or bounds.upper
     if owner.items is not None and not facts.marked("shuffled"):
@@ -153,7 +143,7 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
     if key not in ledger.selections:
         if bounds.lower and bounds.upper:  # a window, such as a batch
             window = _selection(owner, Rows("some", lineage(facts.rows)))
-            if facts.marked("shuffled") and not window.maker and not any(rows.split for rows in facts.rows):
+            if facts.marked("shuffled") and not window.maker and not facts.is_split:
                 window.maker = "window"
             return window
         ledger.selections[key] = ledger.divide(facts, step)
@@ -229,6 +219,6 @@ def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Valu
     if isinstance(operator, ast.Eq | ast.NotEq) and is_drawn:
         is_other = right.constant is False or part_named(right.text) in ("test", "validation")
         return Value(facts, maker="~mask" if is_other != isinstance(operator, ast.NotEq) else "mask")
-    if facts.role or not facts.rows or any(rows.split for rows in facts.rows):
+    if facts.role or not facts.rows or facts.is_split:
         return Value(facts)
     return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from voxeval.audit.source import Block
 from voxeval.findings import Place
@@ -12,7 +12,7 @@ from voxeval.findings import Place
 Side = Literal["all", "some", "train", "held"]
 Role = Literal["", "output", "score", "hard", "metric"]  # "output": predicted, by a model of unknown kind
 Unit = Literal["", "clip", "batch", "table"]
-Labels = Literal["", "number", "text", "sorted"]  # "sorted": numbered by an encoder, alphabetically
+Labels = Literal["", "text", "number", "sorted"]  # "sorted": numbered by an encoder, alphabetically
 MarkKind = Literal[
     "altered",  # a changed copy of one clip
     "augmented",  # rows among which there are such copies
@@ -34,9 +34,9 @@ MarkKind = Literal[
 PREDICTED = ("output", "score", "hard")
 UNKNOWN = object()
 MOST_ITEMS = 64
-_ROLES: tuple[Role, ...] = ("", "output", "score", "hard", "metric")
-_UNITS: tuple[Unit, ...] = ("", "clip", "batch", "table")
-_LABELS: tuple[Labels, ...] = ("", "text", "number", "sorted")
+_ROLES = get_args(Role)  # in a merge, the later one wins
+_UNITS = get_args(Unit)
+_LABELS = get_args(Labels)
 _TRAIL = 6
 _DEPTH = 3
 
@@ -113,6 +113,15 @@ class Facts(NamedTuple):
         if step in self.trail:
             return self
         return self._replace(trail=(*self.trail[:1], *self.trail[1:][2 - _TRAIL :], step))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing has selected among the rows."""
+        return all(rows.side == "all" for rows in self.rows)
+
+    @property
+    def is_split(self) -> bool:
+        return any(rows.split for rows in self.rows)
 
     @property
     def held(self) -> list[Rows]:

@@ -45,10 +45,10 @@ def agreement(
         gap = float(np.abs(values / scale - wanted).max())
         if gap > _INTERPOLATED:
             continue
-        if gap <= _EXACT and not interpolated:
-            return Agreement(scale)
         if interpolated:
             return Agreement(scale, None, gap, _INTERPOLATED)
+        if gap <= _EXACT:
+            return Agreement(scale)
         decimals = _decimals(values, fewest=2 if scale == 1 else 0)
         # A whole step and a half: figures are cut off too, and rounded on the way.
         if decimals is not None and gap <= (slack := 1.5 * 10.0**-decimals / scale):

@@ -65,10 +65,8 @@ def _best_outcomes(trial: Trial) -> tuple[Trial, dict[str, Outcome]]:
     """A function written for lists, as with `set(y_true + y_pred)`, can pass for one of arrays at first."""
     outcomes, listed = _outcomes(trial), trial.called_with(container="list")
     errors = _errors(outcomes)
-    if (
-        not (trial.may_take_lists and errors and all(error.code in _UNEXPLAINED for error in errors))
-        or listed.first_failure()
-    ):
+    is_unexplained = errors and all(error.code in _UNEXPLAINED for error in errors)
+    if not (trial.may_take_lists and is_unexplained) or listed.first_failure():
         return trial, outcomes
     if _errors(second := _outcomes(listed)):
         return trial, outcomes

@@ -33,8 +33,8 @@ def mistakes(right: Reference, takes_matrix: bool = False) -> Iterator[Mistake]:
     yield from other_metrics(right)
     yield Mistake("inverted", "it gives 1 minus the metric", lambda case: 1 - right(case))
     yield Mistake("missing-division", "it sums over the rows", lambda case: right(case) * len(case))
-    for rows, which in ((np.s_[:-1], "last"), (np.s_[1:], "first")):
-        yield _without_rows(right, rows, which)
+    yield Mistake("off-by-one", "the last row is left out", lambda case: right(case.rows(np.s_[:-1])))
+    yield Mistake("off-by-one", "the first row is left out", lambda case: right(case.rows(np.s_[1:])))
     if right.ratio is not None or "accuracy" in right.family:
         yield Mistake("integer-division", "the fraction is cut off", lambda case: np.floor(right(case)))
 
@@ -44,10 +44,6 @@ def other_metrics(right: Reference) -> Iterator[Mistake]:
         same_shape = (other.average == "per_class") == (right.average == "per_class")
         if other.scored == right.scored and other.name != right.name and same_shape:
             yield Mistake("other-metric", f"it computes {other.name}", other)
-
-
-def _without_rows(right: Reference, rows: slice, which: str) -> Mistake:
-    return Mistake("off-by-one", f"the {which} row is left out", lambda case: right(case.rows(rows)))
 
 
 def _of_order(right: Reference, takes_matrix: bool) -> Iterator[Mistake]:
@@ -81,13 +77,12 @@ def _of_averages(right: Reference) -> Iterator[Mistake]:
             yield Mistake(
                 f"{average}-for-macro" if has_code else "wrong-average", what, right.averaged(average)
             )
+    each = right.averaged("per_class")
     if right.average == "macro":
-        each = right.averaged("per_class")
         yield Mistake("missing-division", "it sums over the classes", lambda case: each(case).sum())
         yield from _without_class(each, np.s_[1:], "first")
         yield from _without_class(each, np.s_[:-1], "last")
     if right.average == "weighted":
-        each = right.averaged("per_class")
         what = "it weighs classes by their predicted rows"
         yield Mistake("wrong-average", what, lambda case: each(case) @ case.counts.predicted / len(case))
 
@@ -123,19 +118,15 @@ def _of_f_scores(right: Reference) -> Iterator[Mistake]:
         yield Mistake("other-metric", "it computes F1, whatever beta is", of_beta(1, right.average))
     what = "the factor 2 (for F-beta, 1 + beta squared) is missing"
     yield Mistake("missing-factor-2", what, weighing(1, beta**2))
-    for hits in (1, 2):
-        yield _hits_once(right, hits)
+    what = "the denominator counts true positives once"
+    yield Mistake("missing-factor-2", what, _ratio(right, lambda c: (c.tp, c.tp + c.fp + c.fn)))
+    yield Mistake("missing-factor-2", what, _ratio(right, lambda c: (2 * c.tp, c.tp + c.fp + c.fn)))
     what = "it is the {} mean of precision and recall"
     arithmetic = _ratio(right, lambda c: (c.tp * (c.true + c.predicted), 2 * c.true * c.predicted))
     yield Mistake("wrong-mean", what.format("arithmetic"), arithmetic)
     yield Mistake(
         "wrong-mean", what.format("geometric"), _ratio(right, lambda c: (c.tp, np.sqrt(c.true * c.predicted)))
     )
-
-
-def _hits_once(right: Reference, hits: int) -> Mistake:
-    wrong = _ratio(right, lambda c: (hits * c.tp, c.tp + c.fp + c.fn))
-    return Mistake("missing-factor-2", "the denominator counts true positives once", wrong)
 
 
 def _ratio(right: Reference, ratio: formulas.Ratio) -> Reference:

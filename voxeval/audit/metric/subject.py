@@ -5,6 +5,7 @@ import inspect
 import textwrap
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,10 +43,8 @@ class Subject:
         if code is not None:
             file, _, cell = code.co_filename.partition("#cell-")
             self.place = Place(file, cell=int(cell) if cell else None, line=code.co_firstlineno)
-            try:
+            with suppress(OSError, SyntaxError):
                 self.source = textwrap.dedent("".join(inspect.getsourcelines(code)[0]))
-            except (OSError, SyntaxError):
-                self.source = ""
         self.item_names = _returned_names(self.source) or families_in(self.name)
 
     def ask(self, convention: Convention, case: Case) -> Answer:

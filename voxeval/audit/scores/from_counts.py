@@ -68,20 +68,14 @@ def _near_misses(counts: Binary, claims: Sequence[Claim]) -> Iterator[str]:
     def renamed(names: dict[str, str]) -> list[Claim]:
         return [claim._replace(metric=names.get(claim.metric, claim.metric)) for claim in claims]
 
+    swapped = renamed({"precision": "recall", "recall": "precision"})
     readings = {
         "the other class is the positive one": (Binary(counts.negatives, counts.positives), claims),
-        "precision and recall were swapped": (
-            counts,
-            renamed({"precision": "recall", "recall": "precision"}),
-        ),
-        **{
-            f"they are {average} averages": (
-                counts,
-                renamed({name: f"{name}_{average}" for name in ("precision", "recall", "f1")}),
-            )
-            for average in ("macro", "weighted")
-        },
+        "precision and recall were swapped": (counts, swapped),
     }
+    for average in ("macro", "weighted"):
+        averaged = renamed({name: f"{name}_{average}" for name in ("precision", "recall", "f1")})
+        readings[f"they are {average} averages"] = counts, averaged
     for reading, (binary, read) in readings.items():
         if binary.fitting(read, cut=False).size:
             yield f"They would fit if {reading}."
@@ -114,9 +108,5 @@ def check_total(claims: Sequence[Claim], total: int) -> Iterator[Finding]:
             yield unchecked(claim, "with more than two classes it needs the confusion matrix")
         elif not claim.fits(np.ceil(claim.window(cut=True)[0] * total) / total, cut=True):
             message = f"No whole number out of {counted(total, 'row')} gives {claim}."
-            yield Finding(
-                "no-matrix-fits",
-                "error",
-                message,
-                "Check the size of the test set, or ask for the predictions.",
-            )
+            remedy = "Check the size of the test set, or ask for the predictions."
+            yield Finding("no-matrix-fits", "error", message, remedy)

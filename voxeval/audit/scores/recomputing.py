@@ -35,11 +35,9 @@ class Recomputed(NamedTuple):
     explanations: list[str]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "metric": self.claim.metric,
-            "claimed": self.claim.text,
-            **dict(list(self._asdict().items())[1:]),
-        }
+        fields = self._asdict()
+        del fields["claim"]
+        return {"metric": self.claim.metric, "claimed": self.claim.text, **fields}
 
 
 def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Finding]]:
@@ -55,26 +53,19 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     if claim.metric == "roc_auc" and claim.value < 1 and claim.fits(hard := _auc_of_labels(matrix), cut=True):
         findings.append(auc_from_labels(claim, hard, "warning" if value is None else "error"))
     if value is None and not isinstance(metric, CountMetric):
-        return Recomputed(claim, None, "not checked", []), [
-            *findings,
-            unchecked(claim, "it needs the scores"),
-        ]
+        findings.append(unchecked(claim, "it needs the scores"))
+        return Recomputed(claim, None, "not checked", []), findings
     if value is not None and claim.fits(value, cut=True):
         message = f"{claim} is {value:.4f} cut off, not rounded."
         return Recomputed(claim, value, "cut off", []), [
             Finding("figure-cut-off", "warning", message, "Round it.")
         ]
 
-    meant = (
-        []
-        if value is not None
-        else [name for name, each in _readings(claim.metric, matrix) if claim.fits(each, cut=True)]
-    )
-    if meant:
+    readings = _readings(claim.metric, matrix) if value is None else ()
+    if meant := [name for name, each in readings if claim.fits(each, cut=True)]:
         message = f"{claim} does not say which class or average it is of. It agrees with {listing(meant, 3)}."
-        return Recomputed(claim, None, "agrees", meant), [
-            Finding("definition-not-stated", "info", message, "State it.")
-        ]
+        finding = Finding("definition-not-stated", "info", message, "State it.")
+        return Recomputed(claim, None, "agrees", meant), [finding]
     why = list(
         dict.fromkeys(name for name, each in _other_definitions(claim.metric, evidence) if claim.fits(each))
     )

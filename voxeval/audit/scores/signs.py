@@ -42,10 +42,5 @@ def null_findings(claims: Sequence[Claim], support: Sequence[float]) -> Iterator
             message = (
                 f"{claim} is no better than always guessing the most frequent class, which gives {null:.4f}."
             )
-            yield Finding(
-                "no-better-than-null",
-                "error",
-                message,
-                "Report that baseline beside it.",
-                evidence={"null": null},
-            )
+            remedy = "Report that baseline beside it."
+            yield Finding("no-better-than-null", "error", message, remedy, evidence={"null": null})

@@ -1,22 +1,15 @@
-"""What calls to numpy, pandas, scikit-learn, Keras, PyTorch and the audio libraries do to the data."""
+"""What calls to numpy, pandas, scikit-learn, Keras, PyTorch and the audio libraries do to the data.
+
+Importing a module registers its handlers.
+"""
 
 import re
 
-from voxeval.audit.code.library import arrays, containers, files, learning, scoring, splitting
+from voxeval.audit.code.library import arrays, containers, files, learning, scoring, splitting  # noqa: F401
 from voxeval.audit.code.library.call import HANDLERS, Call
 from voxeval.audit.code.values import PREDICTED, Value
 
-__all__ = [
-    "HANDLERS",
-    "Call",
-    "arrays",
-    "containers",
-    "files",
-    "learning",
-    "result_of",
-    "scoring",
-    "splitting",
-]
+__all__ = ["HANDLERS", "Call", "result_of"]
 
 _LOSS = re.compile(r"loss|crit|cross_entropy|^cost", re.IGNORECASE)
 _EVALUATES = re.compile(

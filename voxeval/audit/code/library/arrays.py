@@ -3,16 +3,7 @@
 import re
 
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import (
-    PREDICTED,
-    Facts,
-    Mark,
-    Step,
-    Value,
-    collected,
-    element_of,
-    sequence,
-)
+from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, collected, element_of, sequence
 
 _BEST_OF_SEVERAL = "The best of several scores is picked"
 _AUGMENTS = re.compile(
@@ -147,11 +138,9 @@ def _distinct(call: Call) -> Value | None:
     if not call.operands:
         return None
     facts = call.subject.facts.adding(Mark("distinct", call.step))
-    if call.name == "unique" and (call.receiver or call.path.startswith("p")):
-        facts = facts.adding(Mark("first-seen", call.step))
-    elif call.name == "unique":
-        facts = facts.without("first-seen")
-    elif facts.labels in ("", "text"):  # a set of small numbers does come out sorted
+    if call.name == "unique" and not (call.receiver or call.path.startswith("p")):
+        return Value(facts.without("first-seen"))  # numpy sorts, and pandas does not
+    if call.name == "unique" or facts.labels in ("", "text"):  # a set of small numbers does come out sorted
         facts = facts.adding(Mark("first-seen", call.step))
     return Value(facts)
 

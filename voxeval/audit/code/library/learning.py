@@ -4,6 +4,7 @@ import re
 
 from voxeval.audit.code.hints import names_a_ratio
 from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.library.scoring import measured
 from voxeval.audit.code.library.splitting import cross_validate
 from voxeval.audit.code.values import (
     Facts,
@@ -165,7 +166,7 @@ def _fit(call: Call) -> Value | None:
         watched = watched.items[-1]
     if watched and (how := _chooses(call, model)):
         call.ledger.choose(watched.facts, call.step.noting(how))
-    if not (_is_network(model) or call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"}):
+    if not (model.kind in _NETWORKS or call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"}):
         return model
     model.maker = "keras.Model"
     return _history(watched.facts if watched else Facts(), call.step)
@@ -266,10 +267,6 @@ def _compile(call: Call) -> Value | None:
     return Value()
 
 
-def _is_network(model: Value) -> bool:
-    return model.kind in _NETWORKS
-
-
 def _is_classifier(model: Value) -> bool:
     """A model of unknown make that is fitted without epochs follows scikit-learn's habits."""
     return bool(_CLASSIFIER.fullmatch(model.kind) or (not model.maker and model.fitted_on))
@@ -312,7 +309,7 @@ def _predict(call: Call) -> Value | None:
     role: Role = "score"
     if call.name == "predict_classes" or (call.name == "predict" and _is_classifier(model)):
         role = "hard"
-    elif call.name == "predict" and not _is_network(model):
+    elif call.name == "predict" and model.kind not in _NETWORKS:
         role = "output"
     return predicted(model, data, role, call.step)
 
@@ -324,9 +321,7 @@ def _evaluate(call: Call) -> Value | None:
         return None
     if call.name == "score" and len(call.operands) == 2:
         return None  # without labels, it is a likelihood
-    facts = predicted(model, data, "metric", call.step).facts
-    call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
-    return Value(facts)
+    return measured(call, predicted(model, data, "metric", call.step).facts)
 
 
 @handles("eval train parameters")

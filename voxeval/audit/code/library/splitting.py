@@ -93,9 +93,7 @@ def _cut_shuffled_rows(call: Call) -> Value | None:
     if call.receiver or len(call.arguments) < 2 or not call.subject.facts.marked("shuffled"):
         return None
     cuts = call.arguments[1].items
-    if call.subject.facts.unit == "clip" or (
-        not cuts and any(rows.split for rows in call.subject.facts.rows)
-    ):
+    if call.subject.facts.unit == "clip" or (not cuts and call.subject.facts.is_split):
         return None  # frames, or batches of training rows
     sides = list(divide(call, [call.subject], "Shuffled rows are cut into parts", random=True))
     if not cuts:
@@ -186,11 +184,7 @@ def _sample(call: Call) -> Value | None:
         training, _ = divide(call, [call.receiver], "sample draws rows", random=True)
         return restricted(call.receiver, training, call.step)
     drawn = call.receiver.changed(lambda facts: facts.adding(Mark("shuffled", call.step)))
-    if (
-        fraction != 1
-        and drawn is not call.receiver
-        and not any(rows.side != "all" for rows in drawn.facts.rows)
-    ):
+    if fraction != 1 and drawn is not call.receiver and drawn.facts.is_whole:
         drawn.maker = "draw"  # a split only if it is then called training or held-out data
     return drawn
 
@@ -208,12 +202,8 @@ def _drop(call: Call) -> Value:
     dropped = call.argument(0, "index")
     for taken in dropped.facts.rows if dropped else ():
         for rows in call.ledger.parts:
-            if (
-                taken.split
-                and rows.split == taken.split
-                and rows.ancestors == taken.ancestors
-                and rows is not taken
-            ):
+            is_same_split = taken.split and (rows.split, rows.ancestors) == (taken.split, taken.ancestors)
+            if is_same_split and rows is not taken:
                 return restricted(call.subject, rows, call.step)
     return Value(call.subject.facts)
 
