@@ -29,7 +29,30 @@ def _names(classes: Classes) -> list[Any]:
 def labels(
     draw: st.DrawFn, classes: Classes = 3, *, min_size: int = 1, max_size: int = 30, all_present: bool = False
 ) -> list[Any]:
-    """Lists of labels. With ``all_present``, each class occurs."""
+    """Draw lists of labels.
+
+    Parameters
+    ----------
+    classes : int or sequence, default=3
+        A number of classes, counted from 0, or their names.
+    min_size : int, default=1
+        The fewest rows.
+    max_size : int, default=30
+        The most rows.
+    all_present : bool, default=False
+        Make each class occur.
+
+    Returns
+    -------
+    SearchStrategy
+        Of lists.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(labels(["a", "b"]), lambda y: "b" in y)
+    ['b']
+    """
     names = _names(classes)
     sure = names if all_present else []
     if len(sure) > max_size:
@@ -44,16 +67,54 @@ def labels(
 def label_pairs(
     draw: st.DrawFn, classes: Classes = 3, *, min_size: int = 1, max_size: int = 30
 ) -> tuple[list[Any], list[Any]]:
-    """``(y_true, y_pred)`` of one length."""
+    """Draw true and predicted labels.
+
+    Parameters
+    ----------
+    classes : int or sequence, default=3
+        A number of classes, counted from 0, or their names.
+    min_size : int, default=1
+        The fewest rows.
+    max_size : int, default=30
+        The most rows.
+
+    Returns
+    -------
+    SearchStrategy
+        Of ``(y_true, y_pred)``, two lists of one length.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(label_pairs(2), lambda pair: pair[0] < pair[1])
+    ([0], [1])
+    """
     truth = draw(labels(classes, min_size=min_size, max_size=max_size))
     return truth, draw(labels(classes, min_size=len(truth), max_size=len(truth)))
 
 
 @st.composite
 def scores(draw: st.DrawFn, classes: Classes = 2, *, max_size: int = 30) -> tuple[list[Any], list[Any]]:
-    """``(y_true, y_score)`` with every class present.
+    """Draw labels and probabilities, with every class present.
 
-    For two classes a score is the probability of the second; for more it is a row of probabilities.
+    Parameters
+    ----------
+    classes : int or sequence, default=2
+        A number of classes, counted from 0, or their names.
+    max_size : int, default=30
+        The most rows.
+
+    Returns
+    -------
+    SearchStrategy
+        Of ``(y_true, y_score)``. For two classes a score is the probability of the second; for more it
+        is a row of probabilities.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(scores(), lambda pair: True)
+    ([0, 1], [0.5, 0.5])
     """
     truth, width = draw(labels(classes, max_size=max_size, all_present=True)), len(_names(classes))
     weights = st.lists(st.integers(1, draw(st.sampled_from([3, 1000]))), min_size=width, max_size=width)
@@ -73,7 +134,30 @@ def grouped_tables(
     max_groups: int = 8,
     max_group_size: int = 8,
 ) -> pd.DataFrame:
-    """Predictions tables with ``path``, ``speaker``, ``recording``, ``label`` and ``prediction``, rows shuffled."""
+    """Draw predictions tables of several speakers, with the rows shuffled.
+
+    Parameters
+    ----------
+    classes : int or sequence, default=("a", "b", "c")
+        A number of classes, counted from 0, or their names.
+    min_groups : int, default=2
+        The fewest speakers.
+    max_groups : int, default=8
+        The most speakers.
+    max_group_size : int, default=8
+        The most clips of one speaker.
+
+    Returns
+    -------
+    SearchStrategy
+        Of data frames with ``path``, ``speaker``, ``recording``, ``label`` and ``prediction``.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(grouped_tables(), lambda table: True)["speaker"].tolist()
+    ['s0', 's1']
+    """
     label, one_label_each, rows = st.sampled_from(_names(classes)), draw(st.booleans()), []
     for speaker in range(draw(st.integers(min_groups, max_groups))):
         own = st.just(draw(label)) if one_label_each else label

@@ -45,6 +45,19 @@ class ConfusionMatrix:
     or machines add up by label, even if they saw different classes. Rows of classes outside
     ``labels`` are not shown, yet still count in every score.
 
+    Attributes
+    ----------
+    labels : tuple
+        The classes shown, in order.
+    rows : {"true", "predicted"}
+        Which classes lie along the rows.
+    axes : tuple of str
+        What the rows and the columns are.
+    shape : tuple of int
+        The number of labels, twice.
+
+    Examples
+    --------
     >>> first = confusion_matrix(["a", "b"], ["a", "a"])
     >>> total = first + confusion_matrix(["b", "c"], ["b", "c"])
     >>> total
@@ -67,8 +80,28 @@ class ConfusionMatrix:
     def from_counts(
         cls, *, tp: float, fp: float, tn: float, fn: float, labels: Column = (0, 1)
     ) -> "ConfusionMatrix":
-        """Build a binary matrix. ``labels`` are the negative and then the positive class.
+        """Build a binary matrix.
 
+        Parameters
+        ----------
+        tp : float
+            True positives.
+        fp : float
+            False positives.
+        tn : float
+            True negatives.
+        fn : float
+            False negatives.
+        labels : array-like, default=(0, 1)
+            The negative and then the positive class.
+
+        Returns
+        -------
+        ConfusionMatrix
+            With true rows.
+
+        Examples
+        --------
         >>> ConfusionMatrix.from_counts(tp=70, fp=32, tn=455, fn=19).score("recall") == 70 / 89
         True
         """
@@ -78,7 +111,27 @@ class ConfusionMatrix:
     def from_array(
         cls, counts: Column, *, labels: Column | None = None, rows: Rows = "true"
     ) -> "ConfusionMatrix":
-        """Build a matrix from a square array whose rows are the ``rows`` classes."""
+        """Build a matrix from a square array.
+
+        Parameters
+        ----------
+        counts : array-like
+            A square of counts or weights, none negative.
+        labels : array-like, optional
+            The class of each row and column; by default 0, 1, ...
+        rows : {"true", "predicted"}, default="true"
+            Which classes lie along the rows of ``counts``.
+
+        Returns
+        -------
+        ConfusionMatrix
+            In the same orientation.
+
+        Examples
+        --------
+        >>> ConfusionMatrix.from_array([[5, 1], [2, 4]], labels=["a", "b"]).cell(true="b", predicted="a")
+        2
+        """
         table = read_numbers(counts, "counts")
         table = table.reshape(len(table), -1).astype(np.float64 if table.dtype.kind == "f" else np.int64)
         labels = range(len(table)) if labels is None else labels
@@ -107,11 +160,45 @@ class ConfusionMatrix:
         return len(self.labels), len(self.labels)
 
     def oriented(self, *, rows: Rows) -> "ConfusionMatrix":
-        """Return the same counts with these rows. No score changes."""
+        """Return the same counts with these rows. No score changes.
+
+        Parameters
+        ----------
+        rows : {"true", "predicted"}
+            Which classes lie along the rows.
+
+        Returns
+        -------
+        ConfusionMatrix
+            Transposed, if ``rows`` differs.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).oriented(rows="predicted").tolist()
+        [[1, 1], [0, 1]]
+        """
         return ConfusionMatrix(self._cells, self._chosen, rows)
 
     def cell(self, *, true: Label, predicted: Label) -> float:
-        """Return the number of rows of one class that were predicted as another."""
+        """Return the number of rows of one class that were predicted as another.
+
+        Parameters
+        ----------
+        true : label
+            The true class.
+        predicted : label
+            The predicted class.
+
+        Returns
+        -------
+        int or float
+            The count, or the weight.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).cell(true=1, predicted=0)
+        1
+        """
         cells = self._cells
         for label in (true, predicted):
             if label not in cells.names and label not in self.labels:
@@ -121,13 +208,44 @@ class ConfusionMatrix:
         return size
 
     def class_counts(self) -> Counts:
-        """Return TP, FP, TN and FN for each of ``labels``."""
+        """Return TP, FP, TN and FN for each of ``labels``.
+
+        Returns
+        -------
+        Counts
+            Its arrays ``tp``, ``fp``, ``tn`` and ``fn`` follow ``labels``.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).class_counts().fn
+        array([0, 1])
+        """
         names, true, pred, size = self._cells
         counts = from_sides(names, *(side.astype(size.dtype) for side in tally(true, pred, size, len(names))))
         return counts if self._chosen is None else counts.select(self._chosen)
 
     def score(self, metric: str, *, pos_label: Label | None = None, zero_division: float = 0.0) -> float:
-        """Return a count-based metric by its registered name, such as ``"f1_macro"``."""
+        """Return a count-based metric by its registered name, such as ``"f1_macro"``.
+
+        Parameters
+        ----------
+        metric : str
+            A name in ``REGISTRY`` that needs no scores.
+        pos_label : label, optional
+            The class that a binary metric scores; by default 1.
+        zero_division : float, default=0.0
+            The value of a ratio that is 0/0.
+
+        Returns
+        -------
+        float
+            The metric's value.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).score("recall")
+        0.5
+        """
         entry = count_metric(metric)
         counts = (
             self.class_counts() if entry.averages_classes else ConfusionMatrix(self._cells).class_counts()
@@ -135,14 +253,49 @@ class ConfusionMatrix:
         return float(entry.formula(counts, pos_label, zero_division))
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the matrix as plain data.
+
+        Returns
+        -------
+        dict
+            ``labels``, ``rows`` and ``counts``.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).to_dict()
+        {'labels': [0, 1], 'rows': 'true', 'counts': [[1, 0], [1, 1]]}
+        """
         return {"labels": list(self.labels), "rows": self.rows, "counts": self.tolist()}
 
     def tolist(self) -> list[list[float]]:
+        """Return the counts as nested lists.
+
+        Returns
+        -------
+        list of list
+            In the order of ``labels``.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).tolist()
+        [[1, 0], [1, 1]]
+        """
         counts: list[list[float]] = np.asarray(self).tolist()
         return counts
 
     def ravel(self) -> Array:
-        """Return the counts flat: ``tn, fp, fn, tp`` for two classes with true rows."""
+        """Return the counts flat: ``tn, fp, fn, tp`` for two classes with true rows.
+
+        Returns
+        -------
+        ndarray
+            Row after row.
+
+        Examples
+        --------
+        >>> confusion_matrix([0, 1, 1], [0, 0, 1]).ravel()
+        array([1, 0, 1, 1])
+        """
         return np.asarray(self).ravel()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -220,6 +373,26 @@ def confusion_matrix(
 ) -> ConfusionMatrix:
     """Count rows by class: cell (i, j) = the rows of true class i that were predicted as j.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_pred : array-like
+        Predicted labels, one a row.
+    labels : array-like, optional
+        The classes to show, in order; by default all, sorted.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    rows : {"true", "predicted"}, default="true"
+        Which classes lie along the rows.
+
+    Returns
+    -------
+    ConfusionMatrix
+        The counts, keyed by label.
+
+    Examples
+    --------
     >>> confusion_matrix([1, 1, 1], [1, 1, 0], rows="predicted")
     predicted \\ true  0  1
     0                 0  1

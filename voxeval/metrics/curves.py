@@ -15,18 +15,48 @@ from voxeval.metrics.scores import Levels, Scored, levels, read_scored
 
 
 class RocCurve(NamedTuple):
+    """The points of a ROC curve.
+
+    Attributes
+    ----------
+    false_positive_rate, true_positive_rate : ndarray
+        The rates at each threshold.
+    thresholds : ndarray
+        Decreasing, from infinity.
+    """
+
     false_positive_rate: Floats
     true_positive_rate: Floats
     thresholds: Floats
 
 
 class PrecisionRecallCurve(NamedTuple):
+    """The points of a precision-recall curve.
+
+    Attributes
+    ----------
+    precision, recall : ndarray
+        The values at each threshold, then 1 and 0.
+    thresholds : ndarray
+        Increasing; one shorter than the others.
+    """
+
     precision: Floats
     recall: Floats
     thresholds: Array
 
 
 class DetCurve(NamedTuple):
+    """The points of a detection error tradeoff curve.
+
+    Attributes
+    ----------
+    false_positive_rate, false_negative_rate : ndarray
+        The rates at each threshold.
+    thresholds : ndarray
+        Increasing.
+    """
+
     false_positive_rate: Floats
     false_negative_rate: Floats
     thresholds: Floats
@@ -43,8 +73,29 @@ def roc_curve(
 ) -> RocCurve:
     """FP / (FP + TN) against TP / (TP + FN), from an infinite threshold down.
 
-    ``drop_intermediate`` leaves out points that lie midway on a straight stretch.
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    drop_intermediate : bool, default=True
+        Leave out points that lie midway on a straight stretch.
 
+    Returns
+    -------
+    RocCurve
+        ``(false_positive_rate, true_positive_rate, thresholds)``.
+
+    Examples
+    --------
     >>> roc_curve([0, 1, 1], [0.5, 0.5, 0.9]).true_positive_rate
     array([0. , 0.5, 1. ])
     """
@@ -68,6 +119,27 @@ def precision_recall_curve(
 
     A last point, of precision 1 and recall 0, has no threshold.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    PrecisionRecallCurve
+        ``(precision, recall, thresholds)``.
+
+    Examples
+    --------
     >>> precision_recall_curve([0, 1, 1], [0.5, 0.5, 0.9]).recall
     array([1. , 0.5, 0. ])
     """
@@ -89,6 +161,27 @@ def det_curve(
     """FP / (FP + TN) against FN / (FN + TP), from the last threshold that misses nothing up to the
     first that raises no false alarm.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    DetCurve
+        ``(false_positive_rate, false_negative_rate, thresholds)``.
+
+    Examples
+    --------
     >>> det_curve([0, 1, 1], [0.5, 0.5, 0.9]).false_negative_rate
     array([0. , 0.5])
     """

@@ -34,6 +34,22 @@ def _right_and_total(y_true: Column, y_pred: Column, sample_weight: Column | Non
 def accuracy(y_true: Column, y_pred: Column, *, sample_weight: Column | None = None) -> float:
     """The share of rows predicted rightly: right / all.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
     >>> accuracy(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     0.75
     """
@@ -44,6 +60,22 @@ def accuracy(y_true: Column, y_pred: Column, *, sample_weight: Column | None = N
 def error_rate(y_true: Column, y_pred: Column, *, sample_weight: Column | None = None) -> float:
     """The share of rows predicted wrongly: wrong / all.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
     >>> error_rate(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     0.25
     """
@@ -54,6 +86,20 @@ def error_rate(y_true: Column, y_pred: Column, *, sample_weight: Column | None =
 def null_accuracy(y_true: Column, *, sample_weight: Column | None = None) -> float:
     """The accuracy of always predicting the most frequent class: largest support / all.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
     >>> null_accuracy(["a", "a", "a", "b"])
     0.75
     """
@@ -69,6 +115,22 @@ def support(
 ) -> dict[Label, float]:
     """The number of rows of each class, or their weight: TP + FN.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    labels : array-like, optional
+        The classes to count, in order; by default all, sorted.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    dict
+        The count for each label.
+
+    Examples
+    --------
     >>> support(["b", "a", "b"])
     {'a': 1, 'b': 2}
     """
@@ -83,6 +145,22 @@ def unweighted_average_recall(
 
     Macro recall also counts, as 0, a class that was only ever predicted.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
     >>> unweighted_average_recall(["a", "a", "b", "b"], ["a", "c", "b", "b"])
     0.75
     """
@@ -94,6 +172,22 @@ def matthews_correlation(y_true: Column, y_pred: Column, *, sample_weight: Colum
 
     Of n rows c are right, and a class has t true and p predicted rows. A constant column gives 0.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_pred : array-like
+        Predicted labels, one a row.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        From -1 to 1.
+
+    Examples
+    --------
     >>> matthews_correlation([1, 1, 1, 0, 0, 0], [1, 1, 0, 0, 0, 1])
     0.333...
     """
@@ -110,9 +204,26 @@ def cohen_kappa(
 ) -> float:
     """Agreement beyond chance: 1 - observed disagreement / disagreement expected from the margins.
 
-    With ``weights``, a mistake costs the distance between the two classes' positions in ``labels``,
-    or its square. Rows of classes outside ``labels`` are left out. A single class gives NaN.
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_pred : array-like
+        Predicted labels, one a row.
+    labels : array-like, optional
+        The classes, in order. Rows of other classes are left out.
+    weights : {"linear", "quadratic"}, optional
+        A mistake costs the distance between the two classes' positions in ``labels``, or its square.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
 
+    Returns
+    -------
+    float
+        From -1 to 1; NaN for a single class.
+
+    Examples
+    --------
     >>> cohen_kappa([0, 0, 1, 1], [0, 1, 1, 1])
     0.5
     """

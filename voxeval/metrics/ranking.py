@@ -34,6 +34,31 @@ def roc_auc(
 ) -> Score:
     """The chance that a positive outscores a negative: (pairs won + pairs tied / 2) / all pairs.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    average : {"macro", "weighted", "micro"} or None, default="macro"
+        How to combine the classes, each scored against the rest. None scores each class.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    multi_class : {"ovr"}, default="ovr"
+        Only one-versus-rest is offered; the keyword is scikit-learn's.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class. NaN, with a warning, where undefined.
+
+    Examples
+    --------
     >>> roc_auc([1, 0, 1, 0], [0.4, 0.4, 0.9, 0.1])
     0.875
     >>> roc_auc(["fake", "real"], [0.9, 0.1], pos_label="fake")
@@ -57,6 +82,29 @@ def average_precision(
 ) -> Score:
     """The area under the precision-recall steps: Σ (recall gained at a threshold) * (precision there).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    average : {"macro", "weighted", "micro"} or None, default="macro"
+        How to combine the classes, each scored against the rest. None scores each class.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class. NaN, with a warning, where undefined.
+
+    Examples
+    --------
     >>> average_precision([1, 0, 0, 1], [0.9, 0.8, 0.7, 0.1])
     0.75
     """
@@ -75,6 +123,29 @@ def equal_error_rate(
 ) -> Score:
     """The rate where FP / (FP + TN) = FN / (FN + TP), on the ROC curve with its points joined by lines.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        One score a row, higher for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    average : {"macro", "weighted", "micro"} or None, default="macro"
+        How to combine the classes, each scored against the rest. None scores each class.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class. NaN, with a warning, where undefined.
+
+    Examples
+    --------
     >>> equal_error_rate([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1])
     0.5
     """
@@ -92,6 +163,27 @@ def log_loss(
 ) -> float:
     """The mean of -ln(probability given to the true class), kept one machine epsilon from 0 and 1.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        The probability of the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        0 or more; lower is better.
+
+    Examples
+    --------
     >>> round(log_loss(["a", "b"], [[0.5, 0.5], [0.5, 0.5]]), 4)
     0.6931
     """
@@ -112,6 +204,27 @@ def hinge_loss(
     The margin is the decision value signed by the truth or, with a column a class, the true class's
     lead over the best other.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, one a row.
+    y_score : array-like
+        The decision value for the positive class, or one column a class.
+    pos_label : label, optional
+        The positive class; by default the greater of two numbers. Text labels, and 1 and 2, need it.
+        With one column a class, it picks that column.
+    labels : array-like, optional
+        The class of each column; by default the sorted classes of ``y_true``.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+
+    Returns
+    -------
+    float
+        0 or more; lower is better.
+
+    Examples
+    --------
     >>> hinge_loss([0, 1], [-2.0, 0.5])
     0.25
     """

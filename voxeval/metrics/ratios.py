@@ -1,16 +1,6 @@
 """Metrics that are a ratio of counts for each class.
 
-All take scikit-learn's keywords, with its meanings:
-
-``average``
-    ``"binary"`` scores ``pos_label`` (by default 1) alone;
-    ``"micro"`` pools the counts; ``"macro"`` is the plain
-    mean over classes; ``"weighted"`` weighs each class by its support; ``"samples"`` is the mean over
-    indicator rows; ``None`` gives an array in the order of ``labels`` (by default, sorted).
-``labels``
-    The classes to score. Rows of other classes still count as mistakes against them.
-``zero_division``
-    The value of 0/0: 0, 1 or NaN, which averages leave out. ``"warn"`` gives 0 and a warning.
+All take scikit-learn's keywords, with its meanings.
 """
 
 from typing import Any, TypeAlias
@@ -40,6 +30,31 @@ def recall(
 ) -> Score:
     """The share of a class's rows that were found: TP / (TP + FN).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> recall([1, 1, 1, 1, 0], [1, 1, 1, 0, 0])
     0.75
     >>> recall(["a", "a", "b", "b"], ["a", "b", "b", "b"], average=None)
@@ -60,6 +75,31 @@ def precision(
 ) -> Score:
     """The share of predictions of a class that were right: TP / (TP + FP).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> precision(["fake", "real", "real"], ["fake", "fake", "real"], pos_label="fake")
     0.5
     """
@@ -82,6 +122,31 @@ def f1(
 
     Macro F1 is the mean of the classes' F1; :func:`fbeta_harmonic_macro` is the other definition.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> f1([0, 0, 0, 1], [0, 1, 1, 1], average="macro")
     0.5
     """
@@ -101,6 +166,33 @@ def fbeta(
 ) -> Score:
     """F with recall β times as important as precision: (1 + β²) TP / ((1 + β²) TP + β² FN + FP).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    beta : float
+        How many times as important recall is as precision; 0 or more.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> fbeta([1, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1], beta=2)
     0.5
     """
@@ -120,6 +212,31 @@ def specificity(
 ) -> Score:
     """The share of other classes' rows that were kept out of a class: TN / (TN + FP).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> specificity([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
     0.75
     """
@@ -140,6 +257,31 @@ def false_positive_rate(
 ) -> Score:
     """The share of other classes' rows that were put into a class: FP / (FP + TN).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> false_positive_rate([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
     0.25
     """
@@ -160,6 +302,31 @@ def false_negative_rate(
 ) -> Score:
     """The share of a class's rows that were missed: FN / (FN + TP).
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default="binary"
+        Score ``pos_label`` alone, pool the counts, or take the mean over classes, over classes by
+        support, or over indicator rows. None scores each class.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    pos_label : label, optional
+        The class that "binary" scores; by default 1.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each class.
+
+    Examples
+    --------
     >>> false_negative_rate([1, 1, 1, 1, 0], [1, 1, 1, 0, 0])
     0.25
     """
@@ -181,6 +348,28 @@ def fbeta_harmonic_macro(
 
     Some textbooks call this macro F. It is never below ``fbeta(average="macro")``.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    beta : float, default=1.0
+        How many times as important recall is as precision; 0 or more.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
     >>> round(fbeta_harmonic_macro([0, 0, 0, 1], [0, 1, 1, 1]), 4)
     0.6667
     """

@@ -15,6 +15,16 @@ _RATIOS = (formulas.precision, formulas.recall, formulas.f1)
 
 
 class ReportRow(NamedTuple):
+    """The scores of one class, or an average of them.
+
+    Attributes
+    ----------
+    precision, recall, f1 : float
+        From 0 to 1.
+    support : float
+        The number of true rows, or their weight.
+    """
+
     precision: float
     recall: float
     f1: float
@@ -22,7 +32,15 @@ class ReportRow(NamedTuple):
 
 
 class ClassReport(Mapping[Label, ReportRow]):
-    """Maps each label to its row. The averages are kept apart, so that no label can clash with them."""
+    """Maps each label to its :class:`ReportRow`. Made by :func:`classification_report`.
+
+    Attributes
+    ----------
+    averages : dict of str to ReportRow
+        "micro", "macro" and "weighted", kept apart so that no label can clash with them.
+    accuracy : float
+        Over all rows, whichever classes are shown.
+    """
 
     def __init__(self, counts: Counts, zero_division: ZeroDivision) -> None:
         by_class = [formulas.divide(*ratio(counts), zero_division) for ratio in _RATIOS]
@@ -69,6 +87,26 @@ def classification_report(
 ) -> ClassReport:
     """For each class: TP / (TP + FP), TP / (TP + FN), 2 TP / (2 TP + FP + FN) and TP + FN.
 
+    Parameters
+    ----------
+    y_true : array-like
+        True labels, or indicator rows.
+    y_pred : array-like
+        Predicted labels, in the same form.
+    labels : array-like, optional
+        The classes to score, in order; by default all, sorted. Other rows still count as mistakes.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row.
+    zero_division : {"warn", 0, 1, nan}, default="warn"
+        The value of 0/0. "warn" gives 0 and a warning; averages leave NaN out.
+
+    Returns
+    -------
+    ClassReport
+        A row for each label, and the averages.
+
+    Examples
+    --------
     >>> report = classification_report(["a", "a", "a", "b"], ["a", "a", "b", "b"])
     >>> report["b"].precision
     0.5

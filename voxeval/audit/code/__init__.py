@@ -1,7 +1,8 @@
 """Find evaluation faults in scripts and notebooks by following their data, without running them."""
 
 from voxeval.audit import source as source
-from voxeval.audit.code.catalogue import RULES
+from voxeval.audit.code.catalogue import RULES, Rule
 from voxeval.audit.code.project import CodeAudit, audit_code
+from voxeval.findings import Finding, Place
 
-__all__ = ["RULES", "CodeAudit", "audit_code"]
+__all__ = ["RULES", "CodeAudit", "Finding", "Place", "Rule", "audit_code"]

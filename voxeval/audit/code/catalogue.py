@@ -6,6 +6,18 @@ from voxeval.findings import Severity
 
 
 class Rule(NamedTuple):
+    """What one finding code means. ``RULES`` maps each code to its rule.
+
+    Attributes
+    ----------
+    severity : {"error", "warning", "info"}
+        That of its findings.
+    summary : str
+        The fault, in a sentence.
+    remedy : str
+        How to fix it.
+    """
+
     severity: Severity
     summary: str
     remedy: str

@@ -22,6 +22,18 @@ _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
 
 @dataclass(frozen=True)
 class CodeAudit(Result):
+    """The result of :func:`audit_code`.
+
+    Attributes
+    ----------
+    files : tuple of str
+        The files that were audited.
+    findings : tuple of Finding
+        Worst first.
+    suppressed : tuple of Finding
+        Those silenced by a ``# voxeval: ignore`` comment.
+    """
+
     files: tuple[str, ...]
     findings: tuple[Finding, ...]
     suppressed: tuple[Finding, ...]
@@ -39,8 +51,27 @@ def audit_code(
 ) -> CodeAudit:
     """Find evaluation faults in scripts, notebooks and folders of them. The code is never run.
 
-    ``select`` keeps only these codes, and ``ignore`` drops these. What could not be analysed is listed
-    whatever is selected, unless ``not-analysed`` is ignored by name.
+    Parameters
+    ----------
+    *paths : str or path-like
+        .py files, .ipynb files, and folders to search for them.
+    select : str or iterable of str, optional
+        Keep only these codes of ``RULES``, and ``not-analysed``.
+    ignore : str or iterable of str, optional
+        Drop these codes.
+
+    Returns
+    -------
+    CodeAudit
+        The files and their findings.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "study.py").write_text("recall_score(model.predict(x), y)")
+    ...     [finding.code for finding in audit_code(folder).findings]
+    ['swapped-arguments']
     """
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
     project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])

@@ -5,6 +5,16 @@ This runs their code. A target given as text runs in a child process with a time
 
 from voxeval.audit.metric.api import MetricCheck, audit_metric, metric_checks
 from voxeval.audit.metric.loading import load_function
-from voxeval.audit.metric.result import MetricAudit
+from voxeval.audit.metric.result import MetricAudit, Outcome
+from voxeval.findings import Finding, Place
 
-__all__ = ["MetricAudit", "MetricCheck", "audit_metric", "load_function", "metric_checks"]
+__all__ = [
+    "Finding",
+    "MetricAudit",
+    "MetricCheck",
+    "Outcome",
+    "Place",
+    "audit_metric",
+    "load_function",
+    "metric_checks",
+]

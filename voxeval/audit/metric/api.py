@@ -34,7 +34,15 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class MetricCheck:
-    """Call it in a test: it fails on an error, and is skipped if it could not be made."""
+    """Call it in a test: it fails on an error, and is skipped if it could not be made.
+
+    Attributes
+    ----------
+    name : str
+        The check, such as "values".
+    audit : callable
+        Returns the whole :class:`MetricAudit`, running it on the first call.
+    """
 
     name: str
     audit: Callable[[], MetricAudit]
@@ -56,7 +64,33 @@ class MetricCheck:
 def metric_checks(
     target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
 ) -> Iterator[MetricCheck]:
-    """Yield the checks, for ``pytest.mark.parametrize``. The function is not run until one is called."""
+    """Yield the checks, for ``pytest.mark.parametrize``. The function is not run until one is called.
+
+    Parameters
+    ----------
+    target : str or callable
+        "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
+        process, or a callable, which runs in this one.
+    as_metric : str, optional
+        The metric that it should compute, by name or alias; by default it is identified.
+    timeout : float, default=30
+        Seconds allowed to the child process. A callable has no limit.
+    **options
+        ``beta``, ``takes``, ``order``, ``container``, ``labels``, ``classes``, ``output`` and
+        ``arguments``, as for :func:`audit_metric`.
+
+    Yields
+    ------
+    MetricCheck
+        One for each check. They share one audit.
+
+    Examples
+    --------
+    >>> check = next(metric_checks(lambda tp, fn: tp / (tp + fn), "recall"))
+    >>> check.name
+    'values'
+    >>> check()
+    """
     request = Request(as_metric, **options)
     if as_metric is not None:
         resolve(as_metric, request.beta)
@@ -79,11 +113,42 @@ def metric_checks(
 def audit_metric(
     target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
 ) -> MetricAudit:
-    """Test a metric function. Without ``as_metric``, first find out which metric it computes.
+    """Test a metric function against voxeval's own metrics. Any ``options`` left out are inferred.
 
-    ``target`` is "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
-    process for at most ``timeout`` seconds, or a callable, which runs in this one without a limit.
+    Parameters
+    ----------
+    target : str or callable
+        "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
+        process, or a callable, which runs in this one.
+    as_metric : str, optional
+        The metric that it should compute, by name or alias; by default it is identified.
+    timeout : float, default=30
+        Seconds allowed to the child process. A callable has no limit.
+    beta : float, optional
+        The beta of an F-score.
+    takes : str, optional
+        The form of the predictions: "labels", "one-hot", "scores", "logits", "score-rows",
+        "logit-rows", "batches" or "matrix".
+    order : {"truth-first", "prediction-first"}, optional
+        The order of its arguments; for a matrix, what the rows are.
+    container : {"numpy", "list", "torch", "pandas"}, optional
+        What holds the input.
+    labels : {"from-zero", "from-one", "signs", "booleans", "floats", "text"}, optional
+        How classes are written.
+    classes : int, optional
+        A fixed number of classes.
+    output : str, optional
+        The key, name or index of the figure in its result.
+    arguments : mapping, optional
+        Values for its other parameters.
 
+    Returns
+    -------
+    MetricAudit
+        What it computes, and the outcome of each check.
+
+    Examples
+    --------
     >>> def f1(precision, recall):
     ...     return precision * recall / (precision + recall)
     >>> [finding.code for finding in audit_metric(f1, "f1").findings]

@@ -41,7 +41,24 @@ def describe(error: BaseException) -> str:
 
 
 def load_function(target: str) -> Callable[..., Any]:
-    """Return the function, running only those top-level statements of its file that it needs."""
+    """Return the function, running only those top-level statements of its file that it needs.
+
+    Parameters
+    ----------
+    target : str
+        "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function". FUNCTION may be
+        ``Class.method``.
+
+    Returns
+    -------
+    callable
+        The function, loaded in this process.
+
+    Examples
+    --------
+    >>> load_function("statistics:mean")([1, 3])
+    2
+    """
     return load(target).function
 
 

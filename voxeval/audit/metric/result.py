@@ -8,7 +8,17 @@ from voxeval.findings import Finding, Result, errors_in, worst_first
 
 
 class Outcome(NamedTuple):
-    """What one check found, and what it had to leave out."""
+    """What one check found, and what it had to leave out.
+
+    Attributes
+    ----------
+    findings : tuple of Finding
+        Errors, warnings and notes.
+    untested : str
+        Why some or all of the check was left out; empty if none was.
+    status : {"failed", "warned", "not tested", "passed"}
+        The first that applies.
+    """
 
     findings: tuple[Finding, ...] = ()
     untested: str = ""
@@ -24,7 +34,27 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class MetricAudit(Result):
-    """``metric`` is what the function was held against; ``computes`` is what it matched on ordinary input."""
+    """The result of :func:`audit_metric`.
+
+    Attributes
+    ----------
+    target : str
+        The function.
+    metric : str or None
+        What it was tested against; None if that is not known.
+    computes : tuple of str
+        The metrics that it matched on ordinary input.
+    convention : mapping of str to str
+        What each parameter was given, and which figure was read.
+    checks : mapping of str to Outcome
+        The outcome of each check.
+    calls : int
+        How often it was called.
+    findings : tuple of Finding
+        Of all checks, worst first.
+    untested : dict of str to str
+        The reason for each check that was left out in whole or part.
+    """
 
     target: str
     metric: str | None

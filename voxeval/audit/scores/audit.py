@@ -29,7 +29,19 @@ MAX_CLASS_SIZE = 2_000_000
 
 @dataclass(frozen=True)
 class ScoresAudit(Result):
-    """From class counts there are ``fits``; from a matrix or predictions, the ``claims`` recomputed."""
+    """The result of :func:`audit_scores`.
+
+    Attributes
+    ----------
+    null_accuracy : float
+        The accuracy of always predicting the most frequent class.
+    fits : Fits or None
+        From the counts of two classes: the matrices that give the claims.
+    claims : list of Recomputed
+        From a matrix or predictions: each claim, recomputed.
+    findings : tuple of Finding
+        Worst first.
+    """
 
     null_accuracy: float
     fits: Fits | None
@@ -58,11 +70,40 @@ def audit_scores(
     label: str | None = None,
     prediction: str | None = None,
 ) -> ScoresAudit:
-    """Check figures such as ``{"recall": "0.78"}`` against one kind of evidence.
+    """Check reported figures against one kind of evidence.
 
-    That is ``positives`` with ``negatives``, the ``counts`` of more classes, a confusion ``matrix``
-    (an array, its text or a file) or a ``predictions`` table.
+    That is ``positives`` with ``negatives``, ``counts``, ``matrix`` or ``predictions``.
 
+    Parameters
+    ----------
+    claims : mapping or sequence of str
+        Such as ``{"recall": "0.78"}`` or ``["accuracy=91.1%"]``. Text keeps a trailing zero.
+    positives : int, optional
+        The number of positive test rows.
+    negatives : int, optional
+        The number of negative test rows.
+    counts : sequence of int, optional
+        The test rows of each class. Of two, the second is positive.
+    matrix : array-like, ConfusionMatrix, str or path-like, optional
+        A confusion matrix, its text (as "455,32;19,70") or a file.
+    rows : {"true", "predicted"}, default="true"
+        Which classes lie along the rows of ``matrix``.
+    predictions : table or path-like, optional
+        A predictions table.
+    positive : str, optional
+        The positive class of ``matrix`` or ``predictions``; by default 1, if the classes are 0 and 1.
+    label : str, optional
+        The column of true labels in ``predictions``.
+    prediction : str, optional
+        The column of predicted labels in ``predictions``.
+
+    Returns
+    -------
+    ScoresAudit
+        The matrices that fit or the recomputed claims, and the findings.
+
+    Examples
+    --------
     >>> result = audit_scores({"recall": "0.70"}, positives=10, negatives=2)
     >>> [(fit["tp"], fit["fp"]) for fit in result.fits.matrices]
     [(7, 0), (7, 1), (7, 2)]

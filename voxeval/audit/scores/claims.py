@@ -23,7 +23,19 @@ _ALIASES = {
 
 
 class Claim(NamedTuple):
-    """``step`` is the worth of the last digit that was printed."""
+    """A reported figure.
+
+    Attributes
+    ----------
+    metric : str
+        Its registered name.
+    text : str
+        The figure as it was printed.
+    value : float
+        The figure, with a percentage as a fraction.
+    step : float
+        The worth of the last digit that was printed.
+    """
 
     metric: str
     text: str

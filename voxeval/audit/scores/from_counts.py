@@ -18,7 +18,18 @@ _OF_RIGHT_ROWS = ("accuracy", "error_rate", "recall_micro", "precision_micro", "
 
 
 class Fits(NamedTuple):
-    """Each matrix names the claims that must have been ``cut_off`` for it to fit."""
+    """The binary confusion matrices that give the claimed figures.
+
+    Attributes
+    ----------
+    n_rounded : int
+        How many fit if every figure was rounded.
+    n_rounded_or_cut : int
+        How many fit if figures may also have been cut off.
+    matrices : list of dict
+        Up to 200, each with ``tp``, ``fp``, ``tn``, ``fn``, its ``values``, and the claims that must
+        have been ``cut_off``.
+    """
 
     n_rounded: int
     n_rounded_or_cut: int

@@ -27,7 +27,19 @@ class Evidence(NamedTuple):
 
 
 class Recomputed(NamedTuple):
-    """``value`` is None where the claim does not say which class or average it is of."""
+    """One claim, against a matrix or predictions.
+
+    Attributes
+    ----------
+    claim : Claim
+        The reported figure.
+    value : float or None
+        None if it needs scores, or does not say which class or average it is of.
+    verdict : {"agrees", "cut off", "differs", "not checked"}
+        How the claim compares.
+    explanations : list of str
+        Other definitions that give the claimed figure.
+    """
 
     claim: Claim
     value: float | None
