@@ -1,5 +1,6 @@
 """Where work runs: on how many threads or on which cluster, and with which cache."""
 
+import atexit
 import os
 import signal
 import sys
@@ -128,6 +129,9 @@ def _pool(jobs: int) -> Any:
     return ProcessPoolExecutor(
         jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),), env=ONE_THREAD
     )
+
+
+atexit.register(_pool.cache_clear)  # collected any later, the pool would print an error
 
 
 def _follow(parent: int) -> None:

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from voxeval.audit.code import audit_code, expressions, source
+from voxeval.audit import source
+from voxeval.audit.code import audit_code, expressions
 
 SWAPPED = "recall_score(model.predict(rows), classes)"
 

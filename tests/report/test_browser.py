@@ -67,9 +67,11 @@ def test_the_keyboard_alone_changes_the_model_and_the_class(visit, evaluation, a
                 break
         page.keyboard.press("ArrowRight")
     label, card = sorted(awkward_labels)[1], evaluation.models[evaluation.leaderboard[1].model]
-    assert f"TP {card.confusion.cell(true=label, predicted=label)} {label}, and found" in panel(page)
+    assert f"TP {card.breakdown.confusion.cell(true=label, predicted=label)} {label}, and found" in panel(
+        page
+    )
     assert page.locator(".matrix:visible td:not(.corner)").all_inner_texts() == list(
-        map(str, card.confusion.ravel())
+        map(str, card.breakdown.confusion.ravel())
     )
     assert page.locator("#curves figcaption:visible").first.inner_text().startswith(f"{label}: area")
     assert page.locator(".chosen:visible").count() == 2

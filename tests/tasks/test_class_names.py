@@ -33,8 +33,8 @@ def test_columns_that_do_not_speak_of_the_same_classes(label, prediction, messag
 
 
 def test_score_columns_find_their_classes():
-    assert load(predictions([0.0, 1.0], [0, 1], **{"score_1.0": [0, 1]})).scored_classes == ["1"]
-    assert load(predictions(["calm"], ["calm"], SCORE_CALM=[1])).scored_classes == ["calm"]
+    assert load(predictions([0.0, 1.0], [0, 1], **{"score_1.0": [0, 1]})).score_columns == ["score_1"]
+    assert load(predictions(["calm"], ["calm"], SCORE_CALM=[1])).score_columns == ["score_calm"]
 
 
 def test_a_repeated_header_is_no_clip(tmp_path):

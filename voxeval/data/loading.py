@@ -211,7 +211,7 @@ def _with_columns(source: Source, table: Table, options: TableOptions) -> tuple[
             _is_names(named[role]) if role == "group" else isinstance(named[role], str)
         ):
             if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
-                check_rows(source, named[role], role, "the data frame")
+                check_rows(source, named[role], role, "data")
             table, named[role] = roles.with_values(table, role, named[role])
     table = roles.playing(table, "path", named.get("path"))
     if "path" in table and not table.from_folder:

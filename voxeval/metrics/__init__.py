@@ -34,7 +34,7 @@ from voxeval.metrics.ratios import (
     specificity,
 )
 from voxeval.metrics.registry import REGISTRY, register
-from voxeval.metrics.report import ClassReport, classification_report
+from voxeval.metrics.report import ClassReport, ReportRow, classification_report
 
 __all__ = [
     "REGISTRY",
@@ -42,6 +42,7 @@ __all__ = [
     "ConfusionMatrix",
     "DetCurve",
     "PrecisionRecallCurve",
+    "ReportRow",
     "RocCurve",
     "accuracy",
     "average_precision",

@@ -48,18 +48,18 @@ def missing_value(name: str, row: int) -> InputError:
     return InputError(f"{name} has a missing value in row {row} (counting from 0). Fill or drop that row.")
 
 
-def check_rows(truth: Column, other: Column, name: str) -> None:
+def check_rows(truth: Column, other: Column, name: str, first: str = "y_true") -> None:
     """Refuse a column that cannot be paired with ``y_true`` by position."""
     if len_of(truth) != len_of(other):
         raise InputError(
-            f"y_true has {len_of(truth):,} rows but {name} has {len_of(other):,}. Pass one value a row in each."
+            f"{first} has {len_of(truth):,} rows but {name} has {len_of(other):,}. Pass one value a row in each."
         )
     if not (hasattr(truth, "iloc") and hasattr(other, "iloc")) or truth.index.equals(other.index):
         return
     if truth.index.isin(other.index).all() and other.index.isin(truth.index).all():
         raise InputError(
-            f"y_true and {name} have the same index keys in another order. To pair them by key, pass "
-            f"{name}.loc[y_true.index]; to pair them by position, pass {name}.to_numpy()."
+            f"{first} and {name} have the same index keys in another order. To pair them by key, pass "
+            f"{name}.loc[{first}.index]; to pair them by position, pass {name}.to_numpy()."
         )
 
 

@@ -1,6 +1,5 @@
 """Find evaluation faults in scripts and notebooks by following their data, without running them."""
 
-from voxeval.audit import source as source
 from voxeval.audit.code.catalogue import RULES, Rule
 from voxeval.audit.code.project import CodeAudit, audit_code
 from voxeval.findings import Finding, Place

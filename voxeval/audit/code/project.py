@@ -34,6 +34,8 @@ class CodeAudit(Result):
         Those silenced by a ``# voxeval: ignore`` comment.
     """
 
+    subject = "audit"
+
     files: tuple[str, ...]
     findings: tuple[Finding, ...]
     suppressed: tuple[Finding, ...]

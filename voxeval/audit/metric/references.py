@@ -11,7 +11,7 @@ from voxeval.audit.metric.cases import Case, probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.registry import REGISTRY, CountMetric, RankMetric
+from voxeval.metrics.registry import BUILT_IN, CountMetric, RankMetric
 from voxeval.metrics.scores import Scored
 
 Formula: TypeAlias = Callable[[Case, float], Array]
@@ -122,7 +122,7 @@ def margins(probabilities: Array) -> Array:
 
 
 def _registered(name: str) -> Reference:
-    metric = REGISTRY[name]
+    metric = BUILT_IN[name]
     if isinstance(metric, CountMetric):
         if metric.ratio is None:
             beta = 1.0 if name == "f1_harmonic_macro" else None
@@ -143,9 +143,9 @@ def _registered(name: str) -> Reference:
 
 
 def _all_references() -> Iterator[Reference]:
-    yield from map(_registered, REGISTRY)
+    yield from map(_registered, BUILT_IN)
     yield from (Reference(name, formula) for name, formula in _UNREGISTERED.items())
-    yield from (each.averaged("per_class") for each in map(_registered, REGISTRY) if each.average == "binary")
+    yield from (each.averaged("per_class") for each in map(_registered, BUILT_IN) if each.average == "binary")
 
 
 REFERENCES = {reference.name: reference for reference in _all_references()}

@@ -56,6 +56,8 @@ class MetricAudit(Result):
         The reason for each check that was left out in whole or part.
     """
 
+    subject = "audit"
+
     target: str
     metric: str | None
     computes: tuple[str, ...]
@@ -64,7 +66,7 @@ class MetricAudit(Result):
     calls: int = 0
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[Finding, ...]:  # type: ignore[override]
         return worst_first(finding for outcome in self.checks.values() for finding in outcome.findings)
 
     @property

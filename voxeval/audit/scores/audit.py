@@ -43,6 +43,8 @@ class ScoresAudit(Result):
         Worst first.
     """
 
+    subject = "audit"
+
     null_accuracy: float
     fits: Fits | None
     claims: list[Recomputed]
