@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, Phase, settings
 pytest_plugins = ["pytester"]
 
 ROOT = Path(__file__).parent
+NO_SKIPS = bool(os.environ.get("VOXEVAL_NO_SKIPS"))
 OPTIONAL = re.compile("could not import 'torch'|needs the public corpora")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
@@ -121,21 +122,24 @@ def _registries():
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    """With --no-skips, only a test that lacks something which CI need not have may skip."""
+def pytest_runtest_makereport():
+    """With VOXEVAL_NO_SKIPS, only a test that lacks something which CI need not have may skip."""
     report = yield
-    if report.skipped and item.config.getoption("no_skips") and not OPTIONAL.search(str(report.longrepr)):
+    if report.skipped and NO_SKIPS and not OPTIONAL.search(str(report.longrepr)):
         report.outcome = "failed"
     return report
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector):
+def pytest_make_collect_report():
     report = yield
-    if report.skipped and collector.config.getoption("no_skips"):
+    if report.skipped and NO_SKIPS:
         report.outcome = "failed"
     return report
 
 
-def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="Fail a test that skips unexpectedly.")
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "corpora" in getattr(item, "fixturenames", ()):
+            item.add_marker("slow")

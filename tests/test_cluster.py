@@ -11,6 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from voxeval import InputError, evaluate, runtime
 from voxeval.audio.synthetic import PATTERN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster():

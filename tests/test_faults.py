@@ -50,6 +50,7 @@ def expected(voices):
     return json.loads(json.dumps(evaluate(voices, pattern=PATTERN, models="knn").to_dict()["models"]))
 
 
+@pytest.mark.slow
 @posix
 def test_two_runs_share_a_cache(voices, tmp_path, expected):
     for run in [start(*evaluation(voices, tmp_path)) for _ in range(2)]:
@@ -58,6 +59,7 @@ def test_two_runs_share_a_cache(voices, tmp_path, expected):
         assert result["findings"] == []
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_is_resumed(voices, tmp_path, expected, cli, how):
@@ -93,6 +95,7 @@ def test_a_result_that_was_cut_short_says_so_and_can_be_written_again(voices, tm
     ]
 
 
+@pytest.mark.slow
 @posix
 def test_a_full_disk(voices, tmp_path, expected):
     no_room = ("RLIMIT_FSIZE", 4096)
@@ -122,6 +125,7 @@ def test_the_cache_is_shown_and_cleared(cli, voices, tmp_path):
     assert voxeval.inspect_cache(tmp_path).entries == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
 def test_input_past_the_limits_is_refused_under_a_memory_cap(tmp_path):
     (tmp_path / "long").mkdir()

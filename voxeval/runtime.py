@@ -7,10 +7,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -63,13 +62,6 @@ class Runtime:
             and self.workers > 1
             and may_have_children
         )
-
-    def warm_up(self, n_items: int, module: str) -> None:
-        """Have worker processes import a module now, while this one is busy with its own set-up."""
-        if self._wants_processes(n_items):
-            with suppress(RuntimeError, OSError):  # the work itself deals with a pool that fails
-                for _ in range(self.workers):
-                    _pool(self.workers).submit(_load, module)
 
     def map_items(
         self, work: Callable[[Sequence[Item]], list[Output]], items: Sequence[Item], doing: str
@@ -188,10 +180,6 @@ def _on_cluster(
             raise InputError(
                 f"The cluster at {address} could not do the work: {error} Check its workers' logs."
             ) from None
-
-
-def _load(module: str) -> None:
-    import_module(module)
 
 
 def _given(value: Output) -> Output:

@@ -189,6 +189,7 @@ def test_the_command_names_a_missing_package(cli, script):
     assert "package_that_is_not_installed" in err
 
 
+@pytest.mark.slow
 def test_an_endless_function_is_stopped(script):
     result = audit_metric(f"{script}:never_ends", "f1", timeout=3)
     assert [finding.code for finding in errors_in(result.findings)] == ["timeout"]

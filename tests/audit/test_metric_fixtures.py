@@ -12,6 +12,8 @@ from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.request import Request
 from voxeval.findings import errors_in
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "fixtures" / "metrics"
 ROWS = list(csv.DictReader((FOLDER / "expected.csv").read_text().splitlines()))

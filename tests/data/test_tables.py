@@ -8,7 +8,7 @@ import pytest
 from pandera.config import config_context
 
 from voxeval import InputError, load, validate
-from voxeval.data.schemas import MODELS
+from voxeval.data.schemas import SCHEMAS
 
 CLEAN = "path,label,speaker,start\nd/a.wav,NA,007,0.5\nd/é.wav,None,8,1.25\n"
 
@@ -25,10 +25,10 @@ def features():
     return values.assign(label=list("abc") * 4, speaker=list("wxyz") * 3)
 
 
-@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize("kind", SCHEMAS)
 def test_exported_schemas_equal_the_models(fixtures, kind):
     exported = pa.DataFrameSchema.from_yaml(fixtures.parent / "schemas" / f"{kind}.yaml")
-    assert exported.to_yaml() == MODELS[kind].to_yaml()
+    assert exported.to_yaml() == SCHEMAS[kind].to_yaml()
 
 
 @pytest.mark.parametrize(

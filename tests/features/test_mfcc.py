@@ -7,6 +7,7 @@ import soundfile
 
 from voxeval import FeatureSettings, InputError, extract_features
 from voxeval.audio.synthetic import Voice
+from voxeval.features.frames import mel_bank
 
 MFCC = partial(FeatureSettings, features="mfcc")
 
@@ -33,6 +34,7 @@ def by_librosa(file, settings):
     return np.concatenate([frames.mean(axis=1), frames.std(axis=1)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [8000, 16_000, 44_100])
 @pytest.mark.parametrize(
     "settings",
@@ -68,3 +70,9 @@ def test_empty_mel_bands_are_refused_before_decoding(tmp_path):
     (tmp_path / "a.wav").write_text("not audio")
     with pytest.raises(InputError, match=r"mel bands would be empty.*n_mels"):
         extract_features(tmp_path, features=MFCC(n_mels=256))
+
+
+@pytest.mark.parametrize(("rate", "window", "bands"), [(16_000, 400, 40), (22_050, 551, 128), (1000, 25, 5)])
+def test_the_filter_bank_is_librosas(rate, window, bands):
+    expected = librosa.filters.mel(sr=rate, n_fft=window, n_mels=bands)
+    assert mel_bank(rate, window, bands) == pytest.approx(expected, abs=1e-9)

@@ -111,6 +111,7 @@ def test_format_1_opens(fixtures):
     assert rows.to_numpy().tolist() == [["a.wav", "no", "no", 0.25], ["b.wav", "yes", "no", 0.5]]
 
 
+@pytest.mark.slow
 def test_false_alarms_and_power():
     assert failure_rate(accuracy=0.8, drop=0, shared=0.5, runs=150) <= 0.05
     assert failure_rate(accuracy=0.8, drop=0.05, shared=0.5, runs=150) >= 0.9

@@ -77,6 +77,7 @@ def test_a_trained_model_must_name_its_training_set(project, team):
     assert "leakage" in project(gate=gate("team:predict", more='train = "v"'))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_each_gate_is_computed_once(pytester, team, workers):
     (pytester.path / "voxeval.toml").write_text(gate("team:predict", "one") + gate("team:predict", "two"))
@@ -123,6 +124,7 @@ def test_init_says_what_it_could_not_find(pytester):
     assert pytester.runpytest().ret == pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.mark.slow
 def test_the_example_project_passes(pytester, fixtures):
     shutil.copytree(fixtures.parent / "examples/vowels", pytester.path, dirs_exist_ok=True)
     assert pytester.runpython(pytester.path / "train.py").ret == 0

@@ -104,7 +104,7 @@ REFUSALS = [
     (lambda: m.precision_recall_curve([0, 0], T), ONE_CLASS),
     (lambda: m.confusion_matrix(T, T, rows="x"), "There is no orientation 'x'. Choose from: true, predicted."),
     (lambda: m.confusion_matrix(T, T).cell(true=0, predicted=7), "There is no class 7. Choose from: 0, 1."),
-    (lambda: m.confusion_matrix(T, T).score("roc_auc"), "roc_auc needs scores, which counts do not hold. Use metrics.roc_auc on the rows."),
+    (lambda: m.confusion_matrix(T, T).score("roc_auc"), "roc_auc needs scores or labels row by row, which counts do not hold. Use the rows."),
     (lambda: m.confusion_matrix(range(10_001), range(10_001)).tolist(), "A full table of 10,001 classes is past the limit of 10,000. Choose some with labels=, or use cell(), class_counts() or score()."),
     (lambda: m.ConfusionMatrix.from_array(np.ones((2, 3))), NOT_SQUARE),
     (lambda: m.ConfusionMatrix.from_counts(tp=1, fp=-1, tn=1, fn=1), NOT_SQUARE),

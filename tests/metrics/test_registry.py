@@ -85,6 +85,7 @@ def test_the_registry_knows_which_way_is_better(name):
     assert (ours(name)(t, good) > ours(name)(t, bad)) == metrics.REGISTRY[name].higher_is_better
 
 
+@pytest.mark.slow
 def test_exhaustively_up_to_5_rows_and_3_classes():
     """What the formulas are given is checked for all 66,429 inputs, and their values for each set of rows."""
     pairs = list(product(range(3), repeat=2))

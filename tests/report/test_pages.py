@@ -142,3 +142,24 @@ def test_a_run_without_a_report_loads_no_plot():
 def test_checking_a_file_name_loads_nothing_heavy():
     code = "import sys, voxeval.gate.summary; print({'jinja2', 'matplotlib', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_validation_is_headed_as_one(written):
+    text = words(written(voxeval.validate(predictions().assign(label=""))))
+    assert "The validation found 1 error" in text
+    assert "audit" not in text
+
+
+def test_the_maps_are_made_once_for_all_views(written, evaluation, monkeypatch):
+    page = written(evaluation)
+    monkeypatch.setattr("sklearn.manifold.TSNE.fit_transform", None)
+    monkeypatch.setattr("sklearn.svm.SVC.fit", None)
+    assert written(evaluation) == page
+    assert voxeval.plots.tsne_map(evaluation).axes
+
+
+def test_a_file_name_that_looks_like_a_segment_is_played(written, voices, tmp_path):
+    (tmp_path / "a (1 s to 2 s)").write_bytes((voices / "ah/voice01_1.wav").read_bytes())
+    rows = predictions(1)[:30]
+    rows.loc[0, ["path", "prediction"]] = [str(tmp_path / "a (1 s to 2 s)"), "sad"]
+    assert written(voxeval.score(rows), audio=True).count("data:audio/mpeg") == 1

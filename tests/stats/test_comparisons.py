@@ -23,6 +23,7 @@ def test_with_equal_speakers_it_is_the_paired_t_test_with_headroom():
 
 
 @pytest.mark.parametrize("setting", POPULATIONS)
+@pytest.mark.slow
 def test_false_alarms(setting):
     rng = np.random.default_rng(0)
     samples = (POPULATIONS[setting].two_equal_models(rng, (6, 12, 24)[run % 3]) for run in range(1200))

@@ -91,6 +91,7 @@ def test_what_rests_on_one_group_spans_the_whole_range():
 
 
 @pytest.mark.parametrize("setting", POPULATIONS)
+@pytest.mark.slow
 def test_coverage_and_width(setting):
     rng, population = np.random.default_rng(1), POPULATIONS[setting]
     truth, covered, by_clip = metrics.accuracy(*population.sample(rng, 20_000)[:2]), [], []

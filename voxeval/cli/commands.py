@@ -1,13 +1,11 @@
 """The command tree. Commands import the library late, so that ``--help`` is instant."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 import voxeval
-from voxeval.cli import audit_code, audit_metric, audit_scores, data, models
-from voxeval.cli.options import with_groups
+from voxeval.cli import audit, data, models
 
 app = typer.Typer(
     help="Is this audio classifier's score real?\n\n"
@@ -16,18 +14,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-command: Callable[..., None]
 for command in (models.demo, models.evaluate, models.score, models.compare, models.init):
-    app.command()(with_groups(command))
+    app.command()(command)
 for command in (data.leakage, data.split, data.features, data.validate, data.fetch, data.cache):
-    app.command()(with_groups(command))
+    app.command()(command)
 
-audit = typer.Typer(
+audits = typer.Typer(
     help="Audit others' metric functions, evaluation code and reported numbers.", no_args_is_help=True
 )
-app.add_typer(audit, name="audit")
-for command in (audit_metric.metric, audit_code.code, audit_scores.scores):
-    audit.command()(with_groups(command))
+app.add_typer(audits, name="audit")
+for command in (audit.metric, audit.code, audit.scores):
+    audits.command()(command)
 
 
 def _print_version(asked: bool) -> None:

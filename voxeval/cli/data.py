@@ -1,117 +1,78 @@
 """The commands about data. Each is one call into the library."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+import typer
+from typer import Argument
 
 import voxeval
 from voxeval.cli import options as opt
-from voxeval.cli.output import finish
+from voxeval.cli.options import flags
+from voxeval.cli.output import Shown, command
+from voxeval.data.options import Option
 from voxeval.errors import counted
 from voxeval.report import terminal
 from voxeval.report.text import finding_lines, plain
 
+Data = Annotated[Path, Argument(help="A folder of audio, a clips table or a feature table.")]
+Out = Annotated[Path, typer.Option(metavar="FILE", help="The table to write: .csv, .tsv or .parquet.")]
 
+_SHARES = flags(
+    validation=Option(float, "SHARE", "The share of rows to validate on."),
+    test=Option(float, "SHARE", "The share of rows to test on."),
+    folds=Option(int, "N", "Make stratified folds instead."),
+    leave_one_out=Option(bool, None, "Make a fold of each group instead."),
+)
+_KIND = flags(
+    kind=Option(Literal["clips", "features", "predictions"], None, "Default: told from the columns.")
+)
+
+
+@command(opt.READING, opt.RUNNING, opt.REPORT)
 def leakage(
-    train: Annotated[Path, Argument(help="The training set, or all the data.", show_default=False)],
-    validation: Annotated[Path | None, Argument(help="The validation set.", show_default=False)] = None,
-    *,
-    json: opt.Json = False,
-    reading: opt.Reading,
-    running: opt.Running,
-    reporting: opt.Reporting,
-) -> None:
+    train: Annotated[Path, Argument(help="The training set, or all the data.")],
+    validation: Annotated[Path | None, Argument(help="The validation set.")] = None,
+    **options: Any,
+) -> Shown:
     """Find speakers, recordings, files and audio that stand on both sides of a split."""
-    result = voxeval.check_leakage(train, validation, **reading, **running)
-    finish(result, terminal.leakage(result), json, reporting)
+    result = voxeval.check_leakage(train, validation, **options)
+    return result, terminal.leakage(result)
 
 
-def split(
-    data: opt.Data,
-    *,
-    out: Annotated[Path, Option(metavar="FILE", help="The table to write, with a split or a fold column.")],
-    validation: Annotated[
-        float | None, Option(metavar="SHARE", help="The share of rows to validate on.")
-    ] = None,
-    test: Annotated[float | None, Option(metavar="SHARE", help="The share of rows to test on.")] = None,
-    folds: Annotated[int | None, Option(help="Make stratified folds instead.")] = None,
-    leave_one_out: Annotated[
-        bool, Option("--leave-one-out", help="Make a fold of each group instead.")
-    ] = False,
-    seed: opt.Seed = 0,
-    json: opt.Json = False,
-    reading: opt.Reading,
-    running: opt.Running,
-) -> None:
+@command(_SHARES, opt.SEED, opt.READING, opt.RUNNING)
+def split(data: Data, out: Out, **options: Any) -> Shown:
     """Make a split that cannot leak. Default: 70% train, 15% validation and 15% test."""
-    result = voxeval.split(
-        data,
-        out=out,
-        validation=validation,
-        test=test,
-        folds=folds,
-        leave_one_out=leave_one_out,
-        seed=seed,
-        **reading,
-        **running,
-    )
-    finish(result, [*terminal.split(result), plain(f"Wrote {out}.")], json)
+    result = voxeval.split(data, out=out, **options)
+    return result, [*terminal.split(result), plain(f"Wrote {out}.")]
 
 
-def features(
-    data: opt.Data,
-    *,
-    out: Annotated[Path, Option(metavar="FILE", help="The table to write: .parquet, .csv or .tsv.")],
-    json: opt.Json = False,
-    reading: opt.Reading,
-    settings: opt.Features,
-    running: opt.Running,
-) -> None:
+@command(opt.READING, opt.FEATURES, opt.RUNNING)
+def features(data: Data, out: Out, **options: Any) -> Shown:
     """Write the feature table of a folder of audio or a clips table."""
-    table = voxeval.extract_features(
-        data, features=voxeval.FeatureSettings(**settings), out=out, **reading, **running
-    )
+    table = voxeval.extract_features(data, out=out, **opt.with_feature_settings(options))
     wrote = plain(f"Wrote {counted(len(table), 'clip')} by {len(table.features)} features to {out}.", "bold")
-    finish(table, [*finding_lines(table.findings), wrote], json)
+    return table, [*finding_lines(table.findings), wrote]
 
 
-def validate(
-    table: Annotated[Path, Argument(help="A clips, feature or predictions table.", show_default=False)],
-    *,
-    kind: Annotated[
-        Literal["clips", "features", "predictions"] | None, Option(help="Default: told from the columns.")
-    ] = None,
-    json: opt.Json = False,
-    reading: opt.Reading,
-) -> None:
+@command(_KIND, opt.READING)
+def validate(table: Annotated[Path, Argument(help="Any kind of table.")], **options: Any) -> Shown:
     """Check a table, and report every failure by row and column."""
-    result = voxeval.validate(table, kind, **reading)
-    finish(result, terminal.validation(result), json)
+    result = voxeval.validate(table, **options)
+    return result, terminal.validation(result)
 
 
-def fetch(
-    corpus: Annotated[str, Argument(help="The corpus: ravdess.", show_default=False)],
-    *,
-    out: Annotated[Path | None, Option(metavar="DIR", help="A new folder. Default: in the cache.")] = None,
-    cache_dir: opt.CacheDir = None,
-    json: opt.Json = False,
-) -> None:
+@command(flags(out=Option(Path, "DIR", "A new folder. Default: in the cache.")), opt.CACHE)
+def fetch(corpus: Annotated[str, Argument(help="The corpus: ravdess.")], **options: Any) -> Shown:
     """Download a public corpus, verify it and state its licence."""
-    result = voxeval.fetch(corpus, out=out, cache_dir=cache_dir)
-    finish(result, terminal.download(result), json)
+    result = voxeval.fetch(corpus, **options)
+    return result, terminal.download(result)
 
 
-def cache(
-    action: Annotated[
-        Literal["info", "clear"], Argument(help="Downloaded corpora are never cleared.")
-    ] = "info",
-    *,
-    cache_dir: opt.CacheDir = None,
-    json: opt.Json = False,
-) -> None:
-    """Show or clear the cached features and fingerprints."""
-    result = voxeval.inspect_cache(cache_dir, clear=action == "clear")
+@command(opt.CACHE)
+def cache(action: Annotated[Literal["info", "clear"], Argument()] = "info", **options: Any) -> Shown:
+    """Show or clear the cached features and fingerprints. Downloaded corpora are never cleared."""
+    result = voxeval.inspect_cache(clear=action == "clear", **options)
     held = f"{counted(result.entries, 'entry', 'entries')}, {result.size / 1e6:,.1f} MB"
-    told = plain(f"{result.folder}: {'cleared ' if action == 'clear' else ''}{held}")
-    finish(result, [told, *finding_lines(result.findings)], json)
+    told = f"cleared {held}" if action == "clear" else held
+    return result, [plain(f"{result.folder}: {told}"), *finding_lines(result.findings)]

@@ -1,130 +1,88 @@
-"""Options that several commands share. They reach the library under the same names.
+"""Turn options into flags. They reach the library under the same names, and only if they were given."""
 
-A command takes a whole group as one parameter, and gets a dictionary of the options that were given.
-"""
-
-import inspect
-from collections.abc import Callable
-from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any, TypedDict, get_args, is_typeddict
+from typing import Annotated, Any, TypeAlias
 
-from typer import Argument, Option
+import typer
 
-from voxeval.data.options import OPTIONS
+import voxeval
+from voxeval.data.options import OPTIONS, Option
 from voxeval.errors import option
 
-_input, _features, _run, _output = (
-    partial(Option, rich_help_panel=panel, show_default=False)
-    for panel in ("Input", "Features", "Running", "Output")
+Flags: TypeAlias = dict[str, Any]
+"""Annotations that typer reads, by the library's keyword."""
+
+# The flags that are not their keywords with dashes.
+_SPELLINGS = {
+    **{
+        "models": "--model",
+        "metrics": "--metric",
+        "slices": "--slice",
+        "as_metric": "--as",
+        "arguments": "--arg",
+    },
+    **{"inflation": "--inflation/--no-inflation", "audio_match": "--audio-match/--no-audio-match"},
+}
+
+
+def flags(panel: str | None = None, /, **options: Option) -> Flags:
+    declared = {}
+    for name, (kind, metavar, text) in options.items():
+        if kind in (list, dict):
+            kind, text = list[str], f"{text} Repeatable."
+        flag = typer.Option(
+            _SPELLINGS.get(name, option(name)), metavar=metavar, help=text, rich_help_panel=panel
+        )
+        declared[name] = Annotated[kind | None, flag]
+    return declared
+
+
+def reading(*names: str) -> Flags:
+    return flags("Input", **{name: OPTIONS[name] for name in names})
+
+
+READING = reading(*OPTIONS)
+READING_PREDICTIONS = reading(
+    *(name for name in OPTIONS if name not in ("feature_columns", "skip_unreadable"))
+)
+SEED = flags(seed=Option(int, "N", "Decides the folds, and any chance in a model. Default: 0."))
+SLICES = flags(slices=Option(list, "COL", "Also score by this column."))
+POSITIVE = flags(positive=Option(str, "CLASS", "The class that one-class metrics are of."))
+SCORING = POSITIVE | flags(
+    metrics=Option(list, "NAME", "Add a registered metric."),
+    vote=Option(str, "COL", "Score each recording or speaker by a vote of its clips."),
+)
+FEATURES = flags(
+    "Features",
+    features=Option(
+        str, "NAME", "voice (default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features."
+    ),
+    sample_rate=Option(int, "HZ", "Resample to this rate. Default: 16000."),
+    n_mels=Option(int, "N", "Mel bands. Default: 40."),
+    n_mfcc=Option(int, "N", "Coefficients. Default: 20."),
+    n_frames=Option(int, "N", "The fixed length of log-mel frames. Default: 501."),
+    n_codewords=Option(int, "N", "The size of the bag's codebook. Default: 128."),
+    window_ms=Option(float, "MS", "The length of a frame. Default: 25."),
+    hop_ms=Option(float, "MS", "The step between frames. Default: 10."),
+    trim=Option(bool, None, "Cut leading and trailing silence."),
+    normalise=Option(bool, None, "Scale each clip to a peak of 1."),
+)
+CACHE = flags("Running", cache_dir=Option(Path, "DIR", "The cache. Default: your cache folder."))
+JOBS = flags("Running", jobs=Option(int, "N", "The most threads to use. Default: all cores."))
+RUNNING = (JOBS | CACHE) | flags(
+    "Running",
+    audio_match=Option(bool, None, "Search for cut, re-encoded and altered copies. Default: on."),
+    scheduler=Option(str, "ADDRESS", "Run on this Dask scheduler."),
+)
+JSON = flags("Output", json=Option(bool, None, "Print one JSON document."))
+REPORT = flags(
+    "Output",
+    report=Option(Path, "FILE", "Write a self-contained HTML report."),
+    report_audio=Option(bool, None, "Put players for mistakes and leaked pairs in it."),
 )
 
-Data = Annotated[
-    Path, Argument(help="A folder of audio, a clips table or a feature table.", show_default=False)
-]
-Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that one-class metrics are of.")]
-Metric = Annotated[list[str] | None, Option(metavar="NAME", help="Add a registered metric; repeatable.")]
-Vote = Annotated[
-    str | None, Option(metavar="COL", help="Score each recording or speaker by a vote of its clips.")
-]
-Slices = Annotated[
-    list[str] | None, Option("--slice", metavar="COL", help="Also score by this column; repeatable.")
-]
-Seed = Annotated[int, Option(min=0, help="Decides the folds, and any chance in a model.")]
-Jobs = Annotated[int | None, _run(help="The most threads to use. Default: all cores.")]
-CacheDir = Annotated[Path | None, _run(metavar="DIR", help="The cache. Default: your cache folder.")]
-Json = Annotated[bool, _output("--json", help="Print one JSON document.")]
 
-_FEATURE_SETS = "voice (the default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features"
-
-
-def _flag(name: str) -> Any:
-    """Declare one of the tables' options to typer."""
-    kind, metavar, text = OPTIONS[name]
-    if kind in (list, dict):
-        kind, text = list[str], f"{text} Repeatable."
-    return Annotated[kind, _input(option(name), metavar=metavar, help=text)]
-
-
-def _group(*names: str) -> dict[str, Any]:
-    return {name: _flag(name) for name in names}
-
-
-_OF_CLIPS_ALONE = ("feature_columns", "skip_unreadable")
-Reading = Annotated[dict[str, Any], _group(*OPTIONS)]
-ReadingPredictions = Annotated[
-    dict[str, Any], _group(*(name for name in OPTIONS if name not in _OF_CLIPS_ALONE))
-]
-Roles = Annotated[dict[str, Any], _group("label", "prediction", "path", "group")]
-Outputs = Annotated[dict[str, Any], _group("label", "prediction")]
-
-
-class Features(TypedDict, total=False):
-    features: Annotated[str, _features(metavar="NAME", help=f"{_FEATURE_SETS}.")]
-    sample_rate: Annotated[int, _features(help="Resample to this rate. Default: 16000.")]
-    n_mels: Annotated[int, _features(help="Mel bands. Default: 40.")]
-    n_mfcc: Annotated[int, _features(help="Coefficients. Default: 20.")]
-    n_frames: Annotated[int, _features(help="The fixed length of log-mel frames. Default: 501.")]
-    n_codewords: Annotated[int, _features(help="The size of the bag's codebook. Default: 128.")]
-    window_ms: Annotated[float, _features(help="The length of a frame. Default: 25.")]
-    hop_ms: Annotated[float, _features(help="The step between frames. Default: 10.")]
-    trim: Annotated[bool, _features("--trim", help="Cut leading and trailing silence.")]
-    normalise: Annotated[bool, _features("--normalise", help="Scale each clip to a peak of 1.")]
-
-
-class Running(TypedDict, total=False):
-    audio_match: Annotated[bool, _run(help="Search for cut, re-encoded and altered copies. Default: on.")]
-    jobs: Jobs
-    cache_dir: CacheDir
-    scheduler: Annotated[str, _run(metavar="ADDRESS", help="Run on this Dask scheduler.")]
-
-
-def _checked_report(file: Path | None) -> Path | None:
-    if file is not None:
-        from voxeval.report.html import check_report_file
-
-        check_report_file(file)
-    return file
-
-
-class Reporting(TypedDict, total=False):
-    report: Annotated[
-        Path, _output(metavar="FILE", callback=_checked_report, help="Write a self-contained HTML report.")
-    ]
-    report_audio: Annotated[
-        bool, _output("--report-audio", help="Put players for mistakes and leaked pairs in it.")
-    ]
-
-
-def _options_in(group: Any) -> dict[str, Any]:
-    """A group is a typed dictionary, or a dictionary that is annotated with its options."""
-    if is_typeddict(group):
-        return dict(group.__annotations__)
-    return next((each for each in get_args(group) if isinstance(each, dict)), {})
-
-
-def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer each option of a group as a parameter of its own."""
-    signature = inspect.signature(command)
-    groups = {
-        name: options
-        for name, each in signature.parameters.items()
-        if (options := _options_in(each.annotation))
-    }
-
-    @wraps(command)
-    def gathered(**values: Any) -> None:
-        for name, options in groups.items():
-            values[name] = {key: value for key in options if (value := values.pop(key)) is not None}
-        command(**values)
-
-    parameters = [each for name, each in signature.parameters.items() if name not in groups]
-    for name, annotation in (item for options in groups.values() for item in options.items()):
-        kind, declaration = get_args(annotation)
-        optional: Any = Annotated[kind | None, declaration]
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=optional)
-        )
-    gathered.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {each.name: each.annotation for each in parameters}
-    return gathered
+def with_feature_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """Gather the feature flags into the one keyword that takes them."""
+    settings = {name: options.pop(name) for name in FEATURES if name in options}
+    return {**options, "features": voxeval.FeatureSettings(**settings) if settings else None}

@@ -18,7 +18,7 @@ Values: TypeAlias = Any
 class Option(NamedTuple):
     """``kind`` is what a flag or a key takes: text, a number, a switch, a path, a list, or a mapping."""
 
-    kind: type
+    kind: Any
     metavar: str | None
     help: str
 

@@ -1,4 +1,4 @@
-"""The table contracts, as pandera models. ``schemas/`` holds the same contracts as YAML."""
+"""The table contracts, as pandera schemas. ``schemas/`` holds the same contracts as YAML."""
 
 import numpy as np
 import pandera.pandas as pa
@@ -15,52 +15,44 @@ AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
 AUDIO_GROUP_COLUMN = "audio_group"  # RUN:GROUP, where GROUP is equal for clips that come from one recording
 SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
 
-_FILLED = {"min_value": 1}
+
+def _text(description: str, *, required: bool = False) -> pa.Column:
+    return pa.Column(str, pa.Check.str_length(min_value=1), required=required, description=description)
 
 
-class _Rows(pa.DataFrameModel):
-    path: str | None = pa.Field(str_length=_FILLED, description="The audio file, relative to the table.")
-    label: str = pa.Field(str_length=_FILLED, description="The true class.")
-    speaker: str | None = pa.Field(nullable=True)
-    recording: str | None = pa.Field(nullable=True, description="The recording that the clip was cut from.")
-    start: float | None = pa.Field(ge=0, lt=np.inf, nullable=True, description="Seconds into the file.")
-    end: float | None = pa.Field(gt=0, lt=np.inf, nullable=True, description="Seconds into the file.")
-    split: str | None = pa.Field(str_length=_FILLED, description="train, validation or test.")
-    fold: str | None = pa.Field(str_length=_FILLED, description="The fold in which the row is held out.")
-
-    class Config:
-        coerce = True
+def _optional(dtype: type, description: str | None, *checks: pa.Check) -> pa.Column:
+    return pa.Column(dtype, list(checks), nullable=True, required=False, description=description)
 
 
-class Clips(_Rows):
-    """One row for each audio clip."""
-
-    path: str = pa.Field(str_length=_FILLED, description="The audio file, relative to the table.")
-
-
-class Features(_Rows):
-    """The columns of a clips table, and then finite numeric features."""
-
-    feature: float | None = pa.Field(
-        alias=r"^.+_\d+$",
-        regex=True,
-        gt=-np.inf,
-        lt=np.inf,
-        description="Every feature obeys this rule, whatever its name.",
-    )
+def _finite(description: str) -> pa.Column:
+    checks = [pa.Check.gt(-np.inf), pa.Check.lt(np.inf)]
+    return pa.Column(float, checks, regex=True, required=False, description=description)
 
 
-class Predictions(_Rows):
-    """One row for each clip that a model was tested on."""
+def _schema(name: str, description: str, columns: dict[str, pa.Column]) -> pa.DataFrameSchema:
+    shared = {
+        "path": _text(_PATH),
+        "label": _text("The true class.", required=True),
+        "speaker": _optional(str, None),
+        "recording": _optional(str, "The recording that the clip was cut from."),
+        "start": _optional(float, "Seconds into the file.", pa.Check.ge(0), pa.Check.lt(np.inf)),
+        "end": _optional(float, "Seconds into the file.", pa.Check.gt(0), pa.Check.lt(np.inf)),
+        "split": _text("train, validation or test."),
+        "fold": _text("The fold in which the row is held out."),
+    }
+    return pa.DataFrameSchema(shared | columns, coerce=True, name=name, description=description)
 
-    prediction: str = pa.Field(str_length=_FILLED, description="The predicted class.")
-    score: float | None = pa.Field(
-        alias=f"^{SCORE_PREFIX}.+", regex=True, gt=-np.inf, lt=np.inf, description="Higher means more likely."
-    )
 
-
-MODELS: dict[str, type[pa.DataFrameModel]] = {
-    "clips": Clips,
-    "features": Features,
-    "predictions": Predictions,
+_PATH = "The audio file, relative to the table."
+_FEATURES = {r"^.+_\d+$": _finite("Every feature obeys this rule, whatever its name.")}
+_OUTPUTS = {
+    "prediction": _text("The predicted class.", required=True),
+    f"^{SCORE_PREFIX}.+": _finite("Higher means more likely."),
+}
+SCHEMAS = {
+    "clips": _schema("Clips", "One row for each audio clip.", {"path": _text(_PATH, required=True)}),
+    "features": _schema(
+        "Features", "The columns of a clips table, and then finite numeric features.", _FEATURES
+    ),
+    "predictions": _schema("Predictions", "One row for each clip that a model was tested on.", _OUTPUTS),
 }

@@ -9,7 +9,7 @@ import pandera.pandas as pa
 from pandera.config import ValidationDepth, config_context
 
 from voxeval.data.options import OPTIONS
-from voxeval.data.schemas import MODELS
+from voxeval.data.schemas import SCHEMAS
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option, unknown
 from voxeval.findings import Finding, FindingsError
@@ -50,7 +50,7 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
 
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
-    columns = MODELS[table.kind].to_schema().columns
+    columns = SCHEMAS[table.kind].columns
     rules = {
         name: rule
         for name, rule in columns.items()

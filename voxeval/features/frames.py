@@ -4,7 +4,6 @@ The conventions are librosa's: centred Hann frames padded with zeros, Slaney mel
 off 80 dB under the clip's peak, an orthonormal DCT-II, and deltas over 9 frames.
 """
 
-import warnings
 from collections.abc import Iterator
 from functools import cache
 
@@ -55,15 +54,25 @@ def hann(length: int) -> Samples:
     return np.hanning(length + 1)[:-1].astype(np.float32)
 
 
+def mel_bank(sample_rate: int, window: int, n_mels: int) -> Samples:
+    """Return triangles of unit area on Slaney's scale, which is linear up to 1 kHz and logarithmic above."""
+    top, step = sample_rate / 2, np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(top / 1000) / step if top > 1000 else top * 3 / 200, n_mels + 2)
+    edges = np.where(mels > 15, 1000 * np.exp((mels - 15) * step), mels * 200 / 3)
+    hertz = np.fft.rfftfreq(window, 1 / sample_rate)
+    triangles = np.array(
+        [np.interp(hertz, corners, [0, 1, 0]) for corners in windows(edges, 3, 1)], np.float32
+    )
+    triangles *= 2 / (edges[2:] - edges[:-2])[:, None]
+    return triangles
+
+
 class MelSpectrogram:
     """Holds the matrices for one set of settings, so that a clip costs only its own arithmetic."""
 
     def __init__(self, sample_rate: int, window: int, hop: int, n_mels: int) -> None:
-        from librosa.filters import mel
-
         self.window, self.hop = window, hop
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            bank = mel(sr=sample_rate, n_fft=window, n_mels=n_mels)
+        bank = mel_bank(sample_rate, window, n_mels)
         if empty := np.count_nonzero(~bank.any(axis=1)):
             raise InputError(
                 f"{empty} of {n_mels} mel bands would be empty with a window of {window} samples "
@@ -71,7 +80,7 @@ class MelSpectrogram:
             )
         # Each band covers few bins, so a few narrow products do the work of one that is mostly zeros.
         self._parts = []
-        for bands in np.array_split(bank.astype(np.float32), min(4, n_mels)):
+        for bands in np.array_split(bank, min(4, n_mels)):
             used = np.flatnonzero(bands.any(axis=0))
             bins = slice(used[0], used[-1] + 1)
             self._parts.append((bins, np.ascontiguousarray(bands[:, bins].T)))

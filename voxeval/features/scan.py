@@ -116,7 +116,6 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
 
 def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
     """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
-    runtime.warm_up(len(jobs), "voxeval.features.registry")
     for stage in {id(stage): stage for job in jobs for stage in job.missing.values()}.values():
         stage.prepare()
     problems: dict[str, str] = {}

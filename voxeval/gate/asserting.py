@@ -45,7 +45,7 @@ def verdicts_of(
     subject = Subject(gate, Path(), update=update, scored=scored)
     verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate) if not kinds or rule.kind in kinds}
     if not verdicts:
-        raise InputError("There is nothing to check. Give a limit, such as min={'accuracy': 0.6}.")
+        raise InputError("There is nothing to check. Give a limit, such as min={'f1_macro': 0.6}.")
     return verdicts
 
 

@@ -109,7 +109,7 @@ class SliceLimits(Limits):
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
         if not self.model_fields_set - {"bands"}:
-            raise ValueError("This sets no limit. Add one, such as min = { accuracy = 0.5 }.")
+            raise ValueError("This sets no limit. Add one, such as min = { f1_macro = 0.5 }.")
         return self
 
 
@@ -122,7 +122,7 @@ class Baseline(Section):
     rule_out: Annotated[float, Field(gt=0)] = 0.1
 
 
-_KEY_TYPES: dict[type, Any] = {list: Names, dict: dict[str, Any] | Names, Path: Location}
+_KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
 _READING_KEYS: dict[str, Any] = {
     name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items()
 }

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 RESULT_FORMAT = 1
 RESULT_FILE, FOLDS_FILE = "result.json", "folds.csv"
 _MARKER = "voxeval-result"
-_LIBRARIES = ("voxeval", "numpy", "scipy", "pandas", "scikit-learn", "librosa", "soundfile", "soxr")
+_LIBRARIES = ("voxeval", "numpy", "scipy", "pandas", "scikit-learn", "soundfile", "soxr")
 
 
 @dataclass(frozen=True)

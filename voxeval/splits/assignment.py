@@ -21,6 +21,7 @@ def assign(labels: Array, groups: Array, shares: Sequence[float], seed: int = 0)
     >>> int((parts == 1).sum()) in (2, 3)
     True
     """
+    check_seed(seed)
     n_groups, n_classes = int(groups.max()) + 1, int(labels.max()) + 1
     if n_groups < len(shares):
         raise InputError(
@@ -39,6 +40,11 @@ def assign(labels: Array, groups: Array, shares: Sequence[float], seed: int = 0)
         _refine(scaled[order], fractions, parts)
     by_row: Array = parts[order.argsort()][groups]
     return by_row
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"seed is {seed}. Use 0 or more.")
 
 
 def holdout_shares(validation: float, test: float) -> dict[str, float]:

@@ -98,7 +98,7 @@ class Scorer(ABC):
     def breakdown(self) -> Breakdown: ...
 
 
-class Task(ABC):
+class Task(Protocol):
     """``headline`` ranks models, and ``companion`` is shown beside it. The rest are words for reports.
 
     A report's section for the task is the template, and the terminal view, of its ``name``.
@@ -112,37 +112,29 @@ class Task(ABC):
     is_better: str
     scorer: Callable[[pd.DataFrame, Array, str | None, str], Scorer]
 
-    @abstractmethod
     def harmonised(self, rows: pd.DataFrame, *, predicted: bool) -> pd.DataFrame:
         """Spell the labels and, if the rows are ``predicted``, the outputs in one way."""
 
-    @abstractmethod
     def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
         """Say why the labels or the outputs cannot be used."""
 
-    @abstractmethod
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
         """Name each row's stratum, which splits and samples spread evenly."""
 
-    @abstractmethod
     def targets(self, rows: pd.DataFrame) -> Array:
         """Return what an estimator is fitted to."""
 
-    @abstractmethod
     def unlearnable(
         self, targets: Array, folds: Sequence[tuple[Array, Array]], place: Place
     ) -> list[Finding]:
         """Report held-out rows that their fold's training rows cannot teach. Raises if that is all of them."""
 
-    @abstractmethod
     def outputs(self, fitted: Any, features: Any, targets: Array | None = None) -> dict[str, Array]:
         """Return a fitted estimator's columns for a predictions table. ``targets`` are those of all rows."""
 
-    @abstractmethod
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """Return what each row adds to the headline metric, as smoothly as the estimator allows."""
 
-    @abstractmethod
     def voted(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
         """Return the output columns with one value for each unit, such as a recording."""
 

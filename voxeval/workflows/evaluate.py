@@ -35,6 +35,7 @@ from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder,
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.settings import Inputs, Settings, Training
+from voxeval.splits.assignment import check_seed
 from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import joined_findings, require_groups, stable_groups
 from voxeval.workflows.features import with_features
@@ -106,8 +107,7 @@ def evaluate(
     >>> evaluate(rows, label=["low", "high"] * 6, models="svc-rbf").best.metrics["accuracy"].value
     1.0
     """
-    if seed < 0:
-        raise InputError(f"seed is {seed}. Use 0 or more.")
+    check_seed(seed)
     runtime, extractor = Runtime(jobs, cache_dir, scheduler), extractor_for(features)
     transformer = transformer_for(extractor, reduce, seed)
     if importance and transformer is not None:
