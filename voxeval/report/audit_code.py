@@ -22,9 +22,8 @@ def _trail(finding: Finding) -> Iterator[Text]:
     for step in finding.evidence.get("trail", ()):
         file = None if step["file"] == finding.place.file else step["file"]
         place = Place(file=file, cell=step.get("cell"), line=step["line"])
-        yield Text.assemble(
-            plain(f"    {place}: ", "dim"), plain(step["code"]), plain(f"  <- {step['note']}", "dim")
-        )
+        code, note = plain(step["code"]), plain(f"  <- {step['note']}", "dim")
+        yield Text.assemble(plain(f"    {place}: ", "dim"), code, note)
 
 
 def _summary(result: CodeAudit) -> str:

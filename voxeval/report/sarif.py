@@ -24,16 +24,9 @@ def sarif_log(result: CodeAudit) -> dict[str, Any]:
     ]
     results = [_result(finding) for finding in result.findings]
     results += [_result(finding) | {"suppressions": [{"kind": "inSource"}]} for finding in result.suppressed]
-    return {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [
-            {
-                "tool": {"driver": {"name": "voxeval", "version": __version__, "rules": rules}},
-                "results": results,
-            }
-        ],
-    }
+    driver = {"name": "voxeval", "version": __version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "results": results}
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
 def _result(finding: Finding) -> dict[str, Any]:
@@ -56,9 +49,8 @@ def _location(place: dict[str, Any]) -> dict[str, Any]:
     file = Path(place["file"])
     uri = file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
     line = 1 if "cell" in place else place["line"]
-    location: dict[str, Any] = {
-        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
-    }
+    physical = {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
+    location: dict[str, Any] = {"physicalLocation": physical}
     if "cell" in place:
         location["logicalLocations"] = [{"name": f"cell {place['cell']}, line {place['line']}"}]
     return location

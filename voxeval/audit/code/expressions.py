@@ -30,20 +30,8 @@ from voxeval.audit.source import Block
 
 MOST_STEPS = 400_000
 EVERY_NTH = "Every n-th row is held out"
-_USUAL_ALIASES = {
-    "np",
-    "pd",
-    "tf",
-    "plt",
-    "sns",
-    "os",
-    "torch",
-    "librosa",
-    "keras",
-    "metrics",
-    "sklearn",
-    "random",
-}
+_USUAL_ALIASES = {"np", "pd", "tf", "plt", "sns"}
+_USUAL_MODULES = {"os", "torch", "librosa", "keras", "metrics", "sklearn", "random"}
 
 
 class TooMuchWorkError(Exception):
@@ -107,9 +95,8 @@ class Evaluator(ABC):
             case ast.Tuple(members) | ast.List(members) | ast.Set(members):
                 return sequence(self._spread(members))
             case ast.BinOp(left, operator, right):
-                return operators.arithmetic(
-                    operator, self.evaluate(left), self.evaluate(right), self.step(node)
-                )
+                step = self.step(node)
+                return operators.arithmetic(operator, self.evaluate(left), self.evaluate(right), step)
             case ast.Compare():
                 return self._compare(node)
             case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
@@ -141,14 +128,12 @@ class Evaluator(ABC):
                 return Value()
             case ast.JoinedStr(pieces):
                 values = [self.evaluate(piece) for piece in pieces]
-                return Value(
-                    computed(values).facts, constant="".join(each.text or "{}" for each in values)[-300:]
-                )
+                text = "".join(each.text or "{}" for each in values)
+                return Value(computed(values).facts, constant=text[-300:])
             case ast.FormattedValue(inner) | ast.Await(inner):
                 return self.evaluate(inner)
-        return computed(
-            [self.evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-        )
+        children = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        return computed([self.evaluate(child) for child in children])
 
     def check_manual_split(self, node: ast.If | ast.IfExp, test: Value) -> None:
         """Recognise a branch that sends each row to one side of a split."""
@@ -173,15 +158,14 @@ class Evaluator(ABC):
     def unknown(self, name: str) -> Value:
         """Make a value that comes from outside the audited code."""
         value = self.ledger.hinted(name, Value(Facts(frozenset({Rows("all")}))))
-        value.facts = value.facts._replace(
-            role=hints.role_named(name), unit="batch" if name == "batch" else ""
-        )
+        role = hints.role_named(name)
+        value.facts = value.facts._replace(role=role, unit="batch" if name == "batch" else "")
         if name.lower().endswith("loader"):
             value.element = Value(value.facts._replace(unit="batch"))
         return value
 
     def _undefined(self, name: str) -> Value:
-        if name in _USUAL_ALIASES or hasattr(builtins, name):
+        if name in _USUAL_ALIASES or name in _USUAL_MODULES or hasattr(builtins, name):
             return Value(path=name)
         if name in HANDLERS and "_" in name:  # such as a metric that came with a star import
             return Value(path=name)
@@ -226,9 +210,9 @@ class Evaluator(ABC):
 
     def _named(self, node: ast.expr) -> Value:
         value = self.evaluate(node)
-        return (
-            self.ledger.hinted(node.id, value) if isinstance(node, ast.Name) and value.facts.rows else value
-        )
+        if isinstance(node, ast.Name) and value.facts.rows:
+            return self.ledger.hinted(node.id, value)
+        return value
 
     def _dictionary(self, node: ast.Dict) -> Value:
         entries = {}
@@ -249,12 +233,8 @@ class Evaluator(ABC):
         left, right, *_ = (self.evaluate(each) for each in (node.left, *node.comparators))
         result = operators.compared(node.ops[0], left, right, self.step(node))
         roles = sorted(value.facts.role for value in (left, right) if value.facts.rows)
-        if (
-            isinstance(node.ops[0], ast.Eq | ast.NotEq)
-            and len(roles) == 2
-            and not roles[0]
-            and roles[1] in PREDICTED
-        ):
+        is_truth_and_prediction = len(roles) == 2 and not roles[0] and roles[1] in PREDICTED
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_truth_and_prediction:
             facts = (left if left.facts.role else right).facts
             self.ledger.score(facts, self.step(node).noting("scored"), self._shown_as())
             return Value(facts._replace(role="metric"))
@@ -345,10 +325,9 @@ class Evaluator(ABC):
         definition = self.frame.definition
         base = definition.owner.entries.get("__base__") if definition and definition.owner else None
         instance = next(iter(self.frame.scope.names.values()), None)
-        methods = base.entries.items() if base else ()
-        return Value(
-            entries={name: Value(definition=each.definition, instance=instance) for name, each in methods}
-        )
+        members = base.entries if base else {}
+        bound = {name: Value(definition=each.definition, instance=instance) for name, each in members.items()}
+        return Value(entries=bound)
 
     def _shown_as(self) -> frozenset[str]:
         """Return the parts that the messages and names around the current statement speak of."""

@@ -72,6 +72,5 @@ def names_copies(path: str) -> bool:
     """Whether the path is that of a whole data set with its altered copies."""
     said = set(words(path))
     denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
-    return (
-        bool(said & {"aug", "augmented", "augmentation", "oversampled"}) and not denies and not parts_in(path)
-    )
+    claims = said & {"aug", "augmented", "augmentation", "oversampled"}
+    return bool(claims) and not denies and not parts_in(path)

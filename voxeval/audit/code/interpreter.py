@@ -59,9 +59,8 @@ class Interpreter(Evaluator):
 
     def _module(self, source: Source) -> Value:
         if source not in self.modules:
-            scope = Scope(
-                names={"__name__": literal("__main__" if source is self.source else source.path.stem)}
-            )
+            name = "__main__" if source is self.source else source.path.stem
+            scope = Scope(names={"__name__": literal(name)})
             self.modules[source] = Value(entries=scope.names, maker="module")
             outer = self.frame
             for block in source.blocks:
@@ -75,9 +74,8 @@ class Interpreter(Evaluator):
         try:
             action()
         except RecursionError:
-            self.ledger.report(
-                "not-analysed", self.step(node), "The statement is nested too deeply to follow."
-            )
+            message = "The statement is nested too deeply to follow."
+            self.ledger.report("not-analysed", self.step(node), message)
 
     def _call_the_uncalled(self) -> None:
         """Start with the functions that nothing mentions, so that the rest get their real arguments."""
@@ -170,9 +168,8 @@ class Interpreter(Evaluator):
                 if value.maker == "draw" and hints.part_named(name):
                     self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), random=True)
                 elif value.maker in _HOLDING_OUT and hints.part_named(name) in ("test", "validation"):
-                    self.ledger.split(
-                        value.facts, self.step(target).noting(_HOLDING_OUT[value.maker]), random=True
-                    )
+                    step = self.step(target).noting(_HOLDING_OUT[value.maker])
+                    self.ledger.split(value.facts, step, random=True)
                 self.frame.scope.bind(name, self.ledger.hinted(name, value))
             case ast.Tuple(targets) | ast.List(targets):
                 items = value.items or []
@@ -218,11 +215,8 @@ class Interpreter(Evaluator):
                 ast.Name(name) as left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str(word))]
             ):
                 known = self.evaluate(left).text
-                if (
-                    known
-                    and "{}" not in known
-                    and (self._is_parameter(name) or self.unrolled > 1 or name == "__name__")
-                ):
+                is_settled = self._is_parameter(name) or self.unrolled > 1 or name == "__name__"
+                if known and "{}" not in known and is_settled:
                     return (known == word) == isinstance(operator, ast.Eq)
         return None
 
@@ -251,9 +245,8 @@ class Interpreter(Evaluator):
     def compare_scores(self, node: ast.Compare, left: Value, right: Value) -> None:
         """Recognise ``if score > best``, which keeps the best epoch, checkpoint or setting."""
         statement = self.frame.statement
-        if not isinstance(statement, ast.If | ast.Assign) or not isinstance(
-            node.ops[0], ast.Gt | ast.GtE | ast.Lt | ast.LtE
-        ):
+        is_ordering = isinstance(node.ops[0], ast.Gt | ast.GtE | ast.Lt | ast.LtE)
+        if not (is_ordering and isinstance(statement, ast.If | ast.Assign)):
             return
         assigned = {
             ast.unparse(target)
@@ -264,14 +257,11 @@ class Interpreter(Evaluator):
         saves = isinstance(statement, ast.If) and any(
             getattr(each, "attr", "") in _SAVES for line in statement.body for each in ast.walk(line)
         )
-        for score, own, rival in (
-            (left, node.left, node.comparators[0]),
-            (right, node.comparators[0], node.left),
-        ):
+        first, second = node.left, node.comparators[0]
+        for score, own, rival in ((left, first, second), (right, second, first)):
             text = ast.unparse(rival)
-            is_record = (
-                text in assigned or _BEST.search(text) or (saves and not isinstance(rival, ast.Constant))
-            )
+            keeps_the_winner = saves and not isinstance(rival, ast.Constant)
+            is_record = text in assigned or _BEST.search(text) or keeps_the_winner
             # A function that is not being audited returns a score that only its name gives away.
             if is_record and (score.facts.role == "metric" or hints.names_a_score(ast.unparse(own))):
                 self.ledger.choose(score.facts, self.step(node).noting("The best epoch or setting is chosen"))
@@ -384,9 +374,8 @@ class Interpreter(Evaluator):
     ) -> Value:
         instance = Value(maker=name, entries={"__class__": cls})
         if "__init__" in cls.entries:
-            self.invoke(
-                Value(definition=cls.entries["__init__"].definition, instance=instance), arguments, keywords
-            )
+            initialiser = Value(definition=cls.entries["__init__"].definition, instance=instance)
+            self.invoke(initialiser, arguments, keywords)
         if "__getitem__" in cls.entries:  # a dataset stands for the rows that it was given or has read
             given = computed([*arguments, *keywords.values()]).facts
             held = merge([given, *(entry.facts for entry in instance.entries.values())])

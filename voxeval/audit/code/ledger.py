@@ -44,13 +44,12 @@ class Ledger:
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
     def report(self, code: str, step: Step, message: str, trail: Iterable[Step] = ()) -> None:
-        if (code, step.place) not in self.faults:
+        place = step.place
+        if (code, place) not in self.faults:
             rule = RULES[code]
             steps = {each.place: each for each in trail if each.line}
             evidence = {"trail": [_shown(each) for each in steps.values()]}
-            self.faults[code, step.place] = Finding(
-                code, rule.severity, message, rule.remedy, step.place, evidence
-            )
+            self.faults[code, place] = Finding(code, rule.severity, message, rule.remedy, place, evidence)
 
     def divide(self, facts: Facts, step: Step) -> tuple[Rows, Rows]:
         """Make the two sides of a split. Both halves of held-out rows are held out."""
@@ -148,9 +147,8 @@ def _is_resplit(one: Rows, other: Rows) -> bool:
 
 
 def _before_another_split(mark: Mark) -> Mark:
-    return mark._replace(
-        step=mark.step.noting(mark.step.note.replace("all rows", "rows that are split anew"))
-    )
+    note = mark.step.note.replace("all rows", "rows that are split anew")
+    return mark._replace(step=mark.step.noting(note))
 
 
 def _shown(step: Step) -> dict[str, Any]:

@@ -48,10 +48,8 @@ def attribute(owner: Value, name: str) -> Value:
 
 def _column(table: Value, name: str) -> Value:
     """Return a column that was never assigned. It is kept, since it may be changed in place."""
-    column = Value(
-        table.facts._replace(role="") if table.entries and table.facts.role != "metric" else table.facts
-    )
-    column.is_column = True
+    drops_role = table.entries and table.facts.role != "metric"
+    column = Value(table.facts._replace(role="") if drops_role else table.facts, is_column=True)
     if names_numbers(name):
         column.facts = column.facts._replace(labels="number")
     if table.facts.unit == "table" and table.maker != "dict":

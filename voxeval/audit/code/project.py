@@ -14,7 +14,7 @@ from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.values import Value
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
-from voxeval.errors import InputError, unknown
+from voxeval.errors import refuse_unknown
 from voxeval.findings import Finding, Result, worst_first
 
 _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
@@ -78,18 +78,12 @@ def audit_code(
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
     project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
     found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
-    ordered = worst_first(
-        sorted(
-            found.values(),
-            key=lambda each: (each.place.file, each.place.cell or 0, each.place.line, each.code),
-        )
+    in_order = sorted(
+        found.values(), key=lambda each: (each.place.file, each.place.cell or 0, each.place.line, each.code)
     )
-    silenced = [project.suppresses(finding) for finding in ordered]
-    return CodeAudit(
-        tuple(project.sources),
-        tuple(finding for finding, silent in zip(ordered, silenced, strict=True) if not silent),
-        tuple(finding for finding, silent in zip(ordered, silenced, strict=True) if silent),
-    )
+    suppressed = [finding for finding in in_order if project.suppresses(finding)]
+    reported = [finding for finding in in_order if not project.suppresses(finding)]
+    return CodeAudit(tuple(project.sources), worst_first(reported), worst_first(suppressed))
 
 
 def _listed(codes: str) -> list[str]:
@@ -98,9 +92,7 @@ def _listed(codes: str) -> list[str]:
 
 def _codes(given: str | Iterable[str]) -> set[str]:
     codes = _listed(given if isinstance(given, str) else ",".join(given))
-    for code in codes:
-        if code not in RULES:
-            raise InputError(unknown("finding code", code, RULES))
+    refuse_unknown("finding code", codes, RULES)
     return set(codes)
 
 
@@ -111,17 +103,11 @@ class _Project:
 
     def findings(self) -> list[Finding]:
         rule = RULES["not-analysed"]
-        found = [
-            Finding(
-                "not-analysed",
-                rule.severity,
-                f"The {'cell' if place.cell else 'file'} {reason}.",
-                rule.remedy,
-                place,
-            )
-            for source in self.sources.values()
-            for place, reason in source.gaps
-        ]
+        found = []
+        for source in self.sources.values():
+            for place, reason in source.gaps:
+                message = f"The {'cell' if place.cell else 'file'} {reason}."
+                found.append(Finding("not-analysed", rule.severity, message, rule.remedy, place))
         ledgers = {source: self._follow(source, {}, []) for source in self.sources.values() if source.blocks}
         writers: dict[str, list[Source]] = {}
         for source, ledger in ledgers.items():
@@ -161,8 +147,7 @@ class _Project:
         for block in self.sources[place.file or ""].blocks:
             if block.cell == place.cell:
                 above = block.text_of(line - 1).lstrip()
-                comments = _SUPPRESSION.finditer(
-                    f"{block.text_of(line)}\n{above if above.startswith('#') else ''}"
-                )
+                text = f"{block.text_of(line)}\n{above if above.startswith('#') else ''}"
+                comments = _SUPPRESSION.finditer(text)
                 return any(match[1] is None or finding.code in _listed(match[1]) for match in comments)
         return False

@@ -59,9 +59,8 @@ def _has_separate_test(ledger: Ledger, choice: Choice) -> bool:
         # Beside a split, a mere name with no score is more often a clip to try the model on.
         kept = [rows for rows in others if rows.split or choice.rows.by_name]
         return any(rows.called == "test" for rows in kept) or _any_scored(ledger.scorings, others)
-    return _any_scored(
-        ledger.scorings[choice.scorings_before :], others - {each.rows for each in ledger.choices}
-    )
+    unused = others - {each.rows for each in ledger.choices}
+    return _any_scored(ledger.scorings[choice.scorings_before :], unused)
 
 
 def _any_scored(scorings: list[Scoring], rows: set[Rows]) -> bool:
@@ -104,10 +103,8 @@ def _tuning_on_test(ledger: Ledger) -> None:
             for each in ledger.scorings[choice.scorings_before :]
             if choice.rows in each.facts.held and "train" not in each.shown_as
         ]
-        is_result = (
-            later or choice.reports or _is_printed_at_the_end(ledger, choice) or choice.rows.called == "test"
-        )
-        if is_result and not _has_separate_test(ledger, choice):
+        is_shown = later or choice.reports or _is_printed_at_the_end(ledger, choice)
+        if (is_shown or choice.rows.called == "test") and not _has_separate_test(ledger, choice):
             message = (
                 f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
             )

@@ -48,11 +48,9 @@ def _append(call: Call) -> Value | None:
     return container
 
 
-@handles(
-    "array asarray list tuple tqdm tqdm_notebook iter copy deepcopy tolist to cuda cpu detach numpy float"
-)
+@handles("array asarray list tuple tqdm tqdm_notebook iter copy deepcopy tolist to cuda cpu detach numpy")
 @handles("tensor from_numpy Tensor FloatTensor LongTensor reset_index to_numpy prefetch cache dropna clone")
-@handles("delayed DataParallel")
+@handles("float delayed DataParallel")
 def _same(call: Call) -> Value | None:
     value = call.subject
     if not call.operands:
@@ -182,12 +180,10 @@ def _map(call: Call) -> Value | None:
         others = [value for value in operands if value is not rule]
         data = computed(others)
         if rule.definition:
-            member = call.apply(
-                rule, [element_of(others[-1] if call.receiver is None else data)] if others else []
-            )
-            return Value(
-                collected(merge([data.facts._replace(labels=""), as_label(member).facts])), element=member
-            )
+            given = [element_of(others[-1] if call.receiver is None else data)] if others else []
+            member = call.apply(rule, given)
+            facts = merge([data.facts._replace(labels=""), as_label(member).facts])
+            return Value(collected(facts), element=member)
         if rule.maker == "dict":
             result = looked_up(rule, data)
             if call.option("inplace"):

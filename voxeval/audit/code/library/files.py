@@ -80,9 +80,8 @@ def _read(call: Call) -> Value:
     return data
 
 
-@handles(
-    "to_csv to_pickle to_parquet to_excel to_json save savetxt savez savez_compressed dump writerow writerows"
-)
+@handles("to_csv to_pickle to_parquet to_excel to_json")
+@handles("save savetxt savez savez_compressed dump writerow writerows")
 def _write(call: Call) -> Value:
     operands = call.operands
     target = next((value for value in operands[:2] if value.text), literal(""))

@@ -30,15 +30,8 @@ _CLASSIFIER = re.compile(
     r"Perceptron|Pipeline|make_pipeline"
 )
 _NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
-_CURVES = (
-    "acc",
-    "accuracy",
-    "categorical_accuracy",
-    "sparse_categorical_accuracy",
-    "binary_accuracy",
-    "auc",
-    "loss",
-)
+_ACCURACIES = ("acc", "accuracy", "categorical_accuracy", "sparse_categorical_accuracy", "binary_accuracy")
+_CURVES = (*_ACCURACIES, "auc", "loss")
 _OVERSAMPLER = re.compile(r".*SMOTE.*|ADASYN|RandomOverSampler")
 
 
@@ -53,9 +46,8 @@ def _learned(model: Value, facts: Facts) -> Facts:
     seen = model.fitted_on
     if not (seen and model.fitted and model.fitted_at) or seen.facts.unit == "clip" or not _learns(model):
         return facts
-    return facts.adding(
-        Mark("fitted", model.fitted_at.noting(f"{model.kind} is fitted on all rows"), model.fitted)
-    )
+    step = model.fitted_at.noting(f"{model.kind} is fitted on all rows")
+    return facts.adding(Mark("fitted", step, model.fitted))
 
 
 def _learns(model: Value, depth: int = 3) -> bool:
@@ -157,9 +149,8 @@ def _fit(call: Call) -> Value | None:
         cross_validate(call, data, model.entries.get("cv"), inner=True)
         call.ledger.choose(data.facts, call.step.noting("The search is run"))
     if call.option("validation_split", 0) not in (0, None) and not call.argument(None, "validation_data"):
-        call.ledger.split(
-            data.facts, call.step.noting("validation_split cuts off rows"), random=True, inner=True
-        )
+        step = call.step.noting("validation_split cuts off rows")
+        call.ledger.split(data.facts, step, random=True, inner=True)
         model.fitted = frozenset({Rows("train", lineage(data.facts.rows), call.step)})
     watched = call.argument(None, "validation_data", "eval_set")
     if watched and "eval_set" in call.keywords and watched.items:
@@ -214,15 +205,13 @@ def _chooses(call: Call, model: Value) -> str:
         return "The search picks its best trial"
     if "early_stopping_rounds" in call.keywords or "early_stopping_rounds" in model.entries:
         return "Early stopping decides"
-    if model.kind.startswith("CatBoost") and call.option(
-        "use_best_model", model.option("use_best_model", True)
-    ):
+    keeps_best = call.option("use_best_model", model.option("use_best_model", True))
+    if model.kind.startswith("CatBoost") and keeps_best:
         return "The best iteration is chosen"
     callbacks = call.argument(5, "callbacks") or Value()
     for callback in [callbacks, *callbacks.members, *callbacks.entries.values()]:
-        monitor = callback.option(
-            "monitor", callback.option("#0") if callback.kind == "EarlyStopping" else None
-        )
+        positional = callback.option("#0") if callback.kind == "EarlyStopping" else None
+        monitor = callback.option("monitor", positional)
         if isinstance(monitor, str) and not monitor.startswith("val"):
             continue
         if callback.kind in ("EarlyStopping", "early_stopping"):
@@ -261,9 +250,8 @@ def _compile(call: Call) -> Value | None:
         name = getattr(metric.definition.node, "name", "") if metric.definition else ""
         if metric.maker != "class" and names_a_ratio(name):
             message = f"Keras calls the function {name} on each batch, and reports the mean of its values."
-            call.ledger.report(
-                "batch-averaged-metric", call.step, message, [call.step.noting("given as a metric")]
-            )
+            trail = [call.step.noting("given as a metric")]
+            call.ledger.report("batch-averaged-metric", call.step, message, trail)
     return Value()
 
 
@@ -352,9 +340,8 @@ def _backward(call: Call) -> Value:
 
 @handles("TensorDataset from_tensor_slices")
 def _tensor_dataset(call: Call) -> Value:
-    columns = (
-        call.arguments[0].members if call.name == "from_tensor_slices" and call.arguments else call.arguments
-    )
+    is_one_tuple = call.name == "from_tensor_slices" and call.arguments
+    columns = call.arguments[0].members if is_one_tuple else call.arguments
     return Value(call.facts, element=sequence(list(columns)) if columns else None)
 
 

@@ -78,12 +78,8 @@ def _is_alphabetical(truth: Facts, chosen: Value | None) -> bool:
 
 @handles("from_estimator plot_confusion_matrix")
 def _matrix_of_a_model(call: Call) -> None:
-    truth = call.argument(2, "y", "y_true")
-    if (
-        truth
-        and "display_labels" in call.keywords
-        and _is_alphabetical(truth.facts, call.argument(None, "labels"))
-    ):
+    truth, chosen = call.argument(2, "y", "y_true"), call.argument(None, "labels")
+    if truth and "display_labels" in call.keywords and _is_alphabetical(truth.facts, chosen):
         _check_names(call, truth.facts)
 
 

@@ -6,32 +6,16 @@ from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, merge, sequence
 
 _HANDFUL = 10
-_UNGROUPED = {
-    "KFold",
-    "LeaveOneOut",
-    "RepeatedKFold",
-    "RepeatedStratifiedKFold",
-    "ShuffleSplit",
-    "StratifiedKFold",
-    "StratifiedShuffleSplit",
-}
-_GROUPED = {
-    "GroupHoldout",
-    "GroupKFold",
-    "GroupShuffleSplit",
-    "LeaveOneGroupOut",
-    "LeavePGroupsOut",
-    "PredefinedSplit",
-    "StratifiedGroupKFold",
-    "TimeSeriesSplit",
-}
+_K_FOLDS = {"KFold", "RepeatedKFold", "RepeatedStratifiedKFold", "StratifiedKFold"}
+_UNGROUPED = _K_FOLDS | {"LeaveOneOut", "ShuffleSplit", "StratifiedShuffleSplit"}
+_GROUP_FOLDS = {"GroupKFold", "LeaveOneGroupOut", "LeavePGroupsOut", "StratifiedGroupKFold"}
+_GROUPED = _GROUP_FOLDS | {"GroupHoldout", "GroupShuffleSplit", "PredefinedSplit", "TimeSeriesSplit"}
 
 
 def restricted(value: Value, rows: Rows, step: Step) -> Value:
     """Return one side of a split of the value."""
-    step = step.noting(
-        "the training side of a split" if rows.side == "train" else "the held-out side of a split"
-    )
+    side = "training" if rows.side == "train" else "held-out"
+    step = step.noting(f"the {side} side of a split")
 
     def change(facts: Facts) -> Facts:
         return facts._replace(rows=frozenset({rows})).without("shuffled", "random").through(step)
@@ -150,9 +134,9 @@ def _cross_validation(call: Call) -> Value:
 
 def _is_from_random(call: Call) -> bool:
     """Whether the call is to a ``random`` module or to one of its generators."""
-    return "random" in (call.receiver.maker if call.receiver else call.path).lower() or bool(
-        call.receiver and call.receiver.kind == "default_rng"
-    )
+    if call.receiver:
+        return "random" in call.receiver.maker.lower() or call.receiver.kind == "default_rng"
+    return "random" in call.path.lower()
 
 
 @handles("shuffle permutation randperm")
@@ -173,11 +157,8 @@ def _is_preview(count: Value | None) -> bool:
 
 @handles("sample")
 def _sample(call: Call) -> Value | None:
-    if (
-        call.receiver is None
-        or _is_from_random(call)
-        or ("frac" not in call.keywords and _is_preview(call.argument(0, "n")))
-    ):
+    is_preview = "frac" not in call.keywords and _is_preview(call.argument(0, "n"))
+    if call.receiver is None or _is_from_random(call) or is_preview:
         return None
     fraction = call.option("frac")
     if isinstance(fraction, float) and 0.5 <= fraction < 1:
