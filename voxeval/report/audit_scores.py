@@ -30,19 +30,12 @@ def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
             for fit in fits.matrices[:_SHOWN]
         )
         yield grid(["fits", "TP", "FP", "TN", "FN", *fits.matrices[0]["values"]], rows)
-        if fits.n_rounded_or_cut > _SHOWN:
-            yield plain(
-                f"  ... and {fits.n_rounded_or_cut - _SHOWN:,} more. More figures, or more digits, narrow them down."
-            )
+        if (unshown := fits.n_rounded_or_cut - _SHOWN) > 0:
+            yield plain(f"  ... and {unshown:,} more. More figures, or more digits, narrow them down.")
     if result.claims:
         claims = (
-            [
-                each.claim.metric,
-                each.verdict,
-                each.claim.text,
-                "" if each.value is None else f"{each.value:.4f}",
-            ]
-            for each in result.claims
+            [claim.metric, verdict, claim.text, "" if value is None else f"{value:.4f}"]
+            for claim, value, verdict, _ in result.claims
         )
         yield grid(["metric", "verdict", "claimed", "recomputed"], claims, left=2)
     yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.4f}.")

@@ -59,6 +59,5 @@ def agreement(
 
 
 def _decimals(values: Array, fewest: int) -> int | None:
-    return next(
-        (n for n in range(fewest, fewest + 5) if np.allclose(values, values.round(n), 1e-7, 1e-12)), None
-    )
+    places = range(fewest, fewest + 5)
+    return next((n for n in places if np.allclose(values, values.round(n), 1e-7, 1e-12)), None)

@@ -116,9 +116,8 @@ def _reconciled(
     is_open = average_in(subject.name) is None
     for reading in readings:
         is_f_score = "beta" in subject.name.lower() and reading.metric.beta is not None
-        if reading.metric.name == named.name or (
-            is_open and (reading.metric.family == named.family or is_f_score)
-        ):
+        is_related = reading.metric.family == named.family or is_f_score
+        if reading.metric.name == named.name or (is_open and is_related):
             return [reading, *(each for each in readings if each is not reading)], []
     claimed = Discovery(subject, replace(discovery.request, as_metric=named.name))
     for metric in (named, named.averaged("macro")) if is_open else (named,):

@@ -135,11 +135,7 @@ class Convention:
                 values = margins(values) + (values.ndim - 1)  # shifted, so that rows hold both signs
         if ("truth" if is_truth else "predictions") in self.columns:
             values = values[:, None]
-        if form == "batches":
-            return [
-                self._in_container(values[start : start + _BATCH]) for start in range(0, len(case), _BATCH)
-            ]
-        return self._in_container(values)
+        return self._in_batches(values) if form == "batches" else self._in_container(values)
 
     def _whole(self, case: Case) -> Any:
         if self.takes == "labels":
@@ -147,13 +143,14 @@ class Convention:
         if self.takes == "matrix":
             matrix = case.matrix if self.order == "truth-first" else case.matrix.T
             return self._in_container(matrix.astype(float) if self.labels == "floats" else matrix)
-        first, second = (
-            (case.truth, case.output) if self.order == "truth-first" else (case.output, case.truth)
-        )
+        sides = case.truth, case.output
+        first, second = sides if self.order == "truth-first" else sides[::-1]
         if self.takes == "pairs":
             return list(zip(first.tolist(), second.tolist(), strict=True))
-        parts = (slice(start, start + _BATCH) for start in range(0, len(case), _BATCH))
-        return [(self._in_container(first[part]), self._in_container(second[part])) for part in parts]
+        return list(zip(self._in_batches(first), self._in_batches(second), strict=True))
+
+    def _in_batches(self, values: Array) -> list[Any]:
+        return [self._in_container(values[start : start + _BATCH]) for start in range(0, len(values), _BATCH)]
 
     def _in_container(self, values: Array) -> Any:
         if self.container == "list":

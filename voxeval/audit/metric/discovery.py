@@ -219,9 +219,8 @@ class Discovery:
 
     def _is_informative(self, mistake: Mistake, reading: Reading) -> bool:
         """Figures near 0 are near those of any mistake that gives little, which shows nothing."""
-        largest = max(
-            np.abs(each).max() for each in self._expected(mistake.formula, reading.metric, reading.classes)
-        )
+        expected = self._expected(mistake.formula, reading.metric, reading.classes)
+        largest = max(np.abs(each).max() for each in expected)
         return mistake.code == "integer-division" or bool(largest > 1e-9 + 10 * reading.agreement.gap)
 
     def _stateful(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
@@ -231,18 +230,16 @@ class Discovery:
                 again = self.subject.ask(attempt[0], metric.probe_cases(attempt[1])[0]).figures
                 same = (p in again and Agreement().holds(again[p].value, v[0]) for p, v in figures.items())
                 if not any(same):
-                    mistake = Mistake(
-                        "keeps-state", "the same input gives another value the next time", metric
-                    )
+                    what = "the same input gives another value the next time"
+                    mistake = Mistake("keeps-state", what, metric)
                     yield Reading(metric, *attempt, next(iter(figures)), Agreement(), False, mistake)
                 return
 
     def _lookalikes(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
         """On one-hot rows a two-class recall, precision or F1 equals accuracy, which does not make it that."""
         if metric.family == "accuracy":
-            plain = [
-                each for each in attempts if each[1] == 2 and each[0].takes == each[0].truth == "labels"
-            ][:1]
+            binary = [convention for convention, classes in attempts if classes == 2]
+            plain = [(each, 2) for each in binary if each.takes == each.truth == "labels"][:1]
             if not any(self._right(metric, plain)):
                 found = self._mistaken(metric, plain, list(other_metrics(metric)))
                 yield from (each for each in found if each.path == "")
@@ -255,22 +252,18 @@ class Discovery:
                 expected = self._expected(shape, shape, attempt[1])
                 for path, values in self._figures(metric, attempt).items():
                     fits = values[0].shape == expected[0].shape
-                    scale = (
-                        100.0 if fits and all(np.all((each > 5) & (each <= 100)) for each in values) else 1.0
-                    )
-                    reading = Reading(shape, *attempt, path, Agreement(scale), is_right=False)
-                    hits = sum(map(reading.agreement.holds, values, expected))
-                    is_blank = not np.isfinite(values[0]).any() or all(
-                        np.array_equal(values[0], v) for v in values
-                    )
+                    is_percent = fits and all(np.all((each > 5) & (each <= 100)) for each in values)
+                    agreed = Agreement(100.0 if is_percent else 1.0)
+                    reading = Reading(shape, *attempt, path, agreed, is_right=False)
+                    hits = sum(map(agreed.holds, values, expected))
+                    is_constant = all(np.array_equal(values[0], each) for each in values)
+                    is_blank = is_constant or not np.isfinite(values[0]).any()
                     ranked.append(((not fits, is_blank, -hits if hits > 1 else 0), reading))
         if not ranked:
             raise InputError(self._why_not(metric, attempts))
         best = min(ranked, key=lambda each: each[0])[1]
-        if all(
-            np.isnan(each[0]).all()
-            for each in self._figures(metric, (best.convention, best.classes)).values()
-        ):
+        figures = self._figures(metric, (best.convention, best.classes))
+        if all(np.isnan(each[0]).all() for each in figures.values()):
             raise InputError(
                 f"{self.subject.target} returns nothing, or NaN, for ordinary input. Have it return the score."
             )
@@ -285,21 +278,16 @@ class Discovery:
                 f"{metric.name}{form}. Check --as and --takes."
             )
         answers = [self._ask(metric, attempt)[-1] for attempt in attempts]
-        if self.request.output is not None and (
-            found := next((a.figures for a in answers if a.figures), None)
-        ):
+        found = next((answer.figures for answer in answers if answer.figures), None)
+        if self.request.output is not None and found:
             choices = [figure.name or path.strip("[]") for path, figure in found.items() if path]
-            return (
-                f"{target}: {unknown('output', self.request.output, choices or ['none: leave --output out'])}"
-            )
-        return " ".join(
-            [
-                f"{target} gave no figure in any of {len(attempts)} ways of calling it.",
-                f"The first try: {answers[0].problem}.",
-                *self.subject.problems[:3],
-                "Install what it needs, give other parameters with --arg NAME=VALUE, or wrap it in a function "
-                "of the truth and the predictions.",
-            ]
+            reason = unknown("output", self.request.output, choices or ["none: leave --output out"])
+            return f"{target}: {reason}"
+        problems = " ".join([f"The first try: {answers[0].problem}.", *self.subject.problems[:3]])
+        return (
+            f"{target} gave no figure in any of {len(attempts)} ways of calling it. {problems} "
+            "Install what it needs, give other parameters with --arg NAME=VALUE, or wrap it in a function "
+            "of the truth and the predictions."
         )
 
 

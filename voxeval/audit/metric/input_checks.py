@@ -27,28 +27,21 @@ def _conventions(trial: Trial) -> Iterator[Finding]:
     elif not agreed.is_exact:
         is_interpolated = reading.metric.is_interpolated
         cause = "another interpolation" if is_interpolated else "an epsilon in a denominator, or float32,"
-        yield trial.note(
-            "convention-epsilon",
-            f"It is off by up to {agreed.gap:.1g}, as {cause} would make it.",
-            "info" if agreed.is_close or is_interpolated else "warning",
-        )
+        message = f"It is off by up to {agreed.gap:.1g}, as {cause} would make it."
+        is_harmless = agreed.is_close or is_interpolated
+        yield trial.note("convention-epsilon", message, "info" if is_harmless else "warning")
     if reading.metric.average == "per_class":
-        yield trial.note(
-            "convention-shape", "It returns a value for each class. No average of them was tested."
-        )
+        message = "It returns a value for each class. No average of them was tested."
+        yield trial.note("convention-shape", message)
     elif " " in reading.metric.family:
         yield trial.note("convention-shape", f"It returns the {reading.metric.family}.")
     if name := trial.discovery.other_name(reading):
-        yield trial.note(
-            "misleading-name", f"It returns {reading.metric.name} under the name {name!r}.", "warning"
-        )
+        message = f"It returns {reading.metric.name} under the name {name!r}."
+        yield trial.note("misleading-name", message, "warning")
     convention = reading.convention
-    is_guess = known_order(trial.subject, trial.discovery.request) is None and convention.takes != "matrix"
-    if (
-        is_guess
-        and convention.order == "prediction-first"
-        and convention.takes in ("labels", "one-hot", "pairs", "batches")
-    ):
+    is_guess = known_order(trial.subject, trial.discovery.request) is None
+    sides_look_alike = convention.takes in ("labels", "one-hot", "pairs", "batches")
+    if is_guess and sides_look_alike and convention.order == "prediction-first":
         message = "It is right only if the predictions come first, and its parameter names do not say so."
         yield trial.note("order-assumed", message, "warning")
 

@@ -67,10 +67,8 @@ def _excuse(reading: Reading, case: Case, answer: Answer, got: Array | None, vie
     views = [view] if metric.average == "binary" else [view, case, case.up_to_highest()]
     for each in views:
         if any(reading.agreement.holds(got, value) for value in _with_other_zeros(metric, each)):
-            is_absence = each.classes != view.classes or (
-                metric.average == "macro" and np.isfinite(got).all()
-            )
-            return "absent-classes" if is_absence else undefined
+            is_finite_mean = metric.average == "macro" and np.isfinite(got).all()
+            return "absent-classes" if each.classes != view.classes or is_finite_mean else undefined
     return None
 
 

@@ -142,9 +142,8 @@ def _from_file(file: Path, name: str) -> tuple[Any, list[str]]:
             try:
                 exec(compiled(statement), vars(module))
             except (Exception, SystemExit) as error:
-                problems.append(
-                    f"{statement.origin}, line {statement.node.lineno} failed: {describe(error)}."
-                )
+                where = f"{statement.origin}, line {statement.node.lineno}"
+                problems.append(f"{where} failed: {describe(error)}.")
     if name not in vars(module):
         known = defined_functions(statements)
         if name in known or not known:

@@ -74,9 +74,8 @@ def _of_averages(right: Reference) -> Iterator[Mistake]:
         if average != right.average:
             has_code = right.average == "macro" and average != "binary"
             what = "it scores class 1 alone" if average == "binary" else f"it takes the {average} average"
-            yield Mistake(
-                f"{average}-for-macro" if has_code else "wrong-average", what, right.averaged(average)
-            )
+            code = f"{average}-for-macro" if has_code else "wrong-average"
+            yield Mistake(code, what, right.averaged(average))
     each = right.averaged("per_class")
     if right.average == "macro":
         yield Mistake("missing-division", "it sums over the classes", lambda case: each(case).sum())
@@ -111,9 +110,8 @@ def _of_f_scores(right: Reference) -> Iterator[Mistake]:
     if beta != 1:
         for hits, true in ((1 + beta, beta), (1 + beta**2, beta), (1 + beta, beta**2)):
             yield Mistake("beta-not-squared", "beta stands where its square belongs", weighing(hits, true))
-        yield Mistake(
-            "beta-not-squared", "1 + beta is squared as a whole", weighing((1 + beta) ** 2, beta**2)
-        )
+        what = "1 + beta is squared as a whole"
+        yield Mistake("beta-not-squared", what, weighing((1 + beta) ** 2, beta**2))
         yield Mistake("beta-not-squared", "beta is squared twice", of_beta(beta**2, right.average))
         yield Mistake("other-metric", "it computes F1, whatever beta is", of_beta(1, right.average))
     what = "the factor 2 (for F-beta, 1 + beta squared) is missing"
@@ -121,12 +119,10 @@ def _of_f_scores(right: Reference) -> Iterator[Mistake]:
     what = "the denominator counts true positives once"
     yield Mistake("missing-factor-2", what, _ratio(right, lambda c: (c.tp, c.tp + c.fp + c.fn)))
     yield Mistake("missing-factor-2", what, _ratio(right, lambda c: (2 * c.tp, c.tp + c.fp + c.fn)))
-    what = "it is the {} mean of precision and recall"
     arithmetic = _ratio(right, lambda c: (c.tp * (c.true + c.predicted), 2 * c.true * c.predicted))
-    yield Mistake("wrong-mean", what.format("arithmetic"), arithmetic)
-    yield Mistake(
-        "wrong-mean", what.format("geometric"), _ratio(right, lambda c: (c.tp, np.sqrt(c.true * c.predicted)))
-    )
+    yield Mistake("wrong-mean", "it is the arithmetic mean of precision and recall", arithmetic)
+    geometric = _ratio(right, lambda c: (c.tp, np.sqrt(c.true * c.predicted)))
+    yield Mistake("wrong-mean", "it is the geometric mean of precision and recall", geometric)
 
 
 def _ratio(right: Reference, ratio: formulas.Ratio) -> Reference:
@@ -157,9 +153,8 @@ def _of_counting(right: Reference) -> Iterator[Mistake]:
         yield Mistake("off-by-one", "it divides by n + 1", lambda c: right(c) * len(c) / (len(c) + 1))
         for rows in (np.s_[1:], np.s_[:-1]):
             yield _uncounted_row(right, rows)
-        yield Mistake(
-            "skipped-class", "hits of class 0 do not count", lambda c: c.counts.tp[1:].sum() / len(c)
-        )
+        what = "hits of class 0 do not count"
+        yield Mistake("skipped-class", what, lambda c: c.counts.tp[1:].sum() / len(c))
         what = "it counts the cells of one-hot rows, or each class against the rest"
         yield Mistake("cellwise-accuracy", what, lambda case: 1 - 2 * (1 - right(case)) / case.classes)
     elif right.family == "matthews_correlation":
@@ -170,9 +165,8 @@ def _of_counting(right: Reference) -> Iterator[Mistake]:
         )
     elif right.family == "null_accuracy":
         yield Mistake("other-metric", "it is 1 over the number of classes", lambda c: np.array(1 / c.classes))
-        yield Mistake(
-            "other-metric", "it is the rarest class's share", lambda c: c.counts.true.min() / len(c)
-        )
+        what = "it is the rarest class's share"
+        yield Mistake("other-metric", what, lambda c: c.counts.true.min() / len(c))
 
 
 def _uncounted_row(right: Reference, rows: slice) -> Mistake:

@@ -57,10 +57,8 @@ def _is_by_class(table: Mapping[Any, Any]) -> bool:
 
 def _in_order(table: Mapping[Any, Any]) -> list[Any]:
     """Return the values by class, with "10" after "9"."""
-    return [
-        table[key]
-        for key in sorted(table, key=lambda key: (len(key), key) if isinstance(key, str) else (0, key))
-    ]
+    keys = sorted(table, key=lambda key: (len(key), key) if isinstance(key, str) else (0, key))
+    return [table[key] for key in keys]
 
 
 def _parts(value: Any, names: Sequence[str]) -> list[tuple[str, str, Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from voxeval.audit.metric.references import words
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, refuse_unknown
 
 COUNTS = {
     "tp": r"n?tps?|(t_|true_?)pos\w*",
@@ -80,8 +80,7 @@ def _declared(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 def read_parameters(function: Callable[..., Any], given: Mapping[str, object], target: str) -> Parameters:
     declared = _declared(function)
-    if undeclared := given.keys() - declared.keys():
-        raise InputError(f"{target}: {unknown('parameter', min(undeclared), declared)}")
+    refuse_unknown("parameter", sorted(given), declared, target)
     free = [name for name in declared if name not in given]
     required = [name for name in free if declared[name].default is inspect.Parameter.empty]
     data, order = _data(free, required)
@@ -103,11 +102,8 @@ def _data(free: list[str], required: list[str]) -> tuple[dict[str, str], str | N
         named = {name: role for name in free if (role := role_among(roles, name))}
         if len(set(named.values())) >= 2:
             return named, None
-    rows = [
-        name
-        for name in free
-        if (name in required or _side(name)) and (not role_among(_SETTINGS, name) or name == "b")
-    ] or free[:1]
+    likely = [name for name in free if name in required or _side(name)]
+    rows = [name for name in likely if not role_among(_SETTINGS, name) or name == "b"] or free[:1]
     if len(rows) < 2 or _is_matrix(rows[0]):
         return dict.fromkeys(rows[:1], "whole"), None
     first, second = rows[:2]

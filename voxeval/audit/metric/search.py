@@ -19,9 +19,8 @@ def _cases(classes: int, scored: bool) -> st.SearchStrategy[Case]:
     label = st.integers(0, classes - 1)
     if not scored:
         hits = [(each, each) for each in range(classes)]
-        return st.lists(st.tuples(label, label), max_size=40).map(
-            lambda rows: from_rows(rows + hits, classes)
-        )
+        pairs = st.lists(st.tuples(label, label), max_size=40)
+        return pairs.map(lambda rows: from_rows(rows + hits, classes))
 
     def scored_case(rows: list[tuple[int, int]]) -> Case:
         truth = [*range(classes), *(each for each, _ in rows[classes:])]

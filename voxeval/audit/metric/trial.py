@@ -70,16 +70,14 @@ class Trial:
 
     def finding(self, code: str, what: str, verdict: Verdict, severity: Severity = "error") -> Finding:
         expected = shown(verdict.expected * self.reading.agreement.scale)
-        did = (
-            f"gives {shown(verdict.got)}" if verdict.got is not None else f"fails ({verdict.answer.problem})"
-        )
+        got = verdict.got
+        did = f"gives {shown(got)}" if got is not None else f"fails ({verdict.answer.problem})"
         message = (
             f"{what} On {counted(len(verdict.case), 'row')} {self.subject.name} {did}, "
             f"where {self.reading.metric.name} is {expected}."
         )
-        return replace(
-            self.note(code, message, severity), evidence=evidence(self.subject, self.reading, verdict)
-        )
+        example = evidence(self.subject, self.reading, verdict)
+        return replace(self.note(code, message, severity), evidence=example)
 
     def diagnosis(self, verdict: Verdict, code: str = "wrong-value", what: str = "") -> Finding:
         """Name a failure by a known mistake, else by how the function behaves, else as the caller suggests."""

@@ -47,9 +47,8 @@ def class_counts(trial: Trial) -> Outcome:
         mistake = trial.discovery.explain(other.reading) if other.reading.classes > 2 else None
         if (mistake and mistake.code != "skipped-class") or _is_general(trial, other.reading.classes):
             if other.reading.classes > 7 and re.search("int8|byte", trial.subject.source):
-                return Outcome(
-                    (other.diagnosis(failure, "overflow", "Pairs of classes do not fit in a byte."),)
-                )
+                what = "Pairs of classes do not fit in a byte."
+                return Outcome((other.diagnosis(failure, "overflow", what),))
             return Outcome((other.read_as(mistake=mistake).diagnosis(failure),))
         what = f"It is right for {reading.classes} classes, but not for {other.reading.classes}."
         return Outcome((other.finding("class-count", what, other.smallest(failure), "warning"),))
@@ -64,12 +63,9 @@ def _is_general(trial: Trial, classes: int) -> bool:
         return trial.reading.metric.scored
     if {"class_count", "class_list"} & set(convention.roles.values()):
         return True
-    is_two_labels = trial.reading.classes == 2 and convention.takes_rows and convention.takes == "labels"
-    return (
-        is_two_labels
-        and convention.truth == "labels"
-        and not trial.called_with(labels="spaced").first_failure()
-    )
+    takes_labels = convention.takes_rows and convention.takes == convention.truth == "labels"
+    is_two_labels = trial.reading.classes == 2 and takes_labels
+    return is_two_labels and not trial.called_with(labels="spaced").first_failure()
 
 
 def edge_cases(trial: Trial) -> Outcome:
@@ -101,9 +97,8 @@ def _severity(trial: Trial, verdict: Verdict) -> Severity:
     if verdict.is_wrong:
         return "error"
     is_number = verdict.got is not None and np.isfinite(verdict.got).all()
-    is_plain = verdict.excuse == "convention-zero-division" and not trial.reading.metric.family.endswith(
-        "_loss"
-    )
+    is_loss = trial.reading.metric.family.endswith("_loss")
+    is_plain = verdict.excuse == "convention-zero-division" and not is_loss
     return "info" if is_number and is_plain else "warning"
 
 
@@ -144,18 +139,14 @@ def score_ties(trial: Trial) -> Outcome:
         ]
         probes = [("auc-ties", "It mishandles tied scores.", iter(doubled))]
     else:
+        tied, close = cases.with_scores_from((0.25, 0.75)), cases.with_scores_from((0.61231, 0.61234))
         probes = [
-            ("auc-ties", "It mishandles tied scores.", cases.with_scores_from((0.25, 0.75))),
-            (
-                "coarse-thresholds",
-                "It cannot tell close scores apart.",
-                cases.with_scores_from((0.61231, 0.61234)),
-            ),
+            ("auc-ties", "It mishandles tied scores.", tied),
+            ("coarse-thresholds", "It cannot tell close scores apart.", close),
         ]
         if not (reading.metric.family.endswith("_loss") or reading.convention.takes.startswith("logit")):
-            probes.append(
-                ("wrong-value", "It mishandles scores of 0 and 1.", cases.with_scores_from((0.0, 1.0)))
-            )
+            extreme = cases.with_scores_from((0.0, 1.0))
+            probes.append(("wrong-value", "It mishandles scores of 0 and 1.", extreme))
     for code, what, probe in probes:
         if failure := trial.first_failure(probe):
             return Outcome((trial.finding(code, what, trial.smallest(failure)),))
@@ -174,9 +165,8 @@ def many_rows(trial: Trial) -> Outcome:
         if isinstance(verdict.answer.error, MemoryError):
             return Outcome(untested=f"it runs out of memory on {len(case):,} rows")
         if verdict.is_wrong:
-            return Outcome(
-                (trial.diagnosis(verdict, "overflow", "It is right on few rows and wrong on many."),)
-            )
+            what = "It is right on few rows and wrong on many."
+            return Outcome((trial.diagnosis(verdict, "overflow", what),))
         if size >= _LAST_SIZE:
             return Outcome()
         if seconds > _SLOW_SECONDS:

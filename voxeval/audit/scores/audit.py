@@ -129,20 +129,18 @@ def audit_scores(
         else:
             findings = list(check_total(read, sum(support)))
     else:
-        evidence = (
-            _of_predictions(predictions, label, prediction)
-            if predictions is not None
-            else Evidence(_matrix(matrix, rows), None)
-        )
+        if predictions is not None:
+            evidence = _of_predictions(predictions, label, prediction)
+        else:
+            evidence = Evidence(_matrix(matrix, rows), None)
         evidence = evidence._replace(positive=_positive_class(evidence.matrix, positive))
         support = evidence.matrix.class_counts().true.tolist()
         for claim in read:
             outcome, found = recompute(claim, evidence)
             recomputed.append(outcome)
             findings += found
-    return ScoresAudit(
-        max(support) / sum(support), fits, recomputed, worst_first([*findings, *null_findings(read, support)])
-    )
+    findings += null_findings(read, support)
+    return ScoresAudit(max(support) / sum(support), fits, recomputed, worst_first(findings))
 
 
 def _of_predictions(source: "Source", label: str | None, prediction: str | None) -> Evidence:
@@ -182,9 +180,8 @@ def _parsed(given: str | os.PathLike[str], rows: Rows) -> Any:
             return np.array(cells, float).reshape(side, side)
         import pandas as pd
 
-        frame = pd.read_csv(
-            io.StringIO(text), sep=max(",;\t", key=text.count), dtype=str, keep_default_na=False
-        )
+        separator = max(",;\t", key=text.count)
+        frame = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
         names = [name.strip() for name in frame.iloc[:, 0]]
         counts = frame.rename(columns=str.strip)[names].to_numpy(float)
         if not names:

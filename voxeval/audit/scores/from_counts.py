@@ -42,18 +42,15 @@ def check_binary(claims: Sequence[Claim], counts: Binary) -> tuple[Fits | None, 
     if not usable:
         return None, findings
     rounded, either = (counts.fitting(usable, cut=cut) for cut in (False, True))
-    cells = sorted(
-        islice(dict.fromkeys(chain(*(islice(runs.cells(), _LISTED) for runs in (rounded, either)))), _LISTED)
-    )
+    candidates = chain(islice(rounded.cells(), _LISTED), islice(either.cells(), _LISTED))
+    cells = sorted(islice(dict.fromkeys(candidates), _LISTED))
     fits = Fits(rounded.size, either.size, [_described(counts, usable, *cell) for cell in cells])
     among = f"{counts.positives:,} positives and {counts.negatives:,} negatives"
     if not either.size:
         message = f"No confusion matrix of {among} gives {listing(usable, 10)}, whether rounded or cut off."
-        remedy = (
-            " ".join(_near_misses(counts, usable))
-            + " Means over folds need not fit one matrix; ask for the predictions."
-        )
-        return fits, [Finding("no-matrix-fits", "error", message, remedy.strip()), *findings]
+        caveat = "Means over folds need not fit one matrix; ask for the predictions."
+        remedy = " ".join([*_near_misses(counts, usable), caveat])
+        return fits, [Finding("no-matrix-fits", "error", message, remedy), *findings]
     if not rounded.size:
         message = f"The figures fit {among} only if some were cut off rather than rounded."
         findings.append(Finding("figure-cut-off", "warning", message, "Ask for the confusion matrix."))
@@ -62,17 +59,10 @@ def check_binary(claims: Sequence[Claim], counts: Binary) -> tuple[Fits | None, 
 
 
 def _described(counts: Binary, claims: Sequence[Claim], tp: int, fp: int) -> dict[str, Any]:
-    values = [float(counts.values(claim.metric, np.array(tp), np.array(fp))) for claim in claims]
-    return {
-        "tp": tp,
-        "fp": fp,
-        "tn": counts.negatives - fp,
-        "fn": counts.positives - tp,
-        "values": {claim.metric: value for claim, value in zip(claims, values, strict=True)},
-        "cut_off": [
-            claim.metric for claim, value in zip(claims, values, strict=True) if not claim.fits(value)
-        ],
-    }
+    values = {each.metric: float(counts.values(each.metric, np.array(tp), np.array(fp))) for each in claims}
+    cut_off = [claim.metric for claim in claims if not claim.fits(values[claim.metric])]
+    tn, fn = counts.negatives - fp, counts.positives - tp
+    return {"tp": tp, "fp": fp, "tn": tn, "fn": fn, "values": values, "cut_off": cut_off}
 
 
 def _near_misses(counts: Binary, claims: Sequence[Claim]) -> Iterator[str]:
@@ -103,12 +93,8 @@ def _hard_label_aucs(counts: Binary, claims: Sequence[Claim], runs: Runs) -> Ite
     for claim in claims:
         # Where the figures leave the balanced accuracy wide open, a match with it means nothing.
         is_pinned = high - low <= max(2 * claim.step, 0.02)
-        if (
-            claim.metric == "roc_auc"
-            and is_pinned
-            and claim.value < 1
-            and any(claim.fits(np.clip(claim.value, *ends)))
-        ):
+        is_imperfect_auc = claim.metric == "roc_auc" and claim.value < 1
+        if is_imperfect_auc and is_pinned and any(claim.fits(np.clip(claim.value, *ends))):
             yield auc_from_labels(claim, (low + high) / 2, "warning")
 
 

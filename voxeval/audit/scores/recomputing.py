@@ -69,18 +69,16 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
         return Recomputed(claim, None, "not checked", []), findings
     if value is not None and claim.fits(value, cut=True):
         message = f"{claim} is {value:.4f} cut off, not rounded."
-        return Recomputed(claim, value, "cut off", []), [
-            Finding("figure-cut-off", "warning", message, "Round it.")
-        ]
+        finding = Finding("figure-cut-off", "warning", message, "Round it.")
+        return Recomputed(claim, value, "cut off", []), [finding]
 
     readings = _readings(claim.metric, matrix) if value is None else ()
     if meant := [name for name, each in readings if claim.fits(each, cut=True)]:
         message = f"{claim} does not say which class or average it is of. It agrees with {listing(meant, 3)}."
         finding = Finding("definition-not-stated", "info", message, "State it.")
         return Recomputed(claim, None, "agrees", meant), [finding]
-    why = list(
-        dict.fromkeys(name for name, each in _other_definitions(claim.metric, evidence) if claim.fits(each))
-    )
+    others = _other_definitions(claim.metric, evidence)
+    why = list(dict.fromkeys(name for name, each in others if claim.fits(each)))
     if findings:
         why.append("the AUC of hard labels")
     found = "fits no class and no average" if value is None else f"is really {value:.4f}"
@@ -88,13 +86,8 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     remedy = (
         "Correct the figure, or name its definition." if why else "Check that it comes from this same run."
     )
-    mismatch = Finding(
-        "claim-mismatch",
-        "error",
-        f"{claim} {found}.{explained}",
-        remedy,
-        evidence={"value": value, "explanations": why},
-    )
+    facts = {"value": value, "explanations": why}
+    mismatch = Finding("claim-mismatch", "error", f"{claim} {found}.{explained}", remedy, evidence=facts)
     return Recomputed(claim, value, "differs", why), [mismatch, *findings]
 
 
@@ -116,26 +109,22 @@ def _readings(base: str, matrix: ConfusionMatrix) -> Iterator[tuple[str, float]]
     metric = lookup(base)
     if isinstance(metric, CountMetric) and metric.ratio is not None:
         by_class = formulas.divide(*metric.ratio(matrix.class_counts()), 0.0).tolist()
-        yield from (
-            (f"{base} of class {label!r}", value)
-            for label, value in zip(matrix.labels, by_class, strict=True)
-        )
+        for label, value in zip(matrix.labels, by_class, strict=True):
+            yield f"{base} of class {label!r}", value
 
 
 def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, float]]:
     """Yield what else the figure may be, the likeliest first."""
     matrix, positive, scorer = evidence
-    base = next(
-        (name.removesuffix(f"_{each}") for each in _AVERAGES if name.endswith(f"_{each}")), name
-    ).removesuffix("_harmonic")
+    stem, _, average = name.rpartition("_")
+    base = (stem if stem and average in _AVERAGES else name).removesuffix("_harmonic")
     if f"{base}_macro" in REGISTRY:
         yield from _readings(base, matrix)
     if base == "f1":
         yield "f1_harmonic_macro (F1 of macro precision and macro recall)", matrix.score("f1_harmonic_macro")
     if isinstance(lookup(name), CountMetric):
-        swapped = ConfusionMatrix.from_array(
-            matrix.oriented(rows="true"), labels=matrix.labels, rows="predicted"
-        )
+        counts = matrix.oriented(rows="true")
+        swapped = ConfusionMatrix.from_array(counts, labels=matrix.labels, rows="predicted")
         variants = (
             _readings(base, swapped)
             if positive is None and name == base and f"{base}_macro" in REGISTRY

@@ -11,18 +11,14 @@ from voxeval.metrics.registry import CountMetric, lookup
 
 
 def unchecked(claim: Claim, why: str) -> Finding:
-    return Finding(
-        "claim-not-checked", "warning", f"{claim} was not checked, as {why}.", "Ask for the predictions."
-    )
+    message = f"{claim} was not checked, as {why}."
+    return Finding("claim-not-checked", "warning", message, "Ask for the predictions.")
 
 
 def auc_from_labels(claim: Claim, balanced_accuracy: float, severity: Severity) -> Finding:
-    return Finding(
-        "auc-from-labels",
-        severity,
-        f"{claim} equals what hard labels give ({balanced_accuracy:.4f}, the balanced accuracy).",
-        "Compute the AUC from scores or probabilities, not from predicted labels.",
-    )
+    message = f"{claim} equals what hard labels give ({balanced_accuracy:.4f}, the balanced accuracy)."
+    remedy = "Compute the AUC from scores or probabilities, not from predicted labels."
+    return Finding("auc-from-labels", severity, message, remedy)
 
 
 def null_findings(claims: Sequence[Claim], support: Sequence[float]) -> Iterator[Finding]:
