@@ -10,16 +10,8 @@ from voxeval.errors import InputError, require
 
 # FFmpeg also knows playlists, which would have it open other files and addresses.
 _OPTIONS = {"format_whitelist": "mov,aac,matroska,amr,asf", "protocol_whitelist": "file"}
-_SIGNATURES = (
-    b"\x1a\x45\xdf\xa3",
-    b"#!AMR",
-    b"\x30\x26\xb2\x75",
-    b"ID3",
-    b"\xff\xf0",
-    b"\xff\xf1",
-    b"\xff\xf8",
-    b"\xff\xf9",
-)
+_ADTS = (b"\xff\xf0", b"\xff\xf1", b"\xff\xf8", b"\xff\xf9")  # raw AAC
+_SIGNATURES = (b"\x1a\x45\xdf\xa3", b"#!AMR", b"\x30\x26\xb2\x75", b"ID3", *_ADTS)
 _SEEK_AFTER = 10.0  # seconds
 
 
@@ -67,11 +59,8 @@ def _blocks(
     if start and seconds <= start:
         raise past_the_end(start, seconds)
     # A raw AAC or AMR stream states no length, and FFmpeg's guess from the bit rate is rough.
-    if (
-        container.format.name not in ("aac", "amr")
-        and stream.duration
-        and seconds < stream.duration * stream.time_base - 0.5
-    ):
+    states_length = container.format.name not in ("aac", "amr") and stream.duration
+    if states_length and seconds < stream.duration * stream.time_base - 0.5:
         audio.faults.add("truncated")
     elif seconds + 0.1 < end < np.inf:
         audio.faults.add("ends_early")

@@ -44,11 +44,8 @@ def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[F
         return numbered_names(stored_settings(table)["columns"]), []
     kinds = dict(zip(rows.columns, (dtype.kind for dtype in rows.dtypes), strict=True))
     numeric = [name for name in free if kinds[name] in "biuf" or _mostly_numbers(rows[name])]
-    reasons = {
-        name: "its name says that it describes the clip"
-        for name in numeric
-        if _DESCRIBES_CLIP.fullmatch(name)
-    }
+    descriptive = [name for name in numeric if _DESCRIBES_CLIP.fullmatch(name)]
+    reasons = dict.fromkeys(descriptive, "its name says that it describes the clip")
     suspects = _coarse_columns(rows, [name for name in numeric if name not in reasons], kinds)
     reasons |= {name: reason for name in suspects if (reason := _why_not_a_feature(name, rows))}
     features = [name for name in numeric if name not in reasons]
@@ -57,14 +54,12 @@ def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[F
     reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "it is text")
     findings = []
     if reasons:
-        message = (
-            f"Not used as features: {listing((f'{name!r} ({why})' for name, why in reasons.items()), 12)}."
-        )
+        explained = (f"{name!r} ({why})" for name, why in reasons.items())
+        message = f"Not used as features: {listing(explained, 12)}."
         remedy = f"To choose the features yourself, use {option('feature_columns')}."
         severity: Any = "warning" if set(reasons) & set(numeric) else "info"
-        findings.append(
-            Finding("columns-set-aside", severity, message, remedy, table.place(), {"columns": reasons})
-        )
+        evidence = {"columns": reasons}
+        findings.append(Finding("columns-set-aside", severity, message, remedy, table.place(), evidence))
     return features + _gaps(free, features), findings
 
 
@@ -105,9 +100,8 @@ def _coarse_columns(rows: pd.DataFrame, names: list[str], kinds: dict[str, str])
     if "label" not in rows or not names or rows.empty:
         return []
     head = rows.iloc[:50][names]
-    values = (head if all(kinds[name] in "biuf" for name in names) else head.apply(as_numbers)).to_numpy(
-        np.float64
-    )
+    are_numbers = all(kinds[name] in "biuf" for name in names)
+    values = (head if are_numbers else head.apply(as_numbers)).to_numpy(np.float64)
     distinct = 1 + np.count_nonzero(np.diff(np.sort(values, axis=0), axis=0), axis=0)
     is_coarse = (values == values.round()).all(axis=0) | (distinct <= rows["label"].iloc[:50].nunique())
     return [name for name, coarse in zip(names, is_coarse, strict=True) if coarse]
@@ -116,9 +110,8 @@ def _coarse_columns(rows: pd.DataFrame, names: list[str], kinds: dict[str, str])
 def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
     values = as_numbers(rows[name])
     distinct, classes = values.nunique(), rows["label"].nunique()
-    if 1 < distinct <= classes <= len(rows) / 2 and classes == len(
-        set(zip(values, rows["label"], strict=True))
-    ):
+    is_coarse = 1 < distinct <= classes <= len(rows) / 2
+    if is_coarse and classes == len(set(zip(values, rows["label"], strict=True))):
         return "it follows from the label"
     is_dense = values.max() - values.min() < 2 * len(rows)
     if (values % 1 == 0).all() and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
@@ -148,12 +141,7 @@ def _gaps(columns: list[str], features: list[str]) -> list[str]:
     gaps: list[str] = []
     for (before, after), run in runs.items():
         span = max(run) - min(run) + 1
-        if (
-            len(run) >= 4
-            and len(run) < span <= 4 * len(run) / 3
-            and np.isin(list(run.values()), features).any()
-        ):
-            gaps.extend(
-                [f"{before}{number}{after}" for number in range(min(run), max(run)) if number not in run]
-            )
+        has_few_holes = len(run) >= 4 and len(run) < span <= 4 * len(run) / 3
+        if has_few_holes and np.isin(list(run.values()), features).any():
+            gaps += [f"{before}{number}{after}" for number in range(min(run), max(run)) if number not in run]
     return gaps

@@ -81,18 +81,14 @@ def _read_sheet(file: Path, expected: set[str]) -> pd.DataFrame:
     with zipfile.ZipFile(file) as archive:
         _check_size(file, sum(member.file_size for member in archive.infolist()))
     tables = {}
-    for name, sheet in pd.read_excel(
-        file, None, header=None, dtype=object, na_filter=False, engine="calamine"
-    ).items():
+    sheets = pd.read_excel(file, None, header=None, dtype=object, na_filter=False, engine="calamine")
+    for name, sheet in sheets.items():
         texts = [list(map(str, row)) for row in sheet.to_numpy().tolist()]
-        headers = (
-            number for number, row in enumerate(texts[:_HEADER_WITHIN]) if _names_a_column(row, expected)
-        )
-        if (header := next(headers, None)) is not None:
-            frame = pd.DataFrame(texts, index=pd.RangeIndex(1, len(texts) + 1), dtype="string[pyarrow]")
-            tables[name] = _without_blanks(
-                frame.iloc[header + 1 :].set_axis(_column_names(texts[header]), axis=1)
-            )
+        for number, row in enumerate(texts[:_HEADER_WITHIN], 1):
+            if _names_a_column(row, expected):
+                frame = pd.DataFrame(texts, index=pd.RangeIndex(1, len(texts) + 1), dtype="string[pyarrow]")
+                tables[name] = _without_blanks(frame.iloc[number:].set_axis(_column_names(row), axis=1))
+                break
     if len(tables) != 1:
         found = f"the sheets {listing(tables)} each have" if tables else "no sheet has"
         raise InputError(
@@ -134,9 +130,8 @@ def _read_text(file: Path, expected: set[str]) -> pd.DataFrame:
             column_names=keys, skip_rows=lines_above, use_threads=False, block_size=1 << 24
         ),
         pyarrow.csv.ParseOptions(
-            quote_char=False
-            if delimiter == "\t"
-            else '"',  # in TSV a quote is text, as in Common Voice's sentences
+            # In TSV a quote is text, as in Common Voice's sentences.
+            quote_char=False if delimiter == "\t" else '"',
             delimiter=delimiter,
             newlines_in_values=True,
             ignore_empty_lines=False,
@@ -203,10 +198,8 @@ def _without_blanks(frame: pd.DataFrame) -> pd.DataFrame:
         if idle.empty:
             break
     frame = frame.drop(index=idle.index) if len(idle) else frame
-    unused = [
-        name for name in frame if str(name).startswith("Unnamed: ") and (frame[name].to_numpy() == "").all()
-    ]
-    return frame.drop(columns=unused)
+    unnamed = [name for name in frame if str(name).startswith("Unnamed: ")]
+    return frame.drop(columns=[name for name in unnamed if (frame[name].to_numpy() == "").all()])
 
 
 def write_table(frame: pd.DataFrame, file: Path) -> None:
@@ -217,9 +210,8 @@ def write_table(frame: pd.DataFrame, file: Path) -> None:
             frame.to_parquet(temporary, index=False)
             return
         safe = frame.apply(_defused).set_axis(_defused(frame.columns.to_series()), axis=1)
-        safe.to_csv(
-            temporary, index=False, sep="\t" if file.suffix.lower() == ".tsv" else ",", lineterminator="\n"
-        )
+        delimiter = "\t" if file.suffix.lower() == ".tsv" else ","
+        safe.to_csv(temporary, index=False, sep=delimiter, lineterminator="\n")
 
 
 def check_writable(file: Path) -> None:

@@ -38,9 +38,8 @@ def _spelt(codes: str, words: str) -> dict[str, str]:
     return dict(zip(codes.split(), words.split(), strict=True))
 
 
-_EMODB_SEX = dict.fromkeys(["03", "10", "11", "12", "15"], "male") | dict.fromkeys(
-    ["08", "09", "13", "14", "16"], "female"
-)
+_EMODB_SEX = dict.fromkeys(["03", "10", "11", "12", "15"], "male")
+_EMODB_SEX |= dict.fromkeys(["08", "09", "13", "14", "16"], "female")
 _URBAN_SOUNDS = (
     "air_conditioner car_horn children_playing dog_bark drilling "
     "engine_idling gun_shot jackhammer siren street_music"

@@ -52,13 +52,10 @@ def parse_filter(text: str) -> list[list[Condition]]:
 def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
     """All filters must hold, but plain ``COLUMN=VALUE`` filters on one column are alternatives."""
     if isinstance(where, Mapping):
-        several = {
-            name: values if isinstance(values, list | tuple | set) else [values]
-            for name, values in where.items()
-        }
-        filters = [
-            [[Condition(name, "=", str(value))] for value in values] for name, values in several.items()
-        ]
+        filters = []
+        for name, wanted in where.items():
+            values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
+            filters.append([[Condition(name, "=", str(value))] for value in values])
     else:
         merged: dict[str | int, list[list[Condition]]] = {}
         for position, text in enumerate([where] if isinstance(where, str) else where):
@@ -70,15 +67,13 @@ def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
         return table
     kept = np.ones(len(table), bool)
     for alternatives in filters:
-        kept &= np.any(
-            [reduce(operator.and_, (_holds(table, each) for each in both)) for both in alternatives], axis=0
-        )
+        met = [reduce(operator.and_, (_holds(table, each) for each in both)) for both in alternatives]
+        kept &= np.any(met, axis=0)
     if not kept.any():
         raise InputError(f"{table.name}: no row meets all the filters at once. Drop or widen one of them.")
     message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
-    return table.take(np.flatnonzero(kept)).noting(
-        [Finding("rows-filtered", "info", message, place=table.place())]
-    )
+    finding = Finding("rows-filtered", "info", message, place=table.place())
+    return table.take(np.flatnonzero(kept)).noting([finding])
 
 
 def _holds(table: Table, condition: Condition) -> Array:
@@ -88,9 +83,8 @@ def _holds(table: Table, condition: Condition) -> Array:
     if sign not in _ORDERS and not span:
         spellings = [cell for cell in cells.unique() if canonical(cell) == canonical(value)]
         if not spellings:
-            raise InputError(
-                f"{table.place(column=column)}: {unknown('value', value, sorted(cells.unique()))}"
-            )
+            place = table.place(column=column)
+            raise InputError(f"{place}: {unknown('value', value, sorted(cells.unique()))}")
         return np.asarray(cells.isin(spellings) == (sign == "="), bool)
     numbers = numbers_in(table, column, cells, "List the values to keep instead.")
     if span and sign not in _ORDERS:
@@ -108,22 +102,18 @@ def joined(table: Table, own: str, other: Table, theirs: str) -> Table:
     keys = pd.Index(as_text(other.rows[theirs]).map(canonical))
     if keys.has_duplicates:
         place = other.place(int(other.rows.index[keys.duplicated()][0]), theirs)
-        raise InputError(
-            f"{place}: {keys[keys.duplicated()][0]!r} has more than one row. Keep one row for each."
-        )
+        repeated = keys[keys.duplicated()][0]
+        raise InputError(f"{place}: {repeated!r} has more than one row. Keep one row for each.")
     wanted = as_text(table.rows[own])
     rows = keys.get_indexer(pd.Index(wanted.map({value: canonical(value) for value in wanted.unique()})))
     if rows.min(initial=0) < 0:
-        raise InputError(
-            f"{other.name} has no row for {own} {listing(wanted[rows < 0].unique())}. Add those rows."
-        )
+        lacking = listing(wanted[rows < 0].unique())
+        raise InputError(f"{other.name} has no row for {own} {lacking}. Add those rows.")
     added = other.rows.drop(columns=theirs).iloc[rows].set_axis(table.rows.index)
-    if twice := {name.casefold() for name in added.columns} & {
-        name.casefold() for name in table.rows.columns
-    }:
-        raise InputError(
-            f"{table.name} and {other.name} both have {listing(map(repr, sorted(twice)))}. Rename one."
-        )
+    present = {name.casefold() for name in table.rows.columns}
+    if twice := present & {name.casefold() for name in added.columns}:
+        names = listing(map(repr, sorted(twice)))
+        raise InputError(f"{table.name} and {other.name} both have {names}. Rename one.")
     return replace(
         table,
         rows=pd.concat([table.rows, added], axis=1),
@@ -145,8 +135,7 @@ def sampled(table: Table, size: int, seed: int) -> Table:
     order = np.random.default_rng(abs(seed)).permutation(table.canonical_order())
     turn = table.rows.iloc[order].groupby([labels.iloc[order], *table.groups[:1]]).cumcount().to_numpy()
     order = order[turn.argsort(kind="stable")]
-    drawn = np.sort(
-        order[labels.iloc[order].groupby(labels.iloc[order].to_numpy()).cumcount().to_numpy() < size]
-    )
+    in_turn = labels.iloc[order]
+    drawn = np.sort(order[in_turn.groupby(in_turn.to_numpy()).cumcount().to_numpy() < size])
     message = f"A sample of {size:,} a class kept {len(drawn):,} of {len(table):,} rows (seed {seed})."
     return table.take(drawn).noting([Finding("rows-sampled", "info", message, place=table.place())])

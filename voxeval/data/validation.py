@@ -26,36 +26,26 @@ def checked(table: Table, *, optional: Sequence[str] = (), cells: pd.DataFrame |
 
 def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
     if not len(table):
-        yield Finding(
-            "empty-table", "error", "The table has no rows.", "Add a row for each clip.", table.place()
-        )
+        remedy = "Add a row for each clip."
+        yield Finding("empty-table", "error", "The table has no rows.", remedy, table.place())
         return
     yield from _schema_failures(table, optional, cells)
     for column in ("start", "end"):
         if column in table and column in cells:
-            unread = (
-                table.rows[column].isna()
-                & cells[column].notna()
-                & (cells[column].astype(str).str.strip() != "")
-            )
-            yield from _at_rows(
-                table, column, table.rows.index[unread], cells, "is not a number", "Give seconds."
-            )
+            is_filled = cells[column].notna() & (cells[column].astype(str).str.strip() != "")
+            unread = table.rows.index[table.rows[column].isna() & is_filled]
+            yield from _at_rows(table, column, unread, cells, "is not a number", "Give seconds.")
     backwards = table.rows.index[np.diff(table.segments)[:, 0] <= 0]
     if "start" in table and "end" in table:
-        yield from _at_rows(
-            table, "end", backwards, cells, "is not after the start", "Give seconds into the file."
-        )
+        remedy = "Give seconds into the file."
+        yield from _at_rows(table, "end", backwards, cells, "is not after the start", remedy)
     yield from table.task.failures(table.rows, table.place, predicted=table.kind == "predictions")
 
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
     columns = SCHEMAS[table.kind].columns
-    rules = {
-        name: rule
-        for name, rule in columns.items()
-        if not rule.regex and (name in table or name not in optional)
-    }
+    named = {name: rule for name, rule in columns.items() if not rule.regex}
+    rules = {name: rule for name, rule in named.items() if name in table or name not in optional}
     if "label" in optional:
         rules.pop("label", None)  # the task at hand does not read it
     rules |= {name: _renamed(columns["label"], name) for name in table.groups}
@@ -69,9 +59,8 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         yield Finding("missing-column", "error", message, remedy, table.place(column=absent[0]))
         numeric = [name for name in numeric if name in table]
     with np.errstate(all="ignore"):  # a sum is finite only if all its terms are, and is the quickest pass
-        finite = (
-            np.isfinite(np.ones(len(table), np.float32) @ table.rows[numeric].to_numpy()) if numeric else []
-        )
+        ones = np.ones(len(table), np.float32)
+        finite = np.isfinite(ones @ table.rows[numeric].to_numpy()) if numeric else []
     for name in (name for name, is_finite in zip(numeric, finite, strict=True) if not is_finite):
         rules[name] = _renamed(next(rule for rule in columns.values() if rule.regex), name)
     schema = pa.DataFrameSchema(rules)
@@ -88,20 +77,14 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         for name, failed in cases[~is_absent].groupby("column", sort=False):
             rows = sorted(set(failed["index"].dropna()))
             if name in numeric:
-                yield from _at_rows(
-                    table, name, rows, cells, "is not a finite number", "Correct it, or drop the row."
-                )
+                fault, remedy = "is not a finite number", "Correct it, or drop the row."
             elif name in ("start", "end"):
-                yield from _at_rows(
-                    table, name, rows, cells, "is not a time in the file", "Give seconds from 0."
-                )
+                fault, remedy = "is not a time in the file", "Give seconds from 0."
+            elif table.from_folder:
+                fault, remedy = "is empty", "Move it into its class's folder."
             else:
-                remedy = (
-                    "Move it into its class's folder."
-                    if table.from_folder
-                    else "Fill it in, or drop the row."
-                )
-                yield from _at_rows(table, str(name), rows, cells, "is empty", remedy)
+                fault, remedy = "is empty", "Fill it in, or drop the row."
+            yield from _at_rows(table, str(name), rows, cells, fault, remedy)
 
 
 def _renamed(rule: pa.Column, name: str) -> pa.Column:

@@ -47,9 +47,8 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
     crossing: dict[tuple[str, str], list[Pair]] = {}
     for pair in links.pairs:
         if sides[pair.a] != sides[pair.b]:
-            crossing.setdefault(_LEAKS.get(pair.kind, ("shared-audio", "hold the same audio")), []).append(
-                pair
-            )
+            leak = _LEAKS.get(pair.kind, ("shared-audio", "hold the same audio"))
+            crossing.setdefault(leak, []).append(pair)
     for (code, what), pairs in crossing.items():
         message = f"Clips that {what} are {where}, in {_examples(table, pairs)}."
         yield Finding(code, "error", message, _RESPLIT, Place(table.name), _evidence(table, pairs))
@@ -60,9 +59,8 @@ def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: 
     repeats = [pair for pair in links.pairs if pair.kind != SEGMENTS]
     if within := [pair for pair in repeats if sides is None or sides[pair.a] == sides[pair.b]]:
         message = f"The same audio occurs more than once, in {_examples(table, within)}."
-        yield Finding(
-            "duplicate-audio", "warning", message, remedy, Place(table.name), _evidence(table, within)
-        )
+        evidence = _evidence(table, within)
+        yield Finding("duplicate-audio", "warning", message, remedy, Place(table.name), evidence)
     copies = [pair for pair in repeats if pair.kind != "overlapping-segments"]  # windows may differ in label
     columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and repeats else {}
     for column, codes in {**columns, **links.ids}.items():
@@ -74,26 +72,17 @@ def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: 
             )
             code = "conflicting-labels" if column == "label" else "conflicting-groups"
             remedy = "Listen to them, and correct the one that is wrong."
-            yield Finding(
-                code, "warning", message, remedy, table.place(column=column), _evidence(table, differing)
-            )
+            evidence = _evidence(table, differing)
+            yield Finding(code, "warning", message, remedy, table.place(column=column), evidence)
 
 
 def described(table: Table, pair: Pair) -> dict[str, Any]:
     """Return a pair as JSON values."""
-    spans = (
-        dict(zip(("a_seconds", "b_seconds"), map(list, pair.overlap), strict=True)) if pair.overlap else {}
-    )
     names = table.clip_names
-    audio = {"a_audio": table.stretch(pair.a)._asdict(), "b_audio": table.stretch(pair.b)._asdict()}
-    return {
-        "a": names[pair.a],
-        "b": names[pair.b],
-        "kind": pair.kind,
-        "strength": pair.strength,
-        **spans,
-        **audio,
-    }
+    record = {"a": names[pair.a], "b": names[pair.b], "kind": pair.kind, "strength": pair.strength}
+    if pair.overlap:
+        record["a_seconds"], record["b_seconds"] = map(list, pair.overlap)
+    return record | {"a_audio": table.stretch(pair.a)._asdict(), "b_audio": table.stretch(pair.b)._asdict()}
 
 
 def _examples(table: Table, pairs: Sequence[Pair]) -> str:

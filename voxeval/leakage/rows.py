@@ -42,9 +42,7 @@ def _nearly_equal(rows: Array, positions: Array) -> list[Pair]:
     b = found[a, rank]
     distances = np.linalg.norm(rows[a] - rows[b], axis=1)
     near = distances < radius
-    links = zip(
-        positions[a[near]].tolist(), positions[b[near]].tolist(), distances[near].tolist(), strict=True
-    )
-    return sorted(
-        {Pair(min(a, b), max(a, b), "near-equal-features", round(1 - far, 3)) for a, b, far in links}
-    )
+    first, second = positions[a[near]].tolist(), positions[b[near]].tolist()
+    links = zip(first, second, distances[near].tolist(), strict=True)
+    pairs = {Pair(min(a, b), max(a, b), "near-equal-features", round(1 - far, 3)) for a, b, far in links}
+    return sorted(pairs)

@@ -14,14 +14,12 @@ def overlapping_pairs(sources: Array, segments: Array) -> list[Pair]:
     order = np.lexsort((segments[:, 0], sources))
     order = order[(sources[order] >= 0) & (np.bincount(sources + 1)[sources[order] + 1] > 1)]
     pairs, last_source, furthest, reach = [], -1, -1, 0.0
-    for row, source, (start, end) in zip(
-        order.tolist(), sources[order].tolist(), segments[order].tolist(), strict=True
-    ):
+    ordered = zip(order.tolist(), sources[order].tolist(), segments[order].tolist(), strict=True)
+    for row, source, (start, end) in ordered:
         if source == last_source and start < reach - 1e-6:
             shared = (start, min(end, reach))
-            pairs.append(
-                Pair(min(furthest, row), max(furthest, row), "overlapping-segments", 1.0, (shared, shared))
-            )
+            a, b = min(furthest, row), max(furthest, row)
+            pairs.append(Pair(a, b, "overlapping-segments", 1.0, (shared, shared)))
         if source != last_source or end > reach:
             last_source, furthest, reach = source, row, end
     return pairs

@@ -39,14 +39,10 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
     changes = np.count_nonzero(np.diff(ranked, axis=1), axis=1)
     allowed = len(sizes) - 1 + 0.02 * (len(labels) - np.bincount(labels).max())
     if columns := [name for name, count in zip(table.features, changes, strict=True) if count <= allowed]:
-        yield Finding(
-            "label-giveaway",
-            "warning",
-            f"The label can be read off a single feature: {listing(map(repr, columns))}.",
-            f"If it was derived from the label, leave it out with {option('feature_columns')}.",
-            table.place(column=columns[0]),
-            {"columns": columns},
-        )
+        message = f"The label can be read off a single feature: {listing(map(repr, columns))}."
+        remedy = f"If it was derived from the label, leave it out with {option('feature_columns')}."
+        place = table.place(column=columns[0])
+        yield Finding("label-giveaway", "warning", message, remedy, place, {"columns": columns})
 
 
 def format_findings(table: Table, facts: Array) -> Iterator[Finding]:
@@ -56,21 +52,16 @@ def format_findings(table: Table, facts: Array) -> Iterator[Finding]:
     for fact, (name, least, remedy) in _FORMAT.items():
         values = facts[fact]
         if fact == "seconds":
-            edges = np.quantile(values.round(2), np.linspace(0, 1, min(2 * len(classes), 20) + 1)[1:-1])
-            values = np.searchsorted(edges, values.round(2)) + np.searchsorted(
-                edges, values.round(2), "right"
-            )
+            seconds = values.round(2)
+            edges = np.quantile(seconds, np.linspace(0, 1, min(2 * len(classes), 20) + 1)[1:-1])
+            values = np.searchsorted(edges, seconds) + np.searchsorted(edges, seconds, "right")
         counts = pd.crosstab(labels, values).to_numpy()
         own, rest = counts.sum(axis=1), len(labels) - counts.sum(axis=1)
         # The total variation between a class and the rest, less what chance gives at this size.
         apart = np.abs(counts / own[:, None] - (counts.sum(axis=0) - counts) / rest[:, None]).sum(axis=1) / 2
         chance = np.sqrt((counts.shape[1] - 1) * (1 / own + 1 / rest) / 2)
         if marked := classes[apart - chance >= least].tolist():
-            yield Finding(
-                "format-predicts-label",
-                "warning",
-                f"The {name} alone marks out {listing(map(repr, marked))}, so a model may learn that instead.",
-                remedy,
-                table.place(),
-                {"property": name, "classes": marked},
-            )
+            names = listing(map(repr, marked))
+            message = f"The {name} alone marks out {names}, so a model may learn that instead."
+            evidence = {"property": name, "classes": marked}
+            yield Finding("format-predicts-label", "warning", message, remedy, table.place(), evidence)

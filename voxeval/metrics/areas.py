@@ -47,9 +47,8 @@ def over_classes(area: Callable[[Scored], float], scored: Scored, average: str |
     width = scores.shape[1]
     if average == "micro":
         is_true = truth[:, None] == np.arange(width)
-        return np.array(
-            area(Scored(is_true.ravel(), scores.ravel(), None if weights is None else weights.repeat(width)))
-        )
+        repeated = None if weights is None else weights.repeat(width)
+        return np.array(area(Scored(is_true.ravel(), scores.ravel(), repeated)))
     values = np.array([area(binary) for binary in scored.one_versus_rest()])
     if average is None:
         return values

@@ -247,10 +247,8 @@ class ConfusionMatrix:
         0.5
         """
         entry = count_metric(metric)
-        counts = (
-            self.class_counts() if entry.averages_classes else ConfusionMatrix(self._cells).class_counts()
-        )
-        return float(entry.formula(counts, pos_label, zero_division))
+        matrix = self if entry.averages_classes else ConfusionMatrix(self._cells)
+        return float(entry.formula(matrix.class_counts(), pos_label, zero_division))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the matrix as plain data.
@@ -408,12 +406,9 @@ def confusion_matrix(
 def _count_cells(pair: Encoded, weights: Floats | None) -> _Cells:
     size = len(pair.names)
     if weights is None and fits_table(pair):
-        cells = _cells_of(pair.names, pair_table(pair, None))
-    else:
-        cells = _merged(
-            pair.names, [_summed(true * size + pred, weight) for true, pred, weight in chunks(pair, weights)]
-        )
-    return _without_unused(cells)
+        return _without_unused(_cells_of(pair.names, pair_table(pair, None)))
+    parts = [_summed(true * size + pred, weight) for true, pred, weight in chunks(pair, weights)]
+    return _without_unused(_merged(pair.names, parts))
 
 
 def _without_unused(cells: _Cells) -> _Cells:

@@ -120,9 +120,8 @@ def pair_table(pair: Encoded, weights: Floats | None) -> Array:
 def _binary_table(true: Array, pred: Array) -> Array:
     positives = predicted = tp = 0
     for start in range(0, len(true), 4 * CHUNK):
-        is_true, is_predicted = (
-            side[start : start + 4 * CHUNK].astype(bool, copy=False) for side in (true, pred)
-        )
+        rows = slice(start, start + 4 * CHUNK)
+        is_true, is_predicted = true[rows].astype(bool, copy=False), pred[rows].astype(bool, copy=False)
         positives += int(np.count_nonzero(is_true))
         predicted += int(np.count_nonzero(is_predicted))
         tp += int(np.count_nonzero(is_true & is_predicted))

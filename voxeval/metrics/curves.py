@@ -145,9 +145,8 @@ def precision_recall_curve(
     """
     scored = read_scored(y_true, y_score, pos_label, labels, sample_weight)
     thresholds, tp, fp = _levels(scored, needs_negatives=False)
-    return PrecisionRecallCurve(
-        np.append(1, tp / (tp + fp))[::-1], np.append(0, tp / tp[-1])[::-1], thresholds[::-1]
-    )
+    precision, recall = np.append(1, tp / (tp + fp)), np.append(0, tp / tp[-1])
+    return PrecisionRecallCurve(precision[::-1], recall[::-1], thresholds[::-1])
 
 
 def det_curve(
@@ -188,9 +187,8 @@ def det_curve(
     counted = _levels(read_scored(y_true, y_score, pos_label, labels, sample_weight))
     false_alarms, hits = counted.rates()
     stretch = slice(np.count_nonzero(false_alarms == 0) - 1, np.count_nonzero(hits < 1) + 1)
-    return DetCurve(
-        *(column[stretch][::-1] for column in (false_alarms, 1 - hits, np.append(np.inf, counted.thresholds)))
-    )
+    thresholds = np.append(np.inf, counted.thresholds)
+    return DetCurve(*(column[stretch][::-1] for column in (false_alarms, 1 - hits, thresholds)))
 
 
 def _levels(scored: Scored, *, needs_negatives: bool = True) -> Levels:

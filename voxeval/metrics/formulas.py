@@ -135,9 +135,8 @@ def unweighted_average_recall(counts: Counts) -> Array:
 def fbeta_harmonic_macro(counts: Counts, beta: float, undefined: ZeroDivision) -> Array:
     macro_precision, macro_recall = (mean(divide(*ratio(counts), undefined)) for ratio in (precision, recall))
     # F of a precision P and a recall R is F of a class with P*R hits, P true and R predicted rows.
-    as_class = counts._replace(
-        tp=macro_precision * macro_recall, true=macro_precision, predicted=macro_recall
-    )
+    hits = macro_precision * macro_recall
+    as_class = counts._replace(tp=hits, true=macro_precision, predicted=macro_recall)
     return divide(*fbeta(beta)(as_class), 0.0)
 
 

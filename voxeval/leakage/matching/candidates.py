@@ -41,13 +41,10 @@ def alignments(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
     key = pair * (2 * frames.max() + 4 * _SLACK) + offset
     order = key.argsort(kind="stable")
     totals = np.append(0, (similarity[order].astype(np.float64) - 0.75).cumsum())
-    votes = (
-        totals[key[order].searchsorted(key + _SLACK, "right")] - totals[key[order].searchsorted(key - _SLACK)]
-    )
-
-    best, closest = (
-        _first_of_each(pair, np.lexsort(keys)) for keys in ((-similarity, -votes), (-similarity,))
-    )
+    ranked = key[order]
+    votes = totals[ranked.searchsorted(key + _SLACK, "right")] - totals[ranked.searchsorted(key - _SLACK)]
+    best = _first_of_each(pair, np.lexsort((-similarity, -votes)))
+    closest = _first_of_each(pair, np.lexsort((-similarity,)))
     by_clip = best[np.lexsort((-votes[best], a[best]))]
     ranks = ranks_within(a[by_clip])
     kept = by_clip[(votes[by_clip] >= np.where(ranks < 2, _LEAST_VOTE, _STRONG_VOTE)) & (ranks < 8)]
@@ -56,11 +53,10 @@ def alignments(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
     rows = np.concatenate([kept[np.argsort(-votes[kept], kind="stable")], sure])
     chosen: dict[tuple[int, int], list[Alignment]] = {}
     for first, second, lead, anchor in np.column_stack([a, b, offset, frames[query]])[rows].tolist():
-        new = (
-            Alignment(first, second, lead, anchor)
-            if first < second
-            else Alignment(second, first, -lead, anchor - lead)
-        )
+        if first < second:
+            new = Alignment(first, second, lead, anchor)
+        else:
+            new = Alignment(second, first, -lead, anchor - lead)
         known = chosen.setdefault(new[:2], [])
         if all(abs(new.offset - old.offset) > _SLACK for old in known):
             known.append(new)
@@ -77,11 +73,8 @@ def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
     spans = np.array([each.span for each in prints])
     a, b, similarity = nearest(np.stack([each.outline for each in prints]), joined, 2, 0.8, runtime)
     shorter, longer = np.minimum(spans[a], spans[b]), np.maximum(spans[a], spans[b])
-    likely = (
-        ((ranks_within(a) == 0) | (similarity >= 0.87))
-        & (longer < 1.6 * shorter)
-        & ((shorter >= _BRIEF) | (similarity >= 0.92))
-    )
-    return sorted(
-        {(min(pair), max(pair)) for pair in zip(a[likely].tolist(), b[likely].tolist(), strict=True)}
-    )
+    is_near = (ranks_within(a) == 0) | (similarity >= 0.87)
+    is_distinctive = (shorter >= _BRIEF) | (similarity >= 0.92)
+    likely = is_near & is_distinctive & (longer < 1.6 * shorter)
+    pairs = zip(a[likely].tolist(), b[likely].tolist(), strict=True)
+    return sorted({(min(pair), max(pair)) for pair in pairs})

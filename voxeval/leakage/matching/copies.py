@@ -46,9 +46,8 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
             _Clip(os.path.abspath(table.files[row]), starts[row], float(facts["seconds"][row]), number)
             for number, row in enumerate(rows)
         ]
-        stored = json.dumps(
-            _match(clips, [Fingerprint.unpack(packed[row]) for row in rows], runtime)
-        ).encode()
+        prints = [Fingerprint.unpack(packed[row]) for row in rows]
+        stored = json.dumps(_match(clips, prints, runtime)).encode()
         cache.write({key: stored})
     pairs = []
     for a, b, kind, strength, overlap in json.loads(stored):
@@ -98,15 +97,8 @@ def _same_waveforms(proposed: Sequence[tuple[_Clip, _Clip, int, int]]) -> list[P
         if found := same_waveform(first, second, offset * HOP - first_start + second_start):
             lead = (found.offset + first_start - second_start) / RATE
             begin, end = max(0, lead), min(a.seconds, b.seconds + lead)
-            pairs.append(
-                Pair(
-                    a.number,
-                    b.number,
-                    "same-waveform",
-                    found.strength,
-                    ((begin, end), (begin - lead, end - lead)),
-                )
-            )
+            overlap = (begin, end), (begin - lead, end - lead)
+            pairs.append(Pair(a.number, b.number, "same-waveform", found.strength, overlap))
     return pairs
 
 

@@ -38,10 +38,8 @@ class Fingerprint(NamedTuple):
 
     @classmethod
     def unpack(cls, packed: Array) -> "Fingerprint":
-        header, landmarks = (
-            packed[: _HEADER.itemsize].view(_HEADER)[0],
-            packed[_HEADER.itemsize :].view(_LANDMARK),
-        )
+        header = packed[: _HEADER.itemsize].view(_HEADER)[0]
+        landmarks = packed[_HEADER.itemsize :].view(_LANDMARK)
         return cls(landmarks["frame"], landmarks["patch"], float(header["span"]), header["outline"])
 
 
@@ -62,10 +60,8 @@ class Fingerprints:
             frames = frames[(frames >= lead) & (frames < lead + _STRETCH)]
             found.append(landmarks := np.zeros(len(frames), _LANDMARK))
             if len(frames):
-                landmarks["frame"], landmarks["patch"] = (
-                    frames + first - lead,
-                    _quantised(_patches(spectra, frames)),
-                )
+                landmarks["frame"] = frames + first - lead
+                landmarks["patch"] = _quantised(_patches(spectra, frames))
         if len(found) == 1 and len(frames):  # a longer clip has no outline
             centre, spread = extent(spectra)
             header["span"], header["outline"] = 4 * spread, _quantised(_outline(spectra, centre, spread))
@@ -73,9 +69,8 @@ class Fingerprints:
 
 
 def spectrogram(samples: Samples) -> Samples:
-    return np.concatenate(
-        [framing.magnitudes(block)[:, :BINS] for block in framing.frame_blocks(samples, WINDOW, HOP)]
-    )
+    blocks = framing.frame_blocks(samples, WINDOW, HOP)
+    return np.concatenate([framing.magnitudes(block)[:, :BINS] for block in blocks])
 
 
 def fine_structure(magnitudes: Array) -> tuple[Array, Array]:
@@ -116,22 +111,19 @@ def octave_bands(lowest: float, highest: float, per_octave: int) -> Samples:
 
 def _landmark_frames(magnitudes: Samples) -> Array:
     energy = gaussian_filter1d(np.vecdot(magnitudes[:, 20:200], magnitudes[:, 20:200]), 1.0)
-    loud = (
-        energy > maximum_filter1d(energy, 2 * _AROUND + 1) / 300 + 1e-9
-    )  # within 25 dB of the seconds around it
+    # Within 25 dB of the seconds around it.
+    loud = energy > maximum_filter1d(energy, 2 * _AROUND + 1) / 300 + 1e-9
     chosen = loud & (energy == maximum_filter1d(energy, 11))
-    chosen[::10] |= (loud & ~maximum_filter1d(chosen, 19))[
-        ::10
-    ]  # a long decay has no peak, but can be cut out
+    # A long decay has no peak, but can be cut out.
+    chosen[::10] |= (loud & ~maximum_filter1d(chosen, 19))[::10]
     if len(frames := np.flatnonzero(loud)) <= _SHORT:
         chosen[frames[:: max(2, len(frames) // 16)]] = True
     return np.flatnonzero(chosen)
 
 
 def _patches(magnitudes: Samples, frames: Array) -> Array:
-    fine, _ = fine_structure(
-        magnitudes.take(frames[:, None] + [-2, 2], axis=0, mode="clip")[..., _PATCH_BINS]
-    )
+    around = magnitudes.take(frames[:, None] + [-2, 2], axis=0, mode="clip")
+    fine, _ = fine_structure(around[..., _PATCH_BINS])
     patches: Array = (fine[..., ::2] + fine[..., 1::2]).reshape(len(frames), -1)
     return patches
 
@@ -143,9 +135,8 @@ def _outline(magnitudes: Samples, centre: float, spread: float) -> Array:
     # A shift along the bands only turns these phases, so measure each against the clip's own mean.
     cepstra = scipy.fft.rfft(steps, 64)[:, :_OUTLINE_TERMS]
     usual, power = cepstra.mean(axis=0), (np.abs(cepstra) ** 2).mean(axis=0) + 1e-24
-    cepstra *= (
-        usual.conj() / (np.abs(usual) + 0.5 * np.sqrt(power)) / power**0.25
-    )  # a weak mean has an unsure phase
+    # A weak mean has an unsure phase.
+    cepstra *= usual.conj() / (np.abs(usual) + 0.5 * np.sqrt(power)) / power**0.25
     course = np.hstack([cepstra.real, cepstra.imag])
     outline: Array = (course - gaussian_filter1d(course, _OUTLINE_STEPS / 8, axis=0)).ravel()
     return outline

@@ -24,11 +24,8 @@ class Neighbours(NamedTuple):
 
 def nearest(vectors: Array, owners: Array, count: int, at_least: float, runtime: Runtime) -> Neighbours:
     """Return up to ``count`` neighbours of each vector, none with the same owner."""
-    cells = (
-        _nearest_cells(vectors, runtime)
-        if len(vectors) > _EXACT_UP_TO
-        else np.zeros((len(vectors), 1), np.intp)
-    )
+    is_exact = len(vectors) <= _EXACT_UP_TO
+    cells = np.zeros((len(vectors), 1), np.intp) if is_exact else _nearest_cells(vectors, runtime)
     n_cells = int(cells.max()) + 1
     members, queries = _by_cell(cells[:, :1], n_cells), _by_cell(cells, n_cells)
 
@@ -46,9 +43,8 @@ def nearest(vectors: Array, owners: Array, count: int, at_least: float, runtime:
         if len(held)
         for part in np.array_split(asking, 1 + len(asking) * len(held) // _BLOCK)
     ]
-    query, found, similarity = map(
-        np.concatenate, zip(*runtime.map(search, tasks, "Comparing clips"), strict=True)
-    )
+    parts = runtime.map(search, tasks, "Comparing clips")
+    query, found, similarity = map(np.concatenate, zip(*parts, strict=True))
     order = np.lexsort((-similarity, query))
     kept = order[ranks_within(query[order]) < count]
     return Neighbours(query[kept], found[kept], similarity[kept])
@@ -80,9 +76,8 @@ def _nearest_cells(vectors: Array, runtime: Runtime) -> Array:
 
     def cells_of(chosen: Array, count: int) -> Array:
         blocks = np.array_split(chosen, 1 + len(chosen) * n_cells * 4 // _BLOCK)
-        return np.concatenate(
-            list(runtime.map(lambda block: _best(_unit(block) @ centres.T, count)[0], blocks, "Indexing"))
-        )
+        parts = runtime.map(lambda block: _best(_unit(block) @ centres.T, count)[0], blocks, "Indexing")
+        return np.concatenate(list(parts))
 
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: 32 * n_cells]]
     centres = _unit(sample[:n_cells])
@@ -94,6 +89,5 @@ def _nearest_cells(vectors: Array, runtime: Runtime) -> Array:
 
 def _by_cell(cells: Array, n_cells: int) -> list[Array]:
     flat = cells.ravel()
-    return np.split(
-        flat.argsort(kind="stable") // cells.shape[1], np.bincount(flat, minlength=n_cells).cumsum()[:-1]
-    )
+    ends = np.bincount(flat, minlength=n_cells).cumsum()
+    return np.split(flat.argsort(kind="stable") // cells.shape[1], ends[:-1])

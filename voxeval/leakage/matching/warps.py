@@ -75,10 +75,8 @@ def warped_copy(a: Texture, b: Texture) -> Warp | None:
                     break
     if best < needed or _variety(original) < _LEAST_VARIETY:
         return None
-    if (
-        max(_cosine(original[lag:], original[:-lag]) for lag in range(5, 11)) > best / 2
-    ):  # it repeats, as a buzz does
-        return None
+    if max(_cosine(original[lag:], original[:-lag]) for lag in range(5, 11)) > best / 2:
+        return None  # it repeats, as a buzz does
     shift, centre, pace = guess.tolist()
     ends = (centre + times[[0, -1]] * pace).clip(0, len(b.fine) - 1)
     return Warp(_kind(2 ** (shift / _PER_OCTAVE), pace), best, (frames[0], frames[-1]), (ends[0], ends[1]))
@@ -90,19 +88,15 @@ def _rough_warp(a: Array, times: Array, b: Texture, pace: float) -> Array:
     products = a.T @ rows_at(b.coarse, b.centre + times * pace)
     shift = max(range(-_MOST_SHIFT, _MOST_SHIFT + 1), key=products.trace)
     below, top, above = (products.trace(shift + step) for step in (-1, 0, 1))
-    between = np.clip(
-        (above - below) / (2 * (2 * top - above - below) + 1e-20), -0.5, 0.5
-    )  # a parabola's vertex
+    vertex = (above - below) / (2 * (2 * top - above - below) + 1e-20)  # of a parabola through the three
+    between = np.clip(vertex, -0.5, 0.5)
     low, high = max(0, -shift), min(width, width - shift)
     similarities = a[:, low:high] @ b.coarse[:, low + shift : high + shift].T
-    centres, paces = (
-        b.centre + np.arange(-14, 15),
-        pace * np.linspace(0.88, 1.12, min(49, 5 + len(times) // 6)),
-    )
+    centres = b.centre + np.arange(-14, 15)
+    paces = pace * np.linspace(0.88, 1.12, min(49, 5 + len(times) // 6))
     partners = np.rint(b.centre + paces[:, None] * times).astype(np.intp) + np.arange(-14, 15)[:, None, None]
-    totals = similarities.take(
-        partners.clip(0, len(b.coarse) - 1) + np.arange(len(times)) * len(b.coarse)
-    ).sum(axis=-1)
+    cells = partners.clip(0, len(b.coarse) - 1) + np.arange(len(times)) * len(b.coarse)
+    totals = similarities.take(cells).sum(axis=-1)
     row, column = np.unravel_index(totals.argmax(), totals.shape)
     return np.array([shift + between, centres[row], paces[column]])
 
