@@ -64,12 +64,19 @@ class Runtime:
         )
 
     def map_items(
-        self, work: Callable[[Sequence[Item]], list[Output]], items: Sequence[Item], doing: str
+        self,
+        work: Callable[[Sequence[Item]], list[Output]],
+        items: Sequence[Item],
+        doing: str,
+        weight: int = 1,
     ) -> Iterator[Output]:
-        """Work through small items in batches. Very many go to processes, as Python's lock holds threads up."""
+        """Work through small items in batches, each of which takes about ``weight`` times as long as a clip.
+
+        Very many go to processes, as Python's lock holds threads up.
+        """
         size = min(_LARGEST_BATCH, 1 + len(items) // 32)
         batches = [items[start : start + size] for start in range(0, len(items), size)]
-        for results in self.map(work, batches, doing, processes=self._wants_processes(len(items))):
+        for results in self.map(work, batches, doing, processes=self._wants_processes(weight * len(items))):
             yield from results
 
     def map(

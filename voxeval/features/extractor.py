@@ -1,6 +1,7 @@
 """What a feature set is: a frozen dataclass of its own settings, which turns one clip into numbers."""
 
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -66,7 +67,7 @@ class Extractor:
         """The family of each column, for summing importances."""
         return [prefix.replace("_", " ") for prefix, count in self.columns.items() for _ in range(count)]
 
-    @property
+    @cached_property
     def key(self) -> str | None:
         return self.version and f"{self.version} {asdict(self)}"
 

@@ -15,7 +15,7 @@ from voxeval.audio.decoding import Samples
 from voxeval.errors import InputError
 
 DELTA_WIDTH = 9
-_BLOCK = 512  # frames: keeps the spectra in the processor's cache, and an hour of audio in little memory
+_BLOCK = 256  # frames: keeps the spectra in the processor's cache, and an hour of audio in little memory
 _OFFSETS = np.arange(DELTA_WIDTH) - DELTA_WIDTH // 2
 # The slope of a line, and the curvature of a parabola, fitted to each window by least squares.
 _DELTA_FILTERS = np.array(

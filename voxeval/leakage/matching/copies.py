@@ -70,7 +70,9 @@ def _match(clips: list[_Clip], prints: list[Fingerprint], runtime: Runtime) -> l
             proposed = [each for each in propose(prints, joined, runtime.local) if each not in tried]
             tried.update(proposed)
             jobs: list[Any] = [(clips[a], clips[b], *rest) for a, b, *rest in proposed]
-            found = sorted(runtime.map_items(confirm, jobs, "Listening"), key=lambda pair: pair.strength)
+            found = sorted(
+                runtime.map_items(confirm, jobs, "Listening", weight=3), key=lambda pair: pair.strength
+            )
             pairs |= {pair[:2]: pair for pair in found}
             if not found or np.bincount(components(len(clips), [edges_of(pairs.values())])).max() < 3:
                 break
