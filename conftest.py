@@ -119,6 +119,8 @@ def _registries():
 
     with patch.dict(features._registered), patch.dict(metrics._registered):
         yield
+    features._files.clear()
+    metrics._files.clear()
 
 
 @pytest.hookimpl(wrapper=True)

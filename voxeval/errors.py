@@ -1,5 +1,6 @@
 """The one error that voxeval raises for unusable input, and helpers to word it."""
 
+import os
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -96,3 +97,12 @@ def refuse_unknown(kind: str, names: Iterable[object], known: Collection[object]
     for name in names:
         if name not in known:
             raise InputError(f"{place}: {unknown(kind, name, known)}".removeprefix(": "))
+
+
+def check_registration(name: str, function: object, files: dict[str, str]) -> None:
+    """Refuse a name that another file has registered, as two teams' conftest.py might. ``files`` remembers them."""
+    file = getattr(getattr(function, "__code__", None), "co_filename", "")
+    if os.path.isfile(file) and files.setdefault(name, file) != file:
+        raise InputError(
+            f"{name} is already registered, by {files[name]}. Give the one in {file} another name."
+        )

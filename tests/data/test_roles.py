@@ -47,7 +47,7 @@ def test_values_in_place_of_names(frame):
     features = frame[["f_a", "f_b", "f_c"]]
     for data, label, group in (
         (features, frame.mood, frame.actor),
-        (features.to_numpy(), frame.mood.tolist(), frame.actor.to_numpy()),
+        (features.to_numpy(), frame.mood.tolist(), [f"s{each}" for each in frame.actor]),
         (frame.drop(columns=["hint", "site"]), frame.mood, frame.actor),
     ):
         result = evaluate(data, label=label, group=group, models="knn")

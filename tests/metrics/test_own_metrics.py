@@ -54,3 +54,10 @@ def test_a_value_outside_the_bounds_and_a_built_in_name_are_refused():
         score(predictions(), metrics="percent")
     with pytest.raises(InputError, match="built-in"):
         metrics.register("accuracy", max)
+
+
+def test_two_files_cannot_register_one_name():
+    metrics.register("mine", lambda true, guess: 0.5)
+    metrics.register("mine", lambda true, guess: 0.6)
+    with pytest.raises(InputError, match="already registered"):
+        metrics.register("mine", metrics.accuracy)

@@ -1,5 +1,6 @@
 """A user's own model, loaded and called alike by evaluate and by the gate."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from sklearn.frozen import FrozenEstimator
+from sklearn.svm import SVC
 
 from voxeval import InputError, evaluate, testing
 
@@ -137,6 +140,11 @@ def test_models_whose_names_look_alike_get_a_file_each(features, tmp_path):
         ("def predict(table):\n    import helper\n    return helper.predict(table)", "helper.py"),
         ("from src.helper import predict", "src/helper.py"),
         ("import sys\nsys.path.append(__file__[:-8] + 'lib')\nfrom helper import predict", "lib/helper.py"),
+        pytest.param(
+            "import helper, joblib\ndef predict(rows): return joblib.Parallel(2)([joblib.delayed(helper.predict)(rows)])[0]",
+            "helper.py",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_two_gates_share_neither_their_model_nor_its_siblings(pytester, features, broken, model, sibling):
@@ -159,3 +167,28 @@ def test_a_module_of_the_same_name_that_is_already_loaded_is_neither_used_nor_lo
     monkeypatch.setitem(sys.modules, "mine", other)
     assert scores(evaluate(features, models="mine:by_features")) == [1]
     assert sys.modules["mine"] is other
+
+
+def test_a_module_that_a_test_loaded_from_another_subfolder_is_not_used(features, tmp_path, monkeypatch):
+    Path("src").mkdir()
+    Path("src/util.py").write_text("from mine import by_features")
+    Path("net.py").write_text("import sys; sys.path.insert(0, 'src'); from util import by_features")
+    other = type(sys)("util")
+    other.__file__, other.by_features = "/elsewhere/util.py", lambda table: ["a"] * len(table)
+    monkeypatch.setitem(sys.modules, "util", other)
+    assert scores(evaluate(features, models="net:by_features")) == [1]
+
+
+def test_a_frozen_estimator_is_not_called_cross_validated(features):
+    frozen = FrozenEstimator(SVC().fit(features[list("xyz")], features.label))
+    assert evaluate(features, models={"frozen": frozen}).settings.training.pretrained == ("frozen",)
+
+
+def test_a_class_or_a_factory_from_python(features):
+    assert scores(evaluate(features, models={"class": SVC, "factory": lambda: SVC(C=2)})) == [1, 1]
+
+
+def test_what_a_model_prints_stays_out_of_the_json(features, cli):
+    Path("loud.py").write_text("print('loading'); from mine import by_features")
+    features.to_csv("f.csv", index=False)
+    assert json.loads(cli("evaluate", "f.csv", "--model", "loud:by_features", "--json")[1])["n_clips"] == 120

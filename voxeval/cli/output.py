@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,7 +29,8 @@ def command(*groups: Flags) -> Callable[[Callable[..., Shown]], Callable[..., No
         ) -> None:
             if report is not None:
                 check_report_file(report)
-            result, view = job(**{name: value for name, value in values.items() if value is not None})
+            with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
+                result, view = job(**{name: value for name, value in values.items() if value is not None})
             if report is not None:
                 voxeval.write_report(result, report, audio=report_audio)
             if json:

@@ -65,7 +65,7 @@ def load(
     is_loaded = isinstance(source, Table) and kind in (None, source.kind)
     if isinstance(source, Table) and is_loaded and not options and ("label" in source or not labelled):
         return source
-    table = source if isinstance(source, Table) else _read(source, options)
+    table = _read(source, options)
     table = replace(
         table,
         task=TASKS[options.get("task") or table.task.name],
@@ -174,7 +174,9 @@ def _checked_options(options: TableOptions) -> TableOptions:
     return cast(TableOptions, given)
 
 
-def _read(source: str | os.PathLike[str] | pd.DataFrame, options: TableOptions) -> Table:
+def _read(source: Source, options: TableOptions) -> Table:
+    if isinstance(source, Table):
+        return source
     if not isinstance(source, str | os.PathLike):
         if not isinstance(source, pd.DataFrame) and hasattr(source, "to_pandas"):
             source = source.to_pandas()
@@ -203,13 +205,18 @@ def _is_names(given: object) -> bool:
     )
 
 
+def _is_values(given: Any, role: str, table: Table) -> bool:
+    """Only ``group`` can name several columns."""
+    if role != "group" or not _is_names(given):
+        return not isinstance(given, str)
+    return len(listed(given)) == len(table) > 1 and not all(name in table for name in given)
+
+
 def _with_columns(source: Source, table: Table, options: TableOptions) -> tuple[Table, TableOptions]:
     """Add the columns that the options bring. The options come back with names in place of any values."""
     named: dict[str, Any] = dict(options)
     for role in _ROLES:
-        if role in named and not (
-            _is_names(named[role]) if role == "group" else isinstance(named[role], str)
-        ):
+        if role in named and _is_values(named[role], role, table):
             if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
                 check_rows(source, named[role], role, "data")
             table, named[role] = roles.with_values(table, role, named[role])

@@ -80,4 +80,9 @@ class Extractor:
 
     def __call__(self, audio: Audio) -> Samples:
         samples = audio.at(self.sample_rate).copy()  # other stages read the same samples
-        return np.asarray(self.extract(samples), np.float32).ravel()
+        values = np.asarray(self.extract(samples))
+        if values.dtype.kind not in "biuf":
+            raise InputError(
+                f"The feature set {self.features} returned {values!s:.60}. Return a list of numbers."
+            )
+        return values.astype(np.float32).ravel()

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from voxeval.audio.decoding import Samples
-from voxeval.errors import InputError, refuse_unknown
+from voxeval.errors import InputError, check_registration, refuse_unknown
 from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor
 from voxeval.features.log_mel import Bands, BandsAndFrames, Frames
@@ -22,6 +22,7 @@ _BUILT_IN: dict[str, type[Extractor]] = {
     "bag-of-features": BagFrames,
 }
 _registered = dict(_BUILT_IN)
+_files: dict[str, str] = {}
 REGISTRY: Mapping[str, type[Extractor]] = MappingProxyType(_registered)
 
 
@@ -31,7 +32,7 @@ def register(name: str, extractor: type[Extractor] | Callable[[Samples, int], An
     Parameters
     ----------
     name : str
-        Not that of a built-in set. Registering a name again replaces its extractor.
+        Not that of a built-in set. Registering it again replaces the extractor, unless that is another file's.
     extractor : callable or subclass of Extractor
         A function takes a clip's mono samples and their rate, and returns as many numbers for each clip.
         Its values are not cached. A subclass may also have settings of its own, and be cached.
@@ -44,6 +45,7 @@ def register(name: str, extractor: type[Extractor] | Callable[[Samples, int], An
     """
     if name in _BUILT_IN:
         raise InputError(f"{name} is a built-in feature set. Give yours another name.")
+    check_registration(name, getattr(extractor, "extract", extractor), _files)
     if isinstance(extractor, type):
         _registered[name] = extractor
         return

@@ -11,8 +11,9 @@ from voxeval.errors import InputError
 from voxeval.gate.config import TRAINING_KEYS, Gate
 from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import side_columns
-from voxeval.models.adapter import input_of, load_model, needs_training, predicted_by
+from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.importing import own_modules
+from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime
 from voxeval.scoring.results import Evaluation

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from voxeval.errors import InputError, refuse_unknown
+from voxeval.errors import InputError, check_registration, refuse_unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array, Floats
@@ -118,6 +118,7 @@ BUILT_IN: Mapping[str, CountMetric | RankMetric | LossMetric] = MappingProxyType
 
 
 _registered: dict[str, Metric] = dict(BUILT_IN)
+_files: dict[str, str] = {}
 REGISTRY: Mapping[str, Metric] = MappingProxyType(_registered)
 
 
@@ -134,7 +135,7 @@ def register(
     Parameters
     ----------
     name : str
-        Not that of a built-in metric. Registering a name again replaces its function.
+        Not that of a built-in metric. Registering it again replaces the function, unless that is another file's.
     function : callable
         Takes arrays of the true and the predicted labels, and returns a number. A table's labels come as
         integers if all of them are, and else as text.
@@ -155,6 +156,7 @@ def register(
     """
     if name in BUILT_IN:
         raise InputError(f"{name} is a built-in metric. Give yours another name.")
+    check_registration(name, function, _files)
 
     def checked(y_true: Array, output: Array) -> float:
         if (value := float(function(y_true, output))) < bounds[0] - 1e-9 or value > bounds[1] + 1e-9:

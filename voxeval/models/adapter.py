@@ -1,13 +1,11 @@
-"""Load and call a user's own model, for ``evaluate`` and the gate alike.
+"""Call a user's own model, for ``evaluate`` and the gate alike.
 
 A model is a scikit-learn estimator, or a function of paths, of features or of one clip's samples.
 """
 
-import inspect
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from inspect import Parameter
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -17,10 +15,10 @@ import pandas as pd
 
 from voxeval.data.loading import load
 from voxeval.data.table import Stretch, Table
-from voxeval.errors import InputError, option, refuse_unknown
+from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import Array
-from voxeval.models.importing import failing_as, find
-from voxeval.models.specs import configured, parse_model
+from voxeval.models.importing import failing_as
+from voxeval.models.own import is_estimator, parameters_of
 from voxeval.tasks.base import SCORE_PREFIX, score_columns
 
 _PATHS = ("paths", "files", "filenames", "wavs")
@@ -28,52 +26,11 @@ _SAMPLES = ("samples", "waveform", "signal")
 _RATES = ("sample_rate", "sampling_rate", "sr", "rate", "fs")
 
 
-def load_model(spec: str) -> Any:
-    """Import ``module:name(settings)``. A class, or a function that needs no argument, makes the model."""
-    name, settings = parse_model(spec)
-    with failing_as(name):
-        model = find(name)
-        if inspect.isclass(model) or (inspect.isfunction(model) and _is_factory(model, settings)):
-            own = {} if is_estimator(model) else _taken_by(model, settings)
-            model, settings = model(**own), {key: settings[key] for key in settings if key not in own}
-        if is_estimator(model):
-            from sklearn.base import clone
-
-            return configured(clone(model), name, settings) if settings else model
-    if not (hasattr(model, "predict") or callable(model)):
-        raise InputError(
-            f"{name} is a {type(model).__name__}. Name a scikit-learn estimator or a predict function."
-        )
-    if not settings:
-        return model
-    predict = getattr(model, "predict", model)
-    if strange := settings.keys() - _taken_by(predict, settings):
-        refuse_unknown("setting", sorted(strange), list(_parameters(predict))[1:], name)
-    return partial(predict, **settings)
-
-
-def is_estimator(model: Any) -> bool:
-    return hasattr(model, "get_params") and hasattr(model, "fit")
-
-
-def needs_training(model: Any) -> bool:
-    if not is_estimator(model):
-        return False
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils.validation import check_is_fitted
-
-    try:
-        check_is_fitted(model)
-    except NotFittedError:
-        return True
-    return False
-
-
 def input_of(model: Any, has_features: bool) -> Literal["features", "paths", "samples"]:
     """Tell from its parameters' names what a function takes. Where they do not say, features if there are any."""
     if is_estimator(model) or hasattr(model, "classes_"):
         return "features"
-    parameters = _parameters(getattr(model, "predict", model))
+    parameters = parameters_of(getattr(model, "predict", model))
     first, rate = next(iter(parameters), ""), _rate_parameter(model)
     if first in _PATHS:
         return "paths"
@@ -145,29 +102,9 @@ def _decoded(clip: Stretch, rate: int | None) -> tuple[Array, int]:
     return audio.at(rate or NATIVE), rate or audio.rate
 
 
-def _parameters(function: Any) -> Mapping[str, Parameter]:
-    try:
-        return inspect.signature(function).parameters
-    except ValueError:  # a compiled function may have none to show
-        return {}
-
-
 def _rate_parameter(model: Any) -> Parameter | None:
-    parameters = list(_parameters(getattr(model, "predict", model)).values())
+    parameters = list(parameters_of(getattr(model, "predict", model)).values())
     return next((each for each in parameters[1:] if each.name in _RATES), None)
-
-
-def _taken_by(function: Any, settings: Mapping[str, Any]) -> dict[str, Any]:
-    parameters = _parameters(function)
-    takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
-    return {key: value for key, value in settings.items() if takes_any or key in parameters}
-
-
-def _is_factory(function: Any, settings: Mapping[str, Any]) -> bool:
-    return all(
-        each.default is not Parameter.empty or name in settings or each.kind is Parameter.VAR_KEYWORD
-        for name, each in _parameters(function).items()
-    )
 
 
 def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
@@ -180,6 +117,8 @@ def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
                 f"{name} returned the shape {output['prediction'].shape} for {n_rows:,} clips. Return one label "
                 f"a clip, or a data frame with 'prediction' and '{SCORE_PREFIX}<class>' columns."
             )
+    if isinstance(output, dict) and "prediction" not in output:
+        output = pd.Series(output).to_frame("prediction")  # a label for each path
     columns = pd.DataFrame(output)
     if len(columns) != n_rows:
         raise InputError(

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import multiprocessing
 import os
 import sys
 from collections.abc import Collection, Iterator
@@ -25,6 +26,7 @@ def own_modules(folder: Path) -> Iterator[None]:
     home, path_before = str(folder.resolve()), list(sys.path)
     hidden = _unload({name for name in _top_level_names() if _is_shadowed(name, home)})
     loaded_before = _top_level_names()
+    _stop_joblibs_workers()
     sys.path.insert(0, home)
     importlib.invalidate_caches()
     try:
@@ -35,6 +37,13 @@ def own_modules(folder: Path) -> Iterator[None]:
         _unload({name for name in _top_level_names() - loaded_before if _folders_of(name) & own})
         sys.modules.update(hidden)
         sys.path[:] = path_before
+        _stop_joblibs_workers()
+
+
+def _stop_joblibs_workers() -> None:
+    """A model may use them, and they would keep one team's modules for the next."""
+    if (loky := sys.modules.get("joblib.externals.loky")) and multiprocessing.active_children():
+        loky.get_reusable_executor().shutdown()
 
 
 def _top_level_names() -> set[str]:
@@ -49,13 +58,21 @@ def _folders_of(name: str) -> set[str]:
 
 
 def _is_shadowed(name: str, home: str) -> bool:
-    if name in sys.stdlib_module_names or name in ("__main__", "voxeval"):
+    """Tell whether a loaded module of this name could be mistaken for one of the team's own."""
+    folders = _folders_of(name)
+    if name in sys.stdlib_module_names or name in ("__main__", "voxeval") or home in folders:
         return False
-    spec = PathFinder.find_spec(name, [home])
-    if spec is None or home in _folders_of(name):
+    if (spec := PathFinder.find_spec(name, [home])) is not None:
+        # As in Python itself, a plain folder does not take the place of a package.
+        return spec.origin is not None or getattr(sys.modules[name], "__file__", None) is None
+    if not folders or any(folder.endswith("-packages") for folder in folders):
         return False
-    # As in Python itself, a plain folder does not take the place of a package.
-    return spec.origin is not None or getattr(sys.modules[name], "__file__", None) is None
+    deeper = (f"{above}{name}{ending}" for above in ("*/", "*/*/") for ending in (".py", "/__init__.py"))
+    return any(
+        str(file) != getattr(sys.modules[name], "__file__", None)
+        for pattern in deeper
+        for file in Path(home).glob(pattern)
+    )
 
 
 def _unload(names: Collection[str]) -> dict[str, Any]:

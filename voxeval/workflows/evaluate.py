@@ -23,11 +23,12 @@ from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, worst_first
 from voxeval.leakage.gaps import audio_gaps
-from voxeval.models.adapter import input_of, is_estimator, load_model, predicted_by
+from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.builtin import DEFAULT_MODELS, built_in, warn_of_a_long_wait
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
 from voxeval.models.importing import own_modules
+from voxeval.models.own import can_be_retrained, load_model, made
 from voxeval.models.specs import is_own
 from voxeval.models.transformers import transformer_for
 from voxeval.runtime import Runtime
@@ -122,15 +123,19 @@ def evaluate(
         column_named(source, column)
 
     with _models(DEFAULT_MODELS if models is None else models, balanced, tune, seed) as named:
-        estimators = {name: model for name, model in named.items() if is_estimator(model)}
+        estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
         warn_of_a_long_wait(estimators, len(source))
         if out is not None:
             check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(named).values()], source.read_from)
+        if not estimators and (reduce is not None or importance):
+            raise InputError(
+                "Every model here came trained, so reduce and importance have no effect. Leave them out."
+            )
         has_features = features is not None or bool(source.features)
         if any(input_of(model, has_features) == "features" for model in named.values()):
             prepared = with_features(source, features, runtime, audio_match, in_folds=named == estimators)
-        elif features is not None or reduce is not None or importance:
-            raise InputError("No model here takes features. Leave features, reduce and importance out.")
+        elif features is not None:
+            raise InputError("No model here takes features. Leave the feature settings out.")
         else:
             prepared = prepare(source, runtime, audio_match)
         table, order = prepared.table, prepared.table.canonical_order()
@@ -222,7 +227,7 @@ def _models(
             "Balancing and tuning apply to the built-in models. Set up your own estimator to do that."
         )
     if isinstance(models, Mapping):
-        yield dict(models)
+        yield {name: made(model, name, {}) for name, model in models.items()}
         return
     with own_modules(Path()) if has_own else nullcontext():
         yield {
@@ -242,7 +247,8 @@ def _unseen_training(model: str) -> Finding:
 
 def _as_json(given: Any) -> Any:
     """Columns of values are named, not copied into the result."""
-    return f"<{type(given).__name__}>" if hasattr(given, "shape") and given.shape else given
+    is_long = isinstance(given, list | tuple) and len(given) > 50
+    return f"<{type(given).__name__}>" if is_long or getattr(given, "shape", ()) else given
 
 
 def _inputs(table: Table, extractor: Extractor, reduce: str | None) -> Inputs:
@@ -250,7 +256,9 @@ def _inputs(table: Table, extractor: Extractor, reduce: str | None) -> Inputs:
         return Inputs(
             extractor.features, extractor.n_codewords, extractor.sample_rate, reduce, asdict(extractor)
         )
-    made: dict[str, Any] = (
+    stored: dict[str, Any] = (
         stored_settings(table) if SETTINGS_COLUMN in table else {"columns": list(table.features)}
     )
-    return Inputs(made.get("features", "table"), len(table.features), made.get("sample_rate"), reduce, made)
+    return Inputs(
+        stored.get("features", "table"), len(table.features), stored.get("sample_rate"), reduce, stored
+    )

@@ -123,6 +123,7 @@ def importance(result: Evaluation, *, model: str | None = None) -> Figure:
         values = [getattr(family, measure) for family in families.values()]
         axes.bar_label(axes.barh(range(len(values)), values, color=colours), fmt="%.3f", padding=3)
         axes.set(xlabel=_MEASURES[measure], xmargin=0.45)
+        axes.locator_params("x", nbins=4)
         name_rows(axes, [f"{literal(family)} ({len(profiles[family])})" for family in families])
     if len(heights) > 1:
         panels = rows[1].subgridspec(1, len(families)).subplots(sharey=True, squeeze=False)[0]
