@@ -20,6 +20,7 @@ predictions = "validation.csv"
 train = "train.csv"
 min = { accuracy = 0.6, f1_macro = 0.6, roc_auc = 0.6 }
 baseline = "baseline.json"
+audio_match = false
 classes."*".min = { recall = 0.5 }
 slices.sex.max_gap = { accuracy = 0.1 }
 slices.speaker.min = { accuracy = 0.5 }
@@ -44,7 +45,7 @@ def write(folder, rows=100_000):
 def judge(folder, update=False):
     gate = read_gates(folder / "voxeval.toml")["large"]
     subject = Subject(gate, update=update)
-    assert "failed" not in [rule.judge(subject).outcome for rule in rules_of(gate)]
+    assert "failed" not in [rule.judge(subject).outcome for rule in rules_of(subject)]
 
 
 def run_pytest(folder, *arguments):

@@ -21,8 +21,8 @@ from .findings import Finding as Finding
 from .findings import FindingsError as FindingsError
 from .findings import Place as Place
 from .findings import Result as Result
-from .gate.starter import Starter as Starter
-from .gate.starter import init as init
+from .gate.starter.command import Starter as Starter
+from .gate.starter.command import init as init
 from .leakage.results import Leakage as Leakage
 from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC

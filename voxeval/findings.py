@@ -9,6 +9,20 @@ from voxeval.errors import InputError
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
+# The findings that a user may accept. Input that cannot be read is not among them.
+ACCEPTABLE = (
+    *("shared-group", "shared-speaker", "shared-file", "shared-name", "shared-audio", "shared-features"),
+    *("overlapping-segments", "duplicate-audio", "conflicting-labels", "conflicting-groups"),
+    *("label-giveaway", "label-copy", "format-predicts-label", "columns-set-aside"),
+    *("nothing-checked", "groups-not-checked", "paths-not-checked", "features-not-checked"),
+    *("audio-not-checked", "leakage-not-checked"),
+    *("truncated-audio", "segment-past-end", "inconsistent-header", "silent-audio", "channels-cancel"),
+    *("clips-skipped", "cache-unavailable", "fewer-folds", "share-missed"),
+    *("class-not-in-training", "class-missing-from-part", "repeated-rows", "scored-on-train"),
+    *("scores-contradict", "unknown-class", "no-better-than-null"),
+    *("limit-missed", "too-few-clips", "regression", "too-few-to-tell", "validation-set-changed"),
+)
+
 
 @dataclass(frozen=True)
 class Place:
@@ -71,7 +85,7 @@ class Finding:
     @property
     def is_gap(self) -> bool:
         """Whether it tells of something that was not checked, rather than of a fault."""
-        return self.code.endswith(("not-checked", "not-analysed", "not-judged"))
+        return self.code.endswith(("not-checked", "nothing-checked", "not-analysed", "not-judged"))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the finding as JSON values, with the place's fields at the top level."""
@@ -128,3 +142,17 @@ def errors_in(findings: Iterable[Finding]) -> list[Finding]:
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """Order findings by severity, keeping their order within each."""
     return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+
+def accepting(findings: Iterable[Finding], reasons: Mapping[str, str]) -> tuple[Finding, ...]:
+    """Turn the findings whose codes the user has accepted into notes that give the reason. Worst first."""
+
+    def accepted(finding: Finding) -> Finding:
+        reason = reasons[finding.code]
+        message, evidence = f"{finding.message} Accepted: {reason}", {**finding.evidence, "accepted": reason}
+        return Finding(finding.code, "info", message, "", finding.place, evidence)
+
+    return worst_first(
+        accepted(each) if each.code in reasons and "accepted" not in each.evidence else each
+        for each in findings
+    )

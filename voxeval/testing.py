@@ -1,11 +1,17 @@
 """Assertions that run the gate's rules on arrays and data frames, for use in your own tests."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from voxeval.data.loading import Source
 from voxeval.gate.asserting import raise_failures, verdicts_of
+from voxeval.gate.config import read_gates
+from voxeval.gate.plugin import GATE_FILE
+from voxeval.gate.rules import rules_of
+from voxeval.gate.subject import Subject
 from voxeval.metrics.inputs import Column, check_rows, read_numbers
 from voxeval.metrics.labels import compact, read_flat_labels, read_pair
 from voxeval.tasks.base import SCORE_PREFIX
@@ -15,6 +21,7 @@ __all__ = [
     "assert_gate",
     "assert_no_leakage",
     "assert_scores",
+    "gate_test",
     "predictions_table",
 ]
 
@@ -145,16 +152,54 @@ def assert_no_leakage(train: Source, validation: Source, **keys: Any) -> None:
     Parameters
     ----------
     train, validation : path, data frame or Table
-        Neither needs labels.
+        Neither needs labels. If either has paths, the audio must be found, unless ``audio_match=False``.
     **keys
         A gate's keys, such as ``group``.
 
     Examples
     --------
     >>> train, validation = pd.DataFrame({"speaker": ["ann"]}), pd.DataFrame({"speaker": ["bo"]})
-    >>> assert_no_leakage(train, validation, audio_match=False)
+    >>> assert_no_leakage(train, validation)
     """
     __tracebackhide__ = True
     raise_failures(
         verdicts_of({"predictions": validation, "train": train, **keys}, kinds=["leakage"], scored=False)
     )
+
+
+def gate_test(test_file: str, gates: str) -> Callable[[], None]:
+    """Make a test that runs a ``voxeval.toml`` from a folder where pytest would not meet that file.
+
+    Each rule is still a test of its own, and runs once if pytest does meet the file too.
+
+    Parameters
+    ----------
+    test_file : str
+        The test module's ``__file__``.
+    gates : str
+        The path of the ``voxeval.toml``, from the test module's folder.
+
+    Returns
+    -------
+    callable
+        Assign it to a name that starts with ``test_``.
+
+    Examples
+    --------
+    >>> test_model_gate = gate_test("tests/test_model_gate.py", "../voxeval.toml")
+    """
+    file = Path(test_file).parent.joinpath(gates).resolve()
+
+    def test() -> None:  # runs only where the plugin is not loaded
+        __tracebackhide__ = True
+        subjects = {name: Subject(gate, file.parent) for name, gate in read_gates(file).items()}
+        raise_failures(
+            {
+                f"{name}: {rule.name}": rule.judge(each)
+                for name, each in subjects.items()
+                for rule in rules_of(each)
+            }
+        )
+
+    setattr(test, GATE_FILE, file)
+    return test

@@ -1,14 +1,16 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
-from regression_rates import failure_rate
+from regression_rates import KINDS, World, class_lost, failure_rate, five_points, speakers_lost
 from teams import predictions
 
 from voxeval.gate.baselines import read_baseline
 
 GATE = '[gates.g]\npredictions = "out/validation.csv"\nleakage = false\nbaseline = "kept/b.json"\n'
 RULE = {"no-regression-accuracy"}
+ALL = {*RULE, "no-regression-classes", "no-regression-groups"}
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def accepted(project, pytester):
 
 def test_a_missing_baseline_fails_and_is_not_written(project, pytester):
     failed, result = project(gate=GATE)
-    assert failed == RULE
+    assert failed == ALL
     assert "--voxeval-update" in result.stdout.str()
     assert not (pytester.path / "kept").exists()
 
@@ -46,7 +48,7 @@ def test_lower_is_better_and_scores_are_kept_when_needed(project):
 
     project("--voxeval-update", gate=gate, validation=scored(predictions()))
     assert project(gate=gate, validation=scored(predictions(0.95)))[1].ret == 0
-    assert project(gate=gate, validation=scored(predictions(0.6)))[0] == {
+    assert project(gate=gate, validation=scored(predictions(0.6)))[0] >= {
         "no-regression-error_rate",
         "no-regression-roc_auc",
     }
@@ -62,20 +64,46 @@ def test_lower_is_better_and_scores_are_kept_when_needed(project):
 )
 def test_a_changed_validation_set_is_reported_as_that(project, accepted, change, told):
     failed, result = project(gate=GATE, validation=change(predictions()))
-    assert failed == RULE
+    assert failed == ALL
     assert "validation set changed" in result.stdout.str()
     assert told in result.stdout.str()
 
 
-def test_too_few_speakers_to_tell(project):
+def test_too_few_speakers_to_tell_warns_or_with_rule_out_fails(project):
     rows = predictions(speakers=range(2))
+    worse = rows.assign(prediction=np.where(rows.index < 9, "calm", rows.prediction))
     project("--voxeval-update", gate=GATE, validation=rows)
-    assert not project(gate=GATE, validation=rows)[0] & RULE
-    failed, result = project(
-        gate=GATE, validation=rows.assign(prediction=np.where(rows.index < 9, "calm", rows.prediction))
+    failed, result = project(gate=GATE, validation=worse)
+    assert not failed & ALL
+    result.stdout.fnmatch_lines(
+        ["  warning*past the margin of 0.025, but 2 groups cannot tell*about * groups."]
     )
+    assert "no drop past" not in result.stdout.str()
+    strict = GATE.replace('"kept/b.json"', '{ file = "kept/b.json", rule_out = 0.1 }')
+    assert project(gate=strict, validation=worse)[0] >= RULE
+    assert not project(gate=strict, validation=rows.assign(prediction=rows.label))[0] & ALL
+
+
+def test_several_runs_count_the_luck_of_training(project, pytester):
+    def runs(*accuracies):
+        return pd.concat(
+            predictions(accuracy, range(40), seed).assign(run=seed)
+            for seed, accuracy in enumerate(accuracies)
+        )
+
+    project("--voxeval-update", gate=GATE, validation=runs(0.82))
+    assert project(gate=GATE, validation=runs(0.76))[0] == RULE
+    project("--voxeval-update", gate=GATE, validation=runs(0.82, 0.77, 0.86, 0.79, 0.85))
+    assert '"voxeval-baseline": 2' in (pytester.path / "kept/b.json").read_text()
+    assert project(gate=GATE, validation=runs(0.76))[1].ret == 0
+    failed, result = project(gate=GATE, validation=runs(0.7, 0.66, 0.73))
     assert failed >= RULE
-    assert "too few to tell" in result.stdout.str()
+    assert "the means of 5 and 3 runs" in result.stdout.str()
+
+
+def test_format_2_opens(fixtures):
+    stored = read_baseline(fixtures / "formats/baseline-2.json")
+    assert [run.rows["prediction"].tolist() for run in stored.runs] == [["no", "no"], ["no", "yes"]]
 
 
 def test_one_changed_clip_is_one_changed_line(project, accepted):
@@ -102,19 +130,28 @@ def test_damaged_newer_and_foreign_files(project, accepted):
         accepted.write_text(content)
         assert told in project(gate=GATE)[1].stdout.str()
     accepted.write_text("{}")
-    assert project("--voxeval-update", gate=GATE)[0] == RULE
+    assert project("--voxeval-update", gate=GATE)[0] == ALL
     assert json.loads(accepted.read_text()) == {}
 
 
 def test_format_1_opens(fixtures):
-    rows = read_baseline(fixtures / "formats/baseline-1.json").rows
+    rows = read_baseline(fixtures / "formats/baseline-1.json").runs[0].rows
     assert rows.to_numpy().tolist() == [["a.wav", "no", "no", 0.25], ["b.wav", "yes", "no", 0.5]]
 
 
 @pytest.mark.slow
-def test_false_alarms_and_power():
-    assert failure_rate(accuracy=0.8, drop=0, shared=0.5, runs=150) <= 0.05
-    assert failure_rate(accuracy=0.8, drop=0.05, shared=0.5, runs=150) >= 0.9
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n_speakers", [3, 24])
+def test_false_alarms_and_collapses(kind, n_speakers):
+    world = KINDS[kind]._replace(n_speakers=n_speakers)
+    assert failure_rate(world, trials=200) <= 0.075  # 5%, and the chance of so few trials
+    assert failure_rate(world, class_lost, 40) >= 0.95
+    assert failure_rate(world, speakers_lost, 40) >= 0.95
+
+
+@pytest.mark.slow
+def test_power():
+    assert failure_rate(World(drift=0), five_points, 150) >= 0.9
 
 
 def test_a_vote_does_not_hide_dropped_clips(project):
@@ -124,7 +161,7 @@ def test_a_vote_does_not_hide_dropped_clips(project):
     )
     project("--voxeval-update", gate=gate, validation=rows)
     assert project(gate=gate, validation=rows[::-1])[1].ret == 0
-    assert project(gate=gate, validation=rows[rows.label == rows.prediction])[0] == RULE
+    assert project(gate=gate, validation=rows[rows.label == rows.prediction])[0] == ALL
     assert (
         project(
             gate=gate, validation=rows.assign(prediction=rows.prediction.where(rows.speaker < "s3", "sad"))

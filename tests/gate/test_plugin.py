@@ -27,10 +27,10 @@ def test_a_shared_speaker_fails(project):
 
 
 def test_what_cannot_be_checked_fails(project):
-    assert project(gate=GATE.replace('train = "data/train.csv"', ""))[0] == {"leakage", "leakage-audio"}
+    assert project(gate=GATE.replace('train = "data/train.csv"', ""))[0] == {"leakage"}
     assert project(gate=GATE.replace('train = "data/train.csv"', "leakage = false"))[0] == set()
     failed, result = project(validation=predictions().assign(prediction=np.nan))
-    result.assert_outcomes(failed=6)
+    result.assert_outcomes(failed=5, skipped=1)
     assert "schema" in failed
     assert "Traceback" not in result.stdout.str()
 

@@ -76,9 +76,9 @@ def test_a_vote_of_clips(project):
     assert project(gate=BARE + 'vote = "recording"\nmin.accuracy = 0.9', validation=rows)[1].ret == 0
 
 
-def test_audio_is_compared_where_it_is_and_can_be_required(project, pytester, voices):
+def test_audio_is_compared_and_must_be_there(project, pytester, voices):
     gate = '[gates.g]\npredictions = "out/validation.csv"\ntrain = "data/train.csv"\n'
-    assert project(gate=gate + "audio_match = true")[0] == {"leakage-audio"}
+    assert project(gate=gate)[0] == {"leakage-audio"}
     shutil.copytree(voices, pytester.path / "v")
     files = sorted((pytester.path / "v").rglob("*.wav"))
     rows = pd.DataFrame(

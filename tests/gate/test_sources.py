@@ -1,11 +1,7 @@
 import json
 import shutil
 
-import pandas as pd
 import pytest
-from teams import predictions
-
-from voxeval import InputError, init
 
 TEAM = """
 from pathlib import Path
@@ -52,7 +48,7 @@ def team(pytester, voices):
     "model", ["team:build", "sklearn.naive_bayes:GaussianNB", "team:fitted", "team:predict", "team:keyed"]
 )
 def test_own_models(project, team, model):
-    project(gate=gate(model))[1].assert_outcomes(passed=3)
+    project(gate=gate(model))[1].assert_outcomes(passed=3, skipped=2)
 
 
 @pytest.mark.parametrize(
@@ -82,46 +78,9 @@ def test_a_trained_model_must_name_its_training_set(project, team):
 def test_each_gate_is_computed_once(pytester, team, workers):
     (pytester.path / "voxeval.toml").write_text(gate("team:predict", "one") + gate("team:predict", "two"))
     result = pytester.runpytest_subprocess("-n", str(workers), "--voxeval-report=r.json")
-    result.assert_outcomes(passed=6)
+    result.assert_outcomes(passed=6, skipped=4)
     assert (pytester.path / "calls.txt").read_text().split() == ["called"] * 2
-    assert len(json.loads((pytester.path / "r.json").read_text())["rules"]) == 6
-
-
-def test_init_finds_the_tables_and_their_columns(pytester, cli):
-    (pytester.path / "runs").mkdir()
-    names = {"path": "File Name", "label": "y_true", "prediction": "y_pred", "speaker": "Speaker_ID"}
-    predictions().rename(columns=names).to_csv("runs/val.csv", index=False)
-    pd.DataFrame({"wav": ["t/1.wav"], "spk": ["s99"]}).to_csv("train_files.csv", index=False)
-    assert cli("init")[0] == 0
-    pytester.runpytest().assert_outcomes(passed=5, skipped=1)
-    predictions(0.7).rename(columns=names).to_csv("runs/val.csv", index=False)
-    pd.DataFrame({"wav": ["t/1.wav"], "spk": ["s1"]}).to_csv("train_files.csv", index=False)
-    pytester.runpytest().assert_outcomes(passed=2, failed=3, skipped=1)
-    assert "already exists" in cli("init")[2]
-
-
-def test_the_suggestions_that_init_writes_are_valid(pytester):
-    predictions().assign(sex=lambda rows: rows.index % 2).to_csv("p.csv", index=False)
-    predictions(speakers=[50]).drop(columns="prediction").to_csv("train.csv", index=False)
-    text = init().text
-    for start in ("baseline", "[gates", "min", "max"):
-        text = text.replace(f"# {start}", start)
-    (pytester.path / "voxeval.toml").write_text(text)
-    pytester.runpytest("--voxeval-update").assert_outcomes(passed=10, skipped=1)
-
-
-def test_init_says_what_it_could_not_find(pytester):
-    with pytest.raises(InputError, match="No predictions table"):
-        init()
-    for name in ("a.csv", "b.csv"):
-        predictions().drop(columns="speaker").to_csv(name, index=False)
-    with pytest.raises(InputError, match=r"a\.csv, b\.csv"):
-        init()
-    assert {finding.code for finding in init("a.csv").findings} == {
-        "groups-not-checked",
-        "leakage-not-checked",
-    }
-    assert pytester.runpytest().ret == pytest.ExitCode.TESTS_FAILED
+    assert len(json.loads((pytester.path / "r.json").read_text())["rules"]) == 10
 
 
 @pytest.mark.slow

@@ -141,7 +141,8 @@ def test_models_whose_names_look_alike_get_a_file_each(features, tmp_path):
         ("from src.helper import predict", "src/helper.py"),
         ("import sys\nsys.path.append(__file__[:-8] + 'lib')\nfrom helper import predict", "lib/helper.py"),
         pytest.param(
-            "import helper, joblib\ndef predict(rows): return joblib.Parallel(2)([joblib.delayed(helper.predict)(rows)])[0]",
+            "import helper, joblib\n"
+            "def predict(rows): return joblib.Parallel(2)([joblib.delayed(helper.predict)(rows)])[0]",
             "helper.py",
             marks=pytest.mark.slow,
         ),

@@ -11,6 +11,7 @@ from voxeval.cli.data import Data
 from voxeval.cli.options import flags
 from voxeval.cli.output import Shown, command
 from voxeval.data.options import Option
+from voxeval.errors import listing
 from voxeval.report import terminal
 from voxeval.report.text import finding_lines, plain
 
@@ -57,7 +58,7 @@ def score(predictions: Annotated[Path, Argument(help="A predictions table.")], *
 
 @command(opt.SCORING, opt.READING_PREDICTIONS, opt.REPORT)
 def compare(
-    a: Annotated[Path, Argument(help="One model's predictions.")],
+    a: Annotated[Path, Argument(help="One model's predictions, or a quoted glob of its runs.")],
     b: Annotated[Path, Argument(help="Another's, for the same clips.")],
     **options: Any,
 ) -> Shown:
@@ -66,7 +67,7 @@ def compare(
     return result, terminal.comparison(result)
 
 
-@command(opt.reading("label", "prediction", "path", "group"))
+@command(opt.reading("label", "prediction", "path", "group", "independent", "audio_dir"), opt.TRAIN_AUDIO)
 def init(
     predictions: Annotated[Path | None, Argument(help="Default: found below this folder.")] = None,
     train: Annotated[Path | None, Argument(help="The training table. Default: found there too.")] = None,
@@ -74,5 +75,5 @@ def init(
 ) -> Shown:
     """Look at your predictions and training files, and write a voxeval.toml for pytest."""
     result = voxeval.init(predictions, train, **options)
-    wrote = plain(f"Wrote {result.file}. Next: pytest", "bold")
+    wrote = plain(f"Wrote {listing(result.written)}. Commit them. Next: pytest", "bold")
     return result, [plain(result.text, "dim"), *finding_lines(result.findings), wrote]

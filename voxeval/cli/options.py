@@ -45,6 +45,7 @@ READING = reading(*OPTIONS)
 READING_PREDICTIONS = reading(
     *(name for name in OPTIONS if name not in ("feature_columns", "skip_unreadable"))
 )
+TRAIN_AUDIO = flags("Input", train_audio_dir=Option(Path, "DIR", "What the training paths are relative to."))
 SEED = flags(seed=Option(int, "N", "Decides the folds, and any chance in a model. Default: 0."))
 SLICES = flags(slices=Option(list, "COL", "Also score by this column."))
 POSITIVE = flags(positive=Option(str, "CLASS", "The class that one-class metrics are of."))

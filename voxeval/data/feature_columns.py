@@ -27,6 +27,8 @@ _DESCRIBES_CLIP = re.compile(
     r"|age|sex|gender|take|actor|subject|participant|session|speaker|spk|file|filename|name"
     r"|duration|length|sample_?rate|sr|channels)|.*[a-z](ID|Id)"
 )
+_NAMES_A_LABEL = re.compile(r"(?i)^y$|emotion|category|code")
+_COPY = "it follows from the label"
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 _FEW_MEASUREMENTS = 4
 
@@ -53,6 +55,12 @@ def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[F
         return [], []
     reasons |= dict.fromkeys(sorted(set(free) - set(numeric), key=free.index), "it is text")
     findings = []
+    if copies := [
+        name for name in suspects if reasons.get(name) == _COPY and not _NAMES_A_LABEL.search(name)
+    ]:
+        message = f"The label can be read off {listing(map(repr, copies))}, which voxeval does not train on."
+        remedy = "Make sure that your own model does not either, and drop the column."
+        findings.append(Finding("label-copy", "warning", message, remedy, table.place(column=copies[0])))
     if reasons:
         explained = (f"{name!r} ({why})" for name, why in reasons.items())
         message = f"Not used as features: {listing(explained, 12)}."
@@ -112,7 +120,7 @@ def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
     distinct, classes = values.nunique(), rows["label"].nunique()
     is_coarse = 1 < distinct <= classes <= len(rows) / 2
     if is_coarse and classes == len(set(zip(values, rows["label"], strict=True))):
-        return "it follows from the label"
+        return _COPY
     is_dense = values.max() - values.min() < 2 * len(rows)
     if (values % 1 == 0).all() and distinct == len(rows) > 3 and (is_dense or values.is_monotonic_increasing):
         return "it numbers the rows"

@@ -3,8 +3,7 @@
 import csv
 import json
 import zipfile
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ import pyarrow.parquet
 from python_calamine import CalamineError
 
 from voxeval.errors import InputError, listing, option
-from voxeval.storage import check_output, replacing
+from voxeval.storage import replacing
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -219,18 +218,6 @@ def check_writable(file: Path) -> None:
         raise InputError(
             f"{file} cannot be written as a table. Give a file name that ends in .csv, .tsv or .parquet."
         )
-
-
-def check_table_output(file: Path, marker: str, inputs: Iterable[Path]) -> None:
-    """An earlier output of the same command is known by its ``marker`` column."""
-
-    def has_marker(file: Path) -> bool:
-        with suppress(InputError):
-            return marker in read_table(file, [marker])
-        return False
-
-    check_writable(file)
-    check_output(file, has_marker, inputs=inputs)
 
 
 def _defused(column: "pd.Series[Any]") -> "pd.Series[Any]":

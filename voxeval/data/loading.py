@@ -14,14 +14,14 @@ from voxeval.data.columns import column_named
 from voxeval.data.files import numbered, read_table
 from voxeval.data.folders import columns_from_names, layout_hint, read_folder
 from voxeval.data.kaldi import read_kaldi
-from voxeval.data.options import OPTIONS, Names, TableOptions, listed
+from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, listed
 from voxeval.data.roles import STANDARD_COLUMNS, TEXT_COLUMNS
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.table import Kind, Table
 from voxeval.data.validation import checked
 from voxeval.errors import InputError, option, refuse_unknown
-from voxeval.findings import Finding, FindingsError, Result
+from voxeval.findings import Finding, FindingsError, Result, accepting
 from voxeval.metrics.inputs import check_rows
 from voxeval.tasks import TASKS
 
@@ -72,6 +72,7 @@ def load(
         root=Path(options.get("audio_dir") or table.root),
         independent=options.get("independent", table.independent),
         skip_unreadable=options.get("skip_unreadable", table.skip_unreadable),
+        accepted={**table.accepted, **accepted_codes(options.get("accept"))},
     )
     table, options = _with_columns(source, roles.with_standard_names(table, options.get("rename")), options)
     table = filtered(table, options.get("where") or ())
@@ -139,12 +140,18 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
         table = load(source, kind, **options)
     except FindingsError as error:
         return Validation(None, error.findings)
-    return Validation(table, table.findings)
+    return Validation(table, accepting(table.findings, table.accepted))
 
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     """Read a training set with the validation set's options. It needs neither labels nor predictions."""
     options.pop("prediction", None)
+    if (
+        isinstance(source, str | os.PathLike)
+        and os.path.isdir(source)
+        and not Path(source, "wav.scp").exists()
+    ):
+        options.pop("audio_dir", None)  # the folder is its own audio
     try:
         return load(source, labelled=False, **options)
     except FindingsError as error:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
 
 from voxeval.data.layouts import LAYOUTS
+from voxeval.errors import InputError, option, refuse_unknown
+from voxeval.findings import ACCEPTABLE
 
 Names: TypeAlias = str | Sequence[str]
 Values: TypeAlias = Any
@@ -55,6 +57,8 @@ class TableOptions(TypedDict, total=False):
         The features' names or glob patterns.
     skip_unreadable : bool
         Leave out, and count, clips that cannot be read.
+    accept : mapping or list of str
+        Findings that are to fail nothing, as ``{"code": "reason"}`` or ``["code=reason"]``.
     """
 
     task: Annotated[str | None, Option(str, "NAME", "The kind of target. Default: classification.")]
@@ -82,6 +86,7 @@ class TableOptions(TypedDict, total=False):
     audio_dir: Annotated[str | os.PathLike[str] | None, Option(Path, "DIR", "What paths are relative to.")]
     feature_columns: Annotated[Names | None, Option(list, "GLOB", "A table's features, as in 'mfcc_*'.")]
     skip_unreadable: Annotated[bool, Option(bool, None, "Leave out, and count, clips that cannot be read.")]
+    accept: Annotated[Mapping[str, str] | Names | None, Option(dict, "CODE=REASON", "Accept a finding.")]
 
 
 OPTIONS: dict[str, Option] = {
@@ -91,3 +96,21 @@ OPTIONS: dict[str, Option] = {
 
 def listed(names: Names | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def pairs_in(given: Mapping[str, str] | Names | None, name: str, example: str) -> dict[str, str]:
+    """Read an option that is a mapping, or a list of ``KEY=VALUE``."""
+    pairs = (
+        dict(given)
+        if isinstance(given, Mapping)
+        else dict(each.partition("=")[::2] for each in listed(given))
+    )
+    if not all(isinstance(value, str) and value.strip() for value in pairs.values()):
+        raise InputError(f"Give {option(name)} a text for each name, as in {example}.")
+    return pairs
+
+
+def accepted_codes(accept: Mapping[str, str] | Names | None) -> dict[str, str]:
+    reasons = pairs_in(accept, "accept", "label-giveaway='pitch does separate them'")
+    refuse_unknown("finding that can be accepted", reasons, ACCEPTABLE)
+    return reasons

@@ -1,6 +1,7 @@
 """Give each column its role: path, label, prediction, group or feature."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +10,39 @@ import pandas as pd
 from voxeval.data.cells import as_text
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
-from voxeval.data.options import Names, Values, listed
+from voxeval.data.options import Names, Values, pairs_in
 from voxeval.data.table import Kind, Table
 from voxeval.errors import InputError, listing, option
 from voxeval.tasks.base import SCORE_PREFIX
 
 TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
 STANDARD_COLUMNS = (*TEXT_COLUMNS, "start", "end")
+
+_FEW_ROWS = 20
+_PEOPLE = (
+    "speaker",
+    "spk",
+    "spkr",
+    "talker",
+    "actor",
+    "singer",
+    "reader",
+    "subject",
+    "participant",
+    "patient",
+)
+# Likeliest first. Case and punctuation are ignored.
+_USUAL_NAMES = {
+    "speaker": (
+        *(
+            word + ending
+            for word in _PEOPLE
+            for ending in ("", "id", "name", "idx", "no", "num", "number", "code")
+        ),
+        *("clientid", "userid", "personid", "voiceid"),
+    ),
+    "recording": ("recording", "recordingid", "recid", "srcfile", "fsid", "videoid", "ytid"),
+}
 
 
 def with_standard_names(table: Table, rename: Mapping[str, str] | Names | None) -> Table:
@@ -39,11 +66,7 @@ def with_standard_names(table: Table, rename: Mapping[str, str] | Names | None) 
 
 
 def renamings(rename: Mapping[str, str] | Names | None) -> dict[str, str]:
-    if isinstance(rename, Mapping):
-        return dict(rename)
-    if any("=" not in each for each in listed(rename)):
-        raise InputError(f"{option('rename')} takes an old and a new name. Write them as in spk=speaker.")
-    return dict(each.rsplit("=", 1) for each in listed(rename))
+    return pairs_in(rename, "rename", "spk=speaker")
 
 
 def with_values(table: Table, role: str, values: Values) -> tuple[Table, str]:
@@ -85,12 +108,26 @@ def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
 
 
 def _usual_groups(table: Table) -> list[str]:
-    names_speaker = "speaker" in table and labels_are(table, "speaker")
-    return [
-        name
-        for name in (("recording", "session") if names_speaker else ("speaker", "recording"))
-        if name in table
-    ]
+    speaker, recording = (usual_column(table.rows.columns, role) for role in ("speaker", "recording"))
+    if speaker is not None and labels_are(table, speaker):
+        return [name for name in (recording, "session") if name is not None and name in table]
+    return [name for name in (speaker, recording) if name is not None]
+
+
+def usual_column(columns: Iterable[str], role: str) -> str | None:
+    """Find the column of speakers, or of recordings, by the names that people give it."""
+    by_plain_name = {plain_name(name): name for name in reversed(list(columns))}
+    return next((by_plain_name[name] for name in _USUAL_NAMES[role] if name in by_plain_name), None)
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def groups_nothing(table: Table, column: str) -> bool:
+    """Tell a column with one row a value, which is as good as a row number."""
+    sizes = table.rows[column].value_counts()
+    return len(table) >= _FEW_ROWS and int((sizes == 1).sum()) >= 0.98 * len(table)
 
 
 def labels_are(table: Table, column: str) -> bool:

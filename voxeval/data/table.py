@@ -1,7 +1,8 @@
 """The one shape in which data travels: rows, and what their columns are for."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -63,6 +64,7 @@ class Table(Result):
     task: Task = DEFAULT_TASK
     independent: bool = False
     skip_unreadable: bool = False
+    accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     describing: tuple[str, ...] = ()  # columns that play another role or were joined, and are never features
     read_from: tuple[Path, ...] = ()
 
@@ -140,10 +142,14 @@ class Table(Result):
 
     def canonical_order(self) -> Array:
         """Return the rows' positions in an order that depends only on what they hold."""
-        described = [name for name in ("path", "start", "end", *self.groups, "label") if name in self]
+        described = [name for name in ("path", "start", "end", *self.groups) if name in self]
         keys = self.rows[described].reset_index(drop=True)
         if self.features:
             keys[""] = pd.util.hash_pandas_object(self.rows[list(self.features)], index=False).to_numpy()
+        if (
+            "label" in self
+        ):  # last, so that the classes' names play no part where anything else tells rows apart
+            keys["label"] = self.rows["label"].array
         return keys.sort_values(list(keys.columns), kind="stable").index.to_numpy()
 
     def feature_matrix(self) -> Array:

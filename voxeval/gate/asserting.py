@@ -43,7 +43,9 @@ def verdicts_of(
     except ValidationError as error:
         raise FindingsError(problems(error, "the gate's keywords")) from None
     subject = Subject(gate, Path(), update=update, scored=scored)
-    verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate) if not kinds or rule.kind in kinds}
+    verdicts = {
+        rule.name: rule.judge(subject) for rule in rules_of(subject) if not kinds or rule.kind in kinds
+    }
     if not verdicts:
         raise InputError("There is nothing to check. Give a limit, such as min={'f1_macro': 0.6}.")
     return verdicts

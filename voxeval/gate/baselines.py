@@ -1,8 +1,10 @@
 """Baseline files: accepted predictions as JSON, one clip a line and sorted, so that a change reads as a diff."""
 
 import json
+import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,12 +14,21 @@ from voxeval.metrics.registry import needs_scores
 from voxeval.scoring.pairing import clip_keys
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
+from voxeval.stats.runs import mean_of
 from voxeval.storage import check_output, marked, write_text
 from voxeval.tasks.base import SCORE_PREFIX
 
-BASELINE_FORMAT = 1
+BASELINE_FORMAT = 2  # it adds the column "run"; a baseline of one run is still written as version 1
 UPDATE = "pytest --voxeval-update"
 _MARKER = "voxeval-baseline"
+_TEXT = ["path", "label", "prediction"]
+
+
+class Stored(NamedTuple):
+    """``metrics`` are those that the baseline was written for."""
+
+    runs: list[Table]
+    metrics: list[str]
 
 
 def keyed(table: Table) -> Table:
@@ -26,18 +37,29 @@ def keyed(table: Table) -> Table:
     return Table(rows, "predictions", table.name, Path())
 
 
-def write_baseline(file: Path, clips: ScoredTable, metrics: list[str], vote: str | None) -> bool:
+def usual_metrics(runs: Sequence[ScoredTable]) -> list[str]:
+    """Name the headline metric, and any metric of scores that every run allows."""
+    first, *others = (run.scorer.score_metrics() for run in runs)
+    return [runs[0].table.task.headline, *(name for name in first if all(name in each for each in others))]
+
+
+def write_baseline(
+    file: Path, runs: Sequence[ScoredTable], metrics: list[str], vote: str | None = None
+) -> bool:
     """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
     check_output(file, marked(_MARKER))
-    rows, columns = keyed(clips.table).rows, ["path", "label", "prediction"]
+    rows = pd.concat(
+        [keyed(run.table).rows.assign(run=number) for number, run in enumerate(runs, 1)], join="inner"
+    )
+    columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
     if vote or any(map(needs_scores, metrics)):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
-    voted = by_vote(clips, vote).scorer
-    scores = {metric: voted.jackknife(metric).value for metric in metrics}
-    if undefined := [metric for metric, value in scores.items() if value != value]:
+    voted = [by_vote(run, vote).scorer for run in runs]
+    scores = {metric: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
+    if undefined := [metric for metric, value in scores.items() if math.isnan(value)]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
     head = {
-        "format": {_MARKER: BASELINE_FORMAT},
+        "format": {_MARKER: BASELINE_FORMAT if len(runs) > 1 else 1},
         "scores": {name: round(value, 6) for name, value in scores.items()},
         "columns": columns,
     }
@@ -51,24 +73,24 @@ def write_baseline(file: Path, clips: ScoredTable, metrics: list[str], vote: str
     return True
 
 
-def read_baseline(file: Path) -> Table:
+def read_baseline(file: Path) -> Stored:
     if not file.exists():
         raise InputError(f"The baseline {file} does not exist. Write it with '{UPDATE}', and commit it.")
     try:
         content: dict[str, Any] = json.loads(file.read_bytes())
-        is_newer = content["format"][_MARKER] > BASELINE_FORMAT
-        rows = pd.DataFrame() if is_newer else pd.DataFrame(content["rows"], columns=content["columns"])
-        if not is_newer and (rows[["path", "label", "prediction"]].empty or rows.isna().any(axis=None)):
-            raise ValueError("it has empty rows")
+        if content["format"][_MARKER] <= BASELINE_FORMAT:
+            return Stored(_runs(content, str(file)), list(content["scores"]))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"The baseline {file} is damaged ({error}). Restore it, or write it anew with '{UPDATE}'."
         ) from None
-    if is_newer:
-        raise InputError(f"The baseline {file} comes from a newer voxeval. Upgrade to read it.")
-    return Table(
-        rows.astype(dict.fromkeys(["path", "label", "prediction"], "string[pyarrow]")),
-        "predictions",
-        str(file),
-        Path(),
-    )
+    raise InputError(f"The baseline {file} comes from a newer voxeval. Upgrade to read it.")
+
+
+def _runs(content: dict[str, Any], name: str) -> list[Table]:
+    rows = pd.DataFrame(content["rows"], columns=content["columns"])
+    if rows[_TEXT].empty or rows.isna().any(axis=None):
+        raise ValueError("it has empty rows")
+    rows = rows.astype(dict.fromkeys(_TEXT, "string[pyarrow]"))
+    runs = [run for _, run in rows.groupby("run")] if "run" in rows else [rows]
+    return [Table(run.reset_index(drop=True), "predictions", name, Path()) for run in runs]

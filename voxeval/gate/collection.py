@@ -12,28 +12,66 @@ from voxeval.errors import InputError, printable
 from voxeval.gate.config import read_gates
 from voxeval.gate.plugin import VERDICTS
 from voxeval.gate.rules import Rule, rules_of
+from voxeval.gate.searching import shown_path
 from voxeval.gate.subject import Subject
 from voxeval.storage import json_text, write_text
+
+_RUN_BY = pytest.StashKey[dict[Path, str]]()
 
 
 class GateFile(pytest.File):
     def collect(self) -> Iterator["GateNode"]:
-        try:
-            gates = read_gates(self.path)
-        except (InputError, OSError) as error:
-            raise self.CollectError(printable(error)) from None
-        for name, gate in gates.items():
-            subject = Subject(gate, self.path.parent, update=self.config.getoption("voxeval_update"))
-            yield GateNode.from_parent(self, name=printable(name), subject=subject)
+        return _gate_nodes(self, self.path.resolve())
+
+
+class GateTest(pytest.Collector):
+    """Stands in a test module for a file of gates."""
+
+    def __init__(self, *, file: Path, **node: Any) -> None:
+        super().__init__(**node)
+        self.file = file
+
+    def collect(self) -> Iterator["GateNode"]:
+        return _gate_nodes(self, self.file)
+
+
+def _gate_nodes(parent: pytest.Collector, file: Path) -> Iterator["GateNode"]:
+    """The first node to reach a file runs it."""
+    config = parent.config
+    if config.stash.setdefault(_RUN_BY, {}).setdefault(file, parent.nodeid) != parent.nodeid:
+        return
+    try:
+        update = config.getoption("voxeval_update")
+        subjects = {
+            name: Subject(gate, file.parent, update=update) for name, gate in read_gates(file).items()
+        }
+        rules = {name: rules_of(subject) for name, subject in subjects.items()}
+    except (InputError, OSError) as error:
+        raise parent.CollectError(
+            printable(error if str(file) in str(error) else f"{file}: {error}")
+        ) from None
+    path = shown_path(file, config.rootpath)
+    folder = path.removesuffix(file.name)
+    origin = {
+        "file": path,
+        "rule_counts": {folder + printable(name): len(each) for name, each in rules.items()},
+    }
+    for name, subject in subjects.items():
+        told = {"gate": folder + printable(name), **origin}
+        yield GateNode.from_parent(
+            parent, name=printable(name), subject=subject, rules=rules[name], told=told
+        )
 
 
 class GateNode(pytest.Collector):
-    def __init__(self, *, subject: Subject, **node: Any) -> None:
+    """``told`` goes with each verdict, so that the main process can tell which rules did not run."""
+
+    def __init__(self, *, subject: Subject, rules: list[Rule], told: dict[str, Any], **node: Any) -> None:
         super().__init__(**node)
-        self.subject = subject
+        self.subject, self.rules, self.told = subject, rules, told
 
     def collect(self) -> Iterator["RuleItem"]:
-        for position, rule in enumerate(rules_of(self.subject.gate)):
+        for position, rule in enumerate(self.rules):
             yield RuleItem.from_parent(
                 self, name=printable(rule.name), rule=rule, position=position, gate=self
             )
@@ -64,14 +102,8 @@ class RuleItem(pytest.Item):
         self.add_marker(f"voxeval_{rule.kind}")
 
     def judged(self) -> dict[str, Any]:
-        folder = self.nodeid.partition("::")[0].removesuffix(self.path.name)
         verdict = self.rule.judge(self.gate.subject)
-        return {
-            "gate": folder + self.gate.name,
-            "rule": self.name,
-            "position": self.position,
-            **verdict.to_dict(),
-        }
+        return {**self.gate.told, "rule": self.name, "position": self.position, **verdict.to_dict()}
 
     def runtest(self) -> None:
         verdict = self.gate.verdict(self)

@@ -1,6 +1,7 @@
 """``voxeval.toml``: its keys, and messages that suggest the right one for a misspelt one."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +19,8 @@ from pydantic import (
     model_validator,
 )
 
-from voxeval.data.options import OPTIONS, TableOptions
-from voxeval.errors import InputError, refuse_unknown, unknown
+from voxeval.data.options import OPTIONS, TableOptions, accepted_codes
+from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.registry import CountMetric, RankMetric, lookup
 from voxeval.models.specs import is_own
@@ -27,7 +28,9 @@ from voxeval.tasks import DEFAULT_TASK, TASKS
 
 
 def _beside_the_file(given: Any, info: ValidationInfo) -> Any:
-    """From Python, a source may also be a data frame or a loaded table."""
+    """From Python, a source may also be a data frame or a loaded table. A list names several runs."""
+    if isinstance(given, list):
+        return [_beside_the_file(each, info) for each in given]
     if isinstance(given, str | os.PathLike):
         return Path((info.context or {}).get("folder", ""), os.fspath(given).replace("\\", "/"))
     if info.context:
@@ -52,12 +55,25 @@ def _extractor(given: Any) -> Any:
     return FeatureSettings(**given) if isinstance(given, dict) else extractor_for(given)
 
 
+def _with_reasons(given: Any) -> Any:
+    if not isinstance(given, dict) or not all(isinstance(why, str) and why.strip() for why in given.values()):
+        raise ValueError('Give each rule a reason, as in { better-than-null = "there is only one class" }.')
+    return given
+
+
 def _registered(metric: str) -> str:
     lookup(metric)
     return metric
 
 
-Location = Annotated[Any, AfterValidator(_beside_the_file)]
+def _one(given: Any) -> Any:
+    if isinstance(given, list) and all(isinstance(each, Path) for each in given):
+        raise ValueError("Give one path, not a list.")
+    return given
+
+
+Locations = Annotated[Any, AfterValidator(_beside_the_file)]
+Location = Annotated[Locations, AfterValidator(_one)]
 AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Names = Annotated[list[str], AS_LIST]
 ByMetric = Annotated[dict[str, float], AfterValidator(_within_bounds)]
@@ -114,12 +130,12 @@ class SliceLimits(Limits):
 
 
 class Baseline(Section):
-    """A sure drop of more than ``margin`` fails, and so does one of ``rule_out`` that cannot be excluded."""
+    """A sure drop of more than ``margin`` fails. With ``rule_out``, so does one that large which may be there."""
 
     file: Location
     metrics: Annotated[list[Annotated[str, AfterValidator(_registered)]], AS_LIST, Field(min_length=1)] = []
-    margin: Annotated[float, Field(ge=0)] = 0.025
-    rule_out: Annotated[float, Field(gt=0)] = 0.1
+    margin: Annotated[float, Field(ge=0)] | None = None
+    rule_out: Annotated[float, Field(gt=0)] | None = None
 
 
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
@@ -134,8 +150,9 @@ TRAINING_KEYS = {"folds", "reduce", "balanced", "tune", "seed"}
 class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     """One ``[gates.NAME]`` section, with a key for each of the tables' options. docs/gate.md describes them."""
 
-    predictions: Location = None
+    predictions: Locations = None
     train: Location = None
+    train_audio_dir: Location = None
     train_columns: dict[str, str] = {}
     data: Location = None
     model: str | None = None
@@ -147,7 +164,8 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
     ] = None
     leakage: bool = True
-    audio_match: bool | None = None
+    audio_match: bool = True
+    off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
     positive: Annotated[
         str | None, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)
     ] = None
@@ -172,7 +190,9 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
             ignored = {"balanced", "tune"} if is_own(self.model) else {"train"}
             self.refuse({"prediction", *ignored}, f"a gate of the model {self.model}")
         if self.train is None:
-            self.refuse({"train_columns"}, "a gate without train")
+            self.refuse({"train_columns", "train_audio_dir"}, "a gate without train")
+        with options_as_keys():
+            accepted_codes(self.accept)
         refuse_unknown("task", [self.task or DEFAULT_TASK.name], TASKS)
         return self
 
@@ -187,12 +207,24 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     @property
     def reading_train(self) -> TableOptions:
         shared = {name: getattr(self, name) for name in OPTIONS.keys() - _OF_VALIDATION_ALONE}
-        return cast(TableOptions, {**shared, "rename": self.train_columns})
+        own = {"rename": self.train_columns, "audio_dir": self.train_audio_dir or self.audio_dir}
+        return cast(TableOptions, shared | own)
 
     @property
-    def watched(self) -> list[str]:
-        """The metrics that the baseline is compared on."""
-        return (self.baseline and self.baseline.metrics) or [TASKS.get(self.task, DEFAULT_TASK).headline]
+    def switched_off(self) -> dict[str, str]:
+        """The reason for each name of a rule, in which * stands for any text."""
+        reasons = {} if self.audio_match else {"leakage-audio": "audio_match = false"}
+        if not self.leakage:
+            reasons |= dict.fromkeys(["leakage", "leakage-audio"], "leakage = false")
+        return reasons | self.off
+
+    def why_off(self, rule: str) -> str | None:
+        reasons = (why for name, why in self.switched_off.items() if is_named(rule, name))
+        return next(reasons, None)
+
+
+def is_named(rule: str, name: str) -> bool:
+    return re.fullmatch(re.escape(name).replace(r"\*", ".*"), rule) is not None
 
 
 class _File(Section):

@@ -87,6 +87,6 @@ def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Pat
             Path(FILE_NAME).write_text(_GATE, encoding="utf-8")
             gate = read_gates(Path(FILE_NAME))["vowels"]
             subject = Subject(gate)
-            verdicts = {rule.name: rule.judge(subject) for rule in rules_of(gate)}
+            verdicts = {rule.name: rule.judge(subject) for rule in rules_of(subject)}
     failures = tuple(each for verdict in verdicts.values() for each in errors_in(verdict.findings))
     return Demo(result, leaky_split, verdicts, out, failures)

@@ -1,13 +1,15 @@
 """The two rules on leakage: one for what the tables show, and one for the audio."""
 
-from dataclasses import replace
-
 from voxeval.errors import counted, listing
-from voxeval.findings import errors_in
+from voxeval.findings import Finding, errors_in
 from voxeval.gate.subject import Subject
-from voxeval.gate.verdicts import Verdict
+from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.results import Leakage
 from voxeval.scoring.results import Evaluation
+from voxeval.scoring.runs import own_split_findings
+
+_FAILING = ("groups-not-checked", "features-not-checked", "shared-speaker")
+_OF_OTHER_RULES = ("audio-not-checked", "no-better-than-null", "label-copy", "label-giveaway")
 
 
 def _cross_validation(subject: Subject) -> Evaluation | None:
@@ -17,30 +19,29 @@ def _cross_validation(subject: Subject) -> Evaluation | None:
 
 def judge_tables(subject: Subject) -> Verdict:
     if (result := _cross_validation(subject)) is not None and result.settings.training:
-        findings = tuple(each for each in result.findings if each.code != "no-better-than-null")
+        findings = as_errors((each for each in result.findings if each.code not in _OF_OTHER_RULES), _FAILING)
         kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings.training.split}"
-        return Verdict("the given split leaks" if errors_in(findings) else kept, findings)
+        return Verdict(errors[0].message.rstrip(".") if (errors := errors_in(findings)) else kept, findings)
     leakage = subject.leakage()
-    # The audio has a rule of its own, unless that is switched off; identical audio must fail either way.
-    elsewhere = ("audio-not-checked", *(["shared-audio"] if subject.gate.audio_match is not False else []))
-    found = [
-        replace(each, severity="error")
-        if each.code in ("groups-not-checked", "features-not-checked")
-        else each
-        for each in leakage.findings
-    ]
-    findings = tuple(each for each in found if each.code not in elsewhere)
-    compared = listing(leakage.compared._replace(identical_audio=False, altered_audio=False).names())
-    if not compared:
-        return Verdict.failing(
-            "groups-not-checked",
-            "nothing could be compared",
-            [],
-            "Give both tables a path or a group column.",
-        )
-    if not (errors := errors_in(findings)):
-        return Verdict(f"nothing shared in: {compared}", findings)
-    return Verdict(errors[0].message.rstrip(".") + _cost(leakage), findings)
+    found = list(leakage.findings)
+    if subject.is_scored and subject.train() is None and not errors_in(found):
+        found += own_split_findings(subject.predictions())  # each run may have folds of its own
+    # The audio has a rule of its own. With audio_match = false, identical audio that is at hand still fails here.
+    elsewhere = (
+        *_OF_OTHER_RULES,
+        "paths-not-checked",
+        *(["shared-audio"] if subject.gate.audio_match else []),
+    )
+    findings = as_errors(
+        {each.message: each for each in found if each.code not in elsewhere}.values(), _FAILING
+    )
+    if errors := errors_in(findings):
+        return Verdict(errors[0].message.rstrip(".") + _cost(leakage), findings)
+    compared = (
+        listing(leakage.compared._replace(identical_audio=False, altered_audio=False).names()) or "nothing"
+    )
+    is_clean = not any("accepted" in each.evidence for each in findings)
+    return Verdict(f"nothing shared in: {compared}" if is_clean else f"compared: {compared}", findings)
 
 
 def _cost(leakage: Leakage) -> str:
@@ -60,20 +61,22 @@ def judge_audio(subject: Subject) -> Verdict:
         leakage = subject.leakage()
         findings, matched = leakage.findings, leakage.compared.altered_audio
         summary = "no audio is shared, whether identical or altered"
-    if shared := tuple(each for each in findings if each.code == "shared-audio"):
-        return Verdict(
-            f"{counted(shared[0].evidence['n_pairs'], 'pair')} of clips across the split hold the same audio",
-            shared,
-        )
+    if not subject.is_scored and not any(
+        table is not None and "path" in table for table in (subject.table(), subject.train())
+    ):
+        return Verdict("the tables name no audio", skipped=True)  # assert_no_leakage checks what it is given
     absent = [each for each in findings if each.code in ("audio-not-checked", "paths-not-checked")]
-    is_misnamed = any(each.code == "paths-not-checked" for each in absent)
-    if matched and not absent:
-        return Verdict(summary)
-    if subject.gate.audio_match is None and not matched and not is_misnamed:
-        return Verdict("the audio files were not found; set audio_match = true to require them", skipped=True)
+    verdict = Verdict(summary) if matched and not absent else _not_compared(absent)
+    if shared := tuple(each for each in findings if each.code == "shared-audio"):
+        pairs = counted(shared[0].evidence["n_pairs"], "pair")
+        return Verdict(f"{pairs} of clips across the split hold the same audio", shared + verdict.findings)
+    return verdict
+
+
+def _not_compared(absent: list[Finding]) -> Verdict:
     remedy = (
-        "Give both tables paths that are relative to them, or switch this rule off with audio_match = false."
+        "Set audio_dir and train_audio_dir to the folders that the paths start from, or switch this rule off "
+        "with audio_match = false."
     )
-    return Verdict.failing(
-        "audio-not-checked", "the audio could not all be compared", [each.message for each in absent], remedy
-    )
+    details = [each.message for each in absent if "accepted" not in each.evidence]
+    return Verdict.failing("audio-not-checked", "the audio could not all be compared", details, remedy)

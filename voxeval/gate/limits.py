@@ -1,7 +1,7 @@
 """Limits on scores: of all clips, of each class and of each slice. NaN meets no limit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,6 +10,7 @@ from voxeval.errors import counted, listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.registry import lookup
 from voxeval.stats import Interval
+from voxeval.stats.runs import interval_over_runs
 from voxeval.tasks.base import Scorer
 
 _SHOWN = 5
@@ -23,37 +24,64 @@ class Limit(NamedTuple):
 
     def __str__(self) -> str:
         end = {"min_bound": "its lower bound ", "max_bound": "its upper bound "}.get(self.kind, "")
-        return f"{end}must be at {'least' if self.kind.startswith('min') else 'most'} {self.limit:g}"
+        return f"{end}must be at {'least' if self.kind.startswith('min') else 'most'} {self.limit:.12g}"
+
+    def judged(self, score: Interval) -> float:
+        return {"min_bound": score.low, "max_bound": score.high}.get(self.kind, score.value)
+
+    def shown(self, score: Interval) -> str:
+        digits = _digits(self.judged(score), self.limit)
+        return (
+            str(score)
+            if digits == 3
+            else f"{score.value:.{digits}f} [{score.low:.{digits}f}, {score.high:.{digits}f}]"
+        )
 
     def slack(self, score: Interval) -> float:
         """Return by how much the limit is met: below 0 it is missed."""
-        judged = {"min_bound": score.low, "max_bound": score.high}.get(self.kind, score.value)
+        judged = self.judged(score)
         room = (judged - self.limit if self.kind.startswith("min") else self.limit - judged) + _ROUNDING
         return -math.inf if math.isnan(room) else room
 
 
 class Part(NamedTuple):
-    """Some clips, and the class that is scored against the rest, if any."""
+    """Some clips as each training run predicted them, and the class that is scored against the rest, if any."""
 
-    scorer: Scorer
+    runs: Sequence[Scorer]
     label: str | None = None
 
     @property
     def size(self) -> int:
-        return len(self.scorer) if self.label is None else self.scorer.support().get(self.label, 0)
+        return len(self.runs[0]) if self.label is None else self.runs[0].support().get(self.label, 0)
+
+    def interval(self, metric: str) -> Interval:
+        if self.label is not None and not self.size:
+            return Interval(math.nan, math.nan, math.nan, 0)
+        return interval_over_runs(
+            [run.jackknife(metric, self.label) for run in self.runs], lookup(metric).bounds
+        )
+
+
+def _digits(value: float, limit: float) -> int:
+    """Count the decimals that keep a value on its own side of the limit."""
+    if not abs(value - limit) > _ROUNDING:
+        return 3
+    return next(
+        (digits for digits in range(3, 12) if (round(value, digits) - limit) * (value - limit) > 0), 12
+    )
 
 
 def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
     """``parts`` are named as they are to be told, such as "of class 'sad'"."""
-    scores = {name: part.scorer.interval(limit.metric, part.label) for name, part in parts.items()}
+    scores = {name: part.interval(limit.metric) for name, part in parts.items()}
     ranked = sorted(scores, key=lambda name: limit.slack(scores[name]))
     missed, worst = [name for name in ranked if limit.slack(scores[name]) < 0], scores[ranked[0]]
     among = f", the worst of {len(parts):,}," if len(parts) > 1 else ""
-    summary = f"{limit.metric} {ranked[0]}".strip() + f"{among} is {worst}, and {limit}"
+    summary = f"{limit.metric} {ranked[0]}".strip() + f"{among} is {limit.shown(worst)}, and {limit}"
     figures = {**worst.to_dict(), "limit": limit.limit}
     if not missed:
         return Verdict(summary, figures=figures)
-    details = [f"Also {name}: {scores[name]}." for name in missed[1:_SHOWN]]
+    details = [f"Also {name}: {limit.shown(scores[name])}." for name in missed[1:_SHOWN]]
     details += [f"{len(missed):,} of {len(parts):,} miss the limit."] if len(missed) > _SHOWN else []
     if math.isnan(worst.value):
         remedy = "The metric is 0/0 or lacks a class here. Add such clips, or choose another metric."
@@ -65,7 +93,7 @@ def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
 
 
 def judge_gap(metric: str, limit: float, parts: Mapping[str, Part]) -> Verdict:
-    scores = {name: part.scorer.interval(metric) for name, part in parts.items()}
+    scores = {name: part.interval(metric) for name, part in parts.items()}
     undefined = [name for name, score in scores.items() if math.isnan(score.value)]
     if undefined or len(scores) < 2:
         why = f"it is undefined {listing(undefined, 3)}" if undefined else "there is only one slice"
@@ -75,12 +103,13 @@ def judge_gap(metric: str, limit: float, parts: Mapping[str, Part]) -> Verdict:
     worst, *_, best = sorted(
         scores, key=lambda name: scores[name].value, reverse=not lookup(metric).higher_is_better
     )
-    figures = {"value": abs(scores[best].value - scores[worst].value), "limit": limit}
+    gap = abs(scores[best].value - scores[worst].value)
+    figures = {"value": gap, "limit": limit}
     summary = (
         f"{metric} is {scores[best]} {best} and {scores[worst]} {worst}: "
-        f"the gap is {figures['value']:.3f}, and must be at most {limit:g}"
+        f"the gap is {gap:.{_digits(gap, limit)}f}, and must be at most {limit:.12g}"
     )
-    if figures["value"] <= limit + _ROUNDING:
+    if gap <= limit + _ROUNDING:
         return Verdict(summary, figures=figures)
     return Verdict.failing(
         "limit-missed", summary, evidence(parts[worst]), "Train on more clips of the weaker slice.", figures
@@ -100,7 +129,7 @@ def judge_support(least: int, parts: Mapping[str, Part]) -> Verdict:
 
 def evidence(part: Part) -> list[str]:
     """Say what the score rests on, and what pulls it down."""
-    scorer, label = part
+    scorer, label = part.runs[0], part.label
     lines = [
         f"It rests on {counted(len(scorer), 'clip')} in {counted(int(scorer.groups.max()) + 1, 'group')}."
     ]

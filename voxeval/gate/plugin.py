@@ -1,15 +1,24 @@
 """The pytest plugin. Every pytest run loads this module, so it imports next to nothing."""
 
+import os
+import warnings
 from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import Any
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
 from voxeval.errors import InputError
+from voxeval.gate.searching import folders_under, shown_path
 
+if TYPE_CHECKING:
+    from voxeval.gate.summary import Run
+
+_MOST_FOLDERS = 300  # to look through for gates that a run left out
 FILE_NAME = "voxeval.toml"
 KINDS = ("schema", "leakage", "null", "limit", "class", "slice", "support", "regression")
+GATE_FILE = "voxeval_gate_file"  # the attribute that marks a test made by testing.gate_test
 VERDICTS = pytest.StashKey[list[dict[str, Any]]]()
 
 
@@ -41,22 +50,57 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.name != FILE_NAME:
         return None
-    from voxeval.gate.collection import GateFile
+    return cast(pytest.Collector, _collection().GateFile.from_parent(parent, path=file_path))
 
-    return GateFile.from_parent(parent, path=file_path)
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> pytest.Collector | None:
+    if type(obj) is not FunctionType or not hasattr(obj, GATE_FILE):
+        return None
+    node = _collection().GateTest.from_parent(collector, name=name, file=getattr(obj, GATE_FILE))
+    return cast(pytest.Collector, node)
+
+
+def _collection() -> Any:
+    with warnings.catch_warnings(action="default"):  # a library may warn as it is imported
+        from voxeval.gate import collection
+    return collection
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    if report.failed and type(collector).__module__ == "voxeval.gate.collection":
+        report.voxeval = [_broken(report, "configuration")]  # type: ignore[attr-defined]
+    return report
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.when == "call" and VERDICTS in item.stash:
-        report.voxeval = item.stash[VERDICTS]  # type: ignore[attr-defined]  # xdist passes attributes on
+    verdicts = item.stash.get(VERDICTS, []) if report.when == "call" else []
+    is_gate = "voxeval_gate" in getattr(item, "fixturenames", ()) or item.get_closest_marker("voxeval")
+    if report.failed and is_gate and all(verdict["outcome"] != "failed" for verdict in verdicts):
+        verdicts = [*verdicts, _broken(report, "test")]
+    if verdicts:
+        report.voxeval = verdicts  # type: ignore[attr-defined]  # xdist passes attributes on
     return report
+
+
+def _broken(report: pytest.TestReport | pytest.CollectReport, rule: str) -> dict[str, Any]:
+    """Make the verdict on a gate that failed outside its rules."""
+    from voxeval.gate.verdicts import Verdict
+
+    error = InputError(getattr(getattr(report.longrepr, "reprcrash", None), "message", report.longreprtext))
+    return {"gate": report.nodeid, "rule": rule, "position": -1, **Verdict.of_error(error).to_dict()}
 
 
 @pytest.fixture
 def voxeval_gate(request: pytest.FixtureRequest) -> Callable[..., None]:
     """Like ``voxeval.testing.assert_gate``, but it obeys --voxeval-update and adds to the summary."""
+    _collection()
     from voxeval.gate.asserting import gate_for
 
     return gate_for(request)
@@ -67,6 +111,8 @@ class _Gatherer:
 
     def __init__(self, config: pytest.Config) -> None:
         self.verdicts: list[dict[str, Any]] = []
+        self.run: Run | None = None
+        self.is_complete = True
         self.scratch: Any = None
         self.files = [config.invocation_params.dir / name for name in config.getoption("voxeval_report")]
         for file in self.files:
@@ -90,19 +136,37 @@ class _Gatherer:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self.verdicts += getattr(report, "voxeval", ())
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
-        self.verdicts.sort(key=lambda verdict: (verdict["gate"], verdict["position"]))
-        for file in self.files:
-            from voxeval.gate.summary import write_report
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.verdicts += getattr(report, "voxeval", ())
+        self.is_complete &= not report.failed
 
-            write_report(
-                file, self.verdicts, complete=exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-            )
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        config = session.config
+        if config.getoption("collectonly"):
+            return
+        folders = folders_under(config.rootpath, _MOST_FOLDERS, config.getini("norecursedirs"))
+        found = [
+            shown_path(each / FILE_NAME, config.rootpath)
+            for each in folders
+            if os.path.isfile(each / FILE_NAME)
+        ]
+        if not (found or self.verdicts or self.files):
+            return
+        from voxeval.gate.summary import Run, write_report
+
+        self.verdicts.sort(key=lambda verdict: (verdict["gate"], verdict["position"]))
+        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        self.run = Run.of(self.verdicts, found, ended=ended and self.is_complete)
+        for file in self.files:
+            write_report(file, self.run)
+        if self.files and not self.run.judged_any and not config.getoption("voxeval_update"):
+            self.run.left_out.append("A gate report was asked for, but no rule ran.")
+            session.exitstatus = exitstatus or pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.verdicts:
+        if self.run is not None:
             from voxeval.gate.summary import terminal_lines
 
             terminalreporter.section("voxeval")
-            for line, style in terminal_lines(self.verdicts):
+            for line, style in terminal_lines(self.run):
                 terminalreporter.line(line, **{style: True})

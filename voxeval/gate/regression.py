@@ -1,84 +1,189 @@
-"""Judge predictions against a baseline's, paired clip by clip and tested group by group."""
+"""Judge predictions against a baseline's: a metric, paired over groups, and then each class and each group."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from voxeval.data.columns import column_named
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
+from voxeval.findings import Finding
 from voxeval.gate.baselines import UPDATE, keyed
 from voxeval.gate.config import Baseline
 from voxeval.gate.limits import clip_listing
 from voxeval.gate.verdicts import Verdict
+from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
-from voxeval.scoring.pairing import pair_rows
-from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.pairing import Pairing, pair_rows
+from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
-from voxeval.stats.comparisons import one_sided_limits
+from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, collapsed, drop_margin
+from voxeval.stats.jackknife import Jackknife
+from voxeval.stats.runs import groups_needed, mean_of
 from voxeval.tasks.base import Scorer
 
+# How often each test may fail an equally good model. Together they stay within 5%: docs/benchmarks.md.
+MAIN_LEVEL, EXTRA_LEVEL, PART_LEVEL = 0.05, 0.002, 0.001
+_WIDEST_MARGIN, _SHARE_OF_ERROR, _LEAST_LEVEL_SHARE = 0.025, 0.25, 0.6
 _ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
+_REMEDY = f"Find what changed. If training is noisy, give several runs. {_ACCEPT}"
 
 
-def judge_regression(
-    metric: str, settings: Baseline, clips: ScoredTable, baseline: Table, vote: str | None = None
-) -> Verdict:
-    rows, differences = pair_rows(keyed(clips.table), baseline, ("the predictions", "the baseline"))
-    if differences:
-        details = [f"{difference}." for difference in differences]
-        if len(dropped := baseline.rows.drop(index=rows[rows >= 0].tolist())):
-            wrong = int((dropped["label"] != dropped["prediction"]).sum())
-            details.append(
-                f"The baseline was wrong on {wrong:,} of the {counted(len(dropped), 'clip')} that are gone."
-            )
-        summary = "the validation set changed, so it was not compared with the baseline"
-        return Verdict.failing("validation-set-changed", summary, details, f"Restore those clips. {_ACCEPT}")
+class Paired(NamedTuple):
+    """Each run's scorer, now and in the baseline, all of the rows of ``table`` in its order."""
 
-    stored = baseline.rows.iloc[rows].set_axis(clips.table.rows.index)
-    units = {} if vote is None else {vote: clips.table.rows[column_named(clips.table, vote)]}
-    accepted = replace(baseline, rows=stored.assign(**units), task=clips.table.task)
-    now = by_vote(clips, vote).scorer
-    before = by_vote(ScoredTable.of(accepted, clips.scorer.groups, now.positive), vote).scorer
-    new, old = now.jackknife(metric), before.jackknife(metric)
-    better, worse = (old, new) if lookup(metric).higher_is_better else (new, old)
-    drop, (least, most) = better.value - worse.value, one_sided_limits(better, worse)
-    figures = {"value": new.value, "baseline": old.value, "drop": drop, "limit": settings.margin}
-    summary = f"{metric} went from {old.value:.3f} to {new.value:.3f}"
+    table: Table
+    now: list[Scorer]
+    before: list[Scorer]
+
+
+def paired(
+    clips: Sequence[ScoredTable], baseline: Sequence[Table], vote: str | None = None
+) -> Paired | Verdict:
+    """Return a failure if they are not of the same clips."""
+    table, scorer = clips[0]
+    keys, before = keyed(table), []
+    units = {} if vote is None else {vote: table.rows[column_named(table, vote)]}
+    for run in baseline:
+        pairing = pair_rows(keys, run, ("the predictions", "the baseline"))
+        if pairing.differences:
+            return _changed_set(pairing, run)
+        rows = run.rows.iloc[pairing.rows].set_axis(table.rows.index).assign(**units)
+        before.append(
+            ScoredTable.of(replace(run, rows=rows, task=table.task), scorer.groups, scorer.positive)
+        )
+    now = [by_vote(run, vote) for run in clips]
+    return Paired(now[0].table, [run.scorer for run in now], [by_vote(run, vote).scorer for run in before])
+
+
+def _changed_set(pairing: Pairing, baseline: Table) -> Verdict:
+    details = [f"{difference}." for difference in pairing.differences]
+    if len(dropped := baseline.rows.drop(index=pairing.rows[pairing.rows >= 0].tolist())):
+        wrong = int((dropped["label"] != dropped["prediction"]).sum())
+        details.append(
+            f"The baseline was wrong on {wrong:,} of the {counted(len(dropped), 'clip')} that are gone."
+        )
+    summary = "the validation set changed, so it was not compared with the baseline"
+    return Verdict.failing("validation-set-changed", summary, details, f"Restore those clips. {_ACCEPT}")
+
+
+def judge_metric(metric: str, level: float, settings: Baseline, pair: Paired) -> Verdict:
+    new, old = ([run.jackknife(metric) for run in runs] for runs in (pair.now, pair.before))
+    value, was, sign = mean_of(new).value, mean_of(old).value, 1 if lookup(metric).higher_is_better else -1
+    drop, error_left = sign * (was - value), abs(lookup(metric).bounds[sign > 0] - was)
+    margin = min(_WIDEST_MARGIN, _SHARE_OF_ERROR * error_left) if settings.margin is None else settings.margin
+    if settings.margin is None:  # a narrower margin stops fewer false alarms, so the test has to stop more
+        level *= max(_LEAST_LEVEL_SHARE, margin / _WIDEST_MARGIN)
+    figures = {"value": value, "baseline": was, "drop": drop, "limit": margin}
+    runs = f" (the means of {len(old)} and {len(new)} runs)" if len(old) + len(new) > 2 else ""
+    summary = f"{metric} went from {was:.3f} to {value:.3f}{runs}"
     if math.isnan(drop):
         return Verdict.failing(
             "regression", f"{summary}, which is undefined", [], "Add clips of each class.", figures
         )
-    if np.array_equal(now.losses(), before.losses()) and drop == 0:
-        return Verdict(f"{metric} is {new.value:.3f}, as in the baseline", figures=figures)
-    figures |= {"low": least, "high": most}
-    groups = counted(new.n_groups, "group")
-    if drop > settings.margin + 1e-12 and least > 0:
-        summary += f": worse by {drop:.3f} [{least:.3f}, {most:.3f}] over {groups}, past the margin {settings.margin:g}"
-        return Verdict.failing(
-            "regression", summary, _broken(now, before), f"Find what changed. {_ACCEPT}", figures
+    worsened = mean_losses(pair.now) - mean_losses(pair.before)
+    if drop == 0 and not worsened.any():
+        return Verdict(f"{metric} is {value:.3f}, as in the baseline", figures=figures)
+    if drop <= 0 and worsened.max() <= 0:
+        return Verdict(f"{summary}, and no clip got worse", figures=figures)
+
+    chance, n_groups = drop_margin(old, new, _by_row(metric, pair), error_left, level), new[0].n_groups
+    figures |= {"low": drop - chance, "high": drop + chance}
+    groups, is_past = counted(n_groups, "group"), drop > margin + 1e-12
+    if is_past and drop > chance:
+        summary += (
+            f": worse by {drop:.3f} [{drop - chance:.3f}, {drop + chance:.3f}] over {groups}, "
+            f"past the margin {margin:.2g}"
         )
-    if most > settings.rule_out:
+        return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
+    if settings.rule_out is not None and drop + chance > settings.rule_out:
         summary += (
             f", but the data are too few to tell: {groups} cannot rule out a drop of {settings.rule_out:g}"
         )
-        remedy = f"Add speakers to the validation set, or raise rule_out. {_ACCEPT}"
-        return Verdict.failing("too-few-to-tell", summary, _broken(now, before), remedy, figures)
-    bound = f"a drop of more than {max(most, settings.margin):.3f} is ruled out"
-    return Verdict(
-        f"{summary}: no regression past the margin of {settings.margin:g}; {bound}", figures=figures
+        remedy = (
+            f"That takes {groups_needed(n_groups, chance, settings.rule_out)}; or raise rule_out. {_ACCEPT}"
+        )
+        return Verdict.failing("too-few-to-tell", summary, _broken(pair), remedy, figures)
+    if is_past:
+        message = (
+            f"The drop of {drop:.3f} in {metric} is past the margin of {margin:.2g}, but {groups} cannot tell it "
+            f"from chance. That takes {groups_needed(n_groups, chance, drop)}."
+        )
+        finding = Finding("too-few-to-tell", "warning", message, "To fail on such a doubt, set rule_out.")
+        return Verdict(f"{summary}: worse by {drop:.3f}, which chance could explain", (finding,), figures)
+    bound = f"; a drop of more than {max(drop + chance, margin):.3f} is ruled out" if chance < 1 else ""
+    return Verdict(f"{summary}: no drop past the margin of {margin:.2g}{bound}", figures=figures)
+
+
+def _by_row(metric: str, pair: Paired) -> Jackknife:
+    """The difference between the recipes' means, with the rows taken as independent."""
+    new, old = (
+        mean_of([run.ungrouped().jackknife(metric) for run in runs]) for runs in (pair.now, pair.before)
+    )
+    return old.minus(new)
+
+
+def _broken(pair: Paired) -> list[str]:
+    worsened = mean_losses(pair.now) - mean_losses(pair.before)
+    broken = pair.table.take(np.flatnonzero(worsened > 0))
+    if not len(broken):
+        return []
+    classes = (f"{label} ({size:,})" for label, size in broken.strata.value_counts().items())
+    return [
+        f"{counted(len(broken), 'clip')} went from right to wrong, and {(worsened < 0).sum():,} the other way.",
+        f"By class: {listing(classes, 4)}.",
+        f"Newly wrong: {clip_listing(broken.rows)}.",
+    ]
+
+
+def judge_classes(settings: Baseline, pair: Paired) -> Verdict:
+    codes, labels = pd.factorize(pair.table.strata, sort=True)
+    groups_of_each = pd.Series(pair.now[0].groups).groupby(codes).nunique().to_numpy()
+    falls = _falls(settings, pair, codes, CLASS_NOISE + GROUP_NOISE / groups_of_each)
+    if not falls:
+        return Verdict(f"none of {counted(len(labels), 'class', 'classes')} fell by more than chance allows")
+    return _fallen([f"the recall of class {labels[code]!r} {how}" for code, how in falls.items()])
+
+
+def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
+    codes = pair.now[0].groups
+    n_groups = int(codes.max()) + 1
+    falls = [
+        f"the share right for {_group_name(pair.table, int(np.argmax(codes == code)))} {how}"
+        for code, how in _falls(settings, pair, codes, GROUP_NOISE).items()
+    ]
+    return (
+        _fallen(falls)
+        if falls
+        else Verdict(f"none of {counted(n_groups, 'group')} fell by more than chance allows")
     )
 
 
-def _broken(now: Scorer, before: Scorer) -> list[str]:
-    broken = now.rows[now.losses() > before.losses()]
-    if not len(broken):
-        return []
-    classes = (f"{label} ({size:,})" for label, size in broken["label"].value_counts().items())
-    mended = int((now.losses() < before.losses()).sum())
-    return [
-        f"{counted(len(broken), 'clip')} went from right to wrong, and {mended:,} the other way.",
-        f"By class: {listing(classes, 4)}.",
-        f"Newly wrong: {clip_listing(broken)}.",
-    ]
+def _group_name(table: Table, row: int) -> str:
+    column = next((name for name in (*table.groups, "path") if name in table), None)
+    return f"row {table.rows.index[row]}" if column is None else f"{column} {table.rows[column].iloc[row]!r}"
+
+
+def _falls(settings: Baseline, pair: Paired, codes: Array, noise: Array | float) -> dict[int, str]:
+    """Describe each part that fell, by its code, the steepest first."""
+    sizes = np.bincount(codes)
+    before, now = (
+        np.array([1 - np.bincount(codes, run.losses()) / sizes for run in runs])
+        for runs in (pair.before, pair.now)
+    )
+    old, new = before.mean(axis=0), now.mean(axis=0)
+    fell = collapsed(before, now, sizes, noise, PART_LEVEL) & (old - new > (settings.margin or 0))
+    return {
+        code: f"fell from {old[code]:.3f} to {new[code]:.3f} on {counted(int(sizes[code]), 'clip')}"
+        for code in sorted(np.flatnonzero(fell).tolist(), key=lambda code: new[code] - old[code])
+    }
+
+
+def _fallen(falls: list[str]) -> Verdict:
+    return Verdict.failing(
+        "regression", listing(falls, 3), [f"Also {fall}." for fall in falls[3:10]], _REMEDY
+    )

@@ -1,23 +1,26 @@
 """The rules of a gate, each of which becomes one test. A rule that cannot be checked fails."""
 
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from voxeval.data.table import Table
-from voxeval.errors import InputError, counted, listing, options_as_keys, refuse_unknown
-from voxeval.findings import Finding, FindingsError
-from voxeval.gate.baselines import read_baseline, write_baseline
-from voxeval.gate.config import Baseline, Gate, Limits
+from voxeval.data.options import accepted_codes
+from voxeval.errors import InputError, counted, listing, options_as_keys, refuse_unknown, unknown
+from voxeval.findings import errors_in
+from voxeval.gate import regression
+from voxeval.gate.baselines import usual_metrics, write_baseline
+from voxeval.gate.config import Baseline, Limits, is_named
 from voxeval.gate.leaks import judge_audio, judge_tables
 from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, judge_support
-from voxeval.gate.regression import judge_regression
 from voxeval.gate.subject import Subject, once
-from voxeval.gate.verdicts import Verdict
+from voxeval.gate.verdicts import Verdict, as_errors
+from voxeval.leakage.shortcuts import giveaway_findings
 from voxeval.scoring.scorecard import null_findings
-from voxeval.scoring.scored import repeat_findings
 from voxeval.scoring.slices import slices_of
+from voxeval.tasks import DEFAULT_TASK, TASKS
 
 Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
 
@@ -30,21 +33,32 @@ class Rule(NamedTuple):
     check: Callable[[Subject], Verdict]
 
     def judge(self, subject: Subject) -> Verdict:
+        if (reason := subject.gate.why_off(self.name)) is not None:
+            return Verdict(f"switched off: {reason}", skipped=True)
         try:
-            with options_as_keys():
-                return self.check(subject)
-        except FindingsError as error:
-            return Verdict("could not be checked", error.findings)
-        except (InputError, OSError) as error:
-            return Verdict("could not be checked", (Finding("unusable-input", "error", str(error)),))
+            # A library's warning says nothing of the model, even where the project makes warnings errors.
+            with options_as_keys(), warnings.catch_warnings(action="default"):
+                return self.check(subject).accepting(accepted_codes(subject.gate.accept))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # the team's model may also exit, or skip the test
+            return Verdict.of_error(error)
 
 
-def rules_of(gate: Gate) -> Iterator[Rule]:
+def rules_of(subject: Subject) -> list[Rule]:
+    rules = list(_rules(subject))
+    names = [rule.name for rule in rules]
+    for name in subject.gate.off:
+        if not any(is_named(rule, name) for rule in names) and not name.startswith("no-regression-"):
+            raise InputError(f"off: {unknown('rule', name, names)}")
+    return rules
+
+
+def _rules(subject: Subject) -> Iterator[Rule]:
+    gate = subject.gate
     yield Rule("schema", "schema", _schema)
-    if gate.leakage:
-        yield Rule("leakage", "leakage", judge_tables)
-    if gate.leakage and gate.audio_match is not False:
-        yield Rule("leakage-audio", "leakage", judge_audio)
+    yield Rule("leakage", "leakage", judge_tables)
+    yield Rule("leakage-audio", "leakage", judge_audio)
     yield Rule("better-than-null", "null", _better_than_null)
     yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))
     for label, limits in gate.classes.items():
@@ -60,11 +74,7 @@ def rules_of(gate: Gate) -> Iterator[Rule]:
                 f"slice-{column}-max_gap-{metric}", "slice", _on(parts, partial(judge_gap, metric, gap))
             )
     if gate.baseline is not None:
-        stored = once(partial(_baseline, gate.baseline))
-        for metric in gate.watched:
-            yield Rule(
-                f"no-regression-{metric}", "regression", partial(_regression, metric, gate.baseline, stored)
-            )
+        yield from _regression_rules(gate.baseline, subject)
 
 
 def _limit_rules(
@@ -85,57 +95,82 @@ def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
-    return {"": Part(subject.scored().scorer)}
+    return {"": Part([run.scorer for run in subject.scored()])}
 
 
 def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
-    scorer = subject.scored().scorer
+    runs = [run.scorer for run in subject.scored()]
     if chosen != "*":
-        refuse_unknown("class", [chosen], scorer.support(), scorer.source)
-    return {
-        f"of class {label!r}": Part(scorer, label) for label in scorer.support() if chosen in ("*", label)
-    }
+        refuse_unknown("class", [chosen], runs[0].support(), runs[0].source)
+    labels = [*runs[0].support(), *subject.trained_classes()] if chosen == "*" else [chosen]
+    return {f"of class {label!r}": Part(runs, label) for label in labels}
 
 
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
+    runs = subject.scored()
     return {
-        f"for {column} {name!r}": Part(part)
-        for name, part in slices_of(subject.scored(), column, bands, empty=empty).items()
+        f"for {column} {name!r}": Part([run.scorer.take(part.positions) for run in runs])
+        for name, part in slices_of(runs[0], column, bands, empty=empty).items()
     }
 
 
 def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
-    if repeats := tuple(repeat_findings(tables[0]) if tables[0].kind == "predictions" else ()):
-        return Verdict(repeats[0].message.rstrip("."), repeats)
-    return Verdict(
-        listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
-    )
+    findings = [each for each in subject.predictions().findings if each.severity != "info"]
+    for table in tables:
+        if table.features:
+            findings += [
+                *(each for each in table.findings if each.code == "label-copy"),
+                *giveaway_findings(table),
+            ]
+    failing = ["label-copy", *(["scored-on-train"] if len(tables) == 1 else [])]
+    distinct = as_errors({(each.place, each.message): each for each in findings}.values(), failing)
+    if errors := errors_in(distinct):
+        return Verdict(errors[0].message.rstrip("."), distinct)
+    sizes = listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
+    n_runs = len(subject.predictions().runs)
+    return Verdict(f"{sizes}; {n_runs} runs" if n_runs > 1 else sizes, distinct)
 
 
 def _better_than_null(subject: Subject) -> Verdict:
-    table, scorer = subject.scored()
-    task, test = table.task, scorer.versus_null()
-    summary = f"{task.headline} is {test.a:.3f} against {test.b:.3f} for {task.null_model}: {test}"
+    """Of several runs, the weakest decides."""
+    tests = [(run, run.scorer.null_test()) for run in subject.scored()]
+    (table, scorer), (metric, test) = min(tests, key=lambda each: each[1][1].low)
+    summary = f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.null_model}: {test}"
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
-    if finding := next(null_findings("The model", test, task), None):
-        return Verdict.failing(finding.code, summary, evidence(Part(scorer)), finding.remedy, figures)
+    if finding := next(null_findings("The model", (metric, test), table.task), None):
+        return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
     return Verdict(summary, figures=figures)
 
 
-def _baseline(settings: Baseline, subject: Subject) -> Table | Verdict:
+def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
+    main = settings.metrics or [TASKS.get(subject.gate.task, DEFAULT_TASK).headline]
+    levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
+    if not settings.metrics and not subject.update:
+        with suppress(InputError, OSError):  # the rules will tell of it
+            levels |= {
+                name: regression.EXTRA_LEVEL for name in subject.baseline().metrics if name not in main
+            }
+    judges = {name: partial(regression.judge_metric, name, level) for name, level in levels.items()}
+    judges |= {"classes": partial(regression.judge_classes), "groups": partial(regression.judge_groups)}
+    pairing = once(partial(_paired, settings))
+
+    def check(judge: Callable[[Baseline, regression.Paired], Verdict], subject: Subject) -> Verdict:
+        pair = pairing(subject)
+        return pair if isinstance(pair, Verdict) else judge(settings, pair)
+
+    for name, judge in judges.items():
+        yield Rule(f"no-regression-{name}", "regression", partial(check, judge))
+
+
+def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict:
+    vote = subject.gate.vote
     if not subject.update:
-        return read_baseline(settings.file)
-    changed = write_baseline(settings.file, subject.clips(), subject.gate.watched, subject.gate.vote)
-    return Verdict(f"the baseline {settings.file.name} {'was written' if changed else 'is up to date'}")
-
-
-def _regression(
-    metric: str, settings: Baseline, stored: Callable[[Subject], Table | Verdict], subject: Subject
-) -> Verdict:
-    baseline = stored(subject)
-    return (
-        baseline
-        if isinstance(baseline, Verdict)
-        else judge_regression(metric, settings, subject.clips(), baseline, subject.gate.vote)
-    )
+        return regression.paired(subject.clips(), subject.baseline().runs, vote)
+    if write_baseline(
+        settings.file, subject.clips(), settings.metrics or usual_metrics(subject.scored()), vote
+    ):
+        return Verdict(
+            f"the baseline {settings.file.name} was written, so nothing was compared", skipped=True
+        )
+    return Verdict(f"the baseline {settings.file.name} is up to date")

@@ -8,15 +8,17 @@ from typing import Any, TypeVar
 from voxeval.data.loading import load, load_training
 from voxeval.data.table import Table
 from voxeval.errors import InputError
+from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
 from voxeval.leakage.results import Leakage
-from voxeval.leakage.sides import side_columns
+from voxeval.leakage.sides import held_out_rows, side_columns, training_rows
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.importing import own_modules
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime
 from voxeval.scoring.results import Evaluation
+from voxeval.scoring.runs import Predictions, load_predictions
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
 from voxeval.workflows.leakage import check_leakage
@@ -32,7 +34,7 @@ def once(compute: Callable[["Subject"], Part]) -> Callable[["Subject"], Part]:
         if compute not in subject.outcomes:
             try:
                 subject.outcomes[compute] = compute(subject)
-            except (InputError, OSError) as error:
+            except Exception as error:
                 subject.outcomes[compute] = error
         outcome: Part | Exception = subject.outcomes[compute]
         if isinstance(outcome, Exception):
@@ -51,9 +53,9 @@ class Subject:
     def __init__(
         self, gate: Gate, folder: Path = Path(), *, update: bool = False, scored: bool = True
     ) -> None:
-        self.gate, self.folder, self.update, self._scored = gate, folder, update, scored
+        self.gate, self.folder, self.update, self.is_scored = gate, folder, update, scored
         self.outcomes: dict[object, Any] = {}
-        self._audio_match = gate.audio_match is not False
+        self._audio_match = gate.why_off("leakage-audio") is None
 
     @once
     def table(self) -> Table:
@@ -61,9 +63,18 @@ class Subject:
         gate = self.gate
         if gate.data is not None:
             return load(gate.data, **gate.reading)
-        return load(
-            gate.predictions, "predictions" if self._scored else None, labelled=self._scored, **gate.reading
+        return (
+            self.predictions().whole
+            if self.is_scored
+            else load(gate.predictions, labelled=False, **gate.reading)
         )
+
+    @once
+    def predictions(self) -> Predictions:
+        if self.gate.data is None:
+            return load_predictions(self.gate.predictions, **self.gate.reading)
+        outcome = self.outcome()
+        return Predictions.of([outcome if isinstance(outcome, Table) else outcome.best.predictions])
 
     @once
     def train(self) -> Table | None:
@@ -95,7 +106,7 @@ class Subject:
     def _predicted(self, spec: str, model: Any) -> Table:
         from voxeval.workflows.features import with_features
 
-        gate, table = self.gate, self.table()
+        gate, table = self.gate, held_out_rows(self.table())
         gate.refuse(TRAINING_KEYS, f"{spec}, which is already trained")
         takes = input_of(model, gate.features is not None or bool(table.features))
         if takes == "features":
@@ -108,26 +119,46 @@ class Subject:
                 table = prepare(table, Runtime(), self._audio_match).table
         return predicted_by(model, spec, table)
 
+    def has_own_split(self) -> bool:
+        """Tell whether the table says itself which rows were trained on."""
+        table = self.table()
+        return len(held_out_rows(table)) < len(table) or (
+            self.gate.data is None and "fold" in side_columns(table)
+        )
+
     @once
     def leakage(self) -> Leakage:
-        train, held_out = self.train(), self.table()
+        train, table = self.train(), self.table()
         if train is not None:
-            return check_leakage(train, held_out, audio_match=self._audio_match)
-        if self.gate.data is not None or "fold" not in side_columns(held_out):
+            return check_leakage(train, held_out_rows(table), audio_match=self._audio_match)
+        if not self.has_own_split():
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check_leakage(held_out, audio_match=self._audio_match)
+        return check_leakage(table, audio_match=self._audio_match)
 
     @once
-    def clips(self) -> ScoredTable:
+    def clips(self) -> list[ScoredTable]:
+        """One for each training run."""
         outcome = self.outcome()
-        if isinstance(outcome, Table):
-            return ScoredTable.of(outcome, positive=self.gate.positive)
-        return ScoredTable.of(outcome.best.predictions, outcome.best.scorer.groups, self.gate.positive)
+        groups = None if isinstance(outcome, Table) else outcome.best.scorer.groups
+        return self.predictions().scored(self.gate.positive, groups)
 
     @once
-    def scored(self) -> ScoredTable:
+    def scored(self) -> list[ScoredTable]:
         """The clips, or their votes."""
-        return by_vote(self.clips(), self.gate.vote)
+        return [by_vote(run, self.gate.vote) for run in self.clips()]
+
+    @once
+    def trained_classes(self) -> list[str]:
+        """Training labels of another kind than the validation set's, such as ids, count as unknown."""
+        table, train = self.table(), self.train()
+        train = table if train is None else training_rows(train, table)
+        trained = train.strata.dropna().unique().tolist() if "label" in train else []
+        return trained if table.strata.isin(trained).any() else []
+
+    @once
+    def baseline(self) -> Stored:
+        assert self.gate.baseline is not None
+        return read_baseline(self.gate.baseline.file)

@@ -1,17 +1,19 @@
 """What a rule says. Verdicts travel between pytest's processes as plain JSON values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import traceback
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from voxeval.findings import Finding, errors_in
+from voxeval.errors import InputError
+from voxeval.findings import Finding, FindingsError, accepting, errors_in
 
 Outcome = Literal["passed", "failed", "skipped"]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """``figures`` are the value, the limit and the interval. A rule that had nothing to look at is ``skipped``."""
+    """``figures`` are the value, the limit and the interval. A rule that the user set aside is ``skipped``."""
 
     summary: str
     findings: tuple[Finding, ...] = ()
@@ -29,6 +31,23 @@ class Verdict:
     ) -> "Verdict":
         message = "\n".join([f"{summary}.", *(f"  {line}" for line in details)])
         return cls(summary, (Finding(code, "error", message, remedy, evidence=figures or {}),), figures or {})
+
+    @classmethod
+    def of_error(cls, error: BaseException) -> "Verdict":
+        """Whatever stops a rule fails it."""
+        if isinstance(error, FindingsError):
+            return cls("could not be checked", error.findings)
+        if isinstance(error, InputError | OSError):
+            return cls("could not be checked", (Finding("unusable-input", "error", str(error)),))
+        trace = "".join(traceback.format_exception(error, limit=-3)).strip()
+        return cls(f"stopped by {type(error).__name__}", (Finding("crash", "error", trace),))
+
+    def accepting(self, reasons: Mapping[str, str]) -> "Verdict":
+        """Put each reason in the summary too, which every report shows."""
+        findings = accepting(self.findings, reasons)
+        codes = dict.fromkeys(each.code for each in findings if "accepted" in each.evidence)
+        told = "".join(f"; {code} is accepted: {reasons[code]}" for code in codes if code in reasons)
+        return replace(self, summary=self.summary + told, findings=findings)
 
     @property
     def outcome(self) -> Outcome:
@@ -50,3 +69,11 @@ class Verdict:
             "figures": dict(self.figures),
             "findings": [finding.to_dict() for finding in self.findings],
         }
+
+
+def as_errors(findings: Iterable[Finding], codes: Collection[str]) -> tuple[Finding, ...]:
+    """What a command only warns of, a gate may not pass."""
+    return tuple(
+        replace(each, severity="error") if each.code in codes and each.severity == "warning" else each
+        for each in findings
+    )

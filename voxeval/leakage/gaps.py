@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from voxeval.data.roles import groups_nothing, usual_column
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Severity
 from voxeval.leakage.audio_ids import AudioCompared
+from voxeval.leakage.results import Compared
 
 
 def table_gaps(table: Table) -> Iterator[Finding]:
@@ -22,15 +24,52 @@ def table_gaps(table: Table) -> Iterator[Finding]:
     if one_sided:
         message = f"Only one of the tables has {listing(map(repr, one_sided))}, so that was not checked."
         yield Finding("groups-not-checked", "warning", message, "Add the column to the other table.", place)
-    elif not table.groups and not table.independent:
+    elif table.groups:
+        yield from ungrouped_findings(table, "warning")
+    elif not table.independent:
         why = (
             "the speaker is the label, and no column names a recording"
-            if "speaker" in table
+            if usual_column(table.rows.columns, "speaker")
             else "no column names them"
         )
         message = f"Speakers and recordings were not checked, as {why}."
         remedy = how_to_group()
         yield Finding("groups-not-checked", "warning", message, remedy, place)
+
+
+def ungrouped_findings(table: Table, severity: Severity) -> Iterator[Finding]:
+    """Report group columns that hold no two clips together. One that names speakers may be true, and only warns."""
+    if table.groups and not table.independent and not is_grouped(table):
+        columns = listing(map(repr, table.groups))
+        message = (
+            f"Nearly every clip has its own value of {columns}, so no speaker or recording is kept apart."
+        )
+        names_speakers = usual_column(table.groups, "speaker") is not None
+        yield Finding(
+            "groups-not-checked",
+            "warning" if names_speakers else severity,
+            message,
+            how_to_group(),
+            table.place(),
+        )
+
+
+def is_grouped(table: Table) -> bool:
+    return not all(groups_nothing(table, column) for column in table.groups)
+
+
+def nothing_checked(table: Table, compared: Compared, has_sides: bool) -> Iterator[Finding]:
+    """Different paths alone show nothing, unless the clips were declared independent."""
+    by_content = compared.identical_audio or compared.feature_rows
+    by_groups = has_sides and bool(table.groups) and (table.independent or is_grouped(table))
+    if not (by_content or by_groups or (compared.files and table.independent)):
+        lacking = (
+            "speakers, recordings, audio or feature rows" if has_sides else "split, audio or feature rows"
+        )
+        remedy = f"{how_to_group()} For the audio, use {option('path')} and {option('audio_dir')}."
+        yield Finding(
+            "nothing-checked", "error", f"There were no {lacking} to compare.", remedy, table.place()
+        )
 
 
 def how_to_group() -> str:
@@ -42,7 +81,7 @@ def how_to_group() -> str:
 
 def audio_gaps(table: Table, compared: AudioCompared, audio_match: bool) -> Iterator[Finding]:
     place = table.place()
-    remedy = f"Give paths that are relative to the table, in a column named 'path' or by {option('path')}."
+    remedy = f"Name the paths' column with {option('path')}, and their folder with {option('audio_dir')}."
     if not compared.rows.any():
         why = "none of the files was found" if "path" in table else "there is no path column"
         yield Finding("audio-not-checked", "warning", f"The audio was not compared, as {why}.", remedy, place)

@@ -33,7 +33,7 @@ class Leakage(Result):
     pairs : list of dict
         The clips that hold the same sound, those across the split first.
     findings : tuple of Finding
-        ``leaks`` says whether any is an error.
+        ``leaks`` says whether any shows a leak.
     cost : dict
         Given predictions, the score on the ``leaked`` and on the ``clean`` held-out clips.
     """
@@ -50,7 +50,7 @@ class Leakage(Result):
 
     @property
     def leaks(self) -> bool:
-        return bool(errors_in(self.findings))
+        return any(not finding.is_gap for finding in errors_in(self.findings))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -11,12 +11,22 @@ _FEATURES_FOR_NEAR = 8
 _NEAR = 0.05  # of a standard deviation, and of the usual distance between neighbours
 
 
-def repeated_rows(features: Array) -> list[Pair]:
+def can_tell_rows_apart(features: Array) -> bool:
+    varying, measured = _varying(features)
+    return measured >= _FEATURES_FOR_EQUAL or varying.shape[1] >= 8 * _FEATURES_FOR_EQUAL
+
+
+def _varying(features: Array) -> tuple[Array, int]:
+    """Return the columns that vary, and how many of them are measured rather than counted."""
     varying = features[:, features.min(axis=0) < features.max(axis=0)]
     sample = varying[:: max(1, len(varying) // 200)]
-    measured = np.count_nonzero((sample != sample.round()).any(axis=0))
-    if measured < _FEATURES_FOR_EQUAL and varying.shape[1] < 8 * _FEATURES_FOR_EQUAL:
+    return varying, int(np.count_nonzero((sample != sample.round()).any(axis=0)))
+
+
+def repeated_rows(features: Array) -> list[Pair]:
+    if not can_tell_rows_apart(features):
         return []
+    varying, measured = _varying(features)
     codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(varying + 0.0), index=False))[0]
     codes[varying.min(axis=1) == varying.max(axis=1)] = -1  # a row of zeros stands for a failure, not a clip
     pairs = [Pair(a, b, "equal-features") for a, b in edges_of_equal(codes).tolist()]

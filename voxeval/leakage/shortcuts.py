@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from voxeval.data.feature_columns import numbered_names, stored_settings
+from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import listing, option
 from voxeval.findings import Finding
@@ -29,6 +31,9 @@ _FORMAT = {
 
 def giveaway_findings(table: Table) -> Iterator[Finding]:
     """Sorted by such a feature, the rows fall into one run for each class."""
+    ours = numbered_names(stored_settings(table)["columns"]) if SETTINGS_COLUMN in table else []
+    if "label" not in table or set(table.features) <= set(ours):  # these were computed from the audio alone
+        return
     labels = pd.factorize(table.strata)[0]
     sizes = np.bincount(labels)
     if len(sizes) < 2 or len(labels) < max(_LEAST_ROWS, 4 * len(sizes)) or len(labels) - sizes.max() < 5:
@@ -40,9 +45,11 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
     allowed = len(sizes) - 1 + 0.02 * (len(labels) - np.bincount(labels).max())
     if columns := [name for name, count in zip(table.features, changes, strict=True) if count <= allowed]:
         message = f"The label can be read off a single feature: {listing(map(repr, columns))}."
-        remedy = f"If it was derived from the label, leave it out with {option('feature_columns')}."
+        remedy = (
+            f"If it comes from the label, leave it out with {option('feature_columns')}; if not, accept this."
+        )
         place = table.place(column=columns[0])
-        yield Finding("label-giveaway", "warning", message, remedy, place, {"columns": columns})
+        yield Finding("label-giveaway", "error", message, remedy, place, {"columns": columns})
 
 
 def format_findings(table: Table, facts: Array) -> Iterator[Finding]:

@@ -7,12 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers
+from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.roles import labels_are, usual_column, with_standard_names
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, SPLIT_NAMES
 from voxeval.data.table import Table
+from voxeval.errors import counted, option
 from voxeval.findings import Finding
-from voxeval.leakage.crossings import leak_findings
-from voxeval.leakage.links import Links
+from voxeval.leakage.crossings import leak_findings, straddling
+from voxeval.leakage.links import Links, codes_of
+from voxeval.leakage.names import file_names
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import positions
 from voxeval.tasks.class_names import canonical
@@ -31,6 +34,54 @@ def sides_of(table: Table, column: str) -> tuple[Array, list[str]]:
     return positions(names, ordered)[codes], ordered
 
 
+def held_out_rows(table: Table) -> Table:
+    """Of a table that also holds training rows, keep the test rows, or else the validation rows."""
+    if "split" not in table:
+        return table
+    codes, names = sides_of(table, "split")
+    if (
+        "fold" in side_columns(table)
+        and pd.Series(codes).groupby(table.rows["fold"].to_numpy()).nunique().max() > 1
+    ):
+        return (
+            table  # the folds cut across the split, so they were made later, and each row was held out once
+        )
+    place = table.place(column="split")
+    if names == ["train"]:
+        message = "Every row is marked as a training row."
+        return table.noting(
+            [Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)]
+        )
+    scored = next((name for name in ("test", "validation") if name in names), None)
+    if "train" not in names or scored is None:
+        return table
+    kept = np.flatnonzero(codes == names.index(scored))
+    message = (
+        f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} took no part."
+    )
+    return table.take(kept).noting([Finding("rows-unused", "info", message, place=place)])
+
+
+def training_rows(train: Table, validation: Table) -> Table:
+    """Of a manifest of all the clips, keep the training rows.
+
+    If its other rows hold none of the validation clips, its split column is from an earlier split, and all count.
+    """
+    codes, names = sides_of(train, "split") if "split" in train else (np.zeros(0), [])
+    if "train" not in names or len(names) == 1:
+        return train
+    is_training = codes == names.index("train")
+    has_paths = "path" in train and "path" in validation
+    if (
+        has_paths
+        and not file_names(train.rows["path"][~is_training]).isin(file_names(validation.rows["path"])).any()
+    ):
+        return train
+    message = f"Only the {is_training.sum():,} rows that are marked for training count, of {len(train):,}."
+    finding = Finding("rows-unused", "info", message, place=train.place(column="split"))
+    return train.take(np.flatnonzero(is_training)).noting([finding])
+
+
 def crossing_findings(table: Table, links: Links) -> Iterator[Finding]:
     for column in side_columns(table):
         yield from leak_findings(table, links, sides_of(table, column)[0], column)
@@ -38,6 +89,10 @@ def crossing_findings(table: Table, links: Links) -> Iterator[Finding]:
 
 def stacked(train: Table, validation: Table) -> Table:
     """Make one table, with a ``split`` column, of the columns that both have."""
+    for role in ("speaker", "recording"):  # each table may have its own name for these
+        theirs, ours = (usual_column(table.rows.columns, role) for table in (train, validation))
+        if theirs is not None and ours is not None and ours not in train and theirs not in validation:
+            train = with_standard_names(train, {theirs: ours})
     shared = [
         name for name in train.rows.columns if name in validation and name not in (AUDIO_GROUP_COLUMN, "fold")
     ]
@@ -59,6 +114,7 @@ def stacked(train: Table, validation: Table) -> Table:
         task=validation.task,
         independent=validation.independent,
         skip_unreadable=train.skip_unreadable,
+        accepted=validation.accepted,
     )
     if not (train.features and validation.features):  # a predictions table names no features
         numbers = {
@@ -68,3 +124,17 @@ def stacked(train: Table, validation: Table) -> Table:
         rows = pd.DataFrame({name: numbers.get(name, rows[name]) for name in rows.columns})
         return replace(joint, rows=rows, features=tuple(numbers))
     return replace(joint, features=tuple(name for name in train.features if name in validation.features))
+
+
+def shared_speakers(table: Table, sides: Array) -> Iterator[Finding]:
+    """Report a column of speakers that is not among the groups, if it crosses the sides."""
+    column = usual_column(table.rows.columns, "speaker")
+    if column is None or column in table.groups or labels_are(table, column):
+        return
+    if (shared := straddling(codes_of(as_text(table.rows[column])), sides)).any():
+        message = (
+            f"{column!r} is not among the groups, and {shared.sum():,} of {counted(len(table), 'clip')} are by "
+            "speakers who stand on both sides. The score then holds for those speakers alone."
+        )
+        remedy = f"Add the column to {option('group')} and split again or, if that is meant, accept this."
+        yield Finding("shared-speaker", "warning", message, remedy, table.place(column=column))

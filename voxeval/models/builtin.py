@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from voxeval.errors import InputError, SlowModelWarning, listing, option, require, unknown
-from voxeval.models.classifiers import NearestNeighbours, Weighted
+from voxeval.models.classifiers import NearestNeighbours, Numbered
 from voxeval.models.specs import Estimator, configured, parse_model
 from voxeval.models.svc import SLOW_ROWS, ExponentialSVC, MarginSVC
 
@@ -91,8 +91,8 @@ def built_in(spec: str, *, balanced: bool, tune: bool, seed: int) -> Estimator:
         **settings,
     }
     weight = "balanced" if balanced and name != "most-frequent" else None
-    if "class_weight" in known:
+    if isinstance(model, MarginSVC | ExponentialSVC | NearestNeighbours):
         model, prefix = model.set_params(class_weight=weight), "model__"
     else:
-        model, prefix = Weighted(model, weight), "model__inner__"
+        model, prefix = Numbered(model, weight), "model__inner__"
     return configured(Pipeline([("scale", StandardScaler()), ("model", model)]), name, settings, prefix)

@@ -94,7 +94,7 @@ class ExponentialSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def _fitted(svc: SVC, settings: MarginSVC | ExponentialSVC, X: Array, y: Array) -> SVC:
     if settings.margin not in ("soft", "hard"):
         raise InputError(f"margin is {settings.margin!r}, but must be 'soft' or 'hard'.")
-    svc.set_params(class_weight=settings.class_weight)
+    svc.set_params(class_weight=settings.class_weight, break_ties=True)  # else the first name would win a tie
     if settings.margin == "soft":
         return svc.fit(X, y)
     if (svc.set_params(**_HARD_MARGIN).fit(X, y).predict(X) != y).any():

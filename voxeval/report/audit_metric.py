@@ -39,7 +39,7 @@ def _example(finding: Finding) -> Iterator[RenderableType]:
 
 
 def _summary(audit: "MetricAudit") -> str:
-    if audit.metric is None and not errors_in(audit.findings):
+    if any(finding.code == "unidentified" for finding in audit.findings):
         return "Nothing was checked."
     warnings = sum(finding.severity == "warning" for finding in audit.findings)
     summary = f"{counted(len(errors_in(audit.findings)), 'error')}, {counted(warnings, 'warning')}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rich.console import RenderableType
 
 from voxeval.errors import counted, listing
+from voxeval.findings import errors_in
 from voxeval.report.sections import SECTIONS
 from voxeval.report.text import finding_lines, grid, plain
 
@@ -104,6 +105,10 @@ def _importance(importance: "Importance", metric: str) -> Iterator[RenderableTyp
 def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
     yield plain(f"A: {result.a}\nB: {result.b}", "bold")
     yield plain(f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}")
+    if max(result.n_runs) > 1:
+        yield plain(
+            f"The scores are means of {counted(result.n_runs[0], 'run')} of A and {result.n_runs[1]:,} of B."
+        )
     rows = (
         [name, f"{test.a:.3f}", f"{test.b:.3f}", test, result.better[name] or "not shown"]
         for name, test in result.metrics.items()
@@ -133,11 +138,15 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
     compared = f"Compared: {listing(result.checked) or 'nothing'}."
     if result.leaks:
         yield plain(f"The split leaks. {compared}", "bold red")
+    elif errors_in(result.findings):
+        yield plain(f"Nothing was checked that could show a leak. {compared}", "bold red")
     elif len(result.sides) == 1:
         yield plain(
             f"There is no split to check; {counted(len(result.pairs), 'pair')} of clips repeat. {compared}",
             "bold",
         )
+    elif any("accepted" in finding.evidence for finding in result.findings):
+        yield plain(f"No leak found, other than what was accepted. {compared}", "bold yellow")
     elif any(finding.is_gap for finding in result.findings):
         yield plain(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
     else:

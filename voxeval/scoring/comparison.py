@@ -20,6 +20,8 @@ class ModelComparison(Result):
     task : Task
     n_clips, n_groups : int
         The paired rows, and their groups.
+    n_runs : (int, int)
+        The training runs of each, over which the scores are means.
     metrics : dict
         A ``Comparison`` for each metric. ``better`` says which of them the data support.
     only_a_right, only_b_right : int
@@ -32,6 +34,7 @@ class ModelComparison(Result):
     task: Task
     n_clips: int
     n_groups: int
+    n_runs: tuple[int, int]
     metrics: dict[str, Comparison]
     only_a_right: int
     only_b_right: int

@@ -45,12 +45,20 @@ def _positions(keys: "pd.Index[str]", among: "pd.Index[str]") -> Array:
     return found
 
 
+def _without_shared_folder(keys: "pd.Index[str]") -> "pd.Index[str]":
+    shared = os.path.commonprefix([keys.min(), keys.max()])  # noqa: RUF071  # cut at a slash below
+    return keys.str.slice(shared.rfind("/") + 1)
+
+
 def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
     keys, others = clip_keys(first), clip_keys(second)
     rows = _positions(keys, others)
     if rows.max() < 0 and first.root != second.root:  # the same files, written relative to two folders
-        keys, others = clip_keys(first, resolved=True), clip_keys(second, resolved=True)
-        rows = _positions(keys, others)
+        rows = _positions(clip_keys(first, resolved=True), clip_keys(second, resolved=True))
+    if rows.min() < 0 and "path" in first and "path" in second:  # the data folder may have moved
+        moved = _positions(_without_shared_folder(keys), _without_shared_folder(others))
+        if (moved >= 0).sum() > (rows >= 0).sum():
+            rows = moved
     unpaired = np.ones(len(others), bool)
     unpaired[rows[rows >= 0]] = False
     relabelled = (rows >= 0) & (first.rows["label"].array != second.rows["label"].array.take(rows))

@@ -12,6 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from xxhash import xxh3_64_hexdigest
+
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result
 from voxeval.scoring.leaderboard import Rank, leaderboard
@@ -138,12 +140,19 @@ class Evaluation(Result):
         tables = {files[name]: card.predictions for name, card in self.models.items()}
         if self.folds is not None:
             tables[FOLDS_FILE] = self.folds
-        earlier = check_result_folder(folder, tables, self.best.predictions.read_from)
-        listed = {"format": {_MARKER: RESULT_FORMAT}, "files": sorted({*tables, *earlier})}
+        inputs = [file for card in self.models.values() for file in card.predictions.read_from]
+        earlier = check_result_folder(folder, tables, inputs)
+        others = {name: checksum for name, checksum in earlier.items() if name not in tables}
+        listed = {
+            "format": {_MARKER: RESULT_FORMAT},
+            "files": sorted({*tables, *earlier}),
+            "checksums": others,
+        }
         # Until its last file is written, the folder says that it holds no result, and whose the files are.
         write_text(folder / RESULT_FILE, json_text({**listed, "complete": False}))
         for name, table in tables.items():
             table.save(folder / name)
+        listed["checksums"] = others | {name: _checksum(folder / name) for name in tables}
         whole = {**self.to_dict(), **listed, "complete": True, "written": list(tables), "predictions": files}
         write_text(folder / RESULT_FILE, json_text(whole))
 
@@ -158,12 +167,21 @@ def predictions_files(models: Iterable[str]) -> dict[str, str]:
     return files
 
 
-def check_result_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> list[str]:
-    """Make sure that these files can be written, and return those that an earlier result wrote."""
+def check_result_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> dict[str, str | None]:
+    """Make sure that these files can be written. Return those that an earlier result wrote, with any checksum."""
     check_output(folder / RESULT_FILE, marked(_MARKER), inputs=inputs)
-    earlier: list[str] = []
+    earlier: dict[str, str | None] = {}
     with suppress(OSError, ValueError, KeyError):
-        earlier = json.loads((folder / RESULT_FILE).read_bytes())["files"]
+        stored = json.loads((folder / RESULT_FILE).read_bytes())
+        earlier = dict.fromkeys(stored["files"]) | stored.get("checksums", {})
+
+    def is_unchanged(file: Path) -> bool:
+        return file.name in earlier and earlier[file.name] in (None, _checksum(file))
+
     for name in names:
-        check_output(folder / name, lambda file: file.name in earlier, inputs=inputs)
+        check_output(folder / name, is_unchanged, inputs=inputs)
     return earlier
+
+
+def _checksum(file: Path) -> str:
+    return xxh3_64_hexdigest(file.read_bytes().replace(b"\r\n", b"\n"))  # Git may change the line endings

@@ -11,6 +11,7 @@ from voxeval.findings import Finding
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
+from voxeval.stats.runs import groups_needed
 from voxeval.tasks.base import Breakdown, Scorer, Task
 
 
@@ -40,6 +41,8 @@ class Scorecard:
         The task's own section. For classification it has ``per_class`` and ``confusion``.
     versus_null : Comparison
         The headline metric against the null model's.
+    null_test : (str, Comparison)
+        The metric, and the test on it, that decide ``beats_null``.
     inflated : Interval or None
         The headline metric that a leaky split would have claimed.
     """
@@ -49,6 +52,7 @@ class Scorecard:
     metrics: dict[str, Interval]
     breakdown: Breakdown
     versus_null: Comparison
+    null_test: tuple[str, Comparison]
     inflated: Interval | None = None
 
     @classmethod
@@ -57,7 +61,9 @@ class Scorecard:
     ) -> "Scorecard":
         table, scorer = scored
         metrics = {name: scorer.interval(name) for name in (*scorer.usual_metrics(), *more)}
-        return cls(table, scorer, metrics, scorer.breakdown(), scorer.versus_null(), inflated)
+        return cls(
+            table, scorer, metrics, scorer.breakdown(), scorer.versus_null(), scorer.null_test(), inflated
+        )
 
     @property
     def headline(self) -> Interval:
@@ -65,7 +71,7 @@ class Scorecard:
 
     @property
     def beats_null(self) -> bool:
-        return self.versus_null.low > 0
+        return self.null_test[1].low > 0
 
     def slices(self, column: str, limit: int | None = None) -> tuple[dict[str, Slice], int]:
         """Score each value of a column, or only the weakest ones, weakest first. Also count the values."""
@@ -95,17 +101,21 @@ class Scorecard:
             "metrics": {name: interval.to_dict() for name, interval in self.metrics.items()},
             f"inflated_{self.predictions.task.headline}": self.inflated and self.inflated.to_dict(),
             "versus_null": self.versus_null.to_dict(),
+            "null_test": {"metric": self.null_test[0], **self.null_test[1].to_dict()},
             **self.breakdown.to_dict(),
         }
 
 
-def null_findings(name: str, test: Comparison, task: Task) -> Iterator[Finding]:
-    if not test.low > 0:
-        message = (
-            f"{name} is not shown to beat {task.null_model}: "
-            f"{task.headline} {test.a:.3f} against {test.b:.3f}, difference {test}."
-        )
-        remedy = (
-            "More groups would settle it." if test.difference > 0 else "Check the labels and the features."
-        )
-        yield Finding("no-better-than-null", "warning", message, remedy, evidence=test.to_dict())
+def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> Iterator[Finding]:
+    metric, test = null_test
+    if test.low > 0:
+        return
+    scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {test}"
+    message = f"{name} is not shown to beat {task.null_model}: {scores}."
+    remedy = "Check the labels and the features."
+    if test.difference > 0:
+        needed = groups_needed(test.n_groups, test.difference - test.low, test.difference)
+        remedy = f"A gain of this size would take {needed} to show."
+    yield Finding(
+        "no-better-than-null", "warning", message, remedy, evidence={"metric": metric, **test.to_dict()}
+    )

@@ -1,14 +1,13 @@
 """A predictions table, whoever made it, with the scorer of its task."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.errors import counted
-from voxeval.findings import Finding
 from voxeval.leakage.links import recorded_links
 from voxeval.metrics.inputs import Array
 from voxeval.splits.grouping import require_groups
@@ -33,20 +32,6 @@ class ScoredTable(NamedTuple):
         return cls(table, table.task.scorer(table.rows, groups, positive, table.name))
 
 
-def repeat_findings(table: Table) -> Iterator[Finding]:
-    keys = [name for name in ("path", "start", "end", *table.groups) if name in table]
-    if (
-        "path" in table
-        and table.rows["path"].nunique() < len(table)
-        and (repeated := table.rows.duplicated(keys)).any()
-    ):
-        row = int(table.rows.index[repeated][0])
-        subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
-        message = f"{subject} a clip, such as {table.rows.loc[row, 'path']!r}."
-        yield Finding(
-            "repeated-rows",
-            "error",
-            message,
-            "Keep one row a clip, or tell them apart with start and end.",
-            table.place(row),
-        )
+def mean_losses(runs: Sequence[Scorer]) -> Array:
+    losses: Array = np.mean([run.losses() for run in runs], axis=0)
+    return losses

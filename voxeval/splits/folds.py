@@ -37,11 +37,17 @@ class Plan(NamedTuple):
     leaky_method: str
     findings: list[Finding]
 
+    def sides(self, n_rows: int) -> Array:
+        """Number each row's fold from 1. A row that is never held out gets 0."""
+        sides = np.zeros(n_rows, np.intp)
+        for number, fold in enumerate(self.folds, 1):
+            sides[fold.test] = number
+        return sides
+
     def table_of(self, table: Table) -> Table:
         """Return the clips with each one's fold. A single holdout is in the table already."""
-        clips, names = table.without_features(), np.full(len(table), "", object)
-        for fold in self.folds:
-            names[fold.test] = fold.name
+        clips = table.without_features()
+        names = np.array(["", *(fold.name for fold in self.folds)], object)[self.sides(len(table))]
         return replace(clips, rows=clips.rows.assign(fold=names)) if len(self.folds) > 1 else clips
 
 

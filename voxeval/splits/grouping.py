@@ -6,32 +6,33 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.folders import layout_hint
-from voxeval.data.roles import labels_are
+from voxeval.data.roles import labels_are, usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import duplicate_findings
-from voxeval.leakage.gaps import how_to_group
+from voxeval.leakage.gaps import how_to_group, is_grouped
 from voxeval.leakage.links import Links
 from voxeval.metrics.inputs import Array
 
 
 def require_groups(table: Table) -> None:
     """Stop unless the table says which clips belong together, or the user says that none do."""
-    if table.independent and table.groups:
+    if table.independent and is_grouped(table):
         raise InputError(
             f"{table.name}: the clips were declared independent, but {listing(map(repr, table.groups))} links "
             f"them together. Leave {option('independent')} out."
         )
     if table.independent or table.groups:
         return
-    if "speaker" in table and labels_are(table, "speaker"):
+    speaker = usual_column(table.rows.columns, "speaker")
+    if speaker is not None and labels_are(table, speaker):
         problem = (
             "the speaker is the label, and no column names a recording or a session to keep apart instead"
         )
     else:
         problem = "no column says which clips share a speaker or a recording, so a score could not be trusted"
-    hint = layout_hint(table.rows["path"].tolist()) if "path" in table and "speaker" not in table else ""
+    hint = layout_hint(table.rows["path"].tolist()) if "path" in table and speaker is None else ""
     raise InputError(f"{table.name}: {problem}. {how_to_group()} {hint}".strip())
 
 

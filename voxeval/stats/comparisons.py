@@ -64,13 +64,3 @@ def comparison_of(
         low, high = max(difference - margin, -span), min(difference + margin, span)
         p_value = float(2 * stdtr(degrees, -max(abs(difference) - step, 0) / error))
     return Comparison(a.value, b.value, difference, low, high, p_value, a.n_groups, confidence)
-
-
-def one_sided_limits(a: Jackknife, b: Jackknife, confidence: float = 0.95) -> tuple[float, float]:
-    """Return the least and the most that ``a - b`` can be, each with this confidence by itself.
-
-    This is the plain paired t-test: a gate spends its whole allowance of false alarms on finding drops.
-    """
-    paired = a.minus(b)
-    margin = t_quantile(paired.effective_units - 1, 2 * confidence - 1) * math.sqrt(paired.variance)
-    return (-math.inf, math.inf) if math.isnan(margin) else (paired.value - margin, paired.value + margin)

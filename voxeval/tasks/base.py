@@ -52,6 +52,12 @@ class Scorer(ABC):
         whole._folds = None
         return whole
 
+    def ungrouped(self) -> Self:
+        """Take the rows to be independent."""
+        rows = self.take(np.arange(len(self)))
+        rows._all_groups = np.arange(len(self._all_rows))
+        return rows
+
     def __len__(self) -> int:
         return len(self.positions)
 
@@ -73,6 +79,14 @@ class Scorer(ABC):
     @abstractmethod
     def versus_null(self) -> Comparison:
         """Compare the model with the task's null model, on the headline metric."""
+
+    @abstractmethod
+    def null_test(self) -> tuple[str, Comparison]:
+        """Test whether the model knows anything of the label, on a metric that imbalance cannot sway. Name it."""
+
+    @abstractmethod
+    def score_metrics(self) -> list[str]:
+        """Name the metrics of scores that a baseline watches unasked, as the headline metric ignores scores."""
 
     @abstractmethod
     def usual_metrics(self) -> list[str]:
@@ -117,6 +131,9 @@ class Task(Protocol):
 
     def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
         """Say why the labels or the outputs cannot be used."""
+
+    def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+        """Report outputs that can be scored, but look as if they were written wrongly."""
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
         """Name each row's stratum, which splits and samples spread evenly."""

@@ -14,6 +14,7 @@ from voxeval.metrics.labels import Labels, compact, encode, positions, read_pair
 from voxeval.metrics.registry import CountMetric, LabelMetric, RankMetric, count_metric, lookup
 from voxeval.metrics.scores import Scored
 from voxeval.stats import Comparison
+from voxeval.stats.chance import versus_chance
 from voxeval.stats.counted import GroupedCounts, count_by_group
 from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
@@ -66,6 +67,20 @@ class ClassScorer(Scorer):
 
     def versus_null(self) -> Comparison:
         return versus_null(self.counts, count_metric("accuracy"))
+
+    def null_test(self) -> tuple[str, Comparison]:
+        """A model that ignores the label can win on neither metric, so either is proof enough."""
+        balanced = versus_chance(self.counts)
+        if not balanced.low > 0 and (plain := self.versus_null()).low > 0:
+            return "accuracy", plain
+        return "unweighted_average_recall", balanced
+
+    def score_metrics(self) -> list[str]:
+        has_both = np.count_nonzero(self.counts.whole.true) == len(self._names) == 2
+        is_defined = (
+            has_both and not self.lacks_scores_for() and not np.isnan(self.jackknife("roc_auc").value)
+        )
+        return ["equal_error_rate"] if is_defined else []
 
     def usual_metrics(self) -> list[str]:
         return list(_USUAL_METRICS) if self.lacks_scores_for() else [*_USUAL_METRICS, "roc_auc"]

@@ -13,7 +13,7 @@ import pandas as pd
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
-from voxeval.tasks import class_names
+from voxeval.tasks import class_doubts, class_names
 from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, score_columns
 from voxeval.tasks.class_scorer import ClassScorer
 
@@ -32,6 +32,10 @@ class Classification(Task):
 
     def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
         return class_names.failures(rows, place, predicted)
+
+    def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+        yield from class_doubts.unknown_classes(rows, place)
+        yield from class_doubts.contradicting_scores(rows, place)
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
         return rows["label"]

@@ -1,22 +1,25 @@
 """Compare the predictions of two models."""
 
+from collections.abc import Iterator
 from typing import Unpack
 
-from voxeval.data.loading import Source, load
 from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.findings import Finding, worst_first
+from voxeval.findings import Finding, accepting
 from voxeval.metrics.registry import lookup
 from voxeval.scoring.comparison import ModelComparison
 from voxeval.scoring.pairing import pair_rows
-from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
+from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
-from voxeval.stats.comparisons import comparison_of
+from voxeval.stats import Comparison
+from voxeval.stats.runs import comparison_over_runs, groups_needed
 
 
 def compare(
-    a: Source,
-    b: Source,
+    a: RunSource,
+    b: RunSource,
     *,
     metrics: Names = (),
     positive: str | None = None,
@@ -28,7 +31,8 @@ def compare(
     Parameters
     ----------
     a, b : path, data frame or Table
-        Predictions for the same clips. Rows are paired by path or, without one, in order.
+        Predictions for the same clips. Rows are paired by path or, without one, in order. Each may be
+        several training runs: a glob, a list, or a table with a ``run`` column.
     metrics : str or list of str
         Registered metrics to add to the usual ones.
     positive : str, optional
@@ -49,27 +53,55 @@ def compare(
     >>> compare(rows, rows.assign(prediction="a")).metrics["accuracy"].difference
     0.25
     """
-    one, other = (load(source, "predictions", **options) for source in (a, b))
-    rows, differences = pair_rows(one, other, ("A", "B"))
+    one, other = (load_predictions(source, **options) for source in (a, b))
+    clips, table = one.scored(positive), one.whole
+    rows, differences = pair_rows(clips[0].table, next(iter(other.runs.values())), ("A", "B"))
     if differences:
         raise InputError(
             f"{one.name} (A) and {other.name} (B) are not of the same clips: {'; '.join(differences)}. "
             "Predict the same clips with both models."
         )
-    clips = ScoredTable.of(one, positive=positive)
-    paired = ScoredTable.of(other.take(rows), clips.scorer.groups, positive)
-    first, second = by_vote(clips, vote).scorer, by_vote(paired, vote).scorer
-    usual = [name for name in first.usual_metrics() if name in second.usual_metrics()]
+    paired = [ScoredTable.of(run.take(rows), clips[0].scorer.groups, positive) for run in other.runs.values()]
+    first, second = ([by_vote(run, vote).scorer for run in runs] for runs in (clips, paired))
+    usual = [
+        name
+        for name in first[0].usual_metrics()
+        if all(name in run.usual_metrics() for run in first + second)
+    ]
     tests = {
-        name: comparison_of(first.jackknife(name), second.jackknife(name), lookup(name).bounds)
+        name: comparison_over_runs(
+            [run.jackknife(name) for run in first],
+            [run.jackknife(name) for run in second],
+            lookup(name).bounds,
+        )
         for name in (*usual, *listed(metrics))
     }
-    findings = [*one.findings, *other.findings]
-    if "path" not in one:
-        message = "There is no path column, so rows were paired in order."
-        findings.append(Finding("paired-by-position", "info", message))
-    lead = second.losses() - first.losses()
-    n_groups, only_a, only_b = tests[one.task.headline].n_groups, int((lead > 0).sum()), int((lead < 0).sum())
+    headline = tests[table.task.headline]
+    findings = [*one.findings, *other.findings, *own_split_findings(one), *own_split_findings(other)]
+    findings += _notes(table, headline, len(first) + len(second))
+    lead = mean_losses(second) - mean_losses(first)
     return ModelComparison(
-        one.name, other.name, one.task, len(first), n_groups, tests, only_a, only_b, worst_first(findings)
+        one.name,
+        other.name,
+        table.task,
+        len(lead),
+        headline.n_groups,
+        (len(first), len(second)),
+        tests,
+        int((lead > 0).sum()),
+        int((lead < 0).sum()),
+        accepting(findings, table.accepted),
     )
+
+
+def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:
+    if "path" not in table:
+        yield Finding("paired-by-position", "info", "There is no path column, so rows were paired in order.")
+    if headline.p_value >= 0.05 and headline.difference:
+        needed = groups_needed(
+            headline.n_groups, (headline.high - headline.low) / 2, abs(headline.difference)
+        )
+        message = f"A difference in {table.task.headline} of this size would take {needed} to show"
+        yield Finding(
+            "too-few-to-tell", "info", f"{message}, and maybe more runs." if n_runs > 2 else f"{message}."
+        )

@@ -21,8 +21,9 @@ from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_families
-from voxeval.findings import Finding, worst_first
-from voxeval.leakage.gaps import audio_gaps
+from voxeval.findings import Finding, accepting
+from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
+from voxeval.leakage.sides import shared_speakers
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.builtin import DEFAULT_MODELS, built_in, warn_of_a_long_wait
 from voxeval.models.cross_validation import Design, cross_validate
@@ -179,9 +180,12 @@ def evaluate(
             else ()
         ),
         *plan.findings,
+        *ungrouped_findings(table, "error"),
+        *shared_speakers(table, plan.sides(len(table))),
         *joined_findings(table, prepared.links, groups),
         *map(_unseen_training, pretrained),
-        *(each for name, card in cards.items() for each in null_findings(name, card.versus_null, table.task)),
+        *(each for run in pretrained.values() for each in run.task.doubts(run.rows, run.place)),
+        *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
     training = Training(
         {name: _as_json(value) for name, value in options.items() if value is not None},
@@ -199,7 +203,7 @@ def evaluate(
     result = Evaluation(
         source.name,
         cards,
-        worst_first(findings),
+        accepting(findings, table.accepted),
         Settings(table.groups, training=training),
         folds=plan.table_of(table),
         features=table if table.features else None,
@@ -248,7 +252,7 @@ def _unseen_training(model: str) -> Finding:
 def _as_json(given: Any) -> Any:
     """Columns of values are named, not copied into the result."""
     is_long = isinstance(given, list | tuple) and len(given) > 50
-    return f"<{type(given).__name__}>" if is_long or getattr(given, "shape", ()) else given
+    return f"<{type(given).__name__}>" if is_long or getattr(given, "ndim", 0) > 0 else given
 
 
 def _inputs(table: Table, extractor: Extractor, reduce: str | None) -> Inputs:

@@ -1,12 +1,13 @@
 """Bring a folder of audio or a clips table to a feature table."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from voxeval.data.files import check_table_output
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
+from voxeval.data.outputs import check_table_output
 from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
@@ -14,6 +15,7 @@ from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_table
+from voxeval.findings import accepting
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.runtime import Runtime
 from voxeval.workflows.preparation import Prepared, prepare
@@ -58,11 +60,12 @@ def extract_features(
     """
     clips = load(data, "clips", labelled=False, **options)
     if out is not None:
-        check_table_output(Path(out), SETTINGS_COLUMN, clips.read_from)
+        check_table_output(Path(out), SETTINGS_COLUMN, clips)
     prepared = with_features(clips, features, Runtime(jobs, cache_dir, scheduler), audio_match)
     remedy = "The table records this, so they will stay in one fold."
     repeats = duplicate_findings(prepared.table, prepared.links, None, remedy)
-    table = prepared.table.noting([*prepared.findings, *repeats])
+    findings = accepting([*clips.findings, *prepared.findings, *repeats], clips.accepted)
+    table = replace(prepared.table, findings=findings)
     if out is not None:
         table.save(out)
     return table

@@ -7,12 +7,23 @@ import numpy as np
 
 from voxeval.data.loading import Source, load, load_training
 from voxeval.data.options import TableOptions
-from voxeval.findings import worst_first
+from voxeval.errors import InputError, option
+from voxeval.findings import accepting
 from voxeval.leakage.cost import cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings
-from voxeval.leakage.gaps import audio_gaps, table_gaps
+from voxeval.leakage.gaps import audio_gaps, nothing_checked, table_gaps
+from voxeval.leakage.names import shared_names
 from voxeval.leakage.results import Compared, Leakage
-from voxeval.leakage.sides import crossing_findings, side_columns, sides_of, stacked
+from voxeval.leakage.rows import can_tell_rows_apart
+from voxeval.leakage.sides import (
+    crossing_findings,
+    held_out_rows,
+    shared_speakers,
+    side_columns,
+    sides_of,
+    stacked,
+    training_rows,
+)
 from voxeval.runtime import Runtime
 from voxeval.workflows.preparation import prepare
 
@@ -21,6 +32,7 @@ def check_leakage(
     train: Source,
     validation: Source | None = None,
     *,
+    train_audio_dir: str | os.PathLike[str] | None = None,
     audio_match: bool = True,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
@@ -34,6 +46,8 @@ def check_leakage(
     train, validation : path, data frame or Table
         The two sides. With ``train`` alone, they come from its ``fold`` or ``split`` column; without
         either, the repeats within it are reported.
+    train_audio_dir : path, optional
+        What the training table's paths are relative to, if not ``audio_dir``.
     audio_match : bool
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
     jobs, cache_dir, scheduler : optional
@@ -52,33 +66,45 @@ def check_leakage(
     True
     """
     if validation is None:
+        if train_audio_dir is not None:
+            raise InputError(f"With one table, {option('train_audio_dir')} has no effect. Leave it out.")
         source = held_out = load(train, labelled=False, **options)
     else:
-        source = stacked(
-            load_training(train, **options), held_out := load(validation, labelled=False, **options)
+        own_audio = TableOptions(audio_dir=train_audio_dir or options.get("audio_dir"))
+        training, held_out = (
+            load_training(train, **options | own_audio),
+            load(validation, labelled=False, **options),
         )
+        held_out = held_out_rows(held_out) if held_out.kind == "predictions" else held_out
+        source = stacked(training_rows(training, held_out), held_out)
     table, links, audio, audio_findings, _ = prepare(source, Runtime(jobs, cache_dir, scheduler), audio_match)
     held_out = held_out.take(np.flatnonzero(source.rows.index[-len(held_out) :].isin(table.rows.index)))
     column = next(iter(side_columns(table)), None)
     sides, side_names = sides_of(table, column) if column else (np.zeros(len(table), np.intp), ["all"])
+    by_features = (
+        not audio.rows.all() and bool(table.features) and can_tell_rows_apart(table.feature_matrix())
+    )
+    compared = Compared(table.groups, "path" in table, by_features, bool(audio.rows.any()), audio.altered)
     findings = [
         *(finding for each in source.parts or [source] for finding in each.findings),
         *audio_findings,
         *crossing_findings(table, links),
+        *shared_speakers(table, sides),
+        *shared_names(table, sides, audio.rows),
         *duplicate_findings(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
+        *nothing_checked(table, compared, column is not None),
         *table_gaps(table),
         *audio_gaps(table, audio, audio_match),
     ]
-    by_features = bool(table.features) and not audio.rows.all()
     pairs = [
         {**described(table, pair), "crosses": bool(sides[pair.a] != sides[pair.b])} for pair in links.pairs
     ]
     return Leakage(
         dict(zip(side_names, np.bincount(sides).tolist(), strict=True)),
-        Compared(table.groups, "path" in table, by_features, bool(audio.rows.any()), audio.altered),
+        compared,
         sorted(pairs, key=lambda pair: not pair["crosses"]),
-        worst_first(findings),
+        accepting(findings, table.accepted),
         cost_of_leak(held_out, links, sides) if column else {},
     )

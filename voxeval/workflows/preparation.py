@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.features.unreadable import skipped_clips
 from voxeval.findings import Finding
@@ -50,8 +49,8 @@ def prepare(
             matches = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
         audio, features = AudioCompared(wanted, audio_match), scanned.values.get("features", [])
-    if table.features and "label" in table and SETTINGS_COLUMN not in table:
-        findings += giveaway_findings(table)
+    for part in [table] if table.features else table.parts:
+        findings += giveaway_findings(part)
     return Prepared(table, find_links(table, files, audio, matches), audio, findings, features)
 
 

@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from voxeval.data.loading import Source, load
 from voxeval.data.options import Names, TableOptions, listed
-from voxeval.findings import worst_first
+from voxeval.findings import accepting
+from voxeval.leakage.gaps import ungrouped_findings
 from voxeval.scoring.results import Evaluation
+from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
 from voxeval.scoring.scorecard import Scorecard, null_findings
-from voxeval.scoring.scored import ScoredTable, repeat_findings
 from voxeval.scoring.settings import Settings
 from voxeval.scoring.voting import by_vote
 
 
 def score(
-    predictions: Source,
+    predictions: RunSource,
     *,
     metrics: Names = (),
     positive: str | None = None,
@@ -29,7 +29,8 @@ def score(
     Parameters
     ----------
     predictions : path, data frame or Table
-        The one model in the result is named after the file, or else ``"model"``.
+        The model in the result is named after the file, or else ``"model"``. Several runs, as a glob, a
+        list or a ``run`` column, are a model each.
     metrics : str or list of str
         Registered metrics to add to the usual ones.
     positive : str, optional
@@ -54,14 +55,23 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    table = load(predictions, "predictions", **options)
-    scored = by_vote(ScoredTable.of(table, positive=positive), vote)
-    card = Scorecard.of(scored, listed(metrics))
-    is_file = isinstance(predictions, str | os.PathLike)
-    name = Path(table.name).stem.removeprefix("predictions-") if is_file else "model"
-    findings = [*table.findings, *repeat_findings(table), *null_findings(name, card.versus_null, table.task)]
-    settings = Settings(table.groups, scored.scorer.positive, vote)
-    result = Evaluation(table.name, {name: card}, worst_first(findings), settings).sliced(listed(slices))
+    read = load_predictions(predictions, **options)
+    runs, table = [by_vote(run, vote) for run in read.scored(positive)], read.whole
+    names = list(read.runs)
+    if len(runs) == 1:
+        is_file = isinstance(predictions, str | os.PathLike)
+        names = [Path(table.name).stem.removeprefix("predictions-") if is_file else "model"]
+    cards = {name: Scorecard.of(run, listed(metrics)) for name, run in zip(names, runs, strict=True)}
+    findings = [
+        *read.findings,
+        *own_split_findings(read),
+        *ungrouped_findings(table, "warning"),
+        *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
+    ]
+    settings = Settings(table.groups, runs[0].scorer.positive, vote)
+    result = Evaluation(read.name, cards, accepting(findings, table.accepted), settings).sliced(
+        listed(slices)
+    )
     if out is not None:
         result.save(out)
     return result

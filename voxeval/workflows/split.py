@@ -9,14 +9,15 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from voxeval.data.files import check_table_output
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
+from voxeval.data.outputs import check_table_output
 from voxeval.data.schemas import SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
-from voxeval.findings import Finding, Result, worst_first
-from voxeval.leakage.gaps import audio_gaps
+from voxeval.findings import Finding, Result, accepting
+from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
+from voxeval.leakage.sides import shared_speakers
 from voxeval.runtime import Runtime
 from voxeval.splits.assignment import assign, holdout_shares
 from voxeval.splits.grouping import joined_findings, require_enough, require_groups, stable_groups
@@ -108,7 +109,7 @@ def split(
     shares = _shares(validation, test, folds, leave_one_out)
     source = load(data, **options)
     if out is not None:
-        check_table_output(Path(out), SPLIT_GROUP_COLUMN, source.read_from)
+        check_table_output(Path(out), SPLIT_GROUP_COLUMN, source)
     require_groups(source)
     table, links, audio, audio_findings, _ = prepare(source, Runtime(jobs, cache_dir, scheduler), audio_match)
     groups = stable_groups(links, table.canonical_order())
@@ -132,11 +133,13 @@ def split(
     findings = [
         *source.findings,
         *audio_findings,
+        *ungrouped_findings(table, "error"),
+        *shared_speakers(table, codes),
         *joined_findings(table, links, groups),
         *audio_gaps(table, audio, audio_match),
         *(_shortfalls(table, parts, shares) if column == "split" else ()),
     ]
-    result = Split(replace(table, rows=rows), column, parts, worst_first(findings))
+    result = Split(replace(table, rows=rows), column, parts, accepting(findings, table.accepted))
     if out is not None:
         result.table.save(out)
     return result

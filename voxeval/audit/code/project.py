@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,12 @@ def audit_code(
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
     project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
     found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
+    if all(
+        source.gaps and not any(block.body for block in source.blocks) for source in project.sources.values()
+    ):
+        found = {
+            key: replace(each, severity="error") for key, each in found.items()
+        }  # nothing at all was read
     in_order = sorted(
         found.values(), key=lambda each: (each.place.file, each.place.cell or 0, each.place.line, each.code)
     )

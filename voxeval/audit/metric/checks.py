@@ -48,7 +48,7 @@ def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
         if not readings and named is None:
             discovery.read(REFERENCES["accuracy"])  # raises if the function cannot be called at all
             message = f"{subject.name} matches none of the metrics that voxeval knows. It was not checked."
-            finding = Finding("unidentified", "warning", message, REMEDIES["unidentified"], subject.place)
+            finding = Finding("unidentified", "error", message, REMEDIES["unidentified"], subject.place)
             return stopped(target, None, finding, "the metric is not known")
         if named is not None:
             readings, notes = _reconciled(discovery, readings, named)

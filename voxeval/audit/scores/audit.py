@@ -139,6 +139,10 @@ def audit_scores(
             outcome, found = recompute(claim, evidence)
             recomputed.append(outcome)
             findings += found
+    if sum(finding.code == "claim-not-checked" for finding in findings) >= len(read):
+        findings.append(
+            Finding("nothing-checked", "error", "No claim could be checked.", "Ask for the predictions.")
+        )
     findings += null_findings(read, support)
     return ScoresAudit(max(support) / sum(support), fits, recomputed, worst_first(findings))
 

@@ -9,20 +9,17 @@ from voxeval.report.html.environment import render
 from voxeval.report.html.headlines import Headline
 
 
-def gate_page(verdicts: Sequence[dict[str, Any]], *, passed: bool, tally: str) -> str:
+def gate_page(verdicts: Sequence[dict[str, Any]], state: str, detail: str) -> str:
     gates: dict[str, list[dict[str, Any]]] = {}
     for verdict in sorted(verdicts, key=lambda verdict: verdict["outcome"] != "failed"):
         gates.setdefault(verdict["gate"], []).append(verdict)
-    detail = f"Rules: {tally}."
-    if not passed and all(verdict["outcome"] != "failed" for verdict in verdicts):
+    if state != "passed" and all(verdict["outcome"] != "failed" for verdict in verdicts):
         detail += " A run that was cut short, or that judged nothing, does not pass."
     return render(
         "gate.html",
         layout="page.html",
         subject="model gate",
-        headline=Headline(
-            "good" if passed else "error", f"The gate {'passed' if passed else 'failed'}", detail
-        ),
+        headline=Headline("good" if state == "passed" else "error", f"The gate {state}", detail),
         findings=worst_first(_finding(each, verdict) for verdict in verdicts for each in verdict["findings"]),
         gates=gates,
         pairs=[],

@@ -40,12 +40,19 @@ def of_evaluation(result: "Evaluation") -> Headline:
         )
         return Headline("error", "This score cannot be trusted", detail)
     if not card.beats_null:
-        detail = f"Its {task.headline} is {card.headline}; {task.null_model} gives {result.null_score:.3f}."
+        metric, test = card.null_test
+        detail = f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {task.null_model} gives {test.b:.3f}."
         return Headline("warning", f"{name} is not shown to beat guessing", detail)
     title = f"{name} scores {card.headline.value:.3f}"
     if training is None or name in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)
+    if any(
+        finding.code.startswith("shared-") or finding.code == "groups-not-checked" for finding in findings
+    ):
+        return Headline(
+            "warning", title, "That beats guessing, but speakers may stand on both sides; see below."
+        )
     if not groups:
         detail = "That beats guessing. The clips were declared independent, so no speaker was kept apart."
         return Headline(_tone(findings, "info"), title, detail)
@@ -62,11 +69,15 @@ def of_leakage(result: "Leakage") -> Headline:
     compared = f"Compared: {listing(result.checked, 12) or 'nothing'}."
     if result.leaks:
         return Headline("error", "The split leaks", compared)
+    if errors_in(result.findings):
+        return Headline("error", "Nothing was checked", compared)
     if len(result.sides) == 1:
         repeats = (
             f"{counted(len(result.pairs), 'pair of clips repeats', 'pairs of clips repeat')}. {compared}"
         )
         return Headline(_tone(result.findings, "info"), "There is no split to check", repeats)
+    if any("accepted" in finding.evidence for finding in result.findings):
+        return Headline("warning", "No leak found, other than what was accepted", compared)
     if any(finding.is_gap for finding in result.findings):
         return Headline("warning", "No leak in what could be checked, but not all could be", compared)
     return Headline(_tone(result.findings, "good"), "No leak found", compared)

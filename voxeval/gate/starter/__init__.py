@@ -1,0 +1,1 @@
+"""``voxeval init``: look at a team's repository, and leave a gate that protects it."""

@@ -1,0 +1,132 @@
+"""Read the predictions of one model, or of several training runs of one recipe."""
+
+import glob
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias, Unpack, cast
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.cells import as_text
+from voxeval.data.loading import Source, load
+from voxeval.data.options import TableOptions
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted
+from voxeval.findings import Finding
+from voxeval.leakage.crossings import leak_findings
+from voxeval.leakage.links import recorded_links
+from voxeval.leakage.sides import held_out_rows, shared_speakers, side_columns, sides_of
+from voxeval.metrics.inputs import Array
+from voxeval.scoring.pairing import pair_rows
+from voxeval.scoring.scored import ScoredTable
+
+RunSource: TypeAlias = Source | Sequence[Source]
+"""A predictions table, which may have a ``run`` column; a glob of such files; or a list of them."""
+
+
+class Predictions(NamedTuple):
+    """``runs`` have the held-out rows of each run, in one order. ``whole`` is the first with any training rows."""
+
+    name: str
+    runs: dict[str, Table]
+    whole: Table
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, tables: Sequence[Table]) -> "Predictions":
+        wholes = [run for table in tables for run in _runs_in(table)]
+        runs = [held_out_rows(table) for table in wholes]
+        findings = [finding for run in runs for finding in _findings(run)]
+        for position, run in enumerate(runs[1:], 1):
+            rows, differences = pair_rows(runs[0], run, (runs[0].name, run.name))
+            if differences:
+                raise InputError(
+                    f"The runs are not of the same clips: {'; '.join(differences)}. Predict the same in each."
+                )
+            runs[position] = run.take(rows)
+        names = [run.name for run in runs]
+        names = (
+            names if len(set(names)) == len(names) else [f"run {number + 1}" for number in range(len(runs))]
+        )
+        distinct = {(finding.code, finding.message): finding for finding in findings}
+        return cls(tables[0].name, dict(zip(names, runs, strict=True)), wholes[0], list(distinct.values()))
+
+    def scored(self, positive: str | None, groups: Array | None = None) -> list[ScoredTable]:
+        first, *others = self.runs.values()
+        scored = ScoredTable.of(first, groups, positive)
+        return [scored, *(ScoredTable.of(table, scored.scorer.groups, positive) for table in others)]
+
+
+def load_predictions(source: RunSource, **options: Unpack[TableOptions]) -> Predictions:
+    read = Predictions.of([load(each, "predictions", **options) for each in run_sources(source)])
+    return read._replace(name=str(source)) if isinstance(source, str | os.PathLike) else read
+
+
+def run_sources(source: RunSource) -> Sequence[Source]:
+    if isinstance(source, list | tuple) and all(
+        isinstance(each, str | os.PathLike | pd.DataFrame | Table) for each in source
+    ):
+        if not source:
+            raise InputError("The list of runs is empty. Give one predictions table for each run.")
+        return source
+    if not isinstance(source, str | os.PathLike) or os.path.exists(source):
+        return [cast(Source, source)]
+    # Only * makes a glob, so that a folder's name may hold brackets.
+    return sorted(glob.glob(glob.escape(os.fspath(source)).replace("[*]", "*"))) or [source]
+
+
+def _runs_in(table: Table) -> list[Table]:
+    """A column named run or seed tells runs apart if its parts repeat the clips. Else it describes the clips."""
+    column = next((name for name in table.rows.columns if name.casefold() in ("run", "seed")), None)
+    if column is None or column in table.groups:
+        return [table]
+    parts = table.rows.groupby(as_text(table.rows[column]).to_numpy()).indices
+    runs = [
+        replace(table.take(np.asarray(rows)), name=f"{table.name} ({column} {value})")
+        for value, rows in parts.items()
+    ]
+    if "path" in table:
+        clips = table.rows[[name for name in ("path", "start", "end") if name in table]]
+        repeats = bool(clips.duplicated().any())
+    else:
+        described = ["label", *table.groups]
+        repeats = all(np.array_equal(run.rows[described], runs[0].rows[described]) for run in runs)
+    return runs if repeats and len(runs) > 1 else [table]
+
+
+def _findings(held_out: Table) -> Iterator[Finding]:
+    yield from held_out.findings
+    yield from _repeats(held_out)
+    yield from held_out.task.doubts(held_out.rows, held_out.place)
+
+
+def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
+    """Check the split that the table itself states, by its ids."""
+    whole, first = predictions.whole, next(iter(predictions.runs.values()))
+    for table in [whole] if len(first) < len(whole) else predictions.runs.values():
+        column = "split" if len(first) < len(whole) else "fold"
+        if column in side_columns(table):
+            sides = sides_of(table, column)[0]
+            yield from leak_findings(table, recorded_links(table), sides, column)
+            yield from shared_speakers(table, sides)
+
+
+def _repeats(table: Table) -> Iterator[Finding]:
+    keys = [name for name in ("path", "start", "end", *table.groups) if name in table]
+    if (
+        "path" in table
+        and table.rows["path"].nunique() < len(table)
+        and (repeated := table.rows.duplicated(keys)).any()
+    ):
+        row = int(table.rows.index[repeated][0])
+        subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
+        message = f"{subject} a clip, such as {table.rows.loc[row, 'path']!r}."
+        yield Finding(
+            "repeated-rows",
+            "error",
+            message,
+            "Keep one row a clip, or tell them apart with start and end.",
+            table.place(row),
+        )

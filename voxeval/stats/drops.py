@@ -1,0 +1,77 @@
+"""Has a model got worse? One-sided tests, for a gate that runs many of them and may seldom cry wolf."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri, xlogy
+
+from voxeval.metrics.inputs import Array
+from voxeval.stats.intervals import t_quantile
+from voxeval.stats.jackknife import Jackknife
+from voxeval.stats.runs import Runs, mean_of, with_training_noise
+
+# How far the score of one speaker, and of one class, moves between equally good models: variances on the
+# arcsine scale, where a step is in proportion to the root of the error that is left.
+GROUP_NOISE, CLASS_NOISE = 0.07, 0.02
+_LEAST_SHARE = 0.6  # of the variance that independent rows would have
+_NO_DOUBT = 3.5  # standard errors
+_MANY_PARTS, _STEADIEST = 10, 0.6
+
+
+def drop_margin(before: Runs, now: Runs, by_row: Jackknife, error_left: float, level: float) -> float:
+    """Return how large a drop chance gives with probability ``level``, by the paired t-test over groups.
+
+    A few groups can mislead either way, so ``by_row``, the difference with the rows taken as independent,
+    bounds the test. Groups that happen to agree prove no more than their rows do; and where the rows leave
+    no doubt that the error has doubled, the groups need not agree on it.
+    """
+    paired, confidence = mean_of(before).minus(mean_of(now)), 1 - 2 * level
+    margin = math.inf
+    if not math.isnan(paired.variance):
+        error = math.sqrt(np.nanmax([paired.variance, _LEAST_SHARE * by_row.variance]))
+        margin = t_quantile(paired.effective_units - 1, confidence) * error
+    if not math.isnan(by_row.variance):
+        margin = min(margin, max(error_left, _NO_DOUBT * math.sqrt(by_row.variance)))
+    return with_training_noise(margin, confidence, before, now)
+
+
+def collapsed(before: Array, now: Array, sizes: Array, noise: Array | float, level: float) -> Array:
+    """Mark the parts, such as classes, whose share of right rows fell by more than chance and ``noise`` allow.
+
+    ``before`` and ``now`` have a row of shares for each run. This is the likelihood-ratio test of two
+    proportions, with a continuity correction, and with Bonferroni's over the parts that are large enough to tell.
+    """
+    if degrees := len(before) + len(now) - 2:
+        spread = sum(len(runs) * _arcsine(runs).var(axis=0) for runs in (before, now)) / degrees
+        noise = np.maximum(noise, spread * (1 / len(before) + 1 / len(now)))
+    old, new = (before.mean(axis=0) - 0.25 / sizes).clip(0), (now.mean(axis=0) + 0.25 / sizes).clip(max=1)
+    deviance = 2 * sizes * (2 * _entropy((old + new) / 2) - _entropy(old) - _entropy(new))
+    moves, can_tell = np.sqrt(deviance.clip(0) / (1 + noise * sizes / 2)), sizes >= 4
+    needed = -ndtri(level / max(1, int(can_tell.sum())))
+    can_move = can_tell & (before.mean(axis=0) < 1) & (before.mean(axis=0) > 0)
+    fell: Array = (old > new) & (moves > needed * _unsteadiness(moves[can_move]))
+    return fell
+
+
+def _unsteadiness(moves: Array) -> float:
+    """Where many parts hardly moved, the two models are close, and a smaller fall of one part stands out."""
+    if len(moves) < _MANY_PARTS:
+        return 1.0
+    typical = np.sort(moves)[: len(moves) - len(moves) // 10]
+    return float(np.clip(2 * np.sqrt(np.mean(typical**2)), _STEADIEST, 1))
+
+
+def floor_under(share: float, size: int, noise: float, level: float) -> float:
+    """Return the share under which an equally good model falls with probability ``level``."""
+    centre = _arcsine(np.asarray((share * size + 3 / 8) / (size + 3 / 4)))  # Anscombe's correction
+    return math.sin(max(0, float(centre + ndtri(level) * math.sqrt(2 / size + noise))) / 2) ** 2
+
+
+def _arcsine(shares: Array) -> Array:
+    angles: Array = 2 * np.arcsin(np.sqrt(shares.clip(0, 1)))
+    return angles
+
+
+def _entropy(shares: Array) -> Array:
+    nats: Array = -xlogy(shares, shares) - xlogy(1 - shares, 1 - shares)
+    return nats
