@@ -3,11 +3,14 @@
 import sys
 
 import numpy as np
+from scarce import SCARCE, output_for, population_value
 from speakers import POPULATIONS, plain_jackknife
 from timing import header, row
 
 from voxeval import metrics, stats
+from voxeval.stats.allowances import Allowance
 from voxeval.stats.counted import count_by_group
+from voxeval.stats.estimates import _jackknives
 from voxeval.stats.intervals import interval_of
 
 SPEAKERS = (6, 12, 24)
@@ -28,6 +31,18 @@ def coverage(population, name, speakers):
     return f"{covered[0]:.1%} ({covered[1]:.1%}), {width[0] / width[1]:.2f}x"
 
 
+def scarce_coverage(population, name):
+    truth, limits = population_value(population, name, rng), []
+    for _ in range(RUNS // 5):
+        t, output, groups = population.sample(rng)
+        (jackknife,) = _jackknives(t, [output_for(name, output)], name, groups, None, None, None)
+        both = interval_of(jackknife), interval_of(jackknife._replace(allowance=Allowance()))
+        limits.append([(each.low, each.high) for each in both])
+    low, high = np.transpose(limits)
+    covered, width = ((low <= truth) & (truth <= high)).mean(axis=1), (high - low).mean(axis=1)
+    return f"{covered[0]:.1%} ({covered[1]:.1%})", f"{width[0]:.2f}", f"{width[0] / width[1]:.2f}x"
+
+
 def false_alarms(population, name, speakers):
     samples = (population.two_equal_models(rng, speakers) for _ in range(RUNS))
     return f"{np.mean([stats.compare(*each[:3], metric=name, groups=each[3]).p_value < 0.05 for each in samples]):.1%}"
@@ -42,3 +57,8 @@ for title, measure in (
         for name in ("accuracy", "f1_macro"):
             row(f"{setting}: `{name}`", *(measure(population, name, count) for count in SPEAKERS))
     print()
+
+header("Scarce classes", "Coverage (without allowances)", "Mean width", "Relative width")
+for setting, (population, names) in SCARCE.items():
+    for name in names:
+        row(f"{setting}: `{name}`", *scarce_coverage(population, name))

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from definitions import SCORED, ours, split
+from scarce import SCARCE, output_for, population_value
 from speakers import POPULATIONS, plain_jackknife
 
 from voxeval import InputError, metrics, stats
 from voxeval.stats.estimates import _jackknives
+from voxeval.stats.intervals import interval_of
+from voxeval.stats.jackknife import Jackknife
 
 pytestmark = pytest.mark.filterwarnings("ignore::voxeval.errors.UndefinedMetricWarning")
 
@@ -105,6 +108,54 @@ def test_coverage_and_width(setting):
             assert result.high - result.low <= 1.3 * np.ptp(plain_jackknife(jackknife))
     assert np.mean(covered) >= 0.92
     assert np.mean(by_clip) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("setting", "name", "widest"),
+    [
+        ("500 classes of about 5 clips", "f1_macro", 0.1),
+        ("500 classes of about 5 clips", "precision_weighted", 0.1),
+        ("500 classes of exactly 5 clips", "precision_macro", 0.1),
+        ("100 long-tailed classes", "recall_macro", 0.35),
+        ("3% positives in 360 clips, AUC 0.99", "average_precision", 0.5),
+        ("3 positive speakers of 24", "roc_auc", 0.6),
+        ("3 positive speakers of 24", "equal_error_rate", 0.6),
+        ("3 positive speakers of 24", "unweighted_average_recall", 0.6),
+        ("one label a speaker among 12", "roc_auc", 0.5),
+        ("one label a speaker among 12", "equal_error_rate", 0.5),
+    ],
+)
+@pytest.mark.slow
+def test_coverage_and_width_with_scarce_classes(setting, name, widest):
+    rng, population = np.random.default_rng(1), SCARCE[setting][0]
+    truth, results = population_value(population, name, rng), []
+    for _ in range(500):
+        t, output, groups = population.sample(rng)
+        results.append(stats.interval(t, output_for(name, output), metric=name, groups=groups))
+    assert np.mean([each.low <= truth <= each.high for each in results]) >= 0.92
+    assert np.mean([each.high - each.low for each in results]) <= widest
+
+
+@pytest.mark.parametrize("name", metrics.REGISTRY)
+def test_plenty_of_every_class_needs_no_allowance(name):
+    t, p, groups = problem(name, rows=1200)
+    (jackknife,) = _jackknives(t, [p], name, groups, None, None, None)
+    bounds = metrics.REGISTRY[name].bounds
+    ours, bare = interval_of(jackknife, bounds), interval_of(Jackknife(*jackknife[:5]), bounds)
+    assert (ours.low, ours.high) == pytest.approx((bare.low, bare.high), abs=0.002)
+
+
+@pytest.mark.parametrize("name", metrics.REGISTRY)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_tiny_tables_give_an_interval_around_the_score(name):
+    rng, (least, most) = np.random.default_rng(0), metrics.REGISTRY[name].bounds
+    classes = 2 if name in SCORED or split(name)[1] == "binary" else 5
+    for rows in [2, 3, 5, 12] * 10:
+        t, p = rng.integers(classes, size=(2, rows))
+        t[:2] = 0, 1
+        groups = None if rng.random() < 0.3 else rng.integers(4, size=rows)
+        result = stats.interval(t, p, metric=name, groups=groups)
+        assert np.isnan(result.value) or least <= result.low <= result.value <= result.high <= most
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from voxeval.metrics.counts import Counts, from_sides, tally
 from voxeval.metrics.inputs import Array, Column
 from voxeval.metrics.labels import Label, encode, one_hot_error, read_pair
 from voxeval.metrics.registry import CountMetric
+from voxeval.stats.averaged import allowance_of_average
 from voxeval.stats.jackknife import Jackknife, in_blocks, read_groups
 
 _MAX_CELLS = 1 << 22  # of the units-by-classes tables
@@ -60,7 +61,8 @@ class GroupedCounts(NamedTuple):
             rest = from_sides(labels, *(side[unit, seen[unit]] for side in self.without[1:4]))
             left_out[unit] = metric.formula(rest, pos_label, 0.0)
         value = float(metric.formula(self.whole, pos_label, 0.0))
-        return Jackknife(value, left_out, self.each.total, self.repeats, self.n_groups)
+        allowance = allowance_of_average(metric, value, self.whole, self.each, self.repeats)
+        return Jackknife(value, left_out, self.each.total, self.repeats, self.n_groups, allowance)
 
     def of_class(self, ratio: formulas.Ratio, label: Label) -> Jackknife:
         """Jackknife one class against the rest. Its 0/0 is NaN."""

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.special import expit, logit, stdtrit
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from voxeval.stats.jackknife import Jackknife, check_confidence
 
 _MAX_WIDENING = 1.28
+_HARMLESS_BIAS = 0.2  # standard errors; this much costs a 95% interval half a point of coverage
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def interval_of(
         low, high = max(value - margin, least), min(value + margin, most)
     else:
         span = most - least
-        limits = _share_limits(jackknife, (value - least) / span, variance / span**2, confidence)
+        limits = _allowed_limits(jackknife, (value - least) / span, variance / span**2, confidence)
         low, high = (least + span * limit for limit in limits)
     return Interval(value, min(low, value), max(high, value), jackknife.n_groups, confidence)
 
@@ -73,30 +74,82 @@ def t_quantile(degrees: float, confidence: float) -> float:
     return float(stdtrit(max(degrees, 1), (1 + confidence) / 2))
 
 
+def _allowed_limits(
+    jackknife: Jackknife, share: float, variance: float, confidence: float
+) -> tuple[float, float]:
+    """Widen a share's limits by the allowance for scarce classes."""
+    below, above, rows, degrees = jackknife.allowance
+    low, high = _share_limits(jackknife, share, variance, confidence)
+    if degrees < jackknife.n_units - 1:
+        scarce_low, scarce_high = _scarce_group_limits(
+            share, variance, degrees, jackknife.n_units, confidence
+        )
+        low, high = min(low, scarce_low), max(high, scarce_high)
+    if rows < jackknife.n_rows:
+        wilson_low, wilson_high = _wilson_limits(share, rows, confidence)
+        low, high = min(low, wilson_low), max(high, wilson_high)
+    harmless = _HARMLESS_BIAS * math.sqrt(variance)
+    return max(low - max(below - harmless, 0), 0), min(high + max(above - harmless, 0), 1)
+
+
+def _scarce_group_limits(
+    share: float, variance: float, degrees: float, units: int, confidence: float
+) -> tuple[float, float]:
+    """Few groups of one class give fewer degrees of freedom, and more often miss its hard group."""
+    pull = _pull(share, degrees + 1) - _pull(share, units)
+    if _is_perfect(share):
+        return _pulled(share, (share, share), pull)
+    error = math.sqrt(variance) / (share * (1 - share))
+    return _pulled(share, _logit_limits(share, t_quantile(degrees, confidence) * error), pull)
+
+
+def _wilson_limits(share: float, rows: float, confidence: float) -> tuple[float, float]:
+    """Wilson's limits take the variance at each end, so a lucky sample does not narrow them."""
+    added = float(ndtri((1 + confidence) / 2)) ** 2
+    centre = (share * rows + added / 2) / (rows + added)
+    margin = math.sqrt(added * (max(share * (1 - share), 0) * rows + added / 4)) / (rows + added)
+    return centre - margin, centre + margin
+
+
 def _share_limits(
     jackknife: Jackknife, share: float, variance: float, confidence: float
 ) -> tuple[float, float]:
     rows, units = jackknife.n_rows, jackknife.n_units
-    if not 1e-12 < share < 1 - 1e-12:  # a perfect score shows no spread: reckon as if the next row went wrong
+    if _is_perfect(share):  # a perfect score shows no spread: reckon as if the next row went wrong
         share, variance = (rows if share > 0.5 else 1) / (rows + 1), 0.0
     spread = share * (1 - share)
     error = math.sqrt(max(variance, spread / rows)) / spread  # never surer than independent rows would be
 
     def limits(degrees: float) -> tuple[float, float]:
-        margin = t_quantile(degrees, confidence) * error
-        return float(expit(logit(share) - margin)), float(expit(logit(share) + margin))
+        return _logit_limits(share, t_quantile(degrees, confidence) * error)
 
     # The plain interval covers too little when a few groups hold most rows, or when the sample
     # missed the rare group on which the model fails. Allow for both, within a bounded widening.
     plain_low, plain_high = limits(units - 1)
     low, high = limits(math.sqrt((units - 1) * max(jackknife.effective_units - 1, 1)))
     groups = units * jackknife.n_groups / int(jackknife.repeats.sum())  # a unit may be a block of many
-    pull = (share - 0.5) * 1.5 / (groups + 3)
-    low = share - math.hypot(share - low, max(pull, 0))
-    high = share + math.hypot(high - share, min(pull, 0))
+    low, high = _pulled(share, (low, high), _pull(share, groups))
     extra = (high - low) - (plain_high - plain_low)
     kept = min(1, (_MAX_WIDENING - 1) * (plain_high - plain_low) / extra) if extra > 0 else 0
     return max(0, plain_low + kept * (low - plain_low)), min(1, plain_high + kept * (high - plain_high))
+
+
+def _is_perfect(share: float) -> bool:
+    return not 1e-12 < share < 1 - 1e-12
+
+
+def _logit_limits(share: float, margin: float) -> tuple[float, float]:
+    return float(expit(logit(share) - margin)), float(expit(logit(share) + margin))
+
+
+def _pull(share: float, groups: float) -> float:
+    """How far toward the middle of the range a hard group would move a score of so many groups."""
+    return (share - 0.5) * 1.5 / (groups + 3)
+
+
+def _pulled(share: float, limits: tuple[float, float], pull: float) -> tuple[float, float]:
+    low, high = limits
+    return share - math.hypot(share - low, max(pull, 0)), share + math.hypot(high - share, min(pull, 0))
 
 
 def _loss_limits(jackknife: Jackknife, variance: float, confidence: float) -> tuple[float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array, Column, Floats, check_rows, len_of
 from voxeval.metrics.labels import compact, read_flat_labels
+from voxeval.stats.allowances import Allowance
 
 MAX_RECOMPUTED = 64  # blocks, for metrics that have no shortcut and are computed anew without each
 
@@ -17,6 +18,7 @@ class Jackknife(NamedTuple):
 
     ``sizes`` are the rows of each unit that bear on the score. ``repeats`` says how many equal
     units an entry stands for, so that a million independent rows need only a few entries.
+    ``allowance`` widens the score's own interval, and has no part in comparisons.
     """
 
     value: float
@@ -24,6 +26,7 @@ class Jackknife(NamedTuple):
     sizes: Array
     repeats: Array
     n_groups: int
+    allowance: Allowance = Allowance()
 
     @property
     def n_rows(self) -> float:

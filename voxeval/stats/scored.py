@@ -8,7 +8,9 @@ from voxeval.metrics import areas, formulas
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.registry import LossMetric, RankMetric
 from voxeval.metrics.scores import Scored
+from voxeval.stats.allowances import Allowance
 from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
+from voxeval.stats.ranked import allowance_of_ranking
 
 
 def jackknife_scores(
@@ -21,6 +23,7 @@ def jackknife_scores(
     if isinstance(metric, LossMetric):
         losses = np.bincount(units, metric.losses(scored))
         values = formulas.divide(_whole_then_without(losses), _whole_then_without(sizes), np.nan)
+        allowance = Allowance()
     else:
         problems = scored.one_versus_rest()
         by_class = np.stack(
@@ -30,7 +33,9 @@ def jackknife_scores(
         values = formulas.mean(by_class, support if metric.average == "weighted" else None)
         if np.isnan(by_class[0, support[0] > 0]).any():
             values[0] = np.nan
-    return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), int(groups.max()) + 1)
+        allowance = allowance_of_ranking(metric, problems, groups, values)
+    n_groups = int(groups.max()) + 1
+    return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
 
 
 def _whole_then_without(by_unit: Array) -> Floats:
