@@ -23,6 +23,7 @@ from voxeval.audio.synthetic import PATTERN
 from voxeval.errors import SlowModelWarning
 from voxeval.gate.config import Gate, read_gates
 from voxeval.gate.rules import rules_of
+from voxeval.gate.subject import Subject
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -179,7 +180,7 @@ def test_any_configuration_is_read_or_refused(tmp_path_factory, keys, source):
     file = tmp_path_factory.getbasetemp() / "drawn.toml"
     file.write_text("\n".join(["[gates.g]", source, *(f"{key} = {value}" for key, value in keys.items())]))
     try:
-        told = [rule.name for rule in rules_of(read_gates(file)["g"])]
+        told = [rule.name for rule in rules_of(Subject(read_gates(file)["g"]))]
     except InputError as error:
         told = str(error)
     assert "schema" in told or "drawn.toml" in told

@@ -36,12 +36,14 @@ def test_assert_no_leakage():
     testing.assert_no_leakage(train, pd.DataFrame({"actor": [3]}), group="actor")
     with pytest.raises(AssertionError, match="'actor' is on both sides"):
         testing.assert_no_leakage(train, pd.DataFrame({"actor": [2]}), group="actor")
-    with pytest.raises(AssertionError, match="nothing could be compared"):
-        testing.assert_no_leakage(train, pd.DataFrame({"actor": [3]}))
+    with pytest.raises(AssertionError, match="no speakers, recordings, audio or feature rows"):
+        testing.assert_no_leakage(train, pd.DataFrame({"room": ["a"]}))
 
 
 def test_assert_gate():
-    testing.assert_gate(predictions(), train=predictions(speakers=[40]), min={"accuracy": 0.7})
+    testing.assert_gate(
+        predictions(), train=predictions(speakers=[40]), audio_match=False, min={"accuracy": 0.7}
+    )
     with pytest.raises(AssertionError, match="leakage: "):
         testing.assert_gate(predictions(), train=predictions(speakers=[1]))
 

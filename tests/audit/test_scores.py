@@ -91,7 +91,10 @@ def test_an_auc_that_equals_the_balanced_accuracy(auc, flagged):
         audit_scores([*QUOTED, f"auc={auc}"], **COUNTS),
         audit_scores({"auc": auc}, matrix="455,32;19,70"),
     ):
-        assert set(codes(result)) == {"claim-not-checked", *["auc-from-labels"] * flagged}
+        assert set(codes(result)) - {"nothing-checked"} == {
+            "claim-not-checked",
+            *["auc-from-labels"] * flagged,
+        }
 
 
 @pytest.mark.parametrize(
@@ -177,3 +180,8 @@ def test_predictions(cli, fixtures):
 def test_unusable_input(claims, options, message):
     with pytest.raises(InputError, match=message):
         audit_scores(claims, **options)
+
+
+def test_claims_of_which_none_could_be_checked_are_an_error():
+    assert "nothing-checked" in codes(audit_scores({"auc": 0.95}, matrix="455,32;19,70"))
+    assert "nothing-checked" not in codes(audit_scores([*QUOTED, "auc=0.95"], **COUNTS))

@@ -28,7 +28,8 @@ def features():
 @pytest.mark.parametrize("kind", SCHEMAS)
 def test_exported_schemas_equal_the_models(fixtures, kind):
     exported = pa.DataFrameSchema.from_yaml(fixtures.parent / "schemas" / f"{kind}.yaml")
-    assert exported.to_yaml() == SCHEMAS[kind].to_yaml()
+    ours, theirs = (each.to_yaml().replace("string[pyarrow]", "str") for each in (SCHEMAS[kind], exported))
+    assert ours == theirs  # pandas 2 and 3 spell the type of text differently
 
 
 @pytest.mark.parametrize(
@@ -198,3 +199,11 @@ def test_a_kaldi_folder(tmp_path):
 def test_a_stray_quote_never_swallows_rows(tmp_path):
     with pytest.raises(InputError, match=r"row 2.*quote"):
         load(written(tmp_path, 'path,label,note\na.wav,x,"oops\nb.wav,y,fine\nc.wav,y,fine\n'))
+
+
+def test_an_exported_schema_still_refuses_a_faulty_table(fixtures):
+    schema = pa.DataFrameSchema.from_yaml(fixtures.parent / "schemas/clips.yaml")
+    rows = pd.DataFrame({"path": ["a.wav"], "label": ["x"], "start": [1.0]})
+    schema.validate(rows)
+    with pytest.raises(pa.errors.SchemaError):
+        schema.validate(rows.assign(start=-1.0))

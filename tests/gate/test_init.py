@@ -115,6 +115,6 @@ def test_audio_in_two_likely_folders_is_asked_about(pytester):
         for path in predictions().path:
             os.makedirs(Path(folder, path).parent, exist_ok=True)
             Path(folder, path).touch()
-    with pytest.raises(InputError, match=r"several folders.*audio_dir"):
+    with pytest.raises(InputError, match=r"several folders.*audio-dir"):
         init()
     assert not Path("voxeval.toml").exists()

@@ -89,7 +89,7 @@ def test_rules_and_findings_are_set_aside_by_name_with_the_reason_in_every_repor
     gate = GATE + 'off = { "min-*" = "Still training" }\naccept = { shared-group = "One household" }'
     files = ["gate.json", "gate.md", "gate.html"]
     options = ["--junitxml=junit.xml", *(f"--voxeval-report={name}" for name in files)]
-    sides = {"validation": predictions(0.5), "train": TRAIN.assign(speaker="s1")}
+    sides = {"validation": predictions(0.5), "train": TRAIN.assign(speaker="s1", path=TRAIN.path + ".flac")}
     _, result = project(*options, gate=gate, **sides)
     assert result.ret == 0
     for text in (result.stdout.str(), *(Path(name).read_text() for name in ["junit.xml", *files])):

@@ -123,7 +123,7 @@ def test_a_notebook_gets_a_small_fragment_without_scripts(evaluation):
 def test_the_gate_writes_a_page(pytester):
     predictions(0.5).to_csv(pytester.mkdir("out") / "validation.csv", index=False)
     predictions(speakers=range(20, 30)).to_csv(pytester.mkdir("data") / "train.csv", index=False)
-    for gate, expected in ((GATE, "failed min-accuracy"), ("[gates", "judged nothing")):
+    for gate, expected in ((GATE, "failed min-accuracy"), ("[gates", "not valid TOML")):
         (pytester.path / "voxeval.toml").write_text(gate)
         pytester.runpytest("--voxeval-report=gate.html")
         text = words((pytester.path / "gate.html").read_text(encoding="utf-8"))

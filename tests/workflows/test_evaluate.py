@@ -35,7 +35,10 @@ def test_predictions_are_those_of_scaling_inside_each_fold():
     result = evaluate(rows, models="svc-rbf")
     folds = PredefinedSplit(result.folds.rows["fold"].astype(int))
     expected = cross_val_predict(
-        make_pipeline(StandardScaler(), SVC(C=10)), rows[list("xyz")], rows["label"], cv=folds
+        make_pipeline(StandardScaler(), SVC(C=10, break_ties=True)),
+        rows[list("xyz")],
+        rows["label"],
+        cv=folds,
     )
     assert result.models["svc-rbf"].predictions.rows["prediction"].tolist() == list(expected)
     assert result.n_clips == 96

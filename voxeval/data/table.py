@@ -146,9 +146,7 @@ class Table(Result):
         keys = self.rows[described].reset_index(drop=True)
         if self.features:
             keys[""] = pd.util.hash_pandas_object(self.rows[list(self.features)], index=False).to_numpy()
-        if (
-            "label" in self
-        ):  # last, so that the classes' names play no part where anything else tells rows apart
+        if "label" in self:  # last, so that the classes' names decide as little as possible
             keys["label"] = self.rows["label"].array
         return keys.sort_values(list(keys.columns), kind="stable").index.to_numpy()
 

@@ -67,7 +67,7 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
     try:
         # An environment variable can switch pandera off; a gate must not depend on it.
         with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-            schema.validate(table.rows[[name for name in rules if name in table]], lazy=True, inplace=True)
+            schema.validate(table.rows.filter(rules).copy(deep=False), lazy=True, inplace=True)
     except pa.errors.SchemaErrors as error:
         cases = error.failure_cases
         is_absent = cases["check"] == "column_in_dataframe"

@@ -32,11 +32,13 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
     rows = np.flatnonzero(straddling(pd.factorize(file_names(written))[0], sides))
     paths = dict(zip(rows.tolist(), written.iloc[rows].tolist(), strict=True))
     ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table and len(rows)]
+    alike = {(a, b): all(each[a] == each[b] for each in ids) for a, b in _namesakes(paths, sides)}
+    # Where each folder numbers its files anew, some namesakes share a label by chance.
+    mostly_alike = sum(alike.values()) >= 0.9 * len(alike)
     found = [
         f"{paths[a]} and {paths[b]}"
-        for a, b in _namesakes(paths, sides)
-        if not (decoded[a] and decoded[b])
-        and _may_be_one(paths[a], paths[b], all(each[a] == each[b] for each in ids))
+        for (a, b), is_alike in alike.items()
+        if not (decoded[a] and decoded[b]) and _may_be_one(paths[a], paths[b], is_alike and mostly_alike)
     ]
     if found:
         message = (

@@ -12,7 +12,7 @@ from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 
-_LEAST_ROWS = 20
+_LEAST_ROWS, _COPY_SEPARATION = 20, 15
 # For each fact: its name, how distinct a class must be in it (0 to 1), and the remedy.
 _FORMAT = {
     "rate": (
@@ -48,8 +48,20 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
         remedy = (
             f"If it comes from the label, leave it out with {option('feature_columns')}; if not, accept this."
         )
-        place = table.place(column=columns[0])
-        yield Finding("label-giveaway", "error", message, remedy, place, {"columns": columns})
+        copies = [name for name in columns if _all_but_equals(features[table.features.index(name)], labels)]
+        place = table.place(column=(copies or columns)[0])
+        yield Finding(
+            "label-giveaway", "error" if copies else "warning", message, remedy, place, {"columns": columns}
+        )
+
+
+def _all_but_equals(values: Array, labels: Array) -> bool:
+    """A measurement, such as pitch, may truly separate the classes; but it neither counts them nor is this sharp."""
+    by_class = pd.Series(values).groupby(labels)
+    spread = np.sqrt(np.mean((values - by_class.transform("mean").to_numpy()) ** 2))
+    means = np.sort(by_class.mean())
+    counts_them = np.allclose(means, round(means[0]) + np.arange(len(means)), atol=0.1)
+    return counts_them or bool(np.median(np.diff(means)) >= _COPY_SEPARATION * spread)
 
 
 def format_findings(table: Table, facts: Array) -> Iterator[Finding]:

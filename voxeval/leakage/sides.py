@@ -43,9 +43,7 @@ def held_out_rows(table: Table) -> Table:
         "fold" in side_columns(table)
         and pd.Series(codes).groupby(table.rows["fold"].to_numpy()).nunique().max() > 1
     ):
-        return (
-            table  # the folds cut across the split, so they were made later, and each row was held out once
-        )
+        return table  # the folds cut across the split, so each row was held out once
     place = table.place(column="split")
     if names == ["train"]:
         message = "Every row is marked as a training row."

@@ -39,9 +39,7 @@ class NearestNeighbours(KNeighborsClassifier):  # type: ignore[misc]
 
     def predict(self, features: Array) -> Array:
         votes, nearest = self._votes(features)
-        winner = np.take_along_axis(votes, nearest, axis=1).argmax(
-            axis=1
-        )  # the first of equals is the nearest
+        winner = np.take_along_axis(votes, nearest, axis=1).argmax(axis=1)
         labels: Array = self.classes_[nearest[np.arange(len(votes)), winner]]
         return labels
 

@@ -24,9 +24,7 @@ class ScoredTable(NamedTuple):
         if groups is None:
             require_groups(table)
             links = recorded_links(table)
-            if (
-                "path" in table and not table.groups
-            ):  # rows of one file are not independent, whatever was declared
+            if "path" in table and not table.groups:  # rows of one file are never independent
                 links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
             groups = links.groups()
         return cls(table, table.task.scorer(table.rows, groups, positive, table.name))

@@ -103,10 +103,8 @@ class ClassBreakdown:
             ranked = positive.astype(int), scores[label]
             false_alarms, hits, _ = metrics.roc_curve(*ranked)
             precision, recall, _ = metrics.precision_recall_curve(*ranked)
-            steps = (
-                np.repeat(recall, 2)[1:-1],
-                np.repeat(precision, 2)[:-2],
-            )  # their area is the average precision
+            # The area under these steps is the average precision.
+            steps = np.repeat(recall, 2)[1:-1], np.repeat(precision, 2)[:-2]
             curves[label] = Curves(
                 Curve(*_thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
                 Curve(*_thinned(*steps), float(metrics.average_precision(*ranked))),
