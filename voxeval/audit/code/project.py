@@ -81,9 +81,8 @@ def audit_code(
     if all(
         source.gaps and not any(block.body for block in source.blocks) for source in project.sources.values()
     ):
-        found = {
-            key: replace(each, severity="error") for key, each in found.items()
-        }  # nothing at all was read
+        # Nothing at all was read.
+        found = {key: replace(each, severity="error") for key, each in found.items()}
     in_order = sorted(
         found.values(), key=lambda each: (each.place.file, each.place.cell or 0, each.place.line, each.code)
     )
