@@ -29,9 +29,19 @@ def listing(items: Iterable[object], limit: int = 6) -> str:
     >>> listing("abcde", limit=3)
     'a, b, c and 2 more'
     """
-    words = [str(item) for item in items]
+    words = list(items)
     rest = f" and {len(words) - limit:,} more" if len(words) > limit else ""
-    return ", ".join(words[:limit]) + rest
+    return ", ".join(shortened(str(word), 300) for word in words[:limit]) + rest
+
+
+def shortened(text: str, limit: int = 80) -> str:
+    """Cut the middle out of a long cell or path.
+
+    >>> shortened("abcdefghijklmnop", 9)
+    'abc...nop'
+    """
+    kept = (limit - 3) // 2
+    return text if len(text) <= limit else f"{text[:kept]}...{text[-kept:]}"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -53,8 +63,10 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> str:
 
     choices = {str(choice).casefold(): str(choice) for choice in known}
     nearest = get_close_matches(str(name).casefold(), choices, n=1)
-    guess = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
-    return f"There is no {kind} {name!r}.{guess} Choose from: {listing(choices.values(), limit=12)}."
+    guess = f" Did you mean {shortened(choices[nearest[0]])!r}?" if nearest else ""
+    return (
+        f"There is no {kind} {name!r}.{guess} Choose from: {listing(map(shortened, choices.values()), 12)}."
+    )
 
 
 def option(name: str, value: str = "") -> str:

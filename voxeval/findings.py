@@ -17,9 +17,25 @@ ACCEPTABLE = (
     *("nothing-checked", "groups-not-checked", "paths-not-checked", "features-not-checked"),
     *("audio-not-checked", "leakage-not-checked"),
     *("truncated-audio", "segment-past-end", "inconsistent-header", "silent-audio", "channels-cancel"),
-    *("clips-skipped", "cache-unavailable", "fewer-folds", "share-missed"),
+    *(
+        "ids-missing",
+        "ids-extra",
+        "column-not-taken",
+        "speakers-joined",
+        "clips-skipped",
+        "cache-unavailable",
+        "fewer-folds",
+        "share-missed",
+    ),
     *("class-not-in-training", "class-missing-from-part", "repeated-rows", "scored-on-train"),
-    *("scores-contradict", "unknown-class", "no-better-than-null"),
+    *(
+        "scores-contradict",
+        "unknown-class",
+        "class-never-predicted",
+        "fewer-runs",
+        "too-good",
+        "no-better-than-null",
+    ),
     *("limit-missed", "too-few-clips", "regression", "too-few-to-tell", "validation-set-changed"),
 )
 
@@ -127,6 +143,7 @@ class Result:
 
     subject: ClassVar[str] = "check"  # what a page calls it
     findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()  # a sentence on how each table was read
     _repr_html_: ClassVar[Callable[["Result"], str]]
 
     def to_dict(self) -> dict[str, Any]:

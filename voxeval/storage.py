@@ -77,3 +77,15 @@ def replacing(file: Path) -> Iterator[Path]:
         temporary.replace(file)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return Path(path).absolute().as_posix()
+
+
+def short_path(path: str | os.PathLike[str]) -> str:
+    """Name a path in a message: from the working directory, if it lies there."""
+    return os.fspath(path).removeprefix(os.getcwd() + os.sep)

@@ -17,7 +17,7 @@ NAMES = [
     ("savee", "DC/sa01.wav", {"emotion": "sad", "speaker": "DC", "sex": "male"}),
     ("savee", "ALL/KL_su15.wav", {"emotion": "surprised", "speaker": "KL"}),
     ("esc", "001 - Dog bark/1-100032-A.ogg", {"label": "Dog bark", "fold": "1", "recording": "100032"}),
-    ("esc", "audio/5-9032-B-14.wav", {"label": "14", "fold": "5", "recording": "9032"}),
+    ("esc", "audio/5-9032-B-14.wav", {"label": "chirping_birds", "fold": "5", "recording": "9032"}),
     ("urbansound8k", "fold5/100032-3-0-0.wav", {"label": "dog_bark", "fold": "5", "recording": "100032"}),
     ("speech-commands", "yes/0a7c2a8d_nohash_0.wav", {"label": "yes", "speaker": "0a7c2a8d"}),
 ]  # fmt: skip

@@ -111,7 +111,7 @@ def test_ids_and_copies_of_the_label_are_not_features(features, tmp_path):
     features.to_csv(tmp_path / "features.csv")
     table = load(tmp_path / "features.csv")
     assert table.features == tuple(f"mfcc_{number}" for number in range(20))
-    assert set(table.findings[0].evidence["columns"]) == {"Unnamed: 0", "wav", "n", "code", "clipId"}
+    assert set(table.findings[0].evidence["columns"]) == {"Unnamed: 0", "n", "code", "clipId"}
 
 
 def test_a_clips_table_with_measurements_is_not_a_feature_table():

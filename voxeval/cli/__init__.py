@@ -1,6 +1,7 @@
 """The command line."""
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -13,6 +14,8 @@ def run() -> None:
     """The program, with the settings that are only right for a process of our own."""
     gc.set_threshold(100_000, 50)  # loading the libraries makes a million objects that are never garbage
     os.environ.update(ONE_THREAD | os.environ)  # so that --jobs bounds every thread
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a code page may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         main()
     finally:

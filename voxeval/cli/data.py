@@ -50,9 +50,11 @@ def split(data: Data, out: Out, **options: Any) -> Shown:
 @command(opt.READING, opt.FEATURES, opt.RUNNING)
 def features(data: Data, out: Out, **options: Any) -> Shown:
     """Write the feature table of a folder of audio or a clips table."""
+    from voxeval.data.readings import reading_of
+
     table = voxeval.extract_features(data, out=out, **opt.with_feature_settings(options))
     wrote = plain(f"Wrote {counted(len(table), 'clip')} by {len(table.features)} features to {out}.", "bold")
-    return table, [*finding_lines(table.findings), wrote]
+    return table, [plain(reading_of(table), "dim"), *finding_lines(table.findings), wrote]
 
 
 @command(_KIND, opt.READING)

@@ -67,7 +67,7 @@ def compare(
     return result, terminal.comparison(result)
 
 
-@command(opt.reading("label", "prediction", "path", "group", "independent", "audio_dir"), opt.TRAIN_AUDIO)
+@command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO, opt.POSITIVE)
 def init(
     predictions: Annotated[Path | None, Argument(help="Default: found below this folder.")] = None,
     train: Annotated[Path | None, Argument(help="The training table. Default: found there too.")] = None,

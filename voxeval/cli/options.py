@@ -30,6 +30,7 @@ def flags(panel: str | None = None, /, **options: Option) -> Flags:
     for name, (kind, metavar, text) in options.items():
         if kind in (list, dict):
             kind, text = list[str], f"{text} Repeatable."
+        kind = str if kind is object else kind
         flag = typer.Option(
             _SPELLINGS.get(name, option(name)), metavar=metavar, help=text, rich_help_panel=panel
         )

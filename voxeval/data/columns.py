@@ -5,6 +5,7 @@ import pandas as pd
 
 from voxeval.data.cells import as_numbers
 from voxeval.data.folders import layout_hint
+from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, unknown
 from voxeval.findings import Finding, FindingsError
@@ -12,13 +13,15 @@ from voxeval.metrics.inputs import Array
 
 
 def column_named(table: Table, name: str) -> str:
-    """Find a column, whatever its case."""
+    """Find a column, whatever its case. The name of a role, such as "speaker", finds its usual names too."""
     for candidate in (
         name,
         *(each for each in table.rows.columns if each.casefold() == name.strip().casefold()),
     ):
         if candidate in table:
             return candidate
+    if name in ("speaker", "recording", "corpus") and (usual := usual_column(table.rows.columns, name)):
+        return usual
     message = unknown("column", name, table.rows.columns)
     hint = layout_hint(table.rows["path"].tolist()) if table.from_folder and table.rows.shape[1] < 3 else ""
     raise FindingsError([Finding("missing-column", "error", message, hint, table.place(), {"column": name})])

@@ -11,7 +11,16 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.cells import as_numbers
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SPLIT_GROUP_COLUMN
+from voxeval.data.locating import has_audio
+from voxeval.data.schemas import (
+    AUDIO_GROUP_COLUMN,
+    AUDIO_ID_COLUMN,
+    CHANNEL_COLUMN,
+    FILE_COLUMN,
+    SETTINGS_COLUMN,
+    SOURCE_TIMES,
+    SPLIT_GROUP_COLUMN,
+)
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, unknown
 from voxeval.findings import Finding
@@ -20,12 +29,12 @@ FEATURE_TABLE_FORMAT = 1
 
 _STANDARD = {
     *("path", "label", "speaker", "recording", "start", "end", "split", "fold"),
-    *(AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, SPLIT_GROUP_COLUMN),
+    *(AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, SPLIT_GROUP_COLUMN, FILE_COLUMN, CHANNEL_COLUMN, *SOURCE_TIMES),
 }
 _DESCRIBES_CLIP = re.compile(
     r"(?i:unnamed: \d+|__index_level_\d+__|(.*[ _.-])?(id|idx|index|label|class|target|fold|split)|.*_original"
     r"|age|sex|gender|take|actor|subject|participant|session|speaker|spk|file|filename|name"
-    r"|duration|length|sample_?rate|sr|channels)|.*[a-z](ID|Id)"
+    r"|duration|length|sample_?rate|sr|channels|frame_?(time|index))|.*[a-z](ID|Id)"
 )
 _NAMES_A_LABEL = re.compile(r"(?i)^y$|emotion|category|code")
 _COPY = "it follows from the label"
@@ -133,6 +142,8 @@ def _lists_audio(table: Table, features: list[str]) -> bool:
         return not features
     if len(features) > 3 * _FEW_MEASUREMENTS:
         return False
+    if has_audio(table):  # annotations, such as ratings, are trained on only if that is asked for
+        return True
     fractional = [
         name for name in features if (as_numbers(table.rows[name].iloc[:200]).dropna() % 1 != 0).any()
     ]

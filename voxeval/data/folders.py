@@ -1,6 +1,7 @@
 """Turn a folder of audio into a clips table."""
 
 import os
+import statistics
 from pathlib import Path
 
 import pandas as pd
@@ -17,21 +18,30 @@ AUDIO_SUFFIXES = {
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".mp4", ".webm", ".amr", ".wma"),
 }
 
+_SPLIT_LISTS = {"validation_list.txt": "validation", "testing_list.txt": "test"}  # as in Speech Commands
 
-def read_folder(root: Path, layout: str | None, pattern: str | None) -> tuple[pd.DataFrame, list[Finding]]:
+
+def read_folder(
+    root: Path, paths: list[str], ignored: list[str], layout: str | None, pattern: str | None
+) -> tuple[pd.DataFrame, list[Finding]]:
     """List the clips, sorted by path, with the columns that their names encode."""
-    paths, ignored = _walk(root, LAYOUTS[layout].not_clips if layout in LAYOUTS else ())
     if not paths:
         raise InputError(
             f"{root} holds no audio files. Give the folder that holds the clips, or a table of them."
         )
     if layout is None and pattern is None:
-        frame = pd.DataFrame({"path": paths, **_columns_from_folders(paths)})
+        frame = pd.DataFrame({"path": paths, **columns_from_folders(paths)})
     else:
         # The folder's own name counts, so that one class's or one speaker's folder can be given.
         parent = root.resolve().name
         frame = columns_from_names([f"{parent}/{path}" for path in paths], layout, pattern, str(root))
         frame.insert(0, "path", paths)
+    if "split" not in frame and set(ignored) >= _SPLIT_LISTS.keys():
+        held_out = {
+            path: part for name, part in _SPLIT_LISTS.items() for path in (root / name).read_text().split()
+        }
+        frame["split"] = [held_out.get(path, "train") for path in paths]
+        ignored = [name for name in ignored if name not in _SPLIT_LISTS]
     if not ignored:
         return frame, []
     message = f"Ignored {counted(len(ignored), 'entry', 'entries')} without clips: {listing(ignored, 3)}."
@@ -72,7 +82,9 @@ def layout_hint(paths: list[str]) -> str:
     return f"These names fit {option('layout', name)}." if (name := fitting_layout(paths)) else ""
 
 
-def _walk(root: Path, not_clips: tuple[str, ...]) -> tuple[list[str], list[str]]:
+def files_in(root: Path, layout: str | None) -> tuple[list[str], list[str]]:
+    """Return the audio files, and all else."""
+    not_clips = LAYOUTS[layout].not_clips if layout in LAYOUTS else ()
     clips: list[str] = []
     ignored: list[str] = []
 
@@ -96,12 +108,29 @@ def _walk(root: Path, not_clips: tuple[str, ...]) -> tuple[list[str], list[str]]
     return sorted(clips), sorted(ignored)
 
 
-def _columns_from_folders(paths: list[str]) -> dict[str, list[str]]:
-    """Read ``class/clip`` or ``split/class/clip``. Clips that lie loose have no label."""
+def columns_from_folders(paths: list[str]) -> dict[str, list[str]]:
+    """Read ``class/clip`` or ``split/class/clip``. Clips that lie loose, or under more levels, have no label."""
     folders = [path.split("/")[:-1] for path in paths]
-    columns = {}
-    if all(parts and parts[0].lower() in SPLIT_NAMES for parts in folders):
-        columns["split"] = [parts.pop(0) for parts in folders]
-    if any(folders):
-        columns["label"] = [parts[0] if parts else "" for parts in folders]
-    return columns
+    columns, levels, depths = {}, [], [len(parts) for parts in folders if parts]
+    for depth in range(statistics.median_low(depths or [0])):
+        names = [parts[depth] if depth < len(parts) else "" for parts in folders]
+        if "split" not in columns and all(name.lower() in SPLIT_NAMES for name in set(names)):
+            columns["split"] = names
+        else:
+            levels.append(names)
+    levels = [names for names in levels if len(set(names)) > 1] or levels[-1:]
+    return columns | ({"label": levels[0]} if len(levels) == 1 else {})
+
+
+def label_hint(paths: list[str]) -> str:
+    """Say how to label a folder's clips."""
+    *folders, _ = max(paths, key=lambda path: path.count("/")).split("/")
+    if hint := layout_hint(paths):
+        return hint
+    if len(folders) < 2:
+        return f"Give each class a folder, or read the labels from the names with {option('pattern', '{label}_*')}."
+    ways = (
+        f"{option('pattern', '{label}' + '/*' * (len(folders) - depth))} if it is {name!r}"
+        for depth, name in enumerate(folders)
+    )
+    return f"Which level of {'/'.join(folders)}/ is the label? Use {'; or '.join(ways)}."

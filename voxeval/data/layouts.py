@@ -44,6 +44,15 @@ _URBAN_SOUNDS = (
     "air_conditioner car_horn children_playing dog_bark drilling "
     "engine_idling gun_shot jackhammer siren street_music"
 )
+_ESC_50 = _numbered(
+    "dog rooster pig cow frog cat hen insects sheep crow rain sea_waves crackling_fire crickets chirping_birds "
+    "water_drops wind pouring_water toilet_flush thunderstorm crying_baby sneezing clapping breathing coughing "
+    "footsteps laughing brushing_teeth snoring drinking_sipping door_wood_knock mouse_click keyboard_typing "
+    "door_wood_creaks can_opening washing_machine vacuum_cleaner clock_alarm clock_tick glass_breaking helicopter "
+    "chainsaw siren car_horn engine train church_bells airplane fireworks hand_saw",
+    start=0,
+    digits=1,
+)
 
 LAYOUTS = {
     "ravdess": Layout(
@@ -100,7 +109,9 @@ LAYOUTS = {
         "1-100032-A-0.wav or 001 - Dog bark/1-100032-A.ogg",
         r"(?:(?:\d+ - )?(?P<category>[^/]+)/)?(?P<fold>\d)-(?P<recording>\d+)-(?P<take>[A-Z])(?:-(?P<target>\d+))?",
         "category",
-        derived=lambda columns: {"category": columns.get("target") or columns["category"]},
+        derived=lambda columns: {
+            "category": _ESC_50[columns["target"]] if "target" in columns else columns["category"]
+        },
     ),
     "urbansound8k": Layout(
         "fold5/100032-3-0-0.wav",

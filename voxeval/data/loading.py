@@ -10,15 +10,25 @@ import pandas as pd
 
 from voxeval.data import roles
 from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.class_maps import read_classes, with_class_names
 from voxeval.data.columns import column_named
-from voxeval.data.files import numbered, read_table
-from voxeval.data.folders import columns_from_names, layout_hint, read_folder
-from voxeval.data.kaldi import read_kaldi
-from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, listed
+from voxeval.data.doubts import refuse_withheld_labels, unexplained_repeats
+from voxeval.data.finding_roles import rival_columns, with_label, with_path, with_prediction, with_sides
+from voxeval.data.folders import columns_from_names, label_hint
+from voxeval.data.keys import with_clips
+from voxeval.data.locating import with_audio_found, with_tidy_paths
+from voxeval.data.model_outputs import with_model_outputs
+from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, comma_listed, listed
+from voxeval.data.readers.arrays import ARRAY_SUFFIXES
+from voxeval.data.readers.sources import read_source
+from voxeval.data.readings import reading_of
+from voxeval.data.role_names import usual_column
 from voxeval.data.roles import STANDARD_COLUMNS, TEXT_COLUMNS
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
 from voxeval.data.selection import filtered, joined, sampled
+from voxeval.data.several import concatenated, sources_in
 from voxeval.data.table import Kind, Table
+from voxeval.data.times import with_times
 from voxeval.data.validation import checked
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.findings import Finding, FindingsError, Result, accepting
@@ -28,11 +38,18 @@ from voxeval.tasks import TASKS
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 """A folder of audio, a table file, a data frame, or a table that is already loaded."""
 
-_ROLES = ("label", "prediction", "path", "group")
+_ROLES = ("label", "prediction", "path", "group")  # these may also be given as values
+_COLUMN_ROLES = ("speaker", "recording", "split", "fold", "start", "end")
+_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns")
 
 
 def load(
-    source: Source, kind: Kind | None = None, *, labelled: bool = True, **options: Unpack[TableOptions]
+    source: Source,
+    kind: Kind | None = None,
+    *,
+    labelled: bool = True,
+    positive: str | None = None,
+    **options: Unpack[TableOptions],
 ) -> Table:
     """Read and validate a source.
 
@@ -44,6 +61,8 @@ def load(
         By default it is told from the columns.
     labelled : bool
         Whether the rows must have labels.
+    positive : str, optional
+        The class that a lone column of scores is of.
     **options
         How to read it; see :class:`TableOptions`.
 
@@ -65,7 +84,7 @@ def load(
     is_loaded = isinstance(source, Table) and kind in (None, source.kind)
     if isinstance(source, Table) and is_loaded and not options and ("label" in source or not labelled):
         return source
-    table = _read(source, options)
+    table = _with_rows(source, options)
     table = replace(
         table,
         task=TASKS[options.get("task") or table.task.name],
@@ -73,22 +92,25 @@ def load(
         independent=options.get("independent", table.independent),
         skip_unreadable=options.get("skip_unreadable", table.skip_unreadable),
         accepted={**table.accepted, **accepted_codes(options.get("accept"))},
+        classes=read_classes(options["classes"]) if "classes" in options else table.classes,
     )
-    table, options = _with_columns(source, roles.with_standard_names(table, options.get("rename")), options)
+    table, options = _with_roles(source, table, options, labelled)
     table = filtered(table, options.get("where") or ())
     if labelled and table.from_folder and "label" not in table:
-        hint = f"Read the labels from the names with {option('pattern', '{label}_*')}."
-        raise InputError(
-            f"{table.name}: the clips have no labels, as there is no folder for each class. "
-            f"{layout_hint(table.rows['path'].tolist()) or hint}"
-        )
+        raise InputError(f"{table.name}: the clips have no labels. {label_hint(table.rows['path'].tolist())}")
+    if labelled:
+        refuse_withheld_labels(table)
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
+    if kind == "predictions" or (kind is None and _holds_outputs(table, options)):
+        table, kind = with_model_outputs(table, options.get("scores"), positive), "predictions"
     if is_loaded and not options.keys() & {"feature_columns", "prediction"}:
         taken = {*table.groups, *table.describing}
         table = replace(table, features=tuple(name for name in table.features if name not in taken))
     else:
         table = roles.with_kind(table, kind, listed(options.get("feature_columns")))
     table = checked(_typed(table), optional=() if labelled else ["label", "path"], cells=table.rows)
+    if not isinstance(source, Table):
+        table = table.noting([*rival_columns(table, options), *unexplained_repeats(table)])
     if (size := options.get("sample")) is not None:
         table = sampled(table, size, options.get("sample_seed", 0))
     return table
@@ -109,10 +131,16 @@ class Validation(Result):
     subject = "validation"
     table: Table | None
     findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         shape = {} if self.table is None else self.table.to_dict()
-        return {"valid": bool(shape), **shape, "findings": [each.to_dict() for each in self.findings]}
+        return {
+            "valid": bool(shape),
+            **shape,
+            "read_as": list(self.read_as),
+            "findings": [each.to_dict() for each in self.findings],
+        }
 
 
 def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOptions]) -> Validation:
@@ -140,28 +168,43 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
         table = load(source, kind, **options)
     except FindingsError as error:
         return Validation(None, error.findings)
-    return Validation(table, accepting(table.findings, table.accepted))
+    return Validation(table, accepting(table.findings, table.accepted), (reading_of(table),))
 
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
-    """Read a training set with the validation set's options. It needs neither labels nor predictions."""
-    options.pop("prediction", None)
+    """Read a training set with the validation set's options. It needs only the columns that name its groups."""
+    if (sources := sources_in(source))[0] is not source:
+        return concatenated([load_training(each, **options) for each in sources])
+    given: dict[str, Any] = {name: value for name, value in options.items() if name not in _OF_OUTPUTS}
     if (
         isinstance(source, str | os.PathLike)
         and os.path.isdir(source)
         and not Path(source, "wav.scp").exists()
     ):
-        options.pop("audio_dir", None)  # the folder is its own audio
+        given.pop("audio_dir", None)  # the folder is its own audio
+    given["ignore"] = listed(given.get("ignore")) or None
     try:
-        return load(source, labelled=False, **options)
+        return load(source, labelled=False, **given)
     except FindingsError as error:
         absent = error.findings[0].evidence.get("column")
-        if absent is None or absent not in (options.get("label"), options.get("path")):
+        optional = [
+            role
+            for role in ("label", "path", "split", "fold", "start", "end")
+            if _is(given.get(role), absent)
+        ]
+        if not optional and absent not in (given["ignore"] or ()):
             raise
-    if absent == options.get("path"):
-        return load_training(source, **options | TableOptions(path=None))
-    table = load_training(source, **options | TableOptions(label=None))
-    return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
+    given["ignore"] = [name for name in given["ignore"] or () if name != absent]
+    table = load_training(source, **{name: value for name, value in given.items() if name not in optional})
+    return (
+        replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
+        if "label" in optional
+        else table
+    )
+
+
+def _is(given: object, name: str | None) -> bool:
+    return isinstance(given, str) and given == name
 
 
 def _checked_options(options: TableOptions) -> TableOptions:
@@ -173,7 +216,7 @@ def _checked_options(options: TableOptions) -> TableOptions:
         takes_values = name in ("label", "prediction", "path")
         if kind in (str, int, bool) and not takes_values and not isinstance(value, kind | np.generic):
             raise InputError(f"{name} is a {type(value).__name__}. Give a value of type {kind.__name__}.")
-    for name, needed in (("join_on", "join"), ("sample_seed", "sample")):
+    for name, needed in (("join_on", "join"), ("sample_seed", "sample"), ("clips_columns", "clips")):
         if name in given and needed not in given:
             raise InputError(f"Without {option(needed)}, {option(name)} has no effect. Leave it out.")
     if "task" in given:
@@ -181,29 +224,35 @@ def _checked_options(options: TableOptions) -> TableOptions:
     return cast(TableOptions, given)
 
 
-def _read(source: Source, options: TableOptions) -> Table:
-    if isinstance(source, Table):
-        return source
-    if not isinstance(source, str | os.PathLike):
-        if not isinstance(source, pd.DataFrame) and hasattr(source, "to_pandas"):
-            source = source.to_pandas()
-        return Table(numbered(pd.DataFrame(source)), "clips", "the data frame", Path())
-    location = Path(source)
-    if (location / "wav.scp").is_file() or location.name == "wav.scp":
-        rows = read_kaldi(location if location.is_dir() else location.parent)
-        return Table(numbered(rows), "clips", str(location), Path())
-    if location.is_dir():
-        rows, findings = read_folder(location, options.get("layout"), options.get("pattern"))
-        return Table(
-            numbered(rows), "clips", str(location), location, findings=tuple(findings), from_folder=True
-        )
-    if not location.exists():
-        raise InputError(f"{location} does not exist. Give a folder of audio or a table.")
-    named = [
-        name for given in map(options.get, _ROLES) if _is_names(given) for name in listed(cast(Names, given))
-    ]
-    rows = read_table(location, [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))])
-    return Table(rows, "clips", str(location), location.parent, read_from=(location,))
+def _with_rows(source: Source, options: TableOptions) -> Table:
+    """Read the source, with the columns that the user renames or ignores, and with any table of its clips."""
+    names = (options.get(role) for role in (*_ROLES, *_COLUMN_ROLES))
+    named = [name for given in names if _is_names(given) for name in listed(cast(Names, given))]
+    expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
+    columns = comma_listed(options.get("columns"))
+    table = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
+    table = roles.with_standard_names(table, options.get("rename"))
+    if "clips" in options:
+        clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
+        clips = with_sides(roles.with_standard_names(clips, None))
+        table = with_clips(*(_with_own_path(each, options.get("path")) for each in (table, clips)))
+    elif (
+        table.read_from
+        and table.read_from[0].suffix in ARRAY_SUFFIXES
+        and not usual_column(table.rows.columns, "label")
+    ):
+        raise InputError(f"{table.name} has no labels. Name the table of its clips with {option('clips')}.")
+    ignored = [column_named(table, name) for name in listed(options.get("ignore"))]
+    return replace(table, rows=table.rows.drop(columns=ignored)) if ignored else table
+
+
+def _with_own_path(table: Table, named: Any) -> Table:
+    has_column = isinstance(named, str) and named in table
+    return with_tidy_paths(roles.playing(table, "path", named) if has_column else with_path(table))
+
+
+def _holds_outputs(table: Table, options: TableOptions) -> bool:
+    return "prediction" in table or "scores" in options
 
 
 def _is_names(given: object) -> bool:
@@ -219,30 +268,46 @@ def _is_values(given: Any, role: str, table: Table) -> bool:
     return len(listed(given)) == len(table) > 1 and not all(name in table for name in given)
 
 
-def _with_columns(source: Source, table: Table, options: TableOptions) -> tuple[Table, TableOptions]:
-    """Add the columns that the options bring. The options come back with names in place of any values."""
+def _with_roles(
+    source: Source, table: Table, options: TableOptions, labelled: bool
+) -> tuple[Table, TableOptions]:
+    """Give the columns their roles. The options come back with names in place of any values."""
     named: dict[str, Any] = dict(options)
+    is_new = not isinstance(source, Table)
     for role in _ROLES:
         if role in named and _is_values(named[role], role, table):
             if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
                 check_rows(source, named[role], role, "data")
             table, named[role] = roles.with_values(table, role, named[role])
-    table = roles.playing(table, "path", named.get("path"))
-    if "path" in table and not table.from_folder:
-        paths = as_text(table.rows["path"]).str.replace("\\", "/", regex=False)
-        table = replace(table, rows=table.rows.assign(path=paths))
+    table = roles.playing(
+        table, "path", None if "clips" in options and "path" in table else named.get("path")
+    )
+    table = with_tidy_paths(with_path(table) if is_new else table)
     layout, pattern = options.get("layout"), options.get("pattern")
-    if (layout or pattern) and len(table) and (isinstance(source, Table) or not table.from_folder):
-        encoded = columns_from_names(
-            table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
-        )
-        added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
-        table = replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
+    if (layout or pattern) and len(table) and not (is_new and table.from_folder):
+        table = _with_encoded_columns(table, layout, pattern)
     if "join" in options:
         own, _, theirs = (options.get("join_on") or "speaker").partition("=")
-        table = joined(table, own, _read(options["join"], TableOptions(group=theirs or own)), theirs or own)
-    table = roles.playing(table, "prediction", named.get("prediction"))
-    return roles.playing(table, "label", named.get("label")), cast(TableOptions, named)
+        other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
+        table = joined(table, own, other, theirs or own)
+    for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
+        table = roles.playing(table, role, named.get(role))
+    if is_new:
+        table = with_sides(with_prediction(table))
+        table = table if "label" in named else with_label(table, required=labelled)
+        table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
+    if is_new or options.keys() & {"start", "end", "times"}:
+        table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
+    return with_class_names(table) if is_new or "classes" in options else table, cast(TableOptions, named)
+
+
+def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:
+    """The table's own columns win over those in the file names."""
+    encoded = columns_from_names(
+        table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
+    )
+    added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
+    return replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
 
 
 def _typed(table: Table) -> Table:
@@ -252,7 +317,7 @@ def _typed(table: Table) -> Table:
         for name in (*TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, *table.groups)
         if name in table
     ]
-    numeric = ["start", "end", *table.features, *table.score_columns]
+    numeric = ["start", "end", *SOURCE_TIMES, *table.features, *table.score_columns]
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
     # Our own features are float32, so that their digits in a CSV read back exactly.
     narrow = set(table.features if SETTINGS_COLUMN in table else ())

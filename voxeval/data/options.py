@@ -18,7 +18,7 @@ Values: TypeAlias = Any
 
 
 class Option(NamedTuple):
-    """``kind`` is what a flag or a key takes: text, a number, a switch, a path, a list, or a mapping."""
+    """``kind`` is what a flag or a key takes: text, a number, a switch, a path, a list, a mapping, or any."""
 
     kind: Any
     metavar: str | None
@@ -36,11 +36,27 @@ class TableOptions(TypedDict, total=False):
         Read columns from file names, by a known corpus's layout or as in ``"{label}_{speaker}_{take}"``.
     label, prediction, path : str or array-like
         The column that holds these, or the values themselves.
+    speaker, recording, start, end, split, fold : str
+        The column that holds these. Every role is found by its usual names, so few need naming.
+    scores : str
+        The column of a two-class model's score, or a pattern such as ``"p_*"`` whose ``*`` is the class.
+    times : {"seconds", "milliseconds", "samples", "source"}
+        The unit of the times; or that they are seconds into the recording which the clips were cut from.
     group : str, list of str or array-like
-        The columns whose values must stay on one side of a split, or such values. The default is
-        ``speaker`` and ``recording``.
+        The columns whose values must stay on one side of a split, or such values. ``"corpus+speaker"`` is one
+        key made of two columns. The default is the speaker and the recording.
     independent : bool
         Declare that no two clips share a speaker or a recording.
+    columns : str or list of str
+        The names of the columns of a file that has no header, as a list or with commas between them.
+    clips : path or data frame
+        The clips that an array or a score file is of. Rows are joined by id or, without one, in order.
+    clips_columns : str or list of str
+        Its columns, if it has no header.
+    classes : path, list of str or mapping
+        The names of the classes by id: a file such as ``config.json``, or the names in order.
+    ignore : str or list of str
+        Columns to leave out.
     rename : mapping or list of str
         New names for columns, as ``{"old": "new"}`` or ``["old=new"]``.
     where : mapping or list of str
@@ -52,7 +68,7 @@ class TableOptions(TypedDict, total=False):
     sample, sample_seed : int
         Draw so many clips of each class, with this seed.
     audio_dir : path
-        What paths are relative to. The default is the table's folder.
+        What paths are relative to. The default is the table's folder, or else the nearest that holds the files.
     feature_columns : str or list of str
         The features' names or glob patterns.
     skip_unreadable : bool
@@ -69,10 +85,25 @@ class TableOptions(TypedDict, total=False):
     label: Annotated[str | Values, Option(str, "COL", "The column of true labels.")]
     prediction: Annotated[str | Values, Option(str, "COL", "The column of predictions.")]
     path: Annotated[str | Values, Option(str, "COL", "The column of audio paths.")]
-    group: Annotated[Names | Values, Option(list, "COL", "Keep apart. Default: speaker and recording.")]
+    speaker: Annotated[str | None, Option(str, "COL", "The column of speakers.")]
+    recording: Annotated[str | None, Option(str, "COL", "The column of source recordings.")]
+    start: Annotated[str | None, Option(str, "COL", "The column of start times.")]
+    end: Annotated[str | None, Option(str, "COL", "The column of end times.")]
+    split: Annotated[str | None, Option(str, "COL", "The column that says train or test.")]
+    fold: Annotated[str | None, Option(str, "COL", "The column of folds, such as the corpus.")]
+    scores: Annotated[str | None, Option(str, "COL", "The column of scores, or 'p_*' where * is the class.")]
+    times: Annotated[str | None, Option(str, "UNIT", "seconds, milliseconds, samples, or source.")]
+    group: Annotated[Names | Values, Option(list, "COL[+COL]", "Keep apart. Default: speaker and recording.")]
     independent: Annotated[
         bool, Option(bool, None, "Declare that no two clips share a speaker or a recording.")
     ]
+    columns: Annotated[Names | None, Option(list, "A,B,C", "The columns of a file without a header.")]
+    clips: Annotated[
+        str | os.PathLike[str] | Values, Option(Path, "TABLE", "The clips of an array or a score file.")
+    ]
+    clips_columns: Annotated[Names | None, Option(list, "A,B,C", "Its columns, if it has no header.")]
+    classes: Annotated[Any, Option(object, "FILE", "Class names by id: config.json, a list file, or a,b,c.")]
+    ignore: Annotated[Names | None, Option(list, "COL", "Leave a column out.")]
     rename: Annotated[Mapping[str, str] | Names | None, Option(dict, "OLD=NEW", "Rename a column.")]
     where: Annotated[
         Mapping[str, Any] | Names | None, Option(dict, "FILTER", "Keep rows: sex=female, age=20..30.")
@@ -96,6 +127,10 @@ OPTIONS: dict[str, Option] = {
 
 def listed(names: Names | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
+
+
+def comma_listed(names: Names | None) -> list[str]:
+    return [name.strip() for name in (",".join(listed(names)).split(",") if names else ())]
 
 
 def pairs_in(given: Mapping[str, str] | Names | None, name: str, example: str) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """Tell an earlier table of the same command, which may be replaced, from one that the user has added to."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from voxeval.data.feature_columns import numbered_names, stored_settings
-from voxeval.data.files import check_writable, read_table
+from voxeval.data.readers.files import read_file
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN
 from voxeval.data.table import Table
+from voxeval.data.writing import check_writable
 from voxeval.errors import InputError
 from voxeval.storage import check_output
 
@@ -19,7 +19,7 @@ def check_table_output(file: Path, marker: str, source: Table) -> None:
 
     def is_ours(file: Path) -> bool:
         with suppress(InputError):
-            earlier = replace(source, rows=read_table(file, [marker]))
+            earlier = read_file(file, [marker])
             known = {marker, *source.rows.columns, *_BOOKKEEPING}
             if marker == SETTINGS_COLUMN and marker in earlier and len(earlier):
                 known |= set(numbered_names(stored_settings(earlier)["columns"]))

@@ -1,7 +1,6 @@
 """Give each column its role: path, label, prediction, group or feature."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,38 +10,17 @@ from voxeval.data.cells import as_text
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
 from voxeval.data.options import Names, Values, pairs_in
+from voxeval.data.role_names import usual_column
 from voxeval.data.table import Kind, Table
-from voxeval.errors import InputError, listing, option
+from voxeval.errors import InputError, counted, listing, option
+from voxeval.findings import Finding
 from voxeval.tasks.base import SCORE_PREFIX
+from voxeval.tasks.class_names import canonical
 
 TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
 STANDARD_COLUMNS = (*TEXT_COLUMNS, "start", "end")
 
 _FEW_ROWS = 20
-_PEOPLE = (
-    "speaker",
-    "spk",
-    "spkr",
-    "talker",
-    "actor",
-    "singer",
-    "reader",
-    "subject",
-    "participant",
-    "patient",
-)
-# Likeliest first. Case and punctuation are ignored.
-_USUAL_NAMES = {
-    "speaker": (
-        *(
-            word + ending
-            for word in _PEOPLE
-            for ending in ("", "id", "name", "idx", "no", "num", "number", "code")
-        ),
-        *("clientid", "userid", "personid", "voiceid"),
-    ),
-    "recording": ("recording", "recordingid", "recid", "srcfile", "fsid", "videoid", "ytid"),
-}
 
 
 def with_standard_names(table: Table, rename: Mapping[str, str] | Names | None) -> Table:
@@ -89,11 +67,19 @@ def playing(table: Table, role: str, name: str | None) -> Table:
     rows = table.rows
     if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
         rows = rows.assign(**{f"{role}_original": rows[role]})
-    return replace(table, rows=rows.assign(**{role: rows[column]}), describing=(*table.describing, column))
+    played_by = {**table.played_by, role: column}
+    return replace(
+        table,
+        rows=rows.assign(**{role: rows[column]}),
+        describing=(*table.describing, column),
+        played_by=played_by,
+    )
 
 
 def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
     """Unless others are asked for, the table keeps the groups that it has."""
+    for name in asked:
+        table = _with_compound_key(table, name) if "+" in name and name not in table else table
     groups = [column_named(table, name) for name in asked]
     if {"label", label and column_named(table, label)} & set(groups):
         raise InputError(
@@ -104,7 +90,24 @@ def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
         groups = [name for name in table.groups if not (label and labels_are(table, name))]
         if not groups or len(groups) < len(table.groups):
             groups += _usual_groups(table)
+            table = table.noting(list(_speakers_in_two_corpora(table, groups)))
     return replace(table, groups=tuple(dict.fromkeys(groups)))
+
+
+def _with_compound_key(table: Table, name: str) -> Table:
+    """Add a column such as ``corpus+speaker``. Where one of its parts is empty, so is the key."""
+    columns = [column_named(table, part.strip()) for part in name.split("+")]
+    first, *others = (as_text(table.rows[column]) for column in columns)
+    parts = [
+        cells.map({cell: canonical(cell) for cell in cells.unique()}).astype(str)
+        for cells in (first, *others)
+    ]
+    keys = (
+        parts[0]
+        .str.cat(pd.concat(parts[1:], axis=1), sep="+")
+        .mask(np.any([cells == "" for cells in parts], axis=0), "")
+    )
+    return replace(table.with_columns({name: keys}), describing=(*table.describing, *columns))
 
 
 def _usual_groups(table: Table) -> list[str]:
@@ -114,14 +117,25 @@ def _usual_groups(table: Table) -> list[str]:
     return [name for name in (speaker, recording) if name is not None]
 
 
-def usual_column(columns: Iterable[str], role: str) -> str | None:
-    """Find the column of speakers, or of recordings, by the names that people give it."""
-    by_plain_name = {plain_name(name): name for name in reversed(list(columns))}
-    return next((by_plain_name[name] for name in _USUAL_NAMES[role] if name in by_plain_name), None)
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+def _speakers_in_two_corpora(table: Table, groups: list[str]) -> Iterator[Finding]:
+    """They may be one person or two. Joining them is safe, unless that would overrule a given split."""
+    speaker, corpus = usual_column(groups, "speaker"), usual_column(table.rows.columns, "corpus")
+    if speaker is None or corpus is None or table.played_by.get("split") == corpus:
+        return
+    pairs = table.rows[[speaker, corpus]].apply(as_text).drop_duplicates().map(canonical).drop_duplicates()
+    if not (shared := pairs[speaker][pairs[speaker].duplicated()].unique().tolist()):
+        return
+    subject = counted(len(shared), "speaker id is", "speaker ids are")
+    message = f"{subject} in more than one {corpus}: {listing(shared, 3)}."
+    remedy = (
+        f"If those are different people, use {option('group', f'{corpus}+{speaker}')}; "
+        f"if they are the same, {option('group', speaker)}."
+    )
+    if any(name in table and table.rows[name].nunique() > 1 for name in ("split", "fold")):
+        raise InputError(f"{table.name}: {message} {remedy}")
+    yield Finding(
+        "speakers-joined", "warning", f"{message} Each was taken for one person.", remedy, table.place()
+    )
 
 
 def groups_nothing(table: Table, column: str) -> bool:

@@ -11,6 +11,10 @@ SPLIT_NAMES = {
     **dict.fromkeys(["test", "testing", "eval", "evaluation"], "test"),
 }
 SETTINGS_COLUMN = "feature_settings"
+FILE_COLUMN = "located_at"  # the file, where the path is only its name
+CHANNEL_COLUMN = "channel_index"  # from 0; without it, the channels are mixed down
+SOURCE_TIMES = ("source_start", "source_end")  # seconds into the recording that a clip was cut from
+EMBEDDED_FOLDER = "embedded"  # in the cache: audio that was inside a table
 AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
 AUDIO_GROUP_COLUMN = "audio_group"  # RUN:GROUP, where GROUP is equal for clips that come from one recording
 SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together

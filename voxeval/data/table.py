@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from voxeval.data.files import write_table
-from voxeval.data.schemas import SETTINGS_COLUMN
+from voxeval.data.schemas import FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
+from voxeval.data.writing import write_table
 from voxeval.findings import Finding, Place, Result
 from voxeval.metrics.inputs import Array
+from voxeval.storage import relative_path
 from voxeval.tasks import DEFAULT_TASK
 from voxeval.tasks.base import Task, score_columns
 
@@ -67,6 +68,9 @@ class Table(Result):
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     describing: tuple[str, ...] = ()  # columns that play another role or were joined, and are never features
     read_from: tuple[Path, ...] = ()
+    played_by: Mapping[str, str] = field(default_factory=dict)  # the user's own column for each role
+    classes: Mapping[str, str] = field(default_factory=dict)  # the name of each class, by its id
+    notes: tuple[str, ...] = ()  # how it was read, beyond the roles
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -92,12 +96,16 @@ class Table(Result):
         return score_columns(self.rows.columns) if self.kind == "predictions" else []
 
     @property
+    def has_times(self) -> bool:
+        return any(name in self for name in ("start", "end", *SOURCE_TIMES))
+
+    @property
     def strata(self) -> "pd.Series[str]":
         return self.task.strata(self.rows)
 
     def paths_from(self, prefix: str) -> "pd.Series[str]":
         """Return the paths with a folder put before the relative ones."""
-        paths = self.rows["path"].astype("string[pyarrow]")
+        paths = self.rows[FILE_COLUMN if FILE_COLUMN in self else "path"].astype("string[pyarrow]")
         return paths if prefix == "." else paths.where(paths.str.match("/|[A-Za-z]:/"), f"{prefix}/" + paths)
 
     @cached_property
@@ -117,9 +125,14 @@ class Table(Result):
             return [names[row] for row in self.rows.index]
         if "path" not in self:
             return [f"{self.name}, row {row}" for row in self.rows.index]
+        files = (
+            self.rows["path"]
+            if FILE_COLUMN in self
+            else self.located.str.removeprefix(f"{Path.cwd().as_posix()}/")
+        )
         return [
             file if start == 0 and end == np.inf else f"{file} ({start:g} s to {end:g} s)"
-            for file, (start, end) in zip(self.files, self.segments.tolist(), strict=True)
+            for file, (start, end) in zip(files.tolist(), self.segments.tolist(), strict=True)
         ]
 
     @property
@@ -166,6 +179,12 @@ class Table(Result):
     def noting(self, findings: list[Finding]) -> "Table":
         return replace(self, findings=(*self.findings, *findings))
 
+    def telling(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
+        return replace(self, rows=self.rows.assign(**columns))
+
     def without_features(self) -> "Table":
         rows = self.rows.drop(columns=[*self.features, SETTINGS_COLUMN], errors="ignore")
         return replace(self, rows=rows, kind="clips", features=(), findings=())
@@ -188,6 +207,6 @@ class Table(Result):
         """
         rows, file = self.rows, Path(file)
         if "path" in self:
-            shift = Path(os.path.relpath(self.root.resolve(), file.parent.resolve())).as_posix()
-            rows = rows.assign(path=self.paths_from(shift))
+            shift = relative_path(self.root.resolve(), file.parent.resolve())
+            rows = rows.assign(path=self.paths_from(shift)).drop(columns=FILE_COLUMN, errors="ignore")
         write_table(rows, file)

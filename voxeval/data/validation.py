@@ -11,7 +11,7 @@ from pandera.config import ValidationDepth, config_context
 from voxeval.data.options import OPTIONS
 from voxeval.data.schemas import SCHEMAS
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing, option, unknown
+from voxeval.errors import counted, listing, option, shortened, unknown
 from voxeval.findings import Finding, FindingsError
 
 _LISTED_ROWS = 1000
@@ -67,7 +67,7 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
     try:
         # An environment variable can switch pandera off; a gate must not depend on it.
         with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-            schema.validate(table.rows.filter(rules).copy(deep=False), lazy=True, inplace=True)
+            schema.validate(table.rows.filter(list(rules)).copy(deep=False), lazy=True, inplace=True)
     except pa.errors.SchemaErrors as error:
         cases = error.failure_cases
         is_absent = cases["check"] == "column_in_dataframe"
@@ -98,7 +98,9 @@ def _at_rows(
     if not rows:
         return
     value = str((cells if column in cells else table.rows).loc[rows[0], column])
-    message = "The cell is empty." if fault == "is empty" or not value.strip() else f"{value!r} {fault}."
+    message = (
+        "The cell is empty." if fault == "is empty" or not value.strip() else f"{shortened(value)!r} {fault}."
+    )
     if len(rows) > 1:
         others = table.rows.loc[rows[1:], "path"] if table.from_folder else rows[1:]
         message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."

@@ -1,23 +1,32 @@
 """Clips that cannot be read stop the run, or are left out and counted if the user asked for that."""
 
+import os
 from collections.abc import Mapping
 
+from voxeval.data.schemas import FILE_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.inputs import Array
+from voxeval.storage import short_path
 
 
 def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Finding]:
     """Mark the rows of these files, and report them. Raises unless they may be skipped and others remain."""
-    if not table.skip_unreadable:
-        remedy = f"To go on without them, use {option('skip_unreadable')}."
-        total = Finding(
-            "unreadable-audio", "error", f"{counted(len(reasons), 'file')} cannot be read.", remedy
+    skipped = table.located.isin(reasons).to_numpy(bool)
+    names = dict(
+        zip(
+            table.files,
+            table.rows["path"] if FILE_COLUMN in table else map(short_path, table.files),
+            strict=True,
         )
+    )
+    reasons = {names[file]: why for file, why in reasons.items()}
+    if not table.skip_unreadable:
+        message = f"{counted(len(reasons), 'file')} cannot be read."
+        total = Finding("unreadable-audio", "error", message, _remedy(table, skipped))
         each = (Finding("unreadable-audio", "error", why, place=Place(file)) for file, why in reasons.items())
         raise FindingsError([total, *each])
-    skipped = table.located.isin(reasons).to_numpy(bool)
     if skipped.all():
         raise InputError(f"{table.name}: no clip can be read. {': '.join(next(iter(reasons.items())))}")
     message, by_class = f"Skipped {counted(int(skipped.sum()), 'unreadable clip')} of {len(table):,}", {}
@@ -28,3 +37,15 @@ def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Find
     return skipped, Finding(
         "clips-skipped", "warning", f"{message}: {listing(reasons, 3)}.", "", table.place(), evidence
     )
+
+
+def _remedy(table: Table, unreadable: Array) -> str:
+    """A score without many of the clips would mislead, so leaving them out is advised only for a few."""
+    if unreadable.sum() <= max(2, 0.05 * len(table)) and not unreadable.all():
+        return f"To go on without them, use {option('skip_unreadable')}."
+    share = f"That is {unreadable.mean():.0%} of the clips"
+    if not any(map(os.path.isfile, table.located[unreadable].iloc[:20])):
+        return f"{share}. Name the folder that the paths start from with {option('audio_dir')}."
+    if table.has_times:
+        return f"{share}. If the times are not seconds into these files, say so with {option('times')}."
+    return f"{share}, so find the cause that they share."

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +36,16 @@ def keyed(table: Table) -> Table:
     """Put each row's key in place of its path, which is how a baseline knows its clips."""
     rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(path=clip_keys(table))
     return Table(rows, "predictions", table.name, Path())
+
+
+def keyed_as(baseline: Table, table: Table) -> Table:
+    """Key the rows as this baseline does. It may be from a release that did not recognise their paths or times."""
+    keys, unknown_then = baseline.rows["path"], []
+    if keys.iloc[0] == "row 0000001":
+        unknown_then = ["path"]
+    elif "path" in table and not keys.str.endswith(" s)").any() and table.rows["path"].is_unique:
+        unknown_then = ["start", "end"] if table.played_by.keys() & {"start", "end"} else []
+    return keyed(replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")))
 
 
 def usual_metrics(runs: Sequence[ScoredTable]) -> list[str]:

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from voxeval.data.class_maps import names_a_file
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
@@ -53,6 +54,10 @@ def _extractor(given: Any) -> Any:
     from voxeval.features.registry import FeatureSettings, extractor_for
 
     return FeatureSettings(**given) if isinstance(given, dict) else extractor_for(given)
+
+
+def _names_or_file(given: Any, info: ValidationInfo) -> Any:
+    return _beside_the_file(given, info) if names_a_file(given) else given
 
 
 def _with_reasons(given: Any) -> Any:
@@ -140,10 +145,10 @@ class Baseline(Section):
 
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
 _READING_KEYS: dict[str, Any] = {
-    name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items()
+    name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items() if name != "classes"
 }
 _Reading = create_model("_Reading", __base__=Section, **_READING_KEYS)
-_OF_VALIDATION_ALONE = {"prediction", "rename", "where", "join", "join_on", "sample", "sample_seed"}
+_OF_VALIDATION_ALONE = {"rename", "columns", "where", "join", "join_on", "sample", "sample_seed"}
 TRAINING_KEYS = {"folds", "reduce", "balanced", "tune", "seed"}
 
 
@@ -151,12 +156,13 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     """One ``[gates.NAME]`` section, with a key for each of the tables' options. docs/gate.md describes them."""
 
     predictions: Locations = None
-    train: Location = None
+    train: Locations = None
     train_audio_dir: Location = None
-    train_columns: dict[str, str] = {}
+    train_columns: dict[str, str] | Names = {}
     data: Location = None
     model: str | None = None
 
+    class_names: Annotated[Any, AfterValidator(_names_or_file)] = None
     classes: dict[str, ClassLimits] = {}
     slices: dict[str, SliceLimits] = {}
     baseline: Annotated[
@@ -177,6 +183,18 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     balanced: bool = False
     tune: bool = False
     seed: int = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _classes_may_be_names(cls, given: Any) -> Any:
+        """``classes`` is a reading option too. A gate that also has limits on classes calls it ``class_names``."""
+        if (
+            not isinstance(given, dict)
+            or "class_names" in given
+            or isinstance(given.get("classes", {}), dict)
+        ):
+            return given
+        return {"class_names" if key == "classes" else key: value for key, value in given.items()}
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -202,12 +220,16 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
 
     @property
     def reading(self) -> TableOptions:
-        return cast(TableOptions, {name: getattr(self, name) for name in OPTIONS})
+        return cast(
+            TableOptions, {name: getattr(self, name) for name in OPTIONS} | {"classes": self.class_names}
+        )
 
     @property
     def reading_train(self) -> TableOptions:
-        shared = {name: getattr(self, name) for name in OPTIONS.keys() - _OF_VALIDATION_ALONE}
-        own = {"rename": self.train_columns, "audio_dir": self.train_audio_dir or self.audio_dir}
+        """``train_columns`` renames columns or, as a list, names those of a file without a header."""
+        shared = {name: value for name, value in self.reading.items() if name not in _OF_VALIDATION_ALONE}
+        own = {"rename" if isinstance(self.train_columns, dict) else "columns": self.train_columns}
+        own["audio_dir"] = self.train_audio_dir or self.audio_dir
         return cast(TableOptions, shared | own)
 
     @property

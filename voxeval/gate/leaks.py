@@ -9,7 +9,14 @@ from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import own_split_findings
 
 _FAILING = ("groups-not-checked", "features-not-checked", "shared-speaker")
-_OF_OTHER_RULES = ("audio-not-checked", "no-better-than-null", "label-copy", "label-giveaway")
+_OF_OTHER_RULES = (
+    "audio-not-checked",
+    "no-better-than-null",
+    "label-copy",
+    "label-giveaway",
+    "ids-missing",
+    "ids-extra",
+)
 
 
 def _cross_validation(subject: Subject) -> Evaluation | None:

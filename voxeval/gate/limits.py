@@ -135,7 +135,7 @@ def evidence(part: Part) -> list[str]:
     ]
     wrong = scorer.rows[scorer.losses() > 0]
     if label is not None:
-        wrong = wrong[(wrong["label"] == label) | (wrong["prediction"] == label)]
+        wrong = pd.concat([wrong[wrong["label"] == label], wrong[wrong["prediction"] == label]])
     return (
         [*lines, *scorer.weaknesses(label), f"Wrong clips: {clip_listing(wrong)}."] if len(wrong) else lines
     )

@@ -1,7 +1,7 @@
 """Judge predictions against a baseline's: a metric, paired over groups, and then each class and each group."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from voxeval.data.columns import column_named
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding
-from voxeval.gate.baselines import UPDATE, keyed
+from voxeval.gate.baselines import UPDATE, keyed_as
 from voxeval.gate.config import Baseline
 from voxeval.gate.limits import clip_listing
 from voxeval.gate.verdicts import Verdict
@@ -46,7 +46,7 @@ def paired(
 ) -> Paired | Verdict:
     """Return a failure if they are not of the same clips."""
     table, scorer = clips[0]
-    keys, before = keyed(table), []
+    keys, before = keyed_as(baseline[0], table), []
     units = {} if vote is None else {vote: table.rows[column_named(table, vote)]}
     for run in baseline:
         pairing = pair_rows(keys, run, ("the predictions", "the baseline"))
@@ -72,6 +72,25 @@ def _changed_set(pairing: Pairing, baseline: Table) -> Verdict:
 
 
 def judge_metric(metric: str, level: float, settings: Baseline, pair: Paired) -> Verdict:
+    verdict = _judged(metric, level, settings, pair)
+    return (
+        replace(verdict, findings=(*verdict.findings, *_surprises(pair)))
+        if metric == pair.table.task.headline
+        else verdict
+    )
+
+
+def _surprises(pair: Paired) -> Iterator[Finding]:
+    if len(pair.now) < len(pair.before):
+        message = f"The baseline has {len(pair.before)} runs, and there are now only {len(pair.now)}."
+        yield Finding("fewer-runs", "warning", message, "Check that no run crashed.")
+    now, before = mean_losses(pair.now), mean_losses(pair.before)
+    if before.sum() >= 20 and before.mean() >= 0.1 and now.mean() <= before.mean() / 5:
+        message = f"The mistakes fell from {before.sum():,.0f} to {now.sum():,.0f}, which is seldom real."
+        yield Finding("too-good", "warning", message, "Check that the validation clips were not trained on.")
+
+
+def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verdict:
     new, old = ([run.jackknife(metric) for run in runs] for runs in (pair.now, pair.before))
     value, was, sign = mean_of(new).value, mean_of(old).value, 1 if lookup(metric).higher_is_better else -1
     drop, error_left = sign * (was - value), abs(lookup(metric).bounds[sign > 0] - was)
@@ -169,18 +188,24 @@ def _group_name(table: Table, row: int) -> str:
 
 
 def _falls(settings: Baseline, pair: Paired, codes: Array, noise: Array | float) -> dict[int, str]:
-    """Describe each part that fell, by its code, the steepest first."""
+    """Describe each part that fell in any run, by its code, the steepest first."""
     sizes = np.bincount(codes)
     before, now = (
         np.array([1 - np.bincount(codes, run.losses()) / sizes for run in runs])
         for runs in (pair.before, pair.now)
     )
-    old, new = before.mean(axis=0), now.mean(axis=0)
-    fell = collapsed(before, now, sizes, noise, PART_LEVEL) & (old - new > (settings.margin or 0))
-    return {
-        code: f"fell from {old[code]:.3f} to {new[code]:.3f} on {counted(int(sizes[code]), 'clip')}"
-        for code in sorted(np.flatnonzero(fell).tolist(), key=lambda code: new[code] - old[code])
-    }
+    old, worst = before.mean(axis=0), now.min(axis=0)
+    fell = np.any([collapsed(before, run[None], sizes, noise, PART_LEVEL / len(now)) for run in now], axis=0)
+    falls = {}
+    for code in sorted(
+        np.flatnonzero(fell & (old - worst > (settings.margin or 0))),
+        key=lambda code: worst[code] - old[code],
+    ):
+        run = f" in {pair.now[now[:, code].argmin()].source}" if len(now) > 1 else ""
+        falls[int(code)] = (
+            f"fell from {old[code]:.3f} to {worst[code]:.3f} on {counted(int(sizes[code]), 'clip')}{run}"
+        )
+    return falls
 
 
 def _fallen(falls: list[str]) -> Verdict:

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from voxeval.data.options import accepted_codes
+from voxeval.data.readings import reading_of
 from voxeval.errors import InputError, counted, listing, options_as_keys, refuse_unknown, unknown
-from voxeval.findings import errors_in
+from voxeval.findings import Finding, errors_in
 from voxeval.gate import regression
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Baseline, Limits, is_named
@@ -56,10 +57,7 @@ def rules_of(subject: Subject) -> list[Rule]:
 
 def _rules(subject: Subject) -> Iterator[Rule]:
     gate = subject.gate
-    yield Rule("schema", "schema", _schema)
-    yield Rule("leakage", "leakage", judge_tables)
-    yield Rule("leakage-audio", "leakage", judge_audio)
-    yield Rule("better-than-null", "null", _better_than_null)
+    yield from _SOUNDNESS
     yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))
     for label, limits in gate.classes.items():
         prefix = "each-class-" if label == "*" else f"class-{label}-"
@@ -124,6 +122,7 @@ def _schema(subject: Subject) -> Verdict:
                 *giveaway_findings(table),
             ]
     failing = ["label-copy", *(["scored-on-train"] if len(tables) == 1 else [])]
+    findings += [Finding("read-as", "info", reading_of(table)) for table in tables]
     distinct = as_errors({(each.place, each.message): each for each in findings}.values(), failing)
     if errors := errors_in(distinct):
         return Verdict(errors[0].message.rstrip("."), distinct)
@@ -141,6 +140,14 @@ def _better_than_null(subject: Subject) -> Verdict:
     if finding := next(null_findings("The model", (metric, test), table.task), None):
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
     return Verdict(summary, figures=figures)
+
+
+_SOUNDNESS = (
+    Rule("schema", "schema", _schema),
+    Rule("leakage", "leakage", judge_tables),
+    Rule("leakage-audio", "leakage", judge_audio),
+    Rule("better-than-null", "null", _better_than_null),
+)
 
 
 def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
@@ -167,6 +174,11 @@ def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict
     vote = subject.gate.vote
     if not subject.update:
         return regression.paired(subject.clips(), subject.baseline().runs, vote)
+    soundness = (rule for rule in _SOUNDNESS if rule.name != "leakage-audio" and settings.file.exists())
+    if failing := next((rule.name for rule in soundness if rule.judge(subject).outcome == "failed"), None):
+        raise InputError(
+            f"The baseline {settings.file.name} was kept, as the rule {failing} fails. Mend that first."
+        )
     if write_baseline(
         settings.file, subject.clips(), settings.metrics or usual_metrics(subject.scored()), vote
     ):

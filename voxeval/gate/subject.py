@@ -72,7 +72,7 @@ class Subject:
     @once
     def predictions(self) -> Predictions:
         if self.gate.data is None:
-            return load_predictions(self.gate.predictions, **self.gate.reading)
+            return load_predictions(self.gate.predictions, self.gate.positive, **self.gate.reading)
         outcome = self.outcome()
         return Predictions.of([outcome if isinstance(outcome, Table) else outcome.best.predictions])
 

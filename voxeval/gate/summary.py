@@ -73,6 +73,8 @@ def terminal_lines(run: Run) -> Iterator[tuple[str, str]]:
                 _COLOURS[outcome],
             )
             for finding in verdict["findings"]:
+                if finding["code"] == "read-as":
+                    yield printable(f"  {'':7} {'':{width}}  {finding['message']}"), "light"
                 if finding["severity"] == "warning":
                     yield printable(f"  {'warning':7} {'':{width}}  {finding['message']}"), "yellow"
     yield from ((printable(line), "yellow") for line in run.left_out)

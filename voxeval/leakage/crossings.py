@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing
+from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.leakage.links import SEGMENTS, Links, Pair
 from voxeval.metrics.inputs import Array
@@ -43,7 +44,12 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
                 f"{listing(names)}. That touches {shared.sum():,} of {counted(len(table), 'clip')}."
             )
             evidence = {"values": names[:_LISTED], "n_values": len(names), "n_clips": int(shared.sum())}
-            yield Finding("shared-group", "error", message, _RESPLIT, table.place(column=column), evidence)
+            remedy = _RESPLIT
+            if "+" not in column and (corpus := usual_column(table.rows.columns, "corpus")):
+                remedy += (
+                    f" If the ids start anew in each {corpus}, use {option('group', f'{corpus}+{column}')}."
+                )
+            yield Finding("shared-group", "error", message, remedy, table.place(column=column), evidence)
     crossing: dict[tuple[str, str], list[Pair]] = {}
     for pair in links.pairs:
         if sides[pair.a] != sides[pair.b]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from voxeval.data.roles import groups_nothing, usual_column
+from voxeval.data.role_names import usual_column
+from voxeval.data.roles import groups_nothing
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity

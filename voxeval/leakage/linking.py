@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from voxeval.data.cells import as_text
+from voxeval.data.role_names import usual_column
+from voxeval.data.schemas import SOURCE_TIMES
 from voxeval.data.table import Table
 from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.files import same_file, same_file_pairs
@@ -35,6 +38,13 @@ def find_links(table: Table, files: Array, compared: AudioCompared, matches: Seq
         if "recording" in table and not compared.rows.any():
             sources = np.where(has_end, codes_of(table.rows["recording"]), -1)
         pairs += overlapping_pairs(sources, table.segments)
+    if (recording := usual_column(table.rows.columns, "recording")) and all(
+        name in table for name in SOURCE_TIMES
+    ):
+        times = table.rows[list(SOURCE_TIMES)].to_numpy(np.float64)
+        pairs += overlapping_pairs(
+            np.where(np.isnan(times).any(axis=1), -1, codes_of(as_text(table.rows[recording]))), times
+        )
     if table.features and not compared.rows.all():
         pairs += repeated_rows(table.feature_matrix())
     links = recorded_links(table)

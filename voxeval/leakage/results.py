@@ -43,6 +43,7 @@ class Leakage(Result):
     pairs: list[dict[str, Any]]
     findings: tuple[Finding, ...]
     cost: dict[str, Share]
+    read_as: tuple[str, ...] = ()
 
     @property
     def checked(self) -> tuple[str, ...]:
@@ -54,6 +55,7 @@ class Leakage(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "read_as": list(self.read_as),
             "sides": self.sides,
             "checked": list(self.checked),
             "pairs": self.pairs,

@@ -1,5 +1,6 @@
 """The sides of a split, whether a column names them or they come as two tables."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.roles import labels_are, usual_column, with_standard_names
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, SPLIT_NAMES
+from voxeval.data.role_names import usual_column
+from voxeval.data.roles import labels_are, with_standard_names
+from voxeval.data.schemas import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
 from voxeval.data.table import Table
-from voxeval.errors import counted, option
+from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import leak_findings, straddling
 from voxeval.leakage.links import Links, codes_of
@@ -92,7 +94,9 @@ def stacked(train: Table, validation: Table) -> Table:
         if theirs is not None and ours is not None and ours not in train and theirs not in validation:
             train = with_standard_names(train, {theirs: ours})
     shared = [
-        name for name in train.rows.columns if name in validation and name not in (AUDIO_GROUP_COLUMN, "fold")
+        name
+        for name in train.rows.columns
+        if name in validation and name not in (AUDIO_GROUP_COLUMN, FILE_COLUMN, "fold")
     ]
     kept = list(dict.fromkeys([*shared, "start", "end"]))
     parts = [
@@ -127,7 +131,8 @@ def stacked(train: Table, validation: Table) -> Table:
 def shared_speakers(table: Table, sides: Array) -> Iterator[Finding]:
     """Report a column of speakers that is not among the groups, if it crosses the sides."""
     column = usual_column(table.rows.columns, "speaker")
-    if column is None or column in table.groups or labels_are(table, column):
+    keys = [part.strip().casefold() for name in table.groups for part in name.split("+")]
+    if column is None or {column.casefold(), "speaker"} & set(keys) or labels_are(table, column):
         return
     if (shared := straddling(codes_of(as_text(table.rows[column])), sides)).any():
         message = (
@@ -135,4 +140,22 @@ def shared_speakers(table: Table, sides: Array) -> Iterator[Finding]:
             "speakers who stand on both sides. The score then holds for those speakers alone."
         )
         remedy = f"Add the column to {option('group')} and split again or, if that is meant, accept this."
+        yield Finding("shared-speaker", "warning", message, remedy, table.place(column=column))
+
+
+def respelt_speakers(table: Table, sides: Array) -> Iterator[Finding]:
+    """Report speakers who are a bare number on one side, such as 7, and a name on the other, such as Actor_07."""
+    if (column := usual_column(table.groups, "speaker")) is None or not sides.any():
+        return
+    ids = [table.rows[column][is_side].unique().tolist() for is_side in (sides == 0, sides > 0)]
+    bare, named = sorted(ids, key=lambda names: not all(map(str.isdecimal, names)))
+    matches = [re.fullmatch(r"(\D+)(\d+)", name) for name in named]
+    if not all(map(str.isdecimal, bare)) or len({match and match[1] for match in matches}) != 1:
+        return
+    numbers = {int(name): name for name in bare}
+    if pairs := [
+        f"{match[0]} and {numbers[int(match[2])]}" for match in matches if match and int(match[2]) in numbers
+    ]:
+        message = f"The sides spell {column!r} differently, and may share speakers: {listing(pairs, 3)}."
+        remedy = "Spell the ids alike or, if they are different people, accept this."
         yield Finding("shared-speaker", "warning", message, remedy, table.place(column=column))

@@ -119,6 +119,11 @@ BUILT_IN: Mapping[str, CountMetric | RankMetric | LossMetric] = MappingProxyType
 
 _registered: dict[str, Metric] = dict(BUILT_IN)
 _files: dict[str, str] = {}
+_OTHER_NAMES = {
+    "eer": "equal_error_rate",
+    "uar": "unweighted_average_recall",
+    "balanced_accuracy": "unweighted_average_recall",
+}
 REGISTRY: Mapping[str, Metric] = MappingProxyType(_registered)
 
 
@@ -174,6 +179,7 @@ def register(
 
 def lookup(name: str) -> Metric:
     """Return a registered metric, or suggest the name that was meant."""
+    name = name if name in REGISTRY else _OTHER_NAMES.get(name, name)
     refuse_unknown("metric", [name], REGISTRY)
     return REGISTRY[name]
 

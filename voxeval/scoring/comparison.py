@@ -39,6 +39,7 @@ class ModelComparison(Result):
     only_a_right: int
     only_b_right: int
     findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()
 
     @property
     def better(self) -> dict[str, str | None]:

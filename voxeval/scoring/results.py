@@ -63,6 +63,7 @@ class Evaluation(Result):
     folds: Table | None = None
     features: Table | None = None
     importance: dict[str, "Importance"] = field(default_factory=dict)
+    read_as: tuple[str, ...] = ()
 
     @property
     def task(self) -> Task:
@@ -112,6 +113,7 @@ class Evaluation(Result):
         return {
             "format": {_MARKER: RESULT_FORMAT},
             "source": self.source,
+            "read_as": list(self.read_as),
             "task": self.task.name,
             "n_clips": self.n_clips,
             "n_groups": self.n_groups,

@@ -1,17 +1,16 @@
 """Read the predictions of one model, or of several training runs of one recipe."""
 
-import glob
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias, Unpack, cast
+from typing import NamedTuple, TypeAlias, Unpack
 
 import numpy as np
-import pandas as pd
 
 from voxeval.data.cells import as_text
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
+from voxeval.data.several import concatenated, sources_in
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted
 from voxeval.findings import Finding
@@ -19,7 +18,7 @@ from voxeval.leakage.crossings import leak_findings
 from voxeval.leakage.links import recorded_links
 from voxeval.leakage.sides import held_out_rows, shared_speakers, side_columns, sides_of
 from voxeval.metrics.inputs import Array
-from voxeval.scoring.pairing import pair_rows
+from voxeval.scoring.pairing import clip_keys, pair_rows
 from voxeval.scoring.scored import ScoredTable
 
 RunSource: TypeAlias = Source | Sequence[Source]
@@ -37,13 +36,14 @@ class Predictions(NamedTuple):
     @classmethod
     def of(cls, tables: Sequence[Table]) -> "Predictions":
         wholes = [run for table in tables for run in _runs_in(table)]
+        wholes = [_as_one(wholes)] if len(wholes) > 1 and _are_of_other_clips(wholes) else wholes
         runs = [held_out_rows(table) for table in wholes]
         findings = [finding for run in runs for finding in _findings(run)]
         for position, run in enumerate(runs[1:], 1):
             rows, differences = pair_rows(runs[0], run, (runs[0].name, run.name))
             if differences:
                 raise InputError(
-                    f"The runs are not of the same clips: {'; '.join(differences)}. Predict the same in each."
+                    f"The runs are not of the same clips: {'; '.join(differences)}. Give all runs one validation set."
                 )
             runs[position] = run.take(rows)
         names = [run.name for run in runs]
@@ -59,22 +59,13 @@ class Predictions(NamedTuple):
         return [scored, *(ScoredTable.of(table, scored.scorer.groups, positive) for table in others)]
 
 
-def load_predictions(source: RunSource, **options: Unpack[TableOptions]) -> Predictions:
-    read = Predictions.of([load(each, "predictions", **options) for each in run_sources(source)])
+def load_predictions(
+    source: RunSource, positive: str | None = None, **options: Unpack[TableOptions]
+) -> Predictions:
+    read = Predictions.of(
+        [load(each, "predictions", positive=positive, **options) for each in sources_in(source)]
+    )
     return read._replace(name=str(source)) if isinstance(source, str | os.PathLike) else read
-
-
-def run_sources(source: RunSource) -> Sequence[Source]:
-    if isinstance(source, list | tuple) and all(
-        isinstance(each, str | os.PathLike | pd.DataFrame | Table) for each in source
-    ):
-        if not source:
-            raise InputError("The list of runs is empty. Give one predictions table for each run.")
-        return source
-    if not isinstance(source, str | os.PathLike) or os.path.exists(source):
-        return [cast(Source, source)]
-    # Only * makes a glob, so that a folder's name may hold brackets.
-    return sorted(glob.glob(glob.escape(os.fspath(source)).replace("[*]", "*"))) or [source]
 
 
 def _runs_in(table: Table) -> list[Table]:
@@ -94,6 +85,20 @@ def _runs_in(table: Table) -> list[Table]:
         described = ["label", *table.groups]
         repeats = all(np.array_equal(run.rows[described], runs[0].rows[described]) for run in runs)
     return runs if repeats and len(runs) > 1 else [table]
+
+
+def _are_of_other_clips(tables: list[Table]) -> bool:
+    """Tell the folds, or the shards, of one run."""
+    if not all("path" in table for table in tables):
+        return False
+    keys = [clip_keys(table) for table in tables]
+    return not any(keys[0].isin(other).any() for other in keys[1:])
+
+
+def _as_one(tables: list[Table]) -> Table:
+    if all("fold" in table.name.lower() for table in tables):
+        tables = [table.with_columns({"fold": str(number)}) for number, table in enumerate(tables, 1)]
+    return concatenated(tables)
 
 
 def _findings(held_out: Table) -> Iterator[Finding]:

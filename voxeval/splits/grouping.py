@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.folders import layout_hint
-from voxeval.data.roles import labels_are, usual_column
+from voxeval.data.role_names import usual_column
+from voxeval.data.roles import labels_are
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -66,7 +67,10 @@ def require_enough(table: Table, links: Links, groups: Array, needed: int) -> No
     ]
     by_ids = Links(len(table), links.ids, ()).groups()
     if len(links.ids) > 1:
-        causes.append(f"together these columns leave {counted(int(by_ids.max()) + 1, 'group')}")
+        one_key = option("group", "+".join(links.ids))
+        causes.append(
+            f"together these columns leave {counted(int(by_ids.max()) + 1, 'group')} (for one key, use {one_key})"
+        )
     if bridges := [pair for pair in links.pairs if by_ids[pair.a] != by_ids[pair.b]]:
         names = table.clip_names
         shown = (f"{names[pair.a]} with {names[pair.b]} ({pair.kind})" for pair in bridges)

@@ -6,10 +6,13 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from voxeval.metrics import formulas
+from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array
 from voxeval.stats.comparisons import Comparison, comparison_of
 from voxeval.stats.counted import GroupedCounts
 from voxeval.stats.jackknife import Jackknife
+
+_FEW_GROUPS, _NO_DOUBT = 6, 4
 
 
 def versus_chance(counts: GroupedCounts) -> Comparison:
@@ -31,12 +34,28 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     luck = chance * np.sqrt((guessed * (1 - guessed) * design_effect / whole.true).sum()) + 1e-12
     step = chance / 2 / whole.true.min()  # half of what one clip of the rarest class is worth
     margin = ndtri(0.975) * luck + step
+    if counts.n_groups < _FEW_GROUPS and _within_groups(each, counts.repeats) > _NO_DOUBT:
+        test = replace(
+            test, low=test.difference, high=test.difference, p_value=0.0
+        )  # luck alone then decides
     return replace(
         test,
         low=min(test.low, float(test.difference - margin)),
         high=max(test.high, float(test.difference + margin)),
         p_value=max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / luck)))),
     )
+
+
+def _within_groups(each: Counts, repeats: Array) -> float:
+    """Return by how many standard errors the hits exceed those of predictions that are shuffled within each group.
+
+    Knowing the voice cannot help there, so this holds where the groups are too few to test over.
+    """
+    true, guessed = each.true / each.total[:, None], each.predicted / each.total[:, None]
+    expected = (true * guessed).sum(axis=1)
+    variance = each.total * (expected + expected**2 - (true * guessed * (true + guessed)).sum(axis=1))
+    surplus = repeats @ (each.tp.sum(axis=1) - each.total * expected)
+    return float((surplus - 1) / np.sqrt(repeats @ variance + 1))
 
 
 def _correlation(hits: Array, sizes: Array, recall: Array) -> float:

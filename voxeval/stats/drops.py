@@ -41,8 +41,8 @@ def collapsed(before: Array, now: Array, sizes: Array, noise: Array | float, lev
     ``before`` and ``now`` have a row of shares for each run. This is the likelihood-ratio test of two
     proportions, with a continuity correction, and with Bonferroni's over the parts that are large enough to tell.
     """
-    if degrees := len(before) + len(now) - 2:
-        spread = sum(len(runs) * _arcsine(runs).var(axis=0) for runs in (before, now)) / degrees
+    if len(before) > 1:  # runs that have broken since must not widen the test that is to catch them
+        spread = _arcsine(before).var(axis=0, ddof=1)
         noise = np.maximum(noise, spread * (1 / len(before) + 1 / len(now)))
     old, new = (before.mean(axis=0) - 0.25 / sizes).clip(0), (now.mean(axis=0) + 0.25 / sizes).clip(max=1)
     deviance = 2 * sizes * (2 * _entropy((old + new) / 2) - _entropy(old) - _entropy(new))

@@ -14,6 +14,7 @@ from voxeval.metrics.scores import Scored
 from voxeval.tasks.base import SCORE_PREFIX, Locate, score_columns
 from voxeval.tasks.class_names import canonical
 
+_MANY_CLIPS = 10
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
 
@@ -36,13 +37,21 @@ def unknown_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
                 "unknown-class", "error", message, remedy, place(None, "prediction"), {"classes": strange}
             )
             return
-    message = (
-        f"{listing(map(repr, strange))} is predicted, but no clip has that label, so each time is a mistake."
-    )
+    message = f"No clip has the label {listing(map(repr, strange))}, so each such prediction is a mistake."
     remedy = "Check the spelling, or add clips of that class."
     yield Finding(
         "unknown-class", "warning", message, remedy, place(None, "prediction"), {"classes": strange}
     )
+
+
+def unpredicted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+    sizes = rows["label"].value_counts()
+    if never := sorted(set(sizes.index[sizes >= _MANY_CLIPS]) - set(rows["prediction"].unique())):
+        message = f"The model never predicts {listing(map(repr, never))}."
+        remedy = "Check that it was trained on every class."
+        yield Finding(
+            "class-never-predicted", "warning", message, remedy, place(None, "prediction"), {"classes": never}
+        )
 
 
 def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:

@@ -156,7 +156,7 @@ class ClassScorer(Scorer):
         if isinstance(lookup(metric), RankMetric):
             scored = [each for each in scored if each in self._names]
             label = "1" if label is None and self._names == ["0", "1"] else label
-            is_symmetric = metric in ("roc_auc", "roc_auc_weighted", "equal_error_rate")
+            is_symmetric = lookup(metric) in map(lookup, ("roc_auc", "roc_auc_weighted", "equal_error_rate"))
             if label is None and is_binary and len(scored) == 2 and not is_symmetric:
                 raise InputError(f"{metric} is of one of the two classes. Name it with {option('positive')}.")
         else:

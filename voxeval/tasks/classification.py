@@ -35,6 +35,7 @@ class Classification(Task):
 
     def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
         yield from class_doubts.unknown_classes(rows, place)
+        yield from class_doubts.unpredicted_classes(rows, place)
         yield from class_doubts.contradicting_scores(rows, place)
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Unpack
 
 from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.findings import Finding, accepting
@@ -53,7 +54,7 @@ def compare(
     >>> compare(rows, rows.assign(prediction="a")).metrics["accuracy"].difference
     0.25
     """
-    one, other = (load_predictions(source, **options) for source in (a, b))
+    one, other = (load_predictions(source, positive, **options) for source in (a, b))
     clips, table = one.scored(positive), one.whole
     rows, differences = pair_rows(clips[0].table, next(iter(other.runs.values())), ("A", "B"))
     if differences:
@@ -91,6 +92,7 @@ def compare(
         int((lead > 0).sum()),
         int((lead < 0).sum()),
         accepting(findings, table.accepted),
+        (reading_of(one.whole), reading_of(other.whole)),
     )
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -14,6 +14,7 @@ from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
 from voxeval.data.loading import Source, load
 from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.readings import reading_of
 from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError
@@ -206,6 +207,7 @@ def evaluate(
         accepting(findings, table.accepted),
         Settings(table.groups, training=training),
         folds=plan.table_of(table),
+        read_as=(reading_of(source if features is None else replace(source, features=())),),
         features=table if table.features else None,
         importance={
             name: Importance.of(families, each.probed) for name, each in honest.items() if importance

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from voxeval.data.loading import Source, load
+from voxeval.data.locating import has_audio
 from voxeval.data.options import TableOptions
 from voxeval.data.outputs import check_table_output
 from voxeval.data.schemas import SETTINGS_COLUMN
@@ -80,6 +81,13 @@ def with_features(
     in_folds: bool = False,
 ) -> Prepared:
     """Prepare a table that has features, or gets them. A bag of features, learnt ``in_folds``, has no table."""
+    if (
+        table.kind == "features"
+        and features is not None
+        and SETTINGS_COLUMN not in table
+        and has_audio(table)
+    ):
+        table = replace(table, kind="clips", features=())  # the audio was asked for
     if table.kind == "features":
         if features is not None:
             raise InputError(

@@ -7,6 +7,7 @@ import numpy as np
 
 from voxeval.data.loading import Source, load, load_training
 from voxeval.data.options import TableOptions
+from voxeval.data.readings import reading_of
 from voxeval.errors import InputError, option
 from voxeval.findings import accepting
 from voxeval.leakage.cost import cost_of_leak
@@ -18,6 +19,7 @@ from voxeval.leakage.rows import can_tell_rows_apart
 from voxeval.leakage.sides import (
     crossing_findings,
     held_out_rows,
+    respelt_speakers,
     shared_speakers,
     side_columns,
     sides_of,
@@ -90,6 +92,7 @@ def check_leakage(
         *audio_findings,
         *crossing_findings(table, links),
         *shared_speakers(table, sides),
+        *respelt_speakers(table, sides),
         *shared_names(table, sides, audio.rows),
         *duplicate_findings(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
@@ -107,4 +110,5 @@ def check_leakage(
         sorted(pairs, key=lambda pair: not pair["crosses"]),
         accepting(findings, table.accepted),
         cost_of_leak(held_out, links, sides) if column else {},
+        tuple(map(reading_of, source.parts or [source])),
     )

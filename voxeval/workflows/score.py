@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
 from voxeval.leakage.gaps import ungrouped_findings
 from voxeval.scoring.results import Evaluation
@@ -55,7 +56,7 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    read = load_predictions(predictions, **options)
+    read = load_predictions(predictions, positive, **options)
     runs, table = [by_vote(run, vote) for run in read.scored(positive)], read.whole
     names = list(read.runs)
     if len(runs) == 1:
@@ -69,9 +70,10 @@ def score(
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
     settings = Settings(table.groups, runs[0].scorer.positive, vote)
-    result = Evaluation(read.name, cards, accepting(findings, table.accepted), settings).sliced(
-        listed(slices)
+    result = Evaluation(
+        read.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
     )
+    result = result.sliced(listed(slices))
     if out is not None:
         result.save(out)
     return result

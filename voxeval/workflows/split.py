@@ -12,6 +12,7 @@ import pandas as pd
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.outputs import check_table_output
+from voxeval.data.readings import reading_of
 from voxeval.data.schemas import SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
@@ -52,10 +53,12 @@ class Split(Result):
     column: str
     parts: dict[str, Part]
     findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         parts = {name: part._asdict() for name, part in self.parts.items()}
-        return {"column": self.column, "parts": parts, "findings": [each.to_dict() for each in self.findings]}
+        findings = [each.to_dict() for each in self.findings]
+        return {"read_as": list(self.read_as), "column": self.column, "parts": parts, "findings": findings}
 
 
 def split(
@@ -139,7 +142,9 @@ def split(
         *audio_gaps(table, audio, audio_match),
         *(_shortfalls(table, parts, shares) if column == "split" else ()),
     ]
-    result = Split(replace(table, rows=rows), column, parts, accepting(findings, table.accepted))
+    result = Split(
+        replace(table, rows=rows), column, parts, accepting(findings, table.accepted), (reading_of(source),)
+    )
     if out is not None:
         result.table.save(out)
     return result

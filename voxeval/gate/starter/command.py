@@ -2,26 +2,29 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from voxeval.data.folders import fitting_layout
-from voxeval.data.options import Names, listed
-from voxeval.errors import listing
+from voxeval.data.locating import has_audio
+from voxeval.data.options import TableOptions
+from voxeval.data.readings import reading_of
+from voxeval.data.role_names import usual_column
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Gate
 from voxeval.gate.plugin import FILE_NAME
 from voxeval.gate.starter.audio import audio_folder
 from voxeval.gate.starter.reach import gate_tests, repository_root
-from voxeval.gate.starter.tables import Roles, predictions_among, roles_of, tables_here, training_among
+from voxeval.gate.starter.tables import Files
 from voxeval.gate.starter.text import gate_lines
 from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import is_grouped
 from voxeval.leakage.links import recorded_links
-from voxeval.scoring.runs import run_sources
-from voxeval.storage import check_output, write_text
+from voxeval.storage import check_output, relative_path, write_text
 
 _BASELINE = Path("voxeval-baseline.json")
 Location = str | os.PathLike[str]
@@ -47,19 +50,16 @@ class Starter(Result):
     text: str
     written: tuple[Path, ...]
     findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()
 
 
 def init(
     predictions: str | os.PathLike[str] | None = None,
     train: str | os.PathLike[str] | None = None,
     *,
-    label: str | None = None,
-    prediction: str | None = None,
-    path: str | None = None,
-    group: Names = (),
-    independent: bool = False,
-    audio_dir: str | os.PathLike[str] | None = None,
     train_audio_dir: str | os.PathLike[str] | None = None,
+    positive: str | None = None,
+    **options: Unpack[TableOptions],
 ) -> Starter:
     """Write a first ``voxeval.toml`` and its baseline in the working directory. What is not given is looked for.
 
@@ -67,14 +67,12 @@ def init(
     ----------
     predictions, train : path, optional
         The table of validation predictions, or a glob of several runs; and the training table or folder.
-    label, prediction, path : str, optional
-        The columns that hold these.
-    group : str or list of str, optional
-        The columns whose values must stay on one side.
-    independent : bool
-        Declare that no two clips share a speaker or a recording.
-    audio_dir, train_audio_dir : path, optional
-        What each table's paths are relative to.
+    train_audio_dir : path, optional
+        What the training table's paths are relative to.
+    positive : str, optional
+        The class that a lone column of scores is of.
+    **options
+        How to read the predictions; see :class:`TableOptions`. They become keys of the gate.
 
     Returns
     -------
@@ -86,30 +84,28 @@ def init(
     'voxeval.toml'
     """
     file, repository = Path(FILE_NAME), repository_root()
+    if file.exists() and file.stat().st_size:
+        raise InputError(f"{file} already exists. Edit it, or delete it to start again.")
     check_output(file)
-    named = {"label": label, "prediction": prediction, "path": path}
-    given = {role: name for role, name in named.items() if name}
-    found = tables_here(given) if predictions is None or train is None else {}
-    predictions = predictions or predictions_among(found)
-    roles = roles_of(Path(str(run_sources(predictions)[0])), given) | given
-    keys: dict[str, Any] = {"predictions": _relative(predictions)}
-    keys |= {role: roles[role] for role in named if roles.get(role, role).lower() != role}
-    keys |= {"independent": True} if independent else {}
-    keys |= _group_keys(keys, listed(group))
+    given = _given_keys({**options, "positive": positive})
+    files = Files([name for name in given.values() if isinstance(name, str)])
+    keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
+    keys |= files.companions(keys, lambda keys: _subject(keys).table())
+    keys |= _group_keys(keys)
     has_own_split = _subject(keys).has_own_split()
     if train is None and not has_own_split:
-        train = training_among(found)
+        train = files.training()
     if train is not None:
-        keys |= _train_keys(train, roles, given)
-        keys |= {} if group else _shared_groups(keys)
-    keys |= _audio_keys(_subject(keys), repository, audio_dir, train_audio_dir)
+        keys["train"] = relative_path(train)
+        keys |= {} if "group" in given else _keys_for_both(keys)
+    keys |= _audio_keys(_subject(keys), repository, train_audio_dir)
 
     subject = _subject(keys)
     read = subject.predictions()
-    runs = read.scored(None, recorded_links(next(iter(read.runs.values()))).groups())
+    runs = read.scored(positive, recorded_links(next(iter(read.runs.values()))).groups())
     missing = ["train"] if train is None and not has_own_split else []
-    missing += [] if independent or is_grouped(read.whole) else ["group"]
-    if (trained := subject.trained_classes()) and set(trained) == set(runs[0].table.strata):
+    missing += [] if read.whole.independent or is_grouped(read.whole) else ["group"]
+    if subject.trained_classes():
         keys["min_support"] = 1
     keys["baseline"] = _BASELINE.name
     text = "\n".join(gate_lines(keys, runs, missing)) + "\n"
@@ -121,55 +117,67 @@ def init(
     for target, content in {file: text, **tests}.items():
         write_text(target, content)
     written = (file, *([_BASELINE] if is_new else []), *tests)
-    return Starter(file, text, written, (*_gaps(keys, missing, subject), *unreached))
+    tables = [table for table in (subject.table(), subject.train()) if table is not None]
+    doubts = [each for each in read.findings if each.severity != "info"]
+    findings = (
+        *(replace(each, severity="warning") for each in doubts),
+        *_gaps(keys, missing, subject),
+        *unreached,
+    )
+    return Starter(file, text, written, findings, tuple(map(reading_of, tables)))
 
 
 def _subject(keys: Mapping[str, Any]) -> Subject:
     return Subject(Gate.model_validate(keys))
 
 
-def _relative(path: Location) -> str:
-    return Path(os.path.relpath(path)).as_posix()
+def _given_keys(options: Mapping[str, Any]) -> dict[str, Any]:
+    keys = {"class_names" if name == "classes" else name: value for name, value in options.items() if value}
+    return {
+        name: relative_path(value) if isinstance(value, os.PathLike) else value
+        for name, value in keys.items()
+    }
 
 
-def _group_keys(keys: Mapping[str, Any], asked: list[str]) -> dict[str, Any]:
-    table = _subject({**keys, "group": asked}).table()
-    if (
-        not is_grouped(table)
-        and not asked
-        and "path" in table
-        and (layout := fitting_layout(table.rows["path"].tolist()))
-    ):
+def _group_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    table = _subject(keys).table()
+    may_have_layout = (
+        not is_grouped(table) and "path" in table and not keys.keys() & {"group", "pattern", "layout"}
+    )
+    if may_have_layout and (layout := fitting_layout(table.rows["path"].tolist())):
         return {"layout": layout, "group": list(_subject({**keys, "layout": layout}).table().groups)}
     return {"group": list(table.groups)} if table.groups else {}
 
 
-def _train_keys(train: Location, roles: Roles, given: Mapping[str, str]) -> dict[str, Any]:
-    theirs = {} if Path(train).is_dir() else roles_of(Path(train), given)
-    renamed = {name: roles[role] for role, name in theirs.items() if name != roles.get(role, name)}
-    renamed = {old: new for old, new in renamed.items() if old.lower() != new.lower()}
-    return {"train": _relative(train), **({"train_columns": renamed} if renamed else {})}
-
-
-def _shared_groups(keys: Mapping[str, Any]) -> dict[str, Any]:
-    """A training table that has the speakers need not have their recordings too."""
+def _keys_for_both(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """The training table may have its own names for the groups and, if it has the speakers, lack the recordings."""
     groups, train = keys.get("group", []), _subject({**keys, "group": []}).train()
-    return {"group": groups[:1]} if len(groups) > 1 and train is not None and groups[1] not in train else {}
+    assert train is not None
+    renamed: dict[str, str] = {}
+    for role in ("speaker", "recording"):
+        ours, theirs = usual_column(groups, role), usual_column(train.rows.columns, role)
+        renamed |= {theirs: ours} if ours and theirs and ours not in train else {}
+    shared = [*groups[:1], *(name for name in groups[1:] if name in train or name in renamed.values())]
+    return ({"group": shared} if shared else {}) | ({"train_columns": renamed} if renamed else {})
 
 
-def _audio_keys(
-    subject: Subject, repository: Path, audio_dir: Location | None, train_audio_dir: Location | None
-) -> dict[str, Any]:
-    """Name only the folders that are not the defaults."""
+def _audio_keys(subject: Subject, repository: Path, train_audio_dir: Location | None) -> dict[str, Any]:
+    """Name each folder that is not the table's own, so that the gate does not depend on a search."""
     table, train, keys = subject.table(), subject.train(), dict[str, Any]()
-    folders = [ours := audio_dir or audio_folder(table, repository, training=False)]
-    if ours is not None and _relative(ours) != _relative(table.root):
-        keys["audio_dir"] = _relative(ours)
-    if train is not None and not train.from_folder:
+    folders = [ours := subject.gate.audio_dir or audio_folder(table, repository, training=False)]
+    if ours is not None and relative_path(ours) != _own_folder(table):
+        keys["audio_dir"] = relative_path(ours)
+    if train is not None and not Path(subject.gate.train).is_dir():
+        if subject.gate.audio_dir is not None and not has_audio(train):
+            train = replace(train, root=Path(subject.gate.train).parent)
         folders.append(theirs := train_audio_dir or audio_folder(train, repository, training=True))
-        if theirs is not None and _relative(theirs) != keys.get("audio_dir", _relative(train.root)):
-            keys["train_audio_dir"] = _relative(theirs)
+        if theirs is not None and relative_path(theirs) != keys.get("audio_dir", _own_folder(train)):
+            keys["train_audio_dir"] = relative_path(theirs)
     return keys | ({"audio_match": False} if None in folders else {})
+
+
+def _own_folder(table: Table) -> str:
+    return relative_path(table.read_from[-1].parent if table.read_from else table.root)
 
 
 def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iterator[Finding]:
@@ -190,5 +198,5 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
         remedy = f"Where the audio is at hand, set audio_dir in {FILE_NAME} and remove that line."
         yield Finding("audio-not-checked", "warning", message, remedy)
     if absent := [label for label in subject.trained_classes() if label not in set(subject.table().strata)]:
-        message = f"{listing(map(repr, absent))} was trained on, but has no validation clips."
+        message = f"The gate will fail, as there are no validation clips of {listing(map(repr, absent))}."
         yield Finding("class-missing-from-part", "warning", message, "Add clips of each class.")

@@ -3,7 +3,6 @@
 import configparser
 import glob
 import json
-import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from typing import Any
 from voxeval.findings import Finding
 from voxeval.gate.plugin import FILE_NAME
 from voxeval.gate.searching import shown_path
+from voxeval.storage import relative_path
 
 _SETTINGS = (
     "pytest.toml",
@@ -47,6 +47,7 @@ _SCRIPTS = (
 _TAKES_A_PATH = re.compile(
     r"--?(cov|ignore|ignore-glob|deselect|rootdir|basetemp|confcutdir|c|k|m|p)[ =]+\S+"
 )
+_SELECTION = re.compile(r"""(?<!\S)-[mk] *(?!["']?not )(?:"[^"]+"|'[^']+'|\w+)""")
 _TEST = """\
 \"\"\"Runs the model gate in {gates} with the tests of this folder.\"\"\"
 
@@ -68,21 +69,29 @@ def gate_tests(file: Path, repository: Path) -> tuple[dict[Path, str], list[Find
     file, tests, findings = file.resolve(), dict[Path, str](), []
     for root in dict.fromkeys([repository, file.parent]):
         settings = _settings(root)
-        for source, words in _commands(root, settings):
+        for source, command in _commands(root, settings):
+            words = _words(command)
+            if (selection := _SELECTION.search(command)) and "voxeval" not in selection[0]:
+                message = (
+                    f"{source} selects tests with {selection[0].strip()}, so it will leave the gate out."
+                )
+                findings.append(
+                    Finding("gate-not-run", "warning", message, "Add 'or voxeval' to that expression.")
+                )
             targets = [each.resolve() for word in words for each in _targets(root, word)]
             if not targets or any(
                 each.is_relative_to(target) for each in (file, *tests) for target in targets
             ):
                 continue
             if folder := next((target for target in targets if target.is_dir()), None):
-                path = json.dumps(Path(os.path.relpath(file, folder)).as_posix(), ensure_ascii=False)
+                path = json.dumps(relative_path(file, folder), ensure_ascii=False)
                 module = _free_name(folder, _words(settings.get("python_files", "")), [*tests])
                 tests[module] = _TEST.format(gates=file.name, path=path)
             else:
                 message = f"{source} runs pytest on single files, so it will leave the gate out."
                 remedy = f"Add {shown_path(file, root)} to that command."
                 findings.append(Finding("gate-not-run", "warning", message, remedy))
-    return {Path(os.path.relpath(module)): text for module, text in tests.items()}, findings
+    return {Path(relative_path(module)): text for module, text in tests.items()}, findings
 
 
 def _settings(folder: Path) -> dict[str, Any]:
@@ -100,15 +109,19 @@ def _settings(folder: Path) -> dict[str, Any]:
     return {}
 
 
-def _commands(root: Path, settings: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each way in which pytest is run here: where it is written, and its words."""
+def _commands(root: Path, settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield each way in which pytest is run here: where it is written, and its arguments."""
     for file in (file for pattern in _SCRIPTS for file in sorted(root.glob(pattern)) if file.is_file()):
         text = file.read_text(encoding="utf-8", errors="replace").replace("\\\n", " ")
+        variables = dict(re.findall(r"(?m)^(\w+) *[:?]?= *(.*)$", text))
+        for name, value in variables.items():
+            text = text.replace(f"$({name})", value).replace(f"${{{name}}}", value)
         for arguments in re.findall(r"(?<![\w.-])pytest[\"',]*[ \t]+([^\n;&|#]*)", text):
-            yield shown_path(file, root), _words(arguments)
+            yield shown_path(file, root), arguments
     for key in ("addopts", "testpaths"):
-        yield key, _words(settings.get(key, ""))
-    yield from (("by hand", [name]) for name in ("tests", "test"))
+        given = settings.get(key, "")
+        yield key, given if isinstance(given, str) else " ".join(given)
+    yield from (("by hand", name) for name in ("tests", "test"))
 
 
 def _words(given: str | list[str]) -> list[str]:

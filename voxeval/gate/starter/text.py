@@ -11,6 +11,8 @@ from voxeval.gate.starter.floors import overall_floors, rare_class_floors
 from voxeval.scoring.scored import ScoredTable
 
 _COMMENTS = {
+    "clips": "The clips that the predictions are of.",
+    "class_names": "The name of each class id.",
     "train": "The validation rows are checked against these for leakage.",
     "group": "Clips that share one of these are not independent, and must not be in training too.",
     "audio_dir": "The folder that the paths start from.",

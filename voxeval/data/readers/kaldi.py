@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from voxeval.data.schemas import CHANNEL_COLUMN
 from voxeval.errors import InputError, listing
 
 
@@ -22,12 +23,13 @@ def read_kaldi(folder: Path) -> pd.DataFrame:
         rows = {}
         for key, (rest, line) in _entries(folder / "segments").items():
             recording, *times = rest.split()
-            if recording not in paths or len(times) != 2:
+            if recording not in paths or len(times) not in (2, 3):
                 raise InputError(
                     f"{folder / 'segments'}, line {line}: give an utterance, a key of wav.scp, a start and an end."
                 )
-            end = "" if times[1] in ("-1", "-1.0") else times[1]
+            end = "" if re.fullmatch(r"-1(\.0*)?", times[1]) else times[1]
             rows[key] = {"path": paths[recording][0], "recording": recording, "start": times[0], "end": end}
+            rows[key] |= {CHANNEL_COLUMN: times[2]} if len(times) == 3 else {}
     table = pd.DataFrame(list(rows.values())).assign(utterance_id=list(rows))
     for file in (*sorted(folder.glob("utt2*")), *folder.glob("text"), *sorted(folder.glob("spk2*"))):
         key, name = "speaker" if file.name.startswith("spk2") else "utterance_id", file.name.split("2", 1)[-1]

@@ -1,0 +1,70 @@
+"""Tables that could be read, but not as they were meant."""
+
+from collections.abc import Iterator
+
+from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.role_names import usual_columns
+from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing, option
+from voxeval.findings import Finding
+
+_WITHHELD = {"", "?", "-1", "-1.0", "unknown", "nan", "none"}
+
+
+def refuse_withheld_labels(table: Table) -> None:
+    """Challenges publish their test clips with a placeholder for each label."""
+    if "label" not in table or len(table) < 2:
+        return
+    labels = as_text(table.rows["label"])
+    placeholders = [name for name in labels.unique() if name.lower() in _WITHHELD]
+    if len(placeholders) != 1:
+        return
+    is_withheld = labels == placeholders[0]
+    place, shown = (
+        table.place(column=table.played_by.get("label", "label")),
+        repr(placeholders[0]) if placeholders[0] else "empty",
+    )
+    if is_withheld.all() and placeholders[0]:
+        raise InputError(
+            f"{place}: every label is {shown}, so the labels are withheld. Use a labelled part of the corpus."
+        )
+    if "split" in table and not is_withheld.all():
+        parts = as_text(table.rows["split"])
+        if is_withheld[parts.isin(withheld := parts[is_withheld].unique())].all():
+            raise InputError(
+                f"{place}: every label of the {withheld[0]} rows is {shown}, so those labels are withheld. "
+                f"Leave the rows out with {option('where', f'split!={withheld[0]}')}."
+            )
+
+
+def unexplained_repeats(table: Table) -> Iterator[Finding]:
+    """Rows that share a file and differ in some number are segments, under names that were not recognised."""
+    if (
+        table.kind != "clips"
+        or "path" not in table
+        or table.has_times
+        or table.rows["path"].nunique() > len(table) / 2
+    ):
+        return
+    if varying := _varying_numbers(table):
+        columns = listing(map(repr, varying), 3)
+        message = f"Most files have several rows, which differ in {columns}, yet each was read whole."
+        remedy = f"If those are times, name them with {option('start')} and {option('end')}."
+        yield Finding("repeated-rows", "error", message, remedy, table.place())
+
+
+def _varying_numbers(table: Table) -> list[str]:
+    others = [
+        name
+        for name in table.rows.columns
+        if name not in (*STANDARD_COLUMNS, *table.groups, *table.describing)
+    ]
+    numbers = {
+        name: as_numbers(table.rows[name])
+        for name in others
+        if not name.startswith("Unnamed") and name not in usual_columns(others, "id")
+    }
+    return [
+        name for name, values in numbers.items() if values.groupby(table.rows["path"]).nunique().median() > 1
+    ]

@@ -1,0 +1,128 @@
+"""Find the path, the label, the prediction and the split by their usual names. Where two readings differ, ask."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.role_names import TRUTH, plain_name, usual_column, usual_columns
+from voxeval.data.roles import playing
+from voxeval.data.schemas import SPLIT_NAMES
+from voxeval.data.table import Table
+from voxeval.errors import InputError, option
+from voxeval.findings import Finding
+
+_SAMPLE = 200  # rows
+_PERSON = re.compile(
+    r"(?i)^(\w*[ _-])?(speaker|spkr?|talker|patient|participant|subject)s?([ _-]?(id|key|hash|uuid|code))?$"
+)
+_SIDE = re.compile(r"(?i)(?<![a-z])(split|is[ _-]?(train|test|val))")
+_TIME = re.compile(r"(?i)(?<![a-z])(start|begin|onset|offset)")
+
+
+def with_path(table: Table) -> Table:
+    """Without a column of files, one of names, such as utterance ids, tells the clips apart."""
+    if "path" in table:
+        return table
+    columns = [*usual_columns(table.rows.columns, "path"), *usual_columns(table.rows.columns, "id")]
+    for column in columns:
+        cells = as_text(table.rows[column].iloc[:_SAMPLE])
+        is_file = column in usual_columns([column], "path")
+        if (cells != "").any() and as_numbers(cells).isna().any() and (is_file or cells.is_unique):
+            return playing(table, "path", column)
+    return table
+
+
+def with_prediction(table: Table) -> Table:
+    if "prediction" in table:
+        return table
+    return playing(table, "prediction", _only_reading(table, "prediction", _of_classes(table, "prediction")))
+
+
+def with_label(table: Table, *, required: bool) -> Table:
+    columns = _of_classes(table, "label")
+    truths = [name for name in columns if plain_name(name) in TRUTH]
+    if "label" in table:
+        differing = [name for name in truths if not _say_the_same(table, "label", name)]
+        if differing and "prediction" not in table and required:
+            raise InputError(
+                f"{table.name}: both 'label' and {differing[0]!r} could be the true class. Name it with "
+                f"{option('label')}, and any predicted class with {option('prediction')}."
+            )
+        return table
+    try:
+        return playing(table, "label", _only_reading(table, "label", truths or columns))
+    except InputError:
+        if required:
+            raise
+        return table
+
+
+def with_sides(table: Table) -> Table:
+    """A column such as "set" is the split only if it holds the names of a split's parts."""
+    for column in [] if "split" in table else usual_columns(table.rows.columns, "split"):
+        if {name.lower() for name in as_text(table.rows[column]).unique()} <= SPLIT_NAMES.keys():
+            table = playing(table, "split", column)
+            break
+    return playing(table, "fold", usual_column(table.rows.columns, "fold"))
+
+
+def _of_classes(table: Table, role: str) -> list[str]:
+    return [name for name in usual_columns(table.rows.columns, role) if not is_measured(table.rows[name])]
+
+
+def is_measured(column: "pd.Series[Any]") -> bool:
+    """Tell a column of fractions, which names no classes."""
+    return bool((as_numbers(column.iloc[:_SAMPLE]).dropna() % 1 != 0).any())
+
+
+def _only_reading(table: Table, role: str, columns: list[str]) -> str | None:
+    """Of columns that say the same, take the one that is spelt as the predictions are, or else names before ids."""
+    if not columns:
+        return None
+    if differing := [name for name in columns[1:] if not _say_the_same(table, columns[0], name)]:
+        raise InputError(
+            f"{table.name}: both {columns[0]!r} and {differing[0]!r} could be the {role}. Name it with {option(role)}."
+        )
+    predicted = set(as_text(table.rows["prediction"]).unique()) if "prediction" in table else set()
+
+    def preference(name: str) -> tuple[bool, bool]:
+        values = as_text(table.rows[name]).drop_duplicates()
+        return bool(predicted & set(values)), bool(as_numbers(values).isna().any())
+
+    return max(columns, key=preference)
+
+
+def _say_the_same(table: Table, a: str, b: str) -> bool:
+    first, second = (pd.factorize(as_text(table.rows[name]))[0] for name in (a, b))
+    return np.array_equal(first, second)
+
+
+def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
+    """Warn of columns that look like a role and were not taken for it, unless the user has ``given`` that role."""
+    columns, used = list(table.rows.columns), {*table.played_by.values(), *table.groups, *table.describing}
+    free = [name for name in columns if name not in used and name not in table.features]
+    speaker = usual_column(columns, "speaker")
+    rivals = {
+        "label": [name for name in usual_columns(free, "label") if plain_name(name) in TRUTH],
+        "prediction": usual_columns(free, "prediction"),
+        "speaker": [name for name in free if _PERSON.search(name)] if speaker is None else [],
+        "split": [name for name in free if _SIDE.search(name)] if "split" not in table else [],
+        "start": [name for name in free if _TIME.search(name)]
+        if "path" in table and not table.has_times
+        else [],
+    }
+    for role, names in rivals.items():
+        if role in given or (role == "speaker" and "group" in given):
+            continue
+        for name in names:
+            if role not in table or not _say_the_same(table, role, name):
+                taken = f"{table.played_by.get(role, role)!r} was" if role in table else "it was not"
+                message = f"{name!r} looks like the {role}, but {taken} taken for that."
+                remedy = (
+                    f"If it is, use {option(role, name)}. If not, {option('ignore', name)} ends this warning."
+                )
+                yield Finding("column-not-taken", "warning", message, remedy, table.place(column=name))

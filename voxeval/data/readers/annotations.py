@@ -1,0 +1,69 @@
+"""Raven's selection tables and Audacity's label tracks, which mark stretches of an audio file that lies beside them."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from voxeval.data.cells import as_numbers
+from voxeval.data.folders import AUDIO_SUFFIXES
+from voxeval.data.role_names import usual_column
+from voxeval.errors import InputError
+
+_LABEL = re.compile(r"(\d+[.,]\d+)\t(\d+[.,]\d+)(?:\t([^\t\r\n]*))?\s*")
+_BEGIN, _END, _OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
+
+
+def is_audacity(lines: list[str]) -> bool:
+    return bool(lines) and all(
+        _LABEL.fullmatch(line) or line.startswith("\\") or not line.strip() for line in lines
+    )
+
+
+def is_raven(lines: list[str]) -> bool:
+    return bool(lines) and {"Selection", _BEGIN} <= set(lines[0].strip().split("\t"))
+
+
+def read_audacity(file: Path, text: str) -> pd.DataFrame:
+    """A line that starts with a backslash holds the frequencies of the label above it."""
+    rows = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        if match := _LABEL.fullmatch(line):
+            rows[number] = match.groups("")
+        elif line.strip() and not line.startswith("\\"):
+            raise InputError(
+                f"{file}, line {number}: give a start, an end and a label, with tabs between them."
+            )
+    return _with_audio(file, pd.DataFrame(list(rows.values()), list(rows), ["start", "end", "label"]))
+
+
+def raven_clips(file: Path, rows: pd.DataFrame) -> pd.DataFrame:
+    """Raven lists a selection once for each view, and counts time from the first of a series of files."""
+    rows = rows.drop_duplicates(["Selection", _BEGIN]) if "View" in rows else rows
+    if _OFFSET in rows and usual_column(rows.columns, "path"):
+        start = as_numbers(rows[_OFFSET])
+        rows = rows.assign(
+            start=start, end=(start + as_numbers(rows[_END]) - as_numbers(rows[_BEGIN])).round(9)
+        )
+    return _with_audio(file, rows)
+
+
+def _with_audio(file: Path, rows: pd.DataFrame) -> pd.DataFrame:
+    """The audio file's name begins the table's. Where none is at hand, that name still tells the recording."""
+    if usual_column(rows.columns, "path"):
+        return rows
+    audio = [
+        each
+        for each in file.parent.iterdir()
+        if each.suffix.lower() in AUDIO_SUFFIXES and is_named_after(file, each)
+    ]
+    name = (
+        max(audio, key=lambda each: len(each.stem)).name
+        if audio
+        else re.split(r"\.Table\.|\.txt$", file.name)[0]
+    )
+    return rows.assign(path=name, **({} if usual_column(rows.columns, "recording") else {"recording": name}))
+
+
+def is_named_after(table: Path, audio: Path) -> bool:
+    return re.match(re.escape(audio.stem) + r"(\.|[ _-]labels?\b)", table.name) is not None

@@ -1,0 +1,71 @@
+"""Folders whose labels are in tables: Hugging Face's audio folders and Parquet shards, and annotated recordings."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from voxeval.data.folders import columns_from_folders
+from voxeval.data.readers.annotations import is_audacity, is_raven
+from voxeval.data.readers.files import read_file
+from voxeval.data.readers.frames import numbered
+from voxeval.data.readers.text import first_lines
+from voxeval.data.role_names import usual_column
+from voxeval.data.schemas import FILE_COLUMN, SPLIT_NAMES
+from voxeval.data.table import Table
+from voxeval.data.writing import PARQUET_SUFFIXES
+from voxeval.errors import counted, listing
+from voxeval.findings import Finding
+from voxeval.storage import short_path
+
+_METADATA = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
+
+
+def read_corpus(root: Path, expected: Collection[str], audio: list[str], others: list[str]) -> Table | None:
+    """``audio`` and ``others`` are the folder's files. Return None if none of them describes the clips."""
+    tables = [(name, read_file(root / name, expected)) for name in others if Path(name).name in _METADATA]
+    tables = [(name, table) for name, table in tables if "file_name" in table]
+    if not tables and not audio:
+        tables = [
+            (name, read_file(root / name, expected)) for name in others if name.endswith(PARQUET_SUFFIXES)
+        ]
+    if not tables and not any(
+        "/" in path and Path(path).parent.name.lower() not in SPLIT_NAMES for path in audio
+    ):
+        tables = [(name, read_file(root / name, expected)) for name in others if _is_annotation(root / name)]
+    if not tables:
+        return None
+    rows = numbered(pd.concat([_placed(table, name) for name, table in tables], ignore_index=True))
+    paths = rows["path"].tolist() if "path" in rows else []
+    if audio and not usual_column(rows.columns, "label"):
+        labels = columns_from_folders(paths).get("label")
+        rows = rows.assign(label=labels) if labels else rows
+    joint = replace(tables[0][1], rows=rows, name=short_path(root), root=root)
+    joint = replace(joint, read_from=tuple(root / name for name, _ in tables))
+    joint = joint.telling(f"the rows are from {listing((name for name, _ in tables), 3)}")
+    if unlisted := sorted(set(audio) - set(paths)):
+        message = f"{counted(len(unlisted), 'audio file is', 'audio files are')} in no table: {listing(unlisted, 3)}."
+        return joint.noting([Finding("ignored-files", "warning", message, "Add their rows.", joint.place())])
+    return joint
+
+
+def _is_annotation(file: Path) -> bool:
+    if file.suffix.lower() == ".txt":
+        with suppress(UnicodeDecodeError), file.open("rb") as stream:
+            lines = first_lines(stream)
+            return is_raven(lines) or (is_audacity(lines) and any(map(str.strip, lines)))
+    return False
+
+
+def _placed(table: Table, name: str) -> pd.DataFrame:
+    """Make the paths start from the corpus's root. The split is in the name of the table's folder, or its own."""
+    rows, folder = table.rows, Path(name).parent.as_posix()
+    if (column := "file_name" if "file_name" in table else usual_column(rows.columns, "path")) is not None:
+        paths = rows[column].astype(str).str.replace("\\", "/").str.removeprefix("./")
+        is_inside = FILE_COLUMN not in table and folder != "."
+        rows = rows.drop(columns=column).assign(path=f"{folder}/" + paths if is_inside else paths)
+    parts = [word for word in re.split(r"[\W_\d]+", name.lower()) if word in SPLIT_NAMES]
+    return rows.assign(split=parts[-1]) if parts and "split" not in rows else rows

@@ -1,0 +1,61 @@
+"""Parquet, also as Hugging Face writes it: with the audio inside, and the names of the classes in its metadata."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+from xxhash import xxh3_128_hexdigest
+
+from voxeval.data.readers.frames import check_size, numbered
+from voxeval.data.role_names import usual_column
+from voxeval.data.schemas import EMBEDDED_FOLDER, FILE_COLUMN
+from voxeval.runtime import Runtime
+from voxeval.storage import replacing
+
+
+def read_parquet(file: Path) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Return the rows, and the name of each class by its id."""
+    with pyarrow.parquet.ParquetFile(file) as stored:
+        schema = stored.schema_arrow
+        check_size(file, 4 * stored.metadata.num_rows * len(schema))
+        audio = next((field.name for field in schema if _is_audio(field.type)), None)
+        if audio is None:
+            check_size(file, file.stat().st_size)
+            return numbered(pd.read_parquet(file)), _class_names(schema)
+        rows = numbered(stored.read([name for name in schema.names if name != audio]).to_pandas())
+        clips = [
+            _unpacked(clip)
+            for batch in stored.iter_batches(64, columns=[audio])
+            for clip in batch[0].to_pylist()
+        ]
+    paths = {"path": [name for name, _ in clips], FILE_COLUMN: [location for _, location in clips]}
+    return rows.rename(columns={"path": "path_original"}).assign(**paths), _class_names(schema)
+
+
+def _is_audio(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_struct(kind) and {field.name for field in kind} == {"bytes", "path"})
+
+
+def _unpacked(clip: dict[str, Any] | None) -> tuple[str, str]:
+    """Return a clip's name, and a file that holds it. Decoders need a file, so the bytes go to the cache."""
+    name, content = (clip or {}).get("path") or "", (clip or {}).get("bytes")
+    if content is None:
+        return name, name
+    digest = xxh3_128_hexdigest(content)
+    file = Runtime().cache_folder.absolute() / EMBEDDED_FOLDER / digest[:2] / digest
+    if not file.exists():
+        with replacing(file) as temporary:
+            temporary.write_bytes(content)
+    return name or digest, file.as_posix()
+
+
+def _class_names(schema: pa.Schema) -> dict[str, str]:
+    with suppress(KeyError, ValueError, TypeError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        names = features[usual_column(features, "label")]["names"]
+        return {str(number): str(name) for number, name in enumerate(names)}
+    return {}

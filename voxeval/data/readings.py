@@ -1,0 +1,48 @@
+"""Say how a table was read: the role of each column, and those that have none."""
+
+from voxeval.data.schemas import (
+    AUDIO_GROUP_COLUMN,
+    AUDIO_ID_COLUMN,
+    CHANNEL_COLUMN,
+    FILE_COLUMN,
+    SETTINGS_COLUMN,
+    SOURCE_TIMES,
+    SPLIT_GROUP_COLUMN,
+)
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing, shortened
+
+_ROLES = ("path", "start", "end", "duration", "label", "prediction", "split", "fold")
+_OUR_OWN = {
+    AUDIO_GROUP_COLUMN,
+    AUDIO_ID_COLUMN,
+    CHANNEL_COLUMN,
+    FILE_COLUMN,
+    SETTINGS_COLUMN,
+    SPLIT_GROUP_COLUMN,
+    *SOURCE_TIMES,
+}
+
+
+def reading_of(table: Table) -> str:
+    roles = [role for role in _ROLES if role in table.played_by or (role in table and role != "duration")]
+    told = [f"{role} from {table.played_by[role]!r}" if role in table.played_by else role for role in roles]
+    told += [f"groups by {' and '.join(table.groups)}"] if table.groups else []
+    told += [counted(len(table.score_columns), "score column")] if table.score_columns else []
+    told += (
+        [f"{counted(len(table.features), 'feature')} ({listing(table.features, 2)})"]
+        if table.features
+        else []
+    )
+    used = {
+        *roles,
+        *table.played_by.values(),
+        *table.groups,
+        *table.features,
+        *table.score_columns,
+        *_OUR_OWN,
+    }
+    used |= {part for name in table.groups for part in name.split("+")}
+    unused = [shortened(name, 40) for name in table.rows.columns if name not in used]
+    text = f"Read {table.name}: {'; '.join([', '.join(told), *table.notes])}."
+    return f"{text} Not used unless named: {listing(unused, 10)}." if unused else text

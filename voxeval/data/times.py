@@ -1,0 +1,181 @@
+"""Bring the times of segments, however they are named and counted, to ``start`` and ``end`` in seconds."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.columns import column_named
+from voxeval.data.role_names import plain_name, usual_columns
+from voxeval.data.schemas import SOURCE_TIMES
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing, option, refuse_unknown
+from voxeval.metrics.inputs import Array
+
+UNITS = ("seconds", "milliseconds", "samples", "source")
+_CLOCK = r"\d+ days?|(\d+ days? )?\d+:\d\d(:\d\d)?([.,]\d+)?"
+_SLACK = 0.1  # seconds
+
+
+def with_times(table: Table, start: str | None, end: str | None, unit: str | None) -> Table:
+    """``start`` and ``end`` are the columns that the user named."""
+    refuse_unknown("unit of times", [unit or "seconds"], UNITS)
+    columns = _time_columns(table, start, end)
+    if not columns:
+        if unit is not None:
+            raise InputError(
+                f"{table.name} has no times. Name them with {option('start')} and {option('end')}."
+            )
+        return table
+    times = {role: _seconds(table.rows[column]) for role, column in columns.items()}
+    unread = {
+        "start" if role == "start" else "end": table.rows[column].where(
+            times[role].isna() & ~_is_blank(table.rows[column])
+        )
+        for role, column in columns.items()
+        if times[role].isna().any()
+    }
+    if "duration" in times:  # in NeMo, a missing offset is 0, and a duration of 0 or none means the rest
+        times["start"] = times["start"].fillna(0)
+    if unit is None:
+        unit = _unit_in_names(columns) or _unit_by_audio(table, columns, times)
+    scale = {"milliseconds": 1000.0, "samples": _rates(table) if unit == "samples" else 1.0}.get(unit, 1.0)
+    seconds = {role: values / scale for role, values in times.items()}
+    if (duration := seconds.pop("duration", None)) is not None:
+        seconds["end"] = (seconds["start"] + duration.where(duration != 0)).round(9)
+    played_by = {role: column for role, column in columns.items() if column not in ("start", "end")}
+    table = replace(
+        table, played_by={**table.played_by, **played_by}, describing=(*table.describing, *columns.values())
+    )
+    if unit == "source":
+        table = replace(table, rows=table.rows.drop(columns=["start", "end"], errors="ignore"))
+        table = table.with_columns({f"source_{role}": values for role, values in seconds.items()})
+        return table.telling("the times are into the source recording, so clips are read whole")
+    # A cell that cannot be read stays as it is, so that validation reports it with all other faults.
+    kept = {
+        role: cells.astype(object).where(cells.notna(), seconds[role])
+        for role, cells in unread.items()
+        if cells.notna().any()
+    }
+    table = table.with_columns(seconds | kept)
+    return table if unit == "seconds" else table.telling(f"the times are in {unit}")
+
+
+def _time_columns(table: Table, start: str | None, end: str | None) -> dict[str, str]:
+    """Name the column of the start, and that of the end or else of the duration."""
+
+    def found(role: str) -> str | None:
+        names = usual_columns(table.rows.columns, role)
+        return next(
+            (name for name in names if name in ("start", "end") or _holds_times(table.rows[name])), None
+        )
+
+    first, last = (
+        column_named(table, start) if start else found("start"),
+        column_named(table, end) if end else found("end"),
+    )
+    offset = found("offset")
+    if first is None and (last or found("duration")):
+        first = offset
+    elif last is None and offset != first and "onset" in (first or "").lower():
+        last = offset
+    columns = {"start": first, "end": last, "duration": found("duration") if first and not last else None}
+    named = {role: name for role, name in columns.items() if name is not None}
+    is_sure = len(named) == 2 or start or end or set(named.values()) <= {"start", "end"} or "path" in table
+    return named if is_sure and not all(name in table for name in SOURCE_TIMES) else {}
+
+
+def _seconds(column: "pd.Series[Any]") -> "pd.Series[float]":
+    if column.dtype.kind == "m":
+        return pd.to_timedelta(column).dt.total_seconds()
+    numbers = as_numbers(column)
+    if column.dtype.kind in "biuf" or not numbers.isna().any():
+        return numbers.astype(np.float64)
+    text = as_text(column)
+    clock = (
+        text[text.str.fullmatch(_CLOCK)]
+        .str.replace(",", ".")
+        .str.replace(r"^(\d+:[\d.]+)$", r"0:\1", regex=True)
+    )
+    return numbers.fillna(pd.to_timedelta(clock.astype(object), errors="coerce").dt.total_seconds())
+
+
+def _is_blank(column: "pd.Series[Any]") -> "pd.Series[bool]":
+    return column.isna() | column.astype(str).str.strip().isin(["", "NaT"])
+
+
+def _holds_times(column: "pd.Series[Any]") -> bool:
+    """A date, or a count of seconds since 1970, is no time in a file."""
+    filled = column.iloc[:: max(1, len(column) // 200)]
+    filled = filled[~_is_blank(filled)]
+    return (
+        len(filled) > 0 and filled.dtype.kind != "M" and bool(_seconds(filled).between(0, 1e9).mean() >= 0.5)
+    )
+
+
+def _unit_in_names(columns: dict[str, str]) -> str | None:
+    name = plain_name(next(iter(columns.values())))
+    return (
+        "milliseconds"
+        if re.search("(ms|msec|milliseconds)$", name)
+        else "samples"
+        if "sample" in name
+        else None
+    )
+
+
+def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.Series[float]"]) -> str:
+    """Seconds into the file, unless they cannot be that."""
+    if "slice_file_name" in table:
+        return "source"  # UrbanSound8K
+    start = times.get("start", pd.Series(0.0, table.rows.index)).fillna(0).to_numpy()
+    end = times["end"].to_numpy() if "end" in times else start + times.get("duration", np.nan)
+    rows = np.argsort(-np.nan_to_num(np.asarray(end)))[
+        : 20 * max(1, len(table) // 40) : max(1, len(table) // 40)
+    ]
+    lengths = (
+        np.array([_length(file) for file in table.take(rows).files]) if "path" in table else np.empty((0, 2))
+    )
+    known = np.flatnonzero(lengths[:, 0] > 0)
+    start, end, (frames, rates) = start[rows[known]], np.asarray(end)[rows[known]], lengths[known].T
+    durations = frames / rates
+    overruns = end > durations + _SLACK
+    if not overruns.any():
+        return "seconds"
+    if (np.abs(end - start - durations) <= _SLACK + 0.02 * durations)[overruns].all() and table.rows[
+        "path"
+    ].is_unique:
+        return "source"
+    if (start % 1).any() or (end % 1).any() or not (end > 50 * durations).any():
+        return "seconds"
+    if (end <= frames + 1).all() and (end > 1000 * (durations + _SLACK)).any():
+        return "samples"
+    raise InputError(
+        f"{table.name}: the times in {listing(map(repr, columns.values()))} run far past the ends of the files, so "
+        f"they are not seconds. Say what they are: {option('times', 'samples')} or {option('times', 'milliseconds')}."
+    )
+
+
+def _length(file: str) -> tuple[int, int]:
+    """Return the samples and the rate, as a file's header states them."""
+    if os.path.isfile(file):
+        import soundfile
+
+        with suppress(soundfile.LibsndfileError), soundfile.SoundFile(file) as audio:
+            return audio.frames, audio.samplerate
+    return 0, 1
+
+
+def _rates(table: Table) -> Array:
+    rates = {file: _length(file) for file in set(table.files)} if "path" in table else {}
+    if absent := [file for file, (frames, _) in rates.items() if not frames] if rates else ["the audio"]:
+        raise InputError(
+            f"{table.name}: times in samples need each file's sample rate, but {listing(absent, 2)} cannot be read. "
+            f"Point {option('audio_dir')} at the audio."
+        )
+    return np.array([rates[file][1] for file in table.files], np.float64)
