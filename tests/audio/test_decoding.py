@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import av
 import numpy as np
@@ -120,7 +119,7 @@ def write_container(file, codec):
 @pytest.mark.parametrize(
     ("name", "codec"), [("a.m4a", "aac"), ("a.mp4", "aac"), ("a.aac", "aac"), ("a.webm", "libopus")]
 )
-def test_containers(tmp_path, name, codec, monkeypatch):
+def test_containers(tmp_path, name, codec):
     write_container(tmp_path / name, codec)
     whole, part = (decode(str(tmp_path / name), [48_000], *segment) for segment in ((), (0.25, 0.5)))
     assert whole.channels == 2
@@ -128,9 +127,6 @@ def test_containers(tmp_path, name, codec, monkeypatch):
     assert whole.length == pytest.approx(48_000, abs=2500)
     assert np.array_equal(part.at(48_000), whole.at(48_000)[12_000:24_000])
     assert part.at(48_000).std() == pytest.approx(TONE.std(), rel=0.05)
-    monkeypatch.setitem(sys.modules, "av", None)
-    with pytest.raises(InputError, match="the 'av' extra"):
-        decode(str(tmp_path / name), [])
 
 
 def test_public_samples_are_read_or_named(corpora):

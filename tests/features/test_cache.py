@@ -16,8 +16,10 @@ from voxeval.features.tables import feature_families
 def run(tmp_path, voices, monkeypatch):
     """Return the features of a copy of a few clips, and how many of them had to be decoded."""
     shutil.copytree(voices / "ah", tmp_path / "clips")
-    decoded, decode = [], scan.decode
-    monkeypatch.setattr(scan, "decode", lambda *clip: decoded.append(clip) or decode(*clip))
+    decoded, decode_all = [], scan.decode_all
+    monkeypatch.setattr(
+        scan, "decode_all", lambda clips, rates: decoded.extend(clips) or decode_all(clips, rates)
+    )
 
     def features(**options):
         decoded.clear()

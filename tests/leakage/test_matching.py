@@ -125,7 +125,7 @@ def test_matches_are_cached_and_can_be_switched_off(monkeypatch):
     clips = {"a.wav": (original, RATE), "b.wav": (original / 2, RATE)}
     assert not pairs_among(clips, audio_match=False)
     first = pairs_among(clips)
-    monkeypatch.setattr(matching, "decode", None)
+    monkeypatch.setattr(matching, "_match", None)
     assert pairs_among(clips).keys() == first.keys() == {("a", "b")}
 
 

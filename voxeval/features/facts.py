@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
 _FAULTS = {
     "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
+    "damaged": (
+        "truncated-audio",
+        "in a damaged file; what could not be decoded was left out, so later sound comes early",
+        "Copy or export them again.",
+    ),
     "ends_early": (
         "segment-past-end",
         "shorter than its end says",
@@ -37,7 +42,7 @@ _FAULTS = {
 class Facts:
     """The stage that every scan runs. ``digest`` is empty for silence."""
 
-    key = "facts 2"
+    key = "facts 3"
     rates: tuple[int, ...] = ()
     dtype = np.dtype(
         [

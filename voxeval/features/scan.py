@@ -1,6 +1,8 @@
 """Run stages over a table's audio: each clip is decoded at most once, and only if the cache lacks it."""
 
+import math
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
-from voxeval.audio.decoding import Audio, decode
+from voxeval.audio.decoding import VERSION, Audio, Clip, decode_all
 from voxeval.errors import InputError
 from voxeval.features.cache import Cache
 from voxeval.features.facts import Facts, audio_findings
@@ -21,6 +23,7 @@ from voxeval.runtime import Runtime
 if TYPE_CHECKING:  # a worker process then starts without pandas
     from voxeval.data.table import Table
 
+CHANNEL = "channel_index"  # the optional column that makes a clip one channel of its file, from 0
 _WRITE_AFTER = 1024  # entries
 
 
@@ -57,10 +60,20 @@ class Scan(NamedTuple):
 
 
 class _Job(NamedTuple):
-    file: str
-    start: float
-    end: float
+    clip: Clip
     missing: dict[bytes, Stage]
+
+
+def clips_of(table: "Table") -> list[Clip]:
+    """Say where each row's sound is."""
+    channels: list[int | None] = [None] * len(table)
+    if CHANNEL in table:
+        numbers = table.rows[CHANNEL].astype("Float64").to_numpy(np.float64, na_value=np.nan).tolist()
+        channels = [None if math.isnan(number) else int(number) for number in numbers]
+    return [
+        Clip(file, start, end, channel)
+        for file, (start, end), channel in zip(table.files, table.segments.tolist(), channels, strict=True)
+    ]
 
 
 def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
@@ -71,20 +84,21 @@ def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
         zip(files, chain.from_iterable(runtime.local.map(_hash_files, batches, "Reading")), strict=True)
     )
     problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
-    clips = [
-        (file, start, end) for file, (start, end) in zip(table.files, table.segments.tolist(), strict=True)
-    ]
+    clips = clips_of(table)
     keys = [
-        [xxh3_128_digest(f"{content[file]} {start} {end} {stage.key}".encode()) for stage in stages]
-        for file, start, end in clips
+        [
+            xxh3_128_digest(f"{VERSION} {content[file]} {start} {end} {channel} {stage.key}".encode())
+            for stage in stages
+        ]
+        for file, start, end, channel in clips
     ]
     cache = Cache(runtime.cache_folder)
     stored = cache.read([key for row in keys for key in row])
     jobs = [
-        _Job(*clip, missing)
+        _Job(clip, missing)
         for clip, row in dict(zip(clips, keys, strict=True)).items()
         if (missing := {key: stage for key, stage in zip(row, stages, strict=True) if key not in stored})
-        and clip[0] not in problems
+        and clip.file not in problems
     ]
     problems |= _compute(jobs, stored, cache, runtime)
     if problems:
@@ -121,10 +135,12 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
-        outcomes = runtime.map_items(partial(_run, os.getcwd()), jobs, "Analysing audio")
-        for job, outcome in zip(jobs, outcomes, strict=True):
+        runs = _runs(jobs, runtime.workers)
+        weight = math.ceil(len(jobs) / max(1, len(runs)))
+        outcomes = runtime.map_items(partial(_run_all, os.getcwd()), runs, "Analysing audio", weight)
+        for job, outcome in zip(chain.from_iterable(runs), chain.from_iterable(outcomes), strict=True):
             if isinstance(outcome, str):
-                problems[job.file] = outcome
+                problems.setdefault(job.clip.file, outcome)
                 continue
             stored |= outcome
             unsaved |= {key: value for key, value in outcome.items() if job.missing[key].key}
@@ -136,15 +152,34 @@ def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime
     return problems
 
 
-def _run(folder: str, jobs: Sequence[_Job]) -> list[dict[bytes, bytes] | str]:
+def _runs(jobs: list[_Job], workers: int) -> list[list[_Job]]:
+    """Put each file's segments together, as a run may have to decode its file from the start.
+
+    Only a file with more than one worker's share is divided, so none has more runs than there are workers.
+    """
+    by_file: dict[str, list[_Job]] = defaultdict(list)
+    for job in jobs:
+        by_file[job.clip.file].append(job)
+    share = math.ceil(len(jobs) / workers)
+    runs = []
+    for together in by_file.values():
+        together.sort(key=lambda job: job.clip.start)
+        runs += [together[start : start + share] for start in range(0, len(together), share)]
+    return runs
+
+
+def _run_all(folder: str, runs: Sequence[list[_Job]]) -> list[list[dict[bytes, bytes] | str]]:
+    return [_run(folder, jobs) for jobs in runs]
+
+
+def _run(folder: str, jobs: list[_Job]) -> list[dict[bytes, bytes] | str]:
     """Return each clip's new entries, or why it cannot be read. ``folder`` is the caller's working directory."""
-    outcomes: list[dict[bytes, bytes] | str] = []
-    for file, start, end, missing in jobs:
-        rates = {rate for stage in missing.values() for rate in stage.rates}
-        try:
-            audio = decode(os.path.join(folder, file), rates, start, end)
-        except (InputError, OSError) as error:
-            outcomes.append(str(error))
+    rates = {rate for job in jobs for stage in job.missing.values() for rate in stage.rates}
+    clips = [job.clip._replace(file=os.path.join(folder, job.clip.file)) for job in jobs]
+    outcomes: dict[int, dict[bytes, bytes] | str] = {}
+    for index, audio in decode_all(clips, rates):
+        if isinstance(audio, InputError):
+            outcomes[index] = str(audio)
         else:
-            outcomes.append({key: stage(audio).tobytes() for key, stage in missing.items()})
-    return outcomes
+            outcomes[index] = {key: stage(audio).tobytes() for key, stage in jobs[index].missing.items()}
+    return [outcomes[index] for index in range(len(jobs))]

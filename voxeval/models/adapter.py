@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.loading import load
-from voxeval.data.table import Stretch, Table
+from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import Array
 from voxeval.models.importing import failing_as
@@ -49,7 +49,7 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
         )
     with failing_as(name):
         if takes == "samples":
-            columns = pd.DataFrame([_of_samples(model, table.stretch(row)) for row in range(len(table))])
+            columns = pd.DataFrame(_of_samples(model, table))
         elif takes == "paths":
             with as_files(table) as paths:
                 columns = _in_order(_as_columns(predict(list(paths)), name, len(table)), paths, name)
@@ -71,35 +71,38 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
 
 @contextmanager
 def as_files(table: Table) -> Iterator[list[str]]:
-    """Give each row a file. A segment is cut out into a temporary WAV."""
+    """Give each row a file. A segment, or one channel, is cut out into a temporary WAV."""
     files = list(table.files)
     with tempfile.TemporaryDirectory(prefix="voxeval-") as folder:
-        for row in np.flatnonzero((table.segments != [0, np.inf]).any(axis=1)).tolist():
+        for row, samples, rate in _decoded(table, None, only_parts=True):
             import soundfile
 
-            samples, rate = _decoded(table.stretch(row), None)
             files[row] = str(Path(folder, f"{row}-{Path(files[row]).stem[:100]}.wav"))
             soundfile.write(files[row], samples, rate, "FLOAT")
         yield files
 
 
-def _of_samples(model: Any, clip: Stretch) -> dict[str, Any]:
+def _of_samples(model: Any, table: Table) -> list[dict[str, Any]]:
     """A rate that the function has as its default, or that the settings give, is resampled to."""
-    rate = cast(Parameter, _rate_parameter(model))
-    samples, actual = _decoded(clip, rate.default if isinstance(rate.default, int) else None)
-    output = getattr(model, "predict", model)(samples, **{rate.name: actual})
-    columns = output if isinstance(output, Mapping) else {"prediction": output}
-    return {key: value.item() if hasattr(value, "item") else value for key, value in columns.items()}
+    rate, rows = cast(Parameter, _rate_parameter(model)), {}
+    for row, samples, actual in _decoded(table, rate.default if isinstance(rate.default, int) else None):
+        output = getattr(model, "predict", model)(samples, **{rate.name: actual})
+        columns = output if isinstance(output, Mapping) else {"prediction": output}
+        rows[row] = {key: value.item() if hasattr(value, "item") else value for key, value in columns.items()}
+    return [rows[row] for row in range(len(table))]
 
 
-def _decoded(clip: Stretch, rate: int | None) -> tuple[Array, int]:
-    from voxeval.audio.decoding import NATIVE, decode
+def _decoded(table: Table, rate: int | None, *, only_parts: bool = False) -> Iterator[tuple[int, Array, int]]:
+    """Yield rows with their samples and rate, file by file. ``only_parts`` leaves out whole files."""
+    from voxeval.audio.decoding import NATIVE, Clip, decode_all
+    from voxeval.features.scan import clips_of
 
-    try:
-        audio = decode(str(clip.file), [rate or NATIVE], clip.start, clip.end)
-    except (InputError, OSError) as error:
-        raise InputError(f"{clip.file}: {error}") from None
-    return audio.at(rate or NATIVE), rate or audio.rate
+    clips = clips_of(table)
+    rows = [row for row, clip in enumerate(clips) if not (only_parts and clip == Clip(clip.file))]
+    for index, audio in decode_all([clips[row] for row in rows], [rate or NATIVE]):
+        if isinstance(audio, InputError):
+            raise InputError(f"{clips[rows[index]].file}: {audio}")
+        yield rows[index], audio.at(rate or NATIVE), rate or audio.rate
 
 
 def _rate_parameter(model: Any) -> Parameter | None:

@@ -1,6 +1,6 @@
 """Choose the template for a result, and gather what it shows."""
 
-from functools import cache
+from functools import partial
 from typing import Any
 
 from voxeval.findings import Result, worst_first
@@ -13,11 +13,18 @@ from voxeval.scoring.results import Evaluation
 
 def page(result: Result, *, audio: bool) -> str:
     template, values = _view(result)
-    if audio:
-        from voxeval.report.html.sound import sound_of
+    draw = partial(
+        render, template, layout="page.html", pairs=_pairs(result), drawing=drawing, marks=marks, **values
+    )
+    if not audio:
+        return draw()
+    from voxeval.report.html.sound import Sound, Stretch, sounds_of
 
-        values["sound_of"] = cache(sound_of)
-    return render(template, layout="page.html", pairs=_pairs(result), drawing=drawing, marks=marks, **values)
+    # A first rendering only learns which stretches the page holds, so that each file is decoded once.
+    wanted: dict[Stretch, Sound] = {}
+    draw(sound_of=lambda *stretch: wanted.setdefault(stretch, Sound("", "")))
+    sounds = sounds_of(wanted)
+    return draw(sound_of=lambda *stretch: sounds[stretch])
 
 
 def fragment(result: Result) -> str:

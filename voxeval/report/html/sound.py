@@ -2,15 +2,18 @@
 
 import base64
 import io
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import soundfile
 
-from voxeval.audio.decoding import decode
+from voxeval.audio.decoding import Audio, Clip, decode_all
 from voxeval.errors import InputError
 
 _RATE, _LONGEST_SECONDS = 24_000, 10
+
+Stretch = tuple[str | None, float, float | None]  # a file, a start and an end
 
 
 class Sound(NamedTuple):
@@ -20,14 +23,17 @@ class Sound(NamedTuple):
     problem: str
 
 
-def sound_of(file: str | None, start: float, end: float | None) -> Sound:
-    """Encode these seconds of a file, or the first of them."""
-    if file is None:
-        return Sound("", "The table has no paths.")
-    try:
-        samples = decode(file, [_RATE], start, min(end or np.inf, start + _LONGEST_SECONDS)).at(_RATE)
-    except (InputError, OSError) as error:
-        return Sound("", str(error))
+def sounds_of(stretches: Iterable[Stretch]) -> dict[Stretch, Sound]:
+    """Encode each stretch, or its first seconds."""
+    sounds = dict.fromkeys(stretches, Sound("", "The table has no paths."))
+    found = [(file, start, end) for file, start, end in sounds if file is not None]
+    clips = [Clip(file, start, min(end or np.inf, start + _LONGEST_SECONDS)) for file, start, end in found]
+    for index, audio in decode_all(clips, [_RATE]):
+        sounds[found[index]] = Sound("", str(audio)) if isinstance(audio, InputError) else _encoded(audio)
+    return sounds
+
+
+def _encoded(audio: Audio) -> Sound:
     encoded = io.BytesIO()
-    soundfile.write(encoded, np.clip(samples, -1, 1), _RATE, format="MP3")
+    soundfile.write(encoded, np.clip(audio.at(_RATE), -1, 1), _RATE, format="MP3")
     return Sound(f"data:audio/mpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}", "")

@@ -1,0 +1,56 @@
+"""Reach any part of any clip quickly, as matching listens to pairs in no order."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from voxeval.audio.decoding import Clip, Samples, decode, decode_all, seeks
+from voxeval.errors import InputError
+from voxeval.leakage.matching.fingerprints import RATE
+from voxeval.runtime import Runtime
+
+_NEAR = 30.0  # seconds into a file: up to here, decoding from its start for each pair is cheap
+
+
+class Take(NamedTuple):
+    """A clip to match. ``stored`` is a file of its raw samples, if they were set aside."""
+
+    file: str
+    start: float
+    seconds: float
+    channel: int | None
+    number: int
+    stored: str = ""
+
+    def samples(self, begin: float = 0.0, end: float = np.inf) -> Samples:
+        end = min(end, self.seconds)
+        if self.stored:
+            first, last = round(begin * RATE), round(end * RATE)
+            return np.fromfile(self.stored, np.float32, max(0, last - first), offset=4 * first)
+        return decode(self.file, [RATE], self.start + begin, self.start + end, self.channel).at(RATE)
+
+
+def set_aside(takes: Sequence[Take], folder: str, runtime: Runtime) -> list[Take]:
+    """Decode into a folder the takes that lie deep in a file which cannot seek, and return those."""
+    by_file: dict[str, list[Take]] = defaultdict(list)
+    for take in takes:
+        if not take.stored and take.start + take.seconds > _NEAR:
+            by_file[take.file].append(take)
+    written = runtime.local.map(partial(_write, folder), list(by_file.values()), "Decoding")
+    return [take for of_file in written for take in of_file]
+
+
+def _write(folder: str, takes: list[Take]) -> list[Take]:
+    if seeks(takes[0].file):
+        return []
+    takes = [take._replace(stored=str(Path(folder, str(take.number)))) for take in takes]
+    clips = [Clip(take.file, take.start, take.start + take.seconds, take.channel) for take in takes]
+    for index, audio in decode_all(clips, [RATE]):
+        if isinstance(audio, InputError):
+            raise InputError(f"{takes[index].file}: {audio}")
+        audio.at(RATE).tofile(takes[index].stored)
+    return takes
