@@ -86,7 +86,9 @@ def test_an_mp3_keeps_its_length_and_timing(write, before, after, capfd):
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.parametrize("kind", ["mp3", "bare.mp3", "sph", "shorten.sph", "aac"])
+@pytest.mark.parametrize(
+    "kind", ["mp3", "bare.mp3", "mp3.wav", "sph", "shorten.sph", "aac", "opus", "flac.ogg"]
+)
 def test_a_file_cut_in_half(write, tmp_path, kind, capfd):
     file = write(f"a.{kind}", NOISE)
     assert not findings(tmp_path)
@@ -96,6 +98,13 @@ def test_a_file_cut_in_half(write, tmp_path, kind, capfd):
     assert file.name in message
     assert read(file, 0.2, 0.7).faults == set()
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("kind", ["ogg", "opus", "flac.ogg"])
+def test_an_ogg_file_cut_within_its_last_page(write, kind):
+    file = write(f"a.{kind}", NOISE)
+    file.write_bytes(file.read_bytes()[:-20])
+    assert read(file).faults == {"truncated"}
 
 
 def test_an_mp3_cut_between_frames_is_known_by_its_header(write):
@@ -134,6 +143,11 @@ def test_lossless_formats_of_ffmpeg(write, kind):
     audio = read(write(f"a.{kind}", NOISE))
     assert np.array_equal(audio.at(NATIVE), np.int16(NOISE * 2**15) / 2**15)
     assert audio.faults == set()
+
+
+def test_a_name_that_looks_like_a_protocol(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert read(write("take:1 %d ü.mp3", NOISE).name).length == len(NOISE)
 
 
 def test_a_playlist_is_not_followed(write, tmp_path):

@@ -7,14 +7,13 @@ decoder fills bands with other noise than it would have.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, groupby
-from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from voxeval.audio import mp3
+from voxeval.audio import mp3, ogg
 from voxeval.audio.source import Samples, Source, undecodable
 from voxeval.errors import InputError
 
@@ -31,10 +30,8 @@ _BLOCK = 1 << 16  # samples a channel
 @contextmanager
 def opened(file: str) -> Iterator[Source]:
     try:
-        with (
-            Path(file).open("rb") as raw,
-            av.open(raw, "r", container_options=_OPTIONS, metadata_errors="ignore") as container,
-        ):
+        # The prefix keeps a name with a colon from being taken for an address.
+        with av.open(f"file:{file}", "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
             yield FFmpegSource(file, container)
     except av.FFmpegError as error:
         raise undecodable(str(error.strerror)) from None
@@ -44,11 +41,11 @@ class FFmpegSource(Source):
     def __init__(self, file: str, container: InputContainer) -> None:
         if not container.streams.audio:
             raise InputError("The file has no sound track. Remove it.")
-        self._container, self._stream = container, container.streams.audio[0]
+        self._file, self._container, self._stream = file, container, container.streams.audio[0]
         if self._stream.codec_context is None:
             raise undecodable("its coding is unknown")
         self._format = container.format.name.partition(",")[0]
-        is_mp3 = self._format == "mp3" and self._stream.codec_context.name.startswith("mp3")
+        is_mp3 = self._format in ("mp3", "wav") and self._stream.codec_context.name.startswith("mp3")
         self._mp3 = mp3.Frames(file) if is_mp3 else None
         self._seconds, self._last_failed = 0.0, False
         frames = self._frames()
@@ -70,6 +67,8 @@ class FFmpegSource(Source):
     def is_truncated(self) -> bool:
         if self._mp3:
             return self._mp3.is_truncated()
+        if self._format == "ogg" and ogg.is_cut(self._file):
+            return True
         duration, unit = self._stream.duration, self._stream.time_base
         if self._format in _SLACK and duration and unit:
             return self._seconds < duration * unit - _SLACK[self._format] - 1e-3

@@ -1,17 +1,16 @@
 """Choose the decoder for a file, by its content."""
 
-import mmap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import soundfile
 
+from voxeval.audio import ogg
 from voxeval.audio.sndfile import SndfileSource, Stream
 from voxeval.audio.source import Source, undecodable
 from voxeval.errors import InputError
 
 _HEAD = 1024  # bytes: a SPHERE header
-_OGG_START = b"OggS\0\2"  # the header of a stream's first page
 _PLAIN = (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"FORM")  # if libsndfile refuses these, FFmpeg would only guess
 
 
@@ -25,7 +24,7 @@ def opened(file: str) -> Iterator[Source]:
         if not head:
             raise InputError("The file is empty. Copy it again, or remove it.")
         # libsndfile reads an MP3 only as far as its estimate, and writes to stderr even as it opens one.
-        if not (_may_be_mpeg(head) or (head.startswith(_OGG_START) and _is_chained(raw.fileno()))):
+        if not (_may_be_mpeg(head) or (head.startswith(ogg.PAGE) and ogg.is_chained(file))):
             raw.seek(0)
             try:
                 # Given the name, it would try that decoder on whatever it does not know.
@@ -34,8 +33,8 @@ def opened(file: str) -> Iterator[Source]:
                 if head.startswith(_PLAIN):
                     raise undecodable(error.error_string) from None
             else:
-                if not stream.subtype.startswith("MPEG"):  # an MP3 inside a WAV
-                    yield SndfileSource(stream, head)
+                if not stream.subtype.startswith("MPEG"):  # inside a WAV with an unusual header
+                    yield SndfileSource(file, stream, head)
                     return
         from voxeval.audio import ffmpeg  # slow to load
 
@@ -44,11 +43,6 @@ def opened(file: str) -> Iterator[Source]:
 
 
 def _may_be_mpeg(head: bytes) -> bool:
-    """It starts with a tag, or with a frame's eleven set bits."""
-    return head.startswith(b"ID3") or head[:2] >= b"\xff\xe0"
-
-
-def _is_chained(descriptor: int) -> bool:
-    """Of several joined Ogg files, libsndfile reads only the first, and may not even log that."""
-    with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as content:
-        return content.find(_OGG_START, 1) >= 0
+    """It starts with a tag, with a frame's eleven set bits, or with a WAV header that names MP3."""
+    is_wrapped = head[8:16] == b"WAVEfmt " and head[20:22] == b"\x55\0"
+    return head.startswith(b"ID3") or head[:2] >= b"\xff\xe0" or is_wrapped

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import soundfile
 
+from voxeval.audio import ogg
 from voxeval.audio.source import Samples, Source, undecodable
 
 _BLOCK = 1 << 19  # samples a read: a header's word on the length never sizes an allocation
@@ -23,8 +24,8 @@ class Stream(soundfile.SoundFile):  # type: ignore[misc]
 
 
 class SndfileSource(Source):
-    def __init__(self, stream: Stream, head: bytes) -> None:
-        self._stream, self._head, self._position = stream, head, 0
+    def __init__(self, file: str, stream: Stream, head: bytes) -> None:
+        self._file, self._stream, self._head, self._position = file, stream, head, 0
         self.rate, self.channels, subtype = stream.samplerate, stream.channels, stream.subtype
         self.length = None if stream.frames == _UNKNOWN_LENGTH else stream.frames
         self.seeks = subtype.startswith(_STATELESS)
@@ -61,8 +62,8 @@ class SndfileSource(Source):
             return True
         if self._head.startswith(b"NIST") and (stated := _SPHERE_LENGTH.search(self._head)):
             return self._position < int(stated[1])  # it goes by the file's size, and notes nothing
-        log = self._stream.extra_info
-        sizes = _SHORT_CHUNK.search(log)
+        if self._head.startswith(ogg.PAGE):
+            return ogg.is_cut(self._file)
+        sizes = _SHORT_CHUNK.search(self._stream.extra_info)
         # Streaming writers put a size near 2 or 4 GiB in the header, to mean "unknown".
-        is_short = sizes is not None and int(sizes[2]) + 1 < int(sizes[1]) < 0x7FFF0000
-        return is_short or "lacks an end-of-stream bit" in log
+        return sizes is not None and int(sizes[2]) + 1 < int(sizes[1]) < 0x7FFF0000
