@@ -16,7 +16,14 @@ ACCEPTABLE = (
     *("label-giveaway", "label-copy", "format-predicts-label", "columns-set-aside"),
     *("nothing-checked", "groups-not-checked", "paths-not-checked", "features-not-checked"),
     *("audio-not-checked", "leakage-not-checked"),
-    *("truncated-audio", "segment-past-end", "inconsistent-header", "silent-audio", "channels-cancel"),
+    *(
+        "truncated-audio",
+        "damaged-audio",
+        "segment-past-end",
+        "inconsistent-header",
+        "silent-audio",
+        "channels-cancel",
+    ),
     *(
         "ids-missing",
         "ids-extra",

@@ -10,8 +10,9 @@ import soundfile
 
 from voxeval import InputError, check_leakage, load, write_report
 from voxeval.audio import decoding
-from voxeval.audio.decoding import NATIVE, Clip, decode, decode_all
+from voxeval.audio.decoding import Clip, decode, decode_all
 from voxeval.audio.ffmpeg import FFmpegSource
+from voxeval.audio.gathering import NATIVE
 from voxeval.audio.synthetic import Voice
 from voxeval.features import scan
 from voxeval.leakage.matching import takes

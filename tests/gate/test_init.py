@@ -19,11 +19,11 @@ def test_init_finds_the_tables_and_their_columns(pytester, cli):
     (pytester.path / "runs").mkdir()
     names = {"path": "File Name", "label": "y_true", "prediction": "y_pred", "speaker": "Speaker_ID"}
     predictions().rename(columns=names).to_csv("runs/val.csv", index=False)
-    pd.DataFrame({"wav": ["t/1.wav"], "spk": ["s99"]}).to_csv("train_files.csv", index=False)
+    pd.DataFrame({"wav": ["t/a.wav"], "spk": ["s99"]}).to_csv("train_files.csv", index=False)
     assert cli("init")[0] == 0
     pytester.runpytest().assert_outcomes(passed=8, skipped=1)
     predictions(0.7).rename(columns=names).to_csv("runs/val.csv", index=False)
-    pd.DataFrame({"wav": ["t/1.wav"], "spk": ["s1"]}).to_csv("train_files.csv", index=False)
+    pd.DataFrame({"wav": ["t/a.wav"], "spk": ["s1"]}).to_csv("train_files.csv", index=False)
     pytester.runpytest().assert_outcomes(passed=6, failed=2, skipped=1)
     assert "already exists" in cli("init")[2]
 
@@ -61,6 +61,7 @@ def test_init_says_what_it_could_not_find(pytester):
         ("setup.cfg", "[tool:pytest]\npython_files = check_*.py\ntestpaths =\n  checks\n  tests", []),
         ("Makefile", "test:\n\tpython -m pytest --cov ml -x checks/", ["checks/"]),
         (".github/workflows/ci.yml", "steps:\n  - run: uv run pytest tests/unit", ["tests/unit"]),
+        ("Makefile", "PYTEST ?= pytest\nWHERE = checks\ntest:\n\t$(PYTEST) -q $(WHERE)", ["checks"]),
         ("README.md", "", ["tests/"]),
         ("README.md", "", ["tests/", "-p", "no:voxeval"]),
         ("README.md", "", []),
@@ -82,9 +83,10 @@ def test_the_gate_runs_once_under_the_commands_of_the_repository(pytester, monke
     assert "left out" not in result.stdout.str()
 
 
-def test_a_command_that_names_single_files_is_reported(pytester):
+@pytest.mark.parametrize("command", ["pytest test_own.py", "python -m pytest -m unit"])
+def test_a_command_that_selects_other_tests_is_reported(pytester, command):
     pytester.makepyfile(test_own="def test_own(): assert True")
-    Path("Makefile").write_text("test:\n\tpytest test_own.py")
+    Path("Makefile").write_text(f"test:\n\t{command}")
     write_tables()
     assert "gate-not-run" in {finding.code for finding in init().findings}
 

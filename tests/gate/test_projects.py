@@ -317,6 +317,24 @@ def the_gate_lives_outside_testpaths(_):
     os.chdir("..")
 
 
+@sound
+def a_file_for_each_fold(_):
+    for fold, rows in predictions().groupby(lambda row: row // 90):
+        save(rows, f"out/fold{fold}/predictions.csv")
+    gate()
+
+
+@broken("schema")
+def unsure_clips_were_dropped_from_the_start(_):
+    save(predictions().drop(columns="prediction"), "data/validation.csv")
+    start(predictions().query("label == prediction or index % 5 == 0"))
+
+
+@broken("min_support")
+def a_class_is_missing_from_the_validation_set(_):
+    start(predictions().query("label != 'sad'"))
+
+
 @pytest.mark.parametrize("build", SOUND)
 def test_a_sound_project_passes(pytester, corpus, build):
     build(corpus)

@@ -281,3 +281,43 @@ def test_renaming_the_classes_changes_no_score(model):
     renamed = rows.assign(label=rows.label.map({"angry": "z", "calm": "a", "sad": "m"}))
     one, other = (voxeval.evaluate(each, models=model, folds=3, inflation=False) for each in (rows, renamed))
     assert one.best.headline == other.best.headline
+
+
+def test_few_speakers_can_show_a_model_to_be_better_than_guessing():
+    for speakers in ([0], [0, 1]):
+        assert not failures(pd.concat([predictions(0.8, speakers, n).drop(columns="path") for n in range(3)]))
+    lucky = predictions(speakers=range(2)).assign(
+        label=lambda rows: rows.speaker, speaker=lambda rows: rows.speaker + "_"
+    )
+    assert "better-than-null" in failures(lucky.assign(prediction=lucky.label))
+
+
+def test_one_dead_run_among_several_is_named(against):
+    runs = [predictions(0.8, range(3 * 4), seed).assign(run=seed) for seed in range(5)]
+    before = pd.concat(runs)
+    runs[3] = runs[3].assign(prediction=runs[3].prediction.replace("sad", "calm"))
+    assert (
+        "to 0.000 on 120 clips in the data frame (run 3)"
+        in against(before, pd.concat(runs))["no-regression-classes"]
+    )
+
+
+def test_speakers_that_are_numbers_on_one_side_and_names_on_the_other():
+    train = TRAIN.assign(speaker=TRAIN.index % 4)
+    assert "s1 and 1" in failures(predictions(), train=train)["leakage"]
+
+
+def test_several_training_tables_all_count():
+    extra = predictions(speakers=[3]).drop(columns="prediction")
+    assert not failures(predictions(), train=[TRAIN, TRAIN])
+    assert "s3" in failures(predictions(), train=[TRAIN, extra])["leakage"]
+
+
+def test_a_failing_gate_does_not_replace_its_baseline(project):
+    gate = GATE + 'baseline = "b.json"'
+    project("--voxeval-update", gate=gate)
+    kept = Path("b.json").read_text()
+    assert (
+        project("--voxeval-update", gate=gate, validation=predictions().assign(prediction="sad"))[1].ret == 1
+    )
+    assert Path("b.json").read_text() == kept

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.metrics.inputs import Floats
 
 RATE = 16_000

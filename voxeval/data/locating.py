@@ -16,7 +16,7 @@ from voxeval.data.table import Table
 from voxeval.storage import short_path
 
 _SAMPLE, _LEVELS_UP = 8, 3
-_AUDIO_FOLDERS = ("", "audio", "clips", "wav", "wavs", "flac")
+_AUDIO_FOLDERS = ("", "audio", "clips", "wav", "wavs", "flac", "data")
 _PLACEHOLDER = r"^(?:\{\w+\}|\$\w+)/"  # as SpeechBrain's {data_root}
 
 

@@ -12,7 +12,7 @@ from voxeval.data.schemas import (
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, shortened
 
-_ROLES = ("path", "start", "end", "duration", "label", "prediction", "split", "fold")
+_ROLES = ("path", "start", "end", "label", "prediction", "split", "fold")
 _OUR_OWN = {
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
@@ -25,7 +25,7 @@ _OUR_OWN = {
 
 
 def reading_of(table: Table) -> str:
-    roles = [role for role in _ROLES if role in table.played_by or (role in table and role != "duration")]
+    roles = [role for role in _ROLES if role in table.played_by or role in table]
     told = [f"{role} from {table.played_by[role]!r}" if role in table.played_by else role for role in roles]
     told += [f"groups by {' and '.join(table.groups)}"] if table.groups else []
     told += [counted(len(table.score_columns), "score column")] if table.score_columns else []

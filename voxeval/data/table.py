@@ -10,8 +10,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from voxeval.data.schemas import FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
+from voxeval.data.cells import as_text
+from voxeval.data.schemas import CHANNEL_COLUMN, FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
 from voxeval.data.writing import write_table
+from voxeval.errors import InputError, shortened
 from voxeval.findings import Finding, Place, Result
 from voxeval.metrics.inputs import Array
 from voxeval.storage import relative_path
@@ -153,9 +155,20 @@ class Table(Result):
         edges = self.rows.reindex(columns=["start", "end"]).to_numpy(np.float64)
         return np.where(np.isnan(edges), [0, np.inf], edges)
 
+    @property
+    def channels(self) -> list[int | None]:
+        """Each row's channel, from 0; None where all are mixed down."""
+        if CHANNEL_COLUMN not in self:
+            return [None] * len(self)
+        cells = as_text(self.rows[CHANNEL_COLUMN])
+        if len(strange := cells[~cells.str.fullmatch(r"(\d{1,4}(\.0)?)?")]):
+            place = self.place(int(strange.index[0]), CHANNEL_COLUMN)
+            raise InputError(f"{place}: {shortened(strange.iloc[0])!r} is no channel. Count them from 0.")
+        return [int(float(cell)) if cell else None for cell in cells.tolist()]
+
     def canonical_order(self) -> Array:
         """Return the rows' positions in an order that depends only on what they hold."""
-        described = [name for name in ("path", "start", "end", *self.groups) if name in self]
+        described = [name for name in ("path", "start", "end", CHANNEL_COLUMN, *self.groups) if name in self]
         keys = self.rows[described].reset_index(drop=True)
         if self.features:
             keys[""] = pd.util.hash_pandas_object(self.rows[list(self.features)], index=False).to_numpy()

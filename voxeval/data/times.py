@@ -11,7 +11,7 @@ import pandas as pd
 
 from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
-from voxeval.data.role_names import plain_name, usual_columns
+from voxeval.data.role_names import plain_name, usual_column, usual_columns
 from voxeval.data.schemas import SOURCE_TIMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, refuse_unknown
@@ -19,6 +19,7 @@ from voxeval.metrics.inputs import Array
 
 UNITS = ("seconds", "milliseconds", "samples", "source")
 _CLOCK = r"\d+ days?|(\d+ days? )?\d+:\d\d(:\d\d)?([.,]\d+)?"
+_USUAL_RATES = np.array([8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000, 96000])
 _SLACK = 0.1  # seconds
 
 
@@ -42,13 +43,22 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
     }
     if "duration" in times:  # in NeMo, a missing offset is 0, and a duration of 0 or none means the rest
         times["start"] = times["start"].fillna(0)
+    stated_rates = _rates_by_duration(table, times)
     if unit is None:
-        unit = _unit_in_names(columns) or _unit_by_audio(table, columns, times)
-    scale = {"milliseconds": 1000.0, "samples": _rates(table) if unit == "samples" else 1.0}.get(unit, 1.0)
+        unit = _unit_in_names(columns) or (
+            "samples" if stated_rates is not None else _unit_by_audio(table, columns, times)
+        )
+    scale: Array | float = 1000 if unit == "milliseconds" else 1
+    if unit == "samples":
+        scale = _rates(table) if stated_rates is None else stated_rates
     seconds = {role: values / scale for role, values in times.items()}
     if (duration := seconds.pop("duration", None)) is not None:
         seconds["end"] = (seconds["start"] + duration.where(duration != 0)).round(9)
-    played_by = {role: column for role, column in columns.items() if column not in ("start", "end")}
+    played_by = {
+        "start" if role == "start" else "end": name
+        for role, name in columns.items()
+        if name != role or name == "duration"
+    }
     table = replace(
         table, played_by={**table.played_by, **played_by}, describing=(*table.describing, *columns.values())
     )
@@ -127,6 +137,17 @@ def _unit_in_names(columns: dict[str, str]) -> str | None:
         if "sample" in name
         else None
     )
+
+
+def _rates_by_duration(table: Table, times: dict[str, "pd.Series[float]"]) -> Array | None:
+    """Beside a duration in seconds, as in SpeechBrain, the times show themselves whether they count samples."""
+    column = usual_column(table.rows.columns, "duration")
+    if column is None or times.keys() != {"start", "end"}:
+        return None
+    measured = ((times["end"] - times["start"]) / as_numbers(table.rows[column])).to_numpy()
+    rates: Array = _USUAL_RATES[np.abs(np.nan_to_num(measured)[:, None] - _USUAL_RATES).argmin(axis=1)]
+    fits = np.abs(measured - rates) <= 0.01 * rates
+    return rates if fits.any() and (fits | times["end"].isna()).all() else None
 
 
 def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.Series[float]"]) -> str:

@@ -73,6 +73,7 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         is_absent = cases["check"] == "column_in_dataframe"
         for name in cases.loc[is_absent, "failure_case"]:
             remedy = f"Name the column that holds it with {option(name if name in OPTIONS else 'group')}."
+            remedy += f" If it is in another table, use {option('clips')}." if name == "label" else ""
             yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
         for name, failed in cases[~is_absent].groupby("column", sort=False):
             rows = sorted(set(failed["index"].dropna()))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxeval.audio.decoding import Audio, Samples
+from voxeval.audio.gathering import Audio
+from voxeval.audio.source import Samples
 from voxeval.features.extractor import setting
 from voxeval.features.frames import with_deltas
 from voxeval.features.mel import CepstralExtractor

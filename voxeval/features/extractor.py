@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from voxeval.audio.decoding import Audio, Samples
+from voxeval.audio.gathering import Audio
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 
 _LIMITS = "limits"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxeval.audio.decoding import Audio
+from voxeval.audio.gathering import Audio
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _FAULTS = {
     "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
     "damaged": (
-        "truncated-audio",
+        "damaged-audio",
         "in a damaged file; what could not be decoded was left out, so later sound comes early",
         "Copy or export them again.",
     ),

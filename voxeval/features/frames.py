@@ -11,7 +11,7 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import as_strided
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 
 DELTA_WIDTH = 9

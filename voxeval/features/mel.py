@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from voxeval.audio.decoding import Audio, Samples
+from voxeval.audio.gathering import Audio
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor, setting
 from voxeval.features.frames import MelSpectrogram, dct_basis, frame_blocks

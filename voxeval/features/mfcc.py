@@ -1,6 +1,7 @@
 """``mfcc``: the means of the MFCCs, their deltas and their second deltas; then the standard deviations."""
 
-from voxeval.audio.decoding import Audio, Samples
+from voxeval.audio.gathering import Audio
+from voxeval.audio.source import Samples
 from voxeval.features.frames import with_deltas
 from voxeval.features.mel import CepstralExtractor, moments
 from voxeval.metrics.inputs import Array

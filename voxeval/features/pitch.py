@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import scipy.fft
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.features.frames import frame_blocks, hann, magnitudes
 from voxeval.metrics.inputs import Array
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from types import MappingProxyType
 from typing import Any
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError, check_registration, refuse_unknown
 from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor

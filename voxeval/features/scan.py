@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
-from voxeval.audio.decoding import VERSION, Audio, Clip, decode_all
+from voxeval.audio.decoding import VERSION, Clip, decode_all
+from voxeval.audio.gathering import Audio
 from voxeval.errors import InputError
 from voxeval.features.cache import Cache
 from voxeval.features.facts import Facts, audio_findings
@@ -23,7 +24,6 @@ from voxeval.runtime import Runtime
 if TYPE_CHECKING:  # a worker process then starts without pandas
     from voxeval.data.table import Table
 
-CHANNEL = "channel_index"  # the optional column that makes a clip one channel of its file, from 0
 _WRITE_AFTER = 1024  # entries
 
 
@@ -66,13 +66,11 @@ class _Job(NamedTuple):
 
 def clips_of(table: "Table") -> list[Clip]:
     """Say where each row's sound is."""
-    channels: list[int | None] = [None] * len(table)
-    if CHANNEL in table:
-        numbers = table.rows[CHANNEL].astype("Float64").to_numpy(np.float64, na_value=np.nan).tolist()
-        channels = [None if math.isnan(number) else int(number) for number in numbers]
     return [
         Clip(file, start, end, channel)
-        for file, (start, end), channel in zip(table.files, table.segments.tolist(), channels, strict=True)
+        for file, (start, end), channel in zip(
+            table.files, table.segments.tolist(), table.channels, strict=True
+        )
     ]
 
 

@@ -94,7 +94,8 @@ def _of_samples(model: Any, table: Table) -> list[dict[str, Any]]:
 
 def _decoded(table: Table, rate: int | None, *, only_parts: bool = False) -> Iterator[tuple[int, Array, int]]:
     """Yield rows with their samples and rate, file by file. ``only_parts`` leaves out whole files."""
-    from voxeval.audio.decoding import NATIVE, Clip, decode_all
+    from voxeval.audio.decoding import Clip, decode_all
+    from voxeval.audio.gathering import NATIVE
     from voxeval.features.scan import clips_of
 
     clips = clips_of(table)

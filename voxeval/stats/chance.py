@@ -63,4 +63,5 @@ def _correlation(hits: Array, sizes: Array, recall: Array) -> float:
     spread = recall * (1 - recall)
     excess = ((hits - sizes * recall) ** 2 - sizes * spread).sum()
     pairs = (sizes * (sizes - 1) * spread).sum()
-    return float(np.clip(excess / pairs, 0, 1)) if pairs else 0.0
+    has_one_class_a_group = bool((np.count_nonzero(sizes, axis=1) == 1).all())
+    return float(np.clip(excess / pairs, 0, 1)) if pairs else float(has_one_class_a_group)

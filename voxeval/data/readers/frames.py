@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
+from voxeval.data.role_names import usual_column
 from voxeval.errors import InputError, counted
 
 MAX_TABLE_BYTES = 4 << 30  # as stored, and once unpacked
@@ -80,7 +81,7 @@ def numbered(frame: pd.DataFrame) -> pd.DataFrame:
 
 def flattened(frame: pd.DataFrame) -> pd.DataFrame:
     """Leave one value in each cell. A record becomes a column a field, and a vector a column a number."""
-    kinds = [position for position, dtype in enumerate(frame.dtypes) if pd.api.types.is_object_dtype(dtype)]
+    kinds = [position for position, dtype in enumerate(frame.dtypes) if _may_nest(dtype)]
     nested = {at: cells for at in kinds if _is_nested(cells := frame.iloc[:, at])}
     if not nested:
         return frame
@@ -91,6 +92,12 @@ def flattened(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(parts, axis=1)
 
 
+def _may_nest(dtype: Any) -> bool:
+    if isinstance(dtype, pd.ArrowDtype):
+        return bool(pa.types.is_nested(dtype.pyarrow_dtype) or pa.types.is_binary(dtype.pyarrow_dtype))
+    return pd.api.types.is_object_dtype(dtype)
+
+
 def _is_nested(cells: "pd.Series[Any]") -> bool:
     return any(
         issubclass(kind, dict | list | tuple | np.ndarray | bytes) for kind in set(map(type, cells.tolist()))
@@ -99,10 +106,11 @@ def _is_nested(cells: "pd.Series[Any]") -> bool:
 
 def _spread(cells: "pd.Series[Any]", taken: set[str]) -> pd.DataFrame:
     name, values = str(cells.name), cells.tolist()
-    if all(isinstance(value, dict) for value in cells.dropna()):
-        fields = pd.DataFrame(
-            [value if isinstance(value, dict) else {} for value in values], index=cells.index
-        )
+    if record := next((value for value in values if isinstance(value, dict)), None):
+        # SpeechBrain writes a whole file as its path, and a segment as a record of the file and its times.
+        plain = usual_column(map(str, record), "path") or name
+        records = [{plain: value} if isinstance(value, str) else value for value in values]
+        fields = pd.DataFrame([each if isinstance(each, dict) else {} for each in records], index=cells.index)
         return flattened(
             fields.rename(columns=lambda field: f"{name}.{field}" if field in taken else str(field))
         )
@@ -111,7 +119,7 @@ def _spread(cells: "pd.Series[Any]", taken: set[str]) -> pd.DataFrame:
         vectors = vectors[:, 0] if vectors.ndim == 3 and vectors.shape[1] == 1 else vectors  # a batch of one
         if vectors.ndim == 2 and 1 < vectors.shape[1] <= _LONGEST_VECTOR:
             return pd.DataFrame(vectors, index=cells.index).add_prefix(f"{name}_")
-    return cells.map(_cell_text, na_action="ignore").to_frame()
+    return cells.astype(object).map(_cell_text, na_action="ignore").to_frame()
 
 
 def _cell_text(value: Any) -> str:

@@ -29,7 +29,9 @@ def read_kaldi(folder: Path) -> pd.DataFrame:
                 )
             end = "" if re.fullmatch(r"-1(\.0*)?", times[1]) else times[1]
             rows[key] = {"path": paths[recording][0], "recording": recording, "start": times[0], "end": end}
-            rows[key] |= {CHANNEL_COLUMN: times[2]} if len(times) == 3 else {}
+            rows[key] |= (
+                {CHANNEL_COLUMN: {"A": "0", "B": "1"}.get(times[2], times[2])} if len(times) == 3 else {}
+            )
     table = pd.DataFrame(list(rows.values())).assign(utterance_id=list(rows))
     for file in (*sorted(folder.glob("utt2*")), *folder.glob("text"), *sorted(folder.glob("spk2*"))):
         key, name = "speaker" if file.name.startswith("spk2") else "utterance_id", file.name.split("2", 1)[-1]

@@ -37,14 +37,16 @@ def lhotse_clips(
     for number, record in records.items():
         try:
             yield from _clips_of(record, recordings)
-        except (KeyError, ValueError, TypeError) as error:
+        except (KeyError, ValueError, TypeError):
             raise InputError(
-                f"{file}, line {number}: this is not a stretch of one audio file ({error}). "
+                f"{file}, line {number}: this is not a plain stretch of one audio file. "
                 "Save the cuts' audio as files, and give those cuts."
             ) from None
 
 
 def _clips_of(record: Record, recordings: dict[str, Record]) -> Iterator[Record]:
+    tracks = [track["cut"] for track in record.get("tracks", ()) if track["type"] != "PaddingCut"]
+    record = tracks[0] if len(tracks) == 1 else record  # a padded cut
     if "sources" in record:
         yield {"id": record["id"], **_source(record, None)}
     elif recordings:

@@ -45,7 +45,7 @@ def _unpacked(clip: dict[str, Any] | None) -> tuple[str, str]:
     name, content = (clip or {}).get("path") or "", (clip or {}).get("bytes")
     if content is None:
         return name, name
-    digest = xxh3_128_hexdigest(content)
+    digest = xxh3_128_hexdigest(name.encode() + content)
     file = Runtime().cache_folder.absolute() / EMBEDDED_FOLDER / digest[:2] / digest
     if not file.exists():
         with replacing(file) as temporary:

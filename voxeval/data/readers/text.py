@@ -150,7 +150,8 @@ def _cells(file: Path, stream: IO[bytes], shape: _Shape) -> tuple[pa.Table, Arra
     if not short:
         return table, numbers
     stream.seek(-1, io.SEEK_END)
-    if len(short) == 1 and short[0].number > numbers.max(initial=0) and stream.read() not in b"\r\n":
+    is_last_alone = len(short) == 1 and len(numbers) > 0 and short[0].number > numbers.max()
+    if is_last_alone and shape.delimiter != "\t" and stream.read() not in b"\r\n":
         raise InputError(
             f"{file}, row {short[0].number}: the file ends in the middle of a row. Write it again."
         )

@@ -91,6 +91,7 @@ def init(
     files = Files([name for name in given.values() if isinstance(name, str)])
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
     keys |= files.companions(keys, lambda keys: _subject(keys).table())
+    keys |= files.names_of_ids(_subject(keys).table())
     keys |= _group_keys(keys)
     has_own_split = _subject(keys).has_own_split()
     if train is None and not has_own_split:

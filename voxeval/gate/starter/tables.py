@@ -60,7 +60,7 @@ class Files:
         for file in sorted(self.paths, key=lambda file: file.suffix == ".txt")[:_MOST_TABLES]:
             with suppress(InputError, OSError):
                 tables[file] = with_sides(with_standard_names(read_file(file, self.expected), None))
-        return {file: table for file, table in tables.items() if len(table) > 1}
+        return {file: table for file, table in tables.items() if len(table)}
 
     def naming(self, *roles: str) -> list[Path]:
         return [
@@ -156,6 +156,16 @@ class Files:
                 f"Several files could name the classes: {files_named}. Name one with {option('classes')}."
             )
         return added | named[0] if named else None
+
+    def names_of_ids(self, table: Table) -> Keys:
+        """Labels that are ids can be scored as they are, but names are better in every message."""
+        labels = set(table.strata.unique())
+        files = (
+            [file for file in self.class_files if read_classes(file).keys() == labels]
+            if not table.classes
+            else []
+        )
+        return {"class_names": files[0].as_posix()} if len(files) == 1 else {}
 
     def _list_of_all_clips(self, keys: Keys, read: Read, candidates: list[Path], alone: Table) -> Keys:
         """A list of the validation clips shows if the script has dropped some."""

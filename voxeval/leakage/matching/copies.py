@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_128_digest
 
-from voxeval.audio.decoding import VERSION, Samples
+from voxeval.audio.decoding import VERSION
+from voxeval.audio.source import Samples
 from voxeval.data.table import Table
 from voxeval.features.cache import Cache
 from voxeval.features.scan import clips_of

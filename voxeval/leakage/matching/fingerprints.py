@@ -11,7 +11,8 @@ import numpy as np
 import scipy.fft
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 
-from voxeval.audio.decoding import Audio, Samples
+from voxeval.audio.gathering import Audio
+from voxeval.audio.source import Samples
 from voxeval.features import frames as framing
 from voxeval.metrics.inputs import Array
 

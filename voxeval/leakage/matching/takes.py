@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxeval.audio.decoding import Clip, Samples, decode, decode_all, seeks
+from voxeval.audio.decoding import Clip, decode, decode_all, seeks
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 from voxeval.leakage.matching.fingerprints import RATE
 from voxeval.runtime import Runtime

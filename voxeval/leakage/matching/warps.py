@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.leakage.matching.fingerprints import extent, fine_structure, octave_bands, rows_at, spectrogram
 from voxeval.metrics.inputs import Array
 

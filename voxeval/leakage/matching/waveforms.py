@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 
-from voxeval.audio.decoding import Samples
+from voxeval.audio.source import Samples
 from voxeval.features.frames import hann, windows
 from voxeval.metrics.inputs import Array
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from voxeval.audio.decoding import Audio, Clip, decode_all
+from voxeval.audio.decoding import Clip, decode_all
+from voxeval.audio.gathering import Audio
 from voxeval.errors import InputError
 
 _RATE, _LONGEST_SECONDS = 24_000, 10
