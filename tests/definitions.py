@@ -8,14 +8,16 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
 
+import detection_definitions
 import numpy as np
 from sklearn import metrics as sk
 
 from voxeval import metrics
-from voxeval.metrics.registry import CountMetric
+from voxeval.metrics.registry import CountMetric, needs_scores
 
 COUNTED = [name for name, metric in metrics.REGISTRY.items() if isinstance(metric, CountMetric)]
-SCORED = [name for name in metrics.REGISTRY if name not in COUNTED]
+SCORED = [name for name in metrics.REGISTRY if needs_scores(name)]
+OF_TWO_COLUMNS = COUNTED + SCORED
 BETAS = {"f1": 1, "f2": 2, "f0_5": 0.5}
 
 
@@ -70,6 +72,8 @@ def by_sklearn(name, t, p, w=None):
 
 
 def _scored_by_sklearn(name, t, s, w):
+    if name in detection_definitions.NAMES:
+        return detection_definitions.by_sklearn(name, t, s, w)
     if name == "equal_error_rate":
         problems = [(t, s)] if s.ndim == 1 else [(t == code, column) for code, column in enumerate(s.T)]
         curves = (sk.roc_curve(*problem, sample_weight=w) for problem in problems)
@@ -154,6 +158,8 @@ def _counted_exactly(name, rows):
 
 
 def _scored_exactly(name, rows):
+    if name in detection_definitions.NAMES:
+        return detection_definitions.exactly(name, rows)
     total, flat = sum(w for *_, w in rows), np.ndim(rows[0][1]) == 0
     if name == "log_loss":
         return -sum(w * math.log((s if t else 1 - s) if flat else s[t]) for t, s, w in rows) / total

@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pytest
-from definitions import COUNTED, SCORED, by_sklearn, exactly, ours, split
+from definitions import COUNTED, OF_TWO_COLUMNS, SCORED, by_sklearn, exactly, ours, split
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,7 +13,7 @@ from voxeval.metrics.counts import count
 from voxeval.metrics.registry import _ratio_metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-each_metric = pytest.mark.parametrize("name", metrics.REGISTRY)
+each_metric = pytest.mark.parametrize("name", OF_TWO_COLUMNS)
 half = settings(max_examples=settings().max_examples // 2)
 
 
@@ -82,7 +82,10 @@ def test_invariants(name, data):
 @each_metric
 def test_the_registry_knows_which_way_is_better(name):
     t, good, bad = [0, 0, 1, 1], [0, 0, 1, 1], [1, 0, 0, 1]
-    assert (ours(name)(t, good) > ours(name)(t, bad)) == metrics.REGISTRY[name].higher_is_better
+    settings = {"top_k_accuracy": {"k": 1}, "act_dcf": {"p_target": 0.4}}.get(name, {})
+    assert (ours(name)(t, good, **settings) > ours(name)(t, bad, **settings)) == metrics.REGISTRY[
+        name
+    ].higher_is_better
 
 
 @pytest.mark.slow

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from definitions import SCORED, ours, split
+from definitions import OF_TWO_COLUMNS, SCORED, ours, split
 from scarce import SCARCE, output_for, population_value
 from speakers import POPULATIONS, plain_jackknife
 
 from voxeval import InputError, metrics, stats
+from voxeval.metrics.registry import BUILT_IN
 from voxeval.stats.estimates import _jackknives
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
@@ -21,7 +22,7 @@ def problem(name, rows=120, classes=3):
     return t, output, rng.integers(6, size=rows)
 
 
-@pytest.mark.parametrize("name", metrics.REGISTRY)
+@pytest.mark.parametrize("name", OF_TWO_COLUMNS)
 def test_every_metric_is_jackknifed_as_if_recomputed_without_each_group(name):
     t, p, groups = problem(name)
     if name not in SCORED and t.max() == 2:
@@ -66,7 +67,7 @@ def test_two_opposite_speakers_give_a_very_wide_interval():
     assert result.high > 0.95
 
 
-@pytest.mark.parametrize("name", metrics.REGISTRY)
+@pytest.mark.parametrize("name", OF_TWO_COLUMNS)
 @pytest.mark.parametrize("speakers", [2, 24])
 def test_a_perfect_score_or_equal_speakers_never_give_zero_width(name, speakers):
     t, groups = np.arange(speakers * 4) % 2, np.arange(speakers * 4) // 4
@@ -136,7 +137,7 @@ def test_coverage_and_width_with_scarce_classes(setting, name, widest):
     assert np.mean([each.high - each.low for each in results]) <= widest
 
 
-@pytest.mark.parametrize("name", metrics.REGISTRY)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_plenty_of_every_class_needs_no_allowance(name):
     t, p, groups = problem(name, rows=1200)
     (jackknife,) = _jackknives(t, [p], name, groups, None, None, None)
@@ -145,7 +146,7 @@ def test_plenty_of_every_class_needs_no_allowance(name):
     assert (ours.low, ours.high) == pytest.approx((bare.low, bare.high), abs=0.002)
 
 
-@pytest.mark.parametrize("name", metrics.REGISTRY)
+@pytest.mark.parametrize("name", OF_TWO_COLUMNS)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_tiny_tables_give_an_interval_around_the_score(name):
     rng, (least, most) = np.random.default_rng(0), metrics.REGISTRY[name].bounds

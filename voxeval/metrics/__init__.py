@@ -13,6 +13,16 @@ from voxeval.metrics.curves import (
     precision_recall_curve,
     roc_curve,
 )
+from voxeval.metrics.detection import (
+    act_dcf,
+    cllr,
+    false_alarm_rate_at,
+    false_alarms_per_hour,
+    min_cllr,
+    min_dcf,
+    miss_rate_at,
+    partial_auc,
+)
 from voxeval.metrics.overall import (
     accuracy,
     cohen_kappa,
@@ -22,6 +32,7 @@ from voxeval.metrics.overall import (
     support,
     unweighted_average_recall,
 )
+from voxeval.metrics.probability import brier_score, expected_calibration_error, top_k_accuracy
 from voxeval.metrics.ranking import average_precision, equal_error_rate, hinge_loss, log_loss, roc_auc
 from voxeval.metrics.ratios import (
     f1,
@@ -45,14 +56,20 @@ __all__ = [
     "ReportRow",
     "RocCurve",
     "accuracy",
+    "act_dcf",
     "average_precision",
+    "brier_score",
     "classification_report",
+    "cllr",
     "cohen_kappa",
     "confusion_matrix",
     "det_curve",
     "equal_error_rate",
     "error_rate",
+    "expected_calibration_error",
     "f1",
+    "false_alarm_rate_at",
+    "false_alarms_per_hour",
     "false_negative_rate",
     "false_positive_rate",
     "fbeta",
@@ -60,7 +77,11 @@ __all__ = [
     "hinge_loss",
     "log_loss",
     "matthews_correlation",
+    "min_cllr",
+    "min_dcf",
+    "miss_rate_at",
     "null_accuracy",
+    "partial_auc",
     "precision",
     "precision_recall_curve",
     "recall",
@@ -69,5 +90,6 @@ __all__ = [
     "roc_curve",
     "specificity",
     "support",
+    "top_k_accuracy",
     "unweighted_average_recall",
 ]

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from voxeval.errors import InputError, unknown
+from voxeval.metrics import tradeoffs
 from voxeval.metrics.inputs import Floats
-from voxeval.metrics.scores import Scored, levels
+from voxeval.metrics.scores import Scored, check_probabilities, levels
 
 
 def roc_auc(binary: Scored) -> float:
@@ -29,12 +30,7 @@ def average_precision(binary: Scored) -> float:
     return float(np.diff(tp, prepend=0) @ (tp / (tp + fp)) / tp[-1]) if tp[-1] else np.nan
 
 
-def equal_error_rate(binary: Scored) -> float:
-    counted = levels(binary)
-    if not (counted.tp[-1] and counted.fp[-1]):
-        return np.nan
-    false_alarms, hits = counted.rates()
-    return float(np.interp(1, false_alarms + hits, false_alarms))  # where false alarms = 1 - hits
+equal_error_rate = tradeoffs.OfCurve(tradeoffs.equal_error_rate)
 
 
 def over_classes(area: Callable[[Scored], float], scored: Scored, average: str | None) -> Floats:
@@ -60,15 +56,7 @@ def log_losses(scored: Scored) -> Floats:
     """Return each row's loss."""
     truth, scores, _ = scored
     precision = np.finfo(scores.dtype if scores.dtype.kind == "f" else np.float64).eps
-    wrong = (scores < 0) | (scores > 1)
-    if scores.ndim == 2:
-        # The slack lets probabilities through that were rounded to three places.
-        wrong = wrong.any(axis=1) | (np.abs(scores.sum(axis=1) - 1) > 1e-3 * scores.shape[1])
-    if wrong.any():
-        raise InputError(
-            f"Row {wrong.argmax()} of y_score (counting from 0) is not a probability, or its probabilities do "
-            "not add up to 1. If these are logits, apply a sigmoid or a softmax first."
-        )
+    check_probabilities(scores, "y_score")
     given = scores if scores.ndim == 1 else scores[np.arange(len(truth)), truth]
     given = given.astype(np.float64)
     if scores.ndim == 1:

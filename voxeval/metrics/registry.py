@@ -1,5 +1,6 @@
 """The names by which the command line, the gate and the intervals refer to metrics."""
 
+import inspect
 from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
@@ -7,11 +8,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from voxeval.errors import InputError, check_registration, refuse_unknown
-from voxeval.metrics import areas, formulas
+from voxeval.metrics import areas, entries, formulas
 from voxeval.metrics.counts import Counts
-from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.entries import CalibrationMetric as CalibrationMetric
+from voxeval.metrics.entries import LossMetric as LossMetric
+from voxeval.metrics.entries import RankMetric as RankMetric
+from voxeval.metrics.entries import RateMetric as RateMetric
+from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Label
 from voxeval.metrics.scores import Scored
+from voxeval.metrics.settings import base_name, read_settings
 
 Formula: TypeAlias = Callable[[Counts, Label, float], Array]
 """Takes the counts, the positive class and the value of 0/0."""
@@ -31,23 +37,6 @@ class CountMetric(NamedTuple):
         return self.ratio is not None and not self.averages_classes
 
 
-class RankMetric(NamedTuple):
-    """A metric of the order of scores, for one class or averaged over each against the rest."""
-
-    area: Callable[[Scored], float]
-    average: str = "macro"
-    higher_is_better: bool = True
-    bounds: tuple[float, float] = (0.0, 1.0)
-
-
-class LossMetric(NamedTuple):
-    """The mean of a loss for each row."""
-
-    losses: Callable[[Scored], Floats]
-    higher_is_better: bool = False
-    bounds: tuple[float, float] = (0.0, np.inf)
-
-
 class LabelMetric(NamedTuple):
     """A user's function of the true and the predicted labels."""
 
@@ -56,7 +45,8 @@ class LabelMetric(NamedTuple):
     bounds: tuple[float, float] = (0.0, 1.0)
 
 
-Metric: TypeAlias = CountMetric | RankMetric | LossMetric | LabelMetric
+ScoreMetric: TypeAlias = RankMetric | LossMetric | CalibrationMetric
+Metric: TypeAlias = CountMetric | ScoreMetric | RateMetric | LabelMetric
 
 _RATIOS = {
     "recall": formulas.recall,
@@ -115,9 +105,23 @@ BUILT_IN: Mapping[str, CountMetric | RankMetric | LossMetric] = MappingProxyType
         "hinge_loss": LossMetric(areas.hinge_losses),
     }
 )
+"""The metrics of classifiers, which the audits also know."""
 
+_BUILDERS: dict[str, Callable[..., Metric]] = {
+    "min_dcf": entries.min_dcf,
+    "act_dcf": entries.act_dcf,
+    "cllr": entries.cllr,
+    "min_cllr": entries.min_cllr,
+    "miss_rate_at": entries.miss_rate_at,
+    "false_alarm_rate_at": entries.false_alarm_rate_at,
+    "partial_auc": entries.partial_auc,
+    "false_alarms_per_hour": entries.false_alarms_per_hour,
+    "expected_calibration_error": entries.expected_calibration_error,
+    "brier_score": entries.brier_score,
+    "top_k_accuracy": entries.top_k_accuracy,
+}
 
-_registered: dict[str, Metric] = dict(BUILT_IN)
+_registered: dict[str, Metric] = {**BUILT_IN, **{name: build() for name, build in _BUILDERS.items()}}
 _files: dict[str, str] = {}
 _OTHER_NAMES = {
     "eer": "equal_error_rate",
@@ -159,7 +163,7 @@ def register(
     >>> stats.interval([1, 2, 3, 4], [1, 3, 5, 4], metric="near").value
     0.75
     """
-    if name in BUILT_IN:
+    if name in BUILT_IN or name in _BUILDERS:
         raise InputError(f"{name} is a built-in metric. Give yours another name.")
     check_registration(name, function, _files)
 
@@ -178,10 +182,26 @@ def register(
 
 
 def lookup(name: str) -> Metric:
-    """Return a registered metric, or suggest the name that was meant."""
-    name = name if name in REGISTRY else _OTHER_NAMES.get(name, name)
-    refuse_unknown("metric", [name], REGISTRY)
-    return REGISTRY[name]
+    """Return a registered metric, with any settings in brackets, or suggest the name that was meant.
+
+    >>> lookup("expected_calibration_error(bins=10)").bins
+    10
+    """
+    if name in REGISTRY:
+        return REGISTRY[name]
+    base = base_name(name)
+    base = base if base in REGISTRY else _OTHER_NAMES.get(base, base)
+    refuse_unknown("metric", [base], REGISTRY)
+    settings = read_settings(name, settings_of(base)) if "(" in name else {}
+    try:
+        return _BUILDERS[base](**settings) if settings else REGISTRY[base]
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def settings_of(name: str) -> list[str]:
+    """Return the keys that a registered name takes in brackets."""
+    return list(inspect.signature(_BUILDERS[name]).parameters) if name in _BUILDERS else []
 
 
 def count_metric(name: str) -> CountMetric:
@@ -192,4 +212,4 @@ def count_metric(name: str) -> CountMetric:
 
 
 def needs_scores(name: str) -> bool:
-    return isinstance(lookup(name), RankMetric | LossMetric)
+    return isinstance(lookup(name), ScoreMetric)

@@ -47,7 +47,7 @@ def read_scored(
             )
         codes, names = positions(names, chosen).take(codes), chosen
     if scores.ndim == 1:
-        return Scored(codes == _positive_code(names, pos_label), scores, weights)
+        return Scored(codes == positive_code(names, pos_label), scores, weights)
     if scores.shape[1] != len(names):
         raise InputError(
             f"y_score has {scores.shape[1]} columns for {len(names)} classes ({listing(map(repr, names))}). "
@@ -60,7 +60,7 @@ def read_scored(
     return Scored(codes == names.index(pos_label), scores[:, names.index(pos_label)], weights)
 
 
-def _positive_code(names: list[Label], pos_label: Label | None) -> int:
+def positive_code(names: list[Label], pos_label: Label | None) -> int:
     if len(names) > 2:
         raise InputError(
             f"y_true has {len(names)} classes but y_score has one column. Pass one column a class, "
@@ -85,6 +85,26 @@ def _absent(pos_label: Label, names: list[Label]) -> InputError:
     )
 
 
+def check_probabilities(scores: Array, name: str) -> None:
+    wrong = (scores < 0) | (scores > 1)
+    if scores.ndim == 2:
+        # The slack lets probabilities through that were rounded to three places.
+        wrong = wrong.any(axis=1) | (np.abs(scores.sum(axis=1) - 1) > 1e-3 * scores.shape[1])
+    if wrong.any():
+        raise InputError(
+            f"Row {wrong.argmax()} of {name} (counting from 0) is not a probability, or its probabilities do "
+            "not add up to 1. If these are logits, apply a sigmoid or a softmax first."
+        )
+
+
+def sorted_sides(binary: Scored) -> tuple[Array, Array]:
+    """Return the scores of the positives and of the negatives, each ascending."""
+    positives, negatives = binary.scores.compress(binary.truth), binary.scores.compress(~binary.truth)
+    positives.sort()
+    negatives.sort()
+    return positives, negatives
+
+
 class Levels(NamedTuple):
     """Positive and negative rows, or their weights, at or above each distinct score, highest first."""
 
@@ -102,16 +122,16 @@ def levels(binary: Scored) -> Levels:
     truth, scores, weights = binary
     if weights is None:
         ranked = np.sort(scores)
-        starts = _run_starts(ranked)
+        starts = run_starts(ranked)
         thresholds, positives = ranked[starts], np.sort(scores[truth])
         tp = len(positives) - positives.searchsorted(thresholds).astype(np.float64)
         return Levels(thresholds[::-1], tp[::-1], (len(ranked) - starts - tp)[::-1])
     order = np.flatnonzero(weights)
     order = order[scores[order].argsort()[::-1]]
     ranked, truth, weights = scores[order], truth[order], weights[order]
-    ends = np.append(_run_starts(ranked)[1:], len(ranked)) - 1
+    ends = np.append(run_starts(ranked)[1:], len(ranked)) - 1
     return Levels(ranked[ends], (weights * truth).cumsum()[ends], (weights * ~truth).cumsum()[ends])
 
 
-def _run_starts(ranked: Array) -> Array:
+def run_starts(ranked: Array) -> Array:
     return np.concatenate(([True], ranked[1:] != ranked[:-1])).nonzero()[0]

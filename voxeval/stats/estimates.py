@@ -1,18 +1,28 @@
 """From rows to intervals and comparisons, for any registered metric."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from voxeval.errors import InputError
-from voxeval.metrics.inputs import Column
-from voxeval.metrics.labels import Label, compact, read_flat_labels, read_pair
-from voxeval.metrics.registry import CountMetric, LabelMetric, count_metric, lookup
+from voxeval.metrics.alarms import read_alarms
+from voxeval.metrics.inputs import Column, as_array
+from voxeval.metrics.labels import Label, compact, read_flat_labels
+from voxeval.metrics.registry import CountMetric, LabelMetric, RankMetric, RateMetric, ScoreMetric, lookup
 from voxeval.metrics.scores import read_scored
 from voxeval.stats.comparisons import Comparison, comparison_of
 from voxeval.stats.counted import GroupedCounts, count_by_group
+from voxeval.stats.functions import (
+    guessed_bounds,
+    holds_numbers,
+    jackknife_function,
+    jackknife_labels,
+    registered_name,
+)
 from voxeval.stats.intervals import Interval, interval_of
-from voxeval.stats.jackknife import Jackknife, read_groups, recomputed
+from voxeval.stats.jackknife import Jackknife, read_groups
+from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
 
 
@@ -20,12 +30,13 @@ def interval(
     y_true: Column,
     y_pred: Column,
     *,
-    metric: str = "accuracy",
+    metric: str | Callable[..., Any] = "accuracy",
     groups: Column | None = None,
     confidence: float = 0.95,
     pos_label: Label | None = None,
     labels: Column | None = None,
     folds: Column | None = None,
+    seconds: Column | None = None,
 ) -> Interval:
     """Return a score with its confidence interval over groups, such as speakers.
 
@@ -33,8 +44,8 @@ def interval(
     ----------
     y_true, y_pred : array-like
         The true labels, and the predicted ones or, for a metric of scores, the scores.
-    metric : str
-        A registered name.
+    metric : str or callable
+        A registered name, with any settings in brackets, or a function of the two columns.
     groups : array-like, optional
         Each row's speaker or recording. Without it, rows are taken to be independent.
     confidence : float
@@ -45,6 +56,8 @@ def interval(
         The class of each column of scores.
     folds : array-like, optional
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
+    seconds : array-like, optional
+        Each row's duration, for ``false_alarms_per_hour``.
 
     Returns
     -------
@@ -56,8 +69,8 @@ def interval(
     >>> print(interval([1] * 100, [1] * 50 + [0] * 50, groups=speakers))
     0.500 [0.000, 1.000]
     """
-    (only,) = _jackknives(y_true, [y_pred], metric, groups, pos_label, labels, folds)
-    return interval_of(only, lookup(metric).bounds, confidence)
+    (only,), bounds = _with_bounds(y_true, [y_pred], metric, groups, pos_label, labels, folds, seconds)
+    return interval_of(only, bounds, confidence)
 
 
 def compare(
@@ -65,12 +78,13 @@ def compare(
     y_pred_a: Column,
     y_pred_b: Column,
     *,
-    metric: str = "accuracy",
+    metric: str | Callable[..., Any] = "accuracy",
     groups: Column | None = None,
     confidence: float = 0.95,
     pos_label: Label | None = None,
     labels: Column | None = None,
     folds: Column | None = None,
+    seconds: Column | None = None,
 ) -> Comparison:
     """Compare two models on the same rows, group by group.
 
@@ -78,8 +92,8 @@ def compare(
     ----------
     y_true, y_pred_a, y_pred_b : array-like
         The true labels, and each model's predicted ones or, for a metric of scores, its scores.
-    metric : str
-        A registered name.
+    metric : str or callable
+        A registered name, with any settings in brackets, or a function of the two columns.
     groups : array-like, optional
         Each row's speaker or recording. Without it, rows are taken to be independent.
     confidence : float
@@ -90,6 +104,8 @@ def compare(
         The class of each column of scores.
     folds : array-like, optional
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
+    seconds : array-like, optional
+        Each row's duration, for ``false_alarms_per_hour``.
 
     Returns
     -------
@@ -102,27 +118,31 @@ def compare(
     >>> result.difference, result.p_value < 0.05
     (0.25, True)
     """
-    a, b = _jackknives(y_true, [y_pred_a, y_pred_b], metric, groups, pos_label, labels, folds)
-    return comparison_of(a, b, lookup(metric).bounds, confidence)
+    (a, b), bounds = _with_bounds(
+        y_true, [y_pred_a, y_pred_b], metric, groups, pos_label, labels, folds, seconds
+    )
+    return comparison_of(a, b, bounds, confidence)
 
 
 def compare_to_null(
     y_true: Column,
     y_pred: Column,
     *,
-    metric: str = "accuracy",
+    metric: str | Callable[..., Any] = "accuracy",
     groups: Column | None = None,
     confidence: float = 0.95,
     pos_label: Label | None = None,
 ) -> Comparison:
     """Compare a model (``a``) with always predicting the most frequent class (``b``).
 
+    For a metric of scores, ``b`` gives every row the classes' shares as probabilities, or else a score of 0.
+
     Parameters
     ----------
     y_true, y_pred : array-like
-        The true and the predicted labels.
-    metric : str
-        A registered name.
+        The true labels, and the predicted ones or, for a metric of scores, the scores.
+    metric : str or callable
+        A registered name, with any settings in brackets, or a function of the two columns.
     groups : array-like, optional
         Each row's speaker or recording. Without it, rows are taken to be independent.
     confidence : float
@@ -139,12 +159,26 @@ def compare_to_null(
     >>> compare_to_null([0, 0, 0, 1] * 10, [0] * 40).p_value
     1.0
     """
-    if isinstance(lookup(metric), LabelMetric):
+    metric = metric if isinstance(metric, str) else registered_name(metric) or metric
+    entry = lookup(metric) if isinstance(metric, str) else None
+    if isinstance(entry, CountMetric):
+        (counts,) = count_by_group(y_true, [y_pred], groups)
+        return versus_null(counts, entry, confidence, pos_label)
+    if isinstance(entry, RateMetric):
+        raise InputError(
+            f"A model that never fires has the best {metric}. Compare a metric that counts misses."
+        )
+    if isinstance(entry, ScoreMetric) or (entry is None and holds_numbers(y_pred, "y_pred")):
+        truth, scores, _ = read_scored(y_true, y_pred, pos_label)
+        shares = truth.mean() if scores.ndim == 1 else np.bincount(truth) / len(truth)
+        null = np.full(np.shape(as_array(y_pred, "y_pred")), 0.0 if isinstance(entry, RankMetric) else shares)
+    else:
         codes, names = compact(read_flat_labels(y_true, "y_true"))
-        null = [names[np.bincount(codes).argmax()]] * len(codes)
-        return compare(y_true, y_pred, null, metric=metric, groups=groups, confidence=confidence)
-    (counts,) = count_by_group(y_true, [y_pred], groups)
-    return versus_null(counts, count_metric(metric), confidence, pos_label)
+        null = np.array([names[np.bincount(codes).argmax()]] * len(codes), object)
+        pos_label = pos_label if entry is None else None
+    return compare(
+        y_true, y_pred, null, metric=metric, groups=groups, confidence=confidence, pos_label=pos_label
+    )
 
 
 def versus_null(
@@ -159,6 +193,36 @@ def versus_null(
     )
 
 
+def _with_bounds(
+    y_true: Column,
+    outputs: Sequence[Column],
+    metric: str | Callable[..., Any],
+    groups: Column | None,
+    pos_label: Label | None,
+    labels: Column | None,
+    folds: Column | None,
+    seconds: Column | None,
+) -> tuple[list[Jackknife], tuple[float, float]]:
+    if not (isinstance(metric, str) or callable(metric)):
+        raise InputError(f"metric is {metric!r}. Pass a registered name or a function.")
+    metric = metric if isinstance(metric, str) else registered_name(metric) or metric
+    is_rate = isinstance(metric, str) and isinstance(lookup(metric), RateMetric)
+    if is_rate != (seconds is not None):
+        raise InputError(
+            "false_alarms_per_hour needs seconds=, and no other metric takes it. Pass both or neither."
+        )
+    if isinstance(metric, str):
+        jackknives = _jackknives(y_true, outputs, metric, groups, pos_label, labels, folds, seconds)
+        return jackknives, lookup(metric).bounds
+    if pos_label is not None or labels is not None or folds is not None:
+        raise InputError(
+            "A function gets the two columns alone. Bind pos_label or labels to it with functools.partial, "
+            "or register it with scores=True, which also allows folds."
+        )
+    jackknives = [jackknife_function(metric, y_true, y_pred, groups) for y_pred in outputs]
+    return jackknives, guessed_bounds(jackknives, y_true, outputs)
+
+
 def _jackknives(
     y_true: Column,
     outputs: Sequence[Column],
@@ -167,6 +231,7 @@ def _jackknives(
     pos_label: Label | None,
     labels: Column | None,
     folds: Column | None,
+    seconds: Column | None = None,
 ) -> list[Jackknife]:
     metric = lookup(name)
     if isinstance(metric, CountMetric):
@@ -179,16 +244,11 @@ def _jackknives(
     if isinstance(metric, LabelMetric):
         if labels is not None or pos_label is not None:
             raise InputError(f"{name} takes the two columns of labels alone. Leave labels and pos_label out.")
-        return [_of_labels(metric, y_true, y_pred, groups) for y_pred in outputs]
+        return [jackknife_labels(metric.function, y_true, y_pred, groups) for y_pred in outputs]
+    if isinstance(metric, RateMetric):
+        alarms = [read_alarms(y_true, y_pred, seconds, pos_label) for y_pred in outputs]
+        return [jackknife_rate(*each, read_groups(groups, y_true)) for each in alarms]
     scored = [read_scored(y_true, y_score, pos_label, labels) for y_score in outputs]
     units = read_groups(groups, y_true)
     fold_codes = None if folds is None else read_groups(folds, y_true, "folds")
     return [jackknife_scores(metric, each, units, fold_codes) for each in scored]
-
-
-def _of_labels(metric: LabelMetric, y_true: Column, y_pred: Column, groups: Column | None) -> Jackknife:
-    true, predicted = (
-        column.values if column.names is None else np.array(column.names)[column.values]
-        for column in read_pair(y_true, y_pred)
-    )
-    return recomputed(lambda rows: metric.function(true[rows], predicted[rows]), read_groups(groups, y_true))

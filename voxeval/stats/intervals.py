@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.special import expit, logit, ndtri, stdtrit
+from scipy.special import expit, gammaincinv, logit, ndtri, stdtrit
 
 from voxeval.stats.jackknife import Jackknife, check_confidence
 
@@ -58,6 +58,8 @@ def interval_of(
         low = high = math.nan
     elif math.isnan(variance):
         low, high = bounds
+    elif bounds == (0, math.inf) and math.isfinite(jackknife.allowance.rows):
+        low, high = _event_limits(jackknife, variance, confidence)
     elif bounds == (0, math.inf):
         low, high = _loss_limits(jackknife, variance, confidence)
     elif math.isinf(most - least):
@@ -150,6 +152,25 @@ def _pull(share: float, groups: float) -> float:
 def _pulled(share: float, limits: tuple[float, float], pull: float) -> tuple[float, float]:
     low, high = limits
     return share - math.hypot(share - low, max(pull, 0)), share + math.hypot(high - share, min(pull, 0))
+
+
+def _event_limits(jackknife: Jackknife, variance: float, confidence: float) -> tuple[float, float]:
+    """Gamma limits for a sum of rare costs (Fay and Feuer): the upper one reckons with one more of them.
+
+    For independent events of equal cost, these are the exact limits of a Poisson count.
+    """
+    value, tail = jackknife.value, (1 - confidence) / 2
+    degrees = min(jackknife.effective_units - 1, jackknife.allowance.degrees)
+    variance *= (t_quantile(degrees, confidence) / float(ndtri(1 - tail))) ** 2
+    variance = max(variance, value / jackknife.n_rows)  # never surer than independent events would be
+    step = max(1 / jackknife.allowance.rows, variance / value if value else 0)  # events may come in bursts
+    low = _gamma_quantile(value, variance, tail) if value else 0.0
+    return low, _gamma_quantile(value + step, variance + step**2, 1 - tail)
+
+
+def _gamma_quantile(mean: float, variance: float, share: float) -> float:
+    scale = variance / mean
+    return scale * float(gammaincinv(mean / scale, share))
 
 
 def _loss_limits(jackknife: Jackknife, variance: float, confidence: float) -> tuple[float, float]:

@@ -30,7 +30,14 @@ def allowance_of_ranking(
         scarce = _effective_size(binary, groups, positives, negatives)
         # Average precision varies like a share of the positives (Boyd, Eng and Page). The others
         # vary less (Hanley and McNeil): twice as many rows leaves headroom for skewed scores.
-        rows.append(scarce * (1 if metric.area is areas.average_precision else 2) * (1 + scarce / _PLENTY))
+        if metric.leverage is None:
+            rows.append(
+                scarce * (1 if metric.area is areas.average_precision else 2) * (1 + scarce / _PLENTY)
+            )
+        else:
+            steps = 1 / np.array([positives.sum(), negatives.sum()])
+            scarce *= float(steps.sum() / (steps @ metric.leverage))
+            rows.append(scarce * (1 + scarce / _PLENTY))
         weights.append(float(positives.sum()) if metric.average == "weighted" else 1.0)
         holders += [np.count_nonzero(positives), np.count_nonzero(negatives)]
     if not rows:
@@ -38,7 +45,9 @@ def allowance_of_ranking(
     shares = np.array(weights) / sum(weights)
     least_rows = 1 / float(shares**2 @ np.reciprocal(rows))
     if metric.area is not areas.average_precision:
-        return Allowance(rows=least_rows, degrees=degrees_of(np.array(holders)))
+        # A minimum is too low, having been fitted to these very rows.
+        above = max(-_SLOW_BIAS * _quenouille_bias(values[0], values[1:]), 0) if metric.is_minimum else 0.0
+        return Allowance(above=above, rows=least_rows, degrees=degrees_of(np.array(holders)))
     # Average precision is too high on few positives, in every class alike. It keeps its degrees of
     # freedom: losing a positive group also moves the prevalence, so its jackknife is wide already.
     return Allowance(below=max(_SLOW_BIAS * _quenouille_bias(values[0], values[1:]), 0), rows=least_rows)

@@ -4,28 +4,40 @@ from collections.abc import Callable
 
 import numpy as np
 
+from voxeval.errors import InputError
 from voxeval.metrics import areas, formulas
+from voxeval.metrics.costs import OfCosts
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.registry import LossMetric, RankMetric
+from voxeval.metrics.registry import CalibrationMetric, LossMetric, RankMetric, RateMetric, ScoreMetric
 from voxeval.metrics.scores import Scored
+from voxeval.metrics.tradeoffs import OfCurve
+from voxeval.stats import blocks
 from voxeval.stats.allowances import Allowance
+from voxeval.stats.calibrated import jackknife_calibration
 from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
 from voxeval.stats.ranked import allowance_of_ranking
 
 
 def jackknife_scores(
-    metric: RankMetric | LossMetric, scored: Scored, groups: Array, folds: Array | None = None
+    metric: ScoreMetric | RateMetric, scored: Scored, groups: Array, folds: Array | None = None
 ) -> Jackknife:
-    """``groups`` and ``folds`` are numbered from 0. Scores are ranked within each fold, never across."""
-    has_shortcut = isinstance(metric, LossMetric) or metric.area is areas.roc_auc
+    """``groups`` and ``folds`` are numbered from 0. Scores are ranked within each fold, never across.
+
+    Metrics that take scores at face value, as probabilities or likelihood ratios, pool the folds.
+    """
+    if isinstance(metric, RateMetric):
+        raise InputError("A rate an hour is of decisions and durations, not of scores. Give it those.")
+    if isinstance(metric, CalibrationMetric):
+        return jackknife_calibration(scored, metric.bins, groups)
+    is_pooled = isinstance(metric, LossMetric) or isinstance(metric.area, OfCosts)
+    has_shortcut = is_pooled or (isinstance(metric, RankMetric) and metric.area is areas.roc_auc)
     units = groups if has_shortcut else in_blocks(groups, MAX_RECOMPUTED)
     sizes = np.bincount(units)
     if isinstance(metric, LossMetric):
-        losses = np.bincount(units, metric.losses(scored))
-        values = formulas.divide(_whole_then_without(losses), _whole_then_without(sizes), np.nan)
-        allowance = Allowance()
+        values = _means(metric.losses(scored), units, len(sizes))
+        allowance = Allowance() if metric.blunder is None else Allowance(rows=len(units) / metric.blunder)
     else:
-        problems = scored.one_versus_rest()
+        problems, folds = scored.one_versus_rest(), None if is_pooled else folds
         by_class = np.stack(
             [_mean_over_folds(metric.area, each, units, len(sizes), folds) for each in problems], 1
         )
@@ -41,6 +53,11 @@ def jackknife_scores(
 def _whole_then_without(by_unit: Array) -> Floats:
     rest: Floats = by_unit.sum() - np.append(0.0, by_unit)
     return rest
+
+
+def _means(losses: Floats, units: Array, n_units: int) -> Array:
+    sums, sizes = np.bincount(units, losses, n_units), np.bincount(units, minlength=n_units)
+    return formulas.divide(_whole_then_without(sums), _whole_then_without(sizes), np.nan)
 
 
 def _mean_over_folds(
@@ -62,6 +79,16 @@ def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_unit
     """Return the area of all rows, and then without each unit."""
     if area is areas.roc_auc:
         return _roc_aucs(binary, units, n_units)
+    if area is areas.average_precision:
+        return blocks.average_precisions(binary, units, n_units)
+    if isinstance(area, OfCurve):
+        return blocks.of_curves(area, binary, units, n_units)
+    if isinstance(area, OfCosts):
+        positives, negatives = (
+            _means(cost(binary.scores.compress(side)), units.compress(side), n_units)
+            for side, cost in ((binary.truth, area.of_positives), (~binary.truth, area.of_negatives))
+        )
+        return np.asarray(positives + negatives)
     values = np.full(1 + n_units, area(binary))
     for unit in np.unique(units):
         rest = units != unit

@@ -1,0 +1,54 @@
+"""Metrics that read scores as natural log-likelihood ratios, and charge each row by itself."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.scores import Scored
+
+
+@dataclass(frozen=True)
+class OfCosts:
+    """The mean cost of the positives plus that of the negatives, as a function of rows."""
+
+    of_positives: Callable[[Array], Floats]
+    of_negatives: Callable[[Array], Floats]
+
+    def __call__(self, binary: Scored) -> float:
+        truth, scores, weights = binary
+        total = 0.0
+        for side, cost in ((truth, self.of_positives), (~truth, self.of_negatives)):
+            shares = None if weights is None else weights.compress(side)
+            if not (side if shares is None else shares).any():
+                return np.nan
+            total += float(np.average(cost(scores.compress(side)), weights=shares))
+        return total
+
+
+def error_weights(p_target: float, c_miss: float, c_fa: float) -> tuple[float, float]:
+    """Weigh the miss and the false alarm rate so that the better constant decision costs 1."""
+    miss, false_alarm = p_target * c_miss, (1 - p_target) * c_fa
+    return miss / min(miss, false_alarm), false_alarm / min(miss, false_alarm)
+
+
+def act_dcf(miss_weight: float, false_alarm_weight: float) -> OfCosts:
+    threshold = np.float64(math.log(false_alarm_weight / miss_weight))  # a bare float would round to float32
+    return OfCosts(
+        lambda scores: np.where(scores < threshold, miss_weight, 0.0),
+        lambda scores: np.where(scores >= threshold, false_alarm_weight, 0.0),
+    )
+
+
+def _half_bits(against: Floats) -> Floats:
+    """Return log2(1 + exp(x)) / 2 without overflow. This is several times quicker than ``logaddexp``."""
+    bits: Floats = (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))) / math.log(4)
+    return bits
+
+
+cllr = OfCosts(
+    lambda scores: _half_bits(-scores.astype(np.float64, copy=False)),
+    lambda scores: _half_bits(scores.astype(np.float64, copy=False)),
+)
