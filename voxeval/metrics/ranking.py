@@ -4,6 +4,9 @@ One score a row is for ``pos_label``. That defaults to the greater of two numeri
 and the labels 1 and 2, need it named. Scores with a column a class follow ``labels`` (by default, the
 sorted classes of ``y_true``), and each class is scored against the rest. An undefined value, as with
 only one class, is NaN and comes with a warning.
+
+``roc_auc`` and ``average_precision`` also take multi-hot rows, with a column a tag. There, a tag whose
+value is undefined is left out of the average.
 """
 
 import warnings
@@ -13,11 +16,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from voxeval.errors import InputError, UndefinedMetricWarning
-from voxeval.metrics import areas
-from voxeval.metrics.inputs import Column
+from voxeval.metrics import areas, steps, tagwise
+from voxeval.metrics.inputs import Column, read_weights
 from voxeval.metrics.labels import Label
+from voxeval.metrics.multihot import is_wide, read_tagged
 from voxeval.metrics.ratios import Score
 from voxeval.metrics.scores import Scored, read_scored
+from voxeval.metrics.tags import warned
 
 Average: TypeAlias = Literal["macro", "weighted", "micro"] | None
 
@@ -37,7 +42,7 @@ def roc_auc(
     Parameters
     ----------
     y_true : array-like
-        True labels, one a row.
+        True labels, one a row, or multi-hot rows with a column a tag.
     y_score : array-like
         One score a row, higher for the positive class, or one column a class.
     pos_label : label, optional
@@ -68,6 +73,9 @@ def roc_auc(
         raise InputError(
             f"multi_class is {multi_class!r}, but only one against the rest is offered. Use 'ovr'."
         )
+    if is_wide(y_true) and is_wide(y_score):
+        _refuse_classes(pos_label, labels)
+        return _of_tags(areas.roc_auc, y_true, y_score, average, sample_weight)
     return _averaged(areas.roc_auc, read_scored(y_true, y_score, pos_label, labels, sample_weight), average)
 
 
@@ -85,7 +93,7 @@ def average_precision(
     Parameters
     ----------
     y_true : array-like
-        True labels, one a row.
+        True labels, one a row, or multi-hot rows with a column a tag.
     y_score : array-like
         One score a row, higher for the positive class, or one column a class.
     pos_label : label, optional
@@ -107,7 +115,12 @@ def average_precision(
     --------
     >>> average_precision([1, 0, 0, 1], [0.9, 0.8, 0.7, 0.1])
     0.75
+    >>> average_precision([[1, 0, 0], [0, 1, 0]], [[0.9, 0.8, 0.1], [0.2, 0.7, 0.3]])  # the third tag is left out
+    0.75
     """
+    if is_wide(y_true) and is_wide(y_score):
+        _refuse_classes(pos_label, labels)
+        return _of_tags(areas.average_precision, y_true, y_score, average, sample_weight)
     scored = read_scored(y_true, y_score, pos_label, labels, sample_weight)
     return _averaged(areas.average_precision, scored, average)
 
@@ -238,3 +251,35 @@ def _averaged(area: Callable[[Scored], float], scored: Scored, average: Average)
         message = "A class has no positive or no negative rows, so the result is undefined (NaN)."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
     return value if value.ndim else float(value)
+
+
+def _refuse_classes(pos_label: Label | None, labels: Column | None) -> None:
+    if pos_label is not None or labels is not None:
+        raise InputError(
+            "y_true has a column a tag, so pos_label and labels do not apply. Pass only the columns to score."
+        )
+
+
+def _of_tags(
+    area: Callable[[Scored], float],
+    y_true: Column,
+    y_score: Column,
+    average: Average,
+    sample_weight: Column | None,
+) -> Score:
+    truth, scores = read_tagged(y_true, y_score)
+    weights = read_weights(sample_weight, y_true)
+    if average == "micro":
+        repeated = None if weights is None else weights.repeat(truth.shape[1])
+        return warned(np.array(area(Scored(truth.ravel(), scores.ravel(), repeated))), stacklevel=4)
+    if weights is None:
+        by_steps = steps.roc_auc if area is areas.roc_auc else steps.average_precision
+        values = steps.of_each_tag(by_steps, truth, scores)
+    else:
+        values = np.array(
+            [area(Scored(truth[:, tag], column, weights)) for tag, column in enumerate(scores.T)]
+        )
+    value = tagwise.averaged(
+        values, lambda: truth.sum(axis=0) if weights is None else weights @ truth, average
+    )
+    return warned(value, stacklevel=4)

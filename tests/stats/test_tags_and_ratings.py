@@ -1,0 +1,77 @@
+"""The shortcuts of the jackknives give what scoring anew would, and the null test tells skill from luck."""
+
+import math
+
+import numpy as np
+import pytest
+
+from voxeval.metrics.ratings import RATING_METRICS
+from voxeval.metrics.tags import TAG_METRICS
+from voxeval.stats import shuffled
+from voxeval.stats.intervals import interval_of
+from voxeval.stats.jackknife import recomputed
+from voxeval.stats.rated import jackknife_ratings
+from voxeval.stats.tagged import jackknife_tags, versus_chance
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def table(seed, n_tags, n_groups, skill=1.0, n_rows=150):
+    random = np.random.default_rng(seed)
+    truth = random.random((n_rows, n_tags)) < np.geomspace(0.3, 0.003, n_tags)
+    groups = random.permutation(
+        np.append(np.arange(n_groups), random.integers(n_groups, size=n_rows))[:n_rows]
+    )
+    return truth, (skill * truth + random.normal(size=truth.shape)).round(1), groups
+
+
+def assert_same(jackknife, expected):
+    assert jackknife.value == pytest.approx(expected.value, abs=1e-12)
+    assert jackknife.left_out == pytest.approx(expected.left_out, abs=1e-12, nan_ok=True)
+    assert (jackknife.sizes.tolist(), jackknife.n_groups) == (expected.sizes.tolist(), expected.n_groups)
+
+
+@pytest.mark.parametrize("name", TAG_METRICS)
+@pytest.mark.parametrize(("n_tags", "n_groups"), [(1, 5), (20, 7), (3, 150), (3, 1)])
+def test_a_jackknife_of_tags_is_that_of_scoring_anew(name, n_tags, n_groups):
+    metric, (truth, scores, groups) = TAG_METRICS[name], table(0, n_tags, n_groups)
+    outputs = scores if metric.needs_scores else scores > 1
+    jackknife = jackknife_tags(metric, truth, outputs, groups)
+    assert_same(jackknife, recomputed(lambda rows: metric.formula(truth[rows], outputs[rows]), groups))
+    interval = interval_of(jackknife, metric.bounds)
+    assert metric.bounds[0] <= interval.low <= interval.value <= interval.high <= metric.bounds[1]
+
+
+@pytest.mark.parametrize("name", TAG_METRICS)
+def test_tags_without_positives_are_undefined_and_perfect_ones_uncertain(name):
+    metric, (truth, _, groups) = TAG_METRICS[name], table(0, 3, 8)
+    assert math.isnan(interval_of(jackknife_tags(metric, truth & False, truth, groups), metric.bounds).low)
+    perfect = interval_of(jackknife_tags(metric, truth, truth, groups), metric.bounds)
+    assert perfect.low < perfect.value == metric.bounds[1]
+
+
+@pytest.mark.parametrize("name", RATING_METRICS)
+def test_a_jackknife_of_ratings_is_that_of_scoring_anew(name):
+    metric, (_, scores, groups) = RATING_METRICS[name], table(0, 2, 9)
+    true, predicted = scores[:, 0], scores.sum(axis=1)
+    expected = recomputed(lambda rows: metric.formula(true[rows], predicted[rows]), groups)
+    assert_same(jackknife_ratings(metric, true, predicted, groups), expected)
+
+
+@pytest.mark.parametrize("n_groups", [3, 8, 150])
+def test_luck_is_the_mean_average_precision_of_other_clips_tags(n_groups):
+    truth, scores, groups = table(1, 6, n_groups)
+    formula = TAG_METRICS["mean_average_precision"].formula
+    expected = [formula(truth[donors], scores) for donors in shuffled._donors(groups)]
+    assert shuffled.lucky_precisions(truth, scores, groups) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("n_groups", [1, 3, 12, 150])
+def test_skill_beats_chance_and_noise_does_not(n_groups):
+    assert versus_chance(*table(2, 4, n_groups, skill=3)).low > 0
+    truth, scores, groups = table(2, 4, n_groups, skill=0)
+    for useless in (scores, np.zeros_like(scores)):
+        test = versus_chance(truth, useless, groups)
+        assert test.low < 0 < test.high
+        assert test.p_value > 0.05
+    assert math.isnan(versus_chance(truth & False, scores, groups).low)

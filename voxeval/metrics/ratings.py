@@ -1,0 +1,194 @@
+"""Metrics of ratings, such as arousal or speech quality: one number a row.
+
+Variances divide by the number of rows. An undefined value is NaN and comes with a warning.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from voxeval.errors import InputError, UndefinedMetricWarning
+from voxeval.metrics import moments
+from voxeval.metrics.inputs import Array, Column, check_rows, read_numbers
+
+
+class RatingMetric(NamedTuple):
+    """A metric of ratings. ``of_prepared`` takes any rows of two columns that went through ``prepare``."""
+
+    of_prepared: Callable[[Array, Array], float]
+    prepare: Callable[[Array], Array] = moments.as_floats
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (-1.0, 1.0)
+
+    def formula(self, true: Array, predicted: Array) -> float:
+        """Score validated columns. An undefined value is NaN."""
+        return self.of_prepared(self.prepare(true), self.prepare(predicted))
+
+
+RATING_METRICS: Mapping[str, RatingMetric] = MappingProxyType(
+    {
+        "concordance": RatingMetric(moments.concordance),
+        "pearson": RatingMetric(moments.pearson),
+        "spearman": RatingMetric(moments.spearman, moments.as_levels),
+        "mean_absolute_error": RatingMetric(
+            moments.mean_absolute_error, higher_is_better=False, bounds=(0.0, math.inf)
+        ),
+        "root_mean_squared_error": RatingMetric(
+            moments.root_mean_squared_error, higher_is_better=False, bounds=(0.0, math.inf)
+        ),
+        # Kappa with squared distances for weights is the concordance of the same whole numbers.
+        "quadratic_kappa": RatingMetric(moments.concordance, moments.as_whole_numbers),
+    }
+)
+
+
+def concordance(y_true: Column, y_pred: Column) -> float:
+    """Lin's concordance correlation: 2 cov / (var(true) + var(predicted) + (difference of means)²).
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        From -1 to 1, and 0 for a constant prediction. NaN, with a warning, if all ratings are one number.
+
+    Examples
+    --------
+    >>> concordance([1, 3], [3, 5])
+    0.333...
+    """
+    return _scored("concordance", y_true, y_pred)
+
+
+def pearson(y_true: Column, y_pred: Column) -> float:
+    """The linear correlation: cov / (sd(true) * sd(predicted)). It is blind to offset and scale.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        From -1 to 1. NaN, with a warning, if either column is constant.
+
+    Examples
+    --------
+    >>> pearson([1, 3], [3, 5])
+    1.0
+    """
+    return _scored("pearson", y_true, y_pred)
+
+
+def spearman(y_true: Column, y_pred: Column) -> float:
+    """Pearson's correlation of the ranks. Tied ratings share the mean of their ranks.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        From -1 to 1. NaN, with a warning, if either column is constant.
+
+    Examples
+    --------
+    >>> spearman([1, 2, 3], [0.1, 9.0, 0.2])
+    0.5
+    """
+    return _scored("spearman", y_true, y_pred)
+
+
+def mean_absolute_error(y_true: Column, y_pred: Column) -> float:
+    """The mean of |true - predicted|.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        0 or more, in the ratings' units; lower is better.
+
+    Examples
+    --------
+    >>> mean_absolute_error([1, 3], [2, 1])
+    1.5
+    """
+    return _scored("mean_absolute_error", y_true, y_pred)
+
+
+def root_mean_squared_error(y_true: Column, y_pred: Column) -> float:
+    """The root of the mean of (true - predicted)².
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        0 or more, in the ratings' units; lower is better.
+
+    Examples
+    --------
+    >>> root_mean_squared_error([0, 0], [1, 7])
+    5.0
+    """
+    return _scored("root_mean_squared_error", y_true, y_pred)
+
+
+def quadratic_kappa(y_true: Column, y_pred: Column) -> float:
+    """Cohen's kappa of ratings rounded to whole numbers, where a disagreement costs its distance squared.
+
+    Halves round to the even number. Distances are on the scale, whether or not every grade occurs.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        From -1 to 1. NaN, with a warning, if all ratings round to one number.
+
+    Examples
+    --------
+    >>> quadratic_kappa([1, 2, 3], [1.2, 2.9, 2.1])
+    0.5
+    """
+    return _scored("quadratic_kappa", y_true, y_pred)
+
+
+def read_ratings(y_true: Column, y_pred: Column) -> tuple[Array, Array]:
+    """Return two flat columns of finite numbers."""
+    true, predicted = _read_column(y_true, "y_true"), _read_column(y_pred, "y_pred")
+    check_rows(y_true, y_pred, "y_pred")
+    return true, predicted
+
+
+def _read_column(values: Column, name: str) -> Array:
+    column = read_numbers(values, name)
+    if column.ndim != 1:
+        raise InputError(f"{name} has {column.shape[1]} columns. Score one scale at a time.")
+    return column
+
+
+def _scored(name: str, y_true: Column, y_pred: Column) -> float:
+    value = RATING_METRICS[name].formula(*read_ratings(y_true, y_pred))
+    if math.isnan(value):
+        message = f"The ratings do not vary, so {name} is undefined (NaN)."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
+    return value

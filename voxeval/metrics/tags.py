@@ -1,0 +1,205 @@
+"""Metrics of tags, where a clip may have any number of them.
+
+Truth and outputs have a row a clip and a column a tag. A tag without positives has no value: it is left
+out of averages, never scored 0. A result that no tag supports is NaN and comes with a warning.
+``average_precision`` and ``roc_auc`` take the same rows.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Mapping
+from numbers import Real
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from voxeval.errors import InputError, UndefinedMetricWarning
+from voxeval.metrics import steps, tagwise
+from voxeval.metrics.formulas import divide
+from voxeval.metrics.inputs import Array, Column, Floats
+from voxeval.metrics.multihot import read_tagged
+
+
+class TagMetric(NamedTuple):
+    """A metric of tags. ``formula`` takes validated truth and outputs, and gives NaN where undefined.
+
+    ``area`` is set if it ranks the clips for each tag, and ``ratio`` if it counts decisions, which
+    ``is_pooled`` adds up over the tags.
+    """
+
+    formula: Callable[[Array, Array], float]
+    needs_scores: bool = True
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+    area: Callable[[steps.Steps], Floats] | None = None
+    ratio: Callable[[tagwise.Tallies], Floats] | None = None
+    is_pooled: bool = False
+
+
+def average_precisions(y_true: Column, y_score: Column) -> Floats:
+    """The average precision of each tag.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (clips, tags)
+        1 where a clip has a tag, and 0 elsewhere.
+    y_score : array-like of shape (clips, tags)
+        Higher where a tag is more likely.
+
+    Returns
+    -------
+    ndarray
+        One value a tag; NaN, without a warning, for a tag without positives.
+
+    Examples
+    --------
+    >>> average_precisions([[1, 0, 0], [0, 1, 0]], [[0.9, 0.8, 0.1], [0.2, 0.7, 0.3]]).tolist()
+    [1.0, 0.5, nan]
+    """
+    return steps.of_each_tag(steps.average_precision, *read_tagged(y_true, y_score))
+
+
+def lwlrap(y_true: Column, y_score: Column) -> float:
+    """Label-weighted label-ranking average precision, which ranks the tags within each clip.
+
+    It is the mean, over every true tag of every clip, of the share of true tags among those that score at
+    least as high in that clip.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (clips, tags)
+        1 where a clip has a tag, and 0 elsewhere.
+    y_score : array-like of shape (clips, tags)
+        Higher where a tag is more likely.
+
+    Returns
+    -------
+    float
+        Above 0 and at most 1. NaN, with a warning, if no clip has a tag.
+
+    Examples
+    --------
+    >>> lwlrap([[1, 0, 0], [0, 1, 0]], [[0.9, 0.8, 0.1], [0.2, 0.3, 0.7]])
+    0.75
+    """
+    return float(warned(np.array(_lwlrap(*read_tagged(y_true, y_score)))))
+
+
+def d_prime(y_true: Column, y_score: Column) -> float:
+    """The macro ROC AUC as a distance between two unit normal distributions: √2 * Φ⁻¹(AUC).
+
+    Parameters
+    ----------
+    y_true : array-like of shape (clips, tags)
+        1 where a clip has a tag, and 0 elsewhere.
+    y_score : array-like of shape (clips, tags)
+        Higher where a tag is more likely.
+
+    Returns
+    -------
+    float
+        0 at chance, and infinite for a perfect ranking. NaN, with a warning, if no tag has both
+        positives and negatives.
+
+    Examples
+    --------
+    >>> round(d_prime([[1, 0], [0, 1]], [[0.9, 0.5], [0.2, 0.5]]), 3)
+    0.954
+    """
+    return float(warned(np.array(_d_prime(*read_tagged(y_true, y_score)))))
+
+
+def tag_f1(
+    y_true: Column,
+    y_pred: Column,
+    *,
+    threshold: float = 0.5,
+    average: Literal["macro", "weighted", "micro"] | None = "macro",
+) -> float | Floats:
+    """2 TP / (2 TP + FP + FN) of the tags whose output reaches a threshold.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (clips, tags)
+        1 where a clip has a tag, and 0 elsewhere.
+    y_pred : array-like of shape (clips, tags)
+        Scores, or decisions as booleans or as 0 and 1.
+    threshold : float, default=0.5
+        A score at or above it predicts the tag. Booleans are taken as they are.
+    average : {"macro", "weighted", "micro"} or None, default="macro"
+        How to combine the tags. "micro" adds up the counts of all, so a false alarm on a tag without
+        positives counts there. None scores each tag.
+
+    Returns
+    -------
+    float or ndarray
+        With ``average=None``, one value for each tag. NaN, with a warning, without positives.
+
+    Examples
+    --------
+    >>> tag_f1([[1, 0, 0], [0, 1, 0]], [[0.9, 0.1, 0.6], [0.2, 0.4, 0.1]])
+    0.5
+    >>> tag_f1([[1, 0, 0], [0, 1, 0]], [[0.9, 0.1, 0.6], [0.2, 0.4, 0.1]], threshold=0.4, average="micro")
+    0.8
+    """
+    if not isinstance(threshold, Real) or math.isnan(threshold):
+        raise InputError(f"threshold is {threshold!r}. Pass one number, such as 0.5.")
+    truth, outputs = read_tagged(y_true, y_pred, "y_pred")
+    decisions = outputs if outputs.dtype.kind == "b" else outputs >= threshold
+    return warned(_counted(tagwise.f1, tagwise.tallies(truth, decisions), average))
+
+
+def warned(value: Floats, stacklevel: int = 3) -> float | Floats:
+    """Return a result as users get it, with a warning at their line if any of it is undefined."""
+    if np.isnan(value).any():
+        message = "A tag has no positive or no negative rows, so the result is undefined (NaN)."
+        warnings.warn(message, UndefinedMetricWarning, stacklevel=stacklevel)
+    return value if value.ndim else float(value)
+
+
+def _lwlrap(truth: Array, scores: Array) -> float:
+    _, precisions = tagwise.label_precisions(truth, scores)
+    return float(divide(np.array(precisions.sum()), np.array(len(precisions)), np.nan))
+
+
+def _d_prime(truth: Array, scores: Array) -> float:
+    return tagwise.d_prime(TAG_METRICS["roc_auc"].formula(truth, scores))
+
+
+def _counted(
+    ratio: Callable[[tagwise.Tallies], Floats], counts: tagwise.Tallies, average: str | None
+) -> Floats:
+    if average == "micro":
+        return tagwise.pooled(ratio, counts)
+    return tagwise.averaged(tagwise.ratios(ratio, counts), lambda: counts.true, average)
+
+
+def _of_ranks(area: Callable[[steps.Steps], Floats]) -> TagMetric:
+    def formula(truth: Array, scores: Array) -> float:
+        return float(tagwise.mean_of_defined(steps.of_each_tag(area, truth, scores)))
+
+    return TagMetric(formula, area=area)
+
+
+def _of_decisions(ratio: Callable[[tagwise.Tallies], Floats], average: str) -> TagMetric:
+    def formula(truth: Array, decisions: Array) -> float:
+        return float(_counted(ratio, tagwise.tallies(truth, decisions), average))
+
+    return TagMetric(formula, needs_scores=False, ratio=ratio, is_pooled=average == "micro")
+
+
+TAG_METRICS: Mapping[str, TagMetric] = MappingProxyType(
+    {
+        "mean_average_precision": _of_ranks(steps.average_precision),
+        "roc_auc": _of_ranks(steps.roc_auc),
+        "d_prime": TagMetric(_d_prime, bounds=(-math.inf, math.inf), area=steps.roc_auc),
+        "lwlrap": TagMetric(_lwlrap),
+        "f1_macro": _of_decisions(tagwise.f1, "macro"),
+        "f1_micro": _of_decisions(tagwise.f1, "micro"),
+        "precision_macro": _of_decisions(tagwise.precision, "macro"),
+        "precision_micro": _of_decisions(tagwise.precision, "micro"),
+        "recall_macro": _of_decisions(tagwise.recall, "macro"),
+        "recall_micro": _of_decisions(tagwise.recall, "micro"),
+    }
+)

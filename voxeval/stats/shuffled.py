@@ -1,0 +1,83 @@
+"""What mean average precision do scores get that know nothing? Set them beside other clips' tags, and see.
+
+That is more than the share of positives: a positive counts itself among the hits, and a group whose
+clips share their tags and their scores rises as one. So whole groups swap their tags.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtr
+
+from voxeval.metrics import steps
+from voxeval.metrics.inputs import Array, Floats
+from voxeval.stats.comparisons import Comparison
+
+_DRAWS, _LUCKIEST = 199, 4  # a useless model is among the 4 best of 200 in 2% of runs
+_FEW_GROUPS, _NO_DOUBT = 6, 4
+
+
+def lucky_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
+    """Return the mean average precision of each draw that leaves some clip a tag."""
+    ranks = np.concatenate([_rows_as_high(column) for column in steps.columns(scores)])
+    tags, counts = np.flatnonzero(truth) % truth.shape[1], np.count_nonzero(truth, axis=1)
+    ends, values = counts.cumsum(), []
+    for donors in _donors(groups):
+        taken = counts[donors]
+        rows = np.arange(len(truth)).repeat(taken)
+        if len(rows):
+            given = tags[np.arange(len(rows)) + (ends[donors] - taken.cumsum())[rows]]
+            values.append(_mean_average_precision(given, ranks[given * len(truth) + rows], len(truth)))
+    return np.array(values)
+
+
+def against_luck(test: Comparison, luck: Floats) -> Comparison:
+    """Widen the test over groups to the range of luck. With too few groups to swap, luck alone decides."""
+    margin = float(np.sort(luck)[-min(_LUCKIEST, len(luck))]) - test.b + 1e-12
+    gain, spread = test.difference, float(luck.std()) + 1e-12
+    if test.n_groups < _FEW_GROUPS and gain > _NO_DOUBT * spread:
+        test = replace(test, low=gain, high=gain, p_value=float(2 * ndtr(-gain / spread)))
+    as_far = min(np.sum(luck >= test.a - 1e-12), np.sum(luck <= test.a + 1e-12))
+    return replace(
+        test,
+        low=min(test.low, gain - margin),
+        high=max(test.high, gain + margin),
+        p_value=max(test.p_value, min(1.0, float(2 * (1 + as_far) / (1 + len(luck))))),
+    )
+
+
+def _donors(groups: Array) -> Iterator[Array]:
+    """For each draw, yield the row whose tags each row gets."""
+    random, sizes = np.random.default_rng(0), np.bincount(groups)
+    order, starts = groups.argsort(kind="stable"), sizes.cumsum() - sizes
+    places = order.argsort() - starts[groups]
+    for _ in range(_DRAWS):
+        if len(sizes) < _FEW_GROUPS:  # shuffle within each, where knowing the voice cannot help
+            yield np.lexsort((random.random(len(groups)), groups))[starts[groups] + places]
+        else:  # a group of another size is stretched or thinned to fit
+            other = random.permutation(len(sizes))[groups]
+            offsets = random.integers(sizes)[other]
+            yield order[starts[other] + (places * sizes[other] + offsets) // sizes[groups]]
+
+
+def _rows_as_high(column: Array) -> Array:
+    order, ranks = column.argsort(), np.empty(len(column), np.int32)
+    ranked = column[order]
+    ranks[order] = len(column) - _run_starts(ranked)
+    return ranks
+
+
+def _mean_average_precision(tags: Array, ranks: Array, n_rows: int) -> float:
+    """Take each positive's tag, and the number of rows that score as high for that tag."""
+    keys = np.sort(tags * (n_rows + 1) + ranks)
+    tags, ranks = np.divmod(keys, n_rows + 1)
+    support = np.bincount(tags)
+    hits = len(keys) - _run_starts(keys[::-1])[::-1] - (support.cumsum() - support)[tags]
+    return float(np.sum(hits / ranks / support[tags]) / np.count_nonzero(support))
+
+
+def _run_starts(ranked: Array) -> Array:
+    """Return where each value's run of equal values starts."""
+    is_new = np.append(True, ranked[1:] != ranked[:-1])
+    return np.maximum.accumulate(np.arange(len(ranked)) * is_new)

@@ -1,0 +1,125 @@
+"""Jackknives of the metrics of tags. Each tag is sorted once, and a unit's rows are then counted out."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from voxeval.metrics import steps, tagwise
+from voxeval.metrics.formulas import divide
+from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.steps import Steps
+from voxeval.metrics.tags import TAG_METRICS, TagMetric
+from voxeval.metrics.tagwise import Tallies
+from voxeval.stats import tag_allowances
+from voxeval.stats.allowances import Allowance
+from voxeval.stats.comparisons import Comparison, comparison_of
+from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
+from voxeval.stats.shuffled import against_luck, lucky_precisions
+
+
+def jackknife_tags(metric: TagMetric, truth: Array, outputs: Array, groups: Array) -> Jackknife:
+    """``truth`` and ``outputs`` have a column a tag, and ``groups`` are numbered from 0.
+
+    The units depend on the groups alone, so any two results can be paired.
+    """
+    units = in_blocks(groups, MAX_RECOMPUTED)
+    sizes = np.bincount(units)
+    if metric.ratio is not None:
+        values, allowance = _of_decisions(metric.ratio, metric.is_pooled, truth, outputs, units)
+    elif metric.area is steps.average_precision:
+        values, allowance = _of_average_precision(truth, outputs, units)
+    elif metric.area is steps.roc_auc:
+        values, allowance = _of_roc_auc(truth, outputs, units)
+    else:
+        values, allowance = _of_lwlrap(truth, outputs, units)
+    if metric == TAG_METRICS["d_prime"]:
+        values, allowance = _as_d_primes(values), Allowance()
+    n_groups = int(groups.max()) + 1
+    return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
+
+
+def versus_chance(truth: Array, scores: Array, groups: Array) -> Comparison:
+    """Compare the mean average precision with that of the same scores beside other clips' tags.
+
+    The gain must hold over groups, and also exceed the luck that such scores could have.
+    """
+    model = jackknife_tags(TAG_METRICS["mean_average_precision"], truth, scores, groups)
+    if math.isnan(model.value):
+        return comparison_of(model, model)
+    luck = lucky_precisions(truth, scores, groups)
+    chance = float(luck.mean())
+    test = comparison_of(model, model._replace(value=chance, left_out=np.full_like(model.left_out, chance)))
+    return against_luck(test, luck)
+
+
+def _of_average_precision(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
+    areas, held_out = [], []
+    for tag in _steps_without_units(truth, scores, units):
+        areas.append(steps.average_precision(tag))
+        held_out.append(tag_allowances.held_out_precision(tag))
+    values = tagwise.mean_of_defined(np.stack(areas, axis=1))
+    pessimistic = float(tagwise.mean_of_defined(np.array(held_out)))
+    return values, tag_allowances.of_average_precision(values[0] - pessimistic, _by_unit(truth, units))
+
+
+def _of_roc_auc(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
+    areas = np.stack([steps.roc_auc(tag) for tag in _steps_without_units(truth, scores, units)], axis=1)
+    allowance = tag_allowances.of_roc_auc(_by_unit(truth, units), np.bincount(units))
+    return tagwise.mean_of_defined(areas), allowance
+
+
+def _of_lwlrap(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
+    rows, precisions = tagwise.label_precisions(truth, scores)
+    sums, counts = (np.bincount(units[rows], each, units.max() + 1) for each in (precisions, None))
+    values = divide(_whole_then_without(sums), _whole_then_without(counts), np.nan)
+    return values, tag_allowances.of_share(counts)
+
+
+def _of_decisions(
+    ratio: Callable[[Tallies], Floats], is_pooled: bool, truth: Array, decisions: Array, units: Array
+) -> tuple[Floats, Allowance]:
+    each = Tallies(*(_by_unit(cells, units) for cells in (truth & decisions, truth, decisions)))
+    counts = Tallies(*map(_whole_then_without, each))
+    if is_pooled:
+        return tagwise.pooled(ratio, counts), tag_allowances.of_pooled_ratio(ratio, each)
+    values = tagwise.mean_of_defined(tagwise.ratios(ratio, counts))
+    return values, tag_allowances.of_mean_ratio(ratio, each, values)
+
+
+def _as_d_primes(aucs: Floats) -> Floats:
+    """A unit that holds every error would leave an infinite d'. A tenth of the errors is kept instead."""
+    if not 0 < aucs[0] < 1:
+        return np.append(tagwise.d_prime(aucs[0]), np.full(len(aucs) - 1, np.nan))
+    return np.array([tagwise.d_prime(auc) for auc in aucs.clip(aucs[0] / 10, 1 - (1 - aucs[0]) / 10)])
+
+
+def _steps_without_units(truth: Array, scores: Array, units: Array) -> Iterator[Steps]:
+    """Yield each tag's steps: first of all rows, and then without each unit."""
+    sizes = np.bincount(units)
+    for positives, column in zip(steps.positive_rows(truth), steps.columns(scores), strict=True):
+        thresholds, level = np.unique(column[positives], return_inverse=True)
+        gained = _crossed(units[positives], len(thresholds) - 1 - level, len(sizes), len(thresholds))
+        # Sorted rows fall into bands: below the lowest threshold, tied with it, below the next, and so on.
+        order = column.argsort()
+        edges = np.stack([column.searchsorted(thresholds, side, order) for side in ("left", "right")], 1)
+        widths = np.diff(edges.ravel(), prepend=0, append=len(column))
+        bands = _crossed(units[order], np.arange(len(widths)).repeat(widths), len(sizes), len(widths))
+        above, tied = bands[:, :0:-2], bands[:, -2::-2] - gained
+        each = (gained, tied, (above + tied).cumsum(axis=1), sizes - gained.sum(axis=1))
+        yield Steps(*map(_whole_then_without, each))
+
+
+def _by_unit(cells: Array, units: Array) -> Array:
+    """Count each tag's true cells in each unit."""
+    rows, tags = np.divmod(np.flatnonzero(cells), cells.shape[1])
+    return _crossed(units[rows], tags, int(units.max()) + 1, cells.shape[1])
+
+
+def _crossed(rows: Array, columns: Array, height: int, width: int) -> Array:
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+
+
+def _whole_then_without(by_unit: Array) -> Array:
+    whole = by_unit.sum(axis=0, keepdims=True)
+    return np.concatenate([whole, whole - by_unit])
