@@ -13,10 +13,10 @@ import numpy as np
 from sklearn import metrics as sk
 
 from voxeval import metrics
-from voxeval.metrics.registry import CountMetric, needs_scores
+from voxeval.metrics.registry import CountMetric, ScoreMetric
 
 COUNTED = [name for name, metric in metrics.REGISTRY.items() if isinstance(metric, CountMetric)]
-SCORED = [name for name in metrics.REGISTRY if needs_scores(name)]
+SCORED = [name for name in metrics.REGISTRY if isinstance(metrics.REGISTRY[name], ScoreMetric)]
 OF_TWO_COLUMNS = COUNTED + SCORED
 BETAS = {"f1": 1, "f2": 2, "f0_5": 0.5}
 

@@ -10,41 +10,17 @@ Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 # The findings that a user may accept. Input that cannot be read is not among them.
-ACCEPTABLE = (
-    *("shared-group", "shared-speaker", "shared-file", "shared-name", "shared-audio", "shared-features"),
-    *("overlapping-segments", "duplicate-audio", "conflicting-labels", "conflicting-groups"),
-    *("label-giveaway", "label-copy", "format-predicts-label", "columns-set-aside"),
-    *("nothing-checked", "groups-not-checked", "paths-not-checked", "features-not-checked"),
-    *("audio-not-checked", "leakage-not-checked"),
-    *(
-        "truncated-audio",
-        "damaged-audio",
-        "segment-past-end",
-        "inconsistent-header",
-        "silent-audio",
-        "channels-cancel",
-    ),
-    *(
-        "ids-missing",
-        "ids-extra",
-        "column-not-taken",
-        "speakers-joined",
-        "clips-skipped",
-        "cache-unavailable",
-        "fewer-folds",
-        "share-missed",
-    ),
-    *("class-not-in-training", "class-missing-from-part", "repeated-rows", "scored-on-train"),
-    *(
-        "scores-contradict",
-        "unknown-class",
-        "class-never-predicted",
-        "fewer-runs",
-        "too-good",
-        "no-better-than-null",
-    ),
-    *("limit-missed", "too-few-clips", "regression", "too-few-to-tell", "validation-set-changed"),
-)
+ACCEPTABLE = """
+    shared-group shared-speaker shared-file shared-name shared-audio shared-features overlapping-segments
+    duplicate-audio conflicting-labels conflicting-groups label-giveaway label-copy format-predicts-label
+    columns-set-aside nothing-checked groups-not-checked paths-not-checked features-not-checked
+    audio-not-checked leakage-not-checked truncated-audio damaged-audio segment-past-end
+    inconsistent-header silent-audio channels-cancel ids-missing ids-extra column-not-taken
+    speakers-joined clips-skipped cache-unavailable fewer-folds share-missed class-not-in-training
+    class-missing-from-part repeated-rows scored-on-train scores-contradict optimistic-threshold
+    scales-differ split-unclear classes-permuted unknown-class class-never-predicted fewer-runs too-good
+    no-better-than-null limit-missed too-few-clips regression too-few-to-tell validation-set-changed
+""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)

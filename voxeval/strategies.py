@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from voxeval.errors import InputError
 
-__all__ = ["grouped_tables", "label_pairs", "labels", "scores"]
+__all__ = ["grouped_tables", "label_pairs", "labels", "ratings", "scores", "tagged"]
 
 Classes = int | Sequence[Any]
 """A number of classes, counted from 0, or their names."""
@@ -169,3 +169,55 @@ def grouped_tables(
     return pd.DataFrame(
         draw(st.permutations(rows)), columns=["path", "speaker", "recording", "label", "prediction"]
     )
+
+
+@st.composite
+def tagged(
+    draw: st.DrawFn, tags: int = 3, *, max_size: int = 30
+) -> tuple[list[list[int]], list[list[float]]]:
+    """Multi-hot rows and their scores, with ties. The first tag has rows with and without it; others may not.
+
+    Parameters
+    ----------
+    tags : int
+        The number of columns.
+    max_size : int
+        The most rows.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> truth, scores = find(tagged(2), lambda case: True)
+    >>> len(truth), len(scores[0])
+    (2, 2)
+    """
+    truth = draw(
+        st.lists(st.lists(st.integers(0, 1), min_size=tags, max_size=tags), min_size=2, max_size=max_size)
+    )
+    truth[0][0], truth[1][0] = 1, 0
+    row = st.lists(st.sampled_from([0.0, 0.5, 1.0]) | st.floats(0, 1), min_size=tags, max_size=tags)
+    return truth, draw(st.lists(row, min_size=len(truth), max_size=len(truth)))
+
+
+@st.composite
+def ratings(
+    draw: st.DrawFn, low: float = 1, high: float = 5, *, max_size: int = 30
+) -> tuple[list[float], list[float]]:
+    """True and predicted ratings, with ties. Either may be constant.
+
+    Parameters
+    ----------
+    low, high : float
+        The ends of the scale.
+    max_size : int
+        The most rows.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> find(ratings(), lambda case: True)
+    ([1.0, 1.0], [1.0, 1.0])
+    """
+    rating = st.integers(0, 40).map(lambda step: low + (high - low) * step / 40)
+    pairs = draw(st.lists(st.tuples(rating, rating), min_size=2, max_size=max_size))
+    return [true for true, _ in pairs], [predicted for _, predicted in pairs]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from voxeval.data.loading import Source
@@ -15,6 +16,7 @@ from voxeval.gate.subject import Subject
 from voxeval.metrics.inputs import Column, check_rows, read_numbers
 from voxeval.metrics.labels import compact, read_flat_labels, read_pair
 from voxeval.tasks.base import SCORE_PREFIX
+from voxeval.tasks.tag_names import SEPARATOR, cells_of
 
 __all__ = [
     "assert_better_than_null",
@@ -28,7 +30,7 @@ __all__ = [
 
 def predictions_table(
     y_true: Column,
-    y_pred: Column,
+    y_pred: Column | None,
     *,
     groups: Column | None = None,
     scores: dict[Any, Column] | None = None,
@@ -39,7 +41,7 @@ def predictions_table(
     Parameters
     ----------
     y_true, y_pred : array-like
-        The true and the predicted labels.
+        The true and the predicted labels, ratings, sets of tags or multi-hot rows. With scores, ``y_pred`` may be None.
     groups : array-like, optional
         It becomes the column ``speaker``.
     scores : dict, optional
@@ -56,19 +58,41 @@ def predictions_table(
     >>> list(predictions_table([0, 1], [0, 0], groups=["ann", "bo"], scores={1: [0.1, 0.4]}))
     ['label', 'prediction', 'speaker', 'score_1']
     """
-    read_pair(y_true, y_pred)
-    table = {}
+    table: dict[str, Any] = {}
     for name, values in {"label": y_true, "prediction": y_pred, "speaker": groups, **columns}.items():
         if values is not None:
             check_rows(y_true, values, name)
             is_named = name in ("label", "prediction", "speaker")
-            table[name] = _labels(values, name) if is_named else pd.Series(values).to_numpy()
+            table[name] = (
+                _cells(values, name, list(scores or ())) if is_named else pd.Series(values).to_numpy()
+            )
+    if y_pred is not None and not any(map(_are_ratings_or_tags, (y_true, y_pred))):
+        read_pair(y_true, y_pred)
     for label, values in (scores or {}).items():
         check_rows(y_true, values, "scores")
         table[f"{SCORE_PREFIX}{int(label) if isinstance(label, bool) else label}"] = read_numbers(
             values, "scores"
         )
     return pd.DataFrame(table)
+
+
+def _are_ratings_or_tags(values: Column) -> bool:
+    cells = np.asarray(values, object) if getattr(values, "ndim", 1) == 2 else list(values)
+    is_several = isinstance(cells[0], set | frozenset) or (np.ndim(cells[0]) == 1 and len(cells[0]) != 1)
+    return is_several or any(isinstance(each, float | np.floating) and each % 1 > 0 for each in cells)
+
+
+def _cells(values: Column, name: str, tags: list[Any]) -> Any:
+    """Multi-hot rows are of the tags that have scores, in that order, or else of the tags 0, 1, 2 and so on."""
+    if not _are_ratings_or_tags(values):
+        return _labels(values, name)
+    if isinstance(
+        first := next(iter(np.asarray(values) if hasattr(values, "ndim") else values)), set | frozenset
+    ):
+        return [SEPARATOR.join(sorted(map(str, each))) for each in values]
+    if np.ndim(first) == 0:
+        return read_numbers(values, name)
+    return cells_of(np.asarray(values) > 0, [str(tag) for tag in tags or range(len(first))])
 
 
 def _labels(values: Column, name: str) -> Any:
@@ -98,7 +122,7 @@ def assert_gate(predictions: Source | None = None, **keys: Any) -> None:
 
 def assert_scores(
     y_true: Column,
-    y_pred: Column,
+    y_pred: Column | None,
     *,
     groups: Column | None,
     scores: dict[Any, Column] | None = None,
@@ -115,7 +139,7 @@ def assert_scores(
     scores : dict, optional
         Each class's scores, by its label.
     **limits
-        A gate's ``min``, ``max``, ``min_bound``, ``max_bound``, ``classes`` or ``min_support``.
+        A gate's ``min``, ``max``, ``min_bound``, ``max_bound``, ``classes``, ``min_support``, ``task`` or ``positive``.
 
     Examples
     --------
@@ -127,7 +151,14 @@ def assert_scores(
     raise_failures(verdicts_of(keys, kinds=("limit", "class", "slice", "support", "regression")))
 
 
-def assert_better_than_null(y_true: Column, y_pred: Column, *, groups: Column | None) -> None:
+def assert_better_than_null(
+    y_true: Column,
+    y_pred: Column | None,
+    *,
+    groups: Column | None,
+    scores: dict[Any, Column] | None = None,
+    **keys: Any,
+) -> None:
     """Check that the predictions beat the null model, by a paired test over groups.
 
     Parameters
@@ -136,13 +167,20 @@ def assert_better_than_null(y_true: Column, y_pred: Column, *, groups: Column | 
         The true and the predicted labels.
     groups : array-like or None
         Each row's speaker or recording. None declares the rows independent.
+    scores : dict, optional
+        Each class's scores, by its label.
+    **keys
+        A gate's ``task`` or ``positive``.
 
     Examples
     --------
     >>> assert_better_than_null([0, 1] * 40, [0, 1] * 40, groups=sorted("abcdefgh" * 10))
     """
     __tracebackhide__ = True
-    keys = {"predictions": predictions_table(y_true, y_pred, groups=groups), "independent": groups is None}
+    keys |= {
+        "predictions": predictions_table(y_true, y_pred, groups=groups, scores=scores),
+        "independent": groups is None,
+    }
     raise_failures(verdicts_of(keys, kinds=["null"]))
 
 

@@ -66,6 +66,9 @@ def codes(result):
         ("start,stop", "0,4000", "4000,12000"),
         ("start,stop,duration", "0,4000,0.5", "4000,12000,1"),
         ("start_ms,end_ms", "0,500", "500,1500"),
+        ("start_sec,duration_ms", "0,500", "0.5,1000"),
+        ("start_ms,duration", "0,0.5", "500,1"),
+        ("start_sample,end_sample,sample_rate", "0,500,1000", "500,1500,1000"),
         ("Begin Time (s),End Time (s)", "0,0.5", "0.5,1.5"),
         ("start,end", "0 days,0 days 00:00:00.500000", "0 days 00:00:00.5,0 days 00:00:01.5"),
         ("start,end", "0:00,0:00.5", "00:00:00.5,00:00:01.5"),
@@ -203,12 +206,9 @@ def test_every_form_gives_the_same_rows(name, content):
         ("t.csv", "path,label,split\na.wav,x,train\nb.wav,y,train\nc.wav,?,test\n", "test rows.*withheld"),
         ("t.csv", "path,label\na.wav,-1\nb.wav,-1\n", "withheld"),
         ("t.csv", "path,emotion,category\na.wav,x,p\nb.wav,x,q\n", "both 'category' and 'emotion'"),
-        ("t.csv", 'path,label\na.wav,"dog,rain"\nb.wav,"rain,dog"\n', "several labels"),
-        ("t.jsonl", lines({"path": "a.wav", "label": ["dog", "rain"]}), "several labels"),
-        ("t.csv", "path,label\n" + "".join(f"{n}.wav,{n / 10}\n" for n in range(10, 51)), "ratings"),
         ("t.csv", f"path,label,start\na.wav,x,{'z' * 5000}\n", r"'z{30,40}\.\.\.z{30,40}' is not a number"),
     ],
-    ids=range(9),
+    ids=range(6),
 )
 def test_what_would_be_misread_is_refused_with_its_cause(name, content, message):
     with pytest.raises(InputError, match=message):
@@ -316,6 +316,14 @@ def test_deep_folders_ask_which_level_is_the_label():
     with pytest.raises(InputError, match=r"Which level.*'\{label\}/\*' if it is 'dog'"):
         load("set")
     assert load("set", pattern="{label}/*").rows["label"].tolist() == ["dog", "cat"]
+
+
+@pytest.mark.parametrize("folders", [("fold1", "fold2"), ("train_data", "Testing_set")])
+def test_folders_of_folds_or_of_a_split_are_no_classes(folders):
+    for folder in folders:
+        write(f"set/{folder}/a.wav", "")
+    with pytest.raises(InputError, match="no labels"):
+        load("set")
 
 
 def test_the_official_split_of_speech_commands_and_the_class_names_of_esc():

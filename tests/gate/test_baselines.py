@@ -35,9 +35,7 @@ def test_an_equal_model_passes_in_any_row_order(project, accepted):
 def test_a_worse_model_fails_with_the_clips_behind_it(project, accepted):
     failed, result = project(gate=GATE, validation=predictions(0.7))
     assert failed == RULE
-    result.stdout.fnmatch_lines(
-        ["accuracy went from*worse by*margin 0.025*", "*from right to wrong*", "*Newly wrong: s0/*"]
-    )
+    result.stdout.fnmatch_lines(["accuracy went from*worse by*margin 0.025*", "*got worse*", "*Worse: s0/*"])
 
 
 def test_lower_is_better_and_scores_are_kept_when_needed(project):

@@ -42,7 +42,9 @@ def demo(**options: Any) -> Shown:
     return result, result.story()
 
 
-@command(_TRAINING, opt.SLICES, opt.SEED, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT)
+@command(
+    _TRAINING, opt.METRICS, opt.SLICES, opt.SEED, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT
+)
 def evaluate(data: Data, **options: Any) -> Shown:
     """Cross-validate models with speakers and recordings kept apart."""
     result = voxeval.evaluate(data, **opt.with_feature_settings(options))
@@ -67,7 +69,7 @@ def compare(
     return result, terminal.comparison(result)
 
 
-@command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO, opt.POSITIVE)
+@command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO)
 def init(
     predictions: Annotated[Path | None, Argument(help="Default: found below this folder.")] = None,
     train: Annotated[Path | None, Argument(help="The training table. Default: found there too.")] = None,

@@ -50,8 +50,10 @@ TRAIN_AUDIO = flags("Input", train_audio_dir=Option(Path, "DIR", "What the train
 SEED = flags(seed=Option(int, "N", "Decides the folds, and any chance in a model. Default: 0."))
 SLICES = flags(slices=Option(list, "COL", "Also score by this column."))
 POSITIVE = flags(positive=Option(str, "CLASS", "The class that one-class metrics are of."))
-SCORING = POSITIVE | flags(
-    metrics=Option(list, "NAME", "Add a registered metric."),
+METRICS = flags(
+    metrics=Option(list, "NAME", "Add a metric, as in 'min_dcf(p_target=0.05)' or module:function.")
+)
+SCORING = METRICS | flags(
     vote=Option(str, "COL", "Score each recording or speaker by a vote of its clips."),
 )
 FEATURES = flags(

@@ -28,3 +28,8 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
         text = text.str.replace(",", ".", regex=False)
     is_number = text.str.fullmatch(r"(?i)[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
     return as_numbers(text.where(is_number))
+
+
+def is_measured(column: "pd.Series[Any]") -> bool:
+    """Tell a column of fractions, which names no classes."""
+    return bool((as_numbers(column.iloc[:200]).dropna() % 1 != 0).any())

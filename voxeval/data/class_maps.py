@@ -12,6 +12,7 @@ from voxeval.data.options import comma_listed
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.tasks.class_names import canonical
+from voxeval.tasks.tag_names import SEPARATOR
 
 _ENCODER_LINE = re.compile(r"""['"]?(.*?)['"]? => (\d+)""")  # SpeechBrain's label_encoder.txt
 _NUMBERED_LINE = re.compile(r"(\d+)[\t,: ]\s*(.+)|(.+?)[\t,: ]\s*(\d+)")
@@ -74,16 +75,20 @@ def _by_id(content: Any, source: str) -> dict[str, str]:
 def with_class_names(table: Table) -> Table:
     """Put the names in each column that holds ids. A column whose values are names already is left alone."""
     names = {**table.classes, **{f"LABEL_{number}": name for number, name in table.classes.items()}}
-    for column in ("label", "prediction") if names else ():
+    for column in ("label", "prediction") if names and table.task.has_labels else ():
         if column not in table:
             continue
         cells = as_text(table.rows[column])
-        ids = {
-            cell: canonical(cell) if cell not in names else cell
-            for cell in cells.unique()
-            if cell not in ("", "-1")
+        parts = {
+            cell: cell.split(SEPARATOR) if not table.task.is_exclusive else [cell] for cell in cells.unique()
         }
+        written = {part for each in parts.values() for part in each} - {"", "-1"}
+        ids = {part: part if part in names else canonical(part) for part in written}
         are_names = ids.keys() <= set(names.values())
+        if are_names and column == "prediction" and ids.keys() <= names.keys() and "label" in table:
+            # Where digits name the classes, only the labels can show whether these are names or ids.
+            labels = as_text(table.rows["label"])
+            are_names = (cells.map(names) == labels).sum() <= (cells == labels).sum()
         if are_names or not all(each.isdecimal() or each in names for each in ids.values()):
             continue
         if strange := sorted(set(ids.values()) - names.keys()):
@@ -91,7 +96,11 @@ def with_class_names(table: Table) -> Table:
                 f"{table.place(column=column)}: the id {strange[0]} is not among the {len(table.classes)} classes "
                 f"that were named. Check {option('classes')}."
             )
-        table = table.with_columns({column: cells.replace({cell: names[each] for cell, each in ids.items()})})
+        named = {
+            cell: SEPARATOR.join(names.get(ids.get(part, ""), part) for part in each)
+            for cell, each in parts.items()
+        }
+        table = table.with_columns({column: cells.map(named)})
         table = table.telling(
             f"the ids in {table.played_by.get(column, column)!r} were given their class names"
         )

@@ -6,10 +6,10 @@ from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.role_names import usual_columns
 from voxeval.data.roles import STANDARD_COLUMNS
 from voxeval.data.table import Table
-from voxeval.errors import InputError, listing, option
+from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 
-_WITHHELD = {"", "?", "-1", "-1.0", "unknown", "nan", "none"}
+_WITHHELD = {"", "?", "-1", "-1.0", "-100", "unknown", "nan", "none"}
 
 
 def refuse_withheld_labels(table: Table) -> None:
@@ -17,7 +17,11 @@ def refuse_withheld_labels(table: Table) -> None:
     if "label" not in table or len(table) < 2:
         return
     labels = as_text(table.rows["label"])
-    placeholders = [name for name in labels.unique() if name.lower() in _WITHHELD]
+    placeholders = [
+        name
+        for name in labels.unique()
+        if name.lower() in _WITHHELD and (table.task.has_labels or name in ("", "?"))
+    ]
     if len(placeholders) != 1:
         return
     is_withheld = labels == placeholders[0]
@@ -29,6 +33,11 @@ def refuse_withheld_labels(table: Table) -> None:
         raise InputError(
             f"{place}: every label is {shown}, so the labels are withheld. Use a labelled part of the corpus."
         )
+    others = labels[~is_withheld].unique()
+    is_a_class = "prediction" not in table or (as_text(table.rows["prediction"]) == placeholders[0]).any()
+    is_marker = placeholders[0] in ("?", "-100") or (
+        placeholders[0] == "-1" and len(others) > 1 and not is_a_class
+    )
     if "split" in table and not is_withheld.all():
         parts = as_text(table.rows["split"])
         if is_withheld[parts.isin(withheld := parts[is_withheld].unique())].all():
@@ -36,6 +45,11 @@ def refuse_withheld_labels(table: Table) -> None:
                 f"{place}: every label of the {withheld[0]} rows is {shown}, so those labels are withheld. "
                 f"Leave the rows out with {option('where', f'split!={withheld[0]}')}."
             )
+    if is_marker and table.task.is_exclusive:
+        raise InputError(
+            f"{place}: {shown} marks a label as withheld, and stands in {counted(int(is_withheld.sum()), 'row')}. "
+            f"Leave those rows out with {option('where', f'label!={placeholders[0]}')}."
+        )
 
 
 def unexplained_repeats(table: Table) -> Iterator[Finding]:

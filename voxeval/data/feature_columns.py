@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers
+from voxeval.data.cells import as_numbers, is_measured
 from voxeval.data.locating import has_audio
 from voxeval.data.schemas import (
     AUDIO_GROUP_COLUMN,
@@ -138,8 +138,11 @@ def _why_not_a_feature(name: str, rows: pd.DataFrame) -> str:
 
 def _lists_audio(table: Table, features: list[str]) -> bool:
     """Tell a clips table with a few measurements beside it from a feature table."""
-    if "path" not in table:
-        return not features
+    if "path" not in table:  # beside the times of segments, a few whole numbers are annotations
+        are_counts = len(features) <= 3 * _FEW_MEASUREMENTS and not any(
+            is_measured(table.rows[name]) for name in features
+        )
+        return not features or (table.has_times and are_counts)
     if len(features) > 3 * _FEW_MEASUREMENTS:
         return False
     if has_audio(table):  # annotations, such as ratings, are trained on only if that is asked for

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.cells import as_numbers, as_text, is_measured
 from voxeval.data.role_names import TRUTH, plain_name, usual_column, usual_columns
 from voxeval.data.roles import playing
 from voxeval.data.schemas import SPLIT_NAMES
@@ -15,7 +14,8 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding
 
-_SAMPLE = 200  # rows
+_SAMPLE, _MOST_COLUMNS = 200, 100
+_MARKS_A_PART = re.compile(rf"(?i)(?:is|in)?[ _-]?({'|'.join(SPLIT_NAMES)})")
 _PERSON = re.compile(
     r"(?i)^(\w*[ _-])?(speaker|spkr?|talker|patient|participant|subject)s?([ _-]?(id|key|hash|uuid|code))?$"
 )
@@ -43,7 +43,9 @@ def with_prediction(table: Table) -> Table:
 
 
 def with_label(table: Table, *, required: bool) -> Table:
-    columns = _of_classes(table, "label")
+    columns = _of_classes(table, "label") or [
+        name for name in table.rows.columns if plain_name(name) in (*TRUTH, "target", "rating", "mos")
+    ]
     truths = [name for name in columns if plain_name(name) in TRUTH]
     if "label" in table:
         differing = [name for name in truths if not _say_the_same(table, "label", name)]
@@ -62,21 +64,31 @@ def with_label(table: Table, *, required: bool) -> Table:
 
 
 def with_sides(table: Table) -> Table:
-    """A column such as "set" is the split only if it holds the names of a split's parts."""
-    for column in [] if "split" in table else usual_columns(table.rows.columns, "split"):
-        if {name.lower() for name in as_text(table.rows[column]).unique()} <= SPLIT_NAMES.keys():
-            table = playing(table, "split", column)
-            break
-    return playing(table, "fold", usual_column(table.rows.columns, "fold"))
+    """The split is any column that holds the names of a split's parts, or marks one part, as is_train does."""
+    table = playing(table, "fold", usual_column(table.rows.columns, "fold"))
+    usual = usual_columns(table.rows.columns, "split")
+    candidates = (
+        [table.played_by.get("split", "split")]
+        if "split" in table
+        else [*usual, *table.rows.columns[:_MOST_COLUMNS]]
+    )
+    for column in (name for name in candidates if name not in ("label", "prediction") and len(table)):
+        first = str(table.rows[column].iloc[0]).strip().lower()
+        if first not in SPLIT_NAMES and not _MARKS_A_PART.fullmatch(column):
+            continue
+        values = {name.lower() for name in as_text(table.rows[column]).unique()}
+        if values <= SPLIT_NAMES.keys() and (column in usual or "train" in map(SPLIT_NAMES.get, values)):
+            return playing(table, "split", column)
+        if (match := _MARKS_A_PART.fullmatch(column)) and values in ({"0", "1"}, {"false", "true"}):
+            part = SPLIT_NAMES[match[1].lower()]
+            is_marked = as_text(table.rows[column]).str.lower().isin(["1", "true"])
+            parts = np.where(is_marked, part, "test" if part == "train" else "train")
+            return playing(table, "split", column).with_columns({"split": parts})
+    return table
 
 
 def _of_classes(table: Table, role: str) -> list[str]:
     return [name for name in usual_columns(table.rows.columns, role) if not is_measured(table.rows[name])]
-
-
-def is_measured(column: "pd.Series[Any]") -> bool:
-    """Tell a column of fractions, which names no classes."""
-    return bool((as_numbers(column.iloc[:_SAMPLE]).dropna() % 1 != 0).any())
 
 
 def _only_reading(table: Table, role: str, columns: list[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Turn a folder of audio into a clips table."""
 
 import os
+import re
 import statistics
 from pathlib import Path
 
@@ -36,6 +37,8 @@ def read_folder(
         parent = root.resolve().name
         frame = columns_from_names([f"{parent}/{path}" for path in paths], layout, pattern, str(root))
         frame.insert(0, "path", paths)
+        if "split" not in frame and (parts := columns_from_folders(paths).get("split")):
+            frame["split"] = parts
     if "split" not in frame and set(ignored) >= _SPLIT_LISTS.keys():
         held_out = {
             path: part for name, part in _SPLIT_LISTS.items() for path in (root / name).read_text().split()
@@ -114,8 +117,11 @@ def columns_from_folders(paths: list[str]) -> dict[str, list[str]]:
     columns, levels, depths = {}, [], [len(parts) for parts in folders if parts]
     for depth in range(statistics.median_low(depths or [0])):
         names = [parts[depth] if depth < len(parts) else "" for parts in folders]
-        if "split" not in columns and all(name.lower() in SPLIT_NAMES for name in set(names)):
-            columns["split"] = names
+        parts = {name: re.sub(r"(?i)[ _-]?(set|data)$", "", name) for name in set(names)}
+        if "split" not in columns and all(part.lower() in SPLIT_NAMES for part in parts.values()):
+            columns["split"] = [parts[name] for name in names]
+        elif all(re.fullmatch(r"(?i)fold[ _-]?\d+", name) for name in parts):
+            columns["fold"] = names
         else:
             levels.append(names)
     levels = [names for names in levels if len(set(names)) > 1] or levels[-1:]

@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.cells import as_numbers, as_text, is_measured
 from voxeval.data.role_names import usual_column, usual_columns
 from voxeval.data.schemas import SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option, shortened
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
+
+_MOST_COLUMNS = 50
 
 
 def with_clips(outputs: Table, clips: Table) -> Table:
@@ -46,6 +48,8 @@ def _keys(outputs: Table, clips: Table) -> tuple["pd.Index[str]", "pd.Index[str]
     """Of the ways to name a clip, choose the one that joins the most rows."""
     ours, theirs = _names(outputs), _names(clips)
     if not ours:
+        ours = _names_by_content(outputs, theirs)
+    if not ours:
         return None
     pairs = [(own, other) for own in ours for other in theirs if other.is_unique]
     best = max(pairs, key=lambda pair: int(pair[0].isin(pair[1]).sum()), default=None)
@@ -67,6 +71,26 @@ def _names(table: Table) -> list["pd.Index[str]"]:
         ) is not None:
             names.insert(0, names[0] + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
     return [pd.Index(each) for each in names] if len(table) else []
+
+
+def _names_by_content(outputs: Table, known: list["pd.Index[str]"]) -> list["pd.Index[str]"]:
+    """Find the clips' names under any heading. Shuffled row numbers could be of any order, and stop the run."""
+    for column in (
+        name for name in outputs.rows.columns[:_MOST_COLUMNS] if not is_measured(outputs.rows[name])
+    ):
+        cells = as_text(outputs.rows[column])
+        if len(cells) < 3 or not cells.is_unique:
+            continue
+        if (numbers := as_numbers(cells)).isna().any():
+            names = _names(outputs.with_columns({"path": cells}))
+            if any(own.isin(other).mean() > 0.5 for own in names for other in known):
+                return names
+        elif not numbers.is_monotonic_increasing:
+            raise InputError(
+                f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
+                f"Sort the rows, or give both tables ids; if the order is right, use {option('ignore', column)}."
+            )
+    return []
 
 
 def _of_the_same_size(outputs: Table, clips: Table) -> Table:
@@ -121,7 +145,7 @@ def _check_labels(outputs: Table, clips: Table, described: pd.DataFrame) -> None
     codes = [pd.factorize(as_text(cells))[0] for cells in (outputs.rows[ours], described[theirs])]
     if len(differing := np.flatnonzero(codes[0] != codes[1])):
         place = outputs.place(int(outputs.rows.index[differing[0]]), ours)
-        raise InputError(
-            f"{place}: the labels differ from those of {clips.name}. Give the clips in the model's order or, "
-            f"if that column is the prediction, use {option('rename', f'{ours}=prediction')}."
-        )
+        remedy = "Give the clips in the model's order."
+        if ours == "label":
+            remedy += f" If that column is the prediction, use {option('rename', 'label=prediction')}."
+        raise InputError(f"{place}: the labels differ from those of {clips.name}. {remedy}")

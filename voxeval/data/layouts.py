@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Layout:
-    """``regex`` matches the end of a path without its ending. ``codes`` spell its captures out."""
+    """``regex`` matches the end of a path before any ending. ``codes`` spell its captures out."""
 
     example: str
     regex: str
@@ -18,7 +18,7 @@ class Layout:
 
     def columns(self, path: str) -> dict[str, str] | None:
         """Return what the path encodes, or None if it does not fit."""
-        match = re.search(f"(?:^|/){self.regex}\\.[^./]+$", path)
+        match = re.search(f"(?:^|/){self.regex}(?:\\.[^./]+)?$", path)
         if match is None:
             return None
         columns = {name: value for name, value in match.groupdict().items() if value is not None}

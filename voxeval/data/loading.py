@@ -17,8 +17,8 @@ from voxeval.data.finding_roles import rival_columns, with_label, with_path, wit
 from voxeval.data.folders import columns_from_names, label_hint
 from voxeval.data.keys import with_clips
 from voxeval.data.locating import with_audio_found, with_tidy_paths
-from voxeval.data.model_outputs import with_model_outputs
-from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, comma_listed, listed
+from voxeval.data.model_outputs import with_model_scores
+from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, comma_listed, is_number, listed
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
 from voxeval.data.readers.sources import read_source
 from voxeval.data.readings import reading_of
@@ -28,19 +28,20 @@ from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_C
 from voxeval.data.selection import filtered, joined, sampled
 from voxeval.data.several import concatenated, sources_in
 from voxeval.data.table import Kind, Table
+from voxeval.data.targets import with_decisions, with_task
 from voxeval.data.times import with_times
 from voxeval.data.validation import checked
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.findings import Finding, FindingsError, Result, accepting
 from voxeval.metrics.inputs import check_rows
-from voxeval.tasks import TASKS
+from voxeval.tasks import DEFAULT_TASK, TASKS, task_of
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 """A folder of audio, a table file, a data frame, or a table that is already loaded."""
 
 _ROLES = ("label", "prediction", "path", "group")  # these may also be given as values
 _COLUMN_ROLES = ("speaker", "recording", "split", "fold", "start", "end")
-_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns")
+_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold")
 
 
 def load(
@@ -48,7 +49,6 @@ def load(
     kind: Kind | None = None,
     *,
     labelled: bool = True,
-    positive: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Table:
     """Read and validate a source.
@@ -61,8 +61,6 @@ def load(
         By default it is told from the columns.
     labelled : bool
         Whether the rows must have labels.
-    positive : str, optional
-        The class that a lone column of scores is of.
     **options
         How to read it; see :class:`TableOptions`.
 
@@ -87,7 +85,7 @@ def load(
     table = _with_rows(source, options)
     table = replace(
         table,
-        task=TASKS[options.get("task") or table.task.name],
+        positive=_positive(options.get("positive", table.positive)),
         root=Path(options.get("audio_dir") or table.root),
         independent=options.get("independent", table.independent),
         skip_unreadable=options.get("skip_unreadable", table.skip_unreadable),
@@ -102,13 +100,27 @@ def load(
         refuse_withheld_labels(table)
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
     if kind == "predictions" or (kind is None and _holds_outputs(table, options)):
-        table, kind = with_model_outputs(table, options.get("scores"), positive), "predictions"
+        table, kind = with_model_scores(table, options.get("scores")), "predictions"
+        if "task" not in options and table.task is DEFAULT_TASK and "label" in table:
+            undecided = (
+                table.rows.drop(columns="prediction", errors="ignore")
+                if "threshold" in options
+                else table.rows
+            )
+            table = replace(table, task=task_of(undecided)) if "prediction" not in undecided else table
+    elif "threshold" in options:
+        raise InputError(
+            f"{table.name} holds no predictions, so {option('threshold')} has no effect. Leave it out."
+        )
     if is_loaded and not options.keys() & {"feature_columns", "prediction"}:
         taken = {*table.groups, *table.describing}
         table = replace(table, features=tuple(name for name in table.features if name not in taken))
     else:
         table = roles.with_kind(table, kind, listed(options.get("feature_columns")))
-    table = checked(_typed(table), optional=() if labelled else ["label", "path"], cells=table.rows)
+    cells, table = table.rows, _typed(table)
+    if table.kind == "predictions" and np.isfinite(table.rows[table.score_columns].to_numpy()).all():
+        table = _decided(table, options)
+    table = checked(table, optional=() if labelled else ["label", "path"], cells=cells)
     if not isinstance(source, Table):
         table = table.noting([*rival_columns(table, options), *unexplained_repeats(table)])
     if (size := options.get("sample")) is not None:
@@ -232,7 +244,12 @@ def _with_rows(source: Source, options: TableOptions) -> Table:
     columns = comma_listed(options.get("columns"))
     table = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
     table = roles.with_standard_names(table, options.get("rename"))
+    ignored = listed(options.get("ignore"))
     if "clips" in options:
+        table, ignored = (
+            _without(table, [name for name in ignored if name in table]),
+            [name for name in ignored if name not in table],
+        )
         clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
         clips = with_sides(roles.with_standard_names(clips, None))
         table = with_clips(*(_with_own_path(each, options.get("path")) for each in (table, clips)))
@@ -242,8 +259,15 @@ def _with_rows(source: Source, options: TableOptions) -> Table:
         and not usual_column(table.rows.columns, "label")
     ):
         raise InputError(f"{table.name} has no labels. Name the table of its clips with {option('clips')}.")
-    ignored = [column_named(table, name) for name in listed(options.get("ignore"))]
-    return replace(table, rows=table.rows.drop(columns=ignored)) if ignored else table
+    return _without(table, ignored)
+
+
+def _without(table: Table, names: list[str]) -> Table:
+    return (
+        replace(table, rows=table.rows.drop(columns=[column_named(table, name) for name in names]))
+        if names
+        else table
+    )
 
 
 def _with_own_path(table: Table, named: Any) -> Table:
@@ -251,8 +275,33 @@ def _with_own_path(table: Table, named: Any) -> Table:
     return with_tidy_paths(roles.playing(table, "path", named) if has_column else with_path(table))
 
 
+def _positive(given: object) -> str | None:
+    return None if given is None else str(int(given) if isinstance(given, bool) else given)
+
+
+def _decided(table: Table, options: TableOptions) -> Table:
+    """A threshold that is no number names other rows, which are read in the same way."""
+    if (given := options.get("threshold")) is None or is_number(given):
+        return with_decisions(table, None if given is None else float(given))
+    same: dict[str, Any] = {
+        name: value for name, value in options.items() if name not in ("threshold", "where", "sample")
+    }
+    same["task"] = table.task.name
+    other = load(given, "predictions", **same)
+    table = replace(table, read_from=(*table.read_from, *other.read_from)).telling(
+        f"the threshold is from {other.name}"
+    )
+    if "path" in table and "path" in other:
+        is_shared = bool(table.rows["path"].isin(other.rows["path"]).any())
+    else:
+        is_shared = table.rows[table.score_columns].equals(other.rows[other.score_columns])
+    return with_decisions(
+        table, table.task.best_threshold(other.rows, table.positive), is_optimistic=is_shared
+    )
+
+
 def _holds_outputs(table: Table, options: TableOptions) -> bool:
-    return "prediction" in table or "scores" in options
+    return "prediction" in table or bool(options.keys() & {"scores", "threshold"})
 
 
 def _is_names(given: object) -> bool:
@@ -298,6 +347,7 @@ def _with_roles(
         table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
     if is_new or options.keys() & {"start", "end", "times"}:
         table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
+    table = with_task(table, options.get("task")) if is_new or options.keys() & {"task", "label"} else table
     return with_class_names(table) if is_new or "classes" in options else table, cast(TableOptions, named)
 
 

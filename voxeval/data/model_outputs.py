@@ -1,25 +1,27 @@
-"""Bring a model's outputs, as it wrote them, to ``prediction`` and ``score_<class>``."""
+"""Bring a model's outputs, as it wrote them, to ``score_<class>`` columns."""
 
 import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.cells import as_numbers, as_text, is_measured
 from voxeval.data.columns import column_named
-from voxeval.data.finding_roles import is_measured
 from voxeval.data.readers.frames import flattened
-from voxeval.data.role_names import USUAL_NAMES, plain_name, usual_columns
+from voxeval.data.role_names import KNOWN_NAMES, USUAL_NAMES, plain_name, usual_columns
 from voxeval.data.roles import STANDARD_COLUMNS
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.base import SCORE_PREFIX
+from voxeval.metrics.registry import needs_scores
+from voxeval.tasks.base import SCORE_PREFIX, are_probabilities
 from voxeval.tasks.class_names import canonical
 
 _WORDS = "|".join(
@@ -43,6 +45,7 @@ _PATTERNS = (
     re.compile(rf"(?i)(?P<word>{_WORDS})[ _.:-]?(?P<name>.+)"),
     re.compile(rf"(?i)(?P<name>.+)[ _.:-](?P<word>{_WORDS})"),
 )
+_MANY_ROWS = 20
 
 
 class _Scores(NamedTuple):
@@ -52,20 +55,49 @@ class _Scores(NamedTuple):
     columns: dict[str, str]
 
 
-def with_model_outputs(table: Table, asked: str | None, positive: str | None) -> Table:
+def with_model_scores(table: Table, asked: str | None) -> Table:
     """``asked`` is the column of scores, or a pattern in which * is the class."""
-    if "label" not in table or not len(table):
+    if "label" not in table or not len(table) or not table.task.has_labels:
         return table
     table = _with_vector_spread(table)
-    known = [*as_text(table.rows["label"]).unique(), *table.classes.values()]
-    classes = {canonical(name): name for name in known}
+    classes = {canonical(name): name for name in [*table.task.labels_in(table.rows), *table.classes.values()]}
     scores = _of_each_class(table, classes, asked) if asked is None or "*" in asked else None
-    scores = scores or _of_one_class(table, asked, positive)
-    if scores is not None:
-        table = _with_scores(table, scores)
-    if "prediction" in table or scores is None:
-        return table
-    return _with_prediction(table, list(scores.columns))
+    scores = scores or (_of_one_class(table, asked, table.positive) if table.task.is_exclusive else None)
+    if scores is not None and not scores.word and asked is None and not table.classes:
+        scores = _with_absent_classes(table, scores)
+    return table if scores is None else _with_scores(table, scores)
+
+
+def _with_absent_classes(table: Table, scores: _Scores) -> _Scores:
+    """A column of fractions next to those named by a class may be of a class that no clip has."""
+    columns = [name for name in table.rows.columns if plain_name(name) not in KNOWN_NAMES]
+    is_score = [name in scores.columns.values() or is_measured(table.rows[name]) for name in columns]
+    runs = [
+        [name for name, _ in run]
+        for has, run in groupby(zip(columns, is_score, strict=True), itemgetter(1))
+        if has
+    ]
+    beside = [
+        name
+        for run in runs
+        if set(run) & set(scores.columns.values())
+        for name in run
+        if name not in scores.columns.values()
+    ]
+
+    def add_up(names: list[str]) -> bool:
+        return bool(np.allclose(table.rows[names].iloc[:200].apply(as_numbers).sum(axis=1), 1, atol=0.01))
+
+    if not beside or add_up(list(scores.columns.values())):
+        return scores
+    if add_up([*scores.columns.values(), *beside]):
+        return scores._replace(columns=scores.columns | {name: name for name in beside})
+    if "prediction" in table or not table.task.is_exclusive:
+        return scores
+    raise InputError(
+        f"{table.name}: {beside[0]!r} stands beside the classes' scores, but no clip has that label. If it is a class, "
+        f"name all with {option('classes')}; if not, use {option('ignore', beside[0])}."
+    )
 
 
 def _with_vector_spread(table: Table) -> Table:
@@ -85,7 +117,11 @@ def _of_each_class(table: Table, classes: dict[str, str], asked: str | None) -> 
         if (named := _by_class(table, columns, classes))
     ]
     if asked is None and "score" in families and not any(each.word == "score" for each in usable):
-        usable = [_Scores("score", families["score"])] if "prediction" in table else usable
+        usable = (
+            [_Scores("score", families["score"])]
+            if "prediction" in table or not table.task.is_exclusive
+            else usable
+        )
     if usable:
         return max(
             usable, key=lambda each: (each.word == "score", len(each.columns), "logit" not in each.word)
@@ -134,6 +170,8 @@ def _count_from_0(names: Collection[str]) -> bool:
 
 
 def _by_class(table: Table, columns: dict[str, str], classes: dict[str, str]) -> dict[str, str]:
+    if _count_from_0(columns) and table.classes.keys() == {str(number + 1) for number in range(len(columns))}:
+        columns = {str(int(name) + 1): column for name, column in columns.items()}  # the map counts from 1
     if table.classes and all(name in table.classes for name in columns):
         if 1 < len(columns) != len(table.classes):
             raise InputError(
@@ -172,11 +210,12 @@ def _of_one_class(table: Table, asked: str | None, positive: str | None) -> _Sco
         return None
     ones = [label for label in labels if canonical(label) in ("1", "true") or table.classes.get("1") == label]
     owner = None if positive is None else str(positive)
-    if "prediction" in table and not asked:
+    if "prediction" in table and not asked and not needs_scores(table.task.headline):
         values, favoured = as_numbers(table.rows[column]), _favoured(table, column)
         is_confidence = favoured is None and values.between(0.5, 1).all()
         owner = None if is_confidence else owner or favoured
         return None if owner not in labels else _Scores(plain_name(column), {str(owner): column})
+    owner = owner or ("prediction" in table and _favoured(table, column)) or None
     if owner is None and len(ones) != 1:
         raise InputError(
             f"{table.name}: nothing says whether a high {column!r} means {labels[0]!r} or {labels[1]!r}. "
@@ -206,36 +245,29 @@ def _with_scores(table: Table, scores: _Scores) -> Table:
         columns=lambda name: f"other_{name}" if name.startswith(SCORE_PREFIX) else name
     )
     cells, kind = table.rows[originals].set_axis(names, axis=1), "scores"
-    if "score" not in scores.word and (len(names) > 1 or "logit" in scores.word):
-        values = cells.apply(as_numbers).to_numpy(np.float64)
-        if np.isfinite(values).all() and ("logit" in scores.word or not _are_probabilities(values)):
-            shares = softmax(values, axis=1) if len(names) > 1 else expit(values)
-            cells, kind = pd.DataFrame(shares, cells.index, names), "logits"
+    values = np.column_stack([as_numbers(cells[name]) for name in names])
+    if len(names) > 1 and len(values) >= _MANY_ROWS and (np.diff(values, axis=1) <= 0).all():
+        raise InputError(
+            f"{table.name}: each row's scores are ranked, not in one order of classes. Give a column a class."
+        )
+    if "logit" not in scores.word and _are_percentages(values, scores.word):
+        values, kind = values / 100, "percentages"
+    elif "logit" in scores.word or not (
+        "score" in scores.word or len(names) == 1 or are_probabilities(values)
+    ):
+        values, kind = (
+            softmax(values, axis=1) if len(names) > 1 and table.task.is_exclusive else expit(values),
+            "logits",
+        )
+    if np.isfinite(values).all():  # else validation names the cell as it was written
+        cells = pd.DataFrame(values, cells.index, names)
     table = replace(table, rows=pd.concat([rest, cells], axis=1))
     return table.telling(
         f"the {kind} of {listing(scores.columns, 3)} are in {listing(map(repr, originals), 3)}"
     )
 
 
-def _are_probabilities(values: Array) -> bool:
-    return bool(((values >= 0) & (values <= 1)).all())
-
-
-def _with_prediction(table: Table, scored: list[str]) -> Table:
-    values = table.rows[[SCORE_PREFIX + label for label in scored]].apply(as_numbers).to_numpy(np.float64)
-    labels = [label for label in as_text(table.rows["label"]).unique() if label]
-    lacking = [label for label in labels if canonical(label) not in map(canonical, scored)]
-    if len(scored) == len(lacking) == 1:
-        threshold = 0.5 if _are_probabilities(values[~np.isnan(values)]) else 0
-        table = table.with_columns({"prediction": np.where(values[:, 0] > threshold, scored[0], lacking[0])})
-        return table.telling(
-            f"there is no prediction column, so a score over {threshold} predicts {scored[0]!r}"
-        )
-    if lacking or len(scored) == 1:
-        raise InputError(
-            f"{table.name} has no prediction column, and no scores for "
-            f"{listing(map(repr, lacking)) or 'a second class'}. "
-            f"Check the names of the score columns, or give the classes in the model's order with {option('classes')}."
-        )
-    table = table.with_columns({"prediction": np.array(scored)[values.argmax(axis=1)]})
-    return table.telling("the highest score predicts")
+def _are_percentages(values: Array, word: str) -> bool:
+    if are_probabilities(values) or not are_probabilities(values / 100):
+        return False
+    return "prob" in word or (values.shape[1] > 1 and bool(np.allclose(values.sum(axis=1), 100, atol=1)))

@@ -4,7 +4,9 @@
 """
 
 import os
+import re
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
 
@@ -31,7 +33,12 @@ class TableOptions(TypedDict, total=False):
     Parameters
     ----------
     task : str
-        The kind of target: ``"classification"``.
+        The kind of target: ``"classification"``, ``"detection"``, ``"tagging"`` or ``"rating"``. By default it is
+        told from the labels and the outputs.
+    positive : str
+        The class that is to be detected, and that one-class metrics are of.
+    threshold : float, path or data frame
+        The score from which a clip is positive or has a tag; or the predictions for other rows, to choose it on.
     layout, pattern : str
         Read columns from file names, by a known corpus's layout or as in ``"{label}_{speaker}_{take}"``.
     label, prediction, path : str or array-like
@@ -77,7 +84,13 @@ class TableOptions(TypedDict, total=False):
         Findings that are to fail nothing, as ``{"code": "reason"}`` or ``["code=reason"]``.
     """
 
-    task: Annotated[str | None, Option(str, "NAME", "The kind of target. Default: classification.")]
+    task: Annotated[str | None, Option(str, "NAME", "classification, detection, tagging or rating.")]
+    positive: Annotated[
+        Any, Option(object, "CLASS", "The class to detect, and that one-class metrics are of.")
+    ]
+    threshold: Annotated[
+        Any, Option(object, "N|TABLE", "The score that decides, or other rows to choose it on.")
+    ]
     layout: Annotated[
         str | None, Option(str, "NAME", f"Read a known corpus's file names: {', '.join(LAYOUTS)}.")
     ]
@@ -149,3 +162,9 @@ def accepted_codes(accept: Mapping[str, str] | Names | None) -> dict[str, str]:
     reasons = pairs_in(accept, "accept", "label-giveaway='pitch does separate them'")
     refuse_unknown("finding that can be accepted", reasons, ACCEPTABLE)
     return reasons
+
+
+def is_number(given: object) -> bool:
+    return isinstance(given, Real) or (
+        isinstance(given, str) and re.fullmatch(r"[+-]?[\d.]*\d([eE][+-]?\d+)?", given) is not None
+    )

@@ -11,9 +11,12 @@ from voxeval.data.schemas import (
 )
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, shortened
+from voxeval.tasks import DEFAULT_TASK
+from voxeval.tasks.base import OPTIMISTIC_COLUMN
 
 _ROLES = ("path", "start", "end", "label", "prediction", "split", "fold")
 _OUR_OWN = {
+    OPTIMISTIC_COLUMN,
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
     CHANNEL_COLUMN,
@@ -27,6 +30,7 @@ _OUR_OWN = {
 def reading_of(table: Table) -> str:
     roles = [role for role in _ROLES if role in table.played_by or role in table]
     told = [f"{role} from {table.played_by[role]!r}" if role in table.played_by else role for role in roles]
+    told += [] if table.task is DEFAULT_TASK else [f"as {table.task.name}"]
     told += [f"groups by {' and '.join(table.groups)}"] if table.groups else []
     told += [counted(len(table.score_columns), "score column")] if table.score_columns else []
     told += (

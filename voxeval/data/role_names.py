@@ -31,6 +31,8 @@ TRUTH = (
     "actual",
     "ytest",
     "truevalue",
+    "actualvalue",
+    "actualvalues",
 )
 # Likeliest first.
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
@@ -62,10 +64,10 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
                 "scenelabel",
                 "command",
             ),
-            *("labelid", "labelids", "classid"),
+            *("tags", "positivelabels", "labelid", "labelids", "classid"),
         ],
         "prediction": "prediction ypred pred predicted predictedlabel predlabel predictedclass predclass yhat "
-        "preds predictions predictedlabels predictedid predid hypothesis infer",
+        "preds predictions predictedlabels predictedid predid predictedvalues predictedvalue hypothesis infer",
         "speaker": [
             *(
                 word + end

@@ -53,10 +53,30 @@ _OUTPUTS = {
     "prediction": _text("The predicted class.", required=True),
     f"^{SCORE_PREFIX}.+": _finite("Higher means more likely."),
 }
+_SCORES = {f"^{SCORE_PREFIX}.+": _OUTPUTS[f"^{SCORE_PREFIX}.+"]}
+_NUMBER_CHECKS = [pa.Check.gt(-np.inf), pa.Check.lt(np.inf)]
+_OF_DETECTION = {
+    "label": _text("One of two classes.", required=True),
+    "prediction": _text("The model's decision."),
+    **_SCORES,
+}
+_OF_TAGGING = {
+    "label": pa.Column(str, nullable=True, description="The true tags, as in dog|rain. There may be none."),
+    "prediction": _optional(str, "The predicted tags."),
+    **_SCORES,
+}
+_OF_RATING = {
+    "label": pa.Column(float, _NUMBER_CHECKS, description="The true rating."),
+    "prediction": pa.Column(float, _NUMBER_CHECKS, description="The predicted rating."),
+}
+# One for each kind of table, and one for the predictions of each further task.
 SCHEMAS = {
     "clips": _schema("Clips", "One row for each audio clip.", {"path": _text(_PATH, required=True)}),
     "features": _schema(
         "Features", "The columns of a clips table, and then finite numeric features.", _FEATURES
     ),
     "predictions": _schema("Predictions", "One row for each clip that a model was tested on.", _OUTPUTS),
+    "detection": _schema("Detection", "The predictions of a detector.", _OF_DETECTION),
+    "tagging": _schema("Tagging", "The predictions of a tagger.", _OF_TAGGING),
+    "rating": _schema("Rating", "The predictions of a model of ratings.", _OF_RATING),
 }

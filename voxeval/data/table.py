@@ -65,6 +65,7 @@ class Table(Result):
     from_folder: bool = False
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
     task: Task = DEFAULT_TASK
+    positive: str | None = None
     independent: bool = False
     skip_unreadable: bool = False
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code

@@ -44,14 +44,16 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
     if "duration" in times:  # in NeMo, a missing offset is 0, and a duration of 0 or none means the rest
         times["start"] = times["start"].fillna(0)
     stated_rates = _rates_by_duration(table, times)
-    if unit is None:
-        unit = _unit_in_names(columns) or (
-            "samples" if stated_rates is not None else _unit_by_audio(table, columns, times)
-        )
-    scale: Array | float = 1000 if unit == "milliseconds" else 1
-    if unit == "samples":
-        scale = _rates(table) if stated_rates is None else stated_rates
-    seconds = {role: values / scale for role, values in times.items()}
+    units = {role: unit or _unit_in_name(column) for role, column in columns.items()}
+    usual = next(filter(None, units.values()), None) or (
+        "samples" if stated_rates is not None else _unit_by_audio(table, columns, times)
+    )
+    seconds = {}
+    for role, values in times.items():
+        own = units[role] or ("seconds" if role == "duration" and (values % 1 > 0).any() else usual)
+        rates = (_rates(table) if stated_rates is None else stated_rates) if own == "samples" else 1
+        seconds[role] = values / (1000 if own == "milliseconds" else rates)
+    unit = usual
     if (duration := seconds.pop("duration", None)) is not None:
         seconds["end"] = (seconds["start"] + duration.where(duration != 0)).round(9)
     played_by = {
@@ -128,15 +130,13 @@ def _holds_times(column: "pd.Series[Any]") -> bool:
     )
 
 
-def _unit_in_names(columns: dict[str, str]) -> str | None:
-    name = plain_name(next(iter(columns.values())))
-    return (
-        "milliseconds"
-        if re.search("(ms|msec|milliseconds)$", name)
-        else "samples"
-        if "sample" in name
-        else None
-    )
+def _unit_in_name(column: str) -> str | None:
+    endings = {
+        "(ms|msec|milliseconds)$": "milliseconds",
+        "samples?$": "samples",
+        "(sec|secs|seconds)$": "seconds",
+    }
+    return next((unit for ending, unit in endings.items() if re.search(ending, plain_name(column))), None)
 
 
 def _rates_by_duration(table: Table, times: dict[str, "pd.Series[float]"]) -> Array | None:
@@ -160,7 +160,9 @@ def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.S
         : 20 * max(1, len(table) // 40) : max(1, len(table) // 40)
     ]
     lengths = (
-        np.array([_length(file) for file in table.take(rows).files]) if "path" in table else np.empty((0, 2))
+        np.array([_exact_length(file) for file in table.take(rows).files])
+        if "path" in table
+        else np.empty((0, 2))
     )
     known = np.flatnonzero(lengths[:, 0] > 0)
     start, end, (frames, rates) = start[rows[known]], np.asarray(end)[rows[known]], lengths[known].T
@@ -182,6 +184,11 @@ def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.S
     )
 
 
+def _exact_length(file: str) -> tuple[int, int]:
+    """An MP3's header may only estimate it."""
+    return (0, 1) if file.lower().endswith(".mp3") else _length(file)
+
+
 def _length(file: str) -> tuple[int, int]:
     """Return the samples and the rate, as a file's header states them."""
     if os.path.isfile(file):
@@ -193,6 +200,10 @@ def _length(file: str) -> tuple[int, int]:
 
 
 def _rates(table: Table) -> Array:
+    for column in (
+        name for name in table.rows.columns if plain_name(name) in ("samplerate", "samplingrate", "sr")
+    ):
+        return as_numbers(table.rows[column]).to_numpy()  # the audio may have been resampled since
     rates = {file: _length(file) for file in set(table.files)} if "path" in table else {}
     if absent := [file for file, (frames, _) in rates.items() if not frames] if rates else ["the audio"]:
         raise InputError(

@@ -44,7 +44,14 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
     columns = SCHEMAS[table.kind].columns
-    named = {name: rule for name, rule in columns.items() if not rule.regex}
+    of_task = SCHEMAS.get(table.task.name, SCHEMAS["predictions"]).columns
+    named = {
+        name: of_task.get(name, rule) if name != "path" else rule
+        for name, rule in columns.items()
+        if not rule.regex
+    }
+    if table.kind == "predictions" and "prediction" not in table:  # none followed from the scores either
+        named["prediction"] = columns["prediction"]
     rules = {name: rule for name, rule in named.items() if name in table or name not in optional}
     if "label" in optional:
         rules.pop("label", None)  # the task at hand does not read it
@@ -77,7 +84,9 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
             yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
         for name, failed in cases[~is_absent].groupby("column", sort=False):
             rows = sorted(set(failed["index"].dropna()))
-            if name in numeric:
+            if name in numeric or (
+                name in ("label", "prediction") and str(named[str(name)].dtype) == "float64"
+            ):
                 fault, remedy = "is not a finite number", "Correct it, or drop the row."
             elif name in ("start", "end"):
                 fault, remedy = "is not a time in the file", "Give seconds from 0."
@@ -105,5 +114,7 @@ def _at_rows(
     if len(rows) > 1:
         others = table.rows.loc[rows[1:], "path"] if table.from_folder else rows[1:]
         message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."
+    if column in table.played_by and column not in ("start", "end"):
+        remedy += f" If {table.played_by[column]!r} is not the {column}, name that with {option(column)}."
     evidence = {"rows": rows[:_LISTED_ROWS], "n_rows": len(rows)}
     yield Finding("invalid-value", "error", message, remedy, table.place(rows[0], column), evidence)

@@ -1,5 +1,6 @@
 """``voxeval.toml``: its keys, and messages that suggest the right one for a misspelt one."""
 
+import math
 import os
 import re
 import tomllib
@@ -20,10 +21,11 @@ from pydantic import (
 )
 
 from voxeval.data.class_maps import names_a_file
-from voxeval.data.options import OPTIONS, TableOptions, accepted_codes
+from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
-from voxeval.metrics.registry import CountMetric, RankMetric, lookup
+from voxeval.metrics.entries import RankMetric
+from voxeval.metrics.registry import CountMetric, lookup
 from voxeval.models.specs import is_own
 from voxeval.tasks import DEFAULT_TASK, TASKS
 
@@ -41,7 +43,7 @@ def _beside_the_file(given: Any, info: ValidationInfo) -> Any:
 
 def _within_bounds(limits: dict[str, float]) -> dict[str, float]:
     for metric, limit in limits.items():
-        least, most = lookup(metric).bounds
+        least, most = (-math.inf, math.inf) if is_own(metric) else lookup(metric).bounds
         if not least <= limit <= most:
             raise ValueError(
                 f"{metric} lies between {least:g} and {most:g}, so {limit:g} cannot be its limit."
@@ -60,6 +62,10 @@ def _names_or_file(given: Any, info: ValidationInfo) -> Any:
     return _beside_the_file(given, info) if names_a_file(given) else given
 
 
+def _number_or_file(given: Any, info: ValidationInfo) -> Any:
+    return given if is_number(given) else _beside_the_file(given, info)
+
+
 def _with_reasons(given: Any) -> Any:
     if not isinstance(given, dict) or not all(isinstance(why, str) and why.strip() for why in given.values()):
         raise ValueError('Give each rule a reason, as in { better-than-null = "there is only one class" }.')
@@ -67,7 +73,8 @@ def _with_reasons(given: Any) -> Any:
 
 
 def _registered(metric: str) -> str:
-    lookup(metric)
+    if not is_own(metric):
+        lookup(metric)
     return metric
 
 
@@ -172,9 +179,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     leakage: bool = True
     audio_match: bool = True
     off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
-    positive: Annotated[
-        str | None, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)
-    ] = None
+    threshold: Annotated[Any, AfterValidator(_number_or_file)] = None
     vote: str | None = None
 
     features: Annotated[Any, AfterValidator(_extractor)] = None
@@ -231,6 +236,14 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         own = {"rename" if isinstance(self.train_columns, dict) else "columns": self.train_columns}
         own["audio_dir"] = self.train_audio_dir or self.audio_dir
         return cast(TableOptions, shared | own)
+
+    @property
+    def metrics(self) -> set[str]:
+        """All that the gate names."""
+        limits: list[Limits] = [self, *self.classes.values(), *self.slices.values()]
+        gaps = (name for each in self.slices.values() for name in each.max_gap)
+        watched = self.baseline.metrics if self.baseline else ()
+        return {*(name for each in limits for _, name, _ in each.each()), *gaps, *watched}
 
     @property
     def switched_off(self) -> dict[str, str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from voxeval.errors import counted, listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.registry import lookup
+from voxeval.scoring.slices import gap_between
 from voxeval.stats import Interval
 from voxeval.stats.runs import interval_over_runs
 from voxeval.tasks.base import Scorer
@@ -95,19 +96,16 @@ def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
 def judge_gap(metric: str, limit: float, parts: Mapping[str, Part]) -> Verdict:
     scores = {name: part.interval(metric) for name, part in parts.items()}
     undefined = [name for name, score in scores.items() if math.isnan(score.value)]
-    if undefined or len(scores) < 2:
+    if undefined or (between := gap_between(scores, metric)) is None:
         why = f"it is undefined {listing(undefined, 3)}" if undefined else "there is only one slice"
         return Verdict.failing(
             "limit-missed", f"the gap in {metric} is unknown: {why}", [], "Add clips of each kind."
         )
-    worst, *_, best = sorted(
-        scores, key=lambda name: scores[name].value, reverse=not lookup(metric).higher_is_better
-    )
-    gap = abs(scores[best].value - scores[worst].value)
-    figures = {"value": gap, "limit": limit}
+    best, worst, size = between
+    gap, figures = size.value, {**size.to_dict(), "limit": limit}
     summary = (
         f"{metric} is {scores[best]} {best} and {scores[worst]} {worst}: "
-        f"the gap is {gap:.{_digits(gap, limit)}f}, and must be at most {limit:.12g}"
+        f"the gap is {Limit('max', metric, limit).shown(size)}, and must be at most {limit:.12g}"
     )
     if gap <= limit + _ROUNDING:
         return Verdict(summary, figures=figures)
@@ -134,7 +132,7 @@ def evidence(part: Part) -> list[str]:
         f"It rests on {counted(len(scorer), 'clip')} in {counted(int(scorer.groups.max()) + 1, 'group')}."
     ]
     wrong = scorer.rows[scorer.losses() > 0]
-    if label is not None:
+    if label is not None and label in set(scorer.rows["label"].unique()):
         wrong = pd.concat([wrong[wrong["label"] == label], wrong[wrong["prediction"] == label]])
     return (
         [*lines, *scorer.weaknesses(label), f"Wrong clips: {clip_listing(wrong)}."] if len(wrong) else lines

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from voxeval.data.columns import column_named
 from voxeval.data.table import Table
@@ -84,7 +83,7 @@ def _surprises(pair: Paired) -> Iterator[Finding]:
     if len(pair.now) < len(pair.before):
         message = f"The baseline has {len(pair.before)} runs, and there are now only {len(pair.now)}."
         yield Finding("fewer-runs", "warning", message, "Check that no run crashed.")
-    now, before = mean_losses(pair.now), mean_losses(pair.before)
+    now, before = (1 - np.mean([run.hits() for run in runs], axis=0) for runs in (pair.now, pair.before))
     if before.sum() >= 20 and before.mean() >= 0.1 and now.mean() <= before.mean() / 5:
         message = f"The mistakes fell from {before.sum():,.0f} to {now.sum():,.0f}, which is seldom real."
         yield Finding("too-good", "warning", message, "Check that the validation clips were not trained on.")
@@ -153,32 +152,41 @@ def _broken(pair: Paired) -> list[str]:
         return []
     classes = (f"{label} ({size:,})" for label, size in broken.strata.value_counts().items())
     return [
-        f"{counted(len(broken), 'clip')} went from right to wrong, and {(worsened < 0).sum():,} the other way.",
+        f"{counted(len(broken), 'clip')} got worse, and {(worsened < 0).sum():,} got better.",
         f"By class: {listing(classes, 4)}.",
-        f"Newly wrong: {clip_listing(broken.rows)}.",
+        f"Worse: {clip_listing(broken.rows)}.",
     ]
 
 
 def judge_classes(settings: Baseline, pair: Paired) -> Verdict:
-    codes, labels = pd.factorize(pair.table.strata, sort=True)
-    groups_of_each = pd.Series(pair.now[0].groups).groupby(codes).nunique().to_numpy()
-    falls = _falls(settings, pair, codes, CLASS_NOISE + GROUP_NOISE / groups_of_each)
+    (measure, parts), runs = pair.now[0].label_shares(), (pair.before, pair.now)
+    if not parts:
+        return Verdict("there are no classes", skipped=True)
+    before, now = (
+        np.array([[each[label].value for label in parts] for _, each in (run.label_shares() for run in side)])
+        for side in runs
+    )
+    _, sizes, n_groups = map(np.array, zip(*parts.values(), strict=True))
+    falls = _falls(settings, pair, before, now, sizes, CLASS_NOISE + GROUP_NOISE / n_groups)
     if not falls:
-        return Verdict(f"none of {counted(len(labels), 'class', 'classes')} fell by more than chance allows")
-    return _fallen([f"the recall of class {labels[code]!r} {how}" for code, how in falls.items()])
+        return Verdict(f"none of {counted(len(parts), 'class', 'classes')} fell by more than chance allows")
+    return _fallen([f"{measure} {list(parts)[code]!r} {how}" for code, how in falls.items()])
 
 
 def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
     codes = pair.now[0].groups
-    n_groups = int(codes.max()) + 1
+    sizes = np.bincount(codes)
+    before, now = (
+        np.array([np.bincount(codes, run.hits()) / sizes for run in runs]) for runs in (pair.before, pair.now)
+    )
     falls = [
         f"the share right for {_group_name(pair.table, int(np.argmax(codes == code)))} {how}"
-        for code, how in _falls(settings, pair, codes, GROUP_NOISE).items()
+        for code, how in _falls(settings, pair, before, now, sizes, GROUP_NOISE).items()
     ]
     return (
         _fallen(falls)
         if falls
-        else Verdict(f"none of {counted(n_groups, 'group')} fell by more than chance allows")
+        else Verdict(f"none of {counted(len(sizes), 'group')} fell by more than chance allows")
     )
 
 
@@ -187,13 +195,10 @@ def _group_name(table: Table, row: int) -> str:
     return f"row {table.rows.index[row]}" if column is None else f"{column} {table.rows[column].iloc[row]!r}"
 
 
-def _falls(settings: Baseline, pair: Paired, codes: Array, noise: Array | float) -> dict[int, str]:
-    """Describe each part that fell in any run, by its code, the steepest first."""
-    sizes = np.bincount(codes)
-    before, now = (
-        np.array([1 - np.bincount(codes, run.losses()) / sizes for run in runs])
-        for runs in (pair.before, pair.now)
-    )
+def _falls(
+    settings: Baseline, pair: Paired, before: Array, now: Array, sizes: Array, noise: Array | float
+) -> dict[int, str]:
+    """Describe each part that fell in any run, by its column in ``before`` and ``now``, the steepest first."""
     old, worst = before.mean(axis=0), now.min(axis=0)
     fell = np.any([collapsed(before, run[None], sizes, noise, PART_LEVEL / len(now)) for run in now], axis=0)
     falls = {}

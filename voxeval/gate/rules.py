@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -19,6 +20,8 @@ from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, j
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.shortcuts import giveaway_findings
+from voxeval.metrics.registry import needs_scores
+from voxeval.scoring.own_metrics import register_own
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.slices import slices_of
 from voxeval.tasks import DEFAULT_TASK, TASKS
@@ -39,6 +42,8 @@ class Rule(NamedTuple):
         try:
             # A library's warning says nothing of the model, even where the project makes warnings errors.
             with options_as_keys(), warnings.catch_warnings(action="default"):
+                for name, function in subject.own_metrics().items():  # another gate may use the same name
+                    register_own(name, function)
                 return self.check(subject).accepting(accepted_codes(subject.gate.accept))
         except KeyboardInterrupt:
             raise
@@ -100,6 +105,8 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
     runs = [run.scorer for run in subject.scored()]
     if chosen != "*":
         refuse_unknown("class", [chosen], runs[0].support(), runs[0].source)
+    if not subject.table().task.has_labels:
+        raise InputError("Ratings have no classes. Put this limit under slices, with bands of the label.")
     labels = [*runs[0].support(), *subject.trained_classes()] if chosen == "*" else [chosen]
     return {f"of class {label!r}": Part(runs, label) for label in labels}
 
@@ -115,6 +122,11 @@ def _slices(column: str, bands: list[float], subject: Subject, empty: bool = Fal
 def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
     findings = [each for each in subject.predictions().findings if each.severity != "info"]
+    if not all(
+        map(needs_scores, subject.gate.metrics)
+    ):  # a limit on decisions needs a threshold from elsewhere
+        chosen_here = (each for each in subject.predictions().findings if each.code == "optimistic-threshold")
+        findings += [replace(each, severity="error") for each in chosen_here]
     for table in tables:
         if table.features:
             findings += [
@@ -151,15 +163,18 @@ _SOUNDNESS = (
 
 
 def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
-    main = settings.metrics or [TASKS.get(subject.gate.task, DEFAULT_TASK).headline]
+    stored: list[str] = []
+    with suppress(InputError, OSError):  # the rules will tell of it
+        stored = [] if subject.update else subject.baseline().metrics
+    # The predictions are not read before the rules are named, so the baseline tells the task if the gate does not.
+    told = (each for each in TASKS.values() if stored[:1] == [each.headline] and not settings.metrics)
+    task = TASKS.get(subject.gate.task) or next(told, DEFAULT_TASK)
+    main = settings.metrics or [task.headline]
     levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
-    if not settings.metrics and not subject.update:
-        with suppress(InputError, OSError):  # the rules will tell of it
-            levels |= {
-                name: regression.EXTRA_LEVEL for name in subject.baseline().metrics if name not in main
-            }
+    levels |= {name: regression.EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
     judges = {name: partial(regression.judge_metric, name, level) for name, level in levels.items()}
-    judges |= {"classes": partial(regression.judge_classes), "groups": partial(regression.judge_groups)}
+    judges |= {"classes": partial(regression.judge_classes)} if task.has_labels else {}
+    judges["groups"] = partial(regression.judge_groups)
     pairing = once(partial(_paired, settings))
 
     def check(judge: Callable[[Baseline, regression.Paired], Verdict], subject: Subject) -> Verdict:

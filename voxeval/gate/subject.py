@@ -17,6 +17,7 @@ from voxeval.models.importing import own_modules
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime
+from voxeval.scoring.own_metrics import Function, imported_metric
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import Predictions, load_predictions
 from voxeval.scoring.scored import ScoredTable
@@ -72,7 +73,7 @@ class Subject:
     @once
     def predictions(self) -> Predictions:
         if self.gate.data is None:
-            return load_predictions(self.gate.predictions, self.gate.positive, **self.gate.reading)
+            return load_predictions(self.gate.predictions, **self.gate.reading)
         outcome = self.outcome()
         return Predictions.of([outcome if isinstance(outcome, Table) else outcome.best.predictions])
 
@@ -143,7 +144,7 @@ class Subject:
         """One for each training run."""
         outcome = self.outcome()
         groups = None if isinstance(outcome, Table) else outcome.best.scorer.groups
-        return self.predictions().scored(self.gate.positive, groups)
+        return self.predictions().scored(groups)
 
     @once
     def scored(self) -> list[ScoredTable]:
@@ -155,8 +156,12 @@ class Subject:
         """Training labels of another kind than the validation set's, such as ids, count as unknown."""
         table, train = self.table(), self.train()
         train = table if train is None else training_rows(train, table)
-        trained = train.strata.dropna().unique().tolist() if "label" in train else []
-        return trained if table.strata.isin(trained).any() else []
+        trained = train.task.labels_in(train.rows) if "label" in train else []
+        return trained if set(trained) & set(table.task.labels_in(table.rows)) else []
+
+    @once
+    def own_metrics(self) -> dict[str, Function]:
+        return {name: imported_metric(name, self.folder) for name in self.gate.metrics if is_own(name)}
 
     @once
     def baseline(self) -> Stored:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import as_numbers
 from voxeval.data.feature_columns import numbered_names, stored_settings
 from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
@@ -48,15 +49,20 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
         remedy = (
             f"If it comes from the label, leave it out with {option('feature_columns')}; if not, accept this."
         )
-        copies = [name for name in columns if _all_but_equals(features[table.features.index(name)], labels)]
+        stated = as_numbers(table.rows["label"]).to_numpy()[rows]
+        copies = [
+            name for name in columns if _all_but_equals(features[table.features.index(name)], labels, stated)
+        ]
         place = table.place(column=(copies or columns)[0])
         yield Finding(
             "label-giveaway", "error" if copies else "warning", message, remedy, place, {"columns": columns}
         )
 
 
-def _all_but_equals(values: Array, labels: Array) -> bool:
+def _all_but_equals(values: Array, labels: Array, stated: Array) -> bool:
     """A measurement, such as pitch, may truly separate the classes; but it neither counts them nor is this sharp."""
+    if len(np.unique(stated)) > _LEAST_ROWS and abs(np.corrcoef(values, stated)[0, 1]) > 0.995:
+        return True  # a copy of a rating
     by_class = pd.Series(values).groupby(labels)
     spread = np.sqrt(np.mean((values - by_class.transform("mean").to_numpy()) ** 2))
     means = np.sort(by_class.mean())

@@ -52,6 +52,12 @@ def held_out_rows(table: Table) -> Table:
         return table.noting(
             [Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)]
         )
+    if len(names) == 2 and not set(names) & SPLIT_NAMES.keys():
+        message = f"The split's parts are {listing(map(repr, names))}, which does not say if some rows were trained on."
+        remedy = (
+            f"Keep the held-out rows with {option('where')} or, if all are, give {option('ignore', 'split')}."
+        )
+        return table.noting([Finding("split-unclear", "error", message, remedy, place)])
     scored = next((name for name in ("test", "validation") if name in names), None)
     if "train" not in names or scored is None:
         return table

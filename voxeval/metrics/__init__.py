@@ -34,6 +34,14 @@ from voxeval.metrics.overall import (
 )
 from voxeval.metrics.probability import brier_score, expected_calibration_error, top_k_accuracy
 from voxeval.metrics.ranking import average_precision, equal_error_rate, hinge_loss, log_loss, roc_auc
+from voxeval.metrics.ratings import (
+    concordance,
+    mean_absolute_error,
+    pearson,
+    quadratic_kappa,
+    root_mean_squared_error,
+    spearman,
+)
 from voxeval.metrics.ratios import (
     f1,
     false_negative_rate,
@@ -46,6 +54,7 @@ from voxeval.metrics.ratios import (
 )
 from voxeval.metrics.registry import REGISTRY, register
 from voxeval.metrics.report import ClassReport, ReportRow, classification_report
+from voxeval.metrics.tags import d_prime, lwlrap, tag_f1
 
 __all__ = [
     "REGISTRY",
@@ -62,7 +71,9 @@ __all__ = [
     "classification_report",
     "cllr",
     "cohen_kappa",
+    "concordance",
     "confusion_matrix",
+    "d_prime",
     "det_curve",
     "equal_error_rate",
     "error_rate",
@@ -76,20 +87,27 @@ __all__ = [
     "fbeta_harmonic_macro",
     "hinge_loss",
     "log_loss",
+    "lwlrap",
     "matthews_correlation",
+    "mean_absolute_error",
     "min_cllr",
     "min_dcf",
     "miss_rate_at",
     "null_accuracy",
     "partial_auc",
+    "pearson",
     "precision",
     "precision_recall_curve",
+    "quadratic_kappa",
     "recall",
     "register",
     "roc_auc",
     "roc_curve",
+    "root_mean_squared_error",
+    "spearman",
     "specificity",
     "support",
+    "tag_f1",
     "top_k_accuracy",
     "unweighted_average_recall",
 ]

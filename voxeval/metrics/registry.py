@@ -16,8 +16,10 @@ from voxeval.metrics.entries import RankMetric as RankMetric
 from voxeval.metrics.entries import RateMetric as RateMetric
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Label
+from voxeval.metrics.ratings import RATING_METRICS, RatingMetric
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.settings import base_name, read_settings
+from voxeval.metrics.tags import TAG_METRICS, TagMetric
 
 Formula: TypeAlias = Callable[[Counts, Label, float], Array]
 """Takes the counts, the positive class and the value of 0/0."""
@@ -46,7 +48,7 @@ class LabelMetric(NamedTuple):
 
 
 ScoreMetric: TypeAlias = RankMetric | LossMetric | CalibrationMetric
-Metric: TypeAlias = CountMetric | ScoreMetric | RateMetric | LabelMetric
+Metric: TypeAlias = CountMetric | ScoreMetric | RateMetric | LabelMetric | TagMetric | RatingMetric
 
 _RATIOS = {
     "recall": formulas.recall,
@@ -122,6 +124,11 @@ _BUILDERS: dict[str, Callable[..., Metric]] = {
 }
 
 _registered: dict[str, Metric] = {**BUILT_IN, **{name: build() for name, build in _BUILDERS.items()}}
+_OF_OTHER_TASKS: dict[str, Metric] = {
+    name: each for name, each in TAG_METRICS.items() if name not in _registered
+}
+_OF_OTHER_TASKS |= RATING_METRICS
+_registered |= _OF_OTHER_TASKS
 _files: dict[str, str] = {}
 _OTHER_NAMES = {
     "eer": "equal_error_rate",
@@ -163,7 +170,7 @@ def register(
     >>> stats.interval([1, 2, 3, 4], [1, 3, 5, 4], metric="near").value
     0.75
     """
-    if name in BUILT_IN or name in _BUILDERS:
+    if name in BUILT_IN or name in _BUILDERS or name in _OF_OTHER_TASKS:
         raise InputError(f"{name} is a built-in metric. Give yours another name.")
     check_registration(name, function, _files)
 
@@ -212,4 +219,4 @@ def count_metric(name: str) -> CountMetric:
 
 
 def needs_scores(name: str) -> bool:
-    return isinstance(lookup(name), ScoreMetric)
+    return isinstance(lookup(name), ScoreMetric | TagMetric)

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.loading import load
+from voxeval.data.readers.frames import flattened
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import Array
@@ -55,10 +56,10 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
                 columns = _in_order(_as_columns(predict(list(paths)), name, len(table)), paths, name)
         else:
             features: Any = table.rows[list(table.features)].reset_index(drop=True)
-            if hasattr(model, "classes_"):
-                output = table.task.outputs(
-                    model, features if hasattr(model, "feature_names_in_") else features.to_numpy()
-                )
+            if hasattr(model, "classes_") or is_estimator(model):
+                tags = [] if table.task.is_exclusive else table.task.labels_in(table.rows)
+                given = features if hasattr(model, "feature_names_in_") else features.to_numpy()
+                output = table.task.outputs(model, given, tags)
             else:
                 output = predict(features)
             columns = _in_order(
@@ -66,7 +67,7 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
             )
     columns = columns.rename(columns=str)
     outputs = columns[[each for each in ("prediction", *score_columns(columns.columns)) if each in columns]]
-    return load(table.with_outputs(outputs), "predictions")
+    return load(table.with_outputs(flattened(outputs)), "predictions")
 
 
 @contextmanager
@@ -121,7 +122,7 @@ def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
                 f"{name} returned the shape {output['prediction'].shape} for {n_rows:,} clips. Return one label "
                 f"a clip, or a data frame with 'prediction' and '{SCORE_PREFIX}<class>' columns."
             )
-    if isinstance(output, dict) and "prediction" not in output:
+    if isinstance(output, dict) and "prediction" not in output and not score_columns(map(str, output)):
         output = pd.Series(output).to_frame("prediction")  # a label for each path
     columns = pd.DataFrame(output)
     if len(columns) != n_rows:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from voxeval.errors import InputError, SlowModelWarning, listing, option, require, unknown
-from voxeval.models.classifiers import NearestNeighbours, Numbered
+from voxeval.models.classifiers import EachTag, NearestNeighbours, Numbered
 from voxeval.models.specs import Estimator, configured, parse_model
 from voxeval.models.svc import SLOW_ROWS, ExponentialSVC, MarginSVC
-
-DEFAULT_MODELS = ("svc-linear", "svc-rbf", "knn")
+from voxeval.tasks import DEFAULT_TASK
+from voxeval.tasks.base import Task
 
 
 class _Kind(NamedTuple):
@@ -42,6 +42,7 @@ _TREES: dict[str, list[Any]] = {"max_features": ["sqrt", 0.2], "min_samples_leaf
 KINDS = {
     "svc-linear": _Kind(partial(MarginSVC, "linear", C=0.1), {"C": [0.003, 0.02, 0.1]}),
     "svc-rbf": _Kind(partial(MarginSVC, "rbf", C=10), {"C": _C_GRID, "gamma": ["scale", 0.001]}),
+    "logistic": _Kind(_late("linear_model.LogisticRegression", C=0.1, max_iter=300), {"C": [0.01, 0.1, 1.0]}),
     "svc-erbf": _Kind(ExponentialSVC, {"C": _C_GRID}),
     "knn": _Kind(NearestNeighbours, {"n_neighbors": [1, 5, 15]}),
     "random-forest": _Kind(_late("ensemble.RandomForestClassifier", n_estimators=200), _TREES),
@@ -59,11 +60,31 @@ KINDS = {
     ),
     "most-frequent": _Kind(_late("dummy.DummyClassifier", strategy="prior"), {}),
 }
+REGRESSORS = {
+    "ridge": _Kind(_late("linear_model.Ridge", alpha=100.0), {"alpha": [1.0, 100.0, 1000.0]}),
+    "svr-rbf": _Kind(_late("svm.SVR"), {"C": [0.3, 1, 10]}),
+    "knn": _Kind(_late("neighbors.KNeighborsRegressor"), {"n_neighbors": [1, 5, 15]}),
+    "random-forest": _Kind(
+        _late("ensemble.RandomForestRegressor", n_estimators=200, max_features="sqrt"), _TREES
+    ),
+    "extra-trees": _Kind(
+        _late("ensemble.ExtraTreesRegressor", n_estimators=300, max_features="sqrt"), _TREES
+    ),
+    "gradient-boosting": _Kind(
+        _late("ensemble.HistGradientBoostingRegressor", max_depth=4, max_bins=63, early_stopping=False),
+        {"max_depth": [2, 4]},
+    ),
+    "dense": _Kind(
+        _late("neural_network.MLPRegressor", hidden_layer_sizes=(128,), alpha=1.0),
+        {"alpha": [0.1, 1.0, 10.0]},
+    ),
+    "mean": _Kind(_late("dummy.DummyRegressor"), {}),
+}
 
 
 def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> None:
     def has_kernel(model: Estimator) -> bool:
-        return any(isinstance(part, MarginSVC | SVC) for part in (model, *model.get_params().values()))
+        return any(isinstance(part, MarginSVC | SVC | SVR) for part in (model, *model.get_params().values()))
 
     if n_rows > SLOW_ROWS and (slow := [name for name, model in estimators.items() if has_kernel(model)]):
         warnings.warn(
@@ -75,24 +96,34 @@ def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> Non
         )
 
 
-def built_in(spec: str, *, balanced: bool, tune: bool, seed: int) -> Estimator:
+def built_in(spec: str, task: Task = DEFAULT_TASK, *, balanced: bool, tune: bool, seed: int) -> Estimator:
     name, settings = parse_model(spec)
-    if name not in KINDS:
-        raise InputError(f"{unknown('model', name, KINDS)} Name your own as module:name.")
-    model = KINDS[name].make()
+    kinds = REGRESSORS if task.estimator == "regressor" else KINDS
+    if name not in kinds:
+        raise InputError(f"{unknown('model', name, kinds)} Name your own as module:name.")
+    model = kinds[name].make()
     known = model.get_params()
     if settings.get("early_stopping"):
         raise InputError(
             f"{name}: early_stopping would hold rows out without regard for their groups. Tune max_iter instead."
         )
     settings = {
-        **(KINDS[name].grid if tune else {}),
+        **(kinds[name].grid if tune else {}),
         **({"random_state": seed} if "random_state" in known else {}),
         **settings,
     }
     weight = "balanced" if balanced and name != "most-frequent" else None
-    if isinstance(model, MarginSVC | ExponentialSVC | NearestNeighbours):
+    if task.estimator == "regressor":
+        if balanced:
+            raise InputError(f"Ratings have no classes to balance. Leave {option('balanced')} out.")
+        from sklearn.compose import TransformedTargetRegressor
+
+        # The ratings are scaled too, so that no setting depends on their unit.
+        model, prefix = TransformedTargetRegressor(model, transformer=StandardScaler()), "model__regressor__"
+    elif isinstance(model, MarginSVC | ExponentialSVC | NearestNeighbours):
         model, prefix = model.set_params(class_weight=weight), "model__"
     else:
         model, prefix = Numbered(model, weight), "model__inner__"
+    if task.estimator == "tagger":
+        model, prefix = EachTag(model), prefix.replace("model__", "model__inner__", 1)
     return configured(Pipeline([("scale", StandardScaler()), ("model", model)]), name, settings, prefix)

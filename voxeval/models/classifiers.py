@@ -9,6 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.class_weight import compute_sample_weight
 
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.tags import average_precisions
+from voxeval.tasks.estimates import class_scores
 
 
 class NearestNeighbours(KNeighborsClassifier):  # type: ignore[misc]
@@ -82,3 +84,35 @@ class Numbered(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, features: Array) -> Any:
         return self.classes_[self.fitted_.predict(features)]
+
+
+class EachTag(BaseEstimator):  # type: ignore[misc]
+    """A classifier for each tag. A tag that all training rows have, or none, needs none."""
+
+    def __init__(self, inner: Any) -> None:
+        self.inner = inner
+
+    def fit(self, features: Array, marks: Array) -> Self:
+        self.constant_ = marks[0] > 0
+        varying = np.flatnonzero(marks.min(axis=0) < marks.max(axis=0))
+        self.fitted_ = {at: clone(self.inner).fit(features, marks[:, at]) for at in varying}
+        return self
+
+    def predict(self, features: Array) -> Array:
+        marks = np.tile(self.constant_, (len(features), 1))
+        for at, fitted in self.fitted_.items():
+            marks[:, at] = fitted.predict(features) > 0
+        return marks
+
+    def decision_function(self, features: Array) -> Array:
+        """Probabilities where the classifiers have them."""
+        scores, lowest = np.zeros((len(features), len(self.constant_))), 0.0
+        for at, fitted in self.fitted_.items():
+            if (scored := class_scores(fitted, features)) is not None:
+                scores[:, at], lowest = scored[0][:, list(fitted.classes_).index(1)], min(lowest, scored[1])
+        constant = np.setdiff1d(np.arange(scores.shape[1]), list(self.fitted_))
+        scores[:, constant] = np.where(self.constant_[constant], 1, lowest)
+        return scores
+
+    def score(self, features: Array, marks: Array) -> float:
+        return float(np.nanmean(average_precisions(marks > 0, self.decision_function(features))))

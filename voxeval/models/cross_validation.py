@@ -63,7 +63,14 @@ def cross_validate(
         for name, model in models.items()
         for fold, transformed in zip(folds, shared, strict=True)
     ]
-    rows = _Rows(table.task, inputs, table.task.targets(table.rows), table.strata.to_numpy(str), groups)
+    rows = _Rows(
+        table.task,
+        inputs,
+        table.task.targets(table.rows),
+        table.task.labels_in(table.rows),
+        table.strata.to_numpy(str),
+        groups,
+    )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the held-out score judges
         results = list(runtime.map(partial(_predict, rows, scores, probe), fits, "Training"))
     outcomes: dict[str, Outcome] = {}
@@ -81,6 +88,7 @@ class _Rows(NamedTuple):
     task: Task
     inputs: Array
     targets: Array
+    labels: list[str]
     strata: Array
     groups: Array
 
@@ -110,8 +118,8 @@ def _predict(rows: _Rows, scores: bool, probe: Probe | None, fit: _Fit) -> tuple
             fitted = _with_grouped_tuning(clone(model), rows.strata[fold.train], rows.groups[fold.train])
             fitted.fit(train, rows.targets[fold.train])
             outputs = (
-                rows.task.outputs(fitted, test, rows.targets)
-                if scores
+                rows.task.outputs(fitted, test, rows.labels)
+                if scores or rows.task.estimator != "classifier"
                 else {"prediction": fitted.predict(test)}
             )
         except ValueError as error:

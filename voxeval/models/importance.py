@@ -98,7 +98,7 @@ def probe_fold(
     rng = np.random.default_rng(seed)
 
     def credit(copies: Array) -> Array:
-        by_row = task.credit(fitted, np.concatenate(copies), np.tile(targets, len(copies)))
+        by_row = task.credit(fitted, np.concatenate(copies), np.concatenate([targets] * len(copies)))
         earned: Array = by_row.reshape(len(copies), -1).sum(axis=1)
         return earned
 

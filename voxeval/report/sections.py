@@ -9,6 +9,9 @@ from voxeval.report.text import grid, plain
 
 if TYPE_CHECKING:
     from voxeval.tasks.class_breakdown import ClassBreakdown
+    from voxeval.tasks.detection import DetectionBreakdown
+    from voxeval.tasks.rating import RatingBreakdown
+    from voxeval.tasks.tag_scorer import TagBreakdown
 
 _FULL_MATRIX = 16  # classes
 _SHOWN = 20
@@ -45,4 +48,28 @@ def _confusion(breakdown: "ClassBreakdown") -> RenderableType:
     return grid(["true \\ predicted", *(range(1, len(labels) + 1) if numbered else labels)], rows)
 
 
-SECTIONS: dict[str, Callable[[Any], Iterator[RenderableType]]] = {"classification": _classes}
+def _detection(breakdown: "DetectionBreakdown") -> Iterator[RenderableType]:
+    if breakdown.optimistic:
+        yield plain("  These counts are optimistic: their threshold was chosen on the same rows.")
+    yield _confusion(breakdown)
+
+
+def _tags(breakdown: "TagBreakdown") -> Iterator[RenderableType]:
+    rows = [
+        [tag, f"{each.average_precision:.3f}", f"{each.support:,}"] for tag, each in breakdown.per_tag.items()
+    ]
+    if len(rows) > _SHOWN:
+        rows[_SHOWN // 2 : -_SHOWN // 2] = [[f"... {len(rows) - _SHOWN:,} more", "", ""]]
+    yield grid(["tag", "average precision", "clips"], rows)
+
+
+def _ratings(breakdown: "RatingBreakdown") -> Iterator[RenderableType]:
+    yield plain(f"  {breakdown.calibration}\n")
+
+
+SECTIONS: dict[str, Callable[[Any], Iterator[RenderableType]]] = {
+    "classification": _classes,
+    "detection": _detection,
+    "tagging": _tags,
+    "rating": _ratings,
+}

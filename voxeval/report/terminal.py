@@ -46,6 +46,8 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
 
 
 def _details(result: "Evaluation") -> Iterator[RenderableType]:
+    from voxeval.metrics.registry import lookup
+
     headline = result.task.headline
     for name, card in result.models.items():
         yield plain(name, "bold underline")
@@ -54,10 +56,14 @@ def _details(result: "Evaluation") -> Iterator[RenderableType]:
         if name in result.importance:
             yield from _importance(result.importance[name], headline)
     for column, parts in result.slices.items():
-        ranked = sorted(parts.items(), key=lambda part: part[1].score.value)[:_SHOWN]
+        is_rising = lookup(headline).higher_is_better
+        ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)[:_SHOWN]
         title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
-        rows = ([name, part.n_clips, part.score.n_groups, part.score] for name, part in ranked)
-        yield grid([title, "clips", "groups", headline], rows)
+        rows = ([name, part.n_clips, part.score.n_groups, *part.scores.values()] for name, part in ranked)
+        yield grid([title, "clips", "groups", *ranked[0][1].scores], rows)
+        for metric, gap in result.gaps(column).items():
+            yield plain(f"  The gap in {metric} between {gap.best} and {gap.worst} is {gap.size}.")
+        yield ""
 
 
 def _leaderboard(result: "Evaluation") -> RenderableType:
@@ -114,9 +120,7 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
         for name, test in result.metrics.items()
     )
     yield grid(["metric", "A", "B", "A - B [95% interval]", "better"], rows)
-    yield plain(
-        f"Only A is right on {counted(result.only_a_right, 'row')}, and only B on {result.only_b_right:,}."
-    )
+    yield plain(f"A does better on {counted(result.only_a_right, 'row')}, and B on {result.only_b_right:,}.")
     yield from finding_lines(result.findings)
 
 

@@ -47,7 +47,10 @@ def leaderboard(cards: Mapping[str, Scorecard], metric: str) -> list[Rank]:
         cards, key=lambda name: cards[name].headline.value, reverse=lookup(metric).higher_is_better
     )
     jackknives = {name: cards[name].scorer.jackknife(metric) for name in ranked}
-    tests = {(a, b): comparison_of(jackknives[a], jackknives[b]) for a, b in combinations(ranked, 2)}
+    tests = {
+        (a, b): comparison_of(jackknives[a], jackknives[b], lookup(metric).bounds)
+        for a, b in combinations(ranked, 2)
+    }
     supported: set[tuple[str, str]] = set()
     for pair in sorted(tests, key=lambda pair: tests[pair].p_value):
         if tests[pair].p_value * (len(tests) - len(supported)) >= 0.05:

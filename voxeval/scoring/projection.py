@@ -42,7 +42,10 @@ class Map(NamedTuple):
 
     def by(self, column: str, limit: int) -> Categories:
         """Sort the points by a column. Past the limit, the rarest values share one name."""
-        cells = as_text(self.sample.rows[column_named(self.sample, column)]).replace("", "(missing)")
+        values = (
+            self.sample.strata if column == "label" else self.sample.rows[column_named(self.sample, column)]
+        )
+        cells = as_text(values).replace("", "(missing)")
         names = _most_frequent(cells, limit if cells.nunique() <= limit else limit - 1)
         codes = pd.Index(names).get_indexer(pd.Index(cells))
         if codes.min() >= 0:

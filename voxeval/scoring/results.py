@@ -19,7 +19,7 @@ from voxeval.findings import Finding, Result
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
-from voxeval.scoring.slices import Slice
+from voxeval.scoring.slices import Gap, Slice, gap_between
 from voxeval.storage import check_output, json_text, marked, write_text
 from voxeval.tasks.base import Task
 
@@ -102,12 +102,18 @@ class Evaluation(Result):
 
         return Projections(self.features, self.settings.training.seed if self.settings.training else 0)
 
-    def sliced(self, columns: Sequence[str]) -> "Evaluation":
-        return (
-            replace(self, slices={column: self.best.slices(column)[0] for column in columns})
-            if columns
-            else self
-        )
+    def sliced(self, columns: Sequence[str], metrics: Sequence[str] = ()) -> "Evaluation":
+        slices = {column: self.best.slices(column, asked=metrics)[0] for column in columns}
+        return replace(self, slices=slices) if columns else self
+
+    def gaps(self, column: str) -> dict[str, Gap]:
+        """For each metric of a column's slices, how far the best is from the worst."""
+        parts = self.slices[column]
+        by_metric = {
+            metric: {name: part.scores[metric] for name, part in parts.items()}
+            for metric in next(iter(parts.values())).scores
+        }
+        return {metric: gap for metric, scores in by_metric.items() if (gap := gap_between(scores, metric))}
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -124,6 +130,10 @@ class Evaluation(Result):
             "slices": {
                 column: {name: each.to_dict() for name, each in parts.items()}
                 for column, parts in self.slices.items()
+            },
+            "slice_gaps": {
+                column: {name: gap.to_dict() for name, gap in self.gaps(column).items()}
+                for column in self.slices
             },
             "findings": [finding.to_dict() for finding in self.findings],
             "settings": self.settings.to_dict(),

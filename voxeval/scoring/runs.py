@@ -53,18 +53,14 @@ class Predictions(NamedTuple):
         distinct = {(finding.code, finding.message): finding for finding in findings}
         return cls(tables[0].name, dict(zip(names, runs, strict=True)), wholes[0], list(distinct.values()))
 
-    def scored(self, positive: str | None, groups: Array | None = None) -> list[ScoredTable]:
+    def scored(self, groups: Array | None = None) -> list[ScoredTable]:
         first, *others = self.runs.values()
-        scored = ScoredTable.of(first, groups, positive)
-        return [scored, *(ScoredTable.of(table, scored.scorer.groups, positive) for table in others)]
+        scored = ScoredTable.of(first, groups)
+        return [scored, *(ScoredTable.of(table, scored.scorer.groups) for table in others)]
 
 
-def load_predictions(
-    source: RunSource, positive: str | None = None, **options: Unpack[TableOptions]
-) -> Predictions:
-    read = Predictions.of(
-        [load(each, "predictions", positive=positive, **options) for each in sources_in(source)]
-    )
+def load_predictions(source: RunSource, **options: Unpack[TableOptions]) -> Predictions:
+    read = Predictions.of([load(each, "predictions", **options) for each in sources_in(source)])
     return read._replace(name=str(source)) if isinstance(source, str | os.PathLike) else read
 
 

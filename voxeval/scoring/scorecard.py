@@ -73,7 +73,9 @@ class Scorecard:
     def beats_null(self) -> bool:
         return self.null_test[1].low > 0
 
-    def slices(self, column: str, limit: int | None = None) -> tuple[dict[str, Slice], int]:
+    def slices(
+        self, column: str, limit: int | None = None, asked: Sequence[str] = ()
+    ) -> tuple[dict[str, Slice], int]:
         """Score each value of a column, or only the weakest ones, weakest first. Also count the values."""
         parts = slices_of(ScoredTable(self.predictions, self.scorer), column)
         names = (
@@ -82,9 +84,16 @@ class Scorecard:
             else sorted(parts, key=lambda name: -parts[name].losses().mean())[:limit]
         )
         metric = self.predictions.task.headline
-        return {name: Slice(len(parts[name]), metric, parts[name].interval(metric)) for name in names}, len(
-            parts
-        )
+        shown = {
+            name: Slice(
+                len(part),
+                metric,
+                part.interval(metric),
+                {each: part.interval(each) for each in asked if each != metric},
+            )
+            for name, part in ((name, parts[name]) for name in names)
+        }
+        return shown, len(parts)
 
     def worst_mistakes(self, limit: int) -> list[Mistake]:
         """Return the mistakes of which the model was surest; without scores, some of each common kind."""

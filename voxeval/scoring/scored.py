@@ -27,7 +27,7 @@ class ScoredTable(NamedTuple):
             if "path" in table and not table.groups:  # rows of one file are never independent
                 links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
             groups = links.groups()
-        return cls(table, table.task.scorer(table.rows, groups, positive, table.name))
+        return cls(table, table.task.scorer(table.rows, groups, positive or table.positive, table.name))
 
 
 def mean_losses(runs: Sequence[Scorer]) -> Array:

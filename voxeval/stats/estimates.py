@@ -7,10 +7,13 @@ import numpy as np
 
 from voxeval.errors import InputError
 from voxeval.metrics.alarms import read_alarms
+from voxeval.metrics.entries import RankMetric, RateMetric
 from voxeval.metrics.inputs import Column, as_array
 from voxeval.metrics.labels import Label, compact, read_flat_labels
-from voxeval.metrics.registry import CountMetric, LabelMetric, RankMetric, RateMetric, ScoreMetric, lookup
+from voxeval.metrics.ratings import RatingMetric
+from voxeval.metrics.registry import CountMetric, LabelMetric, ScoreMetric, lookup
 from voxeval.metrics.scores import read_scored
+from voxeval.metrics.tags import TagMetric
 from voxeval.stats.comparisons import Comparison, comparison_of
 from voxeval.stats.counted import GroupedCounts, count_by_group
 from voxeval.stats.functions import (
@@ -22,6 +25,7 @@ from voxeval.stats.functions import (
 )
 from voxeval.stats.intervals import Interval, interval_of
 from voxeval.stats.jackknife import Jackknife, read_groups
+from voxeval.stats.other_tasks import jackknives_of, metric_for
 from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
 
@@ -160,7 +164,11 @@ def compare_to_null(
     1.0
     """
     metric = metric if isinstance(metric, str) else registered_name(metric) or metric
-    entry = lookup(metric) if isinstance(metric, str) else None
+    entry = metric_for(metric, y_true) if isinstance(metric, str) else None
+    if isinstance(entry, TagMetric | RatingMetric):  # the null model gives each row the mean
+        true = np.asarray(y_true, np.float64)
+        mean = np.broadcast_to(true.mean(axis=0), true.shape)
+        return compare(y_true, y_pred, mean, metric=metric, groups=groups, confidence=confidence)
     if isinstance(entry, CountMetric):
         (counts,) = count_by_group(y_true, [y_pred], groups)
         return versus_null(counts, entry, confidence, pos_label)
@@ -233,7 +241,11 @@ def _jackknives(
     folds: Column | None,
     seconds: Column | None = None,
 ) -> list[Jackknife]:
-    metric = lookup(name)
+    metric = metric_for(name, y_true)
+    if isinstance(metric, TagMetric | RatingMetric):
+        if labels is not None or pos_label is not None or folds is not None:
+            raise InputError(f"{name} takes the two columns alone. Leave labels, pos_label and folds out.")
+        return jackknives_of(metric, y_true, outputs, groups)
     if isinstance(metric, CountMetric):
         if labels is not None:
             raise InputError(f"labels names the columns of scores, which {name} does not take. Leave it out.")

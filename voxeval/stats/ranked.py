@@ -7,8 +7,8 @@ case, and then the score is high and its jackknife narrow at the same time.
 import numpy as np
 
 from voxeval.metrics import areas
+from voxeval.metrics.entries import RankMetric
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.registry import RankMetric
 from voxeval.metrics.scores import Scored
 from voxeval.stats.allowances import Allowance, degrees_of
 

@@ -7,8 +7,9 @@ import numpy as np
 from voxeval.errors import InputError
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.costs import OfCosts
+from voxeval.metrics.entries import CalibrationMetric, LossMetric, RankMetric, RateMetric
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.registry import CalibrationMetric, LossMetric, RankMetric, RateMetric, ScoreMetric
+from voxeval.metrics.registry import ScoreMetric
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tradeoffs import OfCurve
 from voxeval.stats import blocks

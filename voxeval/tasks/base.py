@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from typing import Any, Protocol, Self, TypeAlias
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,15 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact
 from voxeval.metrics.registry import lookup
 from voxeval.stats import Comparison, Interval
+from voxeval.stats.comparisons import comparison_of
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
 SCORE_PREFIX = "score_"
+
+OPTIMISTIC_COLUMN = (
+    "optimistic_threshold"  # there if the predictions come from a threshold chosen on these rows
+)
 
 Locate: TypeAlias = Callable[[int | None, str | None], Place]
 """Gives the place of a row, by its number in the file, and of a column."""
@@ -26,6 +32,14 @@ class Breakdown(Protocol):
     """A task's own section of a result, such as the scores of each class."""
 
     def to_dict(self) -> dict[str, Any]: ...
+
+
+class LabelShare(NamedTuple):
+    """How well one label is found, from 0 to 1, and the rows and groups that have it."""
+
+    value: float
+    n_rows: int
+    n_groups: int
 
 
 class Scorer(ABC):
@@ -45,6 +59,10 @@ class Scorer(ABC):
         part = copy(self)
         part.positions = self.positions[positions]
         return part
+
+    def sliced(self, positions: Array) -> Self:
+        """Score these rows as a slice, such as one device's."""
+        return self.take(positions)
 
     def pooled(self) -> Self:
         """Rank the scores of all folds together."""
@@ -96,6 +114,14 @@ class Scorer(ABC):
     def losses(self) -> Array:
         """Return each row's loss, which is 0 where the model is right."""
 
+    def hits(self) -> Array:
+        """Return how right the model is on each row, from 0 to 1."""
+        return 1 - self.losses()
+
+    @abstractmethod
+    def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
+        """Name the measure of how well a label is found, and give it for each true label."""
+
     @abstractmethod
     def margins(self) -> Array:
         """Return how sure the model was of each row's mistake; NaN where it gave no scores."""
@@ -124,7 +150,23 @@ class Task(Protocol):
     companion_title: str
     null_model: str
     is_better: str
+    has_labels: bool  # whether there are classes or tags, each with a score of its own
+    is_exclusive: bool  # whether a clip has exactly one of them
+    estimator: Literal["classifier", "tagger", "regressor"]
+    default_models: tuple[str, ...]
     scorer: Callable[[pd.DataFrame, Array, str | None, str], Scorer]
+
+    def fits(self, rows: pd.DataFrame) -> bool:
+        """Tell whether these labels, as they were written, can only be of this task."""
+
+    def labels_in(self, rows: pd.DataFrame) -> list[str]:
+        """Return the classes or tags that the rows have, sorted."""
+
+    def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
+        """Return the ``prediction`` that follows from the scores, and how, in words."""
+
+    def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
+        """Choose a threshold on these rows."""
 
     def harmonised(self, rows: pd.DataFrame, *, predicted: bool) -> pd.DataFrame:
         """Spell the labels and, if the rows are ``predicted``, the outputs in one way."""
@@ -146,8 +188,8 @@ class Task(Protocol):
     ) -> list[Finding]:
         """Report held-out rows that their fold's training rows cannot teach. Raises if that is all of them."""
 
-    def outputs(self, fitted: Any, features: Any, targets: Array | None = None) -> dict[str, Array]:
-        """Return a fitted estimator's columns for a predictions table. ``targets`` are those of all rows."""
+    def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
+        """Return a fitted estimator's columns for a predictions table. ``labels`` are those of all rows."""
 
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """Return what each row adds to the headline metric, as smoothly as the estimator allows."""
@@ -158,3 +200,16 @@ class Task(Protocol):
 
 def score_columns(names: Iterable[str]) -> list[str]:
     return [name for name in names if name.startswith(SCORE_PREFIX)]
+
+
+def are_probabilities(scores: Array) -> bool:
+    return not ((scores < 0) | (scores > 1)).any()
+
+
+def against_constant(model: Jackknife, value: float, bounds: tuple[float, float]) -> Comparison:
+    """Compare a score with what any model that knows nothing gets, by the score's own interval."""
+    test = comparison_of(
+        model, model._replace(value=value, left_out=np.full(len(model.left_out), value)), bounds
+    )
+    interval = interval_of(model, bounds)
+    return replace(test, low=min(test.low, interval.low - value), high=max(test.high, interval.high - value))

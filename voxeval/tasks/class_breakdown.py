@@ -10,6 +10,8 @@ from voxeval import metrics
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.stats import Interval
+from voxeval.tasks.base import are_probabilities
+from voxeval.tasks.reliability import Bin, reliability
 
 if TYPE_CHECKING:
     from voxeval.tasks.class_scorer import ClassScorer
@@ -94,6 +96,20 @@ class ClassBreakdown:
             for (tp, fp, tn, fn), scores in zip(cells, map(self.per_class.get, labels), strict=True)
         ]
 
+    def reliability(self) -> list[Bin]:
+        """Of the positive class or, without one, of the class that scored highest."""
+        scores, true = self.scorer.class_scores(), self.scorer.rows["label"].to_numpy()
+        if (positive := self.scorer.positive) in scores:
+            return reliability(true == positive, scores[str(positive)])
+        if not scores or self.scorer.lacks_scores_for():
+            return []
+        table = np.column_stack(list(scores.values()))
+        return (
+            reliability(true == np.array(list(scores))[table.argmax(axis=1)], table.max(axis=1))
+            if are_probabilities(table)
+            else []
+        )
+
     def curves(self, labels: Sequence[str]) -> dict[str, Curves]:
         """A class has curves if it has scores, and rows both in and outside it."""
         scores, true, curves = self.scorer.class_scores(), self.scorer.rows["label"], {}
@@ -106,14 +122,14 @@ class ClassBreakdown:
             # The area under these steps is the average precision.
             steps = np.repeat(recall, 2)[1:-1], np.repeat(precision, 2)[:-2]
             curves[label] = Curves(
-                Curve(*_thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
-                Curve(*_thinned(*steps), float(metrics.average_precision(*ranked))),
+                Curve(*thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
+                Curve(*thinned(*steps), float(metrics.average_precision(*ranked))),
                 float(positive.mean()),
             )
         return curves
 
 
-def _thinned(x: Array, y: Array) -> tuple[Array, Array]:
+def thinned(x: Array, y: Array) -> tuple[Array, Array]:
     """Drop the points that lie too close along the curve to be seen."""
     travelled = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
     moved = np.diff(np.floor(travelled * _CURVE_STEPS / (travelled[-1] or 1))) > 0

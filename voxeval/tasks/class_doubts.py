@@ -7,14 +7,14 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from voxeval.errors import listing
+from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics import areas
 from voxeval.metrics.scores import Scored
 from voxeval.tasks.base import SCORE_PREFIX, Locate, score_columns
 from voxeval.tasks.class_names import canonical
 
-_MANY_CLIPS = 10
+_MANY_CLIPS, _LEAST_GAIN = 10, 0.3
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
 
@@ -52,6 +52,25 @@ def unpredicted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
         yield Finding(
             "class-never-predicted", "warning", message, remedy, place(None, "prediction"), {"classes": never}
         )
+
+
+def permuted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+    """A model whose classes are in another order, or counted from 1, is wrong in a very regular way."""
+    accuracy = float((rows["label"] == rows["prediction"]).mean())
+    if accuracy > 1 - _LEAST_GAIN:
+        return
+    pairs = rows[["prediction", "label"]].value_counts().reset_index()
+    commonest = pairs.drop_duplicates("prediction").drop_duplicates("label")
+    reachable = commonest["count"].sum() / len(rows)
+    if (
+        len(commonest) > 1
+        and reachable - accuracy >= _LEAST_GAIN
+        and len(rows) >= 2 * _MANY_CLIPS * len(commonest)
+    ):
+        swaps = (f"{guess!r} as {label!r}" for guess, label, _ in commonest.to_numpy() if guess != label)
+        message = f"The accuracy is {accuracy:.3f}, but {reachable:.3f} if one reads {listing(swaps, 3)}."
+        remedy = f"Check the order of the classes, and give it with {option('classes')}."
+        yield Finding("classes-permuted", "error", message, remedy, place(None, "prediction"))
 
 
 def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:

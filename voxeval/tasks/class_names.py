@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from voxeval.errors import listing, shortened
+from voxeval.errors import listing
 from voxeval.findings import Finding
 from voxeval.tasks.base import SCORE_PREFIX, Locate, score_columns
 
-MAX_CLASSES, _MOST_FRACTIONS = 10_000, 15
+MAX_CLASSES = 10_000
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 _MISSING = {"na", "n/a", "nan", "null", "none", "#n/a", "<na>"}
 
@@ -58,27 +58,6 @@ def harmonised(rows: pd.DataFrame, predicted: bool) -> pd.DataFrame:
     return rows.rename(columns=scored) if predicted and len(set(scored.values())) == len(scored) else rows
 
 
-def _several_labels(values: list[str]) -> str | None:
-    """Find a cell such as "dog,rain" whose parts are classes too. A name such as "organ, electric" is one class."""
-    parts = {value: re.split(r"\s*[,;|]\s*", value) for value in values[:MAX_CLASSES]}
-    orders: dict[frozenset[str], str] = {}
-    for value, names in parts.items():
-        is_list = len(names) > 1 and value[0] + value[-1] == "[]"
-        is_reordered = len(names) > 1 and parts[orders.setdefault(frozenset(names), value)] != names
-        if (
-            is_list
-            or is_reordered
-            or (len(names) > 1 and all(name in parts and not name.isdecimal() for name in names))
-        ):
-            return value
-    return None
-
-
-def _are_ratings(labels: list[str]) -> bool:
-    are_numbers = all(re.fullmatch(r"-?\d*[.,]?\d+(e-?\d+)?", label) for label in labels)
-    return are_numbers and sum(not label.lstrip("-").isdecimal() for label in labels) > _MOST_FRACTIONS
-
-
 def failures(rows: pd.DataFrame, place: Locate, predicted: bool) -> Iterator[Finding]:
     classes = {
         column: [value for value in values if value] for column, values in _classes(rows, predicted).items()
@@ -90,19 +69,6 @@ def failures(rows: pd.DataFrame, place: Locate, predicted: bool) -> Iterator[Fin
         )
 
     labels, guesses = classes.get("label", []), classes.get("prediction", [])
-    if tags := _several_labels([*labels, *guesses]):
-        column = "label" if tags in labels else "prediction"
-        message = f"{shortened(tags)!r} holds several labels, but each clip must have one class."
-        yield failure(
-            "several-labels", column, tags, message, "Keep one label a clip, or judge one tag at a time."
-        )
-        return
-    if _are_ratings(labels):
-        message = (
-            f"The labels are {len(labels):,} numbers with fractions, so they are ratings rather than classes."
-        )
-        yield failure("labels-are-ratings", "label", labels[0], message, "Cut them into a few named bands.")
-        return
     strange = sorted(set(guesses) - set(labels)) if labels else []
     if fraction := next(
         (value for value in strange if re.fullmatch(r"-?\d*[.,]\d+([eE][+-]?\d+)?", value)), None

@@ -9,17 +9,21 @@ import pandas as pd
 
 from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.metrics import confusion_matrix
+from voxeval.metrics.entries import RankMetric, RateMetric
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact, encode, positions, read_pair
-from voxeval.metrics.registry import CountMetric, LabelMetric, RankMetric, count_metric, lookup
+from voxeval.metrics.ratings import RatingMetric
+from voxeval.metrics.registry import CountMetric, LabelMetric, count_metric, lookup
 from voxeval.metrics.scores import Scored
+from voxeval.metrics.tags import TagMetric
 from voxeval.stats import Comparison
 from voxeval.stats.chance import versus_chance
 from voxeval.stats.counted import GroupedCounts, count_by_group
 from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
+from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import SCORE_PREFIX, Scorer, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, score_columns
 from voxeval.tasks.class_breakdown import ClassBreakdown, ClassScores
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
@@ -54,6 +58,12 @@ class ClassScorer(Scorer):
             names = np.array(self._names).astype(int if are_integers else str)
             true, predicted = names[self._true[self.positions]], names[self._predicted[self.positions]]
             return recomputed(lambda rows: entry.function(true[rows], predicted[rows]), self.groups)
+        if isinstance(entry, RateMetric):
+            return self._false_alarm_rate(metric, label)
+        if isinstance(entry, TagMetric | RatingMetric):
+            raise InputError(
+                f"{metric} is a metric of tags or ratings, not of classes. Check {option('task')}."
+            )
         if not isinstance(entry, CountMetric):
             folds = None if self._folds is None else compact(Labels(self._folds[self.positions]))[0]
             return jackknife_scores(entry, self._scored(metric, label), self.groups, folds)
@@ -87,6 +97,13 @@ class ClassScorer(Scorer):
 
     def losses(self) -> Array:
         return np.not_equal(self._true[self.positions], self._predicted[self.positions]).astype(float)
+
+    def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
+        whole, n_groups = self.counts.whole, self.counts.repeats @ (self.counts.each.true > 0)
+        cells = zip(whole.labels, whole.tp.tolist(), whole.true.tolist(), n_groups.tolist(), strict=True)
+        return "the recall of class", {
+            label: LabelShare(tp / size, size, groups) for label, tp, size, groups in cells if size
+        }
 
     def margins(self) -> Array:
         """How far the predicted class outscored the true one."""
@@ -147,6 +164,17 @@ class ClassScorer(Scorer):
             return []
         return [label for label, size in self.support().items() if size and label not in self._scores]
 
+    def _false_alarm_rate(self, metric: str, label: str | None) -> Jackknife:
+        if label is None or (seconds := durations(self.rows)) is None:
+            raise InputError(
+                f"{self.source}: {metric} needs {option('positive')}, and each clip's duration, or start and end."
+            )
+        code = self._names.index(label)
+        is_negative = self._true[self.positions] != code
+        return jackknife_rate(
+            is_negative & (self._predicted[self.positions] == code), seconds * is_negative, self.groups
+        )
+
     def _check_class(self, label: str | None) -> None:
         if label is not None:
             refuse_unknown("class", [label], self._names, self.source)
@@ -170,3 +198,14 @@ class ClassScorer(Scorer):
         label = label or scored[0]
         own = self._scores[label] if label in scored else -self._scores[scored[0]]
         return Scored(true == self._names.index(label), own[self.positions], None)
+
+
+def durations(rows: pd.DataFrame) -> Array | None:
+    """Return each clip's seconds, if all are known."""
+    if "start" in rows and "end" in rows:
+        seconds = (rows["end"] - rows["start"].fillna(0)).to_numpy(np.float64)
+    elif "duration" in rows:
+        seconds = pd.to_numeric(rows["duration"], errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    else:
+        return None
+    return seconds if (seconds > 0).all() else None

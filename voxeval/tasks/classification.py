@@ -4,7 +4,8 @@ A label is a class's name. A model gives a class in ``prediction``, and may give
 columns, in which higher means more likely. The null model always guesses the most frequent class.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.tasks import class_doubts, class_names
-from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, Locate, Scorer, Task, score_columns
 from voxeval.tasks.class_scorer import ClassScorer
+from voxeval.tasks.estimates import class_scores
 
 
 class Classification(Task):
@@ -25,7 +27,31 @@ class Classification(Task):
     companion_title = "mean recall"
     null_model = "always guessing the most frequent class"
     is_better = "more accurate"
-    scorer = ClassScorer
+    has_labels = is_exclusive = True
+    estimator = "classifier"
+    default_models: tuple[str, ...] = ("svc-linear", "svc-rbf", "knn")
+    scorer: Callable[[pd.DataFrame, Array, str | None, str], Scorer] = ClassScorer
+
+    def fits(self, rows: pd.DataFrame) -> bool:
+        return False  # it is what remains
+
+    def labels_in(self, rows: pd.DataFrame) -> list[str]:
+        return sorted(set(rows["label"].unique()) - {""})
+
+    def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
+        scored = [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
+        if threshold is not None:
+            raise InputError(f"A threshold is for two classes or for tags. Leave {option('threshold')} out.")
+        if (lacking := set(self.labels_in(rows)) - set(scored)) or len(scored) < 2:
+            raise InputError(
+                f"There is no prediction column, and no scores for {listing(map(repr, sorted(lacking)))}. Check the "
+                f"names of the score columns, or give the classes in the model's order with {option('classes')}."
+            )
+        highest = rows[score_columns(rows.columns)].to_numpy().argmax(axis=1)
+        return pd.array(scored, "string[pyarrow]")[highest], "the highest score predicts"
+
+    def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
+        return math.nan  # no threshold applies
 
     def harmonised(self, rows: pd.DataFrame, *, predicted: bool) -> pd.DataFrame:
         return class_names.harmonised(rows, predicted)
@@ -36,6 +62,7 @@ class Classification(Task):
     def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
         yield from class_doubts.unknown_classes(rows, place)
         yield from class_doubts.unpredicted_classes(rows, place)
+        yield from class_doubts.permuted_classes(rows, place)
         yield from class_doubts.contradicting_scores(rows, place)
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
@@ -70,19 +97,14 @@ class Classification(Task):
         remedy = "Add those classes from more groups."
         return [Finding("class-not-in-training", "warning", message, remedy, place, {"classes": lacking})]
 
-    def outputs(self, fitted: Any, features: Any, targets: Array | None = None) -> dict[str, Array]:
+    def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
         """A class that the estimator never saw ranks under all the others."""
         columns = {"prediction": fitted.predict(features)}
-        if hasattr(fitted, "decision_function"):  # an SVC's probabilities can invert its own ranking
-            scores = fitted.decision_function(features)
-            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-            floor = scores.min() - 1
-        elif hasattr(fitted, "predict_proba"):
-            scores, floor = fitted.predict_proba(features), 0.0
-        else:
+        if (scored := class_scores(fitted, features)) is None:
             return columns
-        by_class = dict(zip(list(fitted.classes_), scores.T, strict=True))
-        for label in by_class if targets is None else np.unique(targets):
+        scores, floor = scored
+        by_class = dict(zip(map(str, fitted.classes_), scores.T, strict=True))
+        for label in labels or by_class:
             columns[f"{SCORE_PREFIX}{label}"] = by_class.get(label, np.full(len(scores), floor))
         return columns
 

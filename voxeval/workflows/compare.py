@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.errors import InputError
+from voxeval.errors import InputError, option
 from voxeval.findings import Finding, accepting
 from voxeval.metrics.registry import lookup
 from voxeval.scoring.comparison import ModelComparison
+from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.pairing import pair_rows
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
 from voxeval.scoring.scored import ScoredTable, mean_losses
@@ -22,8 +23,7 @@ def compare(
     a: RunSource,
     b: RunSource,
     *,
-    metrics: Names = (),
-    positive: str | None = None,
+    metrics: Metrics = (),
     vote: str | None = None,
     **options: Unpack[TableOptions],
 ) -> ModelComparison:
@@ -34,10 +34,8 @@ def compare(
     a, b : path, data frame or Table
         Predictions for the same clips. Rows are paired by path or, without one, in order. Each may be
         several training runs: a glob, a list, or a table with a ``run`` column.
-    metrics : str or list of str
-        Registered metrics to add to the usual ones.
-    positive : str, optional
-        The class that one-class metrics are of.
+    metrics : str, callable or list of them
+        Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
     **options
@@ -54,15 +52,19 @@ def compare(
     >>> compare(rows, rows.assign(prediction="a")).metrics["accuracy"].difference
     0.25
     """
-    one, other = (load_predictions(source, positive, **options) for source in (a, b))
-    clips, table = one.scored(positive), one.whole
+    asked = metric_names(metrics)
+    one, other = (load_predictions(source, **options) for source in (a, b))
+    clips, table = one.scored(), one.whole
     rows, differences = pair_rows(clips[0].table, next(iter(other.runs.values())), ("A", "B"))
     if differences:
         raise InputError(
             f"{one.name} (A) and {other.name} (B) are not of the same clips: {'; '.join(differences)}. "
             "Predict the same clips with both models."
         )
-    paired = [ScoredTable.of(run.take(rows), clips[0].scorer.groups, positive) for run in other.runs.values()]
+    if other.whole.task is not table.task:
+        tasks = f"{one.name} was read as {table.task.name}, and {other.name} as {other.whole.task.name}"
+        raise InputError(f"{tasks}. Name one with {option('task')}.")
+    paired = [ScoredTable.of(run.take(rows), clips[0].scorer.groups) for run in other.runs.values()]
     first, second = ([by_vote(run, vote).scorer for run in runs] for runs in (clips, paired))
     usual = [
         name
@@ -75,7 +77,7 @@ def compare(
             [run.jackknife(name) for run in second],
             lookup(name).bounds,
         )
-        for name in (*usual, *listed(metrics))
+        for name in (*usual, *asked)
     }
     headline = tests[table.task.headline]
     findings = [*one.findings, *other.findings, *own_split_findings(one), *own_split_findings(other)]

@@ -25,8 +25,9 @@ from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, accepting
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
+from voxeval.metrics.registry import needs_scores
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.models.builtin import DEFAULT_MODELS, built_in, warn_of_a_long_wait
+from voxeval.models.builtin import built_in, warn_of_a_long_wait
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
 from voxeval.models.importing import own_modules
@@ -34,6 +35,7 @@ from voxeval.models.own import can_be_retrained, load_model, made
 from voxeval.models.specs import is_own
 from voxeval.models.transformers import transformer_for
 from voxeval.runtime import Runtime
+from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.scored import ScoredTable
@@ -41,6 +43,7 @@ from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
 from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import joined_findings, require_groups, stable_groups
+from voxeval.tasks.base import Task
 from voxeval.workflows.features import with_features
 from voxeval.workflows.preparation import prepare
 
@@ -55,6 +58,7 @@ def evaluate(
     balanced: bool = False,
     tune: bool = False,
     importance: bool = False,
+    metrics: Metrics = (),
     slices: Names = (),
     inflation: bool = True,
     seed: int = 0,
@@ -84,6 +88,8 @@ def evaluate(
         Weigh rare classes up; search a small grid by nested cross-validation. Both are for built-in models.
     importance : bool
         Measure which features each estimator uses.
+    metrics : str, callable or list of them
+        Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     slices : str or list of str
         Columns to give the best model's headline metric by.
     inflation : bool
@@ -121,10 +127,13 @@ def evaluate(
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
     require_groups(source)
+    asked = metric_names(metrics)
     for column in listed(slices):
         column_named(source, column)
 
-    with _models(DEFAULT_MODELS if models is None else models, balanced, tune, seed) as named:
+    with _models(
+        source.task.default_models if models is None else models, source.task, balanced, tune, seed
+    ) as named:
         estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
         warn_of_a_long_wait(estimators, len(source))
         if out is not None:
@@ -157,7 +166,9 @@ def evaluate(
             probe = partial(probe_fold, table.task, list(families.values()), seed) if importance else None
             honest = cross_validate(design, estimators, plan.folds, runtime, probe=probe)
             if inflation and groups.max() + 1 < len(table):
-                leaky = cross_validate(design, estimators, plan.leaky, runtime, scores=False)
+                leaky = cross_validate(
+                    design, estimators, plan.leaky, runtime, scores=needs_scores(table.task.headline)
+                )
         held_out = np.sort(np.concatenate([fold.test for fold in plan.folds]))
         clips = (table if has_features else table.without_features()).take(held_out)
         pretrained = {
@@ -171,7 +182,9 @@ def evaluate(
         name: scored(each.predictions).scorer.interval(table.task.headline) for name, each in leaky.items()
     }
     predictions = pretrained | {name: each.predictions for name, each in honest.items()}
-    cards = {name: Scorecard.of(scored(predictions[name]), inflated=inflated.get(name)) for name in named}
+    cards = {
+        name: Scorecard.of(scored(predictions[name]), asked, inflated=inflated.get(name)) for name in named
+    }
     findings = [
         *source.findings,
         *prepared.findings,
@@ -205,14 +218,14 @@ def evaluate(
         source.name,
         cards,
         accepting(findings, table.accepted),
-        Settings(table.groups, training=training),
+        Settings(table.groups, table.positive, training=training),
         folds=plan.table_of(table),
         read_as=(reading_of(source if features is None else replace(source, features=())),),
         features=table if table.features else None,
         importance={
             name: Importance.of(families, each.probed) for name, each in honest.items() if importance
         },
-    ).sliced(listed(slices))
+    ).sliced(listed(slices), asked)
     if out is not None:
         result.save(out)
     return result
@@ -220,7 +233,7 @@ def evaluate(
 
 @contextmanager
 def _models(
-    models: Names | Mapping[str, Any], balanced: bool, tune: bool, seed: int
+    models: Names | Mapping[str, Any], task: Task, balanced: bool, tune: bool, seed: int
 ) -> Iterator[dict[str, Any]]:
     """Yield the models by name. The user's own modules stay importable meanwhile."""
     if not isinstance(models, str | Mapping | list | tuple) or not models:
@@ -239,7 +252,7 @@ def _models(
         yield {
             spec: load_model(spec)
             if is_own(spec)
-            else built_in(spec, balanced=balanced, tune=tune, seed=seed)
+            else built_in(spec, task, balanced=balanced, tune=tune, seed=seed)
             for spec in listed(models)
         }
 

@@ -8,6 +8,7 @@ from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
 from voxeval.leakage.gaps import ungrouped_findings
+from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
 from voxeval.scoring.scorecard import Scorecard, null_findings
@@ -18,8 +19,7 @@ from voxeval.scoring.voting import by_vote
 def score(
     predictions: RunSource,
     *,
-    metrics: Names = (),
-    positive: str | None = None,
+    metrics: Metrics = (),
     vote: str | None = None,
     slices: Names = (),
     out: str | os.PathLike[str] | None = None,
@@ -32,10 +32,8 @@ def score(
     predictions : path, data frame or Table
         The model in the result is named after the file, or else ``"model"``. Several runs, as a glob, a
         list or a ``run`` column, are a model each.
-    metrics : str or list of str
-        Registered metrics to add to the usual ones.
-    positive : str, optional
-        The class that one-class metrics are of.
+    metrics : str, callable or list of them
+        Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
     slices : str or list of str
@@ -56,13 +54,14 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    read = load_predictions(predictions, positive, **options)
-    runs, table = [by_vote(run, vote) for run in read.scored(positive)], read.whole
+    asked = metric_names(metrics)
+    read = load_predictions(predictions, **options)
+    runs, table = [by_vote(run, vote) for run in read.scored()], read.whole
     names = list(read.runs)
     if len(runs) == 1:
         is_file = isinstance(predictions, str | os.PathLike)
         names = [Path(table.name).stem.removeprefix("predictions-") if is_file else "model"]
-    cards = {name: Scorecard.of(run, listed(metrics)) for name, run in zip(names, runs, strict=True)}
+    cards = {name: Scorecard.of(run, asked) for name, run in zip(names, runs, strict=True)}
     findings = [
         *read.findings,
         *own_split_findings(read),
@@ -73,7 +72,7 @@ def score(
     result = Evaluation(
         read.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
     )
-    result = result.sliced(listed(slices))
+    result = result.sliced(listed(slices), asked)
     if out is not None:
         result.save(out)
     return result

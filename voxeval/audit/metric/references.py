@@ -10,8 +10,9 @@ import numpy as np
 from voxeval.audit.metric.cases import Case, probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
+from voxeval.metrics.entries import RankMetric
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.registry import BUILT_IN, CountMetric, RankMetric
+from voxeval.metrics.registry import BUILT_IN, CountMetric
 from voxeval.metrics.scores import Scored
 
 Formula: TypeAlias = Callable[[Case, float], Array]

@@ -116,6 +116,8 @@ def _spread(cells: "pd.Series[Any]", taken: set[str]) -> pd.DataFrame:
         )
     with suppress(ValueError, TypeError):
         vectors = np.array(values, np.float64)
+        if usual_column([name], "label") and vectors.max() > 1:
+            return cells.astype(object).map(_cell_text).to_frame()  # the ids of tags, and not one mark a tag
         vectors = vectors[:, 0] if vectors.ndim == 3 and vectors.shape[1] == 1 else vectors  # a batch of one
         if vectors.ndim == 2 and 1 < vectors.shape[1] <= _LONGEST_VECTOR:
             return pd.DataFrame(vectors, index=cells.index).add_prefix(f"{name}_")

@@ -27,7 +27,9 @@ def header_among(rows: Rows, expected: Collection[str]) -> int | None:
     numbers = [cell.strip() for cell in rows[first] if _NUMBER.fullmatch(cell.strip())]
     counts_columns = len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))]
     stands_over_numbers = any(_NUMBER.fullmatch(cell.strip()) for row in rows[first + 1 :] for cell in row)
-    return first if counts_columns or (not numbers and stands_over_numbers) else None
+    below = zip(*(row for row in rows[first + 1 :] if len(row) == len(rows[first])), strict=True)
+    stands_over_classes = any(2 * len(set(column)) <= len(column) for column in below)
+    return first if counts_columns or (not numbers and (stands_over_numbers or stands_over_classes)) else None
 
 
 def _usual_width(rows: Rows) -> int:

@@ -15,7 +15,7 @@ _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
 
 
 def is_json(lines: list[str]) -> bool:
-    return re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', "".join(lines)) is not None
+    return re.match(r'\s*([#/].*\s*)*(\{\s*["}#/]|\[\s*[{\]])', "".join(lines)) is not None
 
 
 def read_records(file: Path, text: str) -> dict[int, dict[str, Any]]:
@@ -59,7 +59,7 @@ def _rows_of(content: dict[str, Any]) -> Any:
     ):
         return pd.DataFrame(content).to_dict("records")
     lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
-    return lists[0] if len(lists) == 1 and not names_columns else [content]
+    return lists[0] if len(lists) == 1 and "id" not in content else [content]
 
 
 def frame_of(records: dict[int, dict[str, Any]]) -> pd.DataFrame:

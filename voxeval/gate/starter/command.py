@@ -25,6 +25,7 @@ from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import is_grouped
 from voxeval.leakage.links import recorded_links
 from voxeval.storage import check_output, relative_path, write_text
+from voxeval.tasks import DEFAULT_TASK
 
 _BASELINE = Path("voxeval-baseline.json")
 Location = str | os.PathLike[str]
@@ -58,7 +59,6 @@ def init(
     train: str | os.PathLike[str] | None = None,
     *,
     train_audio_dir: str | os.PathLike[str] | None = None,
-    positive: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Starter:
     """Write a first ``voxeval.toml`` and its baseline in the working directory. What is not given is looked for.
@@ -69,8 +69,6 @@ def init(
         The table of validation predictions, or a glob of several runs; and the training table or folder.
     train_audio_dir : path, optional
         What the training table's paths are relative to.
-    positive : str, optional
-        The class that a lone column of scores is of.
     **options
         How to read the predictions; see :class:`TableOptions`. They become keys of the gate.
 
@@ -87,11 +85,12 @@ def init(
     if file.exists() and file.stat().st_size:
         raise InputError(f"{file} already exists. Edit it, or delete it to start again.")
     check_output(file)
-    given = _given_keys({**options, "positive": positive})
+    given = _given_keys(options)
     files = Files([name for name in given.values() if isinstance(name, str)])
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
     keys |= files.companions(keys, lambda keys: _subject(keys).table())
     keys |= files.names_of_ids(_subject(keys).table())
+    keys |= {} if (task := _subject(keys).table().task) is DEFAULT_TASK else {"task": task.name}
     keys |= _group_keys(keys)
     has_own_split = _subject(keys).has_own_split()
     if train is None and not has_own_split:
@@ -103,10 +102,10 @@ def init(
 
     subject = _subject(keys)
     read = subject.predictions()
-    runs = read.scored(positive, recorded_links(next(iter(read.runs.values()))).groups())
+    runs = read.scored(recorded_links(next(iter(read.runs.values()))).groups())
     missing = ["train"] if train is None and not has_own_split else []
     missing += [] if read.whole.independent or is_grouped(read.whole) else ["group"]
-    if subject.trained_classes():
+    if subject.trained_classes() and task.is_exclusive:
         keys["min_support"] = 1
     keys["baseline"] = _BASELINE.name
     text = "\n".join(gate_lines(keys, runs, missing)) + "\n"
@@ -133,7 +132,11 @@ def _subject(keys: Mapping[str, Any]) -> Subject:
 
 
 def _given_keys(options: Mapping[str, Any]) -> dict[str, Any]:
-    keys = {"class_names" if name == "classes" else name: value for name, value in options.items() if value}
+    keys = {
+        "class_names" if name == "classes" else name: value
+        for name, value in options.items()
+        if value is not None and value is not False
+    }
     return {
         name: relative_path(value) if isinstance(value, os.PathLike) else value
         for name, value in keys.items()
@@ -198,6 +201,7 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
         )
         remedy = f"Where the audio is at hand, set audio_dir in {FILE_NAME} and remove that line."
         yield Finding("audio-not-checked", "warning", message, remedy)
-    if absent := [label for label in subject.trained_classes() if label not in set(subject.table().strata)]:
+    task, rows = subject.table().task, subject.table().rows
+    if task.is_exclusive and (absent := sorted(set(subject.trained_classes()) - set(task.labels_in(rows)))):
         message = f"The gate will fail, as there are no validation clips of {listing(map(repr, absent))}."
         yield Finding("class-missing-from-part", "warning", message, "Add clips of each class.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from voxeval.metrics.registry import CountMetric, lookup
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, floor_under
 
@@ -14,7 +15,10 @@ _MOST_RARE, _LEAST_USEFUL = 5, 0.1
 
 
 def overall_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
+    """For a metric in which lower is better, the floor is a ceiling."""
     task, scorer = runs[0].table.task, runs[0].scorer
+    if not isinstance(lookup(task.headline), CountMetric):
+        return {task.headline: _beyond_the_interval(runs, task.headline)}
     sizes = np.array([size for size in scorer.support().values() if size])
     # A mean over classes is as unsteady as a share of this many clips.
     clips = {task.headline: len(scorer), task.companion: int(len(sizes) ** 2 / (1 / sizes).sum())}
@@ -24,9 +28,19 @@ def overall_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     }
 
 
+def _beyond_the_interval(runs: Sequence[ScoredTable], metric: str) -> float:
+    """Two models differ by more than one varies, so the floor lies twice as far out as the interval's end."""
+    (least, most), scores = lookup(metric).bounds, [run.scorer.interval(metric) for run in runs]
+    if lookup(metric).higher_is_better:
+        return max(least, min(_rounded(2 * score.low - score.value) for score in scores))
+    return min(most, max(math.ceil(1000 * (2 * score.high - score.value)) / 1000 for score in scores))
+
+
 def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     """The recall of the rarest classes, which the other scores hardly feel."""
     scorer = runs[0].scorer
+    if "accuracy" not in scorer.usual_metrics():  # there are no classes, or no decisions of the model's own
+        return {}
     sizes = {label: size for label, size in scorer.support().items() if size}
     rare = sorted(
         (label for label in sizes if sizes[label] < _RARE * len(scorer) / len(sizes)), key=sizes.__getitem__

@@ -159,7 +159,7 @@ class Files:
 
     def names_of_ids(self, table: Table) -> Keys:
         """Labels that are ids can be scored as they are, but names are better in every message."""
-        labels = set(table.strata.unique())
+        labels = set(table.task.labels_in(table.rows))
         files = (
             [file for file in self.class_files if read_classes(file).keys() == labels]
             if not table.classes

@@ -8,6 +8,7 @@ from typing import Any
 from voxeval.errors import counted
 from voxeval.gate.limits import Part
 from voxeval.gate.starter.floors import overall_floors, rare_class_floors
+from voxeval.metrics.registry import lookup
 from voxeval.scoring.scored import ScoredTable
 
 _COMMENTS = {
@@ -38,16 +39,18 @@ def gate_lines(keys: Mapping[str, Any], runs: Sequence[ScoredTable], missing: Se
         yield "# independent = true  # or declare that no two clips share a source"
     table, scorers, floors = runs[0].table, [run.scorer for run in runs], overall_floors(runs)
     today = ", ".join(f"{name} {Part(scorers).interval(name).value:.3f}" for name in floors)
-    yield f"\n# Floors that hold whatever the baseline becomes. Today: {today}."
-    yield f"min = {_toml(floors)}"
+    yield f"\n# Limits that hold whatever the baseline becomes. Today: {today}."
+    kind = "min" if lookup(table.task.headline).higher_is_better else "max"
+    yield f"{kind} = {_toml(floors)}"
     for label, floor in rare_class_floors(runs).items():
         part = Part(scorers, label)
         yield f"\n# A rare class. Today: recall {part.interval('recall').value:.3f} on {counted(part.size, 'clip')}."
         yield f"[gates.model.classes.{_key(label)}]\nmin = {_toml({'recall': floor})}"
-    yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
+    if table.task.has_labels:
+        yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
     column = next((name for name in table.rows.columns if name.lower() in _SLICES), None)
     yield f"\n# [gates.model.slices.{_key(column or keys.get('group', ['speaker'])[0])}]"
-    yield f"# min = {_toml({table.task.headline: 0.5})}\n# max_gap = {_toml({table.task.headline: 0.15})}"
+    yield f"# {kind} = {_toml({table.task.headline: 0.5})}\n# max_gap = {_toml({table.task.headline: 0.15})}"
 
 
 def _toml(value: Any) -> str:

@@ -1,7 +1,7 @@
 """Class by class: the confusion matrix, and each class's curves against the rest."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,7 +34,7 @@ def confusion_matrix(result: Evaluation, *, model: str | None = None) -> Figure:
     >>> confusion_matrix(result).savefig("plot.png")
     """
     name = model_named(result, model)
-    matrix = cast(ClassBreakdown, result.models[name].breakdown).confusion
+    matrix = _of_classes(result, name).confusion
     counts, names = np.asarray(matrix), [literal(label) for label in matrix.labels]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(3.5 + 0.3 * len(names), 11)
@@ -113,7 +113,7 @@ def _curves(
     kind: Literal["roc", "precision_recall"],
 ) -> tuple[Figure, Axes]:
     name = model_named(result, model)
-    breakdown = cast(ClassBreakdown, result.models[name].breakdown)
+    breakdown = _of_classes(result, name)
     chosen = [labels] if isinstance(labels, str) else [str(label) for label in labels or ()]
     refuse_unknown("class", chosen, breakdown.per_class)
     curves = breakdown.curves(chosen or breakdown.weakest(DISTINCT))
@@ -130,3 +130,11 @@ def _curves(
     legend_beside(figure, list(axes.lines), names)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), title=f"{literal(name)}: each class against the rest")
     return figure, axes
+
+
+def _of_classes(result: Evaluation, name: str) -> ClassBreakdown:
+    if not isinstance(breakdown := result.models[name].breakdown, ClassBreakdown):
+        raise InputError(
+            f"This plot is of classes, and the task is {result.task.name}. The HTML report has its plots."
+        )
+    return breakdown

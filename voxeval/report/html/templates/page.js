@@ -22,7 +22,20 @@ function highlight(map, position) {
   all(".dots path", map).forEach((path, at) => path.classList.toggle("faint", position >= 0 && at !== position));
 }
 
+function moveThreshold(slider) {
+  const detector = slider.closest(".detector"), at = Number(slider.value);
+  const [positives, negatives] = [slider.dataset.positives, slider.dataset.negatives].map(text => text.split(" ").map(Number));
+  const counts = { tp: positives.slice(at), fn: positives.slice(0, at), fp: negatives.slice(at), tn: negatives.slice(0, at) };
+  for (const cell of all("[data-count]", detector)) {
+    cell.textContent = counts[cell.dataset.count].reduce((sum, size) => sum + size, 0).toLocaleString("en");
+  }
+  detector.querySelector("output").textContent = slider.dataset.edges.split(" ")[at];
+  detector.querySelector(".threshold").setAttribute("transform", `translate(${250 * at / positives.length})`);
+}
+
+for (const slider of all('[type="range"]')) slider.addEventListener("input", () => moveThreshold(slider));
 document.addEventListener("change", ({ target }) => {
+  if (target.type === "range") return;
   const map = target.closest(".map");
   if (map) highlight(map, Number(target.value));
   else choose(target.name, target.value);

@@ -1,0 +1,112 @@
+"""Settle a table's task, and the predictions that follow from its scores."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.role_names import USUAL_NAMES, usual_column, usual_columns
+from voxeval.data.roles import STANDARD_COLUMNS, playing
+from voxeval.data.table import Table
+from voxeval.errors import InputError, listing, option
+from voxeval.metrics.inputs import Array
+from voxeval.tasks import TASKS, task_of
+from voxeval.tasks.base import OPTIMISTIC_COLUMN, Task
+from voxeval.tasks.class_names import canonical
+from voxeval.tasks.tag_names import cells_of
+
+_TRUE_TAG = re.compile(r"(?i)(?:labels?|true|y_true|target|tag|is|has)[ _.:-](.+)")
+
+
+def with_task(table: Table, asked: str | None) -> Table:
+    """Give the table the task that was ``asked`` for, or the one that its labels show. Spell them as it does."""
+    task = None if asked is None else TASKS[asked]
+    if (
+        "label" not in table
+        and (task is None or not task.is_exclusive)
+        and (columns := _tag_columns(table, task))
+    ):
+        names = [table.classes.get(tag, tag) for tag in columns.values()]
+        marked = np.column_stack([_marks(table.rows[name]) for name in columns])
+        table = replace(
+            table, rows=table.rows.drop(columns=list(columns)).assign(label=cells_of(marked, names))
+        )
+        table, task = (
+            table.telling(f"the tags are the columns {listing(map(repr, columns), 3)}"),
+            TASKS["tagging"],
+        )
+    if "label" not in table or not len(table):
+        return replace(table, task=task or table.task)
+    if "prediction" not in table and (column := usual_column(table.rows.columns, "prediction")):
+        with_numbers = playing(table, "prediction", column)  # fractions were not taken for classes
+        is_rated = (task or task_of(_as_text(with_numbers).rows)).has_labels is False
+        table = with_numbers if is_rated else table
+    table = _as_text(table)
+    task = task or task_of(table.rows)
+    return replace(
+        table,
+        task=task,
+        rows=table.rows if task.is_exclusive else task.harmonised(table.rows, predicted=True),
+    )
+
+
+def _as_text(table: Table) -> Table:
+    return table.with_columns(
+        {name: as_text(table.rows[name]) for name in ("label", "prediction") if name in table}
+    )
+
+
+def _tag_columns(table: Table, task: Task | None) -> dict[str, str]:
+    """Find the columns of noughts and ones, with the tag of each. Beside a column of text, they must be asked for."""
+    taken = {
+        *STANDARD_COLUMNS,
+        *table.describing,
+        *(name for role in USUAL_NAMES for name in usual_columns(table.rows.columns, role)),
+    }
+    free = [name for name in table.rows.columns if name not in taken and not name.startswith("Unnamed: ")]
+    head = table.rows.iloc[:100]
+    binary = [name for name in free if _is_binary(head[name]) and _is_binary(table.rows[name])]
+    marked = {name: match[1] for name in binary if (match := _TRUE_TAG.fullmatch(name))}
+    if len(marked) > 1 and (
+        task is not None or not all(name.lower().startswith(("is", "has")) for name in marked)
+    ):
+        return marked
+    is_plain = task is not None or all(
+        as_numbers(head[name]).notna().all() for name in free if name not in binary
+    )
+    return {name: name for name in binary} if len(binary) > 1 and is_plain else {}
+
+
+def _is_binary(column: "pd.Series[Any]") -> bool:
+    return {canonical(str(value)) for value in column.unique()[:4]} <= {"0", "1", "true", "false"}
+
+
+def _marks(column: "pd.Series[Any]") -> Array:
+    codes, values = pd.factorize(column)
+    marks: Array = np.array([canonical(str(value)) in ("1", "true") for value in values])[codes]
+    return marks
+
+
+def with_decisions(table: Table, threshold: float | None, *, is_optimistic: bool = False) -> Table:
+    """Add the predictions that follow from the scores, unless the model made its own and no threshold is given."""
+    if not table.score_columns or "label" not in table or ("prediction" in table and threshold is None):
+        if threshold is not None:
+            raise InputError(
+                f"{table.name} has no scores, so {option('threshold')} has no effect. Leave it out."
+            )
+        return table
+    task, rows = table.task, table.rows
+    try:
+        decisions, how = task.decided(rows, table.positive, threshold)
+        if decisions is None:
+            threshold, is_optimistic = task.best_threshold(rows, table.positive), True
+            decisions, how = task.decided(rows, table.positive, threshold)
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}") from None
+    rows = rows.drop(columns=OPTIMISTIC_COLUMN, errors="ignore").assign(prediction=decisions)
+    if is_optimistic:
+        rows, how = rows.assign(**{OPTIMISTIC_COLUMN: threshold}), f"{how}, which was chosen on these rows"
+    return replace(table, rows=rows).telling(how)

@@ -1,0 +1,210 @@
+"""One of two classes, of which the positive one is to be detected.
+
+A model gives a score for the positive class, in which higher means more likely. Its ``prediction`` is a decision
+of its own, or follows from a threshold: a score at or over it is positive. The null model's scores know nothing.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from voxeval.errors import InputError, listing, option, refuse_unknown
+from voxeval.findings import Finding
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.scores import Scored, levels
+from voxeval.stats import Comparison
+from voxeval.stats.chance import versus_chance
+from voxeval.tasks.base import (
+    OPTIMISTIC_COLUMN,
+    SCORE_PREFIX,
+    Locate,
+    against_constant,
+    are_probabilities,
+    score_columns,
+)
+from voxeval.tasks.class_breakdown import ClassBreakdown, thinned
+from voxeval.tasks.class_scorer import ClassScorer, durations
+from voxeval.tasks.classification import Classification
+
+_OF_RANKS = ("equal_error_rate", "roc_auc", "average_precision", "min_dcf", "min_cllr")
+_OF_RATIOS = ("act_dcf", "cllr")
+_OF_DECISIONS = ("accuracy", "recall", "precision", "false_positive_rate")
+_BINS, _DET_EDGE = 60, 0.001
+
+
+class DetectionScorer(ClassScorer):
+    def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
+        super().__init__(rows, groups, positive_class(rows, positive), source)
+
+    def sliced(self, positions: Array) -> Self:
+        """A slice of one class, such as an attack, is scored against all rows of the other."""
+        true = self._true[self.positions]
+        if len(classes := np.unique(true[positions])) == 1:
+            positions = np.union1d(positions, np.flatnonzero(true != classes[0]))
+        return self.take(positions)
+
+    def versus_null(self) -> Comparison:
+        return against_constant(self.jackknife("equal_error_rate"), 0.5, (0, 1))
+
+    def null_test(self) -> tuple[str, Comparison]:
+        """Either the ranking or the decisions can show that the model knows something."""
+        ranked = against_constant(self.jackknife("roc_auc"), 0.5, (0, 1))
+        if not ranked.low > 0 and (decided := versus_chance(self.counts)).low > 0:
+            return "unweighted_average_recall", decided
+        return "roc_auc", ranked
+
+    def score_metrics(self) -> list[str]:
+        return ["accuracy"] if OPTIMISTIC_COLUMN not in self.rows else []
+
+    def usual_metrics(self) -> list[str]:
+        may_be_ratios = (
+            not are_probabilities(self.class_scores()[str(self.positive)]) and "fold" not in self.rows
+        )
+        names = [*_OF_RANKS, *(_OF_RATIOS if may_be_ratios else ())]
+        if OPTIMISTIC_COLUMN in self.rows:
+            return names
+        return [*names, *_OF_DECISIONS, *([] if durations(self.rows) is None else ["false_alarms_per_hour"])]
+
+    def breakdown(self) -> "DetectionBreakdown":
+        classes = super().breakdown()
+        return DetectionBreakdown(classes.per_class, classes.confusion, self, OPTIMISTIC_COLUMN in self.rows)
+
+
+class Histogram(NamedTuple):
+    """The rows of each class in bins of the score. ``edges`` has one more value."""
+
+    edges: list[float]
+    positives: list[int]
+    negatives: list[int]
+
+    @property
+    def balanced(self) -> int:
+        """The bin from whose lower edge misses and false alarms are nearest to equal."""
+        missed, passed = (
+            np.cumsum([0, *side[:-1]]) / (sum(side) or 1) for side in (self.positives, self.negatives)
+        )
+        return int(np.abs(missed + passed - 1).argmin())
+
+
+@dataclass(frozen=True)
+class DetectionBreakdown(ClassBreakdown):
+    """The counts are ``optimistic`` if their threshold was chosen on the same rows."""
+
+    optimistic: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "positive": self.scorer.positive, "optimistic": self.optimistic}
+
+    def _binary(self) -> Scored:
+        positive = str(self.scorer.positive)
+        return Scored(
+            (self.scorer.rows["label"] == positive).to_numpy(bool), self.scorer.class_scores()[positive], None
+        )
+
+    def histogram(self) -> Histogram:
+        truth, scores, _ = self._binary()
+        edges = np.histogram_bin_edges(scores, _BINS)
+        return Histogram(
+            edges.tolist(), *(np.histogram(scores[side], edges)[0].tolist() for side in (truth, ~truth))
+        )
+
+    def det_curve(self) -> tuple[Array, Array]:
+        """Return false alarms and misses as positions along the axes."""
+        false_alarms, hits = levels(self._binary()).rates()
+        return thinned(self.along_det_axis(false_alarms), self.along_det_axis(1 - hits))
+
+    @staticmethod
+    def along_det_axis(rates: Any) -> Any:
+        """Place rates from 0 to 1 on the normal deviate scale, which runs from 0.1% to 60%."""
+        low, high = ndtri([_DET_EDGE, 0.6])
+        return (ndtri(np.clip(rates, _DET_EDGE, 0.6)) - low) / (high - low)
+
+
+def positive_class(rows: pd.DataFrame, asked: str | None) -> str:
+    """Unless it is asked for, it is the only class with scores, or else the class 1."""
+    scored = [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
+    if asked is not None or len(scored) == 1:
+        return scored[0] if asked is None else str(asked)
+    if "1" not in (labels := set(rows["label"].unique())):
+        raise InputError(
+            f"Which of {listing(map(repr, sorted(labels)))} is to be detected? Name it with {option('positive')}."
+        )
+    return "1"
+
+
+def _binary(rows: pd.DataFrame, positive: str) -> Scored:
+    """The other class's scores rank the positive class in reverse."""
+    own = SCORE_PREFIX + positive
+    scores = rows[own if own in rows else score_columns(rows.columns)[0]].to_numpy(np.float64)
+    if own not in rows:
+        scores = 1 - scores if are_probabilities(scores) else -scores
+    return Scored((rows["label"] == positive).to_numpy(bool), scores, None)
+
+
+class Detection(Classification):
+    name = "detection"
+    headline = "equal_error_rate"
+    companion = "roc_auc"
+    companion_title = "AUC"
+    null_model = "a score that knows nothing"
+    is_better = "better at detecting"
+    default_models = ("logistic", "svc-rbf")
+    scorer = DetectionScorer
+
+    def fits(self, rows: pd.DataFrame) -> bool:
+        return (
+            "prediction" not in rows
+            and len(score_columns(rows.columns)) == 1
+            and rows["label"].nunique() == 2
+        )
+
+    def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
+        labels, positive = self.labels_in(rows), positive_class(rows, positive)
+        if len(labels) != 2:
+            raise InputError(
+                f"Detection takes clips of two classes, and these are of {listing(map(repr, labels))}."
+            )
+        refuse_unknown("class", [positive], labels)
+        if threshold is None:
+            return None, ""
+        names = pd.array([*set(labels) - {positive}, positive], "string[pyarrow]")
+        is_positive = _binary(rows, positive).scores >= threshold
+        return names[is_positive.astype(np.intp)], f"a score of {threshold:.6g} or more predicts {positive!r}"
+
+    def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
+        """The one at which misses and false alarms are nearest to equal."""
+        counted = levels(_binary(rows, positive_class(rows, positive)))
+        with np.errstate(invalid="ignore"):
+            false_alarms, hits = counted.rates()
+        return float(counted.thresholds[np.abs(false_alarms + hits - 1)[1:].argmin()])
+
+    def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
+        yield from super().failures(rows, place, predicted=predicted)
+        if "label" in rows and len(labels := self.labels_in(rows)) > 2:
+            message = (
+                f"Detection takes two classes, and there are {len(labels):,}: {listing(map(repr, labels))}."
+            )
+            yield Finding(
+                "invalid-value",
+                "error",
+                message,
+                "Join them into two, or classify them.",
+                place(None, "label"),
+            )
+        if predicted and not score_columns(rows.columns):
+            remedy = f"Name the column with {option('scores')}."
+            yield Finding(
+                "missing-column", "error", "Detection needs a score for each clip.", remedy, place(None, None)
+            )
+
+    def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+        if OPTIMISTIC_COLUMN not in rows:
+            yield from super().doubts(rows, place)
+            return
+        message = "The threshold was chosen on the scored rows, so counts of right and wrong decisions are optimistic."
+        remedy = f"Give {option('threshold')} a number, or a table of other rows to choose it on."
+        yield Finding("optimistic-threshold", "info", message, remedy, place(None, None))

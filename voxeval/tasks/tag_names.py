@@ -1,0 +1,81 @@
+"""Tags as people write them, such as ``dog,rain`` or a list, and the one way in which a table holds them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.metrics.inputs import Array
+
+SEPARATOR = "|"
+
+
+def hold_tags(cells: Sequence[str], scored: Collection[str]) -> bool:
+    """Tell cells with several tags from names such as "organ, electric". ``scored`` are the names that have scores."""
+    several = {
+        cell: parts
+        for cell in cells
+        if len(parts := re.split(r"\s*[,;|]\s*", cell)) > 1 and cell not in scored
+    }
+    known, orders = {*cells, *scored}, {frozenset(parts): parts for parts in several.values()}
+    counts = Counter(chain.from_iterable(several.values()))
+    for cell, parts in several.items():
+        if re.fullmatch(r"-?\d+,\d+", cell) and len(orders) == len(several):
+            continue  # a decimal comma
+        is_list = cell[0] + cell[-1] in ("[]", "{}")
+        is_tight = not re.search(r"[,;]\s", cell) and any(counts[part] > 1 or part in known for part in parts)
+        if is_list or is_tight or known.issuperset(parts) or orders[frozenset(parts)] != parts:
+            return True
+    return False
+
+
+def harmonised_tags(cells: "pd.Series[str]", scored: Collection[str]) -> "pd.Series[str]":
+    """Sort each cell's tags, and put bars between them."""
+    codes, distinct = pd.factorize(cells)
+    text = "".join(distinct)
+    separator = next((sign for sign in (SEPARATOR, ";") if sign in text), ",")
+    written = [SEPARATOR.join(sorted(set(_tags(cell, separator, scored)))) for cell in distinct.tolist()]
+    return pd.Series(pd.array(written, "string[pyarrow]")[codes], cells.index)
+
+
+def _tags(cell: str, separator: str, scored: Collection[str]) -> list[str]:
+    parts = cell.split(separator)
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        parts = [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)] or re.findall(
+            r"[^\s,\[\]{}]+", cell
+        )
+    elif separator == ",":  # a name that has scores may have a comma of its own
+        parts = _rejoined(parts, scored)
+    return [name for part in parts if (name := unicodedata.normalize("NFC", part.strip()))]
+
+
+def _rejoined(parts: list[str], scored: Collection[str]) -> list[str]:
+    for size in range(min(len(parts), 4), 1, -1):
+        if (name := ",".join(parts[:size]).strip()) in scored:
+            return [name, *_rejoined(parts[size:], scored)]
+    return [parts[0], *_rejoined(parts[1:], scored)] if parts else []
+
+
+def tags_in(cells: "pd.Series[str]") -> list[str]:
+    return sorted({tag for cell in cells.unique().tolist() for tag in cell.split(SEPARATOR)} - {""})
+
+
+def multi_hot(cells: "pd.Series[str]", tags: Sequence[str]) -> Array:
+    codes, distinct = pd.factorize(cells)
+    column, marked = {tag: at for at, tag in enumerate(tags)}, np.zeros((len(distinct), len(tags)), bool)
+    for row, cell in enumerate(distinct.tolist()):
+        marked[row, [column[tag] for tag in cell.split(SEPARATOR) if tag in column]] = True
+    rows: Array = marked[codes]
+    return rows
+
+
+def cells_of(marked: Array, tags: Sequence[str]) -> Any:
+    """Write multi-hot rows as a table holds them."""
+    rows, columns = np.nonzero(marked)
+    names = np.split(np.array(tags, object)[columns], np.searchsorted(rows, np.arange(1, len(marked))))
+    return pd.array([SEPARATOR.join(sorted(each)) for each in names], "string[pyarrow]")
