@@ -53,7 +53,7 @@ class Part(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.runs[0]) if self.label is None else self.runs[0].support().get(self.label, 0)
+        return self.runs[0].n_own_rows if self.label is None else self.runs[0].support().get(self.label, 0)
 
     def interval(self, metric: str) -> Interval:
         if self.label is not None and not self.size:

@@ -114,7 +114,7 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
     runs = subject.scored()
     return {
-        f"for {column} {name!r}": Part([run.scorer.take(part.positions) for run in runs])
+        f"for {column} {name!r}": Part([part, *(run.scorer.take(part.positions) for run in runs[1:])])
         for name, part in slices_of(runs[0], column, bands, empty=empty).items()
     }
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
+from voxeval.metrics.registry import lookup
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
@@ -86,13 +87,18 @@ class Scorecard:
         metric = self.predictions.task.headline
         shown = {
             name: Slice(
-                len(part),
+                part.n_own_rows,
                 metric,
                 part.interval(metric),
                 {each: part.interval(each) for each in asked if each != metric},
             )
             for name, part in ((name, parts[name]) for name in names)
         }
+        if limit is not None:
+            sign = 1 if lookup(metric).higher_is_better else -1
+            shown = dict(
+                sorted(shown.items(), key=lambda item: np.nan_to_num(sign * item[1].score.value, nan=np.inf))
+            )
         return shown, len(parts)
 
     def worst_mistakes(self, limit: int) -> list[Mistake]:

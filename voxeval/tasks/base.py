@@ -52,6 +52,7 @@ class Scorer(ABC):
         self._all_rows, self._all_groups, self.source = rows, groups, source
         self._folds = pd.factorize(rows["fold"])[0] if "fold" in rows else None
         self.positions = np.arange(len(rows))
+        self.n_borrowed_rows = 0  # from outside a slice, to score it against
         self.positive = None if positive is None else str(positive)
 
     def take(self, positions: Array) -> Self:
@@ -78,6 +79,10 @@ class Scorer(ABC):
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    @property
+    def n_own_rows(self) -> int:
+        return len(self) - self.n_borrowed_rows
 
     @property
     def rows(self) -> pd.DataFrame:

@@ -43,9 +43,13 @@ class DetectionScorer(ClassScorer):
     def sliced(self, positions: Array) -> Self:
         """A slice of one class, such as an attack, is scored against all rows of the other."""
         true = self._true[self.positions]
-        if len(classes := np.unique(true[positions])) == 1:
-            positions = np.union1d(positions, np.flatnonzero(true != classes[0]))
-        return self.take(positions)
+        if len(classes := np.unique(true[positions])) != 1:
+            return self.take(positions)
+        is_scored = true != classes[0]
+        is_scored[positions] = True
+        part = self.take(np.flatnonzero(is_scored))
+        part.n_borrowed_rows = len(part) - len(positions)
+        return part
 
     def versus_null(self) -> Comparison:
         return against_constant(self.jackknife("equal_error_rate"), 0.5, (0, 1))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
+from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
@@ -44,6 +45,7 @@ def of_evaluation(result: "Evaluation") -> Headline:
         detail = f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {task.null_model} gives {test.b:.3f}."
         return Headline("warning", f"{name} is not shown to beat guessing", detail)
     title = f"{name} scores {card.headline.value:.3f}"
+    title += "" if task is DEFAULT_TASK else f" in {task.headline.replace('_', ' ')}"
     if training is None or name in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)
