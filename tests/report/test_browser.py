@@ -3,7 +3,9 @@
 import shutil
 
 import pytest
+from teams import detections
 
+import voxeval
 from voxeval.report.html import write_report
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
@@ -105,3 +107,11 @@ def test_the_players_play(visit, leakage):
     player = visit(leakage, audio=True).locator("audio").first
     player.press("Space")
     assert player.evaluate("async audio => { await audio.play(); return audio.duration }") > 0.1
+
+
+def test_the_slider_moves_the_four_counts(visit):
+    rows = detections(share=0.25).drop(columns="prediction")
+    page = visit(voxeval.score(rows))
+    page.get_by_role("slider").press("Home")
+    counts = [page.locator(f'[data-count="{name}"]').inner_text() for name in ("tp", "fn", "fp", "tn")]
+    assert counts == ["350", "0", "1,050", "0"]

@@ -11,7 +11,15 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Return names and ids as text, without stray spaces. Missing values become empty."""
     if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**63:
         column = column.astype("Int64")
-    return column.astype("string[pyarrow]").fillna("").str.replace("\0", "", regex=False).str.strip()
+    text = column.astype("string[pyarrow]").fillna("")
+    return (text.str.replace("\0", "", regex=False) if _may_hold_nul(text) else text).str.strip()
+
+
+def _may_hold_nul(text: "pd.Series[str]") -> bool:
+    """One look at the bytes is far quicker than one at each cell."""
+    cells = pa.array(text.array)
+    buffers = (chunk.buffers()[2] for chunk in getattr(cells, "chunks", [cells]))
+    return any(buffer is not None and not np.frombuffer(buffer, np.uint8).all() for buffer in buffers)
 
 
 def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":

@@ -115,7 +115,10 @@ def _say_the_same(table: Table, a: str, b: str) -> bool:
 
 def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
     """Warn of columns that look like a role and were not taken for it, unless the user has ``given`` that role."""
-    columns, used = list(table.rows.columns), {*table.played_by.values(), *table.groups, *table.describing}
+    columns, used = (
+        list(table.rows.columns),
+        {"prediction", *table.played_by.values(), *table.groups, *table.describing},
+    )
     free = [name for name in columns if name not in used and name not in table.features]
     speaker = usual_column(columns, "speaker")
     rivals = {

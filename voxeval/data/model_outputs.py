@@ -185,7 +185,7 @@ def _by_class(table: Table, columns: dict[str, str], classes: dict[str, str]) ->
     numeric = {
         name: column
         for name, column in columns.items()
-        if as_numbers(table.rows[column].iloc[:50]).notna().any()
+        if table.rows[column].dtype.kind == "f" or as_numbers(table.rows[column].iloc[:50]).notna().any()
     }
     return {classes.get(canonical(name), name): column for name, column in numeric.items()}
 

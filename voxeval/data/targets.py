@@ -49,7 +49,9 @@ def with_task(table: Table, asked: str | None) -> Table:
     return replace(
         table,
         task=task,
-        rows=table.rows if task.is_exclusive else task.harmonised(table.rows, predicted=True),
+        rows=task.harmonised(table.rows, predicted=True)
+        if task.has_labels and not task.is_exclusive
+        else table.rows,
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pandera.pandas as pa
 from pandera.config import ValidationDepth, config_context
 
+from voxeval.data.cells import as_numbers
 from voxeval.data.options import OPTIONS
 from voxeval.data.schemas import SCHEMAS
 from voxeval.data.table import Table
@@ -74,7 +75,7 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
     try:
         # An environment variable can switch pandera off; a gate must not depend on it.
         with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-            schema.validate(table.rows.filter(list(rules)).copy(deep=False), lazy=True, inplace=True)
+            schema.validate(_worth_a_look(table, rules), lazy=True, inplace=True)
     except pa.errors.SchemaErrors as error:
         cases = error.failure_cases
         is_absent = cases["check"] == "column_in_dataframe"
@@ -95,6 +96,19 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
             else:
                 fault, remedy = "is empty", "Fill it in, or drop the row."
             yield from _at_rows(table, str(name), rows, cells, fault, remedy)
+
+
+def _worth_a_look(table: Table, rules: dict[str, pa.Column]) -> pd.DataFrame:
+    """Text can only fail by being empty, and pandera is slow over many rows of it."""
+    rows = table.rows.filter(list(rules))
+    numbers = {name: as_numbers(rows[name]) for name in rows.columns if str(rules[name].dtype) == "float64"}
+    is_doubtful = np.arange(len(rows)) == 0
+    for name in rows.columns:
+        if name in numbers:
+            is_doubtful |= ~(np.isfinite(numbers[name]) & (numbers[name] > 0)).to_numpy()
+        else:
+            is_doubtful |= (rows[name].isna() | (rows[name] == "")).to_numpy(bool)
+    return rows.assign(**numbers)[is_doubtful].copy()
 
 
 def _renamed(rule: pa.Column, name: str) -> pa.Column:

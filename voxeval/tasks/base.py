@@ -52,13 +52,14 @@ class Scorer(ABC):
         self._all_rows, self._all_groups, self.source = rows, groups, source
         self._folds = pd.factorize(rows["fold"])[0] if "fold" in rows else None
         self.positions = np.arange(len(rows))
+        self._jackknives: dict[tuple[str, str | None], Jackknife] = {}
         self.n_borrowed_rows = 0  # from outside a slice, to score it against
         self.positive = None if positive is None else str(positive)
 
     def take(self, positions: Array) -> Self:
         """Score these rows alone."""
         part = copy(self)
-        part.positions = self.positions[positions]
+        part.positions, part._jackknives = self.positions[positions], {}
         return part
 
     def sliced(self, positions: Array) -> Self:
@@ -68,7 +69,7 @@ class Scorer(ABC):
     def pooled(self) -> Self:
         """Rank the scores of all folds together."""
         whole = copy(self)
-        whole._folds = None
+        whole._folds, whole._jackknives = None, {}
         return whole
 
     def ungrouped(self) -> Self:
@@ -95,9 +96,14 @@ class Scorer(ABC):
     def interval(self, metric: str, label: str | None = None) -> Interval:
         return interval_of(self.jackknife(metric, label), lookup(metric).bounds)
 
-    @abstractmethod
     def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
         """Score all labels or, with ``label``, that one against the rest."""
+        if (metric, label) not in self._jackknives:
+            self._jackknives[metric, label] = self._jackknife(metric, label)
+        return self._jackknives[metric, label]
+
+    @abstractmethod
+    def _jackknife(self, metric: str, label: str | None) -> Jackknife: ...
 
     @abstractmethod
     def versus_null(self) -> Comparison:

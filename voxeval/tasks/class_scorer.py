@@ -50,7 +50,7 @@ class ClassScorer(Scorer):
         (coded,) = count_by_group(self._true[rows], [self._predicted[rows]], self._all_groups[rows])
         return coded.named([self._names[code] for code in coded.whole.labels])
 
-    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+    def _jackknife(self, metric: str, label: str | None) -> Jackknife:
         entry, label = lookup(metric), self.positive if label is None else label
         self._check_class(label)
         if isinstance(entry, LabelMetric):

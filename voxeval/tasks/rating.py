@@ -46,7 +46,7 @@ class RatingScorer(Scorer):
         """The true and the predicted ratings."""
         return self._true[self.positions], self._predicted[self.positions]
 
-    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+    def _jackknife(self, metric: str, label: str | None) -> Jackknife:
         entry, (true, predicted) = lookup(metric), self.pairs
         if isinstance(entry, LabelMetric):
             return recomputed(lambda rows: entry.function(true[rows], predicted[rows]), self.groups)

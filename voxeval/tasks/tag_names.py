@@ -39,6 +39,7 @@ def harmonised_tags(cells: "pd.Series[str]", scored: Collection[str]) -> "pd.Ser
     codes, distinct = pd.factorize(cells)
     text = "".join(distinct)
     separator = next((sign for sign in (SEPARATOR, ";") if sign in text), ",")
+    scored = {name for name in scored if "," in name}
     written = [SEPARATOR.join(sorted(set(_tags(cell, separator, scored)))) for cell in distinct.tolist()]
     return pd.Series(pd.array(written, "string[pyarrow]")[codes], cells.index)
 
@@ -49,7 +50,7 @@ def _tags(cell: str, separator: str, scored: Collection[str]) -> list[str]:
         parts = [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)] or re.findall(
             r"[^\s,\[\]{}]+", cell
         )
-    elif separator == ",":  # a name that has scores may have a comma of its own
+    elif separator == "," and scored:  # a name that has scores may have a comma of its own
         parts = _rejoined(parts, scored)
     return [name for part in parts if (name := unicodedata.normalize("NFC", part.strip()))]
 

@@ -43,7 +43,8 @@ class TagScorer(Scorer):
 
     def take(self, positions: Array) -> Self:
         part = super().take(positions)
-        vars(part).pop("precisions", None)
+        for remembered in ("precisions", "_versus_chance"):
+            vars(part).pop(remembered, None)
         return part
 
     def _own(self, matrix: Array) -> Array:
@@ -54,7 +55,7 @@ class TagScorer(Scorer):
         """Each tag's average precision."""
         return average_precisions(self._own(self._truth), self._own(self._scores))
 
-    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+    def _jackknife(self, metric: str, label: str | None) -> Jackknife:
         label = self.positive if label is None else label
         refuse_unknown("tag", [] if label is None else [label], self.tags, self.source)
         columns = slice(None) if label is None else [self.tags.index(label)]
@@ -78,6 +79,10 @@ class TagScorer(Scorer):
         )
 
     def versus_null(self) -> Comparison:
+        return self._versus_chance
+
+    @cached_property
+    def _versus_chance(self) -> Comparison:
         return tagged.versus_chance(self._own(self._truth), self._own(self._scores), self.groups)
 
     def null_test(self) -> tuple[str, Comparison]:

@@ -187,7 +187,8 @@ def _numbers(cells: Any) -> Any:
     """Whole numbers stay text unless they read back the same, as they may be ids."""
     with suppress(pa.ArrowInvalid):
         numbers = cells.cast(pa.float64())
-        if numbers.cast(pa.string()).equals(cells) or pc.any(pc.match_substring(cells, ".")).as_py():
+        has_fractions = (pc.any(pc.match_substring(some, ".")).as_py() for some in (cells[:20], cells))
+        if any(has_fractions) or numbers.cast(pa.string()).equals(cells):
             return numbers
     return cells
 
