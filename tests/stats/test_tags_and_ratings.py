@@ -2,6 +2,7 @@
 
 import math
 
+import coverage_of_tags_and_ratings as simulated
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ from voxeval.metrics.ratings import RATING_METRICS
 from voxeval.metrics.tags import TAG_METRICS
 from voxeval.stats import shuffled
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.jackknife import recomputed
+from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.rated import jackknife_ratings
 from voxeval.stats.tagged import jackknife_tags, versus_chance
 
@@ -75,3 +76,48 @@ def test_skill_beats_chance_and_noise_does_not(n_groups):
         assert test.low < 0 < test.high
         assert test.p_value > 0.05
     assert math.isnan(versus_chance(truth & False, scores, groups).low)
+
+
+def test_a_voice_that_holds_every_positive_is_no_evidence():
+    groups = np.arange(8).repeat(20)
+    truth = (groups == 0)[:, None]
+    assert versus_chance(truth, truth * 1.0, groups).low <= 0
+
+
+def test_one_positive_in_a_very_large_group_is_no_evidence():
+    groups = np.append(np.zeros(3000, int), np.arange(3000))
+    truth = (np.arange(6000) == 7)[:, None]
+    assert versus_chance(truth, truth * 1.0, groups).low <= 0
+
+
+def test_the_room_of_unbounded_scores_has_no_part_in_comparisons():
+    truth, scores, groups = table(0, 2, 9, skill=2)
+    for jackknife in (
+        jackknife_tags(TAG_METRICS["d_prime"], truth, scores, groups),
+        jackknife_ratings(RATING_METRICS["mean_absolute_error"], *scores.T, groups),
+    ):
+        assert jackknife.variance > Jackknife(*jackknife).variance
+        assert jackknife.minus(jackknife).variance == 0
+
+
+def test_mean_average_precision_leaves_room_for_its_optimism_only_with_few_positives():
+    metric = TAG_METRICS["mean_average_precision"]
+    few, many = (jackknife_tags(metric, *table(0, 20, 12, n_rows=rows)) for rows in (150, 20_000))
+    assert few.value - few.allowance.below < many.value < few.value
+    assert many.allowance.below < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", [*simulated.TAGS, *simulated.RATINGS])
+def test_coverage(title):
+    if title in simulated.TAGS:
+        cells = simulated.coverage(simulated.TAGS[title], TAG_METRICS, jackknife_tags, 1000)
+    else:
+        cells = simulated.coverage(simulated.RATINGS[title], RATING_METRICS, jackknife_ratings, 1000)
+    assert min(covered for cell in cells for covered, _ in cell.values()) >= 0.92
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", simulated.USELESS)
+def test_a_useless_model_seldom_beats_chance(title):
+    assert simulated.passes(simulated.USELESS[title], 12, 200) <= 0.025

@@ -14,7 +14,7 @@ from voxeval.metrics import steps
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.stats.comparisons import Comparison
 
-_DRAWS, _LUCKIEST = 199, 4  # a useless model is among the 4 best of 200 in 2% of runs
+_DRAWS = 199  # with the model itself 200, among whose 4 best a useless one is in 2% of runs
 _FEW_GROUPS, _NO_DOUBT = 6, 4
 
 
@@ -34,7 +34,7 @@ def lucky_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
 
 def against_luck(test: Comparison, luck: Floats) -> Comparison:
     """Widen the test over groups to the range of luck. With too few groups to swap, luck alone decides."""
-    margin = float(np.sort(luck)[-min(_LUCKIEST, len(luck))]) - test.b + 1e-12
+    margin = max(float(np.quantile(np.append(luck, test.a), 0.975, method="higher")) - test.b, 0) + 1e-12
     gain, spread = test.difference, float(luck.std()) + 1e-12
     if test.n_groups < _FEW_GROUPS and gain > _NO_DOUBT * spread:
         test = replace(test, low=gain, high=gain, p_value=float(2 * ndtr(-gain / spread)))

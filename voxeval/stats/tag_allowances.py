@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from voxeval.metrics import tagwise
+from voxeval.metrics.formulas import divide
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.steps import Steps
 from voxeval.metrics.tagwise import Tallies
@@ -53,7 +54,7 @@ def of_share(counted: Array) -> Allowance:
     """For a share of so many cells in each unit, which may be far fewer than the rows."""
     if not counted.any():
         return Allowance()
-    return Allowance(rows=float(counted.sum()), degrees=degrees_of(np.array([np.count_nonzero(counted)])))
+    return Allowance(rows=float(counted.sum()), degrees=degrees_of(_holders(counted[:, None])))
 
 
 def of_pooled_ratio(ratio: Callable[[Tallies], Floats], each: Tallies) -> Allowance:
@@ -70,7 +71,7 @@ def of_mean_ratio(ratio: Callable[[Tallies], Floats], each: Tallies, values: Flo
         below=max(bias, 0),
         above=max(-bias, 0),
         rows=_rows_of_mean(np.maximum(counted.sum(axis=0), 1)),
-        degrees=degrees_of(np.maximum(np.count_nonzero(counted, axis=0), 1)),
+        degrees=degrees_of(_holders(counted)),
     )
 
 
@@ -78,6 +79,11 @@ def _denominators(ratio: Callable[[Tallies], Floats], each: Tallies) -> Array:
     if ratio is tagwise.f1:
         return np.asarray(each.true + each.predicted - each.tp)
     return each.true if ratio is tagwise.recall else each.predicted
+
+
+def _holders(counted: Array) -> Floats:
+    """Kish's count of the equal units that would hold each column's cells; at least 1."""
+    return np.maximum(divide(counted.sum(axis=0) ** 2, (counted**2).sum(axis=0), 0.0), 1)
 
 
 def _rows_of_mean(counts: Array) -> float:

@@ -14,6 +14,8 @@ from voxeval.metrics.tagwise import Tallies
 from voxeval.stats import tag_allowances
 from voxeval.stats.allowances import Allowance
 from voxeval.stats.comparisons import Comparison, comparison_of
+from voxeval.stats.floored import floored
+from voxeval.stats.intervals import interval_of, t_quantile
 from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
 from voxeval.stats.shuffled import against_luck, lucky_precisions
 
@@ -33,10 +35,10 @@ def jackknife_tags(metric: TagMetric, truth: Array, outputs: Array, groups: Arra
         values, allowance = _of_roc_auc(truth, outputs, units)
     else:
         values, allowance = _of_lwlrap(truth, outputs, units)
-    if metric == TAG_METRICS["d_prime"]:
-        values, allowance = _as_d_primes(values), Allowance()
     n_groups = int(groups.max()) + 1
-    return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
+    jackknife = Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
+    is_distance = metric.area is steps.roc_auc and math.isinf(metric.bounds[1])
+    return _as_d_prime(jackknife) if is_distance else jackknife
 
 
 def versus_chance(truth: Array, scores: Array, groups: Array) -> Comparison:
@@ -48,6 +50,8 @@ def versus_chance(truth: Array, scores: Array, groups: Array) -> Comparison:
     if math.isnan(model.value):
         return comparison_of(model, model)
     luck = lucky_precisions(truth, scores, groups)
+    if not len(luck):  # every draw thinned out the few positives of a very large group
+        luck = np.array([model.value])
     chance = float(luck.mean())
     test = comparison_of(model, model._replace(value=chance, left_out=np.full_like(model.left_out, chance)))
     return against_luck(test, luck)
@@ -87,11 +91,18 @@ def _of_decisions(
     return values, tag_allowances.of_mean_ratio(ratio, each, values)
 
 
-def _as_d_primes(aucs: Floats) -> Floats:
-    """A unit that holds every error would leave an infinite d'. A tenth of the errors is kept instead."""
-    if not 0 < aucs[0] < 1:
-        return np.append(tagwise.d_prime(aucs[0]), np.full(len(aucs) - 1, np.nan))
-    return np.array([tagwise.d_prime(auc) for auc in aucs.clip(aucs[0] / 10, 1 - (1 - aucs[0]) / 10)])
+def _as_d_prime(auc: Jackknife) -> Jackknife:
+    """Carry a jackknife over to d', whose interval then reaches as far toward chance as the area's."""
+    value = tagwise.d_prime(auc.value)
+    if not math.isfinite(value):
+        return auc._replace(value=value, left_out=np.full_like(auc.left_out, np.nan), allowance=Allowance())
+    # A unit that holds every error would leave an infinite d'. A tenth of the errors is kept instead.
+    areas = auc.left_out.clip(auc.value / 10, 1 - (1 - auc.value) / 10)
+    left_out = np.array([tagwise.d_prime(area) for area in areas])
+    limits = interval_of(auc)
+    margin = value - tagwise.d_prime(limits.low if value > 0 else limits.high)
+    error = margin / t_quantile(auc.effective_units - 1, limits.confidence)
+    return floored(auc._replace(value=value, left_out=left_out, allowance=Allowance()), error**2)
 
 
 def _steps_without_units(truth: Array, scores: Array, units: Array) -> Iterator[Steps]:
