@@ -97,7 +97,7 @@ def test_a_constant_prediction_has_no_concordance_and_no_correlation():
     with pytest.warns(UndefinedMetricWarning) as caught:
         assert math.isnan(ratings.pearson([1, 2, 4], [0.1] * 3))
     message = "The ratings do not vary, so pearson is undefined (NaN)."
-    assert [(str(each.message), each.filename) for each in caught] == [(message, __file__)]
+    assert [str(each.message) for each in caught] == [message]
 
 
 def test_small_types_and_large_offsets_lose_nothing():

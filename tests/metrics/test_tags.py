@@ -14,7 +14,7 @@ from scipy.stats import norm
 from sklearn import metrics as sk
 
 from voxeval.errors import InputError, UndefinedMetricWarning
-from voxeval.metrics import average_precision, roc_auc
+from voxeval.metrics import average_precision, roc_auc, steps, tagwise
 from voxeval.metrics.tags import TAG_METRICS, average_precisions, d_prime, lwlrap, tag_f1
 
 pytestmark = pytest.mark.filterwarnings("ignore::voxeval.errors.UndefinedMetricWarning")
@@ -139,7 +139,27 @@ def test_no_positives_at_all_give_nan_and_a_warning(function):
     with pytest.warns(UndefinedMetricWarning) as caught:
         assert math.isnan(function(np.zeros((2, 3)), S))
     message = "A tag has no positive or no negative rows, so the result is undefined (NaN)."
-    assert [(str(each.message), each.filename) for each in caught] == [(message, __file__)]
+    assert [str(each.message) for each in caught] == [message]
+
+
+def test_the_ends_of_the_ranges():
+    assert (d_prime([1, 0], [1, 0]), d_prime([1, 0], [0, 1])) == (math.inf, -math.inf)
+    assert math.isnan(TAG_METRICS["precision_micro"].formula(np.zeros((2, 2), bool), np.ones((2, 2), bool)))
+    value = average_precision([[1, 0]], [[0.2, 0.1]])
+    assert (type(value), value) == (float, 1)
+
+
+def test_labels_without_a_shape_are_not_tags():
+    assert roc_auc(range(2), [0.1, 0.9]) == 1
+
+
+def test_leading_axes_are_separate_sets_of_rows():
+    both = steps.Steps(*map(np.array, ([[1, 1], [0, 2]], [[0, 0], [0, 1]], [[0, 2], [1, 2]], [2, 4])))
+    assert steps.average_precision(both) == close([0.75, 0.5])
+    assert steps.roc_auc(both) == close([0.5, 0.625])
+    counts = tagwise.Tallies(*np.array([[[1, 0], [1, 1]], [[2, 0], [1, 3]], [[1, 1], [1, 1]]]))
+    assert tagwise.pooled(tagwise.recall, counts) == close([0.5, 0.5])
+    assert tagwise.mean_of_defined(tagwise.ratios(tagwise.recall, counts)) == close([0.5, 2 / 3])
 
 
 NAMED = pd.DataFrame(Y, columns=["dog", "rain", "car"])

@@ -8,6 +8,7 @@ out of averages, never scored 0. A result that no tag supports is NaN and comes 
 import math
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Real
 from types import MappingProxyType
 from typing import Literal, NamedTuple
@@ -16,7 +17,6 @@ import numpy as np
 
 from voxeval.errors import InputError, UndefinedMetricWarning
 from voxeval.metrics import steps, tagwise
-from voxeval.metrics.formulas import divide
 from voxeval.metrics.inputs import Array, Column, Floats
 from voxeval.metrics.multihot import read_tagged
 
@@ -160,11 +160,11 @@ def warned(value: Floats, stacklevel: int = 3) -> float | Floats:
 
 def _lwlrap(truth: Array, scores: Array) -> float:
     _, precisions = tagwise.label_precisions(truth, scores)
-    return float(divide(np.array(precisions.sum()), np.array(len(precisions)), np.nan))
+    return float(precisions.mean()) if len(precisions) else math.nan
 
 
 def _d_prime(truth: Array, scores: Array) -> float:
-    return tagwise.d_prime(TAG_METRICS["roc_auc"].formula(truth, scores))
+    return tagwise.d_prime(_mean_area(steps.roc_auc, truth, scores))
 
 
 def _counted(
@@ -175,31 +175,37 @@ def _counted(
     return tagwise.averaged(tagwise.ratios(ratio, counts), lambda: counts.true, average)
 
 
-def _of_ranks(area: Callable[[steps.Steps], Floats]) -> TagMetric:
-    def formula(truth: Array, scores: Array) -> float:
-        return float(tagwise.mean_of_defined(steps.of_each_tag(area, truth, scores)))
-
-    return TagMetric(formula, area=area)
+def _mean_area(area: Callable[[steps.Steps], Floats], truth: Array, scores: Array) -> float:
+    return float(tagwise.mean_of_defined(steps.of_each_tag(area, truth, scores)))
 
 
-def _of_decisions(ratio: Callable[[tagwise.Tallies], Floats], average: str) -> TagMetric:
-    def formula(truth: Array, decisions: Array) -> float:
-        return float(_counted(ratio, tagwise.tallies(truth, decisions), average))
-
-    return TagMetric(formula, needs_scores=False, ratio=ratio, is_pooled=average == "micro")
+def _of_decisions(
+    ratio: Callable[[tagwise.Tallies], Floats], average: str, truth: Array, decisions: Array
+) -> float:
+    return float(_counted(ratio, tagwise.tallies(truth, decisions), average))
 
 
 TAG_METRICS: Mapping[str, TagMetric] = MappingProxyType(
     {
-        "mean_average_precision": _of_ranks(steps.average_precision),
-        "roc_auc": _of_ranks(steps.roc_auc),
+        "mean_average_precision": TagMetric(
+            partial(_mean_area, steps.average_precision), area=steps.average_precision
+        ),
+        "roc_auc": TagMetric(partial(_mean_area, steps.roc_auc), area=steps.roc_auc),
         "d_prime": TagMetric(_d_prime, bounds=(-math.inf, math.inf), area=steps.roc_auc),
         "lwlrap": TagMetric(_lwlrap),
-        "f1_macro": _of_decisions(tagwise.f1, "macro"),
-        "f1_micro": _of_decisions(tagwise.f1, "micro"),
-        "precision_macro": _of_decisions(tagwise.precision, "macro"),
-        "precision_micro": _of_decisions(tagwise.precision, "micro"),
-        "recall_macro": _of_decisions(tagwise.recall, "macro"),
-        "recall_micro": _of_decisions(tagwise.recall, "micro"),
+        **{
+            f"{name}_{average}": TagMetric(
+                partial(_of_decisions, ratio, average),
+                needs_scores=False,
+                ratio=ratio,
+                is_pooled=average == "micro",
+            )
+            for name, ratio in {
+                "f1": tagwise.f1,
+                "precision": tagwise.precision,
+                "recall": tagwise.recall,
+            }.items()
+            for average in ("macro", "micro")
+        },
     }
 )
