@@ -30,7 +30,7 @@ def average_precision(binary: Scored) -> float:
     return float(np.diff(tp, prepend=0) @ (tp / (tp + fp)) / tp[-1]) if tp[-1] else np.nan
 
 
-equal_error_rate = tradeoffs.OfCurve(tradeoffs.equal_error_rate)
+equal_error_rate = tradeoffs.OfCurve(tradeoffs.equal_error_rate, tradeoffs.near_equal_errors)
 
 
 def over_classes(area: Callable[[Scored], float], scored: Scored, average: str | None) -> Floats:

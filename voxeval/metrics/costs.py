@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.labels import CHUNK
 from voxeval.metrics.scores import Scored
 
 
@@ -21,11 +22,16 @@ class OfCosts:
         truth, scores, weights = binary
         total = 0.0
         for side, cost in ((truth, self.of_positives), (~truth, self.of_negatives)):
-            shares = None if weights is None else weights.compress(side)
-            if not (side if shares is None else shares).any():
+            size = np.count_nonzero(side) if weights is None else weights.compress(side).sum()
+            if not size:
                 return np.nan
-            total += float(np.average(cost(scores.compress(side)), weights=shares))
-        return total
+            for start in range(0, len(side), CHUNK):
+                rows = slice(start, start + CHUNK)
+                costs = cost(scores[rows].compress(side[rows]))
+                total += (
+                    costs.sum() if weights is None else costs @ weights[rows].compress(side[rows])
+                ) / size
+        return float(total)
 
 
 def error_weights(p_target: float, c_miss: float, c_fa: float) -> tuple[float, float]:
@@ -37,14 +43,17 @@ def error_weights(p_target: float, c_miss: float, c_fa: float) -> tuple[float, f
 def act_dcf(miss_weight: float, false_alarm_weight: float) -> OfCosts:
     threshold = np.float64(math.log(false_alarm_weight / miss_weight))  # a bare float would round to float32
     return OfCosts(
-        lambda scores: np.where(scores < threshold, miss_weight, 0.0),
-        lambda scores: np.where(scores >= threshold, false_alarm_weight, 0.0),
+        lambda scores: (scores < threshold).astype(np.float64) * miss_weight,
+        lambda scores: (scores >= threshold).astype(np.float64) * false_alarm_weight,
     )
 
 
 def _half_bits(against: Floats) -> Floats:
     """Return log2(1 + exp(x)) / 2 without overflow. This is several times quicker than ``logaddexp``."""
-    bits: Floats = (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))) / math.log(4)
+    bits: Floats = np.exp(-np.abs(against))
+    np.log1p(bits, out=bits)
+    bits += np.maximum(against, 0)
+    bits *= 1 / math.log(4)
     return bits
 
 

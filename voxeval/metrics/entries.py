@@ -59,7 +59,10 @@ class RateMetric(NamedTuple):
 def min_dcf(p_target: float = 0.05, c_miss: float = 1, c_fa: float = 1) -> RankMetric:
     check_settings(p_target=p_target, c_miss=c_miss, c_fa=c_fa)
     weights = costs.error_weights(p_target, c_miss, c_fa)
-    area = OfCurve(lambda curve: tradeoffs.min_dcf(curve, *weights))
+    area = OfCurve(
+        lambda curve: tradeoffs.min_dcf(curve, *weights),
+        lambda positives, negatives: tradeoffs.near_least_cost(positives, negatives, *weights),
+    )
     return RankMetric(area, higher_is_better=False, leverage=weights, is_minimum=True)
 
 
@@ -82,13 +85,17 @@ def min_cllr() -> RankMetric:
 def miss_rate_at(false_alarm_rate: float = 0.01) -> RankMetric:
     check_settings(false_alarm_rate=false_alarm_rate)
     area = OfCurve(partial(tradeoffs.miss_rate_at, false_alarm_rate=false_alarm_rate))
-    return RankMetric(area, higher_is_better=False, leverage=(1.0, _leverage_of_tail(false_alarm_rate)))
+    return RankMetric(
+        area, higher_is_better=False, leverage=(1.0, _leverage_of_tail(false_alarm_rate)), is_minimum=True
+    )
 
 
 def false_alarm_rate_at(miss_rate: float = 0.01) -> RankMetric:
     check_settings(miss_rate=miss_rate)
     area = OfCurve(partial(tradeoffs.false_alarm_rate_at, miss_rate=miss_rate))
-    return RankMetric(area, higher_is_better=False, leverage=(_leverage_of_tail(miss_rate), 1.0))
+    return RankMetric(
+        area, higher_is_better=False, leverage=(_leverage_of_tail(miss_rate), 1.0), is_minimum=True
+    )
 
 
 def partial_auc(max_false_alarm_rate: float = 0.1) -> RankMetric:

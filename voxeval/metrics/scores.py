@@ -10,7 +10,15 @@ import numpy as np
 
 from voxeval.errors import InputError, listing
 from voxeval.metrics.inputs import Array, Column, Floats, check_rows, read_numbers, read_weights
-from voxeval.metrics.labels import Label, check_same_kind, compact, positions, read_chosen, read_flat_labels
+from voxeval.metrics.labels import (
+    Label,
+    Labels,
+    check_same_kind,
+    compact,
+    positions,
+    read_chosen,
+    read_flat_labels,
+)
 
 
 class Scored(NamedTuple):
@@ -38,6 +46,9 @@ def read_scored(
     true, scores = read_flat_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
     check_rows(y_true, y_score, "y_score")
     weights = read_weights(sample_weight, y_true)
+    if scores.ndim == 1 and labels is None and _is_zeros_and_ones(true):  # common, and needs no encoding
+        zero, one = np.array([0, 1], true.values.dtype).tolist()
+        return Scored(true.values == (zero, one)[positive_code([zero, one], pos_label)], scores, weights)
     codes, names = compact(true)
     if labels is not None:
         chosen = read_chosen(labels, names[0])
@@ -58,6 +69,10 @@ def read_scored(
     if pos_label not in names:
         raise _absent(pos_label, names)
     return Scored(codes == names.index(pos_label), scores[:, names.index(pos_label)], weights)
+
+
+def _is_zeros_and_ones(column: Labels) -> bool:
+    return column.names is None and column.values.min() == 0 and column.values.max() == 1
 
 
 def positive_code(names: list[Label], pos_label: Label | None) -> int:

@@ -13,6 +13,7 @@ import numpy as np
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.scores import Scored, levels, run_starts, sorted_sides
 
+_STRETCH = 64
 _SLACK = 1 + 1e-12  # 0.29 * 100 is just short of 29 in floating point
 
 
@@ -32,22 +33,25 @@ class Curve(NamedTuple):
 
 @dataclass(frozen=True)
 class OfCurve:
-    """A formula of a curve with both classes, as a function of rows."""
+    """A formula of a curve with both classes, as a function of rows.
+
+    ``sketch`` takes the sorted scores of both sides, and spares time by giving only the points that matter.
+    """
 
     formula: Callable[[Curve], float]
+    sketch: Callable[[Array, Array], Curve] | None = None
 
     def __call__(self, binary: Scored) -> float:
-        return self.of(curve_of(binary))
+        if binary.weights is not None:
+            _, tp, fp = levels(binary)
+            return self.of(Curve(np.append(0, tp), np.append(0, fp)))
+        positives, negatives = sorted_sides(binary)
+        if not (len(positives) and len(negatives)):
+            return np.nan
+        return self.formula((self.sketch or curve_of_sorted)(positives, negatives))
 
     def of(self, curve: Curve) -> float:
         return self.formula(curve) if curve.tp[-1] and curve.fp[-1] else np.nan
-
-
-def curve_of(binary: Scored) -> Curve:
-    if binary.weights is None:
-        return curve_of_sorted(*sorted_sides(binary))
-    _, tp, fp = levels(binary)
-    return Curve(np.append(0, tp), np.append(0, fp))
 
 
 def curve_of_sorted(positives: Array, negatives: Array) -> Curve:
@@ -63,6 +67,43 @@ def curve_of_sorted(positives: Array, negatives: Array) -> Curve:
     rejections[1:-1:2], rejections[2::2], rejections[-1] = below, below, len(negatives)
     rejections[2 * tied + 2] = negatives.searchsorted(thresholds[tied], "right")
     return Curve(len(positives) - misses[::-1], len(negatives) - rejections[::-1])
+
+
+def near_equal_errors(positives: Array, negatives: Array) -> Curve:
+    """Sketch the curve between the two positive scores where misses overtake false alarms."""
+
+    def misses_lead(rank: int) -> bool:
+        threshold = positives[rank]
+        missed, rejected = int(positives.searchsorted(threshold)), int(negatives.searchsorted(threshold))
+        return missed * len(negatives) > (len(negatives) - rejected) * len(positives)
+
+    first = bisect_left(range(len(positives)), True, key=misses_lead)
+    # One score further down guards against rounding, where the rates are exactly equal at a point.
+    lower = positives.searchsorted(positives[first - 1])
+    thresholds = np.unique(positives[np.clip([lower - 1, lower, first], 0, len(positives) - 1)])[::-1]
+
+    def accepted(side: Array) -> Floats:
+        rejected = np.column_stack([side.searchsorted(thresholds, "right"), side.searchsorted(thresholds)])
+        return np.concatenate(([0.0], len(side) - rejected.ravel(), [len(side)]))
+
+    return Curve(accepted(positives), accepted(negatives))
+
+
+def near_least_cost(
+    positives: Array, negatives: Array, miss_weight: float, false_alarm_weight: float
+) -> Curve:
+    """Sketch the curve at those stretches of the positive scores that may hold the best threshold."""
+    edges = np.append(positives[::_STRETCH], positives[-1])
+    misses = positives.searchsorted(edges) * (miss_weight / len(positives))
+    false_alarms = (1 - negatives.searchsorted(edges) / len(negatives)) * false_alarm_weight
+    # No threshold in a stretch misses less than its lower edge, or raises fewer alarms than its upper one.
+    hopeful = np.flatnonzero(misses[:-1] + false_alarms[1:] <= (misses + false_alarms).min())
+    thresholds = positives[hopeful[0] * _STRETCH : (hopeful[-1] + 1) * _STRETCH + 1]
+    tp, fp = (
+        np.concatenate(([0.0], len(side) - side.searchsorted(thresholds)[::-1], [len(side)]))
+        for side in (positives, negatives)
+    )
+    return Curve(tp, fp)
 
 
 def equal_error_rate(curve: Curve) -> float:

@@ -1,13 +1,15 @@
 """Leave blocks of groups out of a ranking by their counts, so that the rows are sorted only once."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from voxeval.metrics import formulas
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tradeoffs import Curve, OfCurve, curve_of_sorted
+from voxeval.stats.jackknife import MAX_RECOMPUTED, in_blocks
 
 
 class Ranking:
@@ -18,6 +20,7 @@ class Ranking:
         positives, negatives = (self._ascending(side.nonzero()[0]) for side in (binary.truth, ~binary.truth))
         self.curve = curve_of_sorted(self._scores[positives], self._scores[negatives])
         self.positives, self.negatives = positives[::-1], negatives[::-1]
+        self._dealt: tuple[Array, list[Array], list[Array]] | None = None
 
     def _ascending(self, rows: Array) -> Array:
         return rows.take(self._scores[rows].argsort())
@@ -28,6 +31,15 @@ class Ranking:
             and np.array_equal(binary.scores, self._scores)
             and np.array_equal(binary.truth, self._truth)
         )
+
+    def ranks_by_unit(self, units: Array, n_units: int) -> tuple[list[Array], list[Array]]:
+        """Return the ranks that each unit holds among the positives, and among the negatives."""
+        small = units.astype(np.min_scalar_type(n_units))  # numpy sorts small integers by counting
+        dealt = self._dealt
+        if dealt is None or len(dealt[1]) != n_units or not np.array_equal(dealt[0], small):
+            sides = (_ranks_by_unit(small[rows], n_units) for rows in (self.positives, self.negatives))
+            self._dealt = dealt = (small, next(sides), next(sides))
+        return dealt[1:]
 
     @cached_property
     def corners(self) -> Curve:
@@ -68,24 +80,56 @@ def _average_precision(steps: Curve) -> float:
     if not tp[-1]:
         return np.nan
     first = tp.searchsorted(0, "right")
-    gains, precisions = np.diff(tp[first - 1 :]), tp[first:] / (tp[first:] + fp[first:])
-    return float((gains * precisions).sum() / tp[-1])
+    hits = tp[first:]
+    return float(np.einsum("i,i", hits - tp[first - 1 : -1], hits / (hits + fp[first:])) / tp[-1])
+
+
+def roc_aucs(binary: Scored, units: Array, n_units: int) -> Array:
+    """Take out the pairs that a unit's rows are part of."""
+    ranking = ranking_of(binary)
+    tp, fp = ranking.corners
+    rises, runs = np.diff(tp).astype(np.intp), np.diff(fp).astype(np.intp)
+    of_positives, of_negatives = units[ranking.positives], units[ranking.negatives]
+    as_positive = np.bincount(of_positives, (fp[-1] - fp[1:] + runs / 2).repeat(rises), n_units)
+    as_negative = np.bincount(of_negatives, (tp[1:] - rises / 2).repeat(runs), n_units)
+    n_positive, n_negative = (np.bincount(side, minlength=n_units) for side in (of_positives, of_negatives))
+    involved = as_positive + as_negative
+    if (n_positive * n_negative).any():  # pairs within a unit were counted from both ends
+        edges = np.arange(len(rises))
+        own = np.sort(of_positives * len(edges) + edges.repeat(rises))
+        others = np.sort(of_negatives * len(edges) + edges.repeat(runs))
+        above = (others.searchsorted(own) + others.searchsorted(own, "right")) / 2
+        involved = involved - (
+            n_positive * n_negative.cumsum() - np.bincount(own // len(edges), above, n_units)
+        )
+    pairs = (tp[-1] - np.append(0, n_positive)) * (fp[-1] - np.append(0, n_negative))
+    return formulas.divide(as_positive.sum() - np.append(0, involved), pairs, np.nan)
 
 
 def _each(
     formula: Callable[[Curve], float], curve: Curve, ranking: Ranking, units: Array, n_units: int
 ) -> Floats:
-    small = units.astype(np.min_scalar_type(n_units))  # numpy sorts small integers by counting
-    tps = _without_each(curve.tp, small[ranking.positives], n_units)
-    fps = _without_each(curve.fp, small[ranking.negatives], n_units)
-    return np.array([formula(curve), *map(formula, map(Curve, tps, fps))])
+    positives, negatives = ranking.ranks_by_unit(units, n_units)
+    rests = map(Curve, _without_each(curve.tp, positives), _without_each(curve.fp, negatives))
+    return np.array([formula(curve), *map(formula, rests)])
 
 
-def _without_each(counts: Floats, ranked_units: Array, n_units: int) -> Iterator[Floats]:
+def _without_each(counts: Floats, ranks_by_unit: list[Array]) -> Iterator[Floats]:
     """Yield one side's counts along the curve, less those of each unit in turn."""
-    gains = np.diff(counts, prepend=0, append=len(ranked_units)).astype(np.intp)
-    entry = np.arange(len(gains)).repeat(gains)  # the point at which each ranked row is first counted
+    gains = np.diff(counts, prepend=0, append=sum(map(len, ranks_by_unit))).astype(np.intp)
+    entry = np.arange(len(gains)).repeat(gains)  # the point at which each rank is first counted
+    for ranks in ranks_by_unit:
+        bounds = np.concatenate(([0], entry.take(ranks), [len(counts)]))
+        taken = np.arange(len(ranks) + 1.0).repeat(bounds[1:] - bounds[:-1])
+        yield np.subtract(counts, taken, out=taken)
+
+
+def _ranks_by_unit(ranked_units: Array, n_units: int) -> list[Array]:
     ends = np.bincount(ranked_units, minlength=n_units).cumsum()
-    for own in np.split(entry[ranked_units.argsort(kind="stable")], ends[:-1]):
-        stretches = np.diff(np.concatenate(([0], own, [len(counts)])))
-        yield counts - np.arange(len(own) + 1.0).repeat(stretches)
+    return np.split(ranked_units.argsort(kind="stable"), ends[:-1])
+
+
+@lru_cache(maxsize=1)
+def block_of_each(n_groups: int) -> Array:
+    """Dealing a million groups takes as long as ranking them, so that is shared too."""
+    return in_blocks(np.arange(n_groups), MAX_RECOMPUTED)

@@ -222,11 +222,15 @@ def _with_bounds(
     if isinstance(metric, str):
         jackknives = _jackknives(y_true, outputs, metric, groups, pos_label, labels, folds, seconds)
         return jackknives, lookup(metric).bounds
-    if pos_label is not None or labels is not None or folds is not None:
+    if labels is not None or folds is not None:
         raise InputError(
-            "A function gets the two columns alone. Bind pos_label or labels to it with functools.partial, "
-            "or register it with scores=True, which also allows folds."
+            "A function takes no labels or folds. Register it with scores=True, or leave them out."
         )
+    if pos_label is not None:
+        if not any(holds_numbers(each, "y_pred") for each in outputs):
+            raise InputError("A function of labels takes no pos_label. Bind it with functools.partial.")
+        scored = [read_scored(y_true, y_score, pos_label) for y_score in outputs]
+        y_true, outputs = scored[0].truth, [each.scores for each in scored]
     jackknives = [jackknife_function(metric, y_true, y_pred, groups) for y_pred in outputs]
     return jackknives, guessed_bounds(jackknives, y_true, outputs)
 

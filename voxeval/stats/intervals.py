@@ -163,7 +163,9 @@ def _event_limits(jackknife: Jackknife, variance: float, confidence: float) -> t
     degrees = min(jackknife.effective_units - 1, jackknife.allowance.degrees)
     variance *= (t_quantile(degrees, confidence) / float(ndtri(1 - tail))) ** 2
     variance = max(variance, value / jackknife.n_rows)  # never surer than independent events would be
-    step = max(1 / jackknife.allowance.rows, variance / value if value else 0)  # events may come in bursts
+    # Events come in bursts. The next may be as large as the spread implies, or as the worst unit's.
+    burst = max(variance / value, value - float(jackknife.left_out.min())) if value else 0.0
+    step = max(1 / jackknife.allowance.rows, burst)
     low = _gamma_quantile(value, variance, tail) if value else 0.0
     return low, _gamma_quantile(value + step, variance + step**2, 1 - tail)
 

@@ -13,6 +13,7 @@ from voxeval.metrics.scores import Scored
 from voxeval.stats.allowances import Allowance, degrees_of
 
 _PLENTY = 30  # of independent positives: from about here on, the jackknife sees their spread for itself
+_OPTIMISM = 2.0  # standard errors on a single row; set by simulation
 _SLOW_BIAS = 1.5  # Quenouille's estimate is for a bias of 1/n, and finds only part of one of log(n)/n
 
 
@@ -45,12 +46,23 @@ def allowance_of_ranking(
     shares = np.array(weights) / sum(weights)
     least_rows = 1 / float(shares**2 @ np.reciprocal(rows))
     if metric.area is not areas.average_precision:
-        # A minimum is too low, having been fitted to these very rows.
-        above = max(-_SLOW_BIAS * _quenouille_bias(values[0], values[1:]), 0) if metric.is_minimum else 0.0
+        above = _optimism(values, least_rows) if metric.is_minimum else 0.0
         return Allowance(above=above, rows=least_rows, degrees=degrees_of(np.array(holders)))
     # Average precision is too high on few positives, in every class alike. It keeps its degrees of
     # freedom: losing a positive group also moves the prevalence, so its jackknife is wide already.
     return Allowance(below=max(_SLOW_BIAS * _quenouille_bias(values[0], values[1:]), 0), rows=least_rows)
+
+
+def _optimism(values: Floats, rows: float) -> float:
+    """How far a minimum may be too low, having been fitted to these very rows.
+
+    Quenouille's estimate is 0 whenever no unit moves the best threshold. But the bias is there all the
+    same: it falls as n^(-2/3), and so hardly faster than the standard error. ``rows`` grow as n squared.
+    """
+    left_out = values[1:]
+    error = float(np.nan_to_num(np.sqrt((len(left_out) - 1) * left_out.var())))
+    expected = _OPTIMISM * error * float(rows ** (-1 / 12))
+    return max(-_SLOW_BIAS * _quenouille_bias(values[0], left_out), expected)
 
 
 def _quenouille_bias(value: float, left_out: Floats) -> float:

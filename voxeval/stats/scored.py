@@ -15,7 +15,7 @@ from voxeval.metrics.tradeoffs import OfCurve
 from voxeval.stats import blocks
 from voxeval.stats.allowances import Allowance
 from voxeval.stats.calibrated import jackknife_calibration
-from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
+from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.ranked import allowance_of_ranking
 
 
@@ -30,25 +30,33 @@ def jackknife_scores(
         raise InputError("A rate an hour is of decisions and durations, not of scores. Give it those.")
     if isinstance(metric, CalibrationMetric):
         return jackknife_calibration(scored, metric.bins, groups)
+    n_groups = int(groups.max()) + 1
     is_pooled = isinstance(metric, LossMetric) or isinstance(metric.area, OfCosts)
     has_shortcut = is_pooled or (isinstance(metric, RankMetric) and metric.area is areas.roc_auc)
-    units = groups if has_shortcut else in_blocks(groups, MAX_RECOMPUTED)
+    units = groups if has_shortcut else blocks.block_of_each(n_groups)[groups]
     sizes = np.bincount(units)
     if isinstance(metric, LossMetric):
         values = _means(metric.losses(scored), units, len(sizes))
         allowance = Allowance() if metric.blunder is None else Allowance(rows=len(units) / metric.blunder)
     else:
         problems, folds = scored.one_versus_rest(), None if is_pooled else folds
-        by_class = np.stack(
-            [_mean_over_folds(metric.area, each, units, len(sizes), folds) for each in problems], 1
+        by_class = [_mean_over_folds(metric.area, each, units, len(sizes), folds) for each in problems]
+        values = (
+            by_class[0]
+            if len(problems) == 1
+            else _mean_over_classes(by_class, problems, units, metric.average)
         )
-        support = np.stack([_whole_then_without(np.bincount(units, each.truth)) for each in problems], 1)
-        values = formulas.mean(by_class, support if metric.average == "weighted" else None)
-        if np.isnan(by_class[0, support[0] > 0]).any():
-            values[0] = np.nan
         allowance = allowance_of_ranking(metric, problems, groups, values)
-    n_groups = int(groups.max()) + 1
     return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
+
+
+def _mean_over_classes(by_class: list[Array], problems: list[Scored], units: Array, average: str) -> Array:
+    stacked = np.stack(by_class, 1)
+    support = np.stack([_whole_then_without(np.bincount(units, each.truth)) for each in problems], 1)
+    values = formulas.mean(stacked, support if average == "weighted" else None)
+    if np.isnan(stacked[0, support[0] > 0]).any():
+        values[0] = np.nan
+    return values
 
 
 def _whole_then_without(by_unit: Array) -> Floats:
@@ -79,7 +87,7 @@ def _rows(binary: Scored, chosen: Array) -> Scored:
 def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_units: int) -> Array:
     """Return the area of all rows, and then without each unit."""
     if area is areas.roc_auc:
-        return _roc_aucs(binary, units, n_units)
+        return blocks.roc_aucs(binary, units, n_units)
     if area is areas.average_precision:
         return blocks.average_precisions(binary, units, n_units)
     if isinstance(area, OfCurve):
@@ -95,25 +103,3 @@ def _areas(area: Callable[[Scored], float], binary: Scored, units: Array, n_unit
         rest = units != unit
         values[1 + unit] = area(_rows(binary, rest)) if rest.any() else np.nan
     return values
-
-
-def _roc_aucs(binary: Scored, units: Array, n_units: int) -> Array:
-    """Take out the pairs that a unit's rows are part of, instead of ranking anew."""
-    order = binary.scores.argsort()
-    ranked, truth, units = binary.scores[order], binary.truth[order], units[order]
-    level = np.concatenate(([0], ranked[1:] != ranked[:-1])).cumsum()
-    positive, negative = truth.nonzero()[0], (~truth).nonzero()[0]
-    n_positive, n_negative = (np.bincount(units[side], minlength=n_units) for side in (positive, negative))
-
-    def outranked(side: Array, other: Array) -> Array:
-        at_level = np.bincount(level[other], minlength=level[-1] + 1)
-        return np.bincount(units[side], (at_level.cumsum() - at_level / 2)[level[side]], n_units)
-
-    as_positive = outranked(positive, negative)
-    as_negative = n_negative * len(positive) - outranked(negative, positive)
-    keys = units * len(level) + level
-    own, others = np.sort(keys[positive]), np.sort(keys[negative])
-    below = (others.searchsorted(own) + others.searchsorted(own, "right")) / 2
-    within = np.bincount(own // len(level), below, n_units) - n_positive * (n_negative.cumsum() - n_negative)
-    wins = as_positive.sum() - np.append(0, as_positive + as_negative - within)
-    return formulas.divide(wins, _whole_then_without(n_positive) * _whole_then_without(n_negative), np.nan)
