@@ -17,7 +17,7 @@ for populations, names in (
     for name in names:
         cells = []
         for population in populations.values():
-            (few, _), (more, width) = coverage(population, name, (12, 24), RUNS, np.random.default_rng(0))
+            (few, _), (more, width) = coverage(population, name, (12, 24), RUNS, np.random.default_rng(2))
             cells.append(f"{few:.1%}, {more:.1%} ({width:.2f})")
         row(f"`{name}`", *cells)
     print()

@@ -1,8 +1,10 @@
 """What the registry's properties leave out: settings, long curves, edges and refusals."""
 
+import inspect
+
 import numpy as np
 import pytest
-from detection_definitions import DETECTION, NAMES, by_sklearn, exactly
+from detection_definitions import DEFAULTS, DETECTION, NAMES, by_sklearn, exactly
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
@@ -61,7 +63,7 @@ def test_long_curves(name, rows, digits):
 
 
 def test_the_best_threshold_is_found_in_any_stretch():
-    for cut in range(0, 200, 3):
+    for cut in range(200):
         t, s = np.arange(260) < 200, np.append(np.arange(200), np.full(60, cut - 0.5))
         assert metrics.min_dcf(t, s, p_target=0.5) == close(cut / 200)
 
@@ -119,6 +121,25 @@ def test_false_alarms_per_hour():
     with pytest.warns(UndefinedMetricWarning, match="^The negative clips last no time") as caught:
         assert np.isnan(metrics.false_alarms_per_hour([1], [1], [5]))
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_bare_name_has_the_functions_defaults(name):
+    for function in (getattr(metrics, name), getattr(entries, name)):
+        parameters = inspect.signature(function).parameters
+        assert all(parameters[key].default == DEFAULTS[key] for key in settings_of(name))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_labels_name_the_columns(name):
+    t, s = [0, 1, 2, 2], np.array([[0.98, 0.01, 0.01], [0.1, 0.8, 0.1], [0.1, 0.2, 0.7], [0.3, 0.1, 0.6]])
+    function, settings = getattr(metrics, name), {"p_target": 0.4} if name == "act_dcf" else {}
+    assert function(t, s[:, ::-1], labels=[2, 1, 0], **settings) == close(function(t, s, **settings))
+
+
+def test_corners_keep_turns_and_ties():
+    curve = Curve(np.array([0.0, 1, 2, 2, 2, 3, 4, 5, 6]), np.array([0.0, 0, 0, 1, 2, 3, 5, 5, 5]))
+    assert np.array(curve.corners()).tolist() == [[0, 2, 2, 3, 4, 6], [0, 0, 2, 3, 5, 5]]
 
 
 def test_the_entries():
