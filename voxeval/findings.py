@@ -18,8 +18,9 @@ ACCEPTABLE = """
     inconsistent-header silent-audio channels-cancel ids-missing ids-extra column-not-taken
     speakers-joined clips-skipped cache-unavailable fewer-folds share-missed class-not-in-training
     class-missing-from-part repeated-rows scored-on-train scores-contradict optimistic-threshold
-    scales-differ split-unclear classes-permuted unknown-class class-never-predicted fewer-runs too-good
-    no-better-than-null limit-missed too-few-clips regression too-few-to-tell validation-set-changed
+    threshold-out-of-range scales-differ split-unclear classes-permuted unknown-class
+    class-never-predicted fewer-runs too-good no-better-than-null limit-missed too-few-clips regression
+    too-few-to-tell validation-set-changed
 """.split()  # noqa: SIM905
 
 

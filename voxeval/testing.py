@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.loading import Source
+from voxeval.errors import InputError
 from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.gate.config import read_gates
 from voxeval.gate.plugin import GATE_FILE
@@ -58,6 +59,9 @@ def predictions_table(
     >>> list(predictions_table([0, 1], [0, 0], groups=["ann", "bo"], scores={1: [0.1, 0.4]}))
     ['label', 'prediction', 'speaker', 'score_1']
     """
+    are_matrices = getattr(y_pred, "ndim", 1) == getattr(y_true, "ndim", 1) == 2 and y_true.shape[1] > 1
+    if are_matrices and scores is None and not np.isin(np.asarray(y_pred), [0, 1]).all():
+        y_pred, scores = None, dict(enumerate(np.asarray(y_pred).T))  # the scores of tags
     table: dict[str, Any] = {}
     for name, values in {"label": y_true, "prediction": y_pred, "speaker": groups, **columns}.items():
         if values is not None:
@@ -92,6 +96,8 @@ def _cells(values: Column, name: str, tags: list[Any]) -> Any:
         return [SEPARATOR.join(sorted(map(str, each))) for each in values]
     if np.ndim(first) == 0:
         return read_numbers(values, name)
+    if not np.isin(np.asarray(values), [0, 1]).all():
+        raise InputError(f"The rows of {name} are not all 0 and 1. Pass probabilities as scores=, by label.")
     return cells_of(np.asarray(values) > 0, [str(tag) for tag in tags or range(len(first))])
 
 

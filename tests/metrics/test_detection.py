@@ -12,7 +12,8 @@ from sklearn import metrics as sk
 from voxeval import InputError, metrics
 from voxeval.errors import UndefinedMetricWarning
 from voxeval.metrics import entries
-from voxeval.metrics.registry import RankMetric, RateMetric, lookup, needs_scores, settings_of
+from voxeval.metrics.entries import RankMetric, RateMetric
+from voxeval.metrics.registry import lookup, needs_scores, settings_of
 from voxeval.metrics.scores import read_scored
 from voxeval.metrics.tradeoffs import Curve, convex_hull
 

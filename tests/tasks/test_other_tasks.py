@@ -293,3 +293,42 @@ def test_the_assertions_and_intervals_take_tags_ratings_and_scores_alone():
 def test_the_strategies_give_valid_input(tagged, rated):
     assert 0 < metrics.lwlrap(*tagged) <= 1
     assert 0 <= metrics.mean_absolute_error(*rated) <= 4
+
+
+def test_speakers_who_record_the_same_items_in_order_do_not_raise_the_null():
+    truth = np.tile(TRUTH[:60], (12, 1))
+    scores = pd.DataFrame(np.random.default_rng(0).normal(4 * truth), columns=TAGS).add_prefix("score_")
+    result = voxeval.score(CLIPS.assign(label=written(truth)).join(scores))
+    assert result.best.beats_null
+    assert result.null_score == pytest.approx(truth.mean(), abs=0.03)
+
+
+def test_huge_logits_keep_their_order_and_a_threshold_off_the_scale_is_named():
+    rows = detector()
+    huge = rows.drop(columns="score_bonafide").assign(logit=100 * rows.score_bonafide)
+    assert values(huge, positive="bonafide")["roc_auc"] == values(rows)["roc_auc"]
+    assert "threshold-out-of-range" in codes(voxeval.score(tagger(), threshold=50))
+
+
+def test_a_matrix_of_probabilities_is_scores():
+    scores = tagger().filter(like="prob_").to_numpy()
+    least = oracle.average_precision_score(TRUTH, scores) - 1e-9
+    testing.assert_scores(TRUTH, scores, groups=CLIPS.speaker, min={"mean_average_precision": least})
+
+
+def test_own_functions_may_return_lists_of_tags_or_one_score():
+    def tags(table):
+        return [cell.split(",") if cell else [] for cell in written(TRUTH[table.row.astype(int)])]
+
+    rows = features("tagging").assign(row=np.arange(SIZE))
+    assert voxeval.evaluate(rows, models={"own": tags}, feature_columns="row").best.headline.value == 1
+    options = {"task": "detection", "positive": "bonafide"}
+    assert voxeval.evaluate(
+        features("detection"), models={"own": lambda table: table.f1}, **options
+    ).best.beats_null
+
+
+def test_a_regressor_on_labels_that_were_read_as_classes_is_told_of_ratings():
+    for model in ("ridge", "sklearn.linear_model:Ridge"):
+        with pytest.raises(InputError, match="--task rating"):
+            voxeval.evaluate(features("rating").assign(label=RATINGS.round()), models=model)

@@ -31,6 +31,7 @@ _WORDS = "|".join(
             "p",
             "pred",
             "preds",
+            "prediction",
             "predictions",
             "y_pred",
             "y_prob",
@@ -45,7 +46,7 @@ _PATTERNS = (
     re.compile(rf"(?i)(?P<word>{_WORDS})[ _.:-]?(?P<name>.+)"),
     re.compile(rf"(?i)(?P<name>.+)[ _.:-](?P<word>{_WORDS})"),
 )
-_MANY_ROWS = 20
+_MANY_ROWS, _SATURATING = 20, 35
 
 
 class _Scores(NamedTuple):
@@ -252,13 +253,12 @@ def _with_scores(table: Table, scores: _Scores) -> Table:
         )
     if "logit" not in scores.word and _are_percentages(values, scores.word):
         values, kind = values / 100, "percentages"
+    elif "log" in scores.word and "prob" in scores.word:
+        values, kind = np.exp(values), "log-probabilities"
     elif "logit" in scores.word or not (
         "score" in scores.word or len(names) == 1 or are_probabilities(values)
     ):
-        values, kind = (
-            softmax(values, axis=1) if len(names) > 1 and table.task.is_exclusive else expit(values),
-            "logits",
-        )
+        values, kind = _of_logits(values, table.task.is_exclusive), "logits"
     if np.isfinite(values).all():  # else validation names the cell as it was written
         cells = pd.DataFrame(values, cells.index, names)
     table = replace(table, rows=pd.concat([rest, cells], axis=1))
@@ -271,3 +271,10 @@ def _are_percentages(values: Array, word: str) -> bool:
     if are_probabilities(values) or not are_probabilities(values / 100):
         return False
     return "prob" in word or (values.shape[1] > 1 and bool(np.allclose(values.sum(axis=1), 100, atol=1)))
+
+
+def _of_logits(logits: Array, is_exclusive: bool) -> Array:
+    """Logits that are so large that their probabilities would all be 1 stay as they are, and keep their order."""
+    if is_exclusive and logits.shape[1] > 1:
+        return np.asarray(softmax(logits, axis=1))
+    return logits if logits.max() > _SATURATING else np.asarray(expit(logits))

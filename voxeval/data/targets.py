@@ -12,6 +12,7 @@ from voxeval.data.role_names import USUAL_NAMES, usual_column, usual_columns
 from voxeval.data.roles import STANDARD_COLUMNS, playing
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option
+from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 from voxeval.tasks import TASKS, task_of
 from voxeval.tasks.base import OPTIMISTIC_COLUMN, Task
@@ -111,4 +112,9 @@ def with_decisions(table: Table, threshold: float | None, *, is_optimistic: bool
     rows = rows.drop(columns=OPTIMISTIC_COLUMN, errors="ignore").assign(prediction=decisions)
     if is_optimistic:
         rows, how = rows.assign(**{OPTIMISTIC_COLUMN: threshold}), f"{how}, which was chosen on these rows"
-    return replace(table, rows=rows).telling(how)
+    table = replace(table, rows=rows).telling(how)
+    if len(rows) > 1 and rows["prediction"].nunique() == 1 < rows["label"].nunique():
+        message = f"Every clip gets the same decision, as {how}."
+        remedy = f"Give {option('threshold')} on the scale of these scores."
+        return table.noting([Finding("threshold-out-of-range", "warning", message, remedy, table.place())])
+    return table

@@ -131,7 +131,7 @@ def evidence(part: Part) -> list[str]:
     lines = [
         f"It rests on {counted(len(scorer), 'clip')} in {counted(int(scorer.groups.max()) + 1, 'group')}."
     ]
-    wrong = scorer.rows[scorer.losses() > 0]
+    wrong = scorer.rows[scorer.hits() < 1]
     if label is not None and label in set(scorer.rows["label"].unique()):
         wrong = pd.concat([wrong[wrong["label"] == label], wrong[wrong["prediction"] == label]])
     return (

@@ -13,14 +13,18 @@ from typing import Any, Literal, cast
 import numpy as np
 import pandas as pd
 
+from voxeval.data.cells import is_measured
 from voxeval.data.loading import load
 from voxeval.data.readers.frames import flattened
+from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.registry import needs_scores
 from voxeval.models.importing import failing_as
 from voxeval.models.own import is_estimator, parameters_of
 from voxeval.tasks.base import SCORE_PREFIX, score_columns
+from voxeval.tasks.tag_names import SEPARATOR
 
 _PATHS = ("paths", "files", "filenames", "wavs")
 _SAMPLES = ("samples", "waveform", "signal")
@@ -66,7 +70,14 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
                 _as_columns(output, name, len(table)), table.files if "path" in table else [], name
             )
     columns = columns.rename(columns=str)
-    outputs = columns[[each for each in ("prediction", *score_columns(columns.columns)) if each in columns]]
+    if needs_scores(table.task.headline) and "prediction" in columns and is_measured(columns["prediction"]):
+        columns = columns.rename(columns={"prediction": "score"})  # one score a clip
+    own = [
+        each
+        for each in columns.columns
+        if each == "prediction" or usual_column([each.partition("_")[0]], "score")
+    ]
+    outputs = columns[own]
     return load(table.with_outputs(flattened(outputs)), "predictions")
 
 
@@ -115,6 +126,10 @@ def _rate_parameter(model: Any) -> Parameter | None:
 def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
     if isinstance(output, pd.Series):
         output = output.to_frame("prediction")
+    elif isinstance(output, list) and all(
+        isinstance(each, list | set) and all(isinstance(tag, str) for tag in each) for each in output
+    ):
+        output = {"prediction": [SEPARATOR.join(each) for each in output]}
     elif not isinstance(output, pd.DataFrame | dict):
         output = {"prediction": np.asarray(output.detach().cpu() if hasattr(output, "detach") else output)}
         if output["prediction"].shape != (n_rows,):

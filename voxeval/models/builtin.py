@@ -99,6 +99,10 @@ def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> Non
 def built_in(spec: str, task: Task = DEFAULT_TASK, *, balanced: bool, tune: bool, seed: int) -> Estimator:
     name, settings = parse_model(spec)
     kinds = REGRESSORS if task.estimator == "regressor" else KINDS
+    if name not in kinds and name in REGRESSORS:
+        raise InputError(
+            f"{name} is for ratings, but the task is {task.name}. Use {option('task', 'rating')}."
+        )
     if name not in kinds:
         raise InputError(f"{unknown('model', name, kinds)} Name your own as module:name.")
     model = kinds[name].make()

@@ -80,7 +80,7 @@ def _unload(names: Collection[str]) -> dict[str, Any]:
 
 
 @contextmanager
-def failing_as(name: str) -> Iterator[None]:
+def failing_as(name: str, kind: str = "model") -> Iterator[None]:
     """Turn a model's own exception into a message that shows its frames alone."""
     try:
         yield
@@ -91,7 +91,7 @@ def failing_as(name: str) -> Iterator[None]:
             frame for frame in extract_tb(error.__traceback__)[1:] if not frame.filename.startswith(_OURS)
         ]
         story = "".join([*format_list(frames[:8]), *format_exception_only(error)]).rstrip()
-        raise InputError(f"The model {name} failed.\n{story}") from None
+        raise InputError(f"The {kind} {name} failed.\n{story}") from None
 
 
 def find(name: str) -> Any:

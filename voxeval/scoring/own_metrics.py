@@ -25,7 +25,7 @@ def metric_names(metrics: Metrics) -> list[str]:
 
 
 def imported_metric(spec: str, folder: Path) -> Function:
-    with own_modules(folder), failing_as(spec):
+    with own_modules(folder), failing_as(spec, "metric"):
         function: Function = find(spec)
     return function
 
@@ -35,7 +35,7 @@ def register_own(name: str, function: Function) -> None:
     output = [*parameters_of(function), "", ""][1]
 
     def called(true: Any, outputs: Any) -> float:
-        with failing_as(name):
+        with failing_as(name, "metric"):
             return function(true, outputs)
 
     higher_is_better = getattr(function, "higher_is_better", True)

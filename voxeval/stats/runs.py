@@ -16,6 +16,8 @@ Runs: TypeAlias = Sequence[Jackknife]
 
 
 def mean_of(runs: Runs) -> Jackknife:
+    if len(runs) == 1:
+        return runs[0]
     value, left_out = np.mean([run.value for run in runs]), np.mean([run.left_out for run in runs], axis=0)
     return runs[0]._replace(value=float(value), left_out=left_out)
 

@@ -53,12 +53,14 @@ def _donors(groups: Array) -> Iterator[Array]:
     order, starts = groups.argsort(kind="stable"), sizes.cumsum() - sizes
     places = order.argsort() - starts[groups]
     for _ in range(_DRAWS):
-        if len(sizes) < _FEW_GROUPS:  # shuffle within each, where knowing the voice cannot help
-            yield np.lexsort((random.random(len(groups)), groups))[starts[groups] + places]
+        # Speakers often record the same items in the same order, so a row's place in its group must mean nothing.
+        shuffled = (groups + random.random(len(groups))).argsort()
+        if len(sizes) < _FEW_GROUPS:  # stay within each, where knowing the voice cannot help
+            yield shuffled[starts[groups] + places]
         else:  # a group of another size is stretched or thinned to fit
             other = random.permutation(len(sizes))[groups]
             offsets = random.integers(sizes)[other]
-            yield order[starts[other] + (places * sizes[other] + offsets) // sizes[groups]]
+            yield shuffled[starts[other] + (places * sizes[other] + offsets) // sizes[groups]]
 
 
 def _rows_as_high(column: Array) -> Array:

@@ -95,11 +95,20 @@ class Classification(Task):
             f"their class: {listing(lacking)}."
         )
         remedy = "Add those classes from more groups."
+        remedy += (
+            f" If they are ratings, use {option('task', 'rating')}."
+            if all(map(str.isdecimal, lacking))
+            else ""
+        )
         return [Finding("class-not-in-training", "warning", message, remedy, place, {"classes": lacking})]
 
     def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
         """A class that the estimator never saw ranks under all the others."""
         columns = {"prediction": fitted.predict(features)}
+        if not hasattr(fitted, "classes_") and np.asarray(columns["prediction"]).dtype.kind == "f":
+            raise InputError(
+                f"The model predicts numbers, but the labels were read as classes. Use {option('task', 'rating')}."
+            )
         if (scored := class_scores(fitted, features)) is None:
             return columns
         scores, floor = scored

@@ -176,8 +176,11 @@ class Detection(Classification):
         if threshold is None:
             return None, ""
         names = pd.array([*set(labels) - {positive}, positive], "string[pyarrow]")
-        is_positive = _binary(rows, positive).scores >= threshold
-        return names[is_positive.astype(np.intp)], f"a score of {threshold:.6g} or more predicts {positive!r}"
+        scores = _binary(rows, positive).scores
+        is_positive, scale = scores >= threshold, "probability" if are_probabilities(scores) else "score"
+        return names[
+            is_positive.astype(np.intp)
+        ], f"a {scale} of {threshold:.6g} or more predicts {positive!r}"
 
     def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
         """The one at which misses and false alarms are nearest to equal."""

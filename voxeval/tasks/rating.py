@@ -71,8 +71,8 @@ class RatingScorer(Scorer):
         return errors
 
     def hits(self) -> Array:
-        """A rating is right enough within one standard deviation of all the true ones."""
-        return np.where(self.losses() <= self._true.std(), 1.0, 0.0)
+        """A rating is right enough within half a standard deviation of all the true ones."""
+        return np.where(self.losses() <= self._true.std() / 2, 1.0, 0.0)
 
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
         return "", {}

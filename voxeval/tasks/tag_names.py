@@ -13,6 +13,7 @@ import pandas as pd
 from voxeval.metrics.inputs import Array
 
 SEPARATOR = "|"
+_NEEDS_CARE = re.compile(r"[\s\[{]")
 
 
 def hold_tags(cells: Sequence[str], scored: Collection[str]) -> bool:
@@ -46,6 +47,8 @@ def harmonised_tags(cells: "pd.Series[str]", scored: Collection[str]) -> "pd.Ser
 
 def _tags(cell: str, separator: str, scored: Collection[str]) -> list[str]:
     parts = cell.split(separator)
+    if cell.isascii() and not scored and not _NEEDS_CARE.search(cell):
+        return list(filter(None, parts))
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         parts = [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)] or re.findall(
             r"[^\s,\[\]{}]+", cell

@@ -89,7 +89,7 @@ class TagScorer(Scorer):
         return "mean_average_precision", self.versus_null()
 
     def score_metrics(self) -> list[str]:
-        return ["f1_micro"]
+        return ["f1_micro", "f1_macro"]
 
     def usual_metrics(self) -> list[str]:
         return [*(_OF_SCORES if self.has_scores else _OF_SCORES[:1]), *_OF_DECISIONS]

@@ -20,6 +20,7 @@ from voxeval.tasks.estimates import class_scores
 from voxeval.tasks.tag_names import cells_of, harmonised_tags, hold_tags, multi_hot, tags_in
 from voxeval.tasks.tag_scorer import TagScorer
 
+_MANY_CLIPS = 10
 _MOST_CELLS = 5000  # that are looked at to tell the task
 
 
@@ -84,7 +85,7 @@ class Tagging(Task):
             yield Finding("lookalike-labels", "error", message, "Spell them alike.", place(None, "label"))
         if scored and (lacking := sorted(set(tags) - set(scored))):
             message = f"There are no scores for the tags {listing(map(repr, lacking))}."
-            remedy = f"Add their columns, or give the tags in the model's order with {option('classes')}."
+            remedy = f"Put commas between tags, add their columns, or give the tags in the model's order with {option('classes')}."
             yield Finding("missing-column", "error", message, remedy, place(None, "label"))
         if guessed and not set(guessed) & set(tags) and not scored:
             message = f"No predicted tag ({listing(map(repr, guessed), 3)}) is among the true ones."
@@ -93,6 +94,13 @@ class Tagging(Task):
             )
 
     def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+        unused = sorted(set(self.labels_in(rows)) - set(tags_in(rows["prediction"])))
+        sizes = multi_hot(rows["label"], unused).sum(axis=0) if unused else []
+        if never := [tag for tag, size in zip(unused, sizes, strict=True) if size >= _MANY_CLIPS]:
+            message, remedy = f"The model never gives {listing(map(repr, never))}.", "Check its threshold."
+            yield Finding(
+                "class-never-predicted", "warning", message, remedy, place(None, None), {"classes": never}
+            )
         if absent := sorted({*_scored(rows), *tags_in(rows["prediction"])} - set(self.labels_in(rows))):
             message = f"No clip has {counted(len(absent), 'tag')} ({listing(absent, 3)}), so no average counts them."
             yield Finding(
