@@ -36,8 +36,8 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
             is_filled = cells[column].notna() & (cells[column].astype(str).str.strip() != "")
             unread = table.rows.index[table.rows[column].isna() & is_filled]
             yield from _at_rows(table, column, unread, cells, "is not a number", "Give seconds.")
-    backwards = table.rows.index[np.diff(table.segments)[:, 0] <= 0]
     if "start" in table and "end" in table:
+        backwards = table.rows.index[np.diff(table.segments)[:, 0] <= 0]
         remedy = "Give seconds into the file."
         yield from _at_rows(table, "end", backwards, cells, "is not after the start", remedy)
     yield from table.task.failures(table.rows, table.place, predicted=table.kind == "predictions")
@@ -105,10 +105,11 @@ def _worth_a_look(table: Table, rules: dict[str, pa.Column]) -> pd.DataFrame:
     is_doubtful = np.arange(len(rows)) == 0
     for name in rows.columns:
         if name in numbers:
-            is_doubtful |= ~(np.isfinite(numbers[name]) & (numbers[name] > 0)).to_numpy()
+            is_doubtful |= ~numbers[name].between(0, np.inf, "neither").to_numpy(bool)
         else:
             is_doubtful |= (rows[name].isna() | (rows[name] == "")).to_numpy(bool)
-    return rows.assign(**numbers)[is_doubtful].copy()
+    doubtful: pd.DataFrame = rows.assign(**numbers).iloc[np.flatnonzero(is_doubtful)].copy()
+    return doubtful
 
 
 def _renamed(rule: pa.Column, name: str) -> pa.Column:

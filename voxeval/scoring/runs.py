@@ -118,7 +118,7 @@ def _repeats(table: Table) -> Iterator[Finding]:
     keys = [name for name in ("path", "start", "end", *table.groups) if name in table]
     if (
         "path" in table
-        and table.rows["path"].nunique() < len(table)
+        and len(table.rows["path"].array.unique()) < len(table)
         and (repeated := table.rows.duplicated(keys)).any()
     ):
         row = int(table.rows.index[repeated][0])

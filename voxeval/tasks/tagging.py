@@ -85,7 +85,9 @@ class Tagging(Task):
             yield Finding("lookalike-labels", "error", message, "Spell them alike.", place(None, "label"))
         if scored and (lacking := sorted(set(tags) - set(scored))):
             message = f"There are no scores for the tags {listing(map(repr, lacking))}."
-            remedy = f"Put commas between tags, add their columns, or give the tags in the model's order with {option('classes')}."
+            remedy = (
+                f"Add their columns, check the commas between tags, or name them with {option('classes')}."
+            )
             yield Finding("missing-column", "error", message, remedy, place(None, "label"))
         if guessed and not set(guessed) & set(tags) and not scored:
             message = f"No predicted tag ({listing(map(repr, guessed), 3)}) is among the true ones."

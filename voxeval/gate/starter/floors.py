@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voxeval.metrics.registry import CountMetric, lookup
+from voxeval.metrics.registry import CountMetric, lookup, needs_scores
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, floor_under
 
@@ -39,7 +39,9 @@ def _beyond_the_interval(runs: Sequence[ScoredTable], metric: str) -> float:
 def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     """The recall of the rarest classes, which the other scores hardly feel."""
     scorer = runs[0].scorer
-    if "accuracy" not in scorer.usual_metrics():  # there are no classes, or no decisions of the model's own
+    if not runs[0].table.task.is_exclusive or all(
+        map(needs_scores, scorer.usual_metrics())
+    ):  # no honest decisions
         return {}
     sizes = {label: size for label, size in scorer.support().items() if size}
     rare = sorted(
