@@ -34,7 +34,9 @@ def write(folder, rows=100_000):
     clips = pd.DataFrame(
         {"path": [f"{n}.wav" for n in range(rows)], "label": names[truth], "speaker": speakers}
     )
-    clips.assign(path="train/" + clips.path, speaker=speakers + 200).to_csv(folder / "train.csv", index=False)
+    clips.assign(path="train/t" + clips.path, speaker=speakers + 200).to_csv(
+        folder / "train.csv", index=False
+    )
     columns = dict(zip("score_" + names, scores.T, strict=True))
     clips.assign(sex=speakers % 2, prediction=names[scores.argmax(axis=1)], **columns).to_csv(
         folder / "validation.csv", index=False

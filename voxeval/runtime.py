@@ -20,6 +20,8 @@ Output = TypeVar("Output")
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _PATIENCE = 10  # seconds
 _LARGEST_BATCH = 64
+# Otherwise glibc hands each clip's arrays back to the system, and a worker spends a third of its time on that.
+_KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _ITEMS_FOR_PROCESSES = 1000  # with fewer, starting them costs more than it saves
 
 
@@ -126,7 +128,7 @@ def _pool(jobs: int) -> Any:
     from loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(
-        jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),), env=ONE_THREAD
+        jobs, timeout=_PATIENCE, initializer=_follow, initargs=(os.getpid(),), env=ONE_THREAD | _KEEP_HEAP
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -30,16 +30,19 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
         return
     written = table.written_paths
     rows = np.flatnonzero(straddling(pd.factorize(file_names(written))[0], sides))
-    paths = dict(zip(rows.tolist(), written.iloc[rows].tolist(), strict=True))
-    ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table and len(rows)]
-    alike = {(a, b): all(each[a] == each[b] for each in ids) for a, b in _namesakes(paths, sides)}
-    # Where each folder numbers its files anew, some namesakes share a label by chance.
-    mostly_alike = sum(alike.values()) >= 0.9 * len(alike)
-    found = [
-        f"{paths[a]} and {paths[b]}"
-        for (a, b), is_alike in alike.items()
-        if not (decoded[a] and decoded[b]) and _may_be_one(paths[a], paths[b], is_alike and mostly_alike)
-    ]
+    if not len(rows):
+        return
+    a, b = _namesakes(written.iloc[rows].set_axis(rows), sides).T
+    ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table]
+    alike = np.all([np.ones(len(a), bool), *(each[a] == each[b] for each in ids)], axis=0)
+    alike &= alike.sum() >= 0.9 * len(
+        alike
+    )  # where each folder numbers its files anew, some are alike by chance
+    unheard = ~(decoded[a] & decoded[b])
+    pairs = zip(
+        *(written.iloc[side[unheard]].tolist() for side in (a, b)), alike[unheard].tolist(), strict=True
+    )
+    found = [f"{one} and {other}" for one, other, is_alike in pairs if _may_be_one(one, other, is_alike)]
     if found:
         message = (
             f"{counted(len(found), 'file name is', 'file names are')} on both sides, under different folders: "
@@ -49,24 +52,30 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
         yield Finding("shared-name", "error", message, remedy, table.place(), {"n_names": len(found)})
 
 
-def _namesakes(paths: Mapping[int, str], sides: Array) -> list[tuple[int, int]]:
+def _namesakes(paths: "pd.Series[str]", sides: Array) -> Array:
     """Pair the rows whose paths end alike, where that ending names one path on each side."""
-    pairs = set()
-    for depth in range(1, _DEEPEST + 1):
-        by_ending: dict[str, dict[tuple[int, str], int]] = {}
-        for row, path in paths.items():
-            by_ending.setdefault("/".join(path.split("/")[-depth:]), {}).setdefault((sides[row], path), row)
-        for rows in by_ending.values():
-            if len(rows) == 2 and len({side for side, _ in rows}) == 2:
-                pairs.add((min(rows.values()), max(rows.values())))
-    return sorted(pairs)
+    left, pairs = pd.DataFrame({"path": paths, "side": sides[paths.index]}).drop_duplicates(), []
+    for depth in range(_DEEPEST):
+        endings = pd.factorize(
+            left["path"].str.replace(rf"^.*/((?:[^/]*/){{{depth}}}[^/]*)$", r"\1", regex=True)
+        )[0]
+        is_paired = (np.bincount(endings)[endings] == 2) & straddling(endings, left["side"].to_numpy())
+        pairs.append(
+            left.index[is_paired].to_numpy()[endings[is_paired].argsort(kind="stable")].reshape(-1, 2)
+        )
+        if (left := left[~is_paired]).empty:
+            break
+    return np.concatenate(pairs)
 
 
 def _may_be_one(a: str, b: str, described_alike: bool) -> bool:
+    if not (described_alike or a.endswith(b.lstrip("./")) or b.endswith(a.lstrip("./"))):
+        return False
     a, b = os.path.normpath(a), os.path.normpath(b)
     if a == b:
         return False  # that is reported as one file
-    if a.endswith(os.sep + b) or b.endswith(os.sep + a):
-        return True
+    short, long = sorted((a, b), key=len)
+    if long.endswith(os.sep + short):  # under a folder such as train/, a name may well be another clip's
+        return described_alike or not _SIDE.search(long.removesuffix(short))
     side_a, side_b = (_SIDE.findall(os.path.dirname(path).lower()) for path in (a, b))
     return described_alike and not (side_a and side_b and side_a[-1] != side_b[-1])
