@@ -332,3 +332,10 @@ def test_a_regressor_on_labels_that_were_read_as_classes_is_told_of_ratings():
     for model in ("ridge", "sklearn.linear_model:Ridge"):
         with pytest.raises(InputError, match="--task rating"):
             voxeval.evaluate(features("rating").assign(label=RATINGS.round()), models=model)
+
+
+def test_a_threshold_makes_two_score_columns_a_detection_and_binary_features_are_no_tags():
+    rows = detector().assign(score_spoof=lambda rows: -rows.score_bonafide)
+    assert voxeval.score(rows, threshold=0, positive="bonafide").task.name == "detection"
+    unlabelled = features("rating").drop(columns="label").assign(voiced=TRUTH[:, 0] * 1, loud=TRUTH[:, 1] * 1)
+    assert {"voiced", "loud"} <= set(voxeval.load(unlabelled, labelled=False).features)

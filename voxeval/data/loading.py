@@ -9,39 +9,28 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data import roles
+from voxeval.data.assigning import with_roles
 from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.class_maps import read_classes, with_class_names
-from voxeval.data.columns import column_named
+from voxeval.data.class_maps import read_classes
 from voxeval.data.doubts import refuse_withheld_labels, unexplained_repeats
-from voxeval.data.finding_roles import rival_columns, with_label, with_path, with_prediction, with_sides
-from voxeval.data.folders import columns_from_names, label_hint
-from voxeval.data.keys import with_clips
-from voxeval.data.locating import with_audio_found, with_tidy_paths
+from voxeval.data.finding_roles import rival_columns
+from voxeval.data.folders import label_hint
 from voxeval.data.model_outputs import with_model_scores
-from voxeval.data.options import OPTIONS, Names, TableOptions, accepted_codes, comma_listed, is_number, listed
-from voxeval.data.readers.arrays import ARRAY_SUFFIXES
-from voxeval.data.readers.sources import read_source
+from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, listed
 from voxeval.data.readings import reading_of
-from voxeval.data.role_names import usual_column
-from voxeval.data.roles import STANDARD_COLUMNS, TEXT_COLUMNS
+from voxeval.data.roles import TEXT_COLUMNS
+from voxeval.data.rows import read_rows
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
-from voxeval.data.selection import filtered, joined, sampled
-from voxeval.data.several import concatenated, sources_in
+from voxeval.data.selection import filtered, sampled
 from voxeval.data.table import Kind, Table
-from voxeval.data.targets import with_decisions, with_task
-from voxeval.data.times import with_times
+from voxeval.data.targets import with_decisions, with_task_of_scores
 from voxeval.data.validation import checked
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.findings import Finding, FindingsError, Result, accepting
-from voxeval.metrics.inputs import check_rows
-from voxeval.tasks import DEFAULT_TASK, TASKS, task_of
+from voxeval.tasks import TASKS
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Table
 """A folder of audio, a table file, a data frame, or a table that is already loaded."""
-
-_ROLES = ("label", "prediction", "path", "group")  # these may also be given as values
-_COLUMN_ROLES = ("speaker", "recording", "split", "fold", "start", "end")
-_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold")
 
 
 def load(
@@ -82,7 +71,7 @@ def load(
     is_loaded = isinstance(source, Table) and kind in (None, source.kind)
     if isinstance(source, Table) and is_loaded and not options and ("label" in source or not labelled):
         return source
-    table = _with_rows(source, options)
+    table = read_rows(source, options)
     table = replace(
         table,
         positive=_positive(options.get("positive", table.positive)),
@@ -92,7 +81,7 @@ def load(
         accepted={**table.accepted, **accepted_codes(options.get("accept"))},
         classes=read_classes(options["classes"]) if "classes" in options else table.classes,
     )
-    table, options = _with_roles(source, table, options, labelled)
+    table, options = with_roles(source, table, options, labelled)
     table = filtered(table, options.get("where") or ())
     if labelled and table.from_folder and "label" not in table:
         raise InputError(f"{table.name}: the clips have no labels. {label_hint(table.rows['path'].tolist())}")
@@ -101,13 +90,9 @@ def load(
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
     if kind == "predictions" or (kind is None and _holds_outputs(table, options)):
         table, kind = with_model_scores(table, options.get("scores")), "predictions"
-        if "task" not in options and table.task is DEFAULT_TASK and "label" in table:
-            undecided = (
-                table.rows.drop(columns="prediction", errors="ignore")
-                if "threshold" in options
-                else table.rows
-            )
-            table = replace(table, task=task_of(undecided)) if "prediction" not in undecided else table
+        table = (
+            table if "task" in options else with_task_of_scores(table, has_threshold="threshold" in options)
+        )
     elif "threshold" in options:
         raise InputError(
             f"{table.name} holds no predictions, so {option('threshold')} has no effect. Leave it out."
@@ -183,42 +168,6 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
     return Validation(table, accepting(table.findings, table.accepted), (reading_of(table),))
 
 
-def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
-    """Read a training set with the validation set's options. It needs only the columns that name its groups."""
-    if (sources := sources_in(source))[0] is not source:
-        return concatenated([load_training(each, **options) for each in sources])
-    given: dict[str, Any] = {name: value for name, value in options.items() if name not in _OF_OUTPUTS}
-    if (
-        isinstance(source, str | os.PathLike)
-        and os.path.isdir(source)
-        and not Path(source, "wav.scp").exists()
-    ):
-        given.pop("audio_dir", None)  # the folder is its own audio
-    given["ignore"] = listed(given.get("ignore")) or None
-    try:
-        return load(source, labelled=False, **given)
-    except FindingsError as error:
-        absent = error.findings[0].evidence.get("column")
-        optional = [
-            role
-            for role in ("label", "path", "split", "fold", "start", "end")
-            if _is(given.get(role), absent)
-        ]
-        if not optional and absent not in (given["ignore"] or ()):
-            raise
-    given["ignore"] = [name for name in given["ignore"] or () if name != absent]
-    table = load_training(source, **{name: value for name, value in given.items() if name not in optional})
-    return (
-        replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
-        if "label" in optional
-        else table
-    )
-
-
-def _is(given: object, name: str | None) -> bool:
-    return isinstance(given, str) and given == name
-
-
 def _checked_options(options: TableOptions) -> TableOptions:
     """Drop those that are None, and refuse any that would be misread or ignored."""
     refuse_unknown("option", options, OPTIONS)
@@ -234,45 +183,6 @@ def _checked_options(options: TableOptions) -> TableOptions:
     if "task" in given:
         refuse_unknown("task", [given["task"]], TASKS)
     return cast(TableOptions, given)
-
-
-def _with_rows(source: Source, options: TableOptions) -> Table:
-    """Read the source, with the columns that the user renames or ignores, and with any table of its clips."""
-    names = (options.get(role) for role in (*_ROLES, *_COLUMN_ROLES))
-    named = [name for given in names if _is_names(given) for name in listed(cast(Names, given))]
-    expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
-    columns = comma_listed(options.get("columns"))
-    table = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
-    table = roles.with_standard_names(table, options.get("rename"))
-    ignored = listed(options.get("ignore"))
-    if "clips" in options:
-        table, ignored = (
-            _without(table, [name for name in ignored if name in table]),
-            [name for name in ignored if name not in table],
-        )
-        clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
-        clips = with_sides(roles.with_standard_names(clips, None))
-        table = with_clips(*(_with_own_path(each, options.get("path")) for each in (table, clips)))
-    elif (
-        table.read_from
-        and table.read_from[0].suffix in ARRAY_SUFFIXES
-        and not usual_column(table.rows.columns, "label")
-    ):
-        raise InputError(f"{table.name} has no labels. Name the table of its clips with {option('clips')}.")
-    return _without(table, ignored)
-
-
-def _without(table: Table, names: list[str]) -> Table:
-    return (
-        replace(table, rows=table.rows.drop(columns=[column_named(table, name) for name in names]))
-        if names
-        else table
-    )
-
-
-def _with_own_path(table: Table, named: Any) -> Table:
-    has_column = isinstance(named, str) and named in table
-    return with_tidy_paths(roles.playing(table, "path", named) if has_column else with_path(table))
 
 
 def _positive(given: object) -> str | None:
@@ -302,62 +212,6 @@ def _decided(table: Table, options: TableOptions) -> Table:
 
 def _holds_outputs(table: Table, options: TableOptions) -> bool:
     return "prediction" in table or bool(options.keys() & {"scores", "threshold"})
-
-
-def _is_names(given: object) -> bool:
-    return isinstance(given, str) or (
-        isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
-    )
-
-
-def _is_values(given: Any, role: str, table: Table) -> bool:
-    """Only ``group`` can name several columns."""
-    if role != "group" or not _is_names(given):
-        return not isinstance(given, str)
-    return len(listed(given)) == len(table) > 1 and not all(name in table for name in given)
-
-
-def _with_roles(
-    source: Source, table: Table, options: TableOptions, labelled: bool
-) -> tuple[Table, TableOptions]:
-    """Give the columns their roles. The options come back with names in place of any values."""
-    named: dict[str, Any] = dict(options)
-    is_new = not isinstance(source, Table)
-    for role in _ROLES:
-        if role in named and _is_values(named[role], role, table):
-            if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
-                check_rows(source, named[role], role, "data")
-            table, named[role] = roles.with_values(table, role, named[role])
-    table = roles.playing(
-        table, "path", None if "clips" in options and "path" in table else named.get("path")
-    )
-    table = with_tidy_paths(with_path(table) if is_new else table)
-    layout, pattern = options.get("layout"), options.get("pattern")
-    if (layout or pattern) and len(table) and not (is_new and table.from_folder):
-        table = _with_encoded_columns(table, layout, pattern)
-    if "join" in options:
-        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
-        other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
-        table = joined(table, own, other, theirs or own)
-    for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
-        table = roles.playing(table, role, named.get(role))
-    if is_new:
-        table = with_sides(with_prediction(table))
-        table = table if "label" in named else with_label(table, required=labelled)
-        table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
-    if is_new or options.keys() & {"start", "end", "times"}:
-        table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
-    table = with_task(table, options.get("task")) if is_new or options.keys() & {"task", "label"} else table
-    return with_class_names(table) if is_new or "classes" in options else table, cast(TableOptions, named)
-
-
-def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:
-    """The table's own columns win over those in the file names."""
-    encoded = columns_from_names(
-        table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
-    )
-    added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
-    return replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
 
 
 def _typed(table: Table) -> Table:

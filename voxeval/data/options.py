@@ -138,6 +138,10 @@ OPTIONS: dict[str, Option] = {
 }
 
 
+VALUE_ROLES = ("label", "prediction", "path", "group")  # these may also be given as values
+COLUMN_ROLES = ("speaker", "recording", "split", "fold", "start", "end")
+
+
 def listed(names: Names | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())
 
@@ -167,4 +171,10 @@ def accepted_codes(accept: Mapping[str, str] | Names | None) -> dict[str, str]:
 def is_number(given: object) -> bool:
     return isinstance(given, Real) or (
         isinstance(given, str) and re.fullmatch(r"[+-]?[\d.]*\d([eE][+-]?\d+)?", given) is not None
+    )
+
+
+def is_names(given: object) -> bool:
+    return isinstance(given, str) or (
+        isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
     )

@@ -14,8 +14,8 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
-from voxeval.tasks import TASKS, task_of
-from voxeval.tasks.base import OPTIMISTIC_COLUMN, Task
+from voxeval.tasks import DEFAULT_TASK, TASKS, task_of
+from voxeval.tasks.base import OPTIMISTIC_COLUMN, Task, score_columns
 from voxeval.tasks.class_names import canonical
 from voxeval.tasks.tag_names import cells_of
 
@@ -23,37 +23,41 @@ _TRUE_TAG = re.compile(r"(?i)(?:labels?|true|y_true|target|tag|is|has)[ _.:-](.+
 
 
 def with_task(table: Table, asked: str | None) -> Table:
-    """Give the table the task that was ``asked`` for, or the one that its labels show. Spell them as it does."""
+    """Give the table the task that was ``asked`` for, or the one that its labels show."""
     task = None if asked is None else TASKS[asked]
-    if (
-        "label" not in table
-        and (task is None or not task.is_exclusive)
-        and (columns := _tag_columns(table, task))
-    ):
-        names = [table.classes.get(tag, tag) for tag in columns.values()]
-        marked = np.column_stack([_marks(table.rows[name]) for name in columns])
-        table = replace(
-            table, rows=table.rows.drop(columns=list(columns)).assign(label=cells_of(marked, names))
-        )
-        table, task = (
-            table.telling(f"the tags are the columns {listing(map(repr, columns), 3)}"),
-            TASKS["tagging"],
-        )
+    may_have_tag_columns = "label" not in table and (task is None or not task.is_exclusive)
+    if may_have_tag_columns and (columns := _tag_columns(table, task)):
+        table, task = _with_tags_from(table, columns), TASKS["tagging"]
     if "label" not in table or not len(table):
         return replace(table, task=task or table.task)
     if "prediction" not in table and (column := usual_column(table.rows.columns, "prediction")):
         with_numbers = playing(table, "prediction", column)  # fractions were not taken for classes
-        is_rated = (task or task_of(_as_text(with_numbers).rows)).has_labels is False
-        table = with_numbers if is_rated else table
+        if not (task or task_of(_as_text(with_numbers).rows)).has_labels:
+            table = with_numbers
     table = _as_text(table)
     task = task or task_of(table.rows)
-    return replace(
-        table,
-        task=task,
-        rows=task.harmonised(table.rows, predicted=True)
-        if task.has_labels and not task.is_exclusive
-        else table.rows,
-    )
+    if task.has_labels and not task.is_exclusive:  # tags must be split before their scores can be found
+        table = replace(table, rows=task.harmonised(table.rows, predicted=True))
+    return replace(table, task=task)
+
+
+def with_task_of_scores(table: Table, *, has_threshold: bool) -> Table:
+    """Once the scores are found, they may show another task than the labels alone did."""
+    if (
+        table.task is not DEFAULT_TASK
+        or "label" not in table
+        or ("prediction" in table and not has_threshold)
+    ):
+        return table
+    scores = score_columns(table.rows.columns)[: 1 if has_threshold else None]  # a threshold cuts one score
+    return replace(table, task=task_of(table.rows[["label", *scores]]))
+
+
+def _with_tags_from(table: Table, columns: dict[str, str]) -> Table:
+    names = [table.classes.get(tag, tag) for tag in columns.values()]
+    marked = np.column_stack([_marks(table.rows[name]) for name in columns])
+    rows = table.rows.drop(columns=list(columns)).assign(label=cells_of(marked, names))
+    return replace(table, rows=rows).telling(f"the tags are the columns {listing(map(repr, columns), 3)}")
 
 
 def _as_text(table: Table) -> Table:
@@ -63,7 +67,7 @@ def _as_text(table: Table) -> Table:
 
 
 def _tag_columns(table: Table, task: Task | None) -> dict[str, str]:
-    """Find the columns of noughts and ones, with the tag of each. Beside a column of text, they must be asked for."""
+    """Find the columns of noughts and ones, and the tag of each. If they may be features, they must be asked for."""
     taken = {
         *STANDARD_COLUMNS,
         *table.describing,
@@ -73,14 +77,13 @@ def _tag_columns(table: Table, task: Task | None) -> dict[str, str]:
     head = table.rows.iloc[:100]
     binary = [name for name in free if _is_binary(head[name]) and _is_binary(table.rows[name])]
     marked = {name: match[1] for name in binary if (match := _TRUE_TAG.fullmatch(name))}
-    if len(marked) > 1 and (
-        task is not None or not all(name.lower().startswith(("is", "has")) for name in marked)
-    ):
+    may_be_flags = all(name.lower().startswith(("is", "has")) for name in marked)
+    if len(marked) > 1 and (task is not None or not may_be_flags):
         return marked
-    is_plain = task is not None or all(
-        as_numbers(head[name]).notna().all() for name in free if name not in binary
-    )
-    return {name: name for name in binary} if len(binary) > 1 and is_plain else {}
+    others = [name for name in free if name not in binary]
+    are_scored = any(name.partition("_")[2] in binary for name in others)
+    are_of_clips = "path" in table and all(as_numbers(head[name]).notna().all() for name in others)
+    return {name: name for name in binary} if len(binary) > 1 and (task or are_scored or are_of_clips) else {}
 
 
 def _is_binary(column: "pd.Series[Any]") -> bool:

@@ -20,6 +20,7 @@ from voxeval.metrics.inputs import Array
 UNITS = ("seconds", "milliseconds", "samples", "source")
 _CLOCK = r"\d+ days?|(\d+ days? )?\d+:\d\d(:\d\d)?([.,]\d+)?"
 _USUAL_RATES = np.array([8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000, 96000])
+_RATE_NAMES = ("samplerate", "samplingrate", "sr")
 _SLACK = 0.1  # seconds
 
 
@@ -156,23 +157,18 @@ def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.S
         return "source"  # UrbanSound8K
     start = times.get("start", pd.Series(0.0, table.rows.index)).fillna(0).to_numpy()
     end = times["end"].to_numpy() if "end" in times else start + times.get("duration", np.nan)
-    rows = np.argsort(-np.nan_to_num(np.asarray(end)))[
-        : 20 * max(1, len(table) // 40) : max(1, len(table) // 40)
-    ]
-    lengths = (
-        np.array([_exact_length(file) for file in table.take(rows).files])
-        if "path" in table
-        else np.empty((0, 2))
-    )
+    step = max(1, len(table) // 40)
+    rows = np.argsort(-np.nan_to_num(np.asarray(end)))[::step][:20]  # of the half that ends latest
+    files = table.take(rows).files if "path" in table else []
+    lengths = np.array([_exact_length(file) for file in files]).reshape(-1, 2)
     known = np.flatnonzero(lengths[:, 0] > 0)
     start, end, (frames, rates) = start[rows[known]], np.asarray(end)[rows[known]], lengths[known].T
     durations = frames / rates
     overruns = end > durations + _SLACK
     if not overruns.any():
         return "seconds"
-    if (np.abs(end - start - durations) <= _SLACK + 0.02 * durations)[overruns].all() and table.rows[
-        "path"
-    ].is_unique:
+    spans_its_file = np.abs(end - start - durations) <= _SLACK + 0.02 * durations
+    if spans_its_file[overruns].all() and table.rows["path"].is_unique:
         return "source"
     if (start % 1).any() or (end % 1).any() or not (end > 50 * durations).any():
         return "seconds"
@@ -200,10 +196,8 @@ def _length(file: str) -> tuple[int, int]:
 
 
 def _rates(table: Table) -> Array:
-    for column in (
-        name for name in table.rows.columns if plain_name(name) in ("samplerate", "samplingrate", "sr")
-    ):
-        return as_numbers(table.rows[column]).to_numpy()  # the audio may have been resampled since
+    if stated := [name for name in table.rows.columns if plain_name(name) in _RATE_NAMES]:
+        return as_numbers(table.rows[stated[0]]).to_numpy()  # the audio may have been resampled since
     rates = {file: _length(file) for file in set(table.files)} if "path" in table else {}
     if absent := [file for file, (frames, _) in rates.items() if not frames] if rates else ["the audio"]:
         raise InputError(

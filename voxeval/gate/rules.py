@@ -122,9 +122,8 @@ def _slices(column: str, bands: list[float], subject: Subject, empty: bool = Fal
 def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
     findings = [each for each in subject.predictions().findings if each.severity != "info"]
-    if not all(
-        map(needs_scores, subject.gate.metrics)
-    ):  # a limit on decisions needs a threshold from elsewhere
+    # A limit on decisions needs a threshold from elsewhere.
+    if not all(map(needs_scores, subject.gate.metrics)):
         chosen_here = (each for each in subject.predictions().findings if each.code == "optimistic-threshold")
         findings += [replace(each, severity="error") for each in chosen_here]
     for table in tables:

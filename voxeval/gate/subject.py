@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from voxeval.data.loading import load, load_training
+from voxeval.data.loading import load
 from voxeval.data.table import Table
+from voxeval.data.training import load_training
 from voxeval.errors import InputError
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate

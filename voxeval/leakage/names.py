@@ -35,9 +35,8 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
     a, b = _namesakes(written.iloc[rows].set_axis(rows), sides).T
     ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table]
     alike = np.all([np.ones(len(a), bool), *(each[a] == each[b] for each in ids)], axis=0)
-    alike &= alike.sum() >= 0.9 * len(
-        alike
-    )  # where each folder numbers its files anew, some are alike by chance
+    # Where each folder numbers its files anew, some are alike by chance.
+    alike &= alike.sum() >= 0.9 * len(alike)
     unheard = ~(decoded[a] & decoded[b])
     pairs = zip(
         *(written.iloc[side[unheard]].tolist() for side in (a, b)), alike[unheard].tolist(), strict=True

@@ -35,9 +35,8 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     step = chance / 2 / whole.true.min()  # half of what one clip of the rarest class is worth
     margin = ndtri(0.975) * luck + step
     if counts.n_groups < _FEW_GROUPS and _within_groups(each, counts.repeats) > _NO_DOUBT:
-        test = replace(
-            test, low=test.difference, high=test.difference, p_value=0.0
-        )  # luck alone then decides
+        # Luck alone then decides.
+        test = replace(test, low=test.difference, high=test.difference, p_value=0.0)
     return replace(
         test,
         low=min(test.low, float(test.difference - margin)),

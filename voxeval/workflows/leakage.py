@@ -5,9 +5,10 @@ from typing import Unpack
 
 import numpy as np
 
-from voxeval.data.loading import Source, load, load_training
+from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
+from voxeval.data.training import load_training
 from voxeval.errors import InputError, option
 from voxeval.findings import accepting
 from voxeval.leakage.cost import cost_of_leak

@@ -39,9 +39,8 @@ def _beyond_the_interval(runs: Sequence[ScoredTable], metric: str) -> float:
 def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     """The recall of the rarest classes, which the other scores hardly feel."""
     scorer = runs[0].scorer
-    if not runs[0].table.task.is_exclusive or all(
-        map(needs_scores, scorer.usual_metrics())
-    ):  # no honest decisions
+    # Recall needs classes, and decisions that were not chosen on these rows.
+    if not runs[0].table.task.is_exclusive or all(map(needs_scores, scorer.usual_metrics())):
         return {}
     sizes = {label: size for label, size in scorer.support().items() if size}
     rare = sorted(

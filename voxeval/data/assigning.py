@@ -1,0 +1,71 @@
+"""The second step of loading: give the columns their roles, as the options name them or as they are found."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import pandas as pd
+
+from voxeval.data import roles
+from voxeval.data.class_maps import with_class_names
+from voxeval.data.columns import column_named
+from voxeval.data.finding_roles import with_label, with_path, with_prediction, with_sides
+from voxeval.data.folders import columns_from_names
+from voxeval.data.locating import with_audio_found, with_tidy_paths
+from voxeval.data.options import VALUE_ROLES, TableOptions, is_names, listed
+from voxeval.data.readers.sources import read_source
+from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.data.selection import joined
+from voxeval.data.table import Table
+from voxeval.data.targets import with_task
+from voxeval.data.times import with_times
+from voxeval.metrics.inputs import check_rows
+
+
+def with_roles(
+    source: Any, table: Table, options: TableOptions, labelled: bool
+) -> tuple[Table, TableOptions]:
+    """The options come back with names in place of any values."""
+    named: dict[str, Any] = dict(options)
+    is_new = not isinstance(source, Table)
+    for role in VALUE_ROLES:
+        if role in named and _is_values(named[role], role, table):
+            if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
+                check_rows(source, named[role], role, "data")
+            table, named[role] = roles.with_values(table, role, named[role])
+    table = roles.playing(
+        table, "path", None if "clips" in options and "path" in table else named.get("path")
+    )
+    table = with_tidy_paths(with_path(table) if is_new else table)
+    layout, pattern = options.get("layout"), options.get("pattern")
+    if (layout or pattern) and len(table) and not (is_new and table.from_folder):
+        table = _with_encoded_columns(table, layout, pattern)
+    if "join" in options:
+        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
+        other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
+        table = joined(table, own, other, theirs or own)
+    for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
+        table = roles.playing(table, role, named.get(role))
+    if is_new:
+        table = with_sides(with_prediction(table))
+        table = table if "label" in named else with_label(table, required=labelled)
+        table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
+    if is_new or options.keys() & {"start", "end", "times"}:
+        table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
+    table = with_task(table, options.get("task")) if is_new or options.keys() & {"task", "label"} else table
+    return with_class_names(table) if is_new or "classes" in options else table, cast(TableOptions, named)
+
+
+def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:
+    """The table's own columns win over those in the file names."""
+    encoded = columns_from_names(
+        table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
+    )
+    added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
+    return replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
+
+
+def _is_values(given: Any, role: str, table: Table) -> bool:
+    """Only ``group`` can name several columns."""
+    if role != "group" or not is_names(given):
+        return not isinstance(given, str)
+    return len(listed(given)) == len(table) > 1 and not all(name in table for name in given)

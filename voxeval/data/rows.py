@@ -1,0 +1,57 @@
+"""The first step of loading: read a source, rename or ignore columns, and join any table of its clips."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+from voxeval.data import roles
+from voxeval.data.columns import column_named
+from voxeval.data.finding_roles import with_path, with_sides
+from voxeval.data.keys import with_clips
+from voxeval.data.locating import with_tidy_paths
+from voxeval.data.options import (
+    COLUMN_ROLES,
+    VALUE_ROLES,
+    Names,
+    TableOptions,
+    comma_listed,
+    is_names,
+    listed,
+)
+from voxeval.data.readers.arrays import ARRAY_SUFFIXES
+from voxeval.data.readers.sources import read_source
+from voxeval.data.role_names import usual_column
+from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.data.table import Table
+from voxeval.errors import InputError, option
+
+
+def read_rows(source: Any, options: TableOptions) -> Table:
+    names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES))
+    named = [name for given in names if is_names(given) for name in listed(cast(Names, given))]
+    expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
+    columns = comma_listed(options.get("columns"))
+    table = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
+    table = roles.with_standard_names(table, options.get("rename"))
+    ignored = listed(options.get("ignore"))
+    if "clips" not in options:
+        is_array = any(file.suffix in ARRAY_SUFFIXES for file in table.read_from[:1])
+        if is_array and not usual_column(table.rows.columns, "label"):
+            raise InputError(
+                f"{table.name} has no labels. Name the table of its clips with {option('clips')}."
+            )
+        return _without(table, ignored)
+    outputs = _without(table, [name for name in ignored if name in table])
+    clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
+    clips = with_sides(roles.with_standard_names(clips, None))
+    joint = with_clips(*(_with_own_path(each, options.get("path")) for each in (outputs, clips)))
+    return _without(joint, [name for name in ignored if name not in table])
+
+
+def _without(table: Table, names: list[str]) -> Table:
+    columns = [column_named(table, name) for name in names]
+    return replace(table, rows=table.rows.drop(columns=columns)) if columns else table
+
+
+def _with_own_path(table: Table, named: Any) -> Table:
+    has_column = isinstance(named, str) and named in table
+    return with_tidy_paths(roles.playing(table, "path", named) if has_column else with_path(table))

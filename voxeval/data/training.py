@@ -1,0 +1,39 @@
+"""Read a training set with the validation set's options. It needs only the columns that name its groups."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from voxeval.data.loading import Source, load
+from voxeval.data.options import TableOptions, listed
+from voxeval.data.several import concatenated, sources_in
+from voxeval.data.table import Table
+from voxeval.findings import FindingsError
+
+_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold")
+_OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
+
+
+def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
+    if (sources := sources_in(source))[0] is not source:
+        return concatenated([load_training(each, **options) for each in sources])
+    given: dict[str, Any] = {name: value for name, value in options.items() if name not in _OF_OUTPUTS}
+    is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)
+    if is_folder and not Path(str(source), "wav.scp").exists():
+        given.pop("audio_dir", None)  # the folder is its own audio
+    ignored = listed(given.get("ignore"))
+    try:
+        return load(source, labelled=False, **given)
+    except FindingsError as error:
+        absent = error.findings[0].evidence.get("column")
+        unmet = [
+            role for role in _OPTIONAL_ROLES if isinstance(given.get(role), str) and given[role] == absent
+        ]
+        if not unmet and absent not in ignored:
+            raise
+    given["ignore"] = [name for name in ignored if name != absent]
+    table = load_training(source, **{name: value for name, value in given.items() if name not in unmet})
+    if "label" in unmet:  # a column of that name is then not the label that was meant
+        return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
+    return table
