@@ -86,7 +86,7 @@ def test_the_definition_in_any_order(name, rows, random):
 @pytest.mark.parametrize("name", REFERENCES)
 @given(ROWS)
 def test_agreement_with_scikit_learn_and_scipy(name, rows):
-    true, predicted = np.array([*rows, rows[0]], float).T
+    true, predicted = np.array([*rows, rows[0], rows[0]], float).T  # SciPy 1.14 treats two rows apart
     with warnings.catch_warnings(action="ignore"):
         expected = REFERENCES[name](true, predicted)
     assert getattr(ratings, name)(true, predicted) == close(expected)
