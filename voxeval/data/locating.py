@@ -29,8 +29,8 @@ def with_tidy_paths(table: Table) -> Table:
     return table.with_columns({"path": paths})
 
 
-def sample_of(table: Table, size: int = _SAMPLE) -> Table:
-    return table.take(np.arange(0, len(table), max(1, len(table) // size)))
+def sample_of(table: Table) -> Table:
+    return table.take(np.arange(0, len(table), max(1, len(table) // _SAMPLE)))
 
 
 def has_audio(table: Table) -> bool:

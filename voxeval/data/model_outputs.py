@@ -199,9 +199,9 @@ def _of_one_class(table: Table, asked: str | None, positive: str | None) -> _Sco
         *(name for name in fractions if is_measured(table.rows[name])),
     ]
     column = column_named(table, asked) if asked else next(iter(usual), None)
-    labels = sorted(set(as_text(table.rows["label"]).unique()) - {""})
     if column is None:
         return None
+    labels = sorted(set(as_text(table.rows["label"]).unique()) - {""})
     if len(labels) != 2:
         if asked or "prediction" not in table:
             raise InputError(
@@ -210,7 +210,7 @@ def _of_one_class(table: Table, asked: str | None, positive: str | None) -> _Sco
             )
         return None
     ones = [label for label in labels if canonical(label) in ("1", "true") or table.classes.get("1") == label]
-    owner = None if positive is None else str(positive)
+    owner = positive
     if "prediction" in table and not asked and not needs_scores(table.task.headline):
         values, favoured = as_numbers(table.rows[column]), _favoured(table, column)
         is_confidence = favoured is None and values.between(0.5, 1).all()

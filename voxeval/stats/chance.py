@@ -25,7 +25,7 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     recall, chance = whole.tp / whole.true, 1 / len(classes)
     left_out = np.where(without.true > 0, formulas.divide(without.tp, without.true, 0.0), recall).mean(axis=1)
     model = Jackknife(float(recall.mean()), left_out, each.total, counts.repeats, counts.n_groups)
-    test = comparison_of(model, model._replace(value=chance, left_out=np.full(len(left_out), chance)))
+    test = comparison_of(model, model.constant(chance))
 
     guessed, sizes = whole.predicted / whole.total, each.true
     design_effect = (

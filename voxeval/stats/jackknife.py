@@ -50,6 +50,10 @@ class Jackknife(NamedTuple):
         centre = self.left_out @ self.repeats / units
         return float((self.left_out - centre) ** 2 @ self.repeats * (units - 1) / units)
 
+    def constant(self, value: float) -> "Jackknife":
+        """Return a score that is the same without any unit, to compare this one with."""
+        return self._replace(value=value, left_out=np.full(len(self.left_out), value))
+
     def minus(self, other: "Jackknife") -> "Jackknife":
         if len(self.sizes) != len(other.sizes):
             raise InputError(

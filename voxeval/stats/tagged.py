@@ -53,7 +53,7 @@ def versus_chance(truth: Array, scores: Array, groups: Array) -> Comparison:
     if not len(luck):  # every draw thinned out the few positives of a very large group
         luck = np.array([model.value])
     chance = float(luck.mean())
-    test = comparison_of(model, model._replace(value=chance, left_out=np.full_like(model.left_out, chance)))
+    test = comparison_of(model, model.constant(chance))
     return against_luck(test, luck)
 
 

@@ -213,14 +213,22 @@ def score_columns(names: Iterable[str]) -> list[str]:
     return [name for name in names if name.startswith(SCORE_PREFIX)]
 
 
+def scored_labels(names: Iterable[str]) -> list[str]:
+    """Name the classes or tags that have a score column, in the columns' order."""
+    return [name.removeprefix(SCORE_PREFIX) for name in score_columns(names)]
+
+
 def are_probabilities(scores: Array) -> bool:
     return not ((scores < 0) | (scores > 1)).any()
 
 
+def opposite_scores(scores: Array) -> Array:
+    """Of two classes, one's scores rank the other in reverse."""
+    return 1 - scores if are_probabilities(scores) else -scores
+
+
 def against_constant(model: Jackknife, value: float, bounds: tuple[float, float]) -> Comparison:
     """Compare a score with what any model that knows nothing gets, by the score's own interval."""
-    test = comparison_of(
-        model, model._replace(value=value, left_out=np.full(len(model.left_out), value)), bounds
-    )
+    test = comparison_of(model, model.constant(value), bounds)
     interval = interval_of(model, bounds)
     return replace(test, low=min(test.low, interval.low - value), high=max(test.high, interval.high - value))

@@ -11,7 +11,7 @@ from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics import areas
 from voxeval.metrics.scores import Scored
-from voxeval.tasks.base import SCORE_PREFIX, Locate, score_columns
+from voxeval.tasks.base import Locate, score_columns, scored_labels
 from voxeval.tasks.class_names import canonical
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
@@ -78,9 +78,7 @@ def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]
     if not (columns := score_columns(rows.columns)):
         return
     scores = rows[columns].to_numpy()
-    chosen = pd.Index([name.removeprefix(SCORE_PREFIX) for name in columns]).get_indexer(
-        pd.Index(rows["prediction"])
-    )
+    chosen = pd.Index(scored_labels(columns)).get_indexer(pd.Index(rows["prediction"]))
     is_highest = (scores[np.arange(len(rows)), chosen] == scores.max(axis=1)) & (len(columns) > 1)
     sizes, agreeing = (
         np.bincount(chosen + 1, weights, len(columns) + 1)[1:] for weights in (None, is_highest)

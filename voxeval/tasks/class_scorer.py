@@ -23,7 +23,7 @@ from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, opposite_scores, score_columns
 from voxeval.tasks.class_breakdown import ClassBreakdown, ClassScores
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
@@ -154,8 +154,7 @@ class ClassScorer(Scorer):
         if len(self._names) == 2:
             for own, other in (self._names, self._names[::-1]):
                 if own not in scores and other in scores:
-                    is_probability = ((scores[other] >= 0) & (scores[other] <= 1)).all()
-                    scores[own] = 1 - scores[other] if is_probability else -scores[other]
+                    scores[own] = opposite_scores(scores[other])
         return scores
 
     def lacks_scores_for(self) -> list[str]:

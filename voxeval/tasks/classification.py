@@ -15,7 +15,7 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.tasks import class_doubts, class_names
-from voxeval.tasks.base import SCORE_PREFIX, Locate, Scorer, Task, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, Locate, Scorer, Task, score_columns, scored_labels
 from voxeval.tasks.class_scorer import ClassScorer
 from voxeval.tasks.estimates import class_scores
 
@@ -39,7 +39,7 @@ class Classification(Task):
         return sorted(set(rows["label"].unique()) - {""})
 
     def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
-        scored = [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
+        scored = scored_labels(rows.columns)
         if threshold is not None:
             raise InputError(f"A threshold is for two classes or for tags. Leave {option('threshold')} out.")
         if (lacking := set(self.labels_in(rows)) - set(scored)) or len(scored) < 2:

@@ -24,7 +24,9 @@ from voxeval.tasks.base import (
     Locate,
     against_constant,
     are_probabilities,
+    opposite_scores,
     score_columns,
+    scored_labels,
 )
 from voxeval.tasks.class_breakdown import ClassBreakdown, thinned
 from voxeval.tasks.class_scorer import ClassScorer, durations
@@ -130,7 +132,7 @@ class DetectionBreakdown(ClassBreakdown):
 
 def positive_class(rows: pd.DataFrame, asked: str | None) -> str:
     """Unless it is asked for, it is the only class with scores, or else the class 1."""
-    scored = [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
+    scored = scored_labels(rows.columns)
     if asked is not None or len(scored) == 1:
         return scored[0] if asked is None else str(asked)
     if "1" not in (labels := set(rows["label"].unique())):
@@ -145,7 +147,7 @@ def _binary(rows: pd.DataFrame, positive: str) -> Scored:
     own = SCORE_PREFIX + positive
     scores = rows[own if own in rows else score_columns(rows.columns)[0]].to_numpy(np.float64)
     if own not in rows:
-        scores = 1 - scores if are_probabilities(scores) else -scores
+        scores = opposite_scores(scores)
     return Scored((rows["label"] == positive).to_numpy(bool), scores, None)
 
 

@@ -19,7 +19,7 @@ from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.other_tasks import tag_metric
 from voxeval.stats.runs import mean_of
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, score_columns
+from voxeval.tasks.base import LabelShare, Scorer, score_columns, scored_labels
 from voxeval.tasks.reliability import Bin, reliability
 from voxeval.tasks.tag_names import multi_hot, tags_in
 
@@ -30,7 +30,7 @@ _OF_DECISIONS = ("f1_macro", "f1_micro")
 class TagScorer(Scorer):
     def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
         super().__init__(rows, groups, positive, source)
-        scored = [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
+        scored = scored_labels(rows.columns)
         self.tags = scored or sorted({*tags_in(rows["label"]), *tags_in(rows["prediction"])})
         self._truth, self._decided = (
             multi_hot(rows[column], self.tags) for column in ("label", "prediction")

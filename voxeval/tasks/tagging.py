@@ -14,7 +14,7 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.scores import Scored, levels
-from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, are_probabilities, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, are_probabilities, score_columns, scored_labels
 from voxeval.tasks.class_names import canonical
 from voxeval.tasks.estimates import class_scores
 from voxeval.tasks.tag_names import cells_of, harmonised_tags, hold_tags, multi_hot, tags_in
@@ -22,10 +22,6 @@ from voxeval.tasks.tag_scorer import TagScorer
 
 _MANY_CLIPS = 10
 _MOST_CELLS = 5000  # that are looked at to tell the task
-
-
-def _scored(rows: pd.DataFrame) -> list[str]:
-    return [name.removeprefix(SCORE_PREFIX) for name in score_columns(rows.columns)]
 
 
 class Tagging(Task):
@@ -51,11 +47,13 @@ class Tagging(Task):
     def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
         scores = rows[score_columns(rows.columns)].to_numpy()
         threshold = threshold if threshold is not None else 0.5 if are_probabilities(scores) else 0
-        return cells_of(scores >= threshold, _scored(rows)), f"a score of {threshold:.6g} or more gives a tag"
+        return cells_of(
+            scores >= threshold, scored_labels(rows.columns)
+        ), f"a score of {threshold:.6g} or more gives a tag"
 
     def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
         """The one with the best micro F1."""
-        truth = multi_hot(rows["label"], _scored(rows))
+        truth = multi_hot(rows["label"], scored_labels(rows.columns))
         thresholds, tp, fp = levels(
             Scored(truth.ravel(), rows[score_columns(rows.columns)].to_numpy().ravel(), None)
         )
@@ -73,7 +71,7 @@ class Tagging(Task):
     def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
         if "label" not in rows:
             return
-        tags, scored = self.labels_in(rows), _scored(rows) if predicted else []
+        tags, scored = self.labels_in(rows), scored_labels(rows.columns) if predicted else []
         guessed = tags_in(rows["prediction"]) if predicted and "prediction" in rows else []
         spellings = pd.Series(sorted({*tags, *guessed}), dtype=object)
         if not tags:
@@ -103,7 +101,9 @@ class Tagging(Task):
             yield Finding(
                 "class-never-predicted", "warning", message, remedy, place(None, None), {"classes": never}
             )
-        if absent := sorted({*_scored(rows), *tags_in(rows["prediction"])} - set(self.labels_in(rows))):
+        if absent := sorted(
+            {*scored_labels(rows.columns), *tags_in(rows["prediction"])} - set(self.labels_in(rows))
+        ):
             message = f"No clip has {counted(len(absent), 'tag')} ({listing(absent, 3)}), so no average counts them."
             yield Finding(
                 "tags-without-positives",
