@@ -1,8 +1,7 @@
 """The main job: from data to an honest score."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -27,12 +26,10 @@ from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
 from voxeval.metrics.registry import needs_scores
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.models.builtin import built_in, warn_of_a_long_wait
+from voxeval.models.builtin import warn_of_a_long_wait
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
-from voxeval.models.importing import own_modules
-from voxeval.models.own import can_be_retrained, load_model, made
-from voxeval.models.specs import is_own
+from voxeval.models.own import can_be_retrained
 from voxeval.models.transformers import transformer_for
 from voxeval.runtime import Runtime
 from voxeval.scoring.own_metrics import Metrics, metric_names
@@ -43,8 +40,8 @@ from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
 from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import joined_findings, require_groups, stable_groups
-from voxeval.tasks.base import Task
 from voxeval.workflows.features import with_features
+from voxeval.workflows.named_models import named_models
 from voxeval.workflows.preparation import prepare
 
 
@@ -131,7 +128,7 @@ def evaluate(
     for column in listed(slices):
         column_named(source, column)
 
-    with _models(
+    with named_models(
         source.task.default_models if models is None else models, source.task, balanced, tune, seed
     ) as named:
         estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
@@ -229,32 +226,6 @@ def evaluate(
     if out is not None:
         result.save(out)
     return result
-
-
-@contextmanager
-def _models(
-    models: Names | Mapping[str, Any], task: Task, balanced: bool, tune: bool, seed: int
-) -> Iterator[dict[str, Any]]:
-    """Yield the models by name. The user's own modules stay importable meanwhile."""
-    if not isinstance(models, str | Mapping | list | tuple) or not models:
-        raise InputError("models must be names, or your own models by name, as in {'mine': estimator}.")
-    if not isinstance(models, Mapping) and not all(isinstance(spec, str) for spec in listed(models)):
-        raise InputError("Your own models need names. Give them as in models={'mine': estimator}.")
-    has_own = isinstance(models, Mapping) or any(map(is_own, listed(models)))
-    if has_own and (balanced or tune):
-        raise InputError(
-            "Balancing and tuning apply to the built-in models. Set up your own estimator to do that."
-        )
-    if isinstance(models, Mapping):
-        yield {name: made(model, name, {}) for name, model in models.items()}
-        return
-    with own_modules(Path()) if has_own else nullcontext():
-        yield {
-            spec: load_model(spec)
-            if is_own(spec)
-            else built_in(spec, task, balanced=balanced, tune=tune, seed=seed)
-            for spec in listed(models)
-        }
 
 
 def _unseen_training(model: str) -> Finding:
