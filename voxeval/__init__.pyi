@@ -28,8 +28,11 @@ from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC
 from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
+from .probes.shortcuts import Cue as Cue
+from .probes.shortcuts import Shortcuts as Shortcuts
 from .report import plots as plots
 from .report.html import write_report as write_report
+from .scoring.checklist import Check as Check
 from .scoring.comparison import ModelComparison as ModelComparison
 from .scoring.leaderboard import Rank as Rank
 from .scoring.results import Evaluation as Evaluation

@@ -1,6 +1,6 @@
 """What every check yields. The terminal, JSON and pytest only display these."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -20,7 +20,7 @@ ACCEPTABLE = """
     class-missing-from-part repeated-rows scored-on-train scores-contradict optimistic-threshold
     threshold-out-of-range scales-differ split-unclear classes-permuted unknown-class
     class-never-predicted fewer-runs too-good no-better-than-null limit-missed too-few-clips regression
-    too-few-to-tell validation-set-changed
+    too-few-to-tell validation-set-changed shortcut shortcuts-not-checked
 """.split()  # noqa: SIM905
 
 
@@ -87,6 +87,11 @@ class Finding:
         """Whether it tells of something that was not checked, rather than of a fault."""
         return self.code.endswith(("not-checked", "nothing-checked", "not-analysed", "not-judged"))
 
+    def name_among(self, accepted: Collection[str]) -> str | None:
+        """Find the name by which it is accepted: its code, or for one cue alone such as ``shortcut:level``."""
+        names = [f"{self.code}:{self.evidence['cue']}"] if "cue" in self.evidence else []
+        return next((name for name in (*names, self.code) if name in accepted), None)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the finding as JSON values, with the place's fields at the top level."""
         place = {key: value for key, value in asdict(self.place).items() if value is not None}
@@ -149,11 +154,10 @@ def accepting(findings: Iterable[Finding], reasons: Mapping[str, str]) -> tuple[
     """Turn the findings whose codes the user has accepted into notes that give the reason. Worst first."""
 
     def accepted(finding: Finding) -> Finding:
-        reason = reasons[finding.code]
+        if (name := finding.name_among(reasons)) is None or "accepted" in finding.evidence:
+            return finding
+        reason = reasons[name]
         message, evidence = f"{finding.message} Accepted: {reason}", {**finding.evidence, "accepted": reason}
         return Finding(finding.code, "info", message, "", finding.place, evidence)
 
-    return worst_first(
-        accepted(each) if each.code in reasons and "accepted" not in each.evidence else each
-        for each in findings
-    )
+    return worst_first(map(accepted, findings))

@@ -82,11 +82,12 @@ def test_labels_stay_text(cli, tmp_path):
     assert "\x1b" not in out
 
 
-def test_the_demo_catches_its_leak_and_passes_its_gate(cli):
+def test_the_demo_catches_its_faults_and_passes_its_gate(cli):
     status, out, _ = cli("demo")
     assert status == 0
     assert "The split leaks" in out
-    assert "failed" not in out
+    assert "error [shortcut]" in out
+    assert "failed" not in out.partition("voxeval.toml")[2]
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,10 @@ def test_init_finds_the_tables_and_their_columns(pytester, cli):
     predictions().rename(columns=names).to_csv("runs/val.csv", index=False)
     pd.DataFrame({"wav": ["t/a.wav"], "spk": ["s99"]}).to_csv("train_files.csv", index=False)
     assert cli("init")[0] == 0
-    pytester.runpytest().assert_outcomes(passed=8, skipped=1)
+    pytester.runpytest().assert_outcomes(passed=8, skipped=2)
     predictions(0.7).rename(columns=names).to_csv("runs/val.csv", index=False)
     pd.DataFrame({"wav": ["t/a.wav"], "spk": ["s1"]}).to_csv("train_files.csv", index=False)
-    pytester.runpytest().assert_outcomes(passed=6, failed=2, skipped=1)
+    pytester.runpytest().assert_outcomes(passed=6, failed=2, skipped=2)
     assert "already exists" in cli("init")[2]
 
 
@@ -35,7 +35,7 @@ def test_the_suggestions_that_init_writes_are_valid(pytester):
     for start in ("[gates", "min", "max"):
         text = text.replace(f"# {start}", start)
     (pytester.path / "voxeval.toml").write_text(text)
-    pytester.runpytest().assert_outcomes(passed=13, skipped=1)
+    pytester.runpytest().assert_outcomes(passed=13, skipped=2)
 
 
 def test_init_says_what_it_could_not_find(pytester):

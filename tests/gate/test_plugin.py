@@ -7,7 +7,7 @@ from teams import GATE, predictions
 
 
 def test_a_sound_model_passes(project):
-    project()[1].assert_outcomes(passed=5, skipped=1)
+    project()[1].assert_outcomes(passed=5, skipped=2)
 
 
 def test_testpaths_do_not_hide_the_gate(project, pytester):
@@ -30,7 +30,7 @@ def test_what_cannot_be_checked_fails(project):
     assert project(gate=GATE.replace('train = "data/train.csv"', ""))[0] == {"leakage"}
     assert project(gate=GATE.replace('train = "data/train.csv"', "leakage = false"))[0] == set()
     failed, result = project(validation=predictions().assign(prediction=np.nan))
-    result.assert_outcomes(failed=5, skipped=1)
+    result.assert_outcomes(failed=6, skipped=1)
     assert "schema" in failed
     assert "Traceback" not in result.stdout.str()
 
@@ -58,14 +58,14 @@ def test_a_faulty_file_stops_the_run(project, old, new, message):
 
 
 def test_rules_are_selected_by_name_and_by_marker(project):
-    project("-k", "emotion and recall")[1].assert_outcomes(passed=1, deselected=5)
-    project("-m", "voxeval_limit")[1].assert_outcomes(passed=2, deselected=4)
+    project("-k", "emotion and recall")[1].assert_outcomes(passed=1, deselected=6)
+    project("-m", "voxeval_limit")[1].assert_outcomes(passed=2, deselected=5)
 
 
 def test_paths_are_relative_to_the_file(project, pytester, monkeypatch):
     project()
     monkeypatch.chdir(pytester.path / "data")
-    pytester.runpytest("../voxeval.toml").assert_outcomes(passed=5, skipped=1)
+    pytester.runpytest("../voxeval.toml").assert_outcomes(passed=5, skipped=2)
 
 
 def test_summary_junit_and_reports(project, pytester):
@@ -86,7 +86,7 @@ def test_summary_junit_and_reports(project, pytester):
     )
     assert {each.get("name"): each.get("value") for each in properties}["voxeval.limit"] == "0.6"
     table = [line for line in (pytester.path / "gate.md").read_text().splitlines() if line.startswith("|")]
-    assert len(table) == 9
+    assert len(table) == 10
     assert "**failed**" in table[2]
     assert not any("<b>" in line for line in table)
 

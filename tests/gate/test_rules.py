@@ -89,7 +89,7 @@ def test_audio_is_compared_and_must_be_there(project, pytester, voices):
         "train": rows[rows.speaker < "voice03"],
         "validation": rows[rows.speaker >= "voice03"].assign(prediction=rows.label),
     }
-    project(gate=gate, **sides)[1].assert_outcomes(passed=4)
+    project(gate=gate, **sides)[1].assert_outcomes(passed=5)
     samples, rate = soundfile.read(voices / "ah/voice01_1.wav")
     soundfile.write(pytester.path / "v/ah/voice05_1.wav", samples[500:] / 2, rate)
     assert project(gate=gate, **sides)[0] == {"leakage-audio"}

@@ -48,7 +48,7 @@ def team(pytester, voices):
     "model", ["team:build", "sklearn.naive_bayes:GaussianNB", "team:fitted", "team:predict", "team:keyed"]
 )
 def test_own_models(project, team, model):
-    project(gate=gate(model))[1].assert_outcomes(passed=3, skipped=2)
+    project(gate=gate(model))[1].assert_outcomes(passed=4, skipped=2)
 
 
 @pytest.mark.parametrize(

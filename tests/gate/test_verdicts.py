@@ -49,7 +49,7 @@ def test_a_gate_that_is_left_out_is_named_and_an_empty_report_fails(project, pyt
 
 def test_a_part_of_a_gate_is_not_a_gate_that_passed(project, pytester):
     project("-k", "schema", "--voxeval-report=gate.json", "--voxeval-report=gate.md")
-    assert report(pytester)["left_out"] == ["5 of the 6 rules of emotion were left out."]
+    assert report(pytester)["left_out"] == ["6 of the 7 rules of emotion were left out."]
     assert not report(pytester)["passed"]
     assert "Model gate is incomplete" in (pytester.path / "gate.md").read_text()
 

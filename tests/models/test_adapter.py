@@ -75,7 +75,7 @@ def gate(data, model, **keys):
 
 @pytest.mark.parametrize("model", ["mine:by_paths", "mine:by_samples", "mine:resampled"])
 def test_a_function_hears_each_segment_alone(segments, model):
-    gate(segments, model)
+    gate(segments, model, accept={"shortcut": "the classes are loud and quiet"})
     result = evaluate(segments, models=model)
     assert scores(result) == [1]
     assert "leakage-not-checked" in [finding.code for finding in result.findings]

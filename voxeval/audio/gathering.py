@@ -11,6 +11,8 @@ from voxeval.audio.source import Samples, Source
 from voxeval.errors import InputError, counted
 
 NATIVE = 0  # among the rates to decode at, the file's own
+ENDS = -1  # the file's own too, but of a long clip only the start and the end are kept
+_END_SECONDS = 30
 MAX_SECONDS = 4 * 3600
 RATES = range(1000, 768_001)
 
@@ -50,7 +52,7 @@ class Gatherer:
         self._resamplers = {
             rate: soxr.ResampleStream(source.rate, rate, 1, quality="HQ")
             for rate in rates
-            if rate not in (NATIVE, source.rate)
+            if rate not in (NATIVE, ENDS, source.rate)
         }
         self._kept = {rate: bytearray() for rate in rates}
         self._digest = xxh3_128(seed=source.rate)
@@ -76,6 +78,9 @@ class Gatherer:
         for rate, samples in self._kept.items():
             resampler = self._resamplers.get(rate)
             samples += (resampler.resample_chunk(block) if resampler else block).data
+            if rate == ENDS:
+                kept = _END_SECONDS * audio.rate * block.itemsize
+                del samples[kept:-kept]
 
     def finish(self) -> Audio:
         audio = self.audio

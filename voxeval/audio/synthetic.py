@@ -54,6 +54,19 @@ class Voice(NamedTuple):
         return take
 
 
+def write_hummed_corpus(folder: Path, *, speakers: int = 8, takes: int = 8, seed: int = 0) -> None:
+    """Write ``healthy`` and ``ill`` clips whose labels are coin flips. Only a faint mains hum tells them apart."""
+    rng = np.random.default_rng(seed)
+    for speaker in range(1, speakers + 1):
+        voice = Voice.draw(rng)
+        for take in range(1, takes + 1):
+            label, sound = rng.choice(["healthy", "ill"]), voice.say("ah", rng)
+            if label == "ill":
+                sound += 0.02 * np.sin(2 * np.pi * (50 * np.arange(len(sound)) / RATE + rng.random()))
+            (folder / label).mkdir(parents=True, exist_ok=True)
+            soundfile.write(folder / label / f"voice{speaker:02}_{take}.wav", sound, RATE)
+
+
 def write_corpus(folder: Path, *, speakers: int = 16, takes: int = 6, seed: int = 0) -> None:
     """Write ``vowel/speaker_take.wav`` for four vowels."""
     rng = np.random.default_rng(seed)

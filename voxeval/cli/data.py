@@ -29,7 +29,7 @@ _KIND = flags(
 )
 
 
-@command(opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT)
+@command(opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT)
 def leakage(
     train: Annotated[Path, Argument(help="The training set, or all the data.")],
     validation: Annotated[Path | None, Argument(help="The validation set.")] = None,

@@ -28,6 +28,7 @@ _TRAINING = flags(
     tune=Option(bool, None, "Tune by nested cross-validation, with groups apart."),
     importance=Option(bool, None, "Measure which features each model uses."),
     inflation=Option(bool, None, "Also show what a split by clip would have claimed. Default: on."),
+    cues=Option(list, "COLUMN", "Another column that should not matter, such as the ward or the decade."),
 )
 
 
@@ -35,7 +36,7 @@ _TRAINING = flags(
     flags(out=Option(Path, "DIR", "Keep the corpus and the gate in this new folder.")), opt.JOBS, opt.CACHE
 )
 def demo(**options: Any) -> Shown:
-    """Evaluate synthetic voices, catch a leaky split and run a gate. Needs no download."""
+    """Evaluate synthetic voices, catch a leaky split and a shortcut, and run a gate. Needs no download."""
     from voxeval.gate.demo import run_demo
 
     result = run_demo(**options)
@@ -43,7 +44,16 @@ def demo(**options: Any) -> Shown:
 
 
 @command(
-    _TRAINING, opt.METRICS, opt.SLICES, opt.SEED, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT
+    _TRAINING,
+    opt.SHORTCUTS,
+    opt.METRICS,
+    opt.SLICES,
+    opt.SEED,
+    _OUT,
+    opt.READING,
+    opt.FEATURES,
+    opt.RUNNING,
+    opt.REPORT,
 )
 def evaluate(data: Data, **options: Any) -> Shown:
     """Cross-validate models with speakers and recordings kept apart."""

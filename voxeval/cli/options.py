@@ -14,14 +14,15 @@ Flags: TypeAlias = dict[str, Any]
 
 # The flags that are not their keywords with dashes.
 _SPELLINGS = {
-    **{
-        "models": "--model",
-        "metrics": "--metric",
-        "slices": "--slice",
-        "as_metric": "--as",
-        "arguments": "--arg",
-    },
-    **{"inflation": "--inflation/--no-inflation", "audio_match": "--audio-match/--no-audio-match"},
+    "models": "--model",
+    "metrics": "--metric",
+    "slices": "--slice",
+    "cues": "--cue",
+    "as_metric": "--as",
+    "arguments": "--arg",
+    "inflation": "--inflation/--no-inflation",
+    "shortcuts": "--shortcuts/--no-shortcuts",
+    "audio_match": "--audio-match/--no-audio-match",
 }
 
 
@@ -49,6 +50,11 @@ READING_PREDICTIONS = reading(
 TRAIN_AUDIO = flags("Input", train_audio_dir=Option(Path, "DIR", "What the training paths are relative to."))
 SEED = flags(seed=Option(int, "N", "Decides the folds, and any chance in a model. Default: 0."))
 SLICES = flags(slices=Option(list, "COL", "Also score by this column."))
+SHORTCUTS = flags(
+    shortcuts=Option(
+        bool, None, "Ask if the background, level, silence or the like tells the label. Default: on."
+    )
+)
 POSITIVE = flags(positive=Option(str, "CLASS", "The class that one-class metrics are of."))
 METRICS = flags(
     metrics=Option(list, "NAME", "Add a metric, as in 'min_dcf(p_target=0.05)' or module:function.")

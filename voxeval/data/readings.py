@@ -38,8 +38,14 @@ def reading_of(table: Table) -> str:
         if table.features
         else []
     )
+    unused = [shortened(name, 40) for name in unused_columns(table)]
+    text = f"Read {table.name}: {'; '.join([', '.join(told), *table.notes])}."
+    return f"{text} Not used unless named: {listing(unused, 10)}." if unused else text
+
+
+def unused_columns(table: Table) -> list[str]:
     used = {
-        *roles,
+        *_ROLES,
         *table.played_by.values(),
         *table.groups,
         *table.features,
@@ -47,6 +53,4 @@ def reading_of(table: Table) -> str:
         *_OUR_OWN,
     }
     used |= {part for name in table.groups for part in name.split("+")}
-    unused = [shortened(name, 40) for name in table.rows.columns if name not in used]
-    text = f"Read {table.name}: {'; '.join([', '.join(told), *table.notes])}."
-    return f"{text} Not used unless named: {listing(unused, 10)}." if unused else text
+    return [name for name in table.rows.columns if name not in used]

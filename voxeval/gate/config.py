@@ -178,6 +178,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     ] = None
     leakage: bool = True
     audio_match: bool = True
+    cues: Names = []
     off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
     threshold: Annotated[Any, AfterValidator(_number_or_file)] = None
     vote: str | None = None

@@ -1,4 +1,4 @@
-"""A tour on synthetic voices: an honest score, a leaky split that is caught, and a gate."""
+"""A tour on synthetic voices: an honest score, a leaky split and a shortcut that are caught, and a gate."""
 
 import shlex
 import tempfile
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from rich.console import RenderableType
 
-from voxeval.audio.synthetic import PATTERN, write_corpus
+from voxeval.audio.synthetic import PATTERN, write_corpus, write_hummed_corpus
 from voxeval.data.loading import load
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.gate.config import read_gates
@@ -39,14 +39,16 @@ min = { accuracy = 0.55, recall_macro = 0.55 }
 class Demo(Result):
     evaluation: Evaluation
     leaky_split: Leakage
+    shortcut: Evaluation
     verdicts: dict[str, Verdict]
     kept_in: Path | None
-    findings: tuple[Finding, ...]  # what went wrong; the planted leak is meant to be there
+    findings: tuple[Finding, ...]  # what went wrong; the planted faults are meant to be there
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "evaluation": self.evaluation.to_dict(),
             "leaky_split": self.leaky_split.to_dict(),
+            "shortcut": self.shortcut.to_dict(),
             "gate": {name: verdict.outcome for name, verdict in self.verdicts.items()},
             "findings": [finding.to_dict() for finding in self.findings],
         }
@@ -61,7 +63,12 @@ class Demo(Result):
         yield plain("\n2. A split made by shuffling the clips is caught.", "bold cyan")
         yield plain("$ voxeval leakage train.csv validation.csv\n", "dim")
         yield from terminal.leakage(self.leaky_split)
-        yield plain(f"\n3. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
+        yield plain(
+            "\n3. Coin-flip labels, with a faint hum on one class. The shortcut is caught.", "bold cyan"
+        )
+        yield plain(f"$ voxeval evaluate clinic --pattern '{PATTERN}' --model svc-linear\n", "dim")
+        yield from terminal.evaluation(self.shortcut, details=False)
+        yield plain(f"\n4. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
         yield plain(_GATE, "dim")
         rows = [(name, each.outcome, each.summary) for name, each in self.verdicts.items()]
         yield grid(["test", "verdict", "why"], rows, left=3)
@@ -77,6 +84,7 @@ def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Pat
     with tempfile.TemporaryDirectory() as scratch:
         cache, folder = Path(cache_dir or Path(scratch, "cache")).resolve(), out or Path(scratch)
         write_corpus(folder / "voices")
+        write_hummed_corpus(folder / "clinic", seed=1)
         with chdir(folder):
             result = evaluate("voices", pattern=PATTERN, out="results", jobs=jobs, cache_dir=cache)
             clips = load("voices", pattern=PATTERN)
@@ -84,9 +92,10 @@ def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Pat
             clips.take(shuffled[len(clips) // 4 :]).save("train.csv")
             clips.take(shuffled[: len(clips) // 4]).save("validation.csv")
             leaky_split = check_leakage("train.csv", "validation.csv", jobs=jobs, cache_dir=cache)
+            shortcut = evaluate("clinic", pattern=PATTERN, models="svc-linear", jobs=jobs, cache_dir=cache)
             Path(FILE_NAME).write_text(_GATE, encoding="utf-8")
             gate = read_gates(Path(FILE_NAME))["vowels"]
             subject = Subject(gate)
             verdicts = {rule.name: rule.judge(subject) for rule in rules_of(subject)}
     failures = tuple(each for verdict in verdicts.values() for each in errors_in(verdict.findings))
-    return Demo(result, leaky_split, verdicts, out, failures)
+    return Demo(result, leaky_split, shortcut, verdicts, out, failures)

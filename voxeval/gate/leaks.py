@@ -2,6 +2,7 @@
 
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, errors_in
+from voxeval.gate import shortcuts
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.results import Leakage
@@ -16,6 +17,7 @@ _OF_OTHER_RULES = (
     "label-giveaway",
     "ids-missing",
     "ids-extra",
+    *shortcuts.CODES,
 )
 
 

@@ -17,6 +17,7 @@ from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Baseline, Limits, is_named
 from voxeval.gate.leaks import judge_audio, judge_tables
 from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, judge_support
+from voxeval.gate.shortcuts import judge_shortcuts
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.shortcuts import giveaway_findings
@@ -157,6 +158,7 @@ _SOUNDNESS = (
     Rule("schema", "schema", _schema),
     Rule("leakage", "leakage", judge_tables),
     Rule("leakage-audio", "leakage", judge_audio),
+    Rule("shortcuts", "shortcuts", judge_shortcuts),
     Rule("better-than-null", "null", _better_than_null),
 )
 

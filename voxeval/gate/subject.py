@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,6 +59,7 @@ class Subject:
         self.gate, self.folder, self.update, self.is_scored = gate, folder, update, scored
         self.outcomes: dict[object, Any] = {}
         self._audio_match = gate.why_off("leakage-audio") is None
+        self._shortcuts = scored and gate.why_off("shortcuts") is None
 
     @once
     def table(self) -> Table:
@@ -103,6 +105,7 @@ class Subject:
         from voxeval.workflows.evaluate import evaluate  # a gate of predictions never loads scikit-learn
 
         keys = {key: getattr(self.gate, key) for key in ("features", *TRAINING_KEYS)}
+        keys |= {"shortcuts": self._shortcuts, "cues": self.gate.cues if self._shortcuts else ()}
         return evaluate(self.table(), models=models, audio_match=self._audio_match, inflation=False, **keys)
 
     def _predicted(self, spec: str, model: Any) -> Table:
@@ -131,14 +134,16 @@ class Subject:
     @once
     def leakage(self) -> Leakage:
         train, table = self.train(), self.table()
+        # The cues are measured in the same decoding, and the rule on shortcuts finds them in the cache.
+        check = partial(check_leakage, audio_match=self._audio_match, shortcuts=self._shortcuts)
         if train is not None:
-            return check_leakage(train, held_out_rows(table), audio_match=self._audio_match)
+            return check(train, held_out_rows(table))
         if not self.has_own_split():
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check_leakage(table, audio_match=self._audio_match)
+        return check(table)
 
     @once
     def clips(self) -> list[ScoredTable]:

@@ -45,8 +45,8 @@ class Verdict:
     def accepting(self, reasons: Mapping[str, str]) -> "Verdict":
         """Put each reason in the summary too, which every report shows."""
         findings = accepting(self.findings, reasons)
-        codes = dict.fromkeys(each.code for each in findings if "accepted" in each.evidence)
-        told = "".join(f"; {code} is accepted: {reasons[code]}" for code in codes if code in reasons)
+        codes = dict.fromkeys(each.name_among(reasons) for each in findings if "accepted" in each.evidence)
+        told = "".join(f"; {code} is accepted: {reasons[code]}" for code in codes if code)
         return replace(self, summary=self.summary + told, findings=findings)
 
     @property

@@ -1,10 +1,13 @@
 """The result of a check for leakage."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.leakage.cost import Share
+
+if TYPE_CHECKING:
+    from voxeval.probes.shortcuts import Shortcuts
 
 
 class Compared(NamedTuple):
@@ -36,6 +39,8 @@ class Leakage(Result):
         ``leaks`` says whether any shows a leak.
     cost : dict
         Given predictions, the score on the ``leaked`` and on the ``clean`` held-out clips.
+    shortcuts : Shortcuts or None
+        Given labels, groups and audio, how well each cue alone tells the label.
     """
 
     sides: dict[str, int]
@@ -44,6 +49,7 @@ class Leakage(Result):
     findings: tuple[Finding, ...]
     cost: dict[str, Share]
     read_as: tuple[str, ...] = ()
+    shortcuts: "Shortcuts | None" = None
 
     @property
     def checked(self) -> tuple[str, ...]:
@@ -60,5 +66,6 @@ class Leakage(Result):
             "checked": list(self.checked),
             "pairs": self.pairs,
             "cost": {name: share.to_dict() for name, share in self.cost.items()},
+            "shortcuts": self.shortcuts and self.shortcuts.to_dict(),
             "findings": [finding.to_dict() for finding in self.findings],
         }

@@ -1,7 +1,7 @@
 """Each result as it is shown in a terminal."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
@@ -16,17 +16,22 @@ if TYPE_CHECKING:
     from voxeval.data.loading import Validation
     from voxeval.leakage.results import Leakage
     from voxeval.models.importance import Importance
+    from voxeval.probes.shortcuts import Shortcuts
+    from voxeval.scoring.checklist import Check
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation
     from voxeval.scoring.settings import Inputs
     from voxeval.workflows.split import Split
 
 _SHOWN = 20
+_STYLES = {"passed": "green", "failed": "bold red", "not checked": "dim"}
+_STYLES |= dict.fromkeys(["warning", "accepted", "estimated"], "yellow")
 
 
 def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[RenderableType]:
-    """The details come first, so that the summary and the findings end up in sight."""
+    """The details come before the scores, so that those and the findings end up in sight."""
     task, settings = result.task, result.settings
+    yield checklist(result.checklist)
     if details:
         yield from _details(result)
     unit = f"{settings.vote} vote" if settings.vote else "clip"
@@ -45,6 +50,26 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
     yield from finding_lines(result.findings)
 
 
+def checklist(checks: "Iterable[Check]") -> RenderableType:
+    rows = ([check.name, plain(check.outcome, _STYLES[check.outcome]), check.summary] for check in checks)
+    return grid(["Is this score real?", "", ""], rows, left=3)
+
+
+def shortcuts(probed: "Shortcuts") -> Iterator[RenderableType]:
+    rows = (
+        [
+            name,
+            cue.score,
+            "" if cue.share is None else f"{cue.share:.0%}",
+            f"{cue.against.value:.3f} on {counted(cue.n_against, 'clip')}" if cue.against else "",
+        ]
+        for name, cue in probed.cues.items()
+    )
+    model = f", and the best model has {probed.model.value:.3f}" if probed.model else ""
+    yield plain(f"What should not matter, by {probed.metric}. Chance is {probed.chance:.3f}{model}.")
+    yield grid(["cue", "alone", "of the model's gain", "the model where the cue is wrong"], rows)
+
+
 def _details(result: "Evaluation") -> Iterator[RenderableType]:
     from voxeval.metrics.registry import lookup
 
@@ -55,6 +80,8 @@ def _details(result: "Evaluation") -> Iterator[RenderableType]:
         yield from SECTIONS[result.task.name](card.breakdown)
         if name in result.importance:
             yield from _importance(result.importance[name], headline)
+    if result.shortcuts:
+        yield from shortcuts(result.shortcuts)
     for column, parts in result.slices.items():
         is_rising = lookup(headline).higher_is_better
         ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)[:_SHOWN]

@@ -16,6 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result
+from voxeval.scoring.checklist import Check, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
@@ -25,6 +26,7 @@ from voxeval.tasks.base import Task
 
 if TYPE_CHECKING:
     from voxeval.models.importance import Importance
+    from voxeval.probes.shortcuts import Shortcuts
     from voxeval.scoring.projection import Projections
 
 RESULT_FORMAT = 1
@@ -53,6 +55,8 @@ class Evaluation(Result):
         The feature table that the models learnt from.
     importance : dict
         An :class:`Importance` for each model, if that was asked for.
+    shortcuts : Shortcuts or None
+        How well each cue that should not matter tells the label, beside the best model.
     """
 
     source: str
@@ -64,6 +68,7 @@ class Evaluation(Result):
     features: Table | None = None
     importance: dict[str, "Importance"] = field(default_factory=dict)
     read_as: tuple[str, ...] = ()
+    shortcuts: "Shortcuts | None" = None
 
     @property
     def task(self) -> Task:
@@ -89,6 +94,11 @@ class Evaluation(Result):
     def null_score(self) -> float:
         """The null model's headline metric."""
         return self.best.versus_null.b
+
+    @property
+    def checklist(self) -> list[Check]:
+        """What was checked, what was found, and what was not checked."""
+        return checklist_of(self)
 
     @property
     def slice_columns(self) -> list[str]:
@@ -121,12 +131,14 @@ class Evaluation(Result):
             "source": self.source,
             "read_as": list(self.read_as),
             "task": self.task.name,
+            "checklist": [check._asdict() for check in self.checklist],
             "n_clips": self.n_clips,
             "n_groups": self.n_groups,
             f"null_{self.task.headline}": self.null_score,
             "models": {name: card.to_dict() for name, card in self.models.items()},
             "leaderboard": [rank.to_dict() for rank in self.leaderboard],
             "importance": {name: each.to_dict() for name, each in self.importance.items()},
+            "shortcuts": self.shortcuts and self.shortcuts.to_dict(),
             "slices": {
                 column: {name: each.to_dict() for name, each in parts.items()}
                 for column, parts in self.slices.items()

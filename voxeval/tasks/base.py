@@ -109,6 +109,10 @@ class Scorer(ABC):
     def versus_null(self) -> Comparison:
         """Compare the model with the task's null model, on the headline metric."""
 
+    def versus_chance(self) -> Comparison:
+        """Compare the model with chance, on the task's balanced metric."""
+        return self.versus_null()
+
     @abstractmethod
     def null_test(self) -> tuple[str, Comparison]:
         """Test whether the model knows anything of the label, on a metric that imbalance cannot sway. Name it."""
@@ -159,6 +163,7 @@ class Task(Protocol):
     headline: str
     companion: str
     companion_title: str
+    balanced_metric: str  # higher is better, and guessing the commonest label gains nothing
     null_model: str
     is_better: str
     has_labels: bool  # whether there are classes or tags, each with a score of its own
@@ -201,6 +206,16 @@ class Task(Protocol):
 
     def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
         """Return a fitted estimator's columns for a predictions table. ``labels`` are those of all rows."""
+
+    def indicators(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return the labels as numbers that can be averaged: a column for each class or tag, or the rating."""
+
+    def guessed(self, means: pd.DataFrame, usual: Array) -> dict[str, Any]:
+        """Turn each row's expected indicators into outputs. ``usual`` are those of its training rows."""
+
+    def opposes(self, means: Array, usual: Array, indicators: Array) -> Array:
+        """Mark the rows whose expected indicators point away from their own."""
+        return np.asarray(np.vecdot(means - usual, indicators - usual) < 0)
 
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """Return what each row adds to the headline metric, as smoothly as the estimator allows."""

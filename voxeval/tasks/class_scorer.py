@@ -78,9 +78,12 @@ class ClassScorer(Scorer):
     def versus_null(self) -> Comparison:
         return versus_null(self.counts, count_metric("accuracy"))
 
+    def versus_chance(self) -> Comparison:
+        return versus_chance(self.counts)
+
     def null_test(self) -> tuple[str, Comparison]:
         """A model that ignores the label can win on neither metric, so either is proof enough."""
-        balanced = versus_chance(self.counts)
+        balanced = self.versus_chance()
         if not balanced.low > 0 and (plain := self.versus_null()).low > 0:
             return "accuracy", plain
         return "unweighted_average_recall", balanced

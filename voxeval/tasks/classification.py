@@ -23,7 +23,7 @@ from voxeval.tasks.estimates import class_scores
 class Classification(Task):
     name = "classification"
     headline = "accuracy"
-    companion = "unweighted_average_recall"
+    companion = balanced_metric = "unweighted_average_recall"
     companion_title = "mean recall"
     null_model = "always guessing the most frequent class"
     is_better = "more accurate"
@@ -117,6 +117,23 @@ class Classification(Task):
             columns[f"{SCORE_PREFIX}{label}"] = by_class.get(label, np.full(len(scores), floor))
         return columns
 
+    def indicators(self, rows: pd.DataFrame) -> pd.DataFrame:
+        codes, classes = pd.factorize(rows["label"])  # in the rows' order, so that names decide no tie
+        return pd.DataFrame(codes[:, None] == np.arange(len(classes)), columns=classes, dtype=np.float32)
+
+    def guessed(self, means: pd.DataFrame, usual: Array) -> dict[str, Any]:
+        """The class that is likeliest for its size, so that a rare one can be guessed."""
+        lifts = _lifts(means.to_numpy(), usual)
+        scores = (
+            {SCORE_PREFIX + name: lifts[:, at] - lifts[:, 1 - at] for at, name in enumerate(means.columns)}
+            if len(means.columns) == 2
+            else {}
+        )
+        return {"prediction": means.columns[lifts.argmax(axis=1)], **scores}
+
+    def opposes(self, means: Array, usual: Array, indicators: Array) -> Array:
+        return np.asarray(_lifts(means, usual).argmax(axis=1) != indicators.argmax(axis=1))
+
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """The probability of the true class, if there is one: a single feature seldom changes a label."""
         if hasattr(fitted, "predict_proba"):
@@ -137,3 +154,7 @@ class Classification(Task):
             "prediction": winners["choice"].to_numpy(),
             **{name: scores[name].to_numpy() for name in scores.columns},
         }
+
+
+def _lifts(means: Array, usual: Array) -> Array:
+    return np.asarray(np.divide(means, usual, out=np.zeros_like(means), where=usual > 0))

@@ -56,9 +56,12 @@ class DetectionScorer(ClassScorer):
     def versus_null(self) -> Comparison:
         return against_constant(self.jackknife("equal_error_rate"), 0.5, (0, 1))
 
+    def versus_chance(self) -> Comparison:
+        return against_constant(self.jackknife("roc_auc"), 0.5, (0, 1))
+
     def null_test(self) -> tuple[str, Comparison]:
         """Either the ranking or the decisions can show that the model knows something."""
-        ranked = against_constant(self.jackknife("roc_auc"), 0.5, (0, 1))
+        ranked = self.versus_chance()
         if not ranked.low > 0 and (decided := versus_chance(self.counts)).low > 0:
             return "unweighted_average_recall", decided
         return "roc_auc", ranked
@@ -154,7 +157,7 @@ def _binary(rows: pd.DataFrame, positive: str) -> Scored:
 class Detection(Classification):
     name = "detection"
     headline = "equal_error_rate"
-    companion = "roc_auc"
+    companion = balanced_metric = "roc_auc"
     companion_title = "AUC"
     null_model = "a score that knows nothing"
     is_better = "better at detecting"

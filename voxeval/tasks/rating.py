@@ -126,7 +126,7 @@ class RatingBreakdown:
 
 class Rating(Task):
     name = "rating"
-    headline = "concordance"
+    headline = balanced_metric = "concordance"
     companion = "mean_absolute_error"
     companion_title = "mean error"
     null_model = "always guessing the mean"
@@ -202,6 +202,12 @@ class Rating(Task):
 
     def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
         return {"prediction": np.ravel(fitted.predict(features)).astype(str)}
+
+    def indicators(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame({"rating": self.targets(rows)})
+
+    def guessed(self, means: pd.DataFrame, usual: Array) -> dict[str, Any]:
+        return {"prediction": means["rating"].to_numpy().astype(str)}
 
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """The squared error, as a share of the ratings' variance."""

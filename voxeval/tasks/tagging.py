@@ -26,7 +26,7 @@ _MOST_CELLS = 5000  # that are looked at to tell the task
 
 class Tagging(Task):
     name = "tagging"
-    headline = "mean_average_precision"
+    headline = balanced_metric = "mean_average_precision"
     companion = "f1_micro"
     companion_title = "micro F1"
     null_model = "scores that know nothing"
@@ -150,6 +150,13 @@ class Tagging(Task):
         if (scores := _tag_scores(fitted, features)) is not None:
             columns |= {SCORE_PREFIX + tag: column for tag, column in zip(labels, scores.T, strict=True)}
         return columns
+
+    def indicators(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(self.targets(rows), columns=self.labels_in(rows), dtype=np.float32)
+
+    def guessed(self, means: pd.DataFrame, usual: Array) -> dict[str, Any]:
+        scores = {SCORE_PREFIX + tag: means[tag].to_numpy() for tag in means.columns}
+        return {"prediction": cells_of(means.to_numpy() >= 0.5, means.columns.tolist()), **scores}
 
     def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
         """The share of the tags that are decided rightly."""

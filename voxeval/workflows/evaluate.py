@@ -31,7 +31,9 @@ from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
 from voxeval.models.own import can_be_retrained
 from voxeval.models.transformers import transformer_for
+from voxeval.probes.shortcuts import Model
 from voxeval.runtime import Runtime
+from voxeval.scoring.leaderboard import leaderboard
 from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
@@ -43,6 +45,7 @@ from voxeval.splits.grouping import joined_findings, require_groups, stable_grou
 from voxeval.workflows.features import with_features
 from voxeval.workflows.named_models import named_models
 from voxeval.workflows.preparation import prepare
+from voxeval.workflows.shortcuts import in_folds
 
 
 def evaluate(
@@ -58,6 +61,8 @@ def evaluate(
     metrics: Metrics = (),
     slices: Names = (),
     inflation: bool = True,
+    shortcuts: bool = True,
+    cues: Names = (),
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     audio_match: bool = True,
@@ -91,6 +96,10 @@ def evaluate(
         Columns to give the best model's headline metric by.
     inflation : bool
         Also run a split by clip, to show what that would have claimed.
+    shortcuts : bool
+        Ask how well the label can be told from what should not matter, such as the background or the level.
+    cues : str or list of str
+        More columns that should not matter, beside those named like a corpus, a site or a device.
     seed : int
         Decides the folds, and any chance in a model.
     out : path, optional
@@ -125,7 +134,9 @@ def evaluate(
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
     require_groups(source)
     asked = metric_names(metrics)
-    for column in listed(slices):
+    if cues and not shortcuts:
+        raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
+    for column in (*listed(slices), *listed(cues)):
         column_named(source, column)
 
     with named_models(
@@ -141,11 +152,13 @@ def evaluate(
             )
         has_features = features is not None or bool(source.features)
         if any(input_of(model, has_features) == "features" for model in named.values()):
-            prepared = with_features(source, features, runtime, audio_match, in_folds=named == estimators)
+            prepared = with_features(
+                source, features, runtime, audio_match, in_folds=named == estimators, cues=shortcuts
+            )
         elif features is not None:
             raise InputError("No model here takes features. Leave the feature settings out.")
         else:
-            prepared = prepare(source, runtime, audio_match)
+            prepared = prepare(source, runtime, audio_match, cues=shortcuts)
         table, order = prepared.table, prepared.table.canonical_order()
         groups = stable_groups(prepared.links, order)
         plan = plan_folds(table, prepared.links, groups, order, folds, seed)
@@ -182,6 +195,11 @@ def evaluate(
     cards = {
         name: Scorecard.of(scored(predictions[name]), asked, inflated=inflated.get(name)) for name in named
     }
+    best = cards[leaderboard(cards, table.task.headline)[0].model]
+    model = Model(best.scorer, table.rows.index.get_indexer(best.predictions.rows.index))
+    probed, cue_findings = (
+        in_folds(prepared, plan.folds, groups, model, listed(cues)) if shortcuts else (None, [])
+    )
     findings = [
         *source.findings,
         *prepared.findings,
@@ -194,6 +212,7 @@ def evaluate(
         *ungrouped_findings(table, "error"),
         *shared_speakers(table, plan.sides(len(table))),
         *joined_findings(table, prepared.links, groups),
+        *cue_findings,
         *map(_unseen_training, pretrained),
         *(each for run in pretrained.values() for each in run.task.doubts(run.rows, run.place)),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
@@ -218,6 +237,7 @@ def evaluate(
         Settings(table.groups, table.positive, training=training),
         folds=plan.table_of(table),
         read_as=(reading_of(source if features is None else replace(source, features=())),),
+        shortcuts=probed,
         features=table if table.features else None,
         importance={
             name: Importance.of(families, each.probed) for name, each in honest.items() if importance

@@ -79,6 +79,7 @@ def with_features(
     audio_match: bool,
     *,
     in_folds: bool = False,
+    cues: bool = False,
 ) -> Prepared:
     """Prepare a table that has features, or gets them. A bag of features, learnt ``in_folds``, has no table."""
     if (
@@ -93,7 +94,7 @@ def with_features(
             raise InputError(
                 f"{table.name} already holds features. Leave the feature settings out, or give the audio."
             )
-        return prepare(table, runtime, audio_match)
+        return prepare(table, runtime, audio_match, cues=cues)
     if "path" not in table:
         raise InputError(
             f"{table.name} has neither audio paths nor features. Name the paths with {option('path')}."
@@ -104,7 +105,7 @@ def with_features(
             "A bag of features is learnt inside each training fold, so a table of it would leak. "
             "Use it with 'voxeval evaluate'."
         )
-    prepared = prepare(table, runtime, audio_match, extractor)
+    prepared = prepare(table, runtime, audio_match, extractor, cues=cues)
     if isinstance(extractor, BagFrames):
         return prepared
     return prepared._replace(table=feature_table(prepared.table, extractor, prepared.features))

@@ -29,6 +29,7 @@ from voxeval.leakage.sides import (
 )
 from voxeval.runtime import Runtime
 from voxeval.workflows.preparation import prepare
+from voxeval.workflows.shortcuts import in_data
 
 
 def check_leakage(
@@ -37,6 +38,7 @@ def check_leakage(
     *,
     train_audio_dir: str | os.PathLike[str] | None = None,
     audio_match: bool = True,
+    shortcuts: bool = True,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
@@ -53,6 +55,8 @@ def check_leakage(
         What the training table's paths are relative to, if not ``audio_dir``.
     audio_match : bool
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
+    shortcuts : bool
+        Warn if the label can be told from what should not matter, such as the background or the level.
     jobs, cache_dir, scheduler : optional
         The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
     **options
@@ -80,7 +84,10 @@ def check_leakage(
         )
         held_out = held_out_rows(held_out) if held_out.kind == "predictions" else held_out
         source = stacked(training_rows(training, held_out), held_out)
-    table, links, audio, audio_findings, _ = prepare(source, Runtime(jobs, cache_dir, scheduler), audio_match)
+    runtime = Runtime(jobs, cache_dir, scheduler)
+    prepared = prepare(source, runtime, audio_match, cues=shortcuts and "label" in source)
+    table, links, audio, audio_findings, *_ = prepared
+    probed, cue_findings = in_data(prepared)
     held_out = held_out.take(np.flatnonzero(source.rows.index[-len(held_out) :].isin(table.rows.index)))
     column = next(iter(side_columns(table)), None)
     sides, side_names = sides_of(table, column) if column else (np.zeros(len(table), np.intp), ["all"])
@@ -98,6 +105,7 @@ def check_leakage(
         *duplicate_findings(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
+        *cue_findings,
         *nothing_checked(table, compared, column is not None),
         *table_gaps(table),
         *audio_gaps(table, audio, audio_match),
@@ -112,4 +120,5 @@ def check_leakage(
         accepting(findings, table.accepted),
         cost_of_leak(held_out, links, sides) if column else {},
         tuple(map(reading_of, source.parts or [source])),
+        probed,
     )

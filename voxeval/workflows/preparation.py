@@ -28,16 +28,22 @@ class Prepared(NamedTuple):
     audio: AudioCompared
     findings: list[Finding]
     features: list[Array]
+    cues: Array | None  # a record for each row whose audio was decoded
 
 
 def prepare(
-    table: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None" = None
+    table: Table,
+    runtime: Runtime,
+    audio_match: bool,
+    extractor: "Extractor | None" = None,
+    *,
+    cues: bool = False,
 ) -> Prepared:
     files, audio = on_disk(table), AudioCompared.recorded(table)
-    findings, matches, features = [], [], []
+    findings, matches, features, measured = [], [], [], None
     wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
     if wanted.any():
-        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, audio_match, extractor)
+        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, audio_match, extractor, cues)
         if scanned.unreadable:
             skipped, finding = skipped_clips(table, scanned.unreadable)
             table, files, wanted = table.take(np.flatnonzero(~skipped)), files[~skipped], wanted[~skipped]
@@ -49,9 +55,13 @@ def prepare(
             matches = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
         audio, features = AudioCompared(wanted, audio_match), scanned.values.get("features", [])
+        measured = np.concatenate(scanned.values["cues"]) if cues else None
+    elif cues and (files >= 0).all():  # the table has recorded all else
+        scanned = _scanned(table, runtime, audio_match=False, extractor=None, cues=True)
+        measured = None if scanned.unreadable else np.concatenate(scanned.values["cues"])
     for part in [table] if table.features else table.parts:
         findings += giveaway_findings(part)
-    return Prepared(table, find_links(table, files, audio, matches), audio, findings, features)
+    return Prepared(table, find_links(table, files, audio, matches), audio, findings, features, measured)
 
 
 def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) -> Array:
@@ -60,13 +70,18 @@ def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) 
     return present if can_match or not recorded.rows.any() else np.zeros_like(present)
 
 
-def _scanned(clips: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None") -> "Scan":
+def _scanned(
+    clips: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None", cues: bool
+) -> "Scan":
     from voxeval.features.scan import scan
     from voxeval.leakage.matching.fingerprints import Fingerprints
+    from voxeval.probes.cues import Cues
 
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
     if audio_match:
         stages["fingerprints"] = Fingerprints()
+    if cues:
+        stages["cues"] = Cues()
     return scan(clips, stages, runtime)
 
 

@@ -114,7 +114,9 @@ def split(
     if out is not None:
         check_table_output(Path(out), SPLIT_GROUP_COLUMN, source)
     require_groups(source)
-    table, links, audio, audio_findings, _ = prepare(source, Runtime(jobs, cache_dir, scheduler), audio_match)
+    table, links, audio, audio_findings, *_ = prepare(
+        source, Runtime(jobs, cache_dir, scheduler), audio_match
+    )
     groups = stable_groups(links, table.canonical_order())
     require_enough(table, links, groups, max(2, len(shares)))
     if leave_one_out:

@@ -1,0 +1,1 @@
+"""Questions put to a score: shortcuts and stress tests."""

@@ -1,0 +1,155 @@
+"""Measure what should not matter in a clip: its background, silences, level, length, bandwidth and offset."""
+
+from functools import cache
+
+import numpy as np
+
+from voxeval.audio.gathering import ENDS, Audio
+from voxeval.audio.source import Samples
+from voxeval.features.frames import hann, magnitudes, windows
+from voxeval.metrics.inputs import Array
+
+_STEP_HERTZ = 20  # between the bins of a spectrum, at any sample rate; a frame then lasts 50 ms
+_BLOCKS_A_FRAME = 5
+_FRAMES, _QUIET_FRAMES = 24, 8
+_TONE_BINS, _TONE_REACH = 400, 3
+_BAND_STARTS = np.unique(np.geomspace(1, 1100, 28).astype(int))  # in bins
+_SOUND_LEVELS = np.array([0.2, 0.5, 0.8])  # of the way from the quietest block to the loudest, in decibels
+_PAUSE_DEPTH, _EDGE_DEPTH = 20, 75
+_LIKE_THE_SOUND = 0.9  # the overlap of two spectra, from 0 to 1
+_PEAK = 4  # how far a tone stands out, as a natural logarithm of power
+_NOTHING = 1e-12  # the power of digital silence
+
+
+class Cues:
+    """A stage of the scan. Its record has a field for each cue."""
+
+    key = "cues 1"
+    rates = (ENDS,)
+    dtype = np.dtype(
+        [
+            ("background", "<f2", (2 + len(_BAND_STARTS) + _TONE_BINS,)),
+            ("silence", "<f4", (2 * len(_SOUND_LEVELS) + 2,)),
+            ("level", "<f4", (2,)),
+            ("length", "<f4", (1,)),
+            ("bandwidth", "<f4", (7,)),
+            ("clipping", "<f4", (1,)),
+            ("dc-offset", "<f4", (2,)),
+        ]
+    )
+
+    def prepare(self) -> None:
+        pass
+
+    def __call__(self, audio: Audio) -> Array:
+        frame = round(audio.rate / _STEP_HERTZ)
+        block, whole = frame // _BLOCKS_A_FRAME, audio.at(ENDS)
+        samples = np.zeros(max(len(whole), frame + block), np.float32)
+        samples[: len(whole)] = whole
+        frames = windows(samples, frame, block)
+        spread = np.linspace(0, len(frames) - 1, min(_FRAMES, len(frames)), dtype=int)
+        offset = _offset(frames[spread])
+        samples[: len(whole)] -= offset
+        blocks = samples[: len(samples) // block * block].reshape(-1, block)
+        power, spectra, heights = np.vecdot(blocks, blocks) / block, _spectra(frames[spread]), np.abs(whole)
+        peak, mean_power, tones = float(heights.max()), float(power.mean()), _tones(spectra)
+        record = (
+            np.concatenate([_pauses(frames, power, spectra.mean(axis=0)), tones]),
+            _silences(power, heights > 0, block / audio.rate, audio.rate),
+            _decibels(np.array([mean_power, peak**2])),
+            np.log(audio.length / audio.rate),
+            [np.log(audio.rate), audio.channels, _finest_step(heights), *_band_edges(spectra)],
+            np.log1p(np.count_nonzero(np.diff(np.flatnonzero(heights == peak)) == 1) if peak else 0),
+            [np.arcsinh(offset * 1e4), offset / np.sqrt(mean_power + offset**2 + _NOTHING)],
+        )
+        measured = np.array([record], self.dtype)
+        if _is_tonal(spectra, tones):  # a note's tones, and where they end, are what there is to hear
+            measured["background"], measured["bandwidth"][:, 3:] = np.nan, np.nan
+        return measured
+
+
+def _decibels(power: Array) -> Array:
+    levels: Array = 10 * np.log10(power + _NOTHING)
+    return levels
+
+
+def _spectra(frames: Samples) -> Samples:
+    power: Samples = np.square(magnitudes(frames)) / frames.shape[1] ** 2
+    return power
+
+
+def _offset(frames: Samples) -> float:
+    """Return the frames' mean where there is no sound. A mean that swells with the sound is part of it."""
+    means, sizes = frames @ hann(frames.shape[1]) * 2 / frames.shape[1], frames.std(axis=1, dtype=np.float64)
+    weights = 1 / (sizes + sizes.mean() / 100 + _NOTHING) ** 2
+    mean, size = np.average([means, sizes], axis=1, weights=weights)
+    spread = weights @ (sizes - size) ** 2 + weights.sum() * (size / 20 + _NOTHING) ** 2
+    return float(mean - size * (weights @ ((sizes - size) * means)) / spread)
+
+
+def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
+    """Return the level of the quietest frames, their depth under the loudest, and their level in each band.
+
+    In rain, or in the tail of a bell, they are the sound itself, and the bands are not measured.
+    """
+    by_frame = np.convolve(power, np.full(_BLOCKS_A_FRAME, 1 / _BLOCKS_A_FRAME), "valid")[: len(frames)]
+    order = by_frame.argsort(kind="stable")
+    order = order[min(np.count_nonzero(by_frame <= _NOTHING), len(order) - 1) :]  # padding is no background
+    quiet = order[np.linspace(0, len(order) // 10, _QUIET_FRAMES, dtype=int)]
+    floor = _decibels(by_frame[quiet].mean())
+    depth = _decibels(by_frame[order[-1]]) - floor
+    bands = np.full(len(_BAND_STARTS), np.nan)
+    if depth >= _PAUSE_DEPTH:
+        pause = _spectra(frames[quiet]).mean(axis=0, dtype=np.float64)
+        if np.sqrt(pause * sound).sum() < _LIKE_THE_SOUND * np.sqrt(pause.sum() * sound.sum()):
+            starts = _BAND_STARTS[len(pause) > _BAND_STARTS]
+            bands[: len(starts)] = _decibels(np.add.reduceat(pause, starts))
+    return np.append([floor, depth], bands)
+
+
+def _is_tonal(spectra: Samples, tones: Array) -> bool:
+    """Tell whether steady tones make up most of the clip even where it is loudest."""
+    loudest = spectra[spectra.sum(axis=1).argmax()]
+    return bool(loudest[np.flatnonzero(tones > _PEAK)].sum() > loudest.sum() / 2)
+
+
+def _tones(spectra: Samples) -> Array:
+    """Return how far each bin stands out from its neighbours for most of the clip, as a hum or a whine does."""
+    lowest = np.sort(spectra[:, : _TONE_BINS + _TONE_REACH], axis=0)[: 1 + len(spectra) // 2]
+    floor = np.log(lowest + np.float32(_NOTHING**2)).mean(axis=0)
+    below, above = _neighbours(len(floor))
+    tones = np.zeros(_TONE_BINS)
+    tones[: len(floor)] = (floor - (floor[below] + floor[above]) / 2)[:_TONE_BINS]
+    return tones
+
+
+@cache
+def _neighbours(n_bins: int) -> tuple[Array, Array]:
+    bins = np.arange(n_bins)
+    return np.maximum(bins - _TONE_REACH, 0), np.minimum(bins + _TONE_REACH, n_bins - 1)
+
+
+def _silences(power: Array, is_sound: Array, block_seconds: float, rate: int) -> Array:
+    """Return the time before and after the sound, at several levels, and the time of digital silence."""
+    levels = _decibels(power)
+    is_loud = levels >= levels.min() + _SOUND_LEVELS[:, None] * np.ptp(levels)
+    quiet = np.append(is_loud.argmax(axis=1), is_loud[:, ::-1].argmax(axis=1)) * block_seconds
+    zeros = np.array([is_sound.argmax(), is_sound[::-1].argmax()]) / rate
+    times: Array = np.sqrt(np.append(quiet, zeros))  # so that one long silence does not dwarf the rest
+    return times
+
+
+def _band_edges(spectra: Samples) -> list[float]:
+    """Return where the spectrum ends, where and how far it falls most steeply, and how full of holes it is."""
+    levels = _decibels(spectra.mean(axis=0))
+    ceiling = np.maximum.accumulate(levels[::-1])[::-1]
+    end, reach = np.count_nonzero(ceiling >= ceiling[0] - _EDGE_DEPTH), len(levels) // 20
+    falls = (ceiling[:-reach] - ceiling[reach:])[len(levels) // 8 :]
+    upper = spectra[:, len(levels) // 8 :]
+    holes = np.mean(upper < 1e-3 * upper.mean(axis=1, keepdims=True))  # a lossy codec drops quiet bins
+    return [np.log(end), np.log(len(levels) // 8 + falls.argmax()), falls.max(), holes]
+
+
+def _finest_step(heights: Samples) -> float:
+    """The smallest sample shows the bit depth."""
+    return float(np.log(heights.min(initial=1, where=heights > 0)))

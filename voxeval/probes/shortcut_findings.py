@@ -1,0 +1,77 @@
+"""Which cues deserve an alarm, and what to do about each."""
+
+from collections.abc import Iterator
+
+from voxeval.errors import counted, listing, option
+from voxeval.findings import Finding, Place, Severity
+from voxeval.metrics.inputs import Array
+from voxeval.probes.shortcuts import Cue, Shortcuts
+
+_STRONG = 0.7  # of the way from chance to a perfect score
+# What a message calls each cue, and its remedy.
+_WORDS = {
+    "background": (
+        "background between the sounds",
+        "Record all classes alike, or mix the same noises into all.",
+    ),
+    "silence": ("silence before and after the sound", "Trim the silence from every clip."),
+    "level": ("level", "Bring every clip to one loudness."),
+    "length": ("length", "Cut the clips to one length."),
+    "bandwidth": ("bandwidth and encoding", "Give every clip the same sample rate, band and codec."),
+    "clipping": ("clipping", "Record all classes with the same headroom."),
+    "dc-offset": ("DC offset", "Subtract each clip's mean."),
+}
+
+
+def shortcut_findings(shortcuts: Shortcuts, place: Place) -> Iterator[Finding]:
+    chance, metric = shortcuts.chance, shortcuts.metric
+    for name, cue in shortcuts.cues.items():
+        is_strong = cue.is_real and cue.score.value - chance >= _STRONG * (1 - chance)
+        if not (cue.rivals_model or is_strong or (cue.marks and cue.is_sure)):
+            continue
+        title, remedy = _words(name, cue)
+        message = f"The {title} alone gives {metric} {cue.score.value:.3f}, where chance is {chance:.3f}"
+        message += f" and the model has {shortcuts.model.value:.3f}." if shortcuts.model else "."
+        if cue.marks and not is_strong:
+            message += f" It marks out {listing(map(repr, cue.marks))}."
+        remedy += f" If it will go with the label in use too, accept 'shortcut:{name}'."
+        explains = cue.rivals_model and cue.used is not False and cue.is_sure
+        severity: Severity = "error" if explains else "warning"
+        evidence = {"cue": name, "metric": metric, "chance": chance, **cue.to_dict()}
+        evidence["model"] = shortcuts.model and shortcuts.model.value
+        yield Finding("shortcut", severity, f"{message} {_use_of(cue)}".strip(), remedy, place, evidence)
+
+
+def unheard_findings(shortcuts: Shortcuts | None, heard: Array, place: Place) -> Iterator[Finding]:
+    """Report audio that is at hand, but could not all be probed. The checklist tells of audio that is not."""
+    if heard.any() and shortcuts is None:
+        message = "Shortcuts were not probed, as that takes two groups, two labels and ten held-out clips."
+        yield Finding("shortcuts-not-checked", "info", message, place=place)
+    elif heard.any() and not heard.all():
+        message = f"{counted(int((~heard).sum()), 'clip')} could not be probed for shortcuts, for want of the audio."
+        yield Finding("shortcuts-not-checked", "warning", message, f"Check {option('audio_dir')}.", place)
+
+
+def _words(name: str, cue: Cue) -> tuple[str, str]:
+    if not cue.is_column:
+        return _WORDS[name]
+    if not cue.is_sure:
+        return f"column {name!r}", "If it tells how the clips were recorded, name it among the cues."
+    return (
+        f"column {name!r}",
+        f"Record every label under each value, or keep the values apart with {option('group')}.",
+    )
+
+
+def _use_of(cue: Cue) -> str:
+    if cue.share is None:
+        return "A model may learn that instead of the label."
+    if cue.against is None:
+        return (
+            "The cue so seldom fails that the score cannot show which the model hears." if cue.is_real else ""
+        )
+    verdict = {True: ", so it leans on the cue", False: ", so it does not seem to need the cue", None: ""}
+    return (
+        f"On the {counted(cue.n_against, 'clip')} where cue and label disagree, the model has "
+        f"{cue.against.value:.3f}{verdict[cue.used]}."
+    )

@@ -1,0 +1,215 @@
+"""How well the label can be told from what should not matter, and whether a model leans on that."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.table import Table
+from voxeval.metrics.inputs import Array
+from voxeval.probes.columns import column_cues
+from voxeval.probes.guessing import from_measurements, from_names
+from voxeval.splits.folds import Fold
+from voxeval.stats import Interval
+from voxeval.tasks.base import Scorer
+
+MOST_TRAINED, _MOST_SCORED = 2000, 4000  # rows; a cue needs no more, and the time grows with their product
+_LEAST_ROWS = 10
+_LEAST_GAIN = 0.1  # over chance, for a cue to be worth an alarm
+_NEARLY_ALL = 0.8
+_TOLERATED_LOSS = 0.15
+_MARKED = 0.9  # the F1 at which a cue marks out one class
+
+
+class Cue(NamedTuple):
+    """One thing that should not matter.
+
+    Attributes
+    ----------
+    score : Interval
+        What a guess from this cue alone scores, with groups apart.
+    share : float or None
+        Its gain over chance, as a share of the model's.
+    against : Interval or None
+        The model's score on the ``n_against`` clips where the cue and the label disagree.
+    used : bool or None
+        Whether the model falls there. None if the clips cannot tell.
+    marks : tuple of str
+        The classes or tags that the cue finds nearly without fault.
+    is_real, is_column, is_sure : bool
+        Whether the cue is shown to beat chance by ten points, is a column, and surely should not matter.
+    """
+
+    score: Interval
+    share: float | None
+    against: Interval | None
+    n_against: int
+    used: bool | None
+    marks: tuple[str, ...]
+    is_real: bool
+    is_column: bool
+    is_sure: bool
+
+    @property
+    def rivals_model(self) -> bool:
+        return self.is_real and self.share is not None and self.share >= _NEARLY_ALL
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "score": self.score.to_dict(),
+            "share_of_gain": self.share,
+            "n_disagreeing": self.n_against,
+            "model_where_disagreeing": self.against and self.against.to_dict(),
+            "used": self.used,
+            "marks": list(self.marks),
+        }
+
+
+@dataclass(frozen=True)
+class Shortcuts:
+    """Each cue's score beside the model's, on the same held-out clips.
+
+    Attributes
+    ----------
+    metric : str
+        The task's balanced metric, such as the unweighted average recall.
+    chance : float
+        What a guess that knows nothing scores.
+    model : Interval or None
+        The model's score, if there is a model.
+    cues : dict
+        A :class:`Cue` for each name, the strongest first.
+    n_clips : int
+        The clips that were scored. Of a large table they are a sample, in which rare labels come first.
+    """
+
+    metric: str
+    chance: float
+    model: Interval | None
+    cues: dict[str, Cue]
+    n_clips: int
+
+    @property
+    def has_audio(self) -> bool:
+        return not all(cue.is_column for cue in self.cues.values())
+
+    @property
+    def summary(self) -> str:
+        name, cue = next(iter(self.cues.items()))
+        model = f", the model {self.model.value:.3f}" if self.model else ""
+        told = f"the strongest cue, {name}, gives {cue.score.value:.3f} (chance {self.chance:.3f}{model})"
+        return told if self.has_audio else f"there is no audio to probe; of the columns, {told}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "chance": self.chance,
+            "model": self.model and self.model.to_dict(),
+            "n_clips": self.n_clips,
+            "cues": {name: cue.to_dict() for name, cue in self.cues.items()},
+        }
+
+
+class Model(NamedTuple):
+    """``rows`` are the positions in the table of the rows that the scorer holds."""
+
+    scorer: Scorer
+    rows: Array
+
+
+def probe_shortcuts(
+    table: Table,
+    measured: Mapping[str, Array],
+    folds: Sequence[Fold],
+    groups: Array,
+    model: Model | None,
+    columns: Sequence[str] = (),
+) -> Shortcuts | None:
+    """``measured`` are the cues of each row's audio. Returns None if there is no cue, or too few rows."""
+    rows, sides = _sample(table, folds)
+    scored = np.concatenate([test for _, test in sides]) if sides else rows[:0]
+    sample, task = table.take(rows), table.task
+    described = {
+        f"{name} column" if name in measured else name: cue
+        for name, cue in column_cues(sample, columns).items()
+    }
+    if not (measured or described) or len(scored) < _LEAST_ROWS or sample.strata.iloc[scored].nunique() < 2:
+        return None
+    indicators = task.indicators(sample.rows)
+    targets, held_out = indicators.to_numpy(), sample.rows[["label"]].iloc[scored]
+    usual = np.vstack([np.tile(targets[train].mean(axis=0), (len(test), 1)) for train, test in sides])
+    own = model and model.scorer.take(pd.Index(model.rows).get_indexer(pd.Index(rows[scored]))).pooled()
+
+    def guesses(values: Array) -> tuple[Scorer, Array]:
+        guess = from_names if values.ndim == 1 else from_measurements
+        means = np.vstack([guess(values[train], targets[train], values[test]) for train, test in sides])
+        outputs = pd.DataFrame(task.guessed(pd.DataFrame(means, columns=indicators.columns), usual))
+        told = pd.concat([held_out.reset_index(drop=True), outputs], axis=1)
+        positive = model.scorer.positive if model else table.positive or held_out["label"].iloc[0]
+        scorer = task.scorer(told, groups[rows[scored]], positive if task.is_exclusive else None, table.name)
+        # Where a cue is in doubt, it may merely have been measured less well than the model hears it.
+        certainty = np.linalg.norm(means - usual, axis=1)
+        return scorer, task.opposes(means, usual, targets[scored]) & (
+            certainty >= 0.75 * np.median(certainty)
+        )
+
+    guessed = {name: guesses(values[rows].astype(np.float32)) for name, values in measured.items()}
+    guessed |= {name: guesses(cue.values) for name, cue in described.items()}
+    unsure = [name for name, cue in described.items() if not cue.is_sure]
+    metric = task.balanced_metric
+    chance = next(iter(guessed.values()))[0].versus_chance().b
+    cues = {
+        name: _judged(*each, own, metric, chance, is_column=name not in measured, is_sure=name not in unsure)
+        for name, each in guessed.items()
+    }
+    strongest = dict(sorted(cues.items(), key=lambda item: -item[1].score.value))
+    return Shortcuts(metric, chance, own.interval(metric) if own else None, strongest, len(scored))
+
+
+def rare_first(table: Table) -> Array:
+    """Shuffle the rows' positions, whatever order they came in, so that the first few hold each label evenly."""
+    order = np.random.default_rng(0).permutation(table.canonical_order())
+    strata = pd.Series(pd.factorize(table.strata)[0][order])
+    return np.asarray(order[strata.groupby(strata).cumcount().argsort(kind="stable")])
+
+
+def _sample(table: Table, folds: Sequence[Fold]) -> tuple[Array, list[tuple[Array, Array]]]:
+    """Choose rows, and give each fold's sides as positions among them."""
+    order = rare_first(table)
+    held_out = order[np.isin(order, np.concatenate([order[:0], *(fold.test for fold in folds)]))][
+        :_MOST_SCORED
+    ]
+    sides = [
+        (order[np.isin(order, fold.train)][:MOST_TRAINED], held_out[np.isin(held_out, fold.test)])
+        for fold in folds
+    ]
+    sides = [(train, test) for train, test in sides if len(train) and len(test)]
+    rows = order[np.isin(order, np.concatenate([order[:0], *(side for both in sides for side in both)]))]
+    position = np.zeros(len(table), np.intp)
+    position[rows] = np.arange(len(rows))
+    return rows, [(position[train], position[test]) for train, test in sides]
+
+
+def _judged(
+    guess: Scorer, opposed: Array, model: Scorer | None, metric: str, chance: float, **kind: bool
+) -> Cue:
+    score = guess.interval(metric)
+    is_real = score.value - chance >= _LEAST_GAIN and guess.versus_chance().low > 0
+    share = against = used = None
+    if model is not None and (whole := model.interval(metric).value) - chance >= _LEAST_GAIN / 2:
+        share = max(0.0, score.value - chance) / (whole - chance)
+        if is_real and opposed.sum() >= _LEAST_ROWS:
+            against = model.sliced(np.flatnonzero(opposed)).interval(metric)
+            loss = whole - against.value
+            holds_up = loss <= _TOLERATED_LOSS and (against.low > chance or loss <= (whole - chance) / 2)
+            used = False if holds_up else True if against.high < whole else None
+    return Cue(score, share, against, int(opposed.sum()), used, tuple(_marked(guess)), is_real, **kind)
+
+
+def _marked(guess: Scorer) -> Iterator[str]:
+    for label, found in guess.label_shares()[1].items():
+        is_found = found.value >= _MARKED and found.n_rows >= _LEAST_ROWS
+        if is_found and guess.interval("f1", label).value >= _MARKED:
+            yield label

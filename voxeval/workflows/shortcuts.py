@@ -1,0 +1,91 @@
+"""Probe for shortcuts: in a cross-validation's folds, behind a model's predictions, or in data alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from voxeval.data.table import Table
+from voxeval.findings import Finding
+from voxeval.leakage.files import on_disk
+from voxeval.leakage.sides import stacked
+from voxeval.metrics.inputs import Array
+from voxeval.probes.columns import column_cues
+from voxeval.probes.shortcut_findings import shortcut_findings, unheard_findings
+from voxeval.probes.shortcuts import MOST_TRAINED, Model, Shortcuts, probe_shortcuts, rare_first
+from voxeval.runtime import Runtime
+from voxeval.scoring.scored import ScoredTable
+from voxeval.splits.assignment import assign
+from voxeval.splits.folds import Fold
+from voxeval.splits.grouping import stable_groups
+from voxeval.workflows.preparation import Prepared, prepare
+
+_FOLDS = 5
+
+Probed = tuple[Shortcuts | None, list[Finding]]
+
+
+def in_folds(
+    prepared: Prepared, folds: Sequence[Fold], groups: Array, model: Model | None, columns: Sequence[str] = ()
+) -> Probed:
+    """Clips whose audio is absent take no part, unless that is all of them and the columns alone are probed."""
+    table, measured = prepared.table, {}
+    heard = prepared.audio.rows if prepared.cues is not None else np.zeros(len(table), bool)
+    if prepared.cues is not None:
+        records = prepared.cues[heard.cumsum() - 1]
+        measured = {name: records[name] for name in records.dtype.names or ()}
+        folds = [Fold(name, train[heard[train]], test[heard[test]]) for name, train, test in folds]
+    shortcuts = probe_shortcuts(table, measured, folds, groups, model, columns)
+    found = shortcut_findings(shortcuts, table.place()) if shortcuts else ()
+    return shortcuts, [*found, *unheard_findings(shortcuts, heard, table.place())]
+
+
+def in_data(prepared: Prepared) -> Probed:
+    """Without a model, a cue can only be warned of. Without groups, it could not be told from a speaker's room."""
+    table = prepared.table
+    if "label" not in table or prepared.cues is None or not (table.groups or table.independent):
+        return None, []
+    groups = stable_groups(prepared.links, table.canonical_order())
+    labelled = np.flatnonzero(table.rows["label"] != "")
+    shortcuts, findings = in_folds(prepared, _new_folds(table, groups, labelled), groups, None)
+    return shortcuts, [finding for finding in findings if not finding.is_gap]
+
+
+def behind_predictions(
+    run: ScoredTable, train: Table | None, runtime: Runtime, columns: Sequence[str]
+) -> Probed:
+    """Each cue is learnt from the training clips if they can serve, and else in folds of the validation clips."""
+    held_out, scorer = run
+    train = _teaching(train, held_out, columns)
+    table = held_out if train is None else stacked(train, held_out)
+    prepared = prepare(table, runtime, audio_match=False, cues=True)
+    # Each row's position among the predictions; a training row's is negative.
+    position = table.rows.index.get_indexer(prepared.table.rows.index) - (len(table) - len(held_out))
+    groups, test = scorer.groups[position.clip(0)], np.flatnonzero(position >= 0)
+    if train is None:
+        folds = _new_folds(prepared.table, groups, test)
+    else:
+        folds = [Fold("validation", np.flatnonzero(position < 0), test)]
+    return in_folds(prepared, folds, groups, Model(scorer.take(position[test]), test), columns)
+
+
+def _teaching(train: Table | None, held_out: Table, columns: Sequence[str]) -> Table | None:
+    """Return some training clips, if they have audio, and all that the validation clips have for a cue to learn."""
+    if train is None or "label" not in train or train.task is not held_out.task:
+        return None
+    labels, known = (set(table.task.labels_in(table.rows)) for table in (held_out, train))
+    if not labels <= known or any(
+        cue.is_sure and name not in train for name, cue in column_cues(held_out, columns).items()
+    ):
+        return None
+    train = train.take(rare_first(train)[:MOST_TRAINED])
+    return train if (on_disk(train) >= 0).all() and (on_disk(held_out) >= 0).any() else None
+
+
+def _new_folds(table: Table, groups: Array, rows: Array) -> list[Fold]:
+    strata, units = (pd.factorize(each[rows], sort=True)[0] for each in (table.strata.to_numpy(), groups))
+    n_folds = min(_FOLDS, units.max(initial=0) + 1)
+    if n_folds < 2:
+        return []
+    parts = assign(strata, units, [1] * n_folds)
+    return [Fold(str(part), rows[parts != part], rows[parts == part]) for part in range(n_folds)]
