@@ -39,8 +39,9 @@ def trials(table, rng, folder):
                 soundfile.write(
                     path, (plant(mono, rate, strength, rng) if is_marked else mono).clip(-1, 1), rate
                 )
+            features = str(rng.choice(["voice", "mfcc"]))  # the first trims silence
             result = voxeval.evaluate(
-                rows, label=labels, audio_match=False, inflation=False, cache_dir=folder
+                rows, label=labels, features=features, audio_match=False, inflation=False, cache_dir=folder
             )
             if result.shortcuts.model.value - result.shortcuts.chance >= LIFT:
                 yield plant.__name__, is_caught(result)

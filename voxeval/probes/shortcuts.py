@@ -20,7 +20,7 @@ _LEAST_ROWS = 10
 _LEAST_GAIN = 0.1  # over chance, for a cue to be worth an alarm
 _NEARLY_ALL = 0.8
 _TOLERATED_LOSS = 0.15
-_MARKED = 0.9  # the F1 at which a cue marks out one class
+_NEARLY_PERFECT = 0.9
 
 
 class Cue(NamedTuple):
@@ -203,13 +203,13 @@ def _judged(
         if is_real and opposed.sum() >= _LEAST_ROWS:
             against = model.sliced(np.flatnonzero(opposed)).interval(metric)
             loss = whole - against.value
-            holds_up = loss <= _TOLERATED_LOSS and (against.low > chance or loss <= (whole - chance) / 2)
+            holds_up = loss <= _TOLERATED_LOSS and (against.low > chance or against.value >= _NEARLY_PERFECT)
             used = False if holds_up else True if against.high < whole else None
     return Cue(score, share, against, int(opposed.sum()), used, tuple(_marked(guess)), is_real, **kind)
 
 
 def _marked(guess: Scorer) -> Iterator[str]:
     for label, found in guess.label_shares()[1].items():
-        is_found = found.value >= _MARKED and found.n_rows >= _LEAST_ROWS
-        if is_found and guess.interval("f1", label).value >= _MARKED:
+        is_found = found.value >= _NEARLY_PERFECT and found.n_rows >= _LEAST_ROWS
+        if is_found and guess.interval("f1", label).value >= _NEARLY_PERFECT:
             yield label
