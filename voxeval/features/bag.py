@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxeval.audio.gathering import Audio
+from voxeval.audio.settings import setting
 from voxeval.audio.source import Samples
-from voxeval.features.extractor import setting
 from voxeval.features.frames import with_deltas
 from voxeval.features.mel import CepstralExtractor
 from voxeval.metrics.inputs import Array

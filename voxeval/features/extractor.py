@@ -1,21 +1,15 @@
 """What a feature set is: a frozen dataclass of its own settings, which turns one clip into numbers."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from voxeval.audio.gathering import Audio
+from voxeval.audio.settings import check_fields, setting
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
-
-_LIMITS = "limits"
-
-
-def setting(default: float, least: float, most: float) -> Any:
-    """Declare a numeric setting with its range."""
-    return field(default=default, metadata={_LIMITS: (least, most)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +33,7 @@ class Extractor:
     dtype: ClassVar[np.dtype[Any]] = np.dtype(np.float32)
 
     def __post_init__(self) -> None:
-        for each in fields(self):
-            value = getattr(self, each.name)
-            if each.type is bool and not isinstance(value, bool):
-                raise InputError(f"{each.name} is {value!r}. Use true or false, without quotes.")
-            if _LIMITS in each.metadata:
-                least, most = each.metadata[_LIMITS]
-                if not (isinstance(value, (int, type(each.default))) and least <= value <= most):
-                    raise InputError(f"{each.name} is {value!r}. Use a number from {least:,} to {most:,}.")
+        check_fields(self)
 
     def extract(self, samples: Samples) -> Any:
         """Return one clip's features, as many for each clip.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxeval.audio.gathering import Audio
+from voxeval.audio.settings import setting
 from voxeval.audio.source import Samples
-from voxeval.features.extractor import setting
 from voxeval.features.mel import MelExtractor
 from voxeval.metrics.inputs import Array
 

@@ -7,9 +7,10 @@ from typing import ClassVar
 import numpy as np
 
 from voxeval.audio.gathering import Audio
+from voxeval.audio.settings import setting
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
-from voxeval.features.extractor import Extractor, setting
+from voxeval.features.extractor import Extractor
 from voxeval.features.frames import MelSpectrogram, dct_basis, frame_blocks
 from voxeval.metrics.inputs import Array
 
