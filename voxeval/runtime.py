@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -93,13 +93,16 @@ class Runtime:
         else:
             results = (_on_processes if processes else _on_threads)(work, tasks, jobs)
         with closing(results):
-            if sys.stderr is None or not sys.stderr.isatty():
-                yield from results
-                return
-            from rich.console import Console
-            from rich.progress import track
+            yield from with_progress(results, len(tasks), doing)
 
-            yield from track(results, doing, total=len(tasks), console=Console(stderr=True), transient=True)
+
+def with_progress(results: Iterable[Output], total: int, doing: str) -> Iterable[Output]:
+    if sys.stderr is None or not sys.stderr.isatty():
+        return results
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(results, doing, total=total, console=Console(stderr=True), transient=True)
 
 
 # Numeric libraries get one thread each, so that their sums round alike at any number of jobs or workers.
@@ -171,6 +174,8 @@ def _on_processes(
 def _on_cluster(
     work: Callable[[Item], Output], tasks: Sequence[Item], address: str
 ) -> Generator[Output, None, None]:
+    from cloudpickle import dumps, loads  # Dask would send only the names of a user's own functions
+
     dask = require("distributed", "dask", "A scheduler")
     try:
         client = dask.Client(address, timeout=_PATIENCE, set_as_default=False)
@@ -180,9 +185,9 @@ def _on_cluster(
         try:
             client.wait_for_workers(1, timeout=6 * _PATIENCE)
             # As a task, the function and its data are sent once, and are made again if their worker dies.
-            shared = client.submit(partial(_given, work), pure=False)
+            shared = client.submit(partial(loads, dumps(work)), pure=False)
             for future in [
-                client.submit(partial(_single_threaded, task), shared, pure=False) for task in tasks
+                client.submit(partial(_single_threaded, dumps(task)), shared, pure=False) for task in tasks
             ]:
                 yield future.result()
         except (TimeoutError, dask.KilledWorker) as error:
@@ -191,12 +196,9 @@ def _on_cluster(
             ) from None
 
 
-def _given(value: Output) -> Output:
-    return value
-
-
-def _single_threaded(task: Item, work: Callable[[Item], Output]) -> Output:
+def _single_threaded(task: bytes, work: Callable[[Any], Output]) -> Output:
+    from cloudpickle import loads
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)  # not undone: the worker's other threads may be at such work too
-    return work(task)
+    return work(loads(task))

@@ -39,14 +39,18 @@ def feature_table(clips: Table, extractor: Extractor, vectors: Sequence[Array]) 
     return checked(table, optional=["label"])
 
 
+def stored_extractor(table: Table) -> Extractor | None:
+    """Return the feature set that made a table, if it is known here."""
+    stored = stored_settings(table) if SETTINGS_COLUMN in table else {}
+    if (name := stored.get("features", "")) not in REGISTRY:
+        return None
+    return FeatureSettings(features=name, **{key: stored[key] for key in settings_of(name) if key in stored})
+
+
 def feature_families(table: Table) -> dict[str, str]:
     """Map each feature to its family. In a table made elsewhere, that is its name without the numbers."""
     known: dict[str, str] = {}
-    stored = stored_settings(table) if SETTINGS_COLUMN in table else {}
-    if (name := stored.get("features", "")) in REGISTRY:
-        extractor = FeatureSettings(
-            features=name, **{key: stored[key] for key in settings_of(name) if key in stored}
-        )
+    if extractor := stored_extractor(table):
         known = dict(zip(numbered_names(extractor.columns), extractor.families, strict=True))
     return {
         name: known.get(name) or " ".join(re.findall(r"[^\W\d_]+", name)) or "numbered"

@@ -23,7 +23,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import needs_scores
 from voxeval.models.importing import failing_as
 from voxeval.models.own import is_estimator, parameters_of
-from voxeval.tasks.base import SCORE_PREFIX, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, Task, score_columns
 from voxeval.tasks.tag_names import SEPARATOR
 
 _PATHS = ("paths", "files", "filenames", "wavs")
@@ -47,28 +47,58 @@ def input_of(model: Any, has_features: bool) -> Literal["features", "paths", "sa
 
 def predicted_by(model: Any, name: str, table: Table) -> Table:
     """Return the predictions table of a model that is already trained."""
-    takes, predict = input_of(model, bool(table.features)), getattr(model, "predict", model)
+    takes = input_of(model, bool(table.features))
     if takes != "features" and "path" not in table:
         raise InputError(
             f"{name} takes {takes}, but {table.name} has no paths. Name them with {option('path')}."
         )
     with failing_as(name):
         if takes == "samples":
-            columns = pd.DataFrame(_of_samples(model, table))
+            decoded = _decoded(table, wanted_rate(model))
+            rows = {row: outputs_for_samples(model, samples, rate) for row, samples, rate in decoded}
+            columns = pd.DataFrame([rows[row] for row in range(len(table))])
         elif takes == "paths":
             with as_files(table) as paths:
-                columns = _in_order(_as_columns(predict(list(paths)), name, len(table)), paths, name)
+                columns = outputs_for_paths(model, name, paths)
         else:
-            features: Any = table.rows[list(table.features)].reset_index(drop=True)
-            if hasattr(model, "classes_") or is_estimator(model):
-                tags = [] if table.task.is_exclusive else table.task.labels_in(table.rows)
-                given = features if hasattr(model, "feature_names_in_") else features.to_numpy()
-                output = table.task.outputs(model, given, tags)
-            else:
-                output = predict(features)
-            columns = _in_order(
-                _as_columns(output, name, len(table)), table.files if "path" in table else [], name
-            )
+            features = table.rows[list(table.features)].reset_index(drop=True)
+            tags = [] if table.task.is_exclusive else table.task.labels_in(table.rows)
+            paths = table.files if "path" in table else []
+            columns = outputs_for_features(model, name, features, table.task, tags, paths)
+    return as_predictions(table, columns)
+
+
+def wanted_rate(model: Any) -> int | None:
+    """A rate that a function of samples has as its default, or that the settings give, is resampled to."""
+    default = cast(Parameter, _rate_parameter(model)).default
+    return default if isinstance(default, int) else None
+
+
+def outputs_for_samples(model: Any, samples: Array, rate: int) -> dict[str, Any]:
+    keyword = cast(Parameter, _rate_parameter(model)).name
+    output = getattr(model, "predict", model)(samples, **{keyword: rate})
+    columns = output if isinstance(output, Mapping) else {"prediction": output}
+    return {key: value.item() if hasattr(value, "item") else value for key, value in columns.items()}
+
+
+def outputs_for_paths(model: Any, name: str, paths: list[str]) -> pd.DataFrame:
+    output = getattr(model, "predict", model)(list(paths))
+    return _in_order(_as_columns(output, name, len(paths)), paths, name)
+
+
+def outputs_for_features(
+    model: Any, name: str, features: pd.DataFrame, task: Task, tags: list[str], paths: list[str]
+) -> pd.DataFrame:
+    if hasattr(model, "classes_") or is_estimator(model):
+        given = features if hasattr(model, "feature_names_in_") else features.to_numpy()
+        output = task.outputs(model, given, tags)
+    else:
+        output = getattr(model, "predict", model)(features)
+    return _in_order(_as_columns(output, name, len(features)), paths, name)
+
+
+def as_predictions(table: Table, columns: pd.DataFrame, **options: Any) -> Table:
+    """Join clips with what a model returned for them."""
     columns = columns.rename(columns=str)
     if needs_scores(table.task.headline) and "prediction" in columns and is_measured(columns["prediction"]):
         columns = columns.rename(columns={"prediction": "score"})  # one score a clip
@@ -78,7 +108,7 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
         if each == "prediction" or usual_column([each.partition("_")[0]], "score")
     ]
     outputs = columns[own]
-    return load(table.with_outputs(flattened(outputs)), "predictions")
+    return load(table.with_outputs(flattened(outputs)), "predictions", **options)
 
 
 @contextmanager
@@ -92,16 +122,6 @@ def as_files(table: Table) -> Iterator[list[str]]:
             files[row] = str(Path(folder, f"{row}-{Path(files[row]).stem[:100]}.wav"))
             soundfile.write(files[row], samples, rate, "FLOAT")
         yield files
-
-
-def _of_samples(model: Any, table: Table) -> list[dict[str, Any]]:
-    """A rate that the function has as its default, or that the settings give, is resampled to."""
-    rate, rows = cast(Parameter, _rate_parameter(model)), {}
-    for row, samples, actual in _decoded(table, rate.default if isinstance(rate.default, int) else None):
-        output = getattr(model, "predict", model)(samples, **{rate.name: actual})
-        columns = output if isinstance(output, Mapping) else {"prediction": output}
-        rows[row] = {key: value.item() if hasattr(value, "item") else value for key, value in columns.items()}
-    return [rows[row] for row in range(len(table))]
 
 
 def _decoded(table: Table, rate: int | None, *, only_parts: bool = False) -> Iterator[tuple[int, Array, int]]:

@@ -57,6 +57,13 @@ def _folders_of(name: str) -> set[str]:
     return {os.path.realpath(os.path.dirname(place)) for place in places if isinstance(place, str)}
 
 
+def modules_in(folder: Path) -> set[str]:
+    """Name the loaded modules and packages that are the team's own."""
+    home = str(folder.resolve())
+    names = _top_level_names() - {"__main__", "voxeval"}
+    return {name for name in names if home in _folders_of(name) and sys.modules[name].__name__ == name}
+
+
 def _is_shadowed(name: str, home: str) -> bool:
     """Tell whether a loaded module of this name could be mistaken for one of the team's own."""
     folders = _folders_of(name)

@@ -17,7 +17,9 @@ def is_own(spec: str) -> bool:
     return ":" in spec.partition("(")[0]
 
 
-def parse_model(spec: str) -> tuple[str, dict[str, Any]]:
+def parse_model(
+    spec: str, kind: str = "model", example: str = "svc-rbf(C=3, gamma=0.01)"
+) -> tuple[str, dict[str, Any]]:
     """Split a model's name from its settings. Nothing in them is run.
 
     >>> parse_model("svc-rbf(C=[1, 10], margin=hard)")
@@ -37,12 +39,12 @@ def parse_model(spec: str) -> tuple[str, dict[str, Any]]:
             isinstance(call, ast.Call)
             and isinstance(call.func, ast.Name)
             and not call.args
-            and all(each.arg for each in call.keywords)
+            and len({each.arg for each in call.keywords} - {None}) == len(call.keywords)
         ):
             return name.strip(), {str(each.arg): value(each.value) for each in call.keywords}
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         pass
-    raise InputError(f"The model {spec!r} cannot be read. Write it as in 'svc-rbf(C=3, gamma=0.01)'.")
+    raise InputError(f"The {kind} {spec!r} cannot be read. Write it as in {example!r}.")
 
 
 def configured(model: Estimator, name: str, settings: Mapping[str, Any], prefix: str = "") -> Estimator:

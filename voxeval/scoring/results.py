@@ -165,20 +165,26 @@ class Evaluation(Result):
         if self.folds is not None:
             tables[FOLDS_FILE] = self.folds
         inputs = [file for card in self.models.values() for file in card.predictions.read_from]
-        earlier = check_result_folder(folder, tables, inputs)
-        others = {name: checksum for name, checksum in earlier.items() if name not in tables}
-        listed = {
-            "format": {_MARKER: RESULT_FORMAT},
-            "files": sorted({*tables, *earlier}),
-            "checksums": others,
-        }
-        # Until its last file is written, the folder says that it holds no result, and whose the files are.
-        write_text(folder / RESULT_FILE, json_text({**listed, "complete": False}))
-        for name, table in tables.items():
-            table.save(folder / name)
-        listed["checksums"] = others | {name: _checksum(folder / name) for name in tables}
-        whole = {**self.to_dict(), **listed, "complete": True, "written": list(tables), "predictions": files}
-        write_text(folder / RESULT_FILE, json_text(whole))
+        save_result(folder, {**self.to_dict(), "predictions": files}, tables, inputs)
+
+
+def save_result(
+    folder: Path, document: dict[str, Any], tables: dict[str, Table], inputs: Sequence[Path]
+) -> None:
+    earlier = check_result_folder(folder, tables, inputs)
+    others = {name: checksum for name, checksum in earlier.items() if name not in tables}
+    listed = {
+        "format": {_MARKER: RESULT_FORMAT, **document["format"]},
+        "files": sorted({*tables, *earlier}),
+        "checksums": others,
+    }
+    # Until its last file is written, the folder says that it holds no result, and whose the files are.
+    write_text(folder / RESULT_FILE, json_text({**listed, "complete": False}))
+    for name, table in tables.items():
+        table.save(folder / name)
+    listed["checksums"] = others | {name: _checksum(folder / name) for name in tables}
+    whole = {**document, **listed, "complete": True, "written": list(tables)}
+    write_text(folder / RESULT_FILE, json_text(whole))
 
 
 def predictions_files(models: Iterable[str]) -> dict[str, str]:

@@ -166,6 +166,7 @@ class Task(Protocol):
     balanced_metric: str  # higher is better, and guessing the commonest label gains nothing
     null_model: str
     is_better: str
+    is_unchanged: str
     has_labels: bool  # whether there are classes or tags, each with a score of its own
     is_exclusive: bool  # whether a clip has exactly one of them
     estimator: Literal["classifier", "tagger", "regressor"]
@@ -222,6 +223,10 @@ class Task(Protocol):
 
     def voted(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
         """Return the output columns with one value for each unit, such as a recording."""
+
+    def unchanged(self, before: pd.DataFrame, after: pd.DataFrame) -> Array:
+        """Mark the rows whose prediction a user would call the same, as ``is_unchanged`` says in words."""
+        return np.asarray(before["prediction"] == after["prediction"].array, bool)
 
 
 def score_columns(names: Iterable[str]) -> list[str]:

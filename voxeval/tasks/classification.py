@@ -27,6 +27,7 @@ class Classification(Task):
     companion_title = "mean recall"
     null_model = "always guessing the most frequent class"
     is_better = "more accurate"
+    is_unchanged = "it is the same class"
     has_labels = is_exclusive = True
     estimator = "classifier"
     default_models: tuple[str, ...] = ("svc-linear", "svc-rbf", "knn")

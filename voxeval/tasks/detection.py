@@ -161,6 +161,7 @@ class Detection(Classification):
     companion_title = "AUC"
     null_model = "a score that knows nothing"
     is_better = "better at detecting"
+    is_unchanged = "it is the same decision, at the same threshold"
     default_models = ("logistic", "svc-rbf")
     scorer = DetectionScorer
 

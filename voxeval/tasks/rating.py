@@ -25,6 +25,7 @@ from voxeval.tasks.base import LabelShare, Locate, Scorer, Task, against_constan
 _USUAL_METRICS = ("concordance", "pearson", "spearman", "mean_absolute_error", "root_mean_squared_error")
 _NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 _MOST_FRACTIONS, _STRATA, _MOST_POINTS = 8, 5, 2000
+_SMALL_MOVE = 0.05  # as in audEERING's ser-tests, whose ratings run from 0 to 1
 
 
 def _numbers(cells: "pd.Series[str]") -> Array:
@@ -131,6 +132,7 @@ class Rating(Task):
     companion_title = "mean error"
     null_model = "always guessing the mean"
     is_better = "more concordant"
+    is_unchanged = f"it moves by less than {_SMALL_MOVE:.0%} of the range of the true ratings"
     has_labels = is_exclusive = False
     estimator = "regressor"
     default_models = ("ridge", "svr-rbf", "knn")
@@ -217,3 +219,7 @@ class Rating(Task):
         return {
             "prediction": (np.bincount(units, _numbers(rows["prediction"])) / np.bincount(units)).astype(str)
         }
+
+    def unchanged(self, before: pd.DataFrame, after: pd.DataFrame) -> Array:
+        moves = np.abs(_numbers(after["prediction"]) - _numbers(before["prediction"]))
+        return np.asarray((moves == 0) | (moves < _SMALL_MOVE * np.ptp(_numbers(before["label"]))))

@@ -31,6 +31,7 @@ class Tagging(Task):
     companion_title = "micro F1"
     null_model = "scores that know nothing"
     is_better = "better at tagging"
+    is_unchanged = "it is the same set of tags"
     has_labels, is_exclusive = True, False
     estimator = "tagger"
     default_models = ("logistic", "knn")
