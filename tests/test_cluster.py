@@ -3,12 +3,14 @@
 import os
 import shutil
 import socket
+from functools import partial
 
 import pytest
 from distributed import Client, LocalCluster
+from listeners import MODULE, write_tones
 from sklearn.neighbors import KNeighborsClassifier
 
-from voxeval import InputError, evaluate, runtime
+from voxeval import InputError, evaluate, runtime, stress
 from voxeval.audio.synthetic import PATTERN
 
 pytestmark = pytest.mark.slow
@@ -31,6 +33,16 @@ def test_results_are_those_of_a_local_run(cluster, voices, tmp_path, monkeypatch
     assert remote.features.rows.equals(local.features.rows)
     with Client(cluster) as client:
         assert min(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 5
+
+
+@pytest.mark.parametrize("model", ["knn", "mine:predict", "mine:Own"])
+def test_a_stress_test_is_that_of_a_local_run(cluster, model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # from where the workers cannot import the model
+    own = "from sklearn.naive_bayes import GaussianNB\nclass Own(GaussianNB): pass"
+    (tmp_path / "mine.py").write_text(MODULE + own)
+    clips = write_tones(tmp_path / "tones")
+    run = partial(stress, clips, model, conditions=["reverb", "opus", "noise(files='tones', snr=0)"])
+    assert run(scheduler=cluster.scheduler_address).to_dict() == run().to_dict()
 
 
 def test_a_killed_worker_changes_nothing(cluster, voices, tmp_path):

@@ -30,6 +30,7 @@ from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
 from .probes.shortcuts import Cue as Cue
 from .probes.shortcuts import Shortcuts as Shortcuts
+from .probes.stress_results import StressTest as StressTest
 from .report import plots as plots
 from .report.html import write_report as write_report
 from .scoring.checklist import Check as Check
@@ -49,5 +50,6 @@ from .workflows.leakage import check_leakage as check_leakage
 from .workflows.score import score as score
 from .workflows.split import Split as Split
 from .workflows.split import split as split
+from .workflows.stress import stress as stress
 
 __version__: str

@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (models.demo, models.evaluate, models.score, models.compare, models.init):
+for command in (models.demo, models.evaluate, models.score, models.compare, models.stress, models.init):
     app.command()(command)
 for command in (data.leakage, data.split, data.features, data.validate, data.fetch, data.cache):
     app.command()(command)

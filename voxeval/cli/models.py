@@ -30,6 +30,16 @@ _TRAINING = flags(
     inflation=Option(bool, None, "Also show what a split by clip would have claimed. Default: on."),
     cues=Option(list, "COLUMN", "Another column that should not matter, such as the ward or the decade."),
 )
+_STRESS = flags(
+    model=Option(str, "NAME", "Your module:name, or a built-in model, which is trained on the clean clips."),
+    conditions=Option(
+        list,
+        "NAME",
+        "gain, cut, pad, silence, white-noise, pink-noise, noise, reverb, mp3, opus, telephone, resample, "
+        "clipping or tilt. Settings go in brackets: 'white-noise(snr=10)'. Default: a set of most of them.",
+    ),
+    seed=Option(int, "N", "Decides the noise, the rooms and any folds. Default: 0."),
+) | {name: _TRAINING[name] for name in ("reduce", "folds", "balanced", "tune")}
 
 
 @command(
@@ -77,6 +87,15 @@ def compare(
     """Say whether one model is really better than another. Rows are paired by path."""
     result = voxeval.compare(a, b, **options)
     return result, terminal.comparison(result)
+
+
+@command(_STRESS, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT)
+def stress(data: Data, **options: Any) -> Shown:
+    """Run a model on slightly altered audio, and say how many predictions change and what the score loses."""
+    from voxeval.report.stress import stress_view
+
+    result = voxeval.stress(data, **opt.with_feature_settings(options))
+    return result, stress_view(result)
 
 
 @command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO)

@@ -18,6 +18,7 @@ _SPELLINGS = {
     "metrics": "--metric",
     "slices": "--slice",
     "cues": "--cue",
+    "conditions": "--condition",
     "as_metric": "--as",
     "arguments": "--arg",
     "inflation": "--inflation/--no-inflation",
@@ -88,7 +89,7 @@ JSON = flags("Output", json=Option(bool, None, "Print one JSON document."))
 REPORT = flags(
     "Output",
     report=Option(Path, "FILE", "Write a self-contained HTML report."),
-    report_audio=Option(bool, None, "Put players for mistakes and leaked pairs in it."),
+    report_audio=Option(bool, None, "Put players for mistakes, leaked pairs and flipped clips in it."),
 )
 
 

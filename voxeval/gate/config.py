@@ -150,6 +150,47 @@ class Baseline(Section):
     rule_out: Annotated[float, Field(gt=0)] | None = None
 
 
+class StressLimits(Section):
+    min_unchanged: Annotated[float, Field(ge=0, le=1)] | None = None
+    max_drop: Annotated[float, Field(ge=0, le=1)] | None = None
+
+
+def _subtle_conditions() -> dict[str, StressLimits]:
+    from voxeval.probes.stress_conditions import SUBTLE
+
+    return dict.fromkeys(SUBTLE, StressLimits())
+
+
+def _by_condition(given: Any) -> Any:
+    names = [given] if isinstance(given, str) else given
+    are_names = isinstance(names, list) and all(isinstance(name, str) for name in names)
+    return {name: {} for name in names} if are_names else given
+
+
+class Stress(StressLimits):
+    """``conditions`` are names, or a table of each one's own limits. ``model`` is for a gate of predictions."""
+
+    conditions: Annotated[dict[str, StressLimits], BeforeValidator(_by_condition)] = Field(
+        default_factory=_subtle_conditions
+    )
+    model: str | None = None
+
+    @model_validator(mode="after")
+    def _each_is_known_and_limited(self, info: ValidationInfo) -> Self:
+        from voxeval.probes.stress_conditions import conditions_named
+
+        for name in conditions_named(list(self.conditions), Path((info.context or {}).get("folder", ""))):
+            if not self.limits_of(name):
+                raise ValueError(
+                    f"{name} has no limit. Add one, such as min_unchanged = 0.9 or max_drop = 0.05."
+                )
+        return self
+
+    def limits_of(self, condition: str) -> dict[str, float]:
+        shared = self.model_dump(include=set(StressLimits.model_fields), exclude_none=True)
+        return shared | self.conditions[condition].model_dump(exclude_none=True)
+
+
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
 _READING_KEYS: dict[str, Any] = {
     name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items() if name != "classes"
@@ -176,6 +217,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         Baseline | None,
         BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
     ] = None
+    stress: Stress | None = None
     leakage: bool = True
     audio_match: bool = True
     cues: Names = []
@@ -213,6 +255,8 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         else:
             ignored = {"balanced", "tune"} if is_own(self.model) else {"train"}
             self.refuse({"prediction", *ignored}, f"a gate of the model {self.model}")
+        if self.data is not None and self.stress is not None and self.stress.model is not None:
+            raise ValueError("The gate's own model is stressed. Remove model from the stress table.")
         if self.train is None:
             self.refuse({"train_columns", "train_audio_dir"}, "a gate without train")
         with options_as_keys():

@@ -38,6 +38,9 @@ class Limit(NamedTuple):
             else f"{score.value:.{digits}f} [{score.low:.{digits}f}, {score.high:.{digits}f}]"
         )
 
+    def shown_value(self, value: float) -> str:
+        return f"{value:.{_digits(value, self.limit)}f}"
+
     def slack(self, score: Interval) -> float:
         """Return by how much the limit is met: below 0 it is missed."""
         judged = self.judged(score)

@@ -79,6 +79,10 @@ def _rules(subject: Subject) -> Iterator[Rule]:
             )
     if gate.baseline is not None:
         yield from _regression_rules(gate.baseline, subject)
+    if gate.stress is not None:
+        from voxeval.gate.stress import stress_checks  # it loads the audio libraries
+
+        yield from (Rule(name, "stress", check) for name, check in stress_checks(gate.stress).items())
 
 
 def _limit_rules(

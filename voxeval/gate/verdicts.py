@@ -13,12 +13,16 @@ Outcome = Literal["passed", "failed", "skipped"]
 
 @dataclass(frozen=True)
 class Verdict:
-    """``figures`` are the value, the limit and the interval. A rule that the user set aside is ``skipped``."""
+    """``figures`` are the value, the limit and the interval. A rule that the user set aside is ``skipped``.
+
+    ``attached`` are whole results as JSON values, by the key that reports find them under.
+    """
 
     summary: str
     findings: tuple[Finding, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
     skipped: bool = False
+    attached: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def failing(
@@ -68,6 +72,7 @@ class Verdict:
             "explanation": self.explanation,
             "figures": dict(self.figures),
             "findings": [finding.to_dict() for finding in self.findings],
+            **self.attached,
         }
 
 

@@ -16,7 +16,12 @@ from voxeval.tasks.base import Task
 
 @contextmanager
 def named_models(
-    models: Names | Mapping[str, Any], task: Task, balanced: bool, tune: bool, seed: int
+    models: Names | Mapping[str, Any],
+    task: Task,
+    balanced: bool,
+    tune: bool,
+    seed: int,
+    folder: Path = Path(),
 ) -> Iterator[dict[str, Any]]:
     """Yield the models by name. The user's own modules stay importable meanwhile."""
     if not isinstance(models, str | Mapping | list | tuple) or not models:
@@ -31,7 +36,7 @@ def named_models(
     if isinstance(models, Mapping):
         yield {name: made(model, name, {}) for name, model in models.items()}
         return
-    with own_modules(Path()) if has_own else nullcontext():
+    with own_modules(folder) if has_own else nullcontext():
         yield {
             spec: load_model(spec)
             if is_own(spec)

@@ -14,6 +14,8 @@ from voxeval import __version__
 from voxeval.errors import counted, printable
 from voxeval.report.html import MARKER
 from voxeval.report.html.headlines import tally
+from voxeval.report.html.snr_chart import snr_chart
+from voxeval.report.stress import drop_text, share_text
 from voxeval.storage import json_text
 
 _LOADER = PackageLoader("voxeval.report.html")
@@ -35,6 +37,7 @@ def _environment() -> Environment:
     )
     script = _LOADER.get_source(environment, "page.js")[0]
     environment.filters.update(figure=_figure, along=_along, counted=counted, tally=tally, plain=_plain)
+    environment.filters.update(share=share_text, drop=drop_text, snr_chart=snr_chart)
     environment.globals.update(
         marker=Markup(MARKER),
         version=__version__,

@@ -10,6 +10,7 @@ from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
+    from voxeval.probes.stress_results import StressTest
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation
 
@@ -89,6 +90,23 @@ def of_comparison(result: "ModelComparison") -> Headline:
     task, better = result.task, result.better[result.task.headline]
     title = f"{better} is {task.is_better}" if better else f"Neither model is shown to be {task.is_better}"
     return Headline(_tone(result.findings, "info"), title, f"A minus B is {result.metrics[task.headline]}.")
+
+
+def of_stress(result: "StressTest") -> Headline:
+    """It is never green: a drop that is not shown may still be there, and no limit was set."""
+    conditions, model = result.conditions, result.model
+    if errors := errors_in(result.findings):
+        return Headline("error", "This stress test cannot be trusted", errors[0].message)
+    least = min(conditions, key=lambda name: conditions[name].unchanged)
+    detail = f"The most predictions change under {least}: {1 - conditions[least].unchanged:.1%}."
+    tested = counted(len(conditions), "condition")
+    if n_worse := sum(each.is_worse for each in conditions.values()):
+        return Headline(
+            _tone(result.findings, "info"), f"{model} gets worse under {n_worse} of {tested}", detail
+        )
+    return Headline(
+        _tone(result.findings, "info"), f"{model} is not shown to get worse under {tested}", detail
+    )
 
 
 def of_findings(result: Result, subject: str) -> Headline:

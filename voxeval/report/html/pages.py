@@ -5,6 +5,7 @@ from typing import Any
 
 from voxeval.findings import Result, worst_first
 from voxeval.leakage.results import Leakage
+from voxeval.probes.stress_results import StressTest
 from voxeval.report.html import drawing, headlines, marks
 from voxeval.report.html.environment import render
 from voxeval.scoring.comparison import ModelComparison
@@ -18,7 +19,10 @@ def page(result: Result, *, audio: bool) -> str:
     )
     if not audio:
         return draw()
-    from voxeval.report.html.sound import Sound, Stretch, sounds_of
+    from voxeval.report.html.sound import Sound, Stretch, flipped_sounds, sounds_of
+
+    if template == "stress.html":
+        return draw(sound_of=flipped_sounds(values["result"]).get)
 
     # A first rendering only learns which stretches the page holds, so that each file is decoded once.
     wanted: dict[Stretch, Sound] = {}
@@ -39,6 +43,12 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
         template, subject, headline = "leakage.html", "leakage check", headlines.of_leakage(result)
     elif isinstance(result, ModelComparison):
         template, subject, headline = "comparison.html", "two models", headlines.of_comparison(result)
+    elif isinstance(result, StressTest):
+        template, subject, headline = (
+            "stress.html",
+            f"stress test of {result.source}",
+            headlines.of_stress(result),
+        )
     else:
         subject = getattr(result, "subject", Result.subject)
         template, headline = "findings.html", headlines.of_findings(result, subject)

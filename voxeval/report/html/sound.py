@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
+from voxeval.audio.alterations.base import resampled
 from voxeval.audio.decoding import Clip, decode_all
-from voxeval.audio.gathering import Audio
+from voxeval.audio.gathering import NATIVE
+from voxeval.audio.source import Samples
 from voxeval.errors import InputError
+from voxeval.probes.stress_results import StressTest
 
 _RATE, _LONGEST_SECONDS = 24_000, 10
 
@@ -30,11 +33,29 @@ def sounds_of(stretches: Iterable[Stretch]) -> dict[Stretch, Sound]:
     found = [(file, start, end) for file, start, end in sounds if file is not None]
     clips = [Clip(file, start, min(end or np.inf, start + _LONGEST_SECONDS)) for file, start, end in found]
     for index, audio in decode_all(clips, [_RATE]):
-        sounds[found[index]] = Sound("", str(audio)) if isinstance(audio, InputError) else _encoded(audio)
+        sounds[found[index]] = (
+            Sound("", str(audio)) if isinstance(audio, InputError) else _encoded(audio.at(_RATE))
+        )
     return sounds
 
 
-def _encoded(audio: Audio) -> Sound:
+def flipped_sounds(result: StressTest) -> dict[str, list[Sound]]:
+    """Make each condition's flipped clip again, clean and altered, as the model heard it."""
+    flips = {name: each.flip for name, each in result.conditions.items() if each.flip}
+    names, sounds = list(flips), {}
+    for index, audio in decode_all([flip.clip for flip in flips.values()], [NATIVE]):
+        name = names[index]
+        if isinstance(audio, InputError):
+            sounds[name] = [Sound("", str(audio))] * 2
+            continue
+        both = audio.at(NATIVE), result.conditions[name].condition.alteration.of(audio, result.seed)
+        heads = [resampled(each[: _LONGEST_SECONDS * audio.rate], audio.rate, _RATE) for each in both]
+        peak = max(1.0, *(float(np.abs(each).max()) for each in heads))  # one scale keeps a gain audible
+        sounds[name] = [_encoded(each / peak) for each in heads]
+    return sounds
+
+
+def _encoded(samples: Samples) -> Sound:
     encoded = io.BytesIO()
-    soundfile.write(encoded, np.clip(audio.at(_RATE), -1, 1), _RATE, format="MP3")
+    soundfile.write(encoded, np.clip(samples, -1, 1), _RATE, format="MP3")
     return Sound(f"data:audio/mpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}", "")

@@ -1,0 +1,112 @@
+"""The rules of a gate's ``stress`` table. None passes unless the model was run, and heard the altered audio."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted
+from voxeval.findings import Finding, accepting, errors_in
+from voxeval.gate.config import TRAINING_KEYS, Stress
+from voxeval.gate.limits import Limit
+from voxeval.gate.subject import Subject, once
+from voxeval.gate.verdicts import Verdict
+from voxeval.models.specs import is_own
+from voxeval.probes.stress_results import StressTest
+from voxeval.stats import Interval
+from voxeval.workflows.stress import stress
+
+# The findings that the other rules do not tell of.
+_OWN = ("audio-ignored", "stress-not-checked", "answers-unsteady", "clips-unaltered", "files-clipped")
+_LEAST_AGREEMENT = 0.9
+
+
+def stress_checks(settings: Stress) -> dict[str, Callable[[Subject], Verdict]]:
+    """Return the checks by the names of their rules."""
+    checks: dict[str, Callable[[Subject], Verdict]] = {"stress": _judge_run}
+    for condition in settings.conditions:
+        for kind, limit in settings.limits_of(condition).items():
+            checks[_rule(condition, kind)] = partial(_judge_limit, condition, kind, limit)
+    return checks
+
+
+def _rule(condition: str, kind: str) -> str:
+    return f"stress-{condition}-{kind}"
+
+
+@once
+def _result(subject: Subject) -> StressTest:
+    gate, settings = subject.gate, subject.gate.stress
+    assert settings is not None
+    wanted = [
+        condition
+        for condition in settings.conditions
+        if any(gate.why_off(_rule(condition, kind)) is None for kind in settings.limits_of(condition))
+    ]
+    if not wanted:
+        raise InputError('Every condition is off. Switch this rule off too, as "stress*".')
+    keys: dict[str, Any] = {key: getattr(gate, key) for key in ("features", *TRAINING_KEYS)}
+    keys |= {"conditions": wanted, "folder": subject.folder, "audio_match": not gate.why_off("leakage-audio")}
+    if gate.data is not None:
+        result = stress(subject.table(), gate.model, **keys)
+        return replace(result, findings=tuple(each for each in result.findings if each.code in _OWN))
+    if settings.model is None or not is_own(settings.model):
+        raise InputError(
+            "Stored predictions cannot be made again for altered audio. Name the function that made them in the "
+            'stress table, as in model = "mine:predict".'
+        )
+    stored = subject.clips()[0].table
+    result = stress(stored, settings.model, threshold=gate.threshold, **keys)
+    findings = [each for each in result.findings if each.code in _OWN]
+    return replace(result, findings=accepting([*findings, *_other_model(stored, result)], stored.accepted))
+
+
+def _other_model(stored: Table, result: StressTest) -> list[Finding]:
+    made = result.predictions.rows
+    share = float(stored.task.unchanged(stored.rows.loc[made.index], made).mean())
+    message = (
+        f"On the clean audio, {result.model} gives only {share:.1%} of the predictions in {stored.name}."
+    )
+    remedy = "Stress the model that made them, or make them again."
+    return [Finding("other-model", "error", message, remedy)] if share < _LEAST_AGREEMENT else []
+
+
+def _judge_run(subject: Subject) -> Verdict:
+    """A fault of one condition is left to its own rules."""
+    result = _result(subject)
+    findings = tuple(each for each in result.findings if "condition" not in each.evidence)
+    summary = (
+        f"{result.model} heard {counted(len(result.predictions), 'clip')} under "
+        f"{counted(len(result.conditions), 'condition')}; on clean audio, {result.task.headline} is {result.clean}"
+    )
+    if errors := errors_in(findings):
+        summary = errors[0].message.rstrip(".")
+    return Verdict(summary, findings, result.clean.to_dict(), attached={"stress": result.to_dict()})
+
+
+def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subject) -> Verdict:
+    result = _result(subject)
+    own = tuple(each for each in result.findings if each.evidence.get("condition") == condition)
+    if faults := errors_in([*(each for each in result.findings if "condition" not in each.evidence), *own]):
+        return Verdict("could not be checked", tuple(faults))
+    stressed, metric = result.conditions[condition], result.task.headline
+    if kind == "max_drop":
+        limit, score = Limit("max", metric, most_or_least), stressed.drop
+        summary = f"the drop in {metric} is {limit.shown(score)}, and {limit}"
+        figures = {**score.to_dict(), "limit": most_or_least}
+    else:
+        limit, score = (
+            Limit("min", metric, most_or_least),
+            Interval(stressed.unchanged, 0, 1, result.clean.n_groups),
+        )
+        summary = f"the share of unchanged predictions is {limit.shown_value(score.value)}, and {limit}"
+        figures = {"value": score.value, "limit": most_or_least}
+    if limit.slack(score) >= 0:
+        return Verdict(summary, own, figures)
+    details = [f"The {metric} is {result.clean} on clean audio, and {stressed.score} under {condition}."]
+    if flip := stressed.flip:
+        details.append(f"{flip.name}, labelled {flip.label!r}, went from {flip.before!r} to {flip.after!r}.")
+    remedy = "Train on such audio, or change the limit. To listen, run 'voxeval stress' with --report-audio."
+    failed = Verdict.failing("limit-missed", summary, details, remedy, figures)
+    return replace(failed, findings=(*failed.findings, *own))

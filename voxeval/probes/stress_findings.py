@@ -1,0 +1,46 @@
+"""What a stress test found, and where its figures mean less than they seem to."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from voxeval.data.table import Table
+from voxeval.errors import counted, listing, option
+from voxeval.findings import Finding
+from voxeval.probes.stress_batches import Heard
+from voxeval.probes.stress_results import Stressed
+
+
+def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[Finding]:
+    drops = {name: each.drop.value for name, each in conditions.items() if each.is_worse}
+    if worst := sorted(drops, key=lambda name: -drops[name]):
+        share = f"{len(worst)} of {counted(len(conditions), 'condition')}"
+        told = listing((f"{name} by {drops[name]:.3f}" for name in worst), 3)
+        message = f"The {clean.task.headline} is shown to get worse under {share}: {told}."
+        remedy = "If the model will meet such audio, train it on some."
+        yield Finding("score-drops", "warning", message, remedy, clean.place(), {"conditions": worst})
+
+
+def constant_findings(model: str, clean: Table) -> Iterator[Finding]:
+    rows = clean.rows
+    if clean.task.unchanged(rows, rows.iloc[np.full(len(rows), clean.canonical_order()[0])]).all():
+        message = f"{model} gives every clean clip the same prediction, so an unchanged one shows nothing."
+        remedy = f"Check that it hears the audio that it is given and, if it gives scores, check {option('threshold')}."
+        yield Finding("stress-not-checked", "error", message, remedy, clean.place())
+
+
+def alteration_findings(name: str, heard: Heard, clean: Table) -> Iterator[Finding]:
+    if heard.n_unaltered:
+        message = f"{name} left {heard.n_unaltered:,} of {counted(len(clean), 'clip')} as they were"
+        evidence = {"condition": name, "n_clips": heard.n_unaltered}
+        if heard.n_unaltered == len(clean):
+            remedy = "Give it settings that alter these clips, or leave it out."
+            yield Finding("stress-not-checked", "error", f"{message}.", remedy, clean.place(), evidence)
+        else:
+            message += ", as when one is silent, short or at a low rate. They count as unchanged."
+            yield Finding("clips-unaltered", "warning", message, "", clean.place(), evidence)
+    if heard.n_clipped:
+        message = f"Under {name}, {counted(heard.n_clipped, 'clip')} passed full scale, which 16-bit files cannot hold."
+        remedy = "To test without that clipping, let the model read WAV files of floats, or take samples."
+        evidence = {"condition": name, "n_clips": heard.n_clipped}
+        yield Finding("files-clipped", "warning", message, remedy, clean.place(), evidence)

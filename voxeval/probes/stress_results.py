@@ -1,0 +1,176 @@
+"""The result of a stress test."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxeval.audio.decoding import Clip
+from voxeval.data.table import Table
+from voxeval.features.scan import clips_of
+from voxeval.findings import Finding, Result
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.registry import lookup
+from voxeval.probes.stress_batches import CLEAN
+from voxeval.probes.stress_conditions import Condition
+from voxeval.scoring.results import predictions_files, save_result
+from voxeval.scoring.scored import ScoredTable
+from voxeval.stats import Interval
+from voxeval.stats.comparisons import comparison_of
+from voxeval.tasks.base import Task
+
+STRESS_FORMAT = 1
+
+
+class Flip(NamedTuple):
+    """A clip whose prediction changed."""
+
+    name: str
+    label: str
+    before: str
+    after: str
+    clip: Clip
+
+
+@dataclass(frozen=True)
+class Stressed:
+    """What one condition did. ``drop`` is above 0 where the score got worse, whichever way the metric runs."""
+
+    condition: Condition
+    predictions: Table
+    unchanged: float
+    score: Interval
+    drop: Interval
+    flip: Flip | None
+
+    @classmethod
+    def of(cls, condition: Condition, clean: ScoredTable, predictions: Table, unchanged: Array) -> "Stressed":
+        altered, metric = ScoredTable.of(predictions, clean.scorer.groups), clean.table.task.headline
+        before, after = (each.scorer.jackknife(metric) for each in (clean, altered))
+        entry = lookup(metric)
+        test = comparison_of(*((before, after) if entry.higher_is_better else (after, before)), entry.bounds)
+        drop = Interval(test.difference, test.low, test.high, test.n_groups)
+        flip = _flip(clean, altered, unchanged)
+        return cls(
+            condition, predictions, float(unchanged.mean()), altered.scorer.interval(metric), drop, flip
+        )
+
+    @property
+    def is_worse(self) -> bool:
+        """Whether the data show that the score fell."""
+        return self.drop.low > 0
+
+    def to_dict(self) -> dict[str, Any]:
+        flip = self.flip and {key: value for key, value in self.flip._asdict().items() if key != "clip"}
+        return {
+            "kind": self.condition.kind,
+            "settings": self.condition.settings,
+            "unchanged": self.unchanged,
+            "score": self.score.to_dict(),
+            "drop": self.drop.to_dict(),
+            "is_worse": self.is_worse,
+            "flip": flip,
+        }
+
+
+def _flip(clean: ScoredTable, altered: ScoredTable, unchanged: Array) -> Flip | None:
+    """Choose the changed clip that lost the most."""
+    order = clean.table.canonical_order()
+    if not len(changed := order[~unchanged[order]]):
+        return None
+    lost = altered.scorer.losses() - clean.scorer.losses()
+    row = changed[lost[changed].argmax()]
+    one = clean.table.take(np.array([row]))
+    cells = (
+        one.rows["label"].iloc[0],
+        one.rows["prediction"].iloc[0],
+        altered.table.rows["prediction"].iloc[row],
+    )
+    return Flip(one.clip_names[0], *cells, clips_of(one)[0])
+
+
+@dataclass(frozen=True)
+class StressTest(Result):
+    """How a model's predictions and score stand up to altered audio.
+
+    Attributes
+    ----------
+    source, model : str
+        The names of the data and of the model.
+    method : str
+        How the model was trained and called, in words.
+    predictions : Table
+        Those for the clean audio.
+    clean : Interval
+        Their headline metric.
+    null_score : float
+        The null model's.
+    conditions : dict
+        By name, each with the share ``unchanged``, the ``score``, the paired ``drop``, a clip that did ``flip``
+        and all the ``predictions``.
+    seed : int
+    findings : tuple of Finding
+    """
+
+    subject = "stress test"
+    source: str
+    model: str
+    method: str
+    predictions: Table
+    clean: Interval
+    null_score: float
+    conditions: dict[str, Stressed]
+    seed: int
+    findings: tuple[Finding, ...]
+    read_as: tuple[str, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        return self.predictions.task
+
+    @property
+    def by_snr(self) -> dict[str, list[str]]:
+        """For each kind of noise, its conditions from the most noise to the least."""
+        noisy = {name: each.condition for name, each in self.conditions.items() if each.condition.noise}
+        curves: dict[str, list[str]] = {str(each.noise): [] for each in noisy.values()}
+        for name in sorted(noisy, key=lambda name: noisy[name].settings["snr"]):
+            curves[str(noisy[name].noise)].append(name)
+        return curves
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": {"voxeval-stress": STRESS_FORMAT},
+            "source": self.source,
+            "read_as": list(self.read_as),
+            "model": self.model,
+            "method": self.method,
+            "task": self.task.name,
+            "metric": self.task.headline,
+            "unchanged_if": self.task.is_unchanged,
+            "n_clips": len(self.predictions),
+            "n_groups": self.clean.n_groups,
+            "clean": self.clean.to_dict(),
+            "null": self.null_score,
+            "conditions": {name: each.to_dict() for name, each in self.conditions.items()},
+            "by_snr": self.by_snr,
+            "seed": self.seed,
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``result.json``, and the predictions for the clean audio and under each condition.
+
+        Parameters
+        ----------
+        folder : path
+            An earlier result there is replaced; any other file, or this result's own input, never is.
+        """
+        tables = {CLEAN: self.predictions} | {
+            name: each.predictions for name, each in self.conditions.items()
+        }
+        files = predictions_files(tables)
+        document = {**self.to_dict(), "predictions": files}
+        by_file = {files[name]: table for name, table in tables.items()}
+        save_result(Path(folder), document, by_file, self.predictions.read_from)

@@ -1,0 +1,51 @@
+"""A stress test as it is shown in a terminal."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+
+from voxeval.errors import counted
+from voxeval.report.text import finding_lines, grid, plain
+
+if TYPE_CHECKING:
+    from voxeval.probes.stress_results import StressTest
+
+
+def stress_view(result: "StressTest") -> Iterator[RenderableType]:
+    task = result.task
+    size = f"{counted(len(result.predictions), 'clip')} in {counted(result.clean.n_groups, 'group')}"
+    yield plain(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
+    rows = (
+        [
+            name,
+            share_text(each.unchanged),
+            each.score,
+            plain(drop_text(each.drop.to_dict()), "bold red" if each.is_worse else ""),
+            "worse" if each.is_worse else "",
+        ]
+        for name, each in result.conditions.items()
+    )
+    yield grid(
+        ["condition", "unchanged", task.headline, "drop", ""], [["clean", "", result.clean, "", ""], *rows]
+    )
+    yield plain(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
+    yield plain(f"A prediction is unchanged if {task.is_unchanged}. A drop above 0 is a worse score.")
+    yield plain("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
+    yield from finding_lines(result.findings)
+
+
+def share_text(share: float) -> str:
+    """Only all of the clips are 100%.
+
+    >>> share_text(0.99999), share_text(1)
+    ('99.9%', '100.0%')
+    """
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
+def drop_text(drop: dict[str, float | None]) -> str:
+    """In JSON, an undefined drop is None."""
+    value, low, high = (drop[key] for key in ("value", "low", "high"))
+    return "undefined" if value is None or math.isnan(value) else f"{value:+z.3f} [{low:+z.3f}, {high:+z.3f}]"
