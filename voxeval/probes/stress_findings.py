@@ -6,9 +6,11 @@ import numpy as np
 
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Severity
 from voxeval.probes.stress_batches import Heard
 from voxeval.probes.stress_results import Stressed
+
+_FEW = 0.02  # of the clips
 
 
 def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[Finding]:
@@ -37,8 +39,11 @@ def alteration_findings(name: str, heard: Heard, clean: Table) -> Iterator[Findi
             remedy = "Give it settings that alter these clips, or leave it out."
             yield Finding("stress-not-checked", "error", f"{message}.", remedy, clean.place(), evidence)
         else:
-            message += ", as when one is silent, short or at a low rate. They count as unchanged."
-            yield Finding("clips-unaltered", "warning", message, "", clean.place(), evidence)
+            message += (
+                ", as when one is silent, short, clipped already or at a low rate. They count as unchanged."
+            )
+            severity: Severity = "warning" if heard.n_unaltered > _FEW * len(clean) else "info"
+            yield Finding("clips-unaltered", severity, message, "", clean.place(), evidence)
     if heard.n_clipped:
         message = f"Under {name}, {counted(heard.n_clipped, 'clip')} passed full scale, which 16-bit files cannot hold."
         remedy = "To test without that clipping, let the model read WAV files of floats, or take samples."
