@@ -28,7 +28,8 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
         for name, each in result.conditions.items()
     )
     yield grid(
-        ["condition", "unchanged", task.headline, "drop", ""], [["clean", "", result.clean, "", ""], *rows]
+        ["condition", "unchanged", task.headline, "drop", "verdict"],
+        [["clean", "", result.clean, "", ""], *rows],
     )
     yield plain(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
     yield plain(f"A prediction is unchanged if {task.is_unchanged}. A drop above 0 is a worse score.")
