@@ -21,7 +21,7 @@ from timing import duration, header, row
 from voxeval.audio.alterations import ALTERATIONS
 from voxeval.audio.decoding import decode
 from voxeval.audio.gathering import NATIVE
-from voxeval.probes.stress_conditions import USUAL, conditions_named
+from voxeval.probes.stress.conditions import USUAL, conditions_named
 
 N_CLIPS, ROUNDS = 200, 5
 

@@ -11,7 +11,7 @@ from voxeval import InputError, testing
 from voxeval.audio import decoding
 from voxeval.audio.gathering import ENDS
 from voxeval.audio.synthetic import RATE, Voice
-from voxeval.probes.columns import column_cues
+from voxeval.probes.shortcuts.columns import column_cues
 
 QUICK = {"models": "logistic", "features": "mfcc", "audio_match": False, "inflation": False}
 

@@ -17,7 +17,7 @@ import voxeval
 from voxeval import InputError
 from voxeval.audio.synthetic import PATTERN
 from voxeval.probes import stress_batches
-from voxeval.probes.stress_conditions import USUAL, conditions_named
+from voxeval.probes.stress.conditions import USUAL, conditions_named
 
 NOISY, MILD = "white-noise(snr=0)", "gain(db=-2)"
 

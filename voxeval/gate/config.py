@@ -156,7 +156,7 @@ class StressLimits(Section):
 
 
 def _subtle_conditions() -> dict[str, StressLimits]:
-    from voxeval.probes.stress_conditions import SUBTLE
+    from voxeval.probes.stress.conditions import SUBTLE
 
     return dict.fromkeys(SUBTLE, StressLimits())
 
@@ -177,7 +177,7 @@ class Stress(StressLimits):
 
     @model_validator(mode="after")
     def _each_is_known_and_limited(self, info: ValidationInfo) -> Self:
-        from voxeval.probes.stress_conditions import conditions_named
+        from voxeval.probes.stress.conditions import conditions_named
 
         for name in conditions_named(list(self.conditions), Path((info.context or {}).get("folder", ""))):
             if not self.limits_of(name):

@@ -17,7 +17,18 @@ if TYPE_CHECKING:
 
 _MOST_FOLDERS = 300  # to look through for gates that a run left out
 FILE_NAME = "voxeval.toml"
-KINDS = ("schema", "leakage", "shortcuts", "null", "limit", "class", "slice", "support", "regression", "stress")
+KINDS = (
+    "schema",
+    "leakage",
+    "shortcuts",
+    "null",
+    "limit",
+    "class",
+    "slice",
+    "support",
+    "regression",
+    "stress",
+)
 GATE_FILE = "voxeval_gate_file"  # the attribute that marks a test made by testing.gate_test
 VERDICTS = pytest.StashKey[list[dict[str, Any]]]()
 

@@ -13,7 +13,7 @@ from voxeval.gate.limits import Limit
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict
 from voxeval.models.specs import is_own
-from voxeval.probes.stress_results import StressTest
+from voxeval.probes.stress.results import StressTest
 from voxeval.stats import Interval
 from voxeval.workflows.stress import stress
 

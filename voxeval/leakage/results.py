@@ -7,7 +7,7 @@ from voxeval.findings import Finding, Result, errors_in
 from voxeval.leakage.cost import Share
 
 if TYPE_CHECKING:
-    from voxeval.probes.shortcuts import Shortcuts
+    from voxeval.probes.shortcuts.probing import Shortcuts
 
 
 class Compared(NamedTuple):

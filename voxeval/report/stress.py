@@ -10,7 +10,7 @@ from voxeval.errors import counted
 from voxeval.report.text import finding_lines, grid, plain
 
 if TYPE_CHECKING:
-    from voxeval.probes.stress_results import StressTest
+    from voxeval.probes.stress.results import StressTest
 
 
 def stress_view(result: "StressTest") -> Iterator[RenderableType]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from voxeval.data.loading import Validation
     from voxeval.leakage.results import Leakage
     from voxeval.models.importance import Importance
-    from voxeval.probes.shortcuts import Shortcuts
+    from voxeval.probes.shortcuts.probing import Shortcuts
     from voxeval.scoring.checklist import Check
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation

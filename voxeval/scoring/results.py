@@ -26,7 +26,7 @@ from voxeval.tasks.base import Task
 
 if TYPE_CHECKING:
     from voxeval.models.importance import Importance
-    from voxeval.probes.shortcuts import Shortcuts
+    from voxeval.probes.shortcuts.probing import Shortcuts
     from voxeval.scoring.projection import Projections
 
 RESULT_FORMAT = 1

@@ -31,7 +31,7 @@ from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
 from voxeval.models.own import can_be_retrained
 from voxeval.models.transformers import transformer_for
-from voxeval.probes.shortcuts import Model
+from voxeval.probes.shortcuts.probing import Model
 from voxeval.runtime import Runtime
 from voxeval.scoring.leaderboard import leaderboard
 from voxeval.scoring.own_metrics import Metrics, metric_names

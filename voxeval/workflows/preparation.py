@@ -75,7 +75,7 @@ def _scanned(
 ) -> "Scan":
     from voxeval.features.scan import scan
     from voxeval.leakage.matching.fingerprints import Fingerprints
-    from voxeval.probes.cues import Cues
+    from voxeval.probes.shortcuts.cues import Cues
 
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
     if audio_match:

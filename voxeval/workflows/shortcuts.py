@@ -10,9 +10,9 @@ from voxeval.findings import Finding
 from voxeval.leakage.files import on_disk
 from voxeval.leakage.sides import stacked
 from voxeval.metrics.inputs import Array
-from voxeval.probes.columns import column_cues
-from voxeval.probes.shortcut_findings import shortcut_findings, unheard_findings
-from voxeval.probes.shortcuts import MOST_TRAINED, Model, Shortcuts, probe_shortcuts, rare_first
+from voxeval.probes.shortcuts.columns import column_cues
+from voxeval.probes.shortcuts.findings import shortcut_findings, unheard_findings
+from voxeval.probes.shortcuts.probing import MOST_TRAINED, Model, Shortcuts, probe_shortcuts, rare_first
 from voxeval.runtime import Runtime
 from voxeval.scoring.scored import ScoredTable
 from voxeval.splits.assignment import assign

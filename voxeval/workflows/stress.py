@@ -13,12 +13,12 @@ from voxeval.features.extractor import Extractor
 from voxeval.findings import accepting
 from voxeval.models.own import needs_training
 from voxeval.models.sending import check_sendable, sent_whole
-from voxeval.probes.stress_batches import CLEAN, hear
-from voxeval.probes.stress_conditions import USUAL, conditions_named
-from voxeval.probes.stress_controls import control_findings
-from voxeval.probes.stress_findings import alteration_findings, constant_findings, drop_findings
-from voxeval.probes.stress_predictions import Reader
-from voxeval.probes.stress_results import Stressed, StressTest
+from voxeval.probes.stress.batches import CLEAN, hear
+from voxeval.probes.stress.conditions import USUAL, conditions_named
+from voxeval.probes.stress.controls import control_findings
+from voxeval.probes.stress.findings import alteration_findings, constant_findings, drop_findings
+from voxeval.probes.stress.predictions import Reader
+from voxeval.probes.stress.results import Stressed, StressTest
 from voxeval.runtime import Runtime
 from voxeval.scoring.results import check_result_folder, predictions_files
 from voxeval.scoring.scorecard import null_findings

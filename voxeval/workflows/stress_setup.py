@@ -19,9 +19,9 @@ from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.transformers import transformer_for
-from voxeval.probes.stress_batches import Share, items_of
-from voxeval.probes.stress_controls import Trial, try_out
-from voxeval.probes.stress_listeners import Listener, OfFeatures, OfFiles, OfFold, OfSamples, inputs_of
+from voxeval.probes.stress.batches import Share, items_of
+from voxeval.probes.stress.controls import Trial, try_out
+from voxeval.probes.stress.listeners import Listener, OfFeatures, OfFiles, OfFold, OfSamples, inputs_of
 from voxeval.runtime import Runtime
 from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import stable_groups

@@ -10,7 +10,7 @@ from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
-    from voxeval.probes.stress_results import StressTest
+    from voxeval.probes.stress.results import StressTest
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation
 

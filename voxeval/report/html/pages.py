@@ -5,7 +5,7 @@ from typing import Any
 
 from voxeval.findings import Result, worst_first
 from voxeval.leakage.results import Leakage
-from voxeval.probes.stress_results import StressTest
+from voxeval.probes.stress.results import StressTest
 from voxeval.report.html import drawing, headlines, marks
 from voxeval.report.html.environment import render
 from voxeval.scoring.comparison import ModelComparison

@@ -13,7 +13,7 @@ from voxeval.audio.decoding import Clip, decode_all
 from voxeval.audio.gathering import NATIVE
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
-from voxeval.probes.stress_results import StressTest
+from voxeval.probes.stress.results import StressTest
 
 _RATE, _LONGEST_SECONDS = 24_000, 10
 

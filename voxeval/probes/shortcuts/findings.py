@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Place, Severity
 from voxeval.metrics.inputs import Array
-from voxeval.probes.shortcuts import Cue, Shortcuts
+from voxeval.probes.shortcuts.probing import Cue, Shortcuts
 
 _STRONG = 0.7  # of the way from chance to a perfect score
 # What a message calls each cue, and its remedy.

@@ -7,8 +7,8 @@ import numpy as np
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity
-from voxeval.probes.stress_batches import Heard
-from voxeval.probes.stress_results import Stressed
+from voxeval.probes.stress.batches import Heard
+from voxeval.probes.stress.results import Stressed
 
 _FEW = 0.02  # of the clips
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from voxeval.data.table import Table
 from voxeval.metrics.inputs import Array
-from voxeval.probes.columns import column_cues
-from voxeval.probes.guessing import from_measurements, from_names
+from voxeval.probes.shortcuts.columns import column_cues
+from voxeval.probes.shortcuts.guessing import from_measurements, from_names
 from voxeval.splits.folds import Fold
 from voxeval.stats import Interval
 from voxeval.tasks.base import Scorer

@@ -13,8 +13,8 @@ from voxeval.findings import Finding, Severity
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import as_files, outputs_for_paths
 from voxeval.models.importing import failing_as
-from voxeval.probes.stress_batches import CLEAN, Item, Share, hear
-from voxeval.probes.stress_listeners import Listener, OfFiles
+from voxeval.probes.stress.batches import CLEAN, Item, Share, hear
+from voxeval.probes.stress.listeners import Listener, OfFiles
 from voxeval.runtime import Runtime
 
 _N_CLIPS = 40

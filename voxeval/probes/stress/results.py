@@ -13,8 +13,8 @@ from voxeval.features.scan import clips_of
 from voxeval.findings import Finding, Result
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
-from voxeval.probes.stress_batches import CLEAN
-from voxeval.probes.stress_conditions import Condition
+from voxeval.probes.stress.batches import CLEAN
+from voxeval.probes.stress.conditions import Condition
 from voxeval.scoring.results import predictions_files, save_result
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval

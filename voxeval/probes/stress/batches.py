@@ -19,7 +19,7 @@ from voxeval.features.scan import clips_of
 from voxeval.metrics.inputs import Array
 from voxeval.models.importing import failing_as
 from voxeval.models.own import is_estimator
-from voxeval.probes.stress_listeners import Listener, OfFold, Sound
+from voxeval.probes.stress.listeners import Listener, OfFold, Sound
 from voxeval.runtime import Runtime, with_progress
 
 CLEAN = "clean"

@@ -1,0 +1,1 @@
+"""Whether what should not matter tells the label."""

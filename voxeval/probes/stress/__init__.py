@@ -1,0 +1,1 @@
+"""Whether a model's predictions and score hold on altered audio."""
