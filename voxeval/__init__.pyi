@@ -28,9 +28,9 @@ from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC
 from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
-from .probes.shortcuts import Cue as Cue
-from .probes.shortcuts import Shortcuts as Shortcuts
-from .probes.stress_results import StressTest as StressTest
+from .probes.shortcuts.probing import Cue as Cue
+from .probes.shortcuts.probing import Shortcuts as Shortcuts
+from .probes.stress.results import StressTest as StressTest
 from .report import plots as plots
 from .report.html import write_report as write_report
 from .scoring.checklist import Check as Check

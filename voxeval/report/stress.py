@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 
 from voxeval.errors import counted
+from voxeval.report.terminal import checklist
 from voxeval.report.text import finding_lines, grid, plain
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 def stress_view(result: "StressTest") -> Iterator[RenderableType]:
     task = result.task
+    yield checklist(result.checklist)
     size = f"{counted(len(result.predictions), 'clip')} in {counted(result.clean.n_groups, 'group')}"
     yield plain(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
     rows = (

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result
-from voxeval.scoring.checklist import Check, checklist_of
+from voxeval.scoring.checklist import Check, Separation, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
@@ -98,7 +98,10 @@ class Evaluation(Result):
     @property
     def checklist(self) -> list[Check]:
         """What was checked, what was found, and what was not checked."""
-        return checklist_of(self)
+        training, separation = self.settings.training, None
+        if training is not None and self.leaderboard[0].model not in training.pretrained:
+            separation = Separation(self.settings.groups, self.n_groups, training.audio_match)
+        return checklist_of(self.findings, separation, self.shortcuts, self.best.null_test)
 
     @property
     def slice_columns(self) -> list[str]:

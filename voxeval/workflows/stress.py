@@ -8,7 +8,7 @@ from voxeval.data.loading import Source, load
 from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.errors import InputError
+from voxeval.errors import InputError, counted
 from voxeval.features.extractor import Extractor
 from voxeval.findings import accepting
 from voxeval.models.own import needs_training
@@ -20,6 +20,7 @@ from voxeval.probes.stress.findings import alteration_findings, constant_finding
 from voxeval.probes.stress.predictions import Reader
 from voxeval.probes.stress.results import Stressed, StressTest
 from voxeval.runtime import Runtime
+from voxeval.scoring.checklist import checklist_of
 from voxeval.scoring.results import check_result_folder, predictions_files
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.scored import ScoredTable
@@ -129,6 +130,8 @@ def stress(
         *null_findings(name, clean.scorer.null_test(), task),
         *drop_findings(stressed, clean.table),
     ]
+    accepted = accepting(findings, source.accepted)
+    held = f"no drop is shown under {counted(len(stressed), 'condition')}"
     result = StressTest(
         source.name,
         name,
@@ -138,7 +141,8 @@ def stress(
         clean.scorer.versus_null().b,
         stressed,
         seed,
-        accepting(findings, source.accepted),
+        accepted,
+        checklist_of(accepted, setup.separation, None, clean.scorer.null_test(), ("passed", held)),
         (reading_of(table),),
     )
     if out is not None:

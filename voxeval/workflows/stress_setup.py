@@ -23,6 +23,7 @@ from voxeval.probes.stress.batches import Share, items_of
 from voxeval.probes.stress.controls import Trial, try_out
 from voxeval.probes.stress.listeners import Listener, OfFeatures, OfFiles, OfFold, OfSamples, inputs_of
 from voxeval.runtime import Runtime
+from voxeval.scoring.checklist import Separation
 from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import stable_groups
 from voxeval.tasks.base import OPTIMISTIC_COLUMN
@@ -40,6 +41,7 @@ class Setup(NamedTuple):
     findings: list[Finding]
     folds: Array | None = None
     trial: Trial | None = None
+    separation: Separation | None = None
 
 
 def audio_of(
@@ -132,7 +134,9 @@ def trained_in_folds(
         listener = OfFold(estimator, name, extractor, task, labels, before)
         shares.append(Share(listener, items_of(clips, np.searchsorted(held_out, fold.test))))
     method = f"was trained on {extractor.features} features of the clean audio, in {plan.method}"
-    return Setup(clips, groups[held_out], shares, method, findings, predictions.rows["fold"].to_numpy())
+    separation = Separation(table.groups, len(np.unique(groups[held_out])), prepared.audio.altered)
+    folds = predictions.rows["fold"].to_numpy()
+    return Setup(clips, groups[held_out], shares, method, findings, folds, separation=separation)
 
 
 def _itself(fitted: Any, _features: Array, _targets: Array) -> Any:

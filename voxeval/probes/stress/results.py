@@ -15,6 +15,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
 from voxeval.probes.stress.batches import CLEAN
 from voxeval.probes.stress.conditions import Condition
+from voxeval.scoring.checklist import Check
 from voxeval.scoring.results import predictions_files, save_result
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
@@ -112,6 +113,7 @@ class StressTest(Result):
         and all the ``predictions``.
     seed : int
     findings : tuple of Finding
+    checklist : list of Check
     """
 
     subject = "stress test"
@@ -124,6 +126,7 @@ class StressTest(Result):
     conditions: dict[str, Stressed]
     seed: int
     findings: tuple[Finding, ...]
+    checklist: list[Check]
     read_as: tuple[str, ...] = ()
 
     @property
@@ -144,6 +147,7 @@ class StressTest(Result):
             "format": {"voxeval-stress": STRESS_FORMAT},
             "source": self.source,
             "read_as": list(self.read_as),
+            "checklist": [check._asdict() for check in self.checklist],
             "model": self.model,
             "method": self.method,
             "task": self.task.name,
