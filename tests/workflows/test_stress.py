@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 import voxeval
 from voxeval import InputError
 from voxeval.audio.synthetic import PATTERN
-from voxeval.probes import stress_batches
+from voxeval.probes.stress import batches
 from voxeval.probes.stress.conditions import USUAL, conditions_named
 
 NOISY, MILD = "white-noise(snr=0)", "gain(db=-2)"
@@ -75,13 +75,13 @@ def test_neither_order_nor_batches_change_what_a_clip_gets(clips, monkeypatch):
         ]
 
     first = heard(clips)
-    monkeypatch.setattr(stress_batches, "_MOST_CLIPS", 7)
-    monkeypatch.setattr(stress_batches, "_MOST_SAMPLES", 5000)
+    monkeypatch.setattr(batches, "_MOST_CLIPS", 7)
+    monkeypatch.setattr(batches, "_MOST_SAMPLES", 5000)
     assert heard(clips.sample(frac=1, random_state=0)) == first != heard(clips, seed=1)
 
 
 def test_only_a_batch_is_on_disk_at_a_time(clips, monkeypatch, tmp_path):
-    monkeypatch.setattr(stress_batches, "_MOST_SAMPLES", 3 * 2400)
+    monkeypatch.setattr(batches, "_MOST_SAMPLES", 3 * 2400)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     on_disk = []
 
