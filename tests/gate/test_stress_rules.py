@@ -43,7 +43,7 @@ def test_limits_are_tests_with_a_place_in_the_reports(pytester):
         """,
     )
     result = pytester.runpytest("-m", "voxeval_stress", "--voxeval-report=g.json", "--voxeval-report=g.html")
-    result.assert_outcomes(passed=4, failed=2, deselected=4)
+    result.assert_outcomes(passed=4, failed=2, deselected=5)
     result.stdout.fnmatch_lines(["*unchanged predictions is 0.500, and must be at least 0.9*"])
     result.stdout.fnmatch_lines(["*low_*.wav, labelled 'low', went from 'low' to 'high'*"])
     rules = json.loads((pytester.path / "g.json").read_text())["rules"]
