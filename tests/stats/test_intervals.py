@@ -173,3 +173,11 @@ def test_tiny_tables_give_an_interval_around_the_score(name):
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         stats.interval([0, 1], [0, 1], **options)
+
+
+def test_one_misordered_pair_leaves_the_interval_of_a_perfect_ranking():
+    truth, scores = np.repeat([0, 1], 100), np.arange(200.0)
+    perfect = stats.interval(truth, scores, metric="roc_auc", groups=np.arange(200) % 20)
+    scores[[99, 100]] = 100, 99
+    nearly = stats.interval(truth, scores, metric="roc_auc", groups=np.arange(200) % 20)
+    assert nearly.low == pytest.approx(perfect.low, abs=0.01)

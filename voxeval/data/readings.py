@@ -1,5 +1,7 @@
 """Say how a table was read: the role of each column, and those that have none."""
 
+from collections.abc import Collection
+
 from voxeval.data.schemas import (
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
@@ -27,7 +29,8 @@ _OUR_OWN = {
 }
 
 
-def reading_of(table: Table) -> str:
+def reading_of(table: Table, cues: Collection[str] = ()) -> str:
+    """``cues`` are the columns that were probed for shortcuts."""
     roles = [role for role in _ROLES if role in table.played_by or role in table]
     told = [f"{role} from {table.played_by[role]!r}" if role in table.played_by else role for role in roles]
     told += [] if table.task is DEFAULT_TASK else [f"as {table.task.name}"]
@@ -38,7 +41,9 @@ def reading_of(table: Table) -> str:
         if table.features
         else []
     )
-    unused = [shortened(name, 40) for name in unused_columns(table)]
+    probed = [name for name in unused_columns(table) if name in cues]
+    told += [f"cues from {listing(probed)}"] if probed else []
+    unused = [shortened(name, 40) for name in unused_columns(table) if name not in probed]
     text = f"Read {table.name}: {'; '.join([', '.join(told), *table.notes])}."
     return f"{text} Not used unless named: {listing(unused, 10)}." if unused else text
 

@@ -1,8 +1,10 @@
 """The rule that a model's score is not explained by what should not matter."""
 
+from dataclasses import replace
+
 from voxeval.findings import errors_in
 from voxeval.gate.subject import Subject
-from voxeval.gate.verdicts import Verdict, as_errors
+from voxeval.gate.verdicts import Verdict
 from voxeval.leakage.sides import held_out_rows, training_rows
 from voxeval.runtime import Runtime
 from voxeval.scoring.results import Evaluation
@@ -13,12 +15,14 @@ CODES = ("shortcut", "shortcuts-not-checked")
 
 def judge_shortcuts(subject: Subject) -> Verdict:
     shortcuts, found = _probed(subject)
-    findings = as_errors(found, ["shortcuts-not-checked"])
+    findings = tuple(
+        replace(each, severity="error") if each.is_gap and "accepted" not in each.evidence else each
+        for each in found
+    )
     if errors := errors_in(findings):
         return Verdict(errors[0].message.rstrip("."), findings)
     if shortcuts is None:
-        why = findings[0].message if findings else "There is no audio to probe."
-        return Verdict(why[0].lower() + why[1:-1], findings, skipped=True)
+        return Verdict("there is no audio to probe", skipped=True)
     return Verdict(shortcuts.summary, findings, skipped=not shortcuts.has_audio)
 
 

@@ -15,7 +15,7 @@ Outcome = Literal["passed", "failed", "warning", "accepted", "estimated", "not c
 _OF_GROUPS = ("shared-group", "shared-speaker", "groups-not-checked", "not-independent", "scored-on-train")
 _OF_COPIES = ("shared-audio", "shared-file", "shared-features", "overlapping-segments", "audio-not-checked")
 _OF_SHORTCUTS = ("shortcut", "shortcuts-not-checked", "label-giveaway", "label-copy", "format-predicts-label")
-_OF_STRESS = ("audio-ignored", "answers-unsteady", "stress-not-checked", "score-drops")
+_OF_STRESS = ("audio-ignored", "answers-unsteady", "stress-not-checked", "score-drops", "predictions-change")
 
 
 class Check(NamedTuple):
@@ -36,12 +36,15 @@ class Check(NamedTuple):
         """Let the worst of the findings with these codes speak instead. A mere note does not."""
         for finding in worst_first(each for each in findings if each.code in codes):
             summary = finding.message.partition(". ")[0].rstrip(".")
+            summary = summary[0].lower() + summary[1:] if summary.startswith(("The ", "No ")) else summary
             if finding.severity == "error":
                 return Check(self.name, "failed", summary)
             if finding.severity == "warning":
                 return Check(self.name, "not checked" if finding.is_gap else "warning", summary)
             if "accepted" in finding.evidence:
                 return Check(self.name, "accepted", summary)
+            if finding.is_gap:
+                return Check(self.name, "not checked", summary)
         return self
 
 
@@ -91,5 +94,5 @@ def _copies(separation: Separation | None) -> tuple[Outcome, str]:
 
 def _shortcuts(shortcuts: "Shortcuts | None") -> tuple[Outcome, str]:
     if shortcuts is None:
-        return "not checked", "no audio was probed; 'voxeval evaluate' and a gate do that by default"
+        return "not checked", "no audio was probed"
     return "passed" if shortcuts.has_audio else "not checked", shortcuts.summary

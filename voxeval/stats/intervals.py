@@ -117,8 +117,9 @@ def _share_limits(
     jackknife: Jackknife, share: float, variance: float, confidence: float
 ) -> tuple[float, float]:
     rows, units = jackknife.n_rows, jackknife.n_units
-    if _is_perfect(share):  # a perfect score shows no spread: reckon as if the next row went wrong
-        share, variance = (rows if share > 0.5 else 1) / (rows + 1), 0.0
+    # A score within a row of perfect shows next to no spread: reckon as if the next row went wrong.
+    variance = 0.0 if _is_perfect(share) else variance
+    share = min(max(share, 1 / (rows + 1)), rows / (rows + 1))
     spread = share * (1 - share)
     error = math.sqrt(max(variance, spread / rows)) / spread  # never surer than independent rows would be
 

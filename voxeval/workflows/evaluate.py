@@ -236,7 +236,11 @@ def evaluate(
         accepting(findings, table.accepted),
         Settings(table.groups, table.positive, training=training),
         folds=plan.table_of(table),
-        read_as=(reading_of(source if features is None else replace(source, features=())),),
+        read_as=(
+            reading_of(
+                source if features is None else replace(source, features=()), probed.cues if probed else ()
+            ),
+        ),
         shortcuts=probed,
         features=table if table.features else None,
         importance={

@@ -20,7 +20,7 @@ from voxeval.splits.folds import Fold
 from voxeval.splits.grouping import stable_groups
 from voxeval.workflows.preparation import Prepared, prepare
 
-_FOLDS = 5
+_FOLDS, _AMPLE_CLIPS = 5, 100
 
 Probed = tuple[Shortcuts | None, list[Finding]]
 
@@ -54,18 +54,17 @@ def in_data(prepared: Prepared) -> Probed:
 def behind_predictions(
     run: ScoredTable, train: Table | None, runtime: Runtime, columns: Sequence[str]
 ) -> Probed:
-    """Each cue is learnt from the training clips if they can serve, and else in folds of the validation clips."""
+    """Each cue is learnt in folds of the validation clips. Where those are few, the training clips help."""
     held_out, scorer = run
-    train = _teaching(train, held_out, columns)
+    is_ample = len(held_out) >= _AMPLE_CLIPS and scorer.groups.max() + 1 >= _FOLDS
+    train = None if is_ample else _teaching(train, held_out, columns)
     table = held_out if train is None else stacked(train, held_out)
     prepared = prepare(table, runtime, audio_match=False, cues=True)
     # Each row's position among the predictions; a training row's is negative.
     position = table.rows.index.get_indexer(prepared.table.rows.index) - (len(table) - len(held_out))
     groups, test = scorer.groups[position.clip(0)], np.flatnonzero(position >= 0)
-    if train is None:
-        folds = _new_folds(prepared.table, groups, test)
-    else:
-        folds = [Fold("validation", np.flatnonzero(position < 0), test)]
+    folds = _new_folds(prepared.table, groups, test) or [Fold("all", test[:0], test)]
+    folds = [fold._replace(train=np.append(fold.train, np.flatnonzero(position < 0))) for fold in folds]
     return in_folds(prepared, folds, groups, Model(scorer.take(position[test]), test), columns)
 
 

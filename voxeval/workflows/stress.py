@@ -121,7 +121,7 @@ def stress(
         try:
             altered = reader.altered(heard[key].outputs)
         except InputError as error:
-            raise InputError(f"Under {key}: {error}") from None
+            raise InputError(f"What {name} returned under {key} cannot be scored: {error}") from None
         stressed[key] = Stressed.of(condition, clean, altered, reader.unchanged(altered))
         findings += alteration_findings(key, heard[key], clean.table)
     task = clean.table.task

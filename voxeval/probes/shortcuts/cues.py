@@ -12,12 +12,13 @@ from voxeval.metrics.inputs import Array
 _STEP_HERTZ = 20  # between the bins of a spectrum, at any sample rate; a frame then lasts 50 ms
 _BLOCKS_A_FRAME = 5
 _FRAMES, _QUIET_FRAMES = 24, 8
-_TONE_BINS, _TONE_REACH = 400, 3
+_TONE_BINS, _HUM_BINS, _TONE_REACH = 400, 5, 3
 _BAND_STARTS = np.unique(np.geomspace(1, 1100, 28).astype(int))  # in bins
 _SOUND_LEVELS = np.array([0.2, 0.5, 0.8])  # of the way from the quietest block to the loudest, in decibels
-_PAUSE_DEPTH, _EDGE_DEPTH = 20, 75
+_STEADY_DEPTH, _PAUSE_DEPTH, _EDGE_DEPTH = 8, 20, 75  # decibels
 _LIKE_THE_SOUND = 0.9  # the overlap of two spectra, from 0 to 1
-_PEAK = 4  # how far a tone stands out, as a natural logarithm of power
+_RIPPLE, _PEAK = 0.75, 4  # how far a bin stands out by chance, and as a note, as a natural logarithm of power
+_VALLEYS = np.array([0.05, 0.25])
 _NOTHING = 1e-12  # the power of digital silence
 
 
@@ -28,13 +29,13 @@ class Cues:
     rates = (ENDS,)
     dtype = np.dtype(
         [
-            ("background", "<f2", (2 + len(_BAND_STARTS) + _TONE_BINS,)),
-            ("silence", "<f4", (2 * len(_SOUND_LEVELS) + 2,)),
-            ("level", "<f4", (2,)),
+            ("background", "<f2", (2 + len(_VALLEYS) + len(_BAND_STARTS) + _TONE_BINS,)),
+            ("silence", "<f4", (2 * len(_SOUND_LEVELS) + 3,)),
+            ("level", "<f4", (1,)),
             ("length", "<f4", (1,)),
             ("bandwidth", "<f4", (7,)),
             ("clipping", "<f4", (1,)),
-            ("dc-offset", "<f4", (2,)),
+            ("dc-offset", "<f4", (1,)),
         ]
     )
 
@@ -48,24 +49,27 @@ class Cues:
         samples[: len(whole)] = whole
         frames = windows(samples, frame, block)
         spread = np.linspace(0, len(frames) - 1, min(_FRAMES, len(frames)), dtype=int)
-        offset = _offset(frames[spread])
+        offset = _offset(frames[spread], float(whole.mean()))
         samples[: len(whole)] -= offset
         blocks = samples[: len(samples) // block * block].reshape(-1, block)
         power, spectra, heights = np.vecdot(blocks, blocks) / block, _spectra(frames[spread]), np.abs(whole)
-        peak, mean_power, tones = float(heights.max()), float(power.mean()), _tones(spectra)
-        record = (
-            np.concatenate([_pauses(frames, power, spectra.mean(axis=0)), tones]),
-            _silences(power, heights > 0, block / audio.rate, audio.rate),
-            _decibels(np.array([mean_power, peak**2])),
-            np.log(audio.length / audio.rate),
-            [np.log(audio.rate), audio.channels, _finest_step(heights), *_band_edges(spectra)],
-            np.log1p(np.count_nonzero(np.diff(np.flatnonzero(heights == peak)) == 1) if peak else 0),
-            [np.arcsinh(offset * 1e4), offset / np.sqrt(mean_power + offset**2 + _NOTHING)],
-        )
-        measured = np.array([record], self.dtype)
+        peak, tones = float(heights.max()), _tones(spectra)
+        pauses, valleys = _pauses(frames, power, spectra.mean(axis=0)), _valleys(spectra)
+        edges = np.array(_band_edges(spectra))
         if _is_tonal(spectra, tones):  # a note's tones, and where they end, are what there is to hear
-            measured["background"], measured["bandwidth"][:, 3:] = np.nan, np.nan
-        return measured
+            pauses[:] = tones[_HUM_BINS:] = edges[:] = np.nan
+        elif pauses[1] < _STEADY_DEPTH:  # and so is a steady noise
+            pauses[:] = valleys[:] = np.nan
+        record = (
+            np.concatenate([pauses, valleys, tones]),
+            _silences(power, heights > 0, block / audio.rate, audio.rate),
+            np.round(2 * _decibels(power.mean())),  # in half decibels
+            np.log(audio.length / audio.rate),
+            [np.log(audio.rate), audio.channels, _finest_step(heights), *edges],
+            np.log1p(np.count_nonzero(np.diff(np.flatnonzero(heights == peak)) == 1) if peak else 0),
+            np.arcsinh(round(offset * 2**14)),
+        )
+        return np.array([record], self.dtype)
 
 
 def _decibels(power: Array) -> Array:
@@ -78,13 +82,14 @@ def _spectra(frames: Samples) -> Samples:
     return power
 
 
-def _offset(frames: Samples) -> float:
-    """Return the frames' mean where there is no sound. A mean that swells with the sound is part of it."""
+def _offset(frames: Samples, whole: float) -> float:
+    """Return what stays of the ``whole`` mean where there is no sound. A mean that swells with it is part of it."""
     means, sizes = frames @ hann(frames.shape[1]) * 2 / frames.shape[1], frames.std(axis=1, dtype=np.float64)
     weights = 1 / (sizes + sizes.mean() / 100 + _NOTHING) ** 2
     mean, size = np.average([means, sizes], axis=1, weights=weights)
     spread = weights @ (sizes - size) ** 2 + weights.sum() * (size / 20 + _NOTHING) ** 2
-    return float(mean - size * (weights @ ((sizes - size) * means)) / spread)
+    in_silence = float(mean - size * (weights @ ((sizes - size) * means)) / spread)
+    return sorted([0.0, in_silence, whole])[1]
 
 
 def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
@@ -107,6 +112,13 @@ def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
     return np.append([floor, depth], bands)
 
 
+def _valleys(spectra: Samples) -> Array:
+    """Return how deep the quietest patches of the spectrogram lie. Noise fills them, even where there is no pause."""
+    patches = np.sort(np.add.reduceat(spectra, np.arange(0, spectra.shape[1] - 1, 20), axis=1), axis=None)
+    depths: Array = _decibels(patches.mean()) - _decibels(patches[(_VALLEYS * len(patches)).astype(int)])
+    return depths
+
+
 def _is_tonal(spectra: Samples, tones: Array) -> bool:
     """Tell whether steady tones make up most of the clip even where it is loudest."""
     loudest = spectra[spectra.sum(axis=1).argmax()]
@@ -120,7 +132,7 @@ def _tones(spectra: Samples) -> Array:
     below, above = _neighbours(len(floor))
     tones = np.zeros(_TONE_BINS)
     tones[: len(floor)] = (floor - (floor[below] + floor[above]) / 2)[:_TONE_BINS]
-    return tones
+    return tones.clip(_RIPPLE)
 
 
 @cache
@@ -130,12 +142,13 @@ def _neighbours(n_bins: int) -> tuple[Array, Array]:
 
 
 def _silences(power: Array, is_sound: Array, block_seconds: float, rate: int) -> Array:
-    """Return the time before and after the sound, at several levels, and the time of digital silence."""
+    """Return the time before and after the sound, at several levels, and of digital silence at the ends and within."""
     levels = _decibels(power)
     is_loud = levels >= levels.min() + _SOUND_LEVELS[:, None] * np.ptp(levels)
     quiet = np.append(is_loud.argmax(axis=1), is_loud[:, ::-1].argmax(axis=1)) * block_seconds
     zeros = np.array([is_sound.argmax(), is_sound[::-1].argmax()]) / rate
-    times: Array = np.sqrt(np.append(quiet, zeros))  # so that one long silence does not dwarf the rest
+    within = max(0.0, np.count_nonzero(~is_sound[:-2] & ~is_sound[1:-1] & ~is_sound[2:]) / rate - zeros.sum())
+    times: Array = np.sqrt([*quiet, *zeros, within])  # so that one long silence does not dwarf the rest
     return times
 
 

@@ -14,7 +14,7 @@ _RIDGE = 0.03
 
 
 def from_measurements(train: Array, targets: Array, test: Array) -> Array:
-    """``targets`` has a column for each class or tag, or one of ratings. NaN is what could not be measured."""
+    """``targets`` has a column for each class or tag, or one of ratings."""
     train, test = _standardised(train, test)
     centred = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-9)
     relevance = np.square(train.T @ centred / len(train)).sum(axis=1)
@@ -39,12 +39,9 @@ def from_names(train: Array, targets: Array, test: Array) -> Array:
 
 
 def _standardised(train: Array, test: Array) -> tuple[Array, Array]:
-    is_known = ~np.isnan(train)
-    mean = np.where(is_known, train, 0).sum(axis=0) / is_known.sum(axis=0, dtype=np.float32).clip(1)
-    train, test = (np.where(np.isnan(side), 0, side - mean) for side in (train, test))
-    deviation = train.std(axis=0)
-    deviation[deviation <= 1e-5 * (1 + np.abs(mean))] = np.inf  # it varies by rounding alone
-    return train / deviation, test / deviation
+    mean, deviation = train.mean(axis=0), train.std(axis=0)
+    deviation[deviation <= 1e-4 * (1 + np.abs(mean))] = np.inf  # it varies by rounding alone
+    return (train - mean) / deviation, (test - mean) / deviation
 
 
 def _neighbours(targets: Array) -> int:

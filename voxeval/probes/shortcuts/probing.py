@@ -18,7 +18,6 @@ from voxeval.tasks.base import Scorer
 MOST_TRAINED, _MOST_SCORED = 2000, 4000  # rows; a cue needs no more, and the time grows with their product
 _LEAST_ROWS = 10
 _LEAST_GAIN = 0.1  # over chance, for a cue to be worth an alarm
-_NEARLY_ALL = 0.8
 _TOLERATED_LOSS = 0.15
 _NEARLY_PERFECT = 0.9
 
@@ -38,8 +37,10 @@ class Cue(NamedTuple):
         Whether the model falls there. None if the clips cannot tell.
     marks : tuple of str
         The classes or tags that the cue finds nearly without fault.
-    is_real, is_column, is_sure : bool
-        Whether the cue is shown to beat chance by ten points, is a column, and surely should not matter.
+    beats_chance, is_proven : bool
+        Whether the cue gains 0.1 or more beyond the luck of the clips, and beyond that of the groups too.
+    is_column, is_sure : bool
+        Whether it is a column, and whether it surely should not matter.
     """
 
     score: Interval
@@ -48,13 +49,10 @@ class Cue(NamedTuple):
     n_against: int
     used: bool | None
     marks: tuple[str, ...]
-    is_real: bool
+    beats_chance: bool
+    is_proven: bool
     is_column: bool
     is_sure: bool
-
-    @property
-    def rivals_model(self) -> bool:
-        return self.is_real and self.share is not None and self.share >= _NEARLY_ALL
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -155,8 +153,11 @@ def probe_shortcuts(
             certainty >= 0.75 * np.median(certainty)
         )
 
-    guessed = {name: guesses(values[rows].astype(np.float32)) for name, values in measured.items()}
-    guessed |= {name: guesses(cue.values) for name, cue in described.items()}
+    guessed = {name: guesses(_filled(values[rows].astype(np.float32))) for name, values in measured.items()}
+    guessed |= {
+        name: guesses(cue.values if cue.values.ndim == 1 else _filled(cue.values.copy()))
+        for name, cue in described.items()
+    }
     unsure = [name for name, cue in described.items() if not cue.is_sure]
     metric = task.balanced_metric
     chance = next(iter(guessed.values()))[0].versus_chance().b
@@ -192,24 +193,46 @@ def _sample(table: Table, folds: Sequence[Fold]) -> tuple[Array, list[tuple[Arra
     return rows, [(position[train], position[test]) for train, test in sides]
 
 
+def _filled(values: Array) -> Array:
+    """Give what could not be measured another clip's value, so that its absence tells nothing."""
+    gappy = np.flatnonzero(np.isnan(values).any(axis=0))
+    known = np.count_nonzero(~np.isnan(values[:, gappy]), axis=0)
+    drawn = (np.random.default_rng(0).random((len(values), 1)) * known).astype(int)
+    others = np.nan_to_num(np.take_along_axis(np.sort(values[:, gappy], axis=0), drawn, axis=0))
+    values[:, gappy] = np.where(np.isnan(values[:, gappy]), others, values[:, gappy])
+    return values
+
+
 def _judged(
     guess: Scorer, opposed: Array, model: Scorer | None, metric: str, chance: float, **kind: bool
 ) -> Cue:
     score = guess.interval(metric)
-    is_real = score.value - chance >= _LEAST_GAIN and guess.versus_chance().low > 0
+    gains = score.value - chance >= _LEAST_GAIN
+    is_proven = gains and guess.versus_chance().low > 0
+    beats_chance = is_proven or (gains and guess.ungrouped().versus_chance().low > 0)
     share = against = used = None
-    if model is not None and (whole := model.interval(metric).value) - chance >= _LEAST_GAIN / 2:
+    if model is not None and (whole := model.interval(metric).value) - chance >= _LEAST_GAIN:
         share = max(0.0, score.value - chance) / (whole - chance)
-        if is_real and opposed.sum() >= _LEAST_ROWS:
+        if beats_chance and opposed.sum() >= _LEAST_ROWS:
             against = model.sliced(np.flatnonzero(opposed)).interval(metric)
             loss = whole - against.value
             holds_up = loss <= _TOLERATED_LOSS and (against.low > chance or against.value >= _NEARLY_PERFECT)
             used = False if holds_up else True if against.high < whole else None
-    return Cue(score, share, against, int(opposed.sum()), used, tuple(_marked(guess)), is_real, **kind)
+    return Cue(
+        score,
+        share,
+        against,
+        int(opposed.sum()),
+        used,
+        tuple(_marked(guess)),
+        beats_chance,
+        is_proven,
+        **kind,
+    )
 
 
 def _marked(guess: Scorer) -> Iterator[str]:
     for label, found in guess.label_shares()[1].items():
-        is_found = found.value >= _NEARLY_PERFECT and found.n_rows >= _LEAST_ROWS
+        is_found = found.value >= _NEARLY_PERFECT and _LEAST_ROWS <= found.n_rows <= 2 * len(guess) / 3
         if is_found and guess.interval("f1", label).value >= _NEARLY_PERFECT:
             yield label

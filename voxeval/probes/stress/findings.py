@@ -11,6 +11,7 @@ from voxeval.probes.stress.batches import Heard
 from voxeval.probes.stress.results import Stressed
 
 _FEW = 0.02  # of the clips
+_STEADY, _SMALL_DROP = 0.8, 0.05
 
 
 def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[Finding]:
@@ -21,6 +22,21 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
         message = f"The {clean.task.headline} is shown to get worse under {share}: {told}."
         remedy = "If the model will meet such audio, train it on some."
         yield Finding("score-drops", "warning", message, remedy, clean.place(), {"conditions": worst})
+    doubts = {
+        name: f"{name} ({1 - each.unchanged:.0%} change, drop {each.drop.value:+z.3f})"
+        for name, each in sorted(conditions.items(), key=lambda item: item[1].unchanged)
+        if not each.is_worse and (each.unchanged < _STEADY or not each.drop.value < _SMALL_DROP)
+    }
+    if doubts:
+        message = (
+            f"No drop is proven, but the model does not hold steady under {listing(doubts.values(), 3)}."
+        )
+        remedy = (
+            "A drop takes more groups to prove. If the scores only shift, a fixed threshold still suffers."
+        )
+        yield Finding(
+            "predictions-change", "warning", message, remedy, clean.place(), {"conditions": list(doubts)}
+        )
 
 
 def constant_findings(model: str, clean: Table) -> Iterator[Finding]:

@@ -25,7 +25,7 @@ class Reader:
     def altered(self, outputs: pd.DataFrame) -> Table:
         """They are read below the clean ones. Alone, a model that rejects all noisy clips would seem misspelt."""
         rows, size = self._clips.rows, len(self._clips)
-        twice = replace(self._clips, rows=pd.concat([rows, rows]), parts=())
+        twice = replace(self._clips, rows=pd.concat([rows.set_axis(-1 - rows.index), rows]), parts=())
         both = as_predictions(
             twice, pd.concat([self._outputs, outputs]), task=self.clean.task.name, threshold=self._threshold
         )
