@@ -21,7 +21,7 @@ ACCEPTABLE = """
     threshold-out-of-range scales-differ split-unclear classes-permuted unknown-class
     class-never-predicted fewer-runs too-good no-better-than-null limit-missed too-few-clips regression
     too-few-to-tell validation-set-changed shortcut shortcuts-not-checked
-    score-drops predictions-change
+    groups-inferred not-independent sides-mixed split-kept score-drops predictions-change
     audio-ignored answers-unsteady files-clipped clips-unaltered stress-not-checked other-model
 """.split()  # noqa: SIM905
 

@@ -56,8 +56,9 @@ def test_a_leak_exits_with_1(cli, fixtures):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["evaluate", "absent"], ["evaluate", "{}"], ["evaluate", "{}", "--jobs", "0"], ["evaluate", "{}", "--fodls", "3"],
-     ["features", "{}", "--out", "a.doc"], ["validate", "{}/ah/voice01_1.wav"], ["fetch", "timit"]],
+    [["evaluate", "absent"], ["evaluate", "{}/ah"], ["evaluate", "{}", "--jobs", "0"],
+     ["evaluate", "{}", "--fodls", "3"], ["features", "{}", "--out", "a.doc"],
+     ["validate", "{}/ah/voice01_1.wav"], ["fetch", "timit"]],
 )  # fmt: skip
 def test_unusable_input_exits_with_2(cli, voices, arguments):
     status, out, err = cli(*(argument.format(voices) for argument in arguments))

@@ -94,7 +94,7 @@ def test_audio_is_compared_and_must_be_there(project, pytester, voices):
     soundfile.write(pytester.path / "v/ah/voice05_1.wav", samples[500:] / 2, rate)
     assert project(gate=gate, **sides)[0] == {"leakage-audio"}
     (pytester.path / "v/ah/voice05_1.wav").unlink()
-    assert project(gate=gate, **sides)[0] == {"leakage-audio"}
+    assert project(gate=gate, **sides)[0] == {"leakage-audio", "shortcuts"}
 
 
 def test_an_empty_band_has_no_support(project):

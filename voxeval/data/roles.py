@@ -11,6 +11,7 @@ from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
 from voxeval.data.options import Names, Values, pairs_in
 from voxeval.data.role_names import usual_column
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.data.table import Kind, Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -112,9 +113,10 @@ def _with_compound_key(table: Table, name: str) -> Table:
 
 def _usual_groups(table: Table) -> list[str]:
     speaker, recording = (usual_column(table.rows.columns, role) for role in ("speaker", "recording"))
-    if speaker is not None and labels_are(table, speaker):
+    if speaker_is_label(table):
         return [name for name in (recording, "session") if name is not None and name in table]
-    return [name for name in (speaker, recording) if name is not None]
+    inferred = [INFERRED_GROUP_COLUMN] if INFERRED_GROUP_COLUMN in table and not table.independent else []
+    return [name for name in (speaker, recording) if name is not None] or inferred
 
 
 def _speakers_in_two_corpora(table: Table, groups: list[str]) -> Iterator[Finding]:
@@ -150,6 +152,11 @@ def labels_are(table: Table, column: str) -> bool:
         return False
     values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
     return len(table) > 1 and bool(values.equals(labels))
+
+
+def speaker_is_label(table: Table) -> bool:
+    speaker = usual_column(table.rows.columns, "speaker")
+    return speaker is not None and labels_are(table, speaker)
 
 
 def with_kind(table: Table, kind: Kind | None, feature_columns: Sequence[str]) -> Table:

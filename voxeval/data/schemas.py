@@ -18,6 +18,7 @@ EMBEDDED_FOLDER = "embedded"  # in the cache: audio that was inside a table
 AUDIO_ID_COLUMN = "audio_id"  # equal for identical audio
 AUDIO_GROUP_COLUMN = "audio_group"  # RUN:GROUP, where GROUP is equal for clips that come from one recording
 SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
+INFERRED_GROUP_COLUMN = "inferred_group"  # equal for clips that sound like one source; never a real id
 
 
 def _text(description: str, *, required: bool = False) -> pa.Column:

@@ -220,6 +220,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     stress: Stress | None = None
     leakage: bool = True
     audio_match: bool = True
+    infer_groups: bool = False
     cues: Names = []
     off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
     threshold: Annotated[Any, AfterValidator(_number_or_file)] = None
@@ -257,6 +258,8 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
             self.refuse({"prediction", *ignored}, f"a gate of the model {self.model}")
         if self.data is not None and self.stress is not None and self.stress.model is not None:
             raise ValueError("The gate's own model is stressed. Remove model from the stress table.")
+        if self.infer_groups:
+            self.refuse({"independent"}, "a gate that infers groups")
         if self.train is None:
             self.refuse({"train_columns", "train_audio_dir"}, "a gate without train")
         with options_as_keys():

@@ -1,5 +1,8 @@
 """The two rules on leakage: one for what the tables show, and one for the audio."""
 
+from dataclasses import replace
+
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, errors_in
 from voxeval.gate import shortcuts
@@ -9,7 +12,7 @@ from voxeval.leakage.results import Leakage
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import own_split_findings
 
-_FAILING = ("groups-not-checked", "features-not-checked", "shared-speaker")
+_FAILING = ("groups-not-checked", "features-not-checked", "shared-speaker", "split-kept")
 _OF_OTHER_RULES = (
     "audio-not-checked",
     "no-better-than-null",
@@ -28,10 +31,13 @@ def _cross_validation(subject: Subject) -> Evaluation | None:
 
 def judge_tables(subject: Subject) -> Verdict:
     if (result := _cross_validation(subject)) is not None and result.settings.training:
-        findings = as_errors((each for each in result.findings if each.code not in _OF_OTHER_RULES), _FAILING)
+        own = [each for each in result.findings if each.code not in _OF_OTHER_RULES]
+        findings = as_errors(_without_ids(own, subject, is_apart=True), _FAILING)
         kept = f"{counted(result.n_groups, 'group')} kept apart in {result.settings.training.split}"
         return Verdict(errors[0].message.rstrip(".") if (errors := errors_in(findings)) else kept, findings)
     leakage = subject.leakage()
+    is_apart = leakage.mixing is not None and leakage.mixing.verdict == "apart"
+    is_apart |= subject.train() is None and INFERRED_GROUP_COLUMN in subject.table().groups
     found = list(leakage.findings)
     if subject.is_scored and subject.train() is None and not errors_in(found):
         found += own_split_findings(subject.predictions())  # each run may have folds of its own
@@ -42,15 +48,34 @@ def judge_tables(subject: Subject) -> Verdict:
         *(["shared-audio"] if subject.gate.audio_match else []),
     )
     findings = as_errors(
-        {each.message: each for each in found if each.code not in elsewhere}.values(), _FAILING
+        _without_ids(
+            list({each.message: each for each in found if each.code not in elsewhere}.values()),
+            subject,
+            is_apart,
+        ),
+        _FAILING,
     )
     if errors := errors_in(findings):
         return Verdict(errors[0].message.rstrip(".") + _cost(leakage), findings)
     compared = (
         listing(leakage.compared._replace(identical_audio=False, altered_audio=False).names()) or "nothing"
     )
+    compared += "; the sides sound like different sources" if leakage.mixing and is_apart else ""
     is_clean = not any("accepted" in each.evidence for each in findings)
     return Verdict(f"nothing shared in: {compared}" if is_clean else f"compared: {compared}", findings)
+
+
+def _without_ids(findings: list[Finding], subject: Subject, is_apart: bool) -> list[Finding]:
+    """Where the sound keeps the sides apart, that stands in for ids, but only if the gate asks for it."""
+    if not is_apart or not any(each.code in ("groups-inferred", "sides-compared") for each in findings):
+        return findings
+    if subject.gate.infer_groups:
+        return [each for each in findings if each.code != "groups-not-checked"]
+    offer = " To let groups that are inferred from the sound pass, add infer_groups = true."
+    return [
+        replace(each, remedy=each.remedy + offer) if each.code == "groups-not-checked" else each
+        for each in findings
+    ]
 
 
 def _cost(leakage: Leakage) -> str:

@@ -24,6 +24,7 @@ from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import Predictions, load_predictions
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
+from voxeval.splits.grouping import stable_groups
 from voxeval.workflows.leakage import check_leakage
 from voxeval.workflows.preparation import prepare
 
@@ -149,8 +150,15 @@ class Subject:
     def clips(self) -> list[ScoredTable]:
         """One for each training run."""
         outcome = self.outcome()
-        groups = None if isinstance(outcome, Table) else outcome.best.scorer.groups
-        return self.predictions().scored(groups)
+        if isinstance(outcome, Evaluation):
+            return self.predictions().scored(outcome.best.scorer.groups)
+        first = next(iter(self.predictions().runs.values()))
+        if first.groups or not self.gate.infer_groups:
+            return self.predictions().scored()
+        from voxeval.workflows.voices import grouped
+
+        prepared = grouped(replace(first, skip_unreadable=False), Runtime(), audio_match=False)
+        return self.predictions().scored(stable_groups(prepared.links, first.canonical_order()))
 
     @once
     def scored(self) -> list[ScoredTable]:

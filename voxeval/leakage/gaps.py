@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from voxeval.data.folders import layout_hint
 from voxeval.data.role_names import usual_column
-from voxeval.data.roles import groups_nothing
+from voxeval.data.roles import groups_nothing, speaker_is_label
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity
@@ -40,7 +42,9 @@ def table_gaps(table: Table) -> Iterator[Finding]:
 
 def ungrouped_findings(table: Table, severity: Severity) -> Iterator[Finding]:
     """Report group columns that hold no two clips together. One that names speakers may be true, and only warns."""
-    if table.groups and not table.independent and not is_grouped(table):
+    if has_inferred_groups(table):
+        yield from _inferred_findings(table)
+    elif table.groups and not table.independent and not is_grouped(table):
         columns = listing(map(repr, table.groups))
         message = (
             f"Nearly every clip has its own value of {columns}, so no speaker or recording is kept apart."
@@ -55,6 +59,34 @@ def ungrouped_findings(table: Table, severity: Severity) -> Iterator[Finding]:
         )
 
 
+def _inferred_findings(table: Table) -> Iterator[Finding]:
+    sizes = table.rows[INFERRED_GROUP_COLUMN].value_counts()
+    message = (
+        f"No column names the speakers or recordings, so groups were inferred from the sound: {len(sizes):,}, the "
+        f"largest of {counted(int(sizes.max()), 'clip')}. A score that keeps them apart is an estimate."
+    )
+    if not is_grouped(table):
+        message += " Hardly any clips sound alike, so this comes to a split by clip."
+    hint = layout_hint(table.rows["path"].tolist()) if "path" in table else ""
+    evidence = {"n_groups": len(sizes), "largest": int(sizes.max()), "n_alone": int((sizes == 1).sum())}
+    remedy = f"{how_to_group()} {hint}".strip()
+    yield Finding("groups-inferred", "warning", message, remedy, table.place(), evidence)
+    message = "The real speakers and recordings were not checked, so one may still be in several groups."
+    yield Finding("groups-not-checked", "warning", message, place=table.place())
+
+
+def has_inferred_groups(table: Table) -> bool:
+    """Tell whether the groups are only those that voxeval inferred, now or when it wrote the table."""
+    ours = {INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN}
+    return INFERRED_GROUP_COLUMN in table and bool(table.groups) and set(table.groups) <= ours
+
+
+def lacks_ids(table: Table) -> bool:
+    """Tell whether only the sound can say who spoke. Where that is the label, there is nothing to find out."""
+    has_ids = bool(table.groups) and not has_inferred_groups(table)
+    return not (has_ids or speaker_is_label(table))
+
+
 def is_grouped(table: Table) -> bool:
     return not all(groups_nothing(table, column) for column in table.groups)
 
@@ -62,7 +94,8 @@ def is_grouped(table: Table) -> bool:
 def nothing_checked(table: Table, compared: Compared, has_sides: bool) -> Iterator[Finding]:
     """Different paths alone show nothing, unless the clips were declared independent."""
     by_content = compared.identical_audio or compared.feature_rows
-    by_groups = has_sides and bool(table.groups) and (table.independent or is_grouped(table))
+    has_ids = bool(table.groups) and not has_inferred_groups(table)
+    by_groups = has_sides and has_ids and (table.independent or is_grouped(table))
     if not (by_content or by_groups or (compared.files and table.independent)):
         lacking = (
             "speakers, recordings, audio or feature rows" if has_sides else "split, audio or feature rows"

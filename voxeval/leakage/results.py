@@ -1,7 +1,7 @@
 """The result of a check for leakage."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.leakage.cost import Share
@@ -23,6 +23,18 @@ class Compared(NamedTuple):
         return [*self.groups, *(name.replace("_", " ") for name in self._fields[1:] if getattr(self, name))]
 
 
+class Mixing(NamedTuple):
+    """Whether the sides sound as if they share speakers or recordings.
+
+    ``ratio`` is how often a clip's nearest neighbour is on another side, where 1 is as in a split by clip.
+    ``tendency`` is how plainly the clips cluster, from 0 to 1.
+    """
+
+    verdict: Literal["mixed", "apart", "cannot tell"]
+    ratio: float
+    tendency: float
+
+
 @dataclass(frozen=True)
 class Leakage(Result):
     """What :func:`check_leakage` found.
@@ -41,6 +53,8 @@ class Leakage(Result):
         Given predictions, the score on the ``leaked`` and on the ``clean`` held-out clips.
     shortcuts : Shortcuts or None
         Given labels, groups and audio, how well each cue alone tells the label.
+    mixing : Mixing or None
+        Without ids, what the sound says of the sides. Its ``verdict`` is "mixed", "apart" or "cannot tell".
     """
 
     sides: dict[str, int]
@@ -50,6 +64,7 @@ class Leakage(Result):
     cost: dict[str, Share]
     read_as: tuple[str, ...] = ()
     shortcuts: "Shortcuts | None" = None
+    mixing: Mixing | None = None
 
     @property
     def checked(self) -> tuple[str, ...]:
@@ -67,5 +82,6 @@ class Leakage(Result):
             "pairs": self.pairs,
             "cost": {name: share.to_dict() for name, share in self.cost.items()},
             "shortcuts": self.shortcuts and self.shortcuts.to_dict(),
+            "mixing": self.mixing and self.mixing._asdict(),
             "findings": [finding.to_dict() for finding in self.findings],
         }

@@ -36,6 +36,8 @@ def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[Render
         yield from _details(result)
     unit = f"{settings.vote} vote" if settings.vote else "clip"
     groups = f"by {' and '.join(settings.groups)}" if settings.groups else "(declared independent)"
+    if settings.is_estimate:
+        groups = "inferred from the sound, so the scores are estimates"
     facts = [task.name, f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"]
     if settings.training:
         facts += [settings.training.split, *_features(settings.training.features)]

@@ -1,8 +1,10 @@
 """The short answer to "is this score real?": what was checked, what was found, and what was not checked."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
 from voxeval.stats import Comparison
@@ -12,7 +14,15 @@ if TYPE_CHECKING:
 
 Outcome = Literal["passed", "failed", "warning", "accepted", "estimated", "not checked"]
 
-_OF_GROUPS = ("shared-group", "shared-speaker", "groups-not-checked", "not-independent", "scored-on-train")
+_OF_GROUPS = (
+    "shared-group",
+    "shared-speaker",
+    "groups-not-checked",
+    "not-independent",
+    "sides-mixed",
+    "split-kept",
+    "scored-on-train",
+)
 _OF_COPIES = ("shared-audio", "shared-file", "shared-features", "overlapping-segments", "audio-not-checked")
 _OF_SHORTCUTS = ("shortcut", "shortcuts-not-checked", "label-giveaway", "label-copy", "format-predicts-label")
 _OF_STRESS = ("audio-ignored", "answers-unsteady", "stress-not-checked", "score-drops", "predictions-change")
@@ -66,7 +76,7 @@ def checklist_of(
     metric, test = null_test
     against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}, against {test.b:.3f}"
     return [
-        Check("Groups apart", *_groups(separation, findings)).unless(findings, _OF_GROUPS),
+        _groups(separation, findings),
         Check("Copies apart", *_copies(separation)).unless(findings, _OF_COPIES),
         Check("No shortcut", *_shortcuts(shortcuts)).unless(findings, _OF_SHORTCUTS),
         Check("Beats chance", "passed" if test.low > 0 else "warning", against_chance),
@@ -74,14 +84,18 @@ def checklist_of(
     ]
 
 
-def _groups(separation: Separation | None, findings: Sequence[Finding]) -> tuple[Outcome, str]:
+def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check:
+    check = partial(Check, "Groups apart")
     if separation is None:
-        return "not checked", "the training data were not seen; 'voxeval leakage' compares the two"
-    if any(finding.code == "groups-inferred" for finding in findings):
-        return "estimated", f"{counted(separation.n_groups, 'group')} were inferred from the sound"
-    if not separation.columns:
-        return "accepted", "the clips were declared independent"
-    return "passed", f"no {' or '.join(separation.columns)} stands on both sides of a split"
+        told = check("not checked", "the training data were not seen; 'voxeval leakage' compares the two")
+    elif INFERRED_GROUP_COLUMN in separation.columns:
+        told = check("estimated", f"{counted(separation.n_groups, 'group')}, inferred from the sound")
+        findings = [each for each in findings if not each.is_gap]
+    elif separation.columns:
+        told = check("passed", f"no {' or '.join(separation.columns)} stands on both sides of a split")
+    else:
+        told = check("accepted", "the clips were declared independent")
+    return told.unless(findings, _OF_GROUPS)
 
 
 def _copies(separation: Separation | None) -> tuple[Outcome, str]:

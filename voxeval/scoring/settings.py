@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
+
 
 @dataclass(frozen=True)
 class Inputs:
@@ -53,6 +55,11 @@ class Settings:
     def inflated_split(self) -> str | None:
         """The name of the leaky split whose scores are shown beside the honest ones."""
         return self.training.inflated_split if self.training else None
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the groups were inferred from the sound."""
+        return INFERRED_GROUP_COLUMN in self.groups
 
     def to_dict(self) -> dict[str, Any]:
         if self.training is None:

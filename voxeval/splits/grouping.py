@@ -7,7 +7,7 @@ import pandas as pd
 
 from voxeval.data.folders import layout_hint
 from voxeval.data.role_names import usual_column
-from voxeval.data.roles import labels_are
+from voxeval.data.roles import speaker_is_label
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -27,7 +27,7 @@ def require_groups(table: Table) -> None:
     if table.independent or table.groups:
         return
     speaker = usual_column(table.rows.columns, "speaker")
-    if speaker is not None and labels_are(table, speaker):
+    if speaker_is_label(table):
         problem = (
             "the speaker is the label, and no column names a recording or a session to keep apart instead"
         )

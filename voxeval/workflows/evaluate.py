@@ -41,11 +41,13 @@ from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
 from voxeval.splits.folds import plan_folds
-from voxeval.splits.grouping import joined_findings, require_groups, stable_groups
+from voxeval.splits.grouping import joined_findings, stable_groups
 from voxeval.workflows.features import with_features
+from voxeval.workflows.independence import independence_findings
 from voxeval.workflows.named_models import named_models
 from voxeval.workflows.preparation import prepare
 from voxeval.workflows.shortcuts import in_folds
+from voxeval.workflows.voices import needs_voices, with_inferred_groups
 
 
 def evaluate(
@@ -132,7 +134,7 @@ def evaluate(
     source = load(data, **options)
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
-    require_groups(source)
+    voices = needs_voices(source)
     asked = metric_names(metrics)
     if cues and not shortcuts:
         raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
@@ -153,17 +155,25 @@ def evaluate(
         has_features = features is not None or bool(source.features)
         if any(input_of(model, has_features) == "features" for model in named.values()):
             prepared = with_features(
-                source, features, runtime, audio_match, in_folds=named == estimators, cues=shortcuts
+                source,
+                features,
+                runtime,
+                audio_match,
+                in_folds=named == estimators,
+                cues=shortcuts,
+                voices=voices,
             )
         elif features is not None:
             raise InputError("No model here takes features. Leave the feature settings out.")
         else:
-            prepared = prepare(source, runtime, audio_match, cues=shortcuts)
+            prepared = prepare(source, runtime, audio_match, cues=shortcuts, voices=voices)
+        prepared = with_inferred_groups(prepared, runtime, keep_split=folds is None)
         table, order = prepared.table, prepared.table.canonical_order()
         groups = stable_groups(prepared.links, order)
         plan = plan_folds(table, prepared.links, groups, order, folds, seed)
 
         honest, leaky, families = {}, {}, feature_families(table) if importance else {}
+        design = None
         if estimators:
             sides = [(fold.train, fold.test) for fold in plan.folds]
             plan.findings.extend(table.task.unlearnable(table.task.targets(table.rows), sides, table.place()))
@@ -179,6 +189,7 @@ def evaluate(
                 leaky = cross_validate(
                     design, estimators, plan.leaky, runtime, scores=needs_scores(table.task.headline)
                 )
+        clustered = independence_findings(prepared, design, estimators, honest, folds, seed, runtime)
         held_out = np.sort(np.concatenate([fold.test for fold in plan.folds]))
         clips = (table if has_features else table.without_features()).take(held_out)
         pretrained = {
@@ -213,6 +224,7 @@ def evaluate(
         *shared_speakers(table, plan.sides(len(table))),
         *joined_findings(table, prepared.links, groups),
         *cue_findings,
+        *clustered,
         *map(_unseen_training, pretrained),
         *(each for run in pretrained.values() for each in run.task.doubts(run.rows, run.place)),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),

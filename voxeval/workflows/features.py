@@ -80,6 +80,7 @@ def with_features(
     *,
     in_folds: bool = False,
     cues: bool = False,
+    voices: bool = False,
 ) -> Prepared:
     """Prepare a table that has features, or gets them. A bag of features, learnt ``in_folds``, has no table."""
     if (
@@ -94,7 +95,7 @@ def with_features(
             raise InputError(
                 f"{table.name} already holds features. Leave the feature settings out, or give the audio."
             )
-        return prepare(table, runtime, audio_match, cues=cues)
+        return prepare(table, runtime, audio_match, cues=cues, voices=voices)
     if "path" not in table:
         raise InputError(
             f"{table.name} has neither audio paths nor features. Name the paths with {option('path')}."
@@ -105,7 +106,7 @@ def with_features(
             "A bag of features is learnt inside each training fold, so a table of it would leak. "
             "Use it with 'voxeval evaluate'."
         )
-    prepared = prepare(table, runtime, audio_match, extractor, cues=cues)
+    prepared = prepare(table, runtime, audio_match, extractor, cues=cues, voices=voices)
     if isinstance(extractor, BagFrames):
         return prepared
     return prepared._replace(table=feature_table(prepared.table, extractor, prepared.features))

@@ -13,7 +13,7 @@ from voxeval.errors import InputError, option
 from voxeval.findings import accepting
 from voxeval.leakage.cost import cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings
-from voxeval.leakage.gaps import audio_gaps, nothing_checked, table_gaps
+from voxeval.leakage.gaps import audio_gaps, lacks_ids, nothing_checked, table_gaps
 from voxeval.leakage.names import shared_names
 from voxeval.leakage.results import Compared, Leakage
 from voxeval.leakage.rows import can_tell_rows_apart
@@ -27,9 +27,11 @@ from voxeval.leakage.sides import (
     stacked,
     training_rows,
 )
+from voxeval.leakage.voices.telling import mixing_findings
 from voxeval.runtime import Runtime
 from voxeval.workflows.preparation import prepare
 from voxeval.workflows.shortcuts import in_data
+from voxeval.workflows.voices import sides_mixing
 
 
 def check_leakage(
@@ -85,9 +87,12 @@ def check_leakage(
         held_out = held_out_rows(held_out) if held_out.kind == "predictions" else held_out
         source = stacked(training_rows(training, held_out), held_out)
     runtime = Runtime(jobs, cache_dir, scheduler)
-    prepared = prepare(source, runtime, audio_match, cues=shortcuts and "label" in source)
-    table, links, audio, audio_findings, *_ = prepared
+    # Without groups, a cue could not be told from a speaker's room.
+    cues = shortcuts and "label" in source and bool(source.groups or source.independent)
+    voices = lacks_ids(source) and bool(side_columns(source))
+    prepared = prepare(source, runtime, audio_match, cues=cues, voices=voices)
     probed, cue_findings = in_data(prepared)
+    table, links, audio = prepared.table, prepared.links, prepared.audio
     held_out = held_out.take(np.flatnonzero(source.rows.index[-len(held_out) :].isin(table.rows.index)))
     column = next(iter(side_columns(table)), None)
     sides, side_names = sides_of(table, column) if column else (np.zeros(len(table), np.intp), ["all"])
@@ -95,9 +100,10 @@ def check_leakage(
         not audio.rows.all() and bool(table.features) and can_tell_rows_apart(table.feature_matrix())
     )
     compared = Compared(table.groups, "path" in table, by_features, bool(audio.rows.any()), audio.altered)
+    mixing = sides_mixing(prepared, sides, runtime)
     findings = [
         *(finding for each in source.parts or [source] for finding in each.findings),
-        *audio_findings,
+        *prepared.findings,
         *crossing_findings(table, links),
         *shared_speakers(table, sides),
         *respelt_speakers(table, sides),
@@ -106,6 +112,7 @@ def check_leakage(
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
         *cue_findings,
+        *mixing_findings(table, mixing),
         *nothing_checked(table, compared, column is not None),
         *table_gaps(table),
         *audio_gaps(table, audio, audio_match),
@@ -121,4 +128,5 @@ def check_leakage(
         cost_of_leak(held_out, links, sides) if column else {},
         tuple(map(reading_of, source.parts or [source])),
         probed,
+        mixing,
     )

@@ -21,14 +21,18 @@ if TYPE_CHECKING:  # a check of tables alone loads no audio library
 
 
 class Prepared(NamedTuple):
-    """``table`` is without the clips that were skipped. ``features`` are the extractor's values for each row."""
+    """``table`` is without the clips that were skipped. ``features`` are the extractor's values for each row.
+
+    ``voices`` has a row that describes each clip's source, if that was asked for and all the audio is at hand.
+    """
 
     table: Table
     links: Links
     audio: AudioCompared
     findings: list[Finding]
     features: list[Array]
-    cues: Array | None  # a record for each row whose audio was decoded
+    cues: Array | None = None  # a record for each row whose audio was decoded
+    voices: Array | None = None
 
 
 def prepare(
@@ -38,12 +42,15 @@ def prepare(
     extractor: "Extractor | None" = None,
     *,
     cues: bool = False,
+    voices: bool = False,
 ) -> Prepared:
+    """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from."""
     files, audio = on_disk(table), AudioCompared.recorded(table)
-    findings, matches, features, measured = [], [], [], None
+    findings, matches = [], []
+    values: dict[str, list[Array]] = {}
     wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
     if wanted.any():
-        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, audio_match, extractor, cues)
+        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, extractor, audio_match, cues, voices)
         if scanned.unreadable:
             skipped, finding = skipped_clips(table, scanned.unreadable)
             table, files, wanted = table.take(np.flatnonzero(~skipped)), files[~skipped], wanted[~skipped]
@@ -54,14 +61,21 @@ def prepare(
         if audio_match:
             matches = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
-        audio, features = AudioCompared(wanted, audio_match), scanned.values.get("features", [])
-        measured = np.concatenate(scanned.values["cues"]) if cues else None
-    elif cues and (files >= 0).all():  # the table has recorded all else
-        scanned = _scanned(table, runtime, audio_match=False, extractor=None, cues=True)
-        measured = None if scanned.unreadable else np.concatenate(scanned.values["cues"])
+        audio, values = AudioCompared(wanted, audio_match), scanned.values
+    elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
+        scanned = _scanned(table, runtime, None, False, cues, voices)
+        values = {} if scanned.unreadable else scanned.values
     for part in [table] if table.features else table.parts:
         findings += giveaway_findings(part)
-    return Prepared(table, find_links(table, files, audio, matches), audio, findings, features, measured)
+    return Prepared(
+        table,
+        find_links(table, files, audio, matches),
+        audio,
+        findings,
+        values.get("features", []),
+        np.concatenate(values["cues"]) if values.get("cues") else None,
+        np.stack(values["voices"]) if values.get("voices") and audio.rows.all() else None,
+    )
 
 
 def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) -> Array:
@@ -71,17 +85,20 @@ def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) 
 
 
 def _scanned(
-    clips: Table, runtime: Runtime, audio_match: bool, extractor: "Extractor | None", cues: bool
+    clips: Table, runtime: Runtime, extractor: "Extractor | None", copies: bool, cues: bool, voices: bool
 ) -> "Scan":
     from voxeval.features.scan import scan
     from voxeval.leakage.matching.fingerprints import Fingerprints
+    from voxeval.leakage.voices.descriptors import Descriptors
     from voxeval.probes.shortcuts.cues import Cues
 
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
-    if audio_match:
+    if copies:
         stages["fingerprints"] = Fingerprints()
     if cues:
         stages["cues"] = Cues()
+    if voices:
+        stages["voices"] = Descriptors()
     return scan(clips, stages, runtime)
 
 

@@ -41,9 +41,9 @@ def in_folds(
 
 
 def in_data(prepared: Prepared) -> Probed:
-    """Without a model, a cue can only be warned of. Without groups, it could not be told from a speaker's room."""
+    """Without a model, a cue can only be warned of."""
     table = prepared.table
-    if "label" not in table or prepared.cues is None or not (table.groups or table.independent):
+    if prepared.cues is None:
         return None, []
     groups = stable_groups(prepared.links, table.canonical_order())
     labelled = np.flatnonzero(table.rows["label"] != "")

@@ -19,10 +19,12 @@ from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
+from voxeval.leakage.voices.telling import not_independent
 from voxeval.runtime import Runtime
 from voxeval.splits.assignment import assign, holdout_shares
-from voxeval.splits.grouping import joined_findings, require_enough, require_groups, stable_groups
+from voxeval.splits.grouping import joined_findings, require_enough, stable_groups
 from voxeval.workflows.preparation import prepare
+from voxeval.workflows.voices import doubtful_clusters, needs_voices, with_inferred_groups
 
 _DEFAULT_SHARE = 0.15
 
@@ -113,10 +115,10 @@ def split(
     source = load(data, **options)
     if out is not None:
         check_table_output(Path(out), SPLIT_GROUP_COLUMN, source)
-    require_groups(source)
-    table, links, audio, audio_findings, *_ = prepare(
-        source, Runtime(jobs, cache_dir, scheduler), audio_match
-    )
+    runtime = Runtime(jobs, cache_dir, scheduler)
+    prepared = prepare(source, runtime, audio_match, voices=needs_voices(source))
+    prepared = with_inferred_groups(prepared, runtime, keep_split=False)
+    table, links, clusters = prepared.table, prepared.links, doubtful_clusters(prepared, runtime)
     groups = stable_groups(links, table.canonical_order())
     require_enough(table, links, groups, max(2, len(shares)))
     if leave_one_out:
@@ -137,11 +139,12 @@ def split(
     }
     findings = [
         *source.findings,
-        *audio_findings,
+        *prepared.findings,
+        *([not_independent(table, clusters[1])] if clusters else ()),
         *ungrouped_findings(table, "error"),
         *shared_speakers(table, codes),
         *joined_findings(table, links, groups),
-        *audio_gaps(table, audio, audio_match),
+        *audio_gaps(table, prepared.audio, audio_match),
         *(_shortfalls(table, parts, shares) if column == "split" else ()),
     ]
     result = Split(

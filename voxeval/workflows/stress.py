@@ -25,9 +25,9 @@ from voxeval.scoring.results import check_result_folder, predictions_files
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.scored import ScoredTable
 from voxeval.splits.assignment import check_seed
-from voxeval.splits.grouping import require_groups
 from voxeval.workflows.named_models import named_models
 from voxeval.workflows.stress_setup import audio_of, trained_already, trained_in_folds
+from voxeval.workflows.voices import needs_voices
 
 
 def stress(
@@ -92,7 +92,7 @@ def stress(
     asked = conditions_named(USUAL if conditions is None else listed(conditions), Path(folder))
     threshold = options.pop("threshold", None)
     source = load(data, **options)
-    require_groups(source)
+    needs_voices(source)  # stops at once if there is no way to groups
     if out is not None:
         check_result_folder(Path(out), predictions_files([CLEAN, *asked]).values(), source.read_from)
 

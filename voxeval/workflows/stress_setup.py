@@ -28,7 +28,7 @@ from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import stable_groups
 from voxeval.tasks.base import OPTIMISTIC_COLUMN
 from voxeval.workflows.features import with_features
-from voxeval.workflows.preparation import prepare
+from voxeval.workflows.voices import grouped, with_inferred_groups
 
 
 class Setup(NamedTuple):
@@ -77,7 +77,7 @@ def trained_already(
             f"A bag of features is learnt inside each fold, but {name} came trained. Use another set."
         )
     held_out = held_out_rows(table)
-    prepared = prepare(held_out, runtime, audio_match)
+    prepared = grouped(held_out, runtime, audio_match)
     clips, order = replace(prepared.table, findings=()), prepared.table.canonical_order()
     listener: Listener
     if extractor is not None:
@@ -112,7 +112,15 @@ def trained_in_folds(
 ) -> Setup:
     """Train on clean audio, in the folds that ``evaluate`` would make."""
     transformer = transformer_for(extractor, reduce, seed)
-    prepared = with_features(table, extractor, runtime, audio_match, in_folds=True)
+    prepared = with_features(
+        table,
+        extractor,
+        runtime,
+        audio_match,
+        in_folds=True,
+        voices=not table.groups and not table.independent,
+    )
+    prepared = with_inferred_groups(prepared, runtime, keep_split=n_folds is None)
     table, task, order = prepared.table, table.task, prepared.table.canonical_order()
     groups = stable_groups(prepared.links, order)
     plan = plan_folds(table, prepared.links, groups, order, n_folds, seed)

@@ -190,7 +190,10 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
             "No column seems to hold the clips of a speaker or a recording together, so the gate will fail."
         )
         yield Finding(
-            "groups-not-checked", "warning", message, f"Set group, pattern or independent in {FILE_NAME}."
+            "groups-not-checked",
+            "warning",
+            message,
+            f"Set group, pattern, independent or infer_groups in {FILE_NAME}.",
         )
     if "train" in missing:
         message = "No training table was found, so the leakage rule will fail."

@@ -37,6 +37,7 @@ def gate_lines(keys: Mapping[str, Any], runs: Sequence[ScoredTable], missing: Se
         yield '# group = ["speaker"]  # needed: the column that says whose voice, or which recording, a clip is'
         yield '# pattern = "{speaker}_*"  # or read it from the file names'
         yield "# independent = true  # or declare that no two clips share a source"
+        yield "# infer_groups = true  # or let groups that are inferred from the sound stand in for ids"
     table, scorers, floors = runs[0].table, [run.scorer for run in runs], overall_floors(runs)
     today = ", ".join(f"{name} {Part(scorers).interval(name).value:.3f}" for name in floors)
     yield f"\n# Limits that hold whatever the baseline becomes. Today: {today}."

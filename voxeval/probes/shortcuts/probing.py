@@ -216,7 +216,9 @@ def _judged(
         if beats_chance and opposed.sum() >= _LEAST_ROWS:
             against = model.sliced(np.flatnonzero(opposed)).interval(metric)
             loss = whole - against.value
-            holds_up = loss <= _TOLERATED_LOSS and (against.low > chance or against.value >= _NEARLY_PERFECT)
+            holds_up = loss <= _TOLERATED_LOSS and (
+                against.low > chance or (against.value >= _NEARLY_PERFECT and share < 1)
+            )
             used = False if holds_up else True if against.high < whole else None
     return Cue(
         score,

@@ -50,6 +50,11 @@ def of_evaluation(result: "Evaluation") -> Headline:
     if training is None or name in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)
+    if result.settings.is_estimate:
+        detail = (
+            "That beats guessing. No column names the speakers, so the groups were inferred from the sound."
+        )
+        return Headline("warning", f"{title}, as an estimate", detail)
     if any(
         finding.code.startswith("shared-") or finding.code == "groups-not-checked" for finding in findings
     ):

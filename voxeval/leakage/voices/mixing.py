@@ -1,0 +1,43 @@
+"""Say whether the sides of a split share sources, from where each clip's nearest neighbour stands."""
+
+import numpy as np
+
+from voxeval.leakage.results import Mixing
+from voxeval.leakage.voices.clusters import tight_clusters
+from voxeval.leakage.voices.space import Space, neighbours
+from voxeval.leakage.voices.telling import PLAIN
+from voxeval.leakage.voices.tendency import clustering_tendency
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+
+_MIXED, _APART = 0.7, 0.35  # neighbours across the sides, as a share of what a split by clip would give
+_CLUSTERS_APART = 0.6  # the same for the members of a cluster, which may hold a second speaker
+_FEWEST_CROSSINGS = 15  # that a split by clip would give; with fewer, chance decides
+
+
+def mixing_of(space: Space, sides: Array, runtime: Runtime) -> Mixing:
+    """``sides`` numbers each row's part, of two or more."""
+    sides = sides[space.rows]
+    near = neighbours(space.fine, space.copies, 1, runtime)
+    by_clip = 1 - (np.bincount(sides)[sides] - 1) / (len(sides) - 1)  # each clip's chance of a crossing
+    expected = float(by_clip[near.query].sum())
+    ratio = int((sides[near.query] != sides[near.found]).sum()) / max(expected, 1e-9)
+    tendency = clustering_tendency(space, runtime)
+    if expected >= _FEWEST_CROSSINGS:
+        # Clips that each have a source of their own cross just as often, so crossings alone show nothing.
+        if ratio >= _MIXED and tendency >= PLAIN:
+            return Mixing("mixed", ratio, tendency)
+        if ratio <= _APART and _cluster_crossings(space, sides, runtime) <= _CLUSTERS_APART * by_clip.mean():
+            return Mixing("apart", ratio, tendency)
+    return Mixing("cannot tell", ratio, tendency)
+
+
+def _cluster_crossings(space: Space, sides: Array, runtime: Runtime) -> float:
+    """Return how often two clips of a cluster are on different sides.
+
+    In a split by sentence, each clip's nearest is on its own side, though its speaker is on both.
+    """
+    clusters = tight_clusters(space, space.copies, runtime)
+    cells = clusters * (sides.max() + 1) + sides
+    fellows, on_own_side = np.bincount(clusters)[clusters] - 1, np.bincount(cells)[cells] - 1
+    return float(np.mean(1 - on_own_side[fellows > 0] / fellows[fellows > 0])) if fellows.any() else 0.0

@@ -1,0 +1,65 @@
+"""Check the user's word that every clip has a source of its own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from voxeval.errors import InputError
+from voxeval.findings import Finding
+from voxeval.leakage.voices.telling import PLAIN, not_independent
+from voxeval.metrics.registry import lookup
+from voxeval.models.cross_validation import Design, Outcome, cross_validate
+from voxeval.runtime import Runtime
+from voxeval.scoring.scored import ScoredTable
+from voxeval.splits.folds import plan_folds
+from voxeval.splits.grouping import stable_groups
+from voxeval.stats import Interval
+from voxeval.workflows.preparation import Prepared
+from voxeval.workflows.voices import doubtful_clusters, grouped_by
+
+_LEAST_DROP = 0.05  # holding out groups of unrelated clips costs a little too
+_FAINT, _LARGE_DROP = 0.25, 0.1  # a tendency that unrelated clips may show, and the drop that then decides
+
+
+def independence_findings(
+    prepared: Prepared,
+    design: Design | None,
+    estimators: Mapping[str, Any],
+    outcomes: Mapping[str, Outcome],
+    folds: int | None,
+    seed: int,
+    runtime: Runtime,
+) -> list[Finding]:
+    """If the clips cluster, score the best estimator again with the clusters kept apart."""
+    if (clusters := doubtful_clusters(prepared, runtime, _FAINT)) is None:
+        return []
+    space, tendency = clusters
+    untested = [not_independent(prepared.table, tendency)] if tendency >= PLAIN else []
+    if design is None:
+        return untested
+    grouped = grouped_by(space, prepared, runtime, keep_split=folds is None)
+    table, task, order = grouped.table, grouped.table.task, grouped.table.canonical_order()
+    sign = 1 if lookup(task.headline).higher_is_better else -1
+    scores = {name: _headline(design, outcome) for name, outcome in outcomes.items()}
+    name = max(scores, key=lambda name: sign * scores[name].value)
+    design = design._replace(groups=stable_groups(grouped.links, order))
+    try:
+        plan = plan_folds(table, grouped.links, design.groups, order, folds, seed)
+        sides = [(fold.train, fold.test) for fold in plan.folds]
+        task.unlearnable(task.targets(table.rows), sides, table.place())
+    except InputError:  # the clusters are too few, or each class is one of them
+        return untested
+    declared = scores[name]
+    apart = _headline(design, cross_validate(design, {name: estimators[name]}, plan.folds, runtime)[name])
+    is_chance = declared.low <= apart.value <= declared.high
+    if is_chance or sign * (declared.value - apart.value) < (
+        _LEAST_DROP if tendency >= PLAIN else _LARGE_DROP
+    ):
+        return []
+    return [not_independent(table, tendency, (name, declared, apart))]
+
+
+def _headline(design: Design, outcome: Outcome) -> Interval:
+    rows = design.table.rows.index.get_indexer(outcome.predictions.rows.index)
+    return ScoredTable.of(outcome.predictions, design.groups[rows]).scorer.interval(
+        design.table.task.headline
+    )

@@ -1,0 +1,127 @@
+"""What the workflows do where no column names the speakers: infer groups, and check what was claimed."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from xxhash import xxh3_64_hexdigest
+
+from voxeval.data.locating import has_audio
+from voxeval.data.roles import speaker_is_label
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted
+from voxeval.leakage.gaps import how_to_group, lacks_ids
+from voxeval.leakage.links import SEGMENTS, codes_of, components, edges_of
+from voxeval.leakage.results import Mixing
+from voxeval.leakage.sides import side_columns, sides_of
+from voxeval.leakage.voices.telling import PLAIN, mixing_findings, split_kept
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+from voxeval.splits.grouping import require_groups
+from voxeval.workflows.preparation import Prepared, prepare
+
+if TYPE_CHECKING:  # a check of tables with ids loads none of this
+    from voxeval.leakage.voices.space import Space
+
+_FEWEST_CLIPS, _FEWEST_FEATURES = 20, 8
+
+
+def needs_voices(table: Table) -> bool:
+    """Tell whether groups are to be inferred, or independence checked. Stop if there is no way to groups."""
+    can_infer = not table.groups and lacks_ids(table) and has_audio(table)
+    if not can_infer:
+        require_groups(table)
+    return can_infer or table.independent
+
+
+def grouped(held_out: Table, runtime: Runtime, audio_match: bool) -> Prepared:
+    """Prepare clips that are only scored, with inferred groups for the intervals if they have no others."""
+    voices = needs_voices(held_out) and not held_out.independent
+    prepared = prepare(held_out, runtime, audio_match, voices=voices)
+    return with_inferred_groups(prepared, runtime, keep_split=False)
+
+
+def with_inferred_groups(prepared: Prepared, runtime: Runtime, *, keep_split: bool) -> Prepared:
+    """Give a table without groups inferred ones. With ``keep_split``, its own split stays unless it is mixed."""
+    table = prepared.table
+    if table.groups or table.independent:
+        return prepared
+    if (space := space_of(prepared, runtime)) is None:
+        why = (
+            "all the audio is needed"
+            if prepared.voices is None
+            else f"{counted(len(table), 'clip is', 'clips are')} too few"
+        )
+        raise InputError(
+            f"{table.name}: no column says which clips share a speaker or a recording, and {why} to infer "
+            f"that. {how_to_group()}"
+        )
+    return grouped_by(space, prepared, runtime, keep_split=keep_split)
+
+
+def grouped_by(space: "Space", prepared: Prepared, runtime: Runtime, *, keep_split: bool) -> Prepared:
+    from voxeval.leakage.voices.clusters import infer_groups
+    from voxeval.leakage.voices.mixing import mixing_of
+
+    table, links, findings = prepared.table, prepared.links, prepared.findings
+    groups = infer_groups(space, links.groups(), runtime)
+    if keep_split and (column := next(iter(side_columns(table)), None)):
+        sides = sides_of(table, column)[0]
+        mixing = mixing_of(space, sides, runtime)
+        findings = [*findings, *mixing_findings(table, mixing)]
+        if mixing.verdict != "mixed":  # a few clips in the wrong group must not condemn a sound split
+            groups = groups * (sides.max() + 1) + sides
+            findings.append(split_kept(table, mixing))
+    # The names are of this run alone, so that the groups of two tables are never taken for the same.
+    run = xxh3_64_hexdigest(space.centred.tobytes())[:6]
+    numbers = pd.factorize(groups[space.rows])[0][space.rows.argsort()] + 1
+    table = table.with_columns({INFERRED_GROUP_COLUMN: [f"{run}-{number}" for number in numbers]})
+    ids = {INFERRED_GROUP_COLUMN: codes_of(table.rows[INFERRED_GROUP_COLUMN])}
+    return prepared._replace(
+        table=replace(table, groups=(INFERRED_GROUP_COLUMN,)),
+        links=replace(links, ids=ids),
+        findings=findings,
+    )
+
+
+def sides_mixing(prepared: Prepared, sides: Array, runtime: Runtime) -> Mixing | None:
+    """Judge a split by its sound, if there is one and its clips were described."""
+    if not sides.any() or (space := space_of(prepared, runtime)) is None:
+        return None
+    from voxeval.leakage.voices.mixing import mixing_of
+
+    return mixing_of(space, sides, runtime)
+
+
+def doubtful_clusters(
+    prepared: Prepared, runtime: Runtime, least: float = PLAIN
+) -> "tuple[Space, float] | None":
+    """Return the space and the tendency of clips that were declared independent, if that is at ``least`` so high."""
+    table = prepared.table
+    if not table.independent or speaker_is_label(table):
+        return None
+    from voxeval.leakage.voices.tendency import clustering_tendency
+
+    # A table's own features are enough to raise a doubt, though not to vouch for groups.
+    if prepared.voices is None and len(table.features) >= _FEWEST_FEATURES:
+        prepared = prepared._replace(voices=table.feature_matrix())
+    if (space := space_of(prepared, runtime)) is None:
+        return None
+    tendency = clustering_tendency(space, runtime)
+    return (space, tendency) if tendency >= least else None
+
+
+def space_of(prepared: Prepared, runtime: Runtime) -> "Space | None":
+    """Return None if the clips were not described, or are too few to learn from."""
+    table = prepared.table
+    if prepared.voices is None or len(table) < _FEWEST_CLIPS:
+        return None
+    from voxeval.leakage.voices.space import learn_space
+
+    strata = table.strata.to_numpy(object) if "label" in table else np.zeros(len(table))
+    copies = components(
+        len(table), [edges_of(pair for pair in prepared.links.pairs if pair.kind != SEGMENTS)]
+    )
+    return learn_space(prepared.voices, strata, copies, runtime)
