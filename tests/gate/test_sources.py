@@ -78,7 +78,7 @@ def test_a_trained_model_must_name_its_training_set(project, team):
 def test_each_gate_is_computed_once(pytester, team, workers):
     (pytester.path / "voxeval.toml").write_text(gate("team:predict", "one") + gate("team:predict", "two"))
     result = pytester.runpytest_subprocess("-n", str(workers), "--voxeval-report=r.json")
-    result.assert_outcomes(passed=6, skipped=4)
+    result.assert_outcomes(passed=8, skipped=4)
     assert (pytester.path / "calls.txt").read_text().split() == ["called"] * 2
     assert len(json.loads((pytester.path / "r.json").read_text())["rules"]) == 10
 

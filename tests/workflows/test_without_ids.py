@@ -207,3 +207,17 @@ def test_most_of_the_gap_is_closed_with_one_label_a_speaker(corpora):
 def test_real_sides_are_told(corpora, name):
     clips, rng = real_corpora(corpora)[name], np.random.default_rng(0)
     assert [verdict_on(clips, by, rng).verdict for by in ("path", "source")] == ["mixed", "apart"]
+
+
+def test_a_clean_part_does_not_hide_a_mixed_one(clips):
+    is_drawn = np.random.default_rng(0).random(len(clips)) < 0.2
+    parts = np.select([clips.source > "voice08", is_drawn], ["validation", "test"], "train")
+    assert voxeval.check_leakage(clips.assign(split=parts), **QUICK).mixing.verdict == "mixed"
+
+
+def test_groups_that_were_inferred_in_two_runs_are_inferred_anew(clips):
+    halves = [voxeval.split(clips[start::2], **QUICK).table.rows for start in (0, 1)]
+    joined = pd.concat(halves)[["path", "label", "inferred_group"]]
+    anew = voxeval.evaluate(joined, **MODEL)
+    assert anew.best.headline.value == voxeval.evaluate(clips, **MODEL).best.headline.value
+    assert voxeval.evaluate(joined, group="inferred_group", **MODEL).checklist[0].outcome == "failed"

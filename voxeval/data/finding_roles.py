@@ -9,7 +9,7 @@ import pandas as pd
 from voxeval.data.cells import as_numbers, as_text, is_measured
 from voxeval.data.role_names import TRUTH, plain_name, usual_column, usual_columns
 from voxeval.data.roles import playing
-from voxeval.data.schemas import SPLIT_NAMES
+from voxeval.data.schemas import SPLIT_GROUP_COLUMN, SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding
@@ -125,7 +125,9 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
         "label": [name for name in usual_columns(free, "label") if plain_name(name) in TRUTH],
         "prediction": usual_columns(free, "prediction"),
         "speaker": [name for name in free if _PERSON.search(name)] if speaker is None else [],
-        "split": [name for name in free if _SIDE.search(name)] if "split" not in table else [],
+        "split": [name for name in free if _SIDE.search(name) and name != SPLIT_GROUP_COLUMN]
+        if "split" not in table
+        else [],
         "start": [name for name in free if _TIME.search(name)]
         if "path" in table and not table.has_times
         else [],

@@ -115,7 +115,7 @@ def _usual_groups(table: Table) -> list[str]:
     speaker, recording = (usual_column(table.rows.columns, role) for role in ("speaker", "recording"))
     if speaker_is_label(table):
         return [name for name in (recording, "session") if name is not None and name in table]
-    inferred = [INFERRED_GROUP_COLUMN] if INFERRED_GROUP_COLUMN in table and not table.independent else []
+    inferred = [INFERRED_GROUP_COLUMN] if has_one_inference(table) and not table.independent else []
     return [name for name in (speaker, recording) if name is not None] or inferred
 
 
@@ -152,6 +152,14 @@ def labels_are(table: Table, column: str) -> bool:
         return False
     values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
     return len(table) > 1 and bool(values.equals(labels))
+
+
+def has_one_inference(table: Table) -> bool:
+    """Groups that were inferred in separate runs may be the same voices, and a new row has none."""
+    if INFERRED_GROUP_COLUMN not in table:
+        return False
+    runs = {str(name).partition("-")[0] for name in table.rows[INFERRED_GROUP_COLUMN].unique()}
+    return len(runs) == 1
 
 
 def speaker_is_label(table: Table) -> bool:

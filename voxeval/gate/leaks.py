@@ -67,15 +67,17 @@ def judge_tables(subject: Subject) -> Verdict:
 
 def _without_ids(findings: list[Finding], subject: Subject, is_apart: bool) -> list[Finding]:
     """Where the sound keeps the sides apart, that stands in for ids, but only if the gate asks for it."""
-    if not is_apart or not any(each.code in ("groups-inferred", "sides-compared") for each in findings):
+    heard = [each for each in findings if each.code in ("groups-inferred", "sides-compared")]
+    gaps = [each for each in findings if (each.code, each.severity) == ("groups-not-checked", "warning")]
+    if not heard or not gaps:
         return findings
-    if subject.gate.infer_groups:
-        return [each for each in findings if each.code != "groups-not-checked"]
-    offer = " To let groups that are inferred from the sound pass, add infer_groups = true."
-    return [
-        replace(each, remedy=each.remedy + offer) if each.code == "groups-not-checked" else each
-        for each in findings
-    ]
+    others = [each for each in findings if each not in (*heard, *gaps)]
+    if not subject.gate.infer_groups:
+        offer = "To let groups that are inferred from the sound pass, add infer_groups = true."
+        return [*others, *heard, *(replace(each, remedy=f"{each.remedy} {offer}".strip()) for each in gaps)]
+    if is_apart:
+        return [*others, *(replace(each, severity="warning") for each in heard)]
+    return [*others, *(replace(each, message=f"{heard[-1].message} {each.message}") for each in gaps)]
 
 
 def _cost(leakage: Leakage) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxeval.data.folders import layout_hint
 from voxeval.data.role_names import usual_column
-from voxeval.data.roles import groups_nothing, speaker_is_label
+from voxeval.data.roles import groups_nothing, has_one_inference, speaker_is_label
 from voxeval.data.schemas import INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
@@ -67,10 +67,16 @@ def _inferred_findings(table: Table) -> Iterator[Finding]:
     )
     if not is_grouped(table):
         message += " Hardly any clips sound alike, so this comes to a split by clip."
+    elif "label" in table and table.strata.groupby(table.rows[INFERRED_GROUP_COLUMN]).nunique().median() == 1:
+        message += " Most groups have one label, so a speaker who was divided inflates it."
     hint = layout_hint(table.rows["path"].tolist()) if "path" in table else ""
     evidence = {"n_groups": len(sizes), "largest": int(sizes.max()), "n_alone": int((sizes == 1).sum())}
     remedy = f"{how_to_group()} {hint}".strip()
     yield Finding("groups-inferred", "warning", message, remedy, table.place(), evidence)
+    if not table.parts and not has_one_inference(table):
+        message = "The groups were inferred in separate runs, so two of them may be one voice."
+        remedy = f"Have them inferred anew, with {option('ignore', INFERRED_GROUP_COLUMN)}."
+        yield Finding("groups-not-checked", "error", message, remedy, table.place())
     message = "The real speakers and recordings were not checked, so one may still be in several groups."
     yield Finding("groups-not-checked", "warning", message, place=table.place())
 
@@ -78,7 +84,8 @@ def _inferred_findings(table: Table) -> Iterator[Finding]:
 def has_inferred_groups(table: Table) -> bool:
     """Tell whether the groups are only those that voxeval inferred, now or when it wrote the table."""
     ours = {INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN}
-    return INFERRED_GROUP_COLUMN in table and bool(table.groups) and set(table.groups) <= ours
+    columns = {table.played_by.get(name, name) for name in table.groups}
+    return INFERRED_GROUP_COLUMN in table and bool(columns) and columns <= ours
 
 
 def lacks_ids(table: Table) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
 from voxeval.stats import Comparison
@@ -88,9 +87,9 @@ def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check
     check = partial(Check, "Groups apart")
     if separation is None:
         told = check("not checked", "the training data were not seen; 'voxeval leakage' compares the two")
-    elif INFERRED_GROUP_COLUMN in separation.columns:
+    elif any(each.code == "groups-inferred" for each in findings):
         told = check("estimated", f"{counted(separation.n_groups, 'group')}, inferred from the sound")
-        findings = [each for each in findings if not each.is_gap]
+        findings = [each for each in findings if not each.is_gap or each.severity == "error"]
     elif separation.columns:
         told = check("passed", f"no {' or '.join(separation.columns)} stands on both sides of a split")
     else:

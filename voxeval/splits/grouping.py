@@ -8,6 +8,7 @@ import pandas as pd
 from voxeval.data.folders import layout_hint
 from voxeval.data.role_names import usual_column
 from voxeval.data.roles import speaker_is_label
+from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -65,6 +66,8 @@ def require_enough(table: Table, links: Links, groups: Array, needed: int) -> No
     causes = [
         f"{column!r} has {counted(int(codes.max()) + 1, 'value')}" for column, codes in links.ids.items()
     ]
+    if INFERRED_GROUP_COLUMN in links.ids:
+        causes = ["they were inferred from the sound, and the segments of one file count as one source"]
     by_ids = Links(len(table), links.ids, ()).groups()
     if len(links.ids) > 1:
         one_key = option("group", "+".join(links.ids))

@@ -22,7 +22,7 @@ from voxeval.gate.starter.reach import gate_tests, repository_root
 from voxeval.gate.starter.tables import Files
 from voxeval.gate.starter.text import gate_lines
 from voxeval.gate.subject import Subject
-from voxeval.leakage.gaps import is_grouped
+from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
 from voxeval.storage import check_output, relative_path, write_text
 from voxeval.tasks import DEFAULT_TASK
@@ -195,6 +195,9 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
             message,
             f"Set group, pattern, independent or infer_groups in {FILE_NAME}.",
         )
+    elif has_inferred_groups(subject.table()):
+        message = "The groups were inferred from the sound, so the gate will fail unless it asks for that."
+        yield Finding("groups-inferred", "warning", message, f"Add infer_groups = true to {FILE_NAME}.")
     if "train" in missing:
         message = "No training table was found, so the leakage rule will fail."
         yield Finding("leakage-not-checked", "warning", message, f"Set train in {FILE_NAME}.")

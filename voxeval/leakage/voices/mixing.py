@@ -10,7 +10,7 @@ from voxeval.leakage.voices.tendency import clustering_tendency
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_MIXED, _APART = 0.7, 0.35  # neighbours across the sides, as a share of what a split by clip would give
+_MIXED, _APART = 0.7, 0.2  # neighbours across the sides, as a share of what a split by clip would give
 _CLUSTERS_APART = 0.6  # the same for the members of a cluster, which may hold a second speaker
 _FEWEST_CROSSINGS = 15  # that a split by clip would give; with fewer, chance decides
 
@@ -20,10 +20,15 @@ def mixing_of(space: Space, sides: Array, runtime: Runtime) -> Mixing:
     sides = sides[space.rows]
     near = neighbours(space.fine, space.copies, 1, runtime)
     by_clip = 1 - (np.bincount(sides)[sides] - 1) / (len(sides) - 1)  # each clip's chance of a crossing
-    expected = float(by_clip[near.query].sum())
-    ratio = int((sides[near.query] != sides[near.found]).sum()) / max(expected, 1e-9)
+    crossings = np.bincount(sides[near.query], sides[near.query] != sides[near.found], sides.max() + 1)
+    expected = np.bincount(sides[near.query], by_clip[near.query], sides.max() + 1)
+    # The worst side decides, so that a clean one cannot hide it. Those too small to judge count together.
+    is_judged = expected >= _FEWEST_CROSSINGS
+    ratio = float((crossings / expected.clip(1e-9))[is_judged].max(initial=0))
+    if not is_judged.any() or expected[~is_judged].sum() >= _FEWEST_CROSSINGS:
+        ratio = max(ratio, float(crossings[~is_judged].sum() / max(expected[~is_judged].sum(), 1e-9)))
     tendency = clustering_tendency(space, runtime)
-    if expected >= _FEWEST_CROSSINGS:
+    if expected.sum() >= _FEWEST_CROSSINGS:
         # Clips that each have a source of their own cross just as often, so crossings alone show nothing.
         if ratio >= _MIXED and tendency >= PLAIN:
             return Mixing("mixed", ratio, tendency)

@@ -4,24 +4,32 @@ In a cluster, a clip and its neighbour have the same neighbours. In a smooth clo
 """
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array, eye_array
 from threadpoolctl import threadpool_limits
 
 from voxeval.leakage.matching.neighbours import ranks_within
-from voxeval.leakage.voices.space import Space, learn_space, neighbours
+from voxeval.leakage.voices.space import Space, learn_space, neighbours, sums_by
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
 _SIZES = (4, 8, 16, 32, 64)  # of a neighbourhood; the overlap peaks near a cluster's size
 _SAMPLE = 2000  # clips
+_FEW_COPIES = 0.9  # the share of the clips that are then distinct
 
 
 def clustering_tendency(space: Space, runtime: Runtime) -> float:
     """Return 0 for a Gaussian cloud of the same shape, and 1 for clusters that are wholly apart."""
     rng = np.random.default_rng(0)
-    distinct = np.sort(np.unique(space.copies, return_index=True)[1])  # copies would be clusters of their own
+    owners = pd.factorize(space.copies)[0]
+    distinct = np.arange(owners.max() + 1)
     if not (sizes := [size for size in _SIZES if 8 * size <= len(distinct)]):
         return 0.0
+    if len(distinct) < _FEW_COPIES * len(owners):  # each clip's neighbours would be the copies of one other
+        means = sums_by(owners, space.centred) / np.bincount(owners)[:, None]
+        space = learn_space(means, np.zeros(len(distinct)), distinct, runtime)
+    else:  # copies would be clusters of their own
+        distinct = np.unique(owners, return_index=True)[1]
     sample = distinct[:_SAMPLE]  # the space's order is as good as random
     with threadpool_limits(1):
         noise = np.linalg.qr(rng.standard_normal(space.centred[sample].shape))[0]
