@@ -52,7 +52,7 @@ def cold_seconds(table, shortcuts):
         with tempfile.TemporaryDirectory() as cache:
             voxeval.evaluate(table, cache_dir=cache, shortcuts=shortcuts)
 
-    return min(seconds(run) for _ in range(3))
+    return min(seconds(run) for _ in range(2))
 
 
 if __name__ == "__main__":

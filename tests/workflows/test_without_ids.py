@@ -106,7 +106,7 @@ def test_what_cannot_be_inferred_is_refused(clips):
         voxeval.evaluate(clips[::32], **MODEL)
     with pytest.raises(InputError, match="all the audio is needed"):
         voxeval.split(clips.replace(clips["path"][5], "absent.wav"), **QUICK)
-    with pytest.raises(InputError, match="100 are needed: 'inferred_group' has"):
+    with pytest.raises(InputError, match="100 are needed: they were inferred"):
         voxeval.split(clips, folds=100, **QUICK)
 
 

@@ -10,8 +10,10 @@ from voxeval.leakage.voices.tendency import clustering_tendency
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_MIXED, _APART = 0.7, 0.2  # neighbours across the sides, as a share of what a split by clip would give
+_MIXED, _APART = 0.7, 0.35  # neighbours across the sides, as a share of what a split by clip would give
+_SHARP, _SHARPLY_APART = 0.5, 0.2  # at such a tendency, a neighbour is seldom of another source
 _CLUSTERS_APART = 0.6  # the same for the members of a cluster, which may hold a second speaker
+_MOST_PARTS = 3
 _FEWEST_CROSSINGS = 15  # that a split by clip would give; with fewer, chance decides
 
 
@@ -22,17 +24,18 @@ def mixing_of(space: Space, sides: Array, runtime: Runtime) -> Mixing:
     by_clip = 1 - (np.bincount(sides)[sides] - 1) / (len(sides) - 1)  # each clip's chance of a crossing
     crossings = np.bincount(sides[near.query], sides[near.query] != sides[near.found], sides.max() + 1)
     expected = np.bincount(sides[near.query], by_clip[near.query], sides.max() + 1)
-    # The worst side decides, so that a clean one cannot hide it. Those too small to judge count together.
-    is_judged = expected >= _FEWEST_CROSSINGS
-    ratio = float((crossings / expected.clip(1e-9))[is_judged].max(initial=0))
-    if not is_judged.any() or expected[~is_judged].sum() >= _FEWEST_CROSSINGS:
-        ratio = max(ratio, float(crossings[~is_judged].sum() / max(expected[~is_judged].sum(), 1e-9)))
+    ratio = float(crossings.sum() / max(expected.sum(), 1e-9))
+    # A clean validation part must not hide a leaking test part. Among many folds, though, one may by
+    # chance hold a voice that is like another's.
+    if len(expected) <= _MOST_PARTS:
+        ratio = float((crossings / expected.clip(1e-9))[expected >= _FEWEST_CROSSINGS].max(initial=ratio))
     tendency = clustering_tendency(space, runtime)
     if expected.sum() >= _FEWEST_CROSSINGS:
         # Clips that each have a source of their own cross just as often, so crossings alone show nothing.
         if ratio >= _MIXED and tendency >= PLAIN:
             return Mixing("mixed", ratio, tendency)
-        if ratio <= _APART and _cluster_crossings(space, sides, runtime) <= _CLUSTERS_APART * by_clip.mean():
+        is_low = ratio <= (_SHARPLY_APART if tendency >= _SHARP else _APART)
+        if is_low and _cluster_crossings(space, sides, runtime) <= _CLUSTERS_APART * by_clip.mean():
             return Mixing("apart", ratio, tendency)
     return Mixing("cannot tell", ratio, tendency)
 

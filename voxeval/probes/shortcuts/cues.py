@@ -48,14 +48,14 @@ class Cues:
         samples = np.zeros(max(len(whole), frame + block), np.float32)
         samples[: len(whole)] = whole
         frames = windows(samples, frame, block)
-        spread = np.linspace(0, len(frames) - 1, min(_FRAMES, len(frames)), dtype=int)
+        spread = _spread(len(frames) - 1, min(_FRAMES, len(frames)))
         offset = _offset(frames[spread], float(whole.mean()))
         samples[: len(whole)] -= offset
         blocks = samples[: len(samples) // block * block].reshape(-1, block)
         power, spectra, heights = np.vecdot(blocks, blocks) / block, _spectra(frames[spread]), np.abs(whole)
         peak, tones = float(heights.max()), _tones(spectra)
         pauses, valleys = _pauses(frames, power, spectra.mean(axis=0)), _valleys(spectra)
-        edges = np.array(_band_edges(spectra))
+        edges, at_peak = np.array(_band_edges(spectra)), heights == peak
         if _is_tonal(spectra, tones):  # a note's tones, and where they end, are what there is to hear
             pauses[:] = tones[_HUM_BINS:] = edges[:] = np.nan
         elif pauses[1] < _STEADY_DEPTH:  # and so is a steady noise
@@ -66,10 +66,14 @@ class Cues:
             np.round(2 * _decibels(power.mean())),  # in half decibels
             np.log(audio.length / audio.rate),
             [np.log(audio.rate), audio.channels, _finest_step(heights), *edges],
-            np.log1p(np.count_nonzero(np.diff(np.flatnonzero(heights == peak)) == 1) if peak else 0),
+            np.log1p(np.count_nonzero(at_peak[1:] & at_peak[:-1]) if peak else 0),
             np.arcsinh(round(offset * 2**14)),
         )
         return np.array([record], self.dtype)
+
+
+def _spread(last: int, count: int) -> Array:
+    return np.arange(count) * last // max(1, count - 1)
 
 
 def _decibels(power: Array) -> Array:
@@ -86,8 +90,9 @@ def _offset(frames: Samples, whole: float) -> float:
     """Return what stays of the ``whole`` mean where there is no sound. A mean that swells with it is part of it."""
     means, sizes = frames @ hann(frames.shape[1]) * 2 / frames.shape[1], frames.std(axis=1, dtype=np.float64)
     weights = 1 / (sizes + sizes.mean() / 100 + _NOTHING) ** 2
-    mean, size = np.average([means, sizes], axis=1, weights=weights)
-    spread = weights @ (sizes - size) ** 2 + weights.sum() * (size / 20 + _NOTHING) ** 2
+    weights /= weights.sum()
+    mean, size = weights @ means, weights @ sizes
+    spread = weights @ (sizes - size) ** 2 + (size / 20 + _NOTHING) ** 2
     in_silence = float(mean - size * (weights @ ((sizes - size) * means)) / spread)
     return sorted([0.0, in_silence, whole])[1]
 
@@ -100,7 +105,7 @@ def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
     by_frame = np.convolve(power, np.full(_BLOCKS_A_FRAME, 1 / _BLOCKS_A_FRAME), "valid")[: len(frames)]
     order = by_frame.argsort(kind="stable")
     order = order[min(np.count_nonzero(by_frame <= _NOTHING), len(order) - 1) :]  # padding is no background
-    quiet = order[np.linspace(0, len(order) // 10, _QUIET_FRAMES, dtype=int)]
+    quiet = order[_spread(len(order) // 10, _QUIET_FRAMES)]
     floor = _decibels(by_frame[quiet].mean())
     depth = _decibels(by_frame[order[-1]]) - floor
     bands = np.full(len(_BAND_STARTS), np.nan)

@@ -15,7 +15,7 @@ from voxeval.splits.folds import Fold
 from voxeval.stats import Interval
 from voxeval.tasks.base import Scorer
 
-MOST_TRAINED, _MOST_SCORED = 2000, 4000  # rows; a cue needs no more, and the time grows with their product
+MOST_TRAINED, _MOST_SCORED = 1000, 4000  # rows; a cue needs no more, and the time grows with their product
 _LEAST_ROWS = 10
 _LEAST_GAIN = 0.1  # over chance, for a cue to be worth an alarm
 _TOLERATED_LOSS = 0.15
