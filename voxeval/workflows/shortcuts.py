@@ -56,6 +56,10 @@ def behind_predictions(
 ) -> Probed:
     """Each cue is learnt in folds of the validation clips. Where those are few, the training clips help."""
     held_out, scorer = run
+    if (on_disk(held_out) < 0).all() and not any(
+        cue.is_sure for cue in column_cues(held_out, columns).values()
+    ):
+        return None, []
     is_ample = len(held_out) >= _AMPLE_CLIPS and scorer.groups.max() + 1 >= _FOLDS
     train = None if is_ample else _teaching(train, held_out, columns)
     table = held_out if train is None else stacked(train, held_out)

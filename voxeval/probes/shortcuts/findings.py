@@ -28,10 +28,8 @@ def shortcut_findings(shortcuts: Shortcuts, place: Place) -> Iterator[Finding]:
     chance, metric = shortcuts.chance, shortcuts.metric
     scored = metric.replace("_", " ")
     for name, cue in shortcuts.cues.items():
-        explains, is_strong = (
-            _explains(cue, shortcuts),
-            cue.beats_chance and cue.score.value - chance >= _STRONG * (1 - chance),
-        )
+        explains = _explains(cue, shortcuts)
+        is_strong = cue.beats_chance and cue.score.value - chance >= _STRONG * (1 - chance)
         if not (explains or is_strong or (cue.marks and cue.is_sure)):
             continue
         title, remedy = _words(name, cue)

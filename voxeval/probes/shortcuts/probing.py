@@ -149,9 +149,8 @@ def probe_shortcuts(
         scorer = task.scorer(told, groups[rows[scored]], positive if task.is_exclusive else None, table.name)
         # Where a cue is in doubt, it may merely have been measured less well than the model hears it.
         certainty = np.linalg.norm(means - usual, axis=1)
-        return scorer, task.opposes(means, usual, targets[scored]) & (
-            certainty >= 0.75 * np.median(certainty)
-        )
+        is_clear = certainty >= 0.75 * np.median(certainty)
+        return scorer, task.opposes(means, usual, targets[scored]) & is_clear
 
     guessed = {name: guesses(_filled(values[rows].astype(np.float32))) for name, values in measured.items()}
     guessed |= {
@@ -179,9 +178,8 @@ def rare_first(table: Table) -> Array:
 def _sample(table: Table, folds: Sequence[Fold]) -> tuple[Array, list[tuple[Array, Array]]]:
     """Choose rows, and give each fold's sides as positions among them."""
     order = rare_first(table)
-    held_out = order[np.isin(order, np.concatenate([order[:0], *(fold.test for fold in folds)]))][
-        :_MOST_SCORED
-    ]
+    tested = np.concatenate([order[:0], *(fold.test for fold in folds)])
+    held_out = order[np.isin(order, tested)][:_MOST_SCORED]
     sides = [
         (order[np.isin(order, fold.train)][:MOST_TRAINED], held_out[np.isin(held_out, fold.test)])
         for fold in folds
@@ -220,17 +218,8 @@ def _judged(
                 against.low > chance or (against.value >= _NEARLY_PERFECT and share < 1)
             )
             used = False if holds_up else True if against.high < whole else None
-    return Cue(
-        score,
-        share,
-        against,
-        int(opposed.sum()),
-        used,
-        tuple(_marked(guess)),
-        beats_chance,
-        is_proven,
-        **kind,
-    )
+    n_against, marks = int(opposed.sum()), tuple(_marked(guess))
+    return Cue(score, share, against, n_against, used, marks, beats_chance, is_proven, **kind)
 
 
 def _marked(guess: Scorer) -> Iterator[str]:
