@@ -82,6 +82,23 @@ def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: 
             yield Finding(code, "warning", message, remedy, table.place(column=column), evidence)
 
 
+def passage_finding(table: Table, places: Sequence[tuple[int, tuple[float, float]]]) -> Finding:
+    """Report a passage that many unrelated clips share. ``places`` has a row and its seconds for each time."""
+    names, n_clips = table.clip_names, len({row for row, _ in places})
+    row, (begin, end) = places[0]
+    message = (
+        f"{counted(n_clips, 'clip')} that otherwise differ share one passage, such as {begin:.1f} to {end:.1f} s "
+        f"of {names[row]}. It links no clips; they were matched on the rest of their sound."
+    )
+    remedy = (
+        "Listen to it. Cut out a chime or an announcement, which a model may learn. "
+        "If it is the sound to be classified, give these clips one id in a 'recording' column."
+    )
+    listed = [{"clip": names[row], "seconds": list(seconds)} for row, seconds in places[:_LISTED]]
+    evidence = {"places": listed, "n_clips": n_clips}
+    return Finding("common-passage", "warning", message, remedy, Place(table.name), evidence)
+
+
 def described(table: Table, pair: Pair) -> dict[str, Any]:
     """Return a pair as JSON values."""
     names = table.clip_names

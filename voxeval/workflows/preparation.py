@@ -46,7 +46,8 @@ def prepare(
 ) -> Prepared:
     """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from."""
     files, audio = on_disk(table), AudioCompared.recorded(table)
-    findings, matches = [], []
+    findings: list[Finding] = []
+    matches: list[Pair] = []
     values: dict[str, list[Array]] = {}
     wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
     if wanted.any():
@@ -59,7 +60,8 @@ def prepare(
         if "label" in table:
             findings += format_findings(scanned.clips, scanned.facts)
         if audio_match:
-            matches = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
+            matches, passages = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
+            findings += passages
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
         audio, values = AudioCompared(wanted, audio_match), scanned.values
     elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
@@ -102,8 +104,8 @@ def _scanned(
     return scan(clips, stages, runtime)
 
 
-def _matches(scanned: "Scan", rows: list[int], runtime: Runtime) -> list[Pair]:
+def _matches(scanned: "Scan", rows: list[int], runtime: Runtime) -> tuple[list[Pair], list[Finding]]:
     from voxeval.leakage.matching.copies import matching_pairs
 
-    pairs = matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], runtime)
-    return [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs]
+    pairs, findings = matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], runtime)
+    return [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs], findings

@@ -2,6 +2,7 @@
 
 A *landmark* is the fine spectral pattern around a moment. It survives cutting, coding and noise.
 The *outline* is how the whole clip's spectrum moves, on axes that a change of speed or pitch leaves alone.
+The *profile* is its grain, summed over time.
 """
 
 from functools import cache
@@ -14,6 +15,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
 from voxeval.features import frames as framing
+from voxeval.leakage.matching.grain import PROFILE_POINTS, profile_of
 from voxeval.metrics.inputs import Array
 
 RATE = 8000  # every copy has this band, even one that went through a telephone
@@ -26,26 +28,29 @@ _PATCH_BINS = slice(16, 176)
 _SHORT = 100  # loud frames; a clip of fewer may be cut anywhere between its peaks
 _OUTLINE_STEPS, _OUTLINE_TERMS = 24, 8
 _LANDMARK = np.dtype([("frame", "<i4"), ("patch", "i1", 160)])
-_HEADER = np.dtype([("span", "<f4"), ("outline", "i1", 2 * _OUTLINE_STEPS * _OUTLINE_TERMS)])
+_HEADER = np.dtype(
+    [("span", "<f4"), ("outline", "i1", 2 * _OUTLINE_STEPS * _OUTLINE_TERMS), ("profile", "i1", PROFILE_POINTS)]
+)
 
 
 class Fingerprint(NamedTuple):
-    """``span`` is how many frames the sound covers. Only the direction of a patch or the outline counts."""
+    """``span`` is how many frames the sound covers. Only the direction of the vectors counts."""
 
     frames: Array
     patches: Array
     span: float
     outline: Array
+    profile: Array
 
     @classmethod
     def unpack(cls, packed: Array) -> "Fingerprint":
         header = packed[: _HEADER.itemsize].view(_HEADER)[0]
         landmarks = packed[_HEADER.itemsize :].view(_LANDMARK)
-        return cls(landmarks["frame"], landmarks["patch"], float(header["span"]), header["outline"])
+        return cls(landmarks["frame"], landmarks["patch"], float(header["span"]), header["outline"], header["profile"])
 
 
 class Fingerprints:
-    key = "fingerprint 2"
+    key = "fingerprint 3"
     rates: tuple[int, ...] = (RATE,)
     dtype = np.dtype(np.uint8)
 
@@ -53,35 +58,33 @@ class Fingerprints:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        samples, header, found = audio.at(RATE), np.zeros(1, _HEADER), []
+        return self.of(audio.at(RATE))
+
+    @staticmethod
+    def of(samples: Samples) -> Array:
+        header, found = np.zeros(1, _HEADER), []
         for first in range(0, len(samples) // HOP + 1, _STRETCH):
             lead = min(first, _AROUND)
-            spectra = spectrogram(samples[(first - lead) * HOP : (first + _STRETCH + _AROUND) * HOP])
+            spectra = _spectrogram(samples[(first - lead) * HOP : (first + _STRETCH + _AROUND) * HOP])
             frames = _landmark_frames(spectra)
             frames = frames[(frames >= lead) & (frames < lead + _STRETCH)]
             found.append(landmarks := np.zeros(len(frames), _LANDMARK))
             if len(frames):
                 landmarks["frame"] = frames + first - lead
                 landmarks["patch"] = _quantised(_patches(spectra, frames))
-        if len(found) == 1 and len(frames):  # a longer clip has no outline
-            centre, spread = extent(spectra)
+        if len(found) == 1 and len(frames):  # a longer clip has no outline or profile
+            centre, spread = _extent(spectra)
             header["span"], header["outline"] = 4 * spread, _quantised(_outline(spectra, centre, spread))
+            header["profile"] = _quantised(profile_of(samples))
         return np.concatenate([part.view(np.uint8) for part in (header, *found)])
 
 
-def spectrogram(samples: Samples) -> Samples:
+def _spectrogram(samples: Samples) -> Samples:
     blocks = framing.frame_blocks(samples, WINDOW, HOP)
     return np.concatenate([framing.magnitudes(block)[:, :BINS] for block in blocks])
 
 
-def fine_structure(magnitudes: Array) -> tuple[Array, Array]:
-    """Split spectra into their fine structure and their smooth envelope, both compressed."""
-    compressed = np.sqrt(magnitudes)
-    envelope = uniform_filter1d(compressed, 9, axis=-1)
-    return compressed - envelope, envelope
-
-
-def extent(magnitudes: Samples) -> tuple[float, float]:
+def _extent(magnitudes: Samples) -> tuple[float, float]:
     """Return the centre and the standard deviation, in frames, of the part that sounds."""
     energy = np.vecdot(magnitudes[:, 5:180], magnitudes[:, 5:180]) + np.float64(1e-30)
     weights = np.maximum(10 * np.log10(energy / energy.max()) + 40, 0)
@@ -101,7 +104,7 @@ def rows_at(rows: Array, positions: Array) -> Array:
 
 
 @cache
-def octave_bands(lowest: float, highest: float, per_octave: int) -> Samples:
+def _octave_bands(lowest: float, highest: float, per_octave: int) -> Samples:
     """Return a bank on a logarithmic axis, along which a change of pitch is a shift."""
     centres = lowest * 2 ** (np.arange(int(np.log2(highest / lowest) * per_octave)) / per_octave)
     widths = np.maximum(centres * (2 ** (1 / per_octave) - 1), RATE / WINDOW)
@@ -124,13 +127,14 @@ def _landmark_frames(magnitudes: Samples) -> Array:
 
 def _patches(magnitudes: Samples, frames: Array) -> Array:
     around = magnitudes.take(frames[:, None] + [-2, 2], axis=0, mode="clip")
-    fine, _ = fine_structure(around[..., _PATCH_BINS])
+    compressed = np.sqrt(around[..., _PATCH_BINS])
+    fine = compressed - uniform_filter1d(compressed, 9, axis=-1)
     patches: Array = (fine[..., ::2] + fine[..., 1::2]).reshape(len(frames), -1)
     return patches
 
 
 def _outline(magnitudes: Samples, centre: float, spread: float) -> Array:
-    bands = (np.square(magnitudes) @ octave_bands(80, 3000, 8)) ** 0.25
+    bands = (np.square(magnitudes) @ _octave_bands(80, 3000, 8)) ** 0.25
     bands = gaussian_filter1d(bands, 2 * spread / _OUTLINE_STEPS, axis=0)
     steps = rows_at(bands, centre + spread * np.linspace(-2, 2, _OUTLINE_STEPS))
     # A shift along the bands only turns these phases, so measure each against the clip's own mean.

@@ -31,7 +31,7 @@ def nearest(vectors: Array, owners: Array, count: int, at_least: float, runtime:
 
     def search(task: tuple[Array, Array]) -> Neighbours:
         asking, held = task
-        similarities = _unit(vectors[asking]) @ _unit(vectors[held]).T
+        similarities = unit(vectors[asking]) @ unit(vectors[held]).T
         similarities[owners[asking, None] == owners[held]] = -1
         columns, values = _best(similarities, count)
         rows, ranks = np.nonzero(values >= at_least)
@@ -55,7 +55,7 @@ def ranks_within(sorted_keys: Array) -> Array:
     return np.arange(len(sorted_keys)) - np.searchsorted(sorted_keys, sorted_keys)
 
 
-def _unit(vectors: Array) -> Array:
+def unit(vectors: Array) -> Array:
     floats = vectors.astype(np.float32)
     floats /= np.sqrt(np.vecdot(floats, floats))[:, None] + 1e-9
     return floats
@@ -76,14 +76,14 @@ def _nearest_cells(vectors: Array, runtime: Runtime) -> Array:
 
     def cells_of(chosen: Array, count: int) -> Array:
         blocks = np.array_split(chosen, 1 + len(chosen) * n_cells * 4 // _BLOCK)
-        parts = runtime.map(lambda block: _best(_unit(block) @ centres.T, count)[0], blocks, "Indexing")
+        parts = runtime.map(lambda block: _best(unit(block) @ centres.T, count)[0], blocks, "Indexing")
         return np.concatenate(list(parts))
 
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: 32 * n_cells]]
-    centres = _unit(sample[:n_cells])
+    centres = unit(sample[:n_cells])
     for _ in range(4):
-        np.add.at(centres, cells_of(sample, 1)[:, 0], _unit(sample))
-        centres = _unit(centres)
+        np.add.at(centres, cells_of(sample, 1)[:, 0], unit(sample))
+        centres = unit(centres)
     return cells_of(vectors, _PROBES)
 
 

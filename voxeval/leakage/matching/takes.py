@@ -18,7 +18,10 @@ _NEAR = 30.0  # seconds into a file: up to here, decoding from its start for eac
 
 
 class Take(NamedTuple):
-    """A clip to match. ``stored`` is a file of its raw samples, if they were set aside."""
+    """A clip to match. ``stored`` is a file of its raw samples, if they were set aside.
+
+    The ``muted`` stretches, in seconds, are given as silence.
+    """
 
     file: str
     start: float
@@ -26,13 +29,19 @@ class Take(NamedTuple):
     channel: int | None
     number: int
     stored: str = ""
+    muted: tuple[tuple[float, float], ...] = ()
 
     def samples(self, begin: float = 0.0, end: float = np.inf) -> Samples:
         end = min(end, self.seconds)
         if self.stored:
             first, last = round(begin * RATE), round(end * RATE)
-            return np.fromfile(self.stored, np.float32, max(0, last - first), offset=4 * first)
-        return decode(self.file, [RATE], self.start + begin, self.start + end, self.channel).at(RATE)
+            samples = np.fromfile(self.stored, np.float32, max(0, last - first), offset=4 * first)
+        else:
+            samples = decode(self.file, [RATE], self.start + begin, self.start + end, self.channel).at(RATE)
+        for stretch in self.muted:
+            first, last = (max(0, round((seconds - begin) * RATE)) for seconds in stretch)
+            samples[first:last] = 0
+        return samples
 
 
 def set_aside(takes: Sequence[Take], folder: str, runtime: Runtime) -> list[Take]:

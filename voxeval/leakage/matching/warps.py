@@ -1,114 +1,156 @@
-"""Confirm that one clip is another at a different speed, tempo or pitch.
+"""Confirm that one clip is another at a different speed, tempo or pitch, or in another room.
 
-Such a copy keeps no phases. But once time and frequency are each rescaled by one factor, the quick
-movements of its upper harmonics line up with the original's, as no second take's do.
+Such a copy keeps no phases. But once time and frequency are each rescaled by one factor, its grain
+lines up with the original's from start to end, as no second take's does.
 """
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from voxeval.audio.source import Samples
-from voxeval.leakage.matching.fingerprints import extent, fine_structure, octave_bands, rows_at, spectrogram
+from voxeval.leakage.matching.fingerprints import RATE, rows_at
+from voxeval.leakage.matching.grain import HIGHEST, LOWEST, levelled, without_harmonics
 from voxeval.metrics.inputs import Array
 
-_PER_OCTAVE = 48
-_MOST_SHIFT = 20  # bands: five semitones
-_MOST_FRAMES = 500
-_EDGE = 3  # frames that show the cut rather than the sound
-_COMPARED_BINS = np.arange(32, 192)
-_LEAST_EVIDENCE = 7.9  # Fisher's z times the root of the frames; other takes reach about 6.5
-_LEAST_CORRELATION = 0.35
-_LEAST_VARIETY = 6.0  # patterns; plain tones of two pitches are not copies of each other
+# A vocoder smears all that is shorter than its own window. librosa's lasts 128 ms at 16 kHz, and 256 at 8.
+_WINDOWS = (1024, 2048)
+_HOPS = 4  # in a window
+_MOST_PACE = 1.65
+_ANCHORS = 12  # frames whose best partners propose lines
+_PROMISING = 0.4  # of the needed correlation: with less, a longer window would not help
+_LEAST_EVIDENCE = 28.0  # the products' sum over their root sum of squares; other takes reach about 23
+_LEAST_IN_LOUD, _LEAST_IN_EACH_FIFTH = 0.2, 0.4  # a correlation, and a share of it
+_LEAST_VARIETY = 2.5  # patterns; plain tones of two pitches are not copies of each other
 
 
 class Warp(NamedTuple):
-    """The two stretches of frames that correspond."""
+    """The two stretches, in seconds, that correspond."""
 
     kind: str
     strength: float
-    in_a: tuple[float, float]
-    in_b: tuple[float, float]
+    overlap: tuple[tuple[float, float], tuple[float, float]]
 
 
-class Texture(NamedTuple):
-    """A clip's fine structure without what holds still, on a logarithmic and on a linear axis."""
+class Grain(NamedTuple):
+    """A clip's grain without what holds still, and the loudness of each cell. ``length`` is in hops."""
 
-    coarse: Array
-    fine: Array
-    centre: float
-    spread: float
+    cells: Array
+    envelope: Array
+    length: float
 
     @classmethod
-    def of(cls, samples: Samples) -> "Texture":
-        magnitudes = spectrogram(samples)
-        fine, envelope = fine_structure(magnitudes)
-        coarse = fine @ octave_bands(125, 2500, _PER_OCTAVE)
-        levelled = fine / (envelope + 0.04 * envelope.max() + 1e-12)
-        coarse, levelled = (each - uniform_filter1d(each, 19, axis=0) for each in (coarse, levelled))
-        return cls(coarse, levelled, *extent(magnitudes))
+    def of(cls, samples: Samples, window: int) -> "Grain":
+        cells, envelope = levelled(samples, window, window // _HOPS, 0.05)
+        cells = without_harmonics(cells)
+        # Fit the steady part to each frame, as subtracting it would leave its negative in the pauses.
+        # A very short clip is little else.
+        steady = cells.sum(axis=0)
+        shares = cells @ steady / (steady @ steady + 1e-20) * min(1, len(cells) / (6 * _HOPS))
+        return cls(cells - shares[:, None] * steady, envelope, len(samples) * _HOPS / window)
 
 
-def warped_copy(a: Texture, b: Texture) -> Warp | None:
-    reach = min(2 * a.spread, _MOST_FRAMES / 2)
-    frames = np.arange(max(_EDGE, int(a.centre - reach)), min(len(a.fine) - _EDGE, int(a.centre + reach)))
-    times, original = frames - a.centre, a.fine[frames][:, _COMPARED_BINS]
-    if len(frames) < 16:
-        return None
-
-    def correlation(guess: Array) -> float:
-        shift, centre, pace = guess
-        stretched = rows_at(b.fine, centre + times * pace)
-        return _cosine(original, rows_at(stretched.T, _COMPARED_BINS * 2 ** (shift / _PER_OCTAVE)).T)
-
-    needed = max(_LEAST_CORRELATION, np.tanh(_LEAST_EVIDENCE / np.sqrt(len(frames))))
-    guess = _rough_warp(a.coarse[frames], times, b, b.spread / a.spread)
-    best = correlation(guess)
-    for size, hopeless in ((0.5, 0.2), (0.3, 0.5), (0.15, 0.75), (0.08, 0.9)):
-        if best < hopeless * needed:
-            return None
-        for step in np.diag([1, 1.5, 3 / len(frames)]) * size:
-            for moved in (guess + step, guess - step):
-                if (score := correlation(moved)) > best:
-                    best, guess = score, moved
-                    break
-    if best < needed or _variety(original) < _LEAST_VARIETY:
-        return None
-    if max(_cosine(original[lag:], original[:-lag]) for lag in range(5, 11)) > best / 2:
-        return None  # it repeats, as a buzz does
-    shift, centre, pace = guess.tolist()
-    ends = (centre + times[[0, -1]] * pace).clip(0, len(b.fine) - 1)
-    return Warp(_kind(2 ** (shift / _PER_OCTAVE), pace), best, (frames[0], frames[-1]), (ends[0], ends[1]))
+def warped_copy(a: Callable[[int], Grain], b: Callable[[int], Grain], pitches: Sequence[float]) -> Warp | None:
+    """``a`` and ``b`` give each clip's grain under a window. ``pitches`` are the ratios of frequency to try."""
+    for window in _WINDOWS:
+        promising = []
+        for pitch in pitches:
+            aligned = _Aligned.of(a(window), b(window), pitch)
+            correlation, needed, evidence = aligned.likeness()
+            if correlation >= needed and evidence >= _LEAST_EVIDENCE and aligned.is_alike_throughout():
+                seconds = aligned.frames[:, [0, -1]] * window / _HOPS / RATE
+                in_a, in_b = ((float(begin), float(end)) for begin, end in seconds)
+                return Warp(_kind(pitch, aligned.pace), correlation, (in_a, in_b))
+            if correlation >= _PROMISING * needed:
+                promising.append(pitch)
+        pitches = promising
+    return None
 
 
-def _rough_warp(a: Array, times: Array, b: Texture, pace: float) -> Array:
-    """Find the shift in pitch, and then the straight line through the frames' similarities."""
-    width = a.shape[1]
-    products = a.T @ rows_at(b.coarse, b.centre + times * pace)
-    shift = max(range(-_MOST_SHIFT, _MOST_SHIFT + 1), key=products.trace)
-    below, top, above = (products.trace(shift + step) for step in (-1, 0, 1))
-    vertex = (above - below) / (2 * (2 * top - above - below) + 1e-20)  # of a parabola through the three
-    between = np.clip(vertex, -0.5, 0.5)
-    low, high = max(0, -shift), min(width, width - shift)
-    similarities = a[:, low:high] @ b.coarse[:, low + shift : high + shift].T
-    centres = b.centre + np.arange(-14, 15)
-    paces = pace * np.linspace(0.88, 1.12, min(49, 5 + len(times) // 6))
-    partners = np.rint(b.centre + paces[:, None] * times).astype(np.intp) + np.arange(-14, 15)[:, None, None]
-    cells = partners.clip(0, len(b.coarse) - 1) + np.arange(len(times)) * len(b.coarse)
-    totals = similarities.take(cells).sum(axis=-1)
-    row, column = np.unravel_index(totals.argmax(), totals.shape)
-    return np.array([shift + between, centres[row], paces[column]])
+class _Aligned(NamedTuple):
+    """The cells that correspond in two clips, and their loudness. ``frames`` has a row for each clip."""
+
+    first: Array
+    second: Array
+    loudness: Array
+    frames: Array
+    pace: float
+
+    @classmethod
+    def of(cls, a: Grain, b: Grain, pitch: float) -> "_Aligned":
+        size = 2 * a.cells.shape[1]
+        band = slice(int(size * LOWEST / min(pitch, 1)), int(size * HIGHEST / max(pitch, 1)))
+        bins = np.arange(band.start, band.stop)
+        tilt = np.sqrt(bins / band.stop, dtype=np.float32)  # takes are most alike in their low harmonics
+        first, second = a.cells[:, band] * tilt, rows_at(b.cells.T, bins * pitch).T * tilt
+        start, pace = _line(first @ second.T, b.length / a.length)
+        partners = start + pace * np.arange(len(first))
+        frames = np.flatnonzero((partners >= 0) & (partners <= len(second) - 1))
+        partners = partners[frames]
+        in_b = b.envelope[np.rint(partners).astype(np.intp)].take((bins * pitch).astype(np.intp), axis=1)
+        loudness = a.envelope[frames, band] * in_b * tilt
+        return cls(first[frames], rows_at(second, partners), loudness, np.stack([frames, partners]), pace)
+
+    def likeness(self) -> tuple[float, float, float]:
+        """Return the correlation, what a copy needs with this many live cells, and the weight of evidence."""
+        products = self.first * self.second
+        total, spread = float(products.sum()), float(np.linalg.norm(products)) + 1e-20
+        live = float(np.abs(products).sum()) / spread + 1e-20  # the root of their number
+        norms = float(np.linalg.norm(self.first) * np.linalg.norm(self.second)) + 1e-20
+        return total / norms, 0.13 + 9 / live, total / spread
+
+    def is_alike_throughout(self) -> bool:
+        """Say whether the loud cells agree in every part. A shared background or opening is not enough."""
+        first, second, loudness = self.first, self.second, self.loudness.astype(np.float64)
+        shared, in_a, in_b = (np.vecdot(loudness, each) for each in (first * second, first**2, second**2))
+        possible = np.sqrt(in_a * in_b)
+        in_loud = shared.sum() / (possible.sum() + 1e-30)
+        # Frames within 25 dB of the loudest count alike, and those 40 dB under it not at all.
+        weights = (possible > possible.max() / 100) / (possible + possible.max() / 18 + 1e-30)
+        shared, possible = (np.append(0, (each * weights).cumsum()) for each in (shared, possible))
+        tenths = np.interp(np.linspace(0, possible[-1], 11), possible, shared)
+        in_worst = (tenths[2:] - tenths[:-2]).min() / (possible[-1] / 5 + 1e-30)
+        is_even = in_loud >= _LEAST_IN_LOUD and in_worst >= _LEAST_IN_EACH_FIFTH * in_loud
+        return bool(is_even and _variety(first) >= _LEAST_VARIETY)
 
 
-def _cosine(first: Array, second: Array) -> float:
-    products = [np.einsum("ij,ij->", *pair) for pair in ((first, second), (first, first), (second, second))]
-    return float(products[0] / (np.sqrt(products[1] * products[2]) + 1e-20))
+def _line(similarities: Array, whole: float) -> tuple[float, float]:
+    """Return the start and the slope of the line along which frames are most alike.
+
+    ``whole`` is the slope if neither clip was cut or padded.
+    """
+    n_rows, n_columns = similarities.shape
+    rows, padded = np.arange(n_rows), np.pad(similarities, ((0, 0), (1, 2)))
+
+    def best(starts: Array, paces: Array) -> tuple[float, float]:
+        columns = (starts[:, None] + paces[:, None] * rows + 1).clip(0, n_columns + 1)
+        below = columns.astype(np.intp)
+        lower, upper = padded[rows, below], padded[rows, below + 1]
+        chosen = (lower + (columns - below) * (upper - lower)).sum(axis=1).argmax()
+        return float(starts[chosen]), float(paces[chosen])
+
+    # The best frame of each stretch, as neighbours would fix no slope.
+    peaks = similarities.max(axis=1)
+    strong = np.flatnonzero(peaks >= np.median(peaks))
+    anchors = np.array([run[peaks[run].argmax()] for run in np.array_split(strong, min(_ANCHORS, len(strong)))])
+    partners = similarities[anchors].argmax(axis=1)
+    one, other = np.triu_indices(len(anchors), 1)
+    paces = (partners[other] - partners[one]) / (anchors[other] - anchors[one])
+    starts, paces = np.append([0, 0], partners[one] - paces * anchors[one]), np.append([whole, 1], paces)
+    allowed = (paces < _MOST_PACE) & (paces > 1 / _MOST_PACE)
+    start, pace = best(starts[allowed], paces[allowed])
+    for step in (0.5, 0.2):
+        at_start, at_end = np.mgrid[-2:3, -2:3].reshape(2, -1) * step
+        start, pace = best(start + at_start, pace + (at_end - at_start) / n_rows)
+    # A few frames fix no exact slope, so a line that is all but the whole clips' is taken to be that.
+    is_whole = max(abs(start), abs(start + (pace - whole) * n_rows)) < 0.45
+    return (0, whole) if is_whole else (start, pace)
 
 
 def _variety(frames: Array) -> float:
     """Return the effective number of different patterns among the frames."""
-    gram = (frames.T @ frames).astype(np.float64)
+    gram = (frames @ frames.T).astype(np.float64)
     return float(gram.trace() ** 2 / (np.vdot(gram, gram) + 1e-60))
 
 

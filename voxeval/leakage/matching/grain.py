@@ -1,0 +1,78 @@
+"""The *grain* of a sound: the chance detail of its spectrum under a long window.
+
+Resamplers, phase vocoders and overlap-add stretchers all keep much of it, moved along time and frequency.
+Another take has the same formants and harmonics, so those are taken out, and its grain is its own.
+"""
+
+import numpy as np
+import scipy.fft
+from scipy.ndimage import uniform_filter1d
+
+from voxeval.audio.source import Samples
+from voxeval.features import frames as framing
+from voxeval.metrics.inputs import Array
+
+LOWEST, HIGHEST = 1 / 32, 0.45  # in cycles a sample: 250 to 3,600 Hz
+PROFILE_POINTS = 2048
+_PROFILE_WINDOW = 2048
+_PROFILE_AXIS = np.geomspace(LOWEST, HIGHEST, PROFILE_POINTS)
+_STEP = np.log(HIGHEST / LOWEST) / (PROFILE_POINTS - 1)
+_MOST_SHIFT = int(np.log(2) * 6.2 / 12 / _STEP)  # points: six semitones
+_PADDED = 2400  # points, so that no shift wraps around
+
+
+def levelled(samples: Samples, window: int, hop: int, floor: float) -> tuple[Array, Array]:
+    """Return compressed spectra as deviations from their envelope, and that envelope.
+
+    They have two bins to each of the window's own. Cells fade out under ``floor`` times the highest envelope.
+    """
+    blocks = framing.frame_blocks(samples, window, hop)
+    compressed = np.sqrt(np.concatenate([framing.magnitudes(block, 2 * window)[:, :-1] for block in blocks]))
+    envelope = uniform_filter1d(compressed, 15, axis=1)
+    highest = envelope[:, int(2 * window * LOWEST) :].max()
+    return (compressed - envelope) / (envelope + floor * highest + 1e-12), envelope
+
+
+def without_harmonics(spectra: Array) -> Array:
+    """Cut the peaks of the cepstrum, which stand for evenly spaced partials, down to its usual level."""
+    cepstra = scipy.fft.dct(spectra)
+    power = np.square(cepstra)
+    usual = power[..., : power.shape[-1] // 2].mean(axis=-1, keepdims=True) + 1e-20
+    flattened: Array = scipy.fft.idct(cepstra / np.sqrt(np.maximum(uniform_filter1d(power, 9) / usual, 1)))
+    return flattened
+
+
+def profile_of(samples: Samples) -> Array:
+    """Sum the grain over time, on a logarithmic axis. Tempo leaves that alone, and pitch only shifts it."""
+    summed = levelled(samples, _PROFILE_WINDOW, _PROFILE_WINDOW // 3, 0.15)[0].sum(axis=0)
+    power = np.square(summed)
+    summed = without_harmonics(summed / np.sqrt(uniform_filter1d(power, 81) + 0.02 * power.mean() + 1e-20))
+    # Low bins span many points, and would count many times.
+    profile: Array = np.interp(_PROFILE_AXIS * 2 * len(summed), np.arange(len(summed)), summed)
+    return profile * _PROFILE_AXIS**0.4
+
+
+def signature_of(profile: Array) -> Array:
+    """Return what a shift leaves of a profile: the detail of its Fourier magnitudes."""
+    magnitudes = np.abs(_transformed(profile))[:768]
+    signature: Array = magnitudes / (uniform_filter1d(magnitudes, 31) + 0.3 * magnitudes.mean() + 1e-20)
+    detail: Array = signature - uniform_filter1d(signature, 31)
+    return detail
+
+
+def pitch_ratios(a: Array, b: Array) -> tuple[list[float], float]:
+    """Return the likely ratios of ``b``'s frequencies to ``a``'s, and the profiles' correlation at the best."""
+    shifts = np.arange(-_MOST_SHIFT - 1, _MOST_SHIFT + 2)
+    correlations = scipy.fft.irfft(_transformed(a).conj() * _transformed(b))[shifts]
+    below, top, above = correlations[:-2], correlations[1:-1], correlations[2:]
+    peaks = np.flatnonzero((top > below) & (top >= above) & (top >= 0.75 * top.max()))
+    peaks = peaks[np.argsort(-top[peaks])[:2]]
+    # The vertex of a parabola through each peak and its neighbours.
+    between = (above - below)[peaks] / (2 * (2 * top - above - below)[peaks])
+    return np.exp((peaks - _MOST_SHIFT + between) * _STEP).tolist(), float(top.max())
+
+
+def _transformed(profile: Array) -> Array:
+    floats = profile.astype(np.float32)
+    spectrum: Array = scipy.fft.rfft(floats / (np.linalg.norm(floats) + 1e-20), _PADDED)
+    return spectrum

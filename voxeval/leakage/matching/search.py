@@ -1,0 +1,78 @@
+"""Propose pairs and confirm them, in rounds, with as little listening as links every set of copies."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from voxeval.leakage.links import Pair, components, edges_of
+from voxeval.leakage.matching.confirming import Printed
+from voxeval.leakage.matching.fingerprints import Fingerprint
+from voxeval.leakage.matching.takes import set_aside
+from voxeval.metrics.inputs import Array
+from voxeval.runtime import Runtime
+
+_ROUNDS = 4
+_WAVES = 3
+_SMALL_SET = 8  # clips; in a larger set of copies, only enough pairs to link it are confirmed
+
+_Propose = Callable[[Sequence[Fingerprint], Array, Runtime], list[tuple[int, int]]]
+_Confirm = Callable[[Sequence[tuple[Printed, Printed]]], list[Pair]]
+
+
+class Search:
+    """``clips`` are in the order of their numbers. ``folder`` takes the samples that are slow to reach."""
+
+    def __init__(self, clips: list[Printed], folder: str, runtime: Runtime) -> None:
+        self.clips, self.runtime, self._folder = clips, runtime, folder
+
+    def pairs(self, propose: _Propose, confirm: _Confirm, known: Sequence[Pair] = ()) -> list[Pair]:
+        """Return the known pairs and the new ones."""
+        pairs, prints = list(known), [clip.fingerprint for clip in self.clips]
+        tried: set[tuple[int, int]] = set()
+        # Many copies of one clip are each other's nearest neighbours, and hide a more distant copy.
+        # So while large sets form, look again beyond each set.
+        for _ in range(_ROUNDS):
+            before = len(pairs)
+            left = [each for each in propose(prints, self.sets(pairs), self.runtime.local) if each not in tried]
+            tried.update(left)
+            self.reach({number for each in left for number in each})
+            for wave in range(1, _WAVES + 1):
+                now, left = _needed_first(left, pairs, hopeful=wave < _WAVES)
+                jobs = [(self.clips[a], self.clips[b]) for a, b in sorted(now)]
+                where = self.runtime_for(clip for job in jobs for clip in job)
+                pairs += where.map_items(confirm, jobs, "Listening", weight=3)
+            sets = self.sets(pairs)
+            if not (np.bincount(sets)[sets[edges_of(pairs[before:])]] >= 3).any():
+                break
+        return pairs
+
+    def sets(self, pairs: Iterable[Pair]) -> Array:
+        return components(len(self.clips), [edges_of(pairs)])
+
+    def reach(self, numbers: Collection[int]) -> None:
+        """Make these clips quick to read."""
+        for take in set_aside([self.clips[number].take for number in sorted(numbers)], self._folder, self.runtime):
+            self.clips[take.number] = self.clips[take.number]._replace(take=take)
+
+    def runtime_for(self, clips: Iterable[Printed]) -> Runtime:
+        """A cluster does not see this machine's temporary folder."""
+        return self.runtime.local if any(clip.take.stored for clip in clips) else self.runtime
+
+
+def _needed_first(
+    proposed: list[tuple[int, int]], pairs: Sequence[Pair], *, hopeful: bool
+) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+    """Set apart the proposals within a large set: one that is linked, or ``hopeful``ly will be by those before."""
+    sets = DisjointSet(number for each in (*proposed, *pairs) for number in each[:2])
+    for pair in pairs:
+        sets.merge(pair.a, pair.b)
+    now, later = [], []
+    for a, b in proposed:
+        if sets.connected(a, b) and sets.subset_size(a) > _SMALL_SET:
+            later.append((a, b))
+        else:
+            now.append((a, b))
+            if hopeful:
+                sets.merge(a, b)
+    return now, later
