@@ -73,7 +73,9 @@ def by_sox(effect):
 def alterations():
     found = {}
     if find_spec("audiomentations"):
-        found |= {f"audiomentations {name}": by_audiomentations(name) for name in ("PitchShift", "TimeStretch")}
+        found |= {
+            f"audiomentations {name}": by_audiomentations(name) for name in ("PitchShift", "TimeStretch")
+        }
     if find_spec("torchaudio"):
         found |= {f"torchaudio {effect}": by_torchaudio(effect) for effect in ("pitch", "tempo", "speed")}
     if shutil.which("sox"):
@@ -95,7 +97,9 @@ def plant(options, out):
         origin[name] = files[index].name
         if number < len(wanted):
             copy = f"{number}-copy.wav"
-            soundfile.write(out / "validation" / copy, kinds[wanted[number]](samples, rate, rng).clip(-1, 1), rate)
+            soundfile.write(
+                out / "validation" / copy, kinds[wanted[number]](samples, rate, rng).clip(-1, 1), rate
+            )
             planted.append({"kind": wanted[number], "a": name, "b": copy})
             origin[copy] = origin[name]
     (out / "truth.json").write_text(json.dumps({"planted": planted, "origin": origin}))

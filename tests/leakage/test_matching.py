@@ -1,5 +1,6 @@
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import librosa
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from voxeval import check_leakage, evaluate, extract_features
 from voxeval.audio.synthetic import PATTERN, RATE, Voice
 from voxeval.leakage.matching import copies as matching
+from voxeval.leakage.matching import grain, warps
 from voxeval.leakage.matching.neighbours import nearest
 from voxeval.runtime import Runtime
 
@@ -73,6 +75,70 @@ def test_a_warp_is_named(kind, alter):
     original, other = takes(1, 2)
     pairs = pairs_among({"a.wav": (original, RATE), "b.wav": (alter(original), RATE), "c.wav": (other, RATE)})
     assert {names: pair["kind"] for names, pair in pairs.items()} == {("a", "b"): kind}
+
+
+def in_a_room(samples, rate):
+    room = np.random.default_rng(0).normal(size=rate // 2) * np.geomspace(1, 1e-3, rate // 2)
+    room /= np.linalg.norm(room)
+    room[0] = 1
+    return scipy.signal.fftconvolve(samples, room) / 3
+
+
+AUGMENTATIONS = {
+    "stretch": lambda y, rate: librosa.effects.time_stretch(y, rate=0.83),
+    "stretch-and-cut": lambda y, rate: librosa.effects.time_stretch(y, rate=0.83)[rate // 4 : len(y)],
+    "pitch": lambda y, rate: librosa.effects.pitch_shift(y, sr=rate, n_steps=-2.37),
+    "pitch-and-noise": lambda y, rate: noisy(librosa.effects.pitch_shift(y, sr=rate, n_steps=4), 20),
+    "both": lambda y, rate: AUGMENTATIONS["pitch"](librosa.effects.time_stretch(y, rate=1.1), rate),
+    "reverb": in_a_room,
+}
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000, 48_000])
+@pytest.mark.parametrize("kind", AUGMENTATIONS)
+def test_a_copy_by_a_training_script_is_found_among_other_takes(kind, rate):
+    originals = [soxr.resample(each, RATE, rate) for each in takes(11)]
+    clips = {f"{number}.wav": (samples, rate) for number, samples in enumerate(originals)}
+    clips["copy.wav"] = AUGMENTATIONS[kind](originals[1], rate), rate
+    assert set(pairs_among(clips)) == {("1", "copy")}
+
+
+def warp_between(first, second):
+    first, second = (soxr.resample(each.astype(np.float32), RATE, 8000) for each in (first, second))
+    pitches = grain.pitch_ratios(grain.profile_of(first), grain.profile_of(second))
+    return warps.warped_copy(partial(warps.Grain.of, first), partial(warps.Grain.of, second), pitches)
+
+
+@pytest.mark.parametrize("level", [1, 0.1])
+def test_other_words_after_one_carrier_phrase_are_no_warp(level, monkeypatch):
+    (carrier,) = takes(12, 1)
+    first, second = (np.append(carrier, level * word) for word in takes(12, 3, ["oh", "eh"])[1:])
+    first, second = (librosa.effects.time_stretch(each, rate=0.9) for each in (first, second))
+    slower = soxr.resample(second, RATE, 1.1 * RATE)
+    assert warp_between(second, slower)
+    assert not warp_between(first, slower)
+    monkeypatch.setattr(warps, "_LEAST_IN_EACH_FIFTH", -1)
+    assert warp_between(first, slower)
+
+
+def test_a_shared_background_is_no_warp():
+    background = np.random.default_rng(0).normal(0, 0.01, 3 * RATE)
+    first, second = (np.pad(each, (RATE, 2 * RATE - len(each))) + background for each in takes(13, 2, ["ah"]))
+    assert not warp_between(first, second)
+
+
+def test_a_pair_is_judged_alike_whatever_the_other_clips():
+    originals = takes(14, 8)
+    pairs = {"a.wav": originals[0], "b.wav": noisy(originals[0][900:], 10), "c.wav": originals[1]}
+    pairs["d.wav"] = librosa.effects.pitch_shift(originals[1], sr=RATE, n_steps=1)
+    others = {f"{number}.wav": samples for number, samples in enumerate(originals[2:])}
+
+    def verdicts(clips):
+        found = pairs_among({name: (samples, RATE) for name, samples in clips.items()})
+        return {names: (pair["kind"], pair["strength"], pair["a_seconds"]) for names, pair in found.items()}
+
+    assert verdicts(pairs).keys() == {("a", "b"), ("c", "d")}
+    assert verdicts(pairs) == verdicts(pairs | others)
 
 
 def test_many_close_copies_do_not_hide_a_distant_one():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxeval.leakage.matching.fingerprints import Fingerprint
-from voxeval.leakage.matching.grain import pitch_ratios, signature_of
+from voxeval.leakage.matching.grain import correlations_by_shift, signatures_of
 from voxeval.leakage.matching.neighbours import nearest, ranks_within, unit
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
@@ -17,7 +17,12 @@ from voxeval.runtime import Runtime
 _LEAST_PATCH_SIMILARITY, _SURE_PATCH = 0.78, 0.975
 _LEAST_VOTE, _STRONG_VOTE = 0.15, 0.6
 _SLACK = 2  # frames by which two votes for one offset may differ
-_BLOCK = 256  # landmarks compared at once
+_BLOCK = 256  # landmarks or profiles compared at once
+_EXACT_UP_TO = 12_000  # clips; a copy's profile is too little like the original's to fall surely in its cell
+# The less alike two outlines are, the more the profiles must be. A brief clip's copy keeps more of its profile.
+_IN_OUTLINE, _NEEDED_IN_PROFILE = (0.5, 0.7, 0.85, 0.92), (0.55, 0.45, 0.35, 0.22)
+_LEAST_IF_UNRIVALLED, _LEAD = 0.25, 1.4  # a correlation, and its ratio to either clip's next best
+_BRIEF, _NEEDED_IF_BRIEF = 70, 0.45  # frames, and a correlation
 
 
 class Alignment(NamedTuple):
@@ -27,7 +32,9 @@ class Alignment(NamedTuple):
     anchor: int
 
 
-def sharing_landmarks(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -> list[tuple[int, int]]:
+def sharing_landmarks(
+    prints: Sequence[Fingerprint], joined: Array, runtime: Runtime
+) -> list[tuple[int, int]]:
     """Let each landmark vote for a clip and an offset. Return each clip's best-supported pairs, the best first."""
     owners = np.repeat(np.arange(len(prints)), [len(each.frames) for each in prints])
     if not len(owners):
@@ -42,7 +49,9 @@ def sharing_landmarks(prints: Sequence[Fingerprint], joined: Array, runtime: Run
     by_clip = best[np.lexsort((-votes[best], a[best]))]
     ranks = ranks_within(a[by_clip])
     kept = by_clip[(votes[by_clip] >= np.where(ranks < 2, _LEAST_VOTE, _STRONG_VOTE)) & (ranks < 8)]
-    rows = np.concatenate([kept[np.argsort(-votes[kept], kind="stable")], np.flatnonzero(similarity >= _SURE_PATCH)])
+    rows = np.concatenate(
+        [kept[np.argsort(-votes[kept], kind="stable")], np.flatnonzero(similarity >= _SURE_PATCH)]
+    )
     return _distinct(a[rows], b[rows])
 
 
@@ -74,20 +83,47 @@ def alignments(a: Fingerprint, b: Fingerprint, most: int = 1) -> list[Alignment]
 
 def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -> list[tuple[int, int]]:
     """Return pairs whose outlines or profiles agree, as those of a copy with another speed or pitch do."""
-    outlines, profiles = np.stack([each.outline for each in prints]), np.stack([each.profile for each in prints])
-    signatures = np.stack([signature_of(profile).astype(np.float16) for profile in profiles])
-    # Neighbouring points of a profile are so alike that half of them do.
-    searches = ((outlines, 0.6), (profiles[:, ::2], 0.15), (signatures, 0.15))
-    found = [nearest(vectors, joined, 2, least, runtime) for vectors, least in searches]
+    outlines, profiles = (
+        np.stack([each.outline for each in prints]),
+        np.stack([each.profile for each in prints]),
+    )
+    blocks = np.array_split(profiles, 1 + len(profiles) // _BLOCK)
+    signatures = np.concatenate(list(runtime.map(signatures_of, blocks, "Indexing")))
+    found = (
+        nearest(outlines, joined, 3, 0.6, runtime),
+        # Neighbouring points of a profile are so alike that half of them do.
+        nearest(profiles[:, ::2], joined, 2, _LEAST_IF_UNRIVALLED, runtime, _EXACT_UP_TO),
+        nearest(signatures, joined, 2, 0.15, runtime, _EXACT_UP_TO),
+    )
     a, b, similarity = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-similarity, kind="stable")
-    return [pair for pair in _distinct(a[order], b[order]) if _may_be_warped(prints[pair[0]], prints[pair[1]])]
+    pairs = np.array(_distinct(a[order], b[order]), np.intp).reshape(-1, 2)
+    if not len(pairs):
+        return []
+
+    def likeness(block: Array) -> Array:
+        a, b = block.T
+        in_profile = correlations_by_shift(profiles[a], profiles[b]).max(axis=1)
+        return np.stack([np.vecdot(unit(outlines[a]), unit(outlines[b])), in_profile])
+
+    blocks = np.array_split(pairs, 1 + len(pairs) // _BLOCK)
+    in_outline, in_profile = np.hstack(list(runtime.map(likeness, blocks, "Comparing clips")))
+    needed = np.interp(in_outline, _IN_OUTLINE, _NEEDED_IN_PROFILE)
+    # A room's hum makes all its profiles alike. Where there is none, less is telling.
+    unrivalled = np.maximum(_LEAST_IF_UNRIVALLED, _LEAD * _second_best(pairs, in_profile))
+    is_brief = (np.array([each.span for each in prints])[pairs] < _BRIEF).all(axis=1)
+    needed = np.maximum(np.minimum(needed, unrivalled), np.where(is_brief, _NEEDED_IF_BRIEF, 0))
+    return [(a, b) for a, b in pairs[in_profile >= needed].tolist()]
 
 
-def _may_be_warped(a: Fingerprint, b: Fingerprint) -> bool:
-    """The less alike two outlines are, the more the profiles must be."""
-    in_outline = float(unit(a.outline[None])[0] @ unit(b.outline[None])[0])
-    return pitch_ratios(a.profile, b.profile)[1] >= np.interp(in_outline, [0.5, 0.85, 0.95], [0.45, 0.22, 0.15])
+def _second_best(pairs: Array, scores: Array) -> Array:
+    """Return for each pair the higher of its two clips' second-best scores."""
+    clips, scores = pairs.ravel(), scores.repeat(2)
+    order = np.lexsort((-scores, clips))
+    second, by_clip = order[ranks_within(clips[order]) == 1], np.zeros(clips.max() + 1)
+    by_clip[clips[second]] = scores[second]
+    higher: Array = by_clip[pairs].max(axis=1)
+    return higher
 
 
 def _votes(keys: Array, similarity: Array) -> Array:
@@ -95,7 +131,9 @@ def _votes(keys: Array, similarity: Array) -> Array:
     order = keys.argsort(kind="stable")
     totals = np.append(0, (similarity[order].astype(np.float64) - 0.75).cumsum())
     ranked = keys[order]
-    votes: Array = totals[ranked.searchsorted(keys + _SLACK, "right")] - totals[ranked.searchsorted(keys - _SLACK)]
+    votes: Array = (
+        totals[ranked.searchsorted(keys + _SLACK, "right")] - totals[ranked.searchsorted(keys - _SLACK)]
+    )
     return votes
 
 

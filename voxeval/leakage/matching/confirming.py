@@ -1,6 +1,6 @@
 """Listen to proposed pairs. Each verdict comes from the two clips alone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ class Printed(NamedTuple):
 def same_waveforms(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     whole, pairs = lru_cache(8)(Take.samples), []
     for a, b in proposed:
-        if found := next(agreements(a, b, whole), None):
+        if found := _agreement(a, b, whole):
             lead = found.offset / RATE
             begin, end = max(0, lead), min(a.take.seconds, b.take.seconds + lead)
             overlap = (begin, end), (begin - lead, end - lead)
@@ -34,20 +34,20 @@ def same_waveforms(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     return pairs
 
 
-def agreements(a: Printed, b: Printed, whole: Callable[[Take], Samples], most: int = 1) -> Iterator[Agreement]:
-    """Yield the offsets, among about the ``most`` likely, at which two clips hold one waveform."""
-    for offset, anchor in alignments(a.fingerprint, b.fingerprint, most):
+def _agreement(a: Printed, b: Printed, whole: Callable[[Take], Samples]) -> Agreement | None:
+    for offset, anchor in alignments(a.fingerprint, b.fingerprint):
         first, first_start = _excerpt(a.take, anchor * HOP, whole)
         second, second_start = _excerpt(b.take, (anchor - offset) * HOP, whole)
         if found := same_waveform(first, second, offset * HOP - first_start + second_start):
-            yield found._replace(offset=found.offset + first_start - second_start)
+            return found._replace(offset=found.offset + first_start - second_start)
+    return None
 
 
 def warps(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     whole, pairs = lru_cache(8)(Take.samples), []
     grain = lru_cache(8)(lambda take, window: Grain.of(whole(take), window))
     for a, b in proposed:
-        pitches, _ = pitch_ratios(a.fingerprint.profile, b.fingerprint.profile)
+        pitches = pitch_ratios(a.fingerprint.profile, b.fingerprint.profile)
         if found := warped_copy(partial(grain, a.take), partial(grain, b.take), pitches):
             pairs.append(Pair(a.take.number, b.take.number, *found))
     return pairs

@@ -63,21 +63,32 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
     for a, b, kind, strength, overlap in found:
         first, second = sorted([in_file(a, *overlap[0]), in_file(b, *overlap[1])])
         pairs.append(Pair(first[0], second[0], kind, round(strength, 3), (first[1], second[1])))
-    return Matches(pairs, [passage_finding(table, sorted(in_file(*place) for place in each)) for each in common])
+    return Matches(
+        pairs, [passage_finding(table, sorted(in_file(*place) for place in each)) for each in common]
+    )
 
 
-def _match(clips: list[Printed], folder: str, runtime: Runtime) -> tuple[list[Pair], list[list[passages.Place]]]:
+def _match(
+    clips: list[Printed], folder: str, runtime: Runtime
+) -> tuple[list[Pair], list[list[passages.Place]]]:
     """Return the pairs, and the places of each common passage."""
-    search, many, common = Search(clips, folder, runtime), passages.many(len(clips)), []
-    pairs = search.pairs(sharing_landmarks, same_waveforms)
+    search, each_alone, muted = Search(clips, folder, runtime), np.arange(len(clips)), []
+    pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
     for _ in range(_MOST_PASSES):
-        before = len(common)
+        before = len(muted)
         for example in passages.suspects(search, pairs):
-            places = passages.occurrences(search, example)
-            if len({place.clip for place in places}) >= many:
+            if passages.is_widespread(places := passages.occurrences(search, example), each_alone):
                 search.clips = passages.without(search, places)
-                common.append(places)
-        if len(common) == before:
+                muted.append(places)
+        if len(muted) == before:
             break
         pairs = search.pairs(sharing_landmarks, same_waveforms)
+    sets, common = search.sets(pairs), []
+    for places in muted:
+        if passages.is_widespread(places, sets):
+            common.append(places)
+        else:  # the rest of these clips matches too, so they are copies after all
+            holders = {place.clip for place in places}
+            restored = [pair for pair in at_first if pair.a in holders and pair.b in holders]
+            pairs = list({pair[:2]: pair for pair in (*pairs, *restored)}.values())
     return search.pairs(lookalikes, warps, pairs), common

@@ -29,7 +29,11 @@ _SHORT = 100  # loud frames; a clip of fewer may be cut anywhere between its pea
 _OUTLINE_STEPS, _OUTLINE_TERMS = 24, 8
 _LANDMARK = np.dtype([("frame", "<i4"), ("patch", "i1", 160)])
 _HEADER = np.dtype(
-    [("span", "<f4"), ("outline", "i1", 2 * _OUTLINE_STEPS * _OUTLINE_TERMS), ("profile", "i1", PROFILE_POINTS)]
+    [
+        ("span", "<f4"),
+        ("outline", "i1", 2 * _OUTLINE_STEPS * _OUTLINE_TERMS),
+        ("profile", "i1", PROFILE_POINTS),
+    ]
 )
 
 
@@ -46,7 +50,13 @@ class Fingerprint(NamedTuple):
     def unpack(cls, packed: Array) -> "Fingerprint":
         header = packed[: _HEADER.itemsize].view(_HEADER)[0]
         landmarks = packed[_HEADER.itemsize :].view(_LANDMARK)
-        return cls(landmarks["frame"], landmarks["patch"], float(header["span"]), header["outline"], header["profile"])
+        return cls(
+            landmarks["frame"],
+            landmarks["patch"],
+            float(header["span"]),
+            header["outline"],
+            header["profile"],
+        )
 
 
 class Fingerprints:

@@ -13,12 +13,12 @@ from voxeval.features import frames as framing
 from voxeval.metrics.inputs import Array
 
 LOWEST, HIGHEST = 1 / 32, 0.45  # in cycles a sample: 250 to 3,600 Hz
-PROFILE_POINTS = 2048
-_PROFILE_WINDOW = 2048
+PROFILE_POINTS = 1536
+_PROFILE_WINDOW = 1024
 _PROFILE_AXIS = np.geomspace(LOWEST, HIGHEST, PROFILE_POINTS)
 _STEP = np.log(HIGHEST / LOWEST) / (PROFILE_POINTS - 1)
 _MOST_SHIFT = int(np.log(2) * 6.2 / 12 / _STEP)  # points: six semitones
-_PADDED = 2400  # points, so that no shift wraps around
+_PADDED = 1800  # points, so that no shift wraps around
 
 
 def levelled(samples: Samples, window: int, hop: int, floor: float) -> tuple[Array, Array]:
@@ -44,35 +44,47 @@ def without_harmonics(spectra: Array) -> Array:
 
 def profile_of(samples: Samples) -> Array:
     """Sum the grain over time, on a logarithmic axis. Tempo leaves that alone, and pitch only shifts it."""
-    summed = levelled(samples, _PROFILE_WINDOW, _PROFILE_WINDOW // 3, 0.15)[0].sum(axis=0)
+    cells, envelope = levelled(samples, _PROFILE_WINDOW, _PROFILE_WINDOW // 3, 0.15)
+    # Pauses count little: they hold the room's hum, which other clips have too.
+    summed = np.square(envelope[:, int(2 * _PROFILE_WINDOW * LOWEST) :].mean(axis=1)) @ cells
+    summed /= np.abs(summed).max() + 1e-30
     power = np.square(summed)
     summed = without_harmonics(summed / np.sqrt(uniform_filter1d(power, 81) + 0.02 * power.mean() + 1e-20))
-    # Low bins span many points, and would count many times.
-    profile: Array = np.interp(_PROFILE_AXIS * 2 * len(summed), np.arange(len(summed)), summed)
-    return profile * _PROFILE_AXIS**0.4
+    # A few strong lines, such as a room's hum, must not outweigh the rest.
+    limited = np.tanh(1.5 * summed / (summed.std() + 1e-20))
+    profile: Array = np.interp(_PROFILE_AXIS * 2 * len(limited), np.arange(len(limited)), limited)
+    return profile * _PROFILE_AXIS**0.6  # low bins span many points, and would count many times
 
 
-def signature_of(profile: Array) -> Array:
-    """Return what a shift leaves of a profile: the detail of its Fourier magnitudes."""
-    magnitudes = np.abs(_transformed(profile))[:768]
-    signature: Array = magnitudes / (uniform_filter1d(magnitudes, 31) + 0.3 * magnitudes.mean() + 1e-20)
-    detail: Array = signature - uniform_filter1d(signature, 31)
-    return detail
+def signatures_of(profiles: Array) -> Array:
+    """Return what a shift leaves of each profile: the detail of its Fourier magnitudes."""
+    magnitudes = np.abs(_transformed(profiles))[:, :512]
+    floor = 0.3 * magnitudes.mean(axis=1, keepdims=True) + 1e-20
+    level = magnitudes / (uniform_filter1d(magnitudes, 31) + floor)
+    detail: Array = level - uniform_filter1d(level, 31)
+    return detail.astype(np.float16)
 
 
-def pitch_ratios(a: Array, b: Array) -> tuple[list[float], float]:
-    """Return the likely ratios of ``b``'s frequencies to ``a``'s, and the profiles' correlation at the best."""
-    shifts = np.arange(-_MOST_SHIFT - 1, _MOST_SHIFT + 2)
-    correlations = scipy.fft.irfft(_transformed(a).conj() * _transformed(b))[shifts]
+def correlations_by_shift(a: Array, b: Array) -> Array:
+    """Correlate profiles, or rows of them, at each shift from the most downwards to the most upwards."""
+    circular = scipy.fft.irfft(_transformed(a).conj() * _transformed(b))
+    return np.concatenate([circular[..., -_MOST_SHIFT:], circular[..., : _MOST_SHIFT + 1]], axis=-1)
+
+
+def pitch_ratios(a: Array, b: Array) -> list[float]:
+    """Return the one or two ratios of ``b``'s frequencies to ``a``'s at which their profiles agree best."""
+    correlations = correlations_by_shift(a, b)
     below, top, above = correlations[:-2], correlations[1:-1], correlations[2:]
     peaks = np.flatnonzero((top > below) & (top >= above) & (top >= 0.75 * top.max()))
     peaks = peaks[np.argsort(-top[peaks])[:2]]
     # The vertex of a parabola through each peak and its neighbours.
-    between = (above - below)[peaks] / (2 * (2 * top - above - below)[peaks])
-    return np.exp((peaks - _MOST_SHIFT + between) * _STEP).tolist(), float(top.max())
+    between = (above - below)[peaks] / (2 * ((top - above) + (top - below))[peaks])
+    ratios: list[float] = np.exp((peaks + 1 - _MOST_SHIFT + between) * _STEP).tolist()
+    return ratios
 
 
-def _transformed(profile: Array) -> Array:
-    floats = profile.astype(np.float32)
-    spectrum: Array = scipy.fft.rfft(floats / (np.linalg.norm(floats) + 1e-20), _PADDED)
-    return spectrum
+def _transformed(profiles: Array) -> Array:
+    floats = profiles.astype(np.float32)
+    floats /= np.sqrt(np.vecdot(floats, floats))[..., None] + 1e-20
+    spectra: Array = scipy.fft.rfft(floats, _PADDED)
+    return spectra

@@ -22,16 +22,25 @@ class Neighbours(NamedTuple):
     similarity: Array
 
 
-def nearest(vectors: Array, owners: Array, count: int, at_least: float, runtime: Runtime) -> Neighbours:
+def nearest(
+    vectors: Array,
+    owners: Array,
+    count: int,
+    at_least: float,
+    runtime: Runtime,
+    exact_up_to: int = _EXACT_UP_TO,
+) -> Neighbours:
     """Return up to ``count`` neighbours of each vector, none with the same owner."""
-    is_exact = len(vectors) <= _EXACT_UP_TO
+    is_exact = len(vectors) <= exact_up_to
     cells = np.zeros((len(vectors), 1), np.intp) if is_exact else _nearest_cells(vectors, runtime)
     n_cells = int(cells.max()) + 1
     members, queries = _by_cell(cells[:, :1], n_cells), _by_cell(cells, n_cells)
 
+    everything = unit(vectors) if is_exact else None
+
     def search(task: tuple[Array, Array]) -> Neighbours:
         asking, held = task
-        similarities = unit(vectors[asking]) @ unit(vectors[held]).T
+        similarities = unit(vectors[asking]) @ (unit(vectors[held]) if everything is None else everything).T
         similarities[owners[asking, None] == owners[held]] = -1
         columns, values = _best(similarities, count)
         rows, ranks = np.nonzero(values >= at_least)

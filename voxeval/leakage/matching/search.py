@@ -34,7 +34,9 @@ class Search:
         # So while large sets form, look again beyond each set.
         for _ in range(_ROUNDS):
             before = len(pairs)
-            left = [each for each in propose(prints, self.sets(pairs), self.runtime.local) if each not in tried]
+            left = [
+                each for each in propose(prints, self.sets(pairs), self.runtime.local) if each not in tried
+            ]
             tried.update(left)
             self.reach({number for each in left for number in each})
             for wave in range(1, _WAVES + 1):
@@ -52,7 +54,9 @@ class Search:
 
     def reach(self, numbers: Collection[int]) -> None:
         """Make these clips quick to read."""
-        for take in set_aside([self.clips[number].take for number in sorted(numbers)], self._folder, self.runtime):
+        for take in set_aside(
+            [self.clips[number].take for number in sorted(numbers)], self._folder, self.runtime
+        ):
             self.clips[take.number] = self.clips[take.number]._replace(take=take)
 
     def runtime_for(self, clips: Iterable[Printed]) -> Runtime:

@@ -17,11 +17,13 @@ from voxeval.metrics.inputs import Array
 # A vocoder smears all that is shorter than its own window. librosa's lasts 128 ms at 16 kHz, and 256 at 8.
 _WINDOWS = (1024, 2048)
 _HOPS = 4  # in a window
+_BAND_BINS = 32
 _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
 _PROMISING = 0.4  # of the needed correlation: with less, a longer window would not help
 _LEAST_EVIDENCE = 28.0  # the products' sum over their root sum of squares; other takes reach about 23
-_LEAST_IN_LOUD, _LEAST_IN_EACH_FIFTH = 0.2, 0.4  # a correlation, and a share of it
+_LEAST_IN_EACH_FIFTH = 0.4  # of the correlation in the whole
+_MOST_IF_MOVED = 0.35  # of the agreement
 _LEAST_VARIETY = 2.5  # patterns; plain tones of two pitches are not copies of each other
 
 
@@ -43,22 +45,30 @@ class Grain(NamedTuple):
     @classmethod
     def of(cls, samples: Samples, window: int) -> "Grain":
         cells, envelope = levelled(samples, window, window // _HOPS, 0.05)
-        cells = without_harmonics(cells)
-        # Fit the steady part to each frame, as subtracting it would leave its negative in the pauses.
-        # A very short clip is little else.
-        steady = cells.sum(axis=0)
-        shares = cells @ steady / (steady @ steady + 1e-20) * min(1, len(cells) / (6 * _HOPS))
-        return cls(cells - shares[:, None] * steady, envelope, len(samples) * _HOPS / window)
+        # Fit the steady part to each frame and band, as subtracting it would leave its negative
+        # wherever a louder sound hides it. A very short clip is little else.
+        bands = cells.reshape(len(cells), -1, _BAND_BINS)
+        steady = bands.sum(axis=0)
+        shares = np.vecdot(bands, steady) / (np.vecdot(steady, steady) + 1e-20)
+        bands -= shares[..., None] * min(1, len(cells) / (6 * _HOPS)) * steady
+        return cls(without_harmonics(bands.reshape(cells.shape)), envelope, len(samples) * _HOPS / window)
 
 
-def warped_copy(a: Callable[[int], Grain], b: Callable[[int], Grain], pitches: Sequence[float]) -> Warp | None:
+def warped_copy(
+    a: Callable[[int], Grain], b: Callable[[int], Grain], pitches: Sequence[float]
+) -> Warp | None:
     """``a`` and ``b`` give each clip's grain under a window. ``pitches`` are the ratios of frequency to try."""
     for window in _WINDOWS:
         promising = []
         for pitch in pitches:
             aligned = _Aligned.of(a(window), b(window), pitch)
             correlation, needed, evidence = aligned.likeness()
-            if correlation >= needed and evidence >= _LEAST_EVIDENCE and aligned.is_alike_throughout():
+            if (
+                correlation >= needed
+                and evidence >= _LEAST_EVIDENCE
+                and aligned.is_alike_throughout(needed)
+                and aligned.is_timed()
+            ):
                 seconds = aligned.frames[:, [0, -1]] * window / _HOPS / RATE
                 in_a, in_b = ((float(begin), float(end)) for begin, end in seconds)
                 return Warp(_kind(pitch, aligned.pace), correlation, (in_a, in_b))
@@ -100,19 +110,24 @@ class _Aligned(NamedTuple):
         norms = float(np.linalg.norm(self.first) * np.linalg.norm(self.second)) + 1e-20
         return total / norms, 0.13 + 9 / live, total / spread
 
-    def is_alike_throughout(self) -> bool:
+    def is_alike_throughout(self, needed: float) -> bool:
         """Say whether the loud cells agree in every part. A shared background or opening is not enough."""
         first, second, loudness = self.first, self.second, self.loudness.astype(np.float64)
         shared, in_a, in_b = (np.vecdot(loudness, each) for each in (first * second, first**2, second**2))
         possible = np.sqrt(in_a * in_b)
         in_loud = shared.sum() / (possible.sum() + 1e-30)
-        # Frames within 25 dB of the loudest count alike, and those 40 dB under it not at all.
-        weights = (possible > possible.max() / 100) / (possible + possible.max() / 18 + 1e-30)
+        # Frames within 32 dB of the loudest count alike, and those 44 dB under it not at all.
+        weights = (possible > possible.max() / 160) / (possible + possible.max() / 40 + 1e-30)
         shared, possible = (np.append(0, (each * weights).cumsum()) for each in (shared, possible))
         tenths = np.interp(np.linspace(0, possible[-1], 11), possible, shared)
         in_worst = (tenths[2:] - tenths[:-2]).min() / (possible[-1] / 5 + 1e-30)
-        is_even = in_loud >= _LEAST_IN_LOUD and in_worst >= _LEAST_IN_EACH_FIFTH * in_loud
-        return bool(is_even and _variety(first) >= _LEAST_VARIETY)
+        return bool(in_loud >= needed and in_worst >= _LEAST_IN_EACH_FIFTH * in_loud)
+
+    def is_timed(self) -> bool:
+        """Say whether the clips agree at this alignment only. Two hums or tones agree at any."""
+        first, second, lag = self.first, self.second, _HOPS + 2
+        moved = (np.vdot(first[lag:], second[:-lag]) + np.vdot(first[:-lag], second[lag:])) / 2
+        return bool(moved < _MOST_IF_MOVED * np.vdot(first, second) and _variety(first) >= _LEAST_VARIETY)
 
 
 def _line(similarities: Array, whole: float) -> tuple[float, float]:
@@ -133,7 +148,9 @@ def _line(similarities: Array, whole: float) -> tuple[float, float]:
     # The best frame of each stretch, as neighbours would fix no slope.
     peaks = similarities.max(axis=1)
     strong = np.flatnonzero(peaks >= np.median(peaks))
-    anchors = np.array([run[peaks[run].argmax()] for run in np.array_split(strong, min(_ANCHORS, len(strong)))])
+    anchors = np.array(
+        [run[peaks[run].argmax()] for run in np.array_split(strong, min(_ANCHORS, len(strong)))]
+    )
     partners = similarities[anchors].argmax(axis=1)
     one, other = np.triu_indices(len(anchors), 1)
     paces = (partners[other] - partners[one]) / (anchors[other] - anchors[one])
