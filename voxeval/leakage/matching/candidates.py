@@ -22,6 +22,7 @@ _EXACT_UP_TO = 12_000  # clips; a copy's profile is too little like the original
 # The less alike two outlines are, the more the profiles must be. A brief clip's copy keeps more of its profile.
 _IN_OUTLINE, _NEEDED_IN_PROFILE = (0.5, 0.7, 0.85, 0.92), (0.55, 0.45, 0.35, 0.22)
 _LEAST_IF_UNRIVALLED, _LEAD = 0.25, 1.4  # a correlation, and its ratio to either clip's next best
+_UNSHIFTED = 0.1
 _BRIEF, _NEEDED_IF_BRIEF = 70, 0.45  # frames, and a correlation
 
 
@@ -92,7 +93,7 @@ def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
     found = (
         nearest(outlines, joined, 3, 0.6, runtime),
         # Neighbouring points of a profile are so alike that half of them do.
-        nearest(profiles[:, ::2], joined, 2, _LEAST_IF_UNRIVALLED, runtime, _EXACT_UP_TO),
+        nearest(profiles[:, ::2], joined, 2, _LEAST_IF_UNRIVALLED - _UNSHIFTED, runtime, _EXACT_UP_TO),
         nearest(signatures, joined, 2, 0.15, runtime, _EXACT_UP_TO),
     )
     a, b, similarity = map(np.concatenate, zip(*found, strict=True))
@@ -103,17 +104,20 @@ def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
 
     def likeness(block: Array) -> Array:
         a, b = block.T
-        in_profile = correlations_by_shift(profiles[a], profiles[b]).max(axis=1)
-        return np.stack([np.vecdot(unit(outlines[a]), unit(outlines[b])), in_profile])
+        correlations = correlations_by_shift(profiles[a], profiles[b])
+        is_unshifted = correlations.argmax(axis=1) == correlations.shape[1] // 2
+        return np.stack([np.vecdot(unit(outlines[a]), unit(outlines[b])), correlations.max(axis=1), is_unshifted])
 
     blocks = np.array_split(pairs, 1 + len(pairs) // _BLOCK)
-    in_outline, in_profile = np.hstack(list(runtime.map(likeness, blocks, "Comparing clips")))
-    needed = np.interp(in_outline, _IN_OUTLINE, _NEEDED_IN_PROFILE)
-    # A room's hum makes all its profiles alike. Where there is none, less is telling.
-    unrivalled = np.maximum(_LEAST_IF_UNRIVALLED, _LEAD * _second_best(pairs, in_profile))
+    in_outline, in_profile, is_unshifted = np.hstack(list(runtime.map(likeness, blocks, "Comparing clips")))
+    is_alike = in_profile >= np.interp(in_outline, _IN_OUTLINE, _NEEDED_IN_PROFILE)
+    # A room's hum makes all its profiles alike. Where there is none, less is telling,
+    # above all without a shift, which chance seldom picks.
+    telling = in_profile + _UNSHIFTED * is_unshifted
+    is_unrivalled = telling >= np.maximum(_LEAST_IF_UNRIVALLED, _LEAD * _second_best(pairs, telling))
     is_brief = (np.array([each.span for each in prints])[pairs] < _BRIEF).all(axis=1)
-    needed = np.maximum(np.minimum(needed, unrivalled), np.where(is_brief, _NEEDED_IF_BRIEF, 0))
-    return [(a, b) for a, b in pairs[in_profile >= needed].tolist()]
+    likely = np.where(is_brief, in_profile >= _NEEDED_IF_BRIEF, is_alike | is_unrivalled)
+    return [(a, b) for a, b in pairs[likely].tolist()]
 
 
 def _second_best(pairs: Array, scores: Array) -> Array:

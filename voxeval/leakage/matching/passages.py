@@ -173,7 +173,7 @@ def _shared_frames(first: Samples, second: Samples) -> tuple[int, int] | None:
         for sides in ((one, other), (one, one), (other, other))
     )
     possible = np.sqrt(in_one * in_other)
-    sounds = possible > 1e-6 * possible.max()
+    sounds = possible > 1e-11 * possible.max()  # the quiet ends of a passage would match too
     agrees = sounds & (cross > 0.8 * possible)
     if agrees.sum() < _LEAST_FRAMES:
         return None

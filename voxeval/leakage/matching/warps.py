@@ -18,6 +18,7 @@ from voxeval.metrics.inputs import Array
 _WINDOWS = (1024, 2048)
 _HOPS = 4  # in a window
 _BAND_BINS = 32
+_SAME_PITCH = 0.005
 _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
 _PROMISING = 0.4  # of the needed correlation: with less, a longer window would not help
@@ -36,22 +37,29 @@ class Warp(NamedTuple):
 
 
 class Grain(NamedTuple):
-    """A clip's grain without what holds still, and the loudness of each cell. ``length`` is in hops."""
+    """A clip's grain without what holds still, and the loudness of each cell.
+
+    ``length`` is in hops, and ``steadiness`` is the share of the power that held still.
+    """
 
     cells: Array
     envelope: Array
     length: float
+    steadiness: float
 
     @classmethod
     def of(cls, samples: Samples, window: int) -> "Grain":
         cells, envelope = levelled(samples, window, window // _HOPS, 0.05)
         # Fit the steady part to each frame and band, as subtracting it would leave its negative
         # wherever a louder sound hides it. A very short clip is little else.
+        power = float(np.vdot(cells, cells)) + 1e-20
         bands = cells.reshape(len(cells), -1, _BAND_BINS)
         steady = bands.sum(axis=0)
         shares = np.vecdot(bands, steady) / (np.vecdot(steady, steady) + 1e-20)
         bands -= shares[..., None] * min(1, len(cells) / (6 * _HOPS)) * steady
-        return cls(without_harmonics(bands.reshape(cells.shape)), envelope, len(samples) * _HOPS / window)
+        moving = bands.reshape(cells.shape)
+        steadiness = 1 - float(np.vdot(moving, moving)) / power
+        return cls(without_harmonics(moving), envelope, len(samples) * _HOPS / window, steadiness)
 
 
 def warped_copy(
@@ -63,6 +71,8 @@ def warped_copy(
         for pitch in pitches:
             aligned = _Aligned.of(a(window), b(window), pitch)
             correlation, needed, evidence = aligned.likeness()
+            if abs(pitch - 1) < _SAME_PITCH:  # a loud hum that both have leaves its trace in any other sound
+                needed += 0.3 * min(a(window).steadiness, b(window).steadiness) ** 2
             if (
                 correlation >= needed
                 and evidence >= _LEAST_EVIDENCE
@@ -173,7 +183,7 @@ def _variety(frames: Array) -> float:
 
 def _kind(pitch: float, duration: float) -> str:
     if abs(duration - 1) < 0.02:
-        return "pitch-shifted" if abs(pitch - 1) >= 0.005 else "same-spectrogram"
+        return "pitch-shifted" if abs(pitch - 1) >= _SAME_PITCH else "same-spectrogram"
     if abs(pitch * duration - 1) < 0.02:
         return "speed-changed"
-    return "time-stretched" if abs(pitch - 1) < 0.005 else "stretched-and-shifted"
+    return "time-stretched" if abs(pitch - 1) < _SAME_PITCH else "stretched-and-shifted"
