@@ -29,7 +29,9 @@ def drawn(count):
 
 def chime():
     times = np.arange(RATE // 4) / RATE
-    notes = [np.sin(2 * np.pi * np.outer([1, 2.01, 2.76], note * times)).sum(axis=0) for note in (660, 880, 1320)]
+    notes = [
+        np.sin(2 * np.pi * np.outer([1, 2.01, 2.76], note * times)).sum(axis=0) for note in (660, 880, 1320)
+    ]
     return 0.1 * np.concatenate([note * np.exp(-12 * times) for note in notes])
 
 

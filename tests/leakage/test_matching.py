@@ -103,6 +103,13 @@ def test_a_copy_by_a_training_script_is_found_among_other_takes(kind, rate):
     assert set(pairs_among(clips)) == {("1", "copy")}
 
 
+def test_a_stretch_with_a_very_short_window_is_found():
+    original, other = (soxr.resample(each, RATE, 48_000) for each in takes(15, 2))
+    copy = librosa.effects.time_stretch(original, rate=1.2, n_fft=512)
+    clips = {"a.wav": original, "b.wav": copy, "c.wav": other}
+    assert set(pairs_among({name: (samples, 48_000) for name, samples in clips.items()})) == {("a", "b")}
+
+
 def warp_between(first, second):
     first, second = (soxr.resample(each.astype(np.float32), RATE, 8000) for each in (first, second))
     pitches = grain.pitch_ratios(grain.profile_of(first), grain.profile_of(second))

@@ -20,7 +20,7 @@ _SLACK = 2  # frames by which two votes for one offset may differ
 _BLOCK = 256  # landmarks or profiles compared at once
 _EXACT_UP_TO = 12_000  # clips; a copy's profile is too little like the original's to fall surely in its cell
 # The less alike two outlines are, the more the profiles must be. A brief clip's copy keeps more of its profile.
-_IN_OUTLINE, _NEEDED_IN_PROFILE = (0.5, 0.7, 0.85, 0.92), (0.55, 0.45, 0.35, 0.22)
+_IN_OUTLINE, _NEEDED_IN_PROFILE = (0.5, 0.7, 0.85, 0.92, 0.95), (0.55, 0.45, 0.35, 0.22, 0.15)
 _LEAST_IF_UNRIVALLED, _LEAD = 0.25, 1.4  # a correlation, and its ratio to either clip's next best
 _UNSHIFTED = 0.1
 _BRIEF, _NEEDED_IF_BRIEF = 70, 0.45  # frames, and a correlation
@@ -71,7 +71,8 @@ def alignments(a: Fingerprint, b: Fingerprint, most: int = 1) -> list[Alignment]
     anchors, partners, similarity = map(np.concatenate, zip(*parts, strict=True))
     if not len(anchors):
         return []
-    offsets, chosen = anchors - partners, []
+    offsets = anchors - partners
+    chosen: list[np.intp] = []
     left = np.lexsort((-similarity, -_votes(offsets, similarity)))
     while len(left) and len(chosen) < most:
         chosen.append(left[0])
@@ -106,7 +107,9 @@ def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
         a, b = block.T
         correlations = correlations_by_shift(profiles[a], profiles[b])
         is_unshifted = correlations.argmax(axis=1) == correlations.shape[1] // 2
-        return np.stack([np.vecdot(unit(outlines[a]), unit(outlines[b])), correlations.max(axis=1), is_unshifted])
+        return np.stack(
+            [np.vecdot(unit(outlines[a]), unit(outlines[b])), correlations.max(axis=1), is_unshifted]
+        )
 
     blocks = np.array_split(pairs, 1 + len(pairs) // _BLOCK)
     in_outline, in_profile, is_unshifted = np.hstack(list(runtime.map(likeness, blocks, "Comparing clips")))

@@ -72,7 +72,8 @@ def _match(
     clips: list[Printed], folder: str, runtime: Runtime
 ) -> tuple[list[Pair], list[list[passages.Place]]]:
     """Return the pairs, and the places of each common passage."""
-    search, each_alone, muted = Search(clips, folder, runtime), np.arange(len(clips)), []
+    search, each_alone = Search(clips, folder, runtime), np.arange(len(clips))
+    muted: list[list[passages.Place]] = []
     pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
     for _ in range(_MOST_PASSES):
         before = len(muted)

@@ -14,15 +14,16 @@ from voxeval.leakage.matching.fingerprints import RATE, rows_at
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST, levelled, without_harmonics
 from voxeval.metrics.inputs import Array
 
-# A vocoder smears all that is shorter than its own window. librosa's lasts 128 ms at 16 kHz, and 256 at 8.
-_WINDOWS = (1024, 2048)
+# A vocoder keeps the grain best under its own window, which may last from 10 ms to 256. Under a short one
+# other takes are more alike too, so each comes with an extra correlation, and the evidence, that a copy needs.
+# Evidence is the products' sum over their root sum of squares. Other takes reach about 23, or 32 under the shortest.
+_WINDOWS = ((1024, 0.0, 28.0), (2048, 0.0, 28.0), (256, 0.2, 48.0))
 _HOPS = 4  # in a window
 _BAND_BINS = 32
 _SAME_PITCH = 0.005
 _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
-_PROMISING = 0.4  # of the needed correlation: with less, a longer window would not help
-_LEAST_EVIDENCE = 28.0  # the products' sum over their root sum of squares; other takes reach about 23
+_PROMISING = 0.4  # of the needed correlation: with less, no other window would help
 _LEAST_IN_EACH_FIFTH = 0.4  # of the correlation in the whole
 _MOST_IF_MOVED = 0.35  # of the agreement
 _LEAST_VARIETY = 2.5  # patterns; plain tones of two pitches are not copies of each other
@@ -66,25 +67,21 @@ def warped_copy(
     a: Callable[[int], Grain], b: Callable[[int], Grain], pitches: Sequence[float]
 ) -> Warp | None:
     """``a`` and ``b`` give each clip's grain under a window. ``pitches`` are the ratios of frequency to try."""
-    for window in _WINDOWS:
-        promising = []
-        for pitch in pitches:
-            aligned = _Aligned.of(a(window), b(window), pitch)
+    for pitch in pitches:
+        for index, (window, extra, least_evidence) in enumerate(_WINDOWS):
+            first, second = a(window), b(window)
+            aligned = _Aligned.of(first, second, pitch)
             correlation, needed, evidence = aligned.likeness()
+            if index == 0 and correlation < _PROMISING * needed:
+                break
+            needed += extra
             if abs(pitch - 1) < _SAME_PITCH:  # a loud hum that both have leaves its trace in any other sound
-                needed += 0.3 * min(a(window).steadiness, b(window).steadiness) ** 2
-            if (
-                correlation >= needed
-                and evidence >= _LEAST_EVIDENCE
-                and aligned.is_alike_throughout(needed)
-                and aligned.is_timed()
-            ):
+                needed += 0.3 * min(first.steadiness, second.steadiness) ** 2
+            is_alike = correlation >= needed and evidence >= least_evidence
+            if is_alike and aligned.is_alike_throughout(needed) and aligned.is_timed():
                 seconds = aligned.frames[:, [0, -1]] * window / _HOPS / RATE
                 in_a, in_b = ((float(begin), float(end)) for begin, end in seconds)
                 return Warp(_kind(pitch, aligned.pace), correlation, (in_a, in_b))
-            if correlation >= _PROMISING * needed:
-                promising.append(pitch)
-        pitches = promising
     return None
 
 
