@@ -17,10 +17,12 @@ from voxeval.metrics.inputs import Array
 # A vocoder keeps the grain best under its own window, which may last from 10 ms to 256. Under a short one
 # other takes are more alike too, so each comes with an extra correlation, and the evidence, that a copy needs.
 # Evidence is the products' sum over their root sum of squares. Other takes reach about 23, or 32 under the shortest.
-_WINDOWS = ((1024, 0.0, 28.0), (2048, 0.0, 28.0), (256, 0.2, 48.0))
+_USUAL = 1024
+_WINDOWS = ((_USUAL, 0.0, 28.0), (2048, 0.0, 28.0), (256, 0.2, 48.0))
 _HOPS = 4  # in a window
 _BAND_BINS = 32
 _SAME_PITCH = 0.005
+_HUMMING = 0.4  # of the power holds still
 _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
 _PROMISING = 0.4  # of the needed correlation: with less, no other window would help
@@ -68,11 +70,14 @@ def warped_copy(
 ) -> Warp | None:
     """``a`` and ``b`` give each clip's grain under a window. ``pitches`` are the ratios of frequency to try."""
     for pitch in pitches:
-        for index, (window, extra, least_evidence) in enumerate(_WINDOWS):
+        for window, extra, least_evidence in _WINDOWS:
+            # A short window does not resolve a low hum, and would take its beats for grain.
+            if window < _USUAL and min(a(_USUAL).steadiness, b(_USUAL).steadiness) > _HUMMING:
+                continue
             first, second = a(window), b(window)
             aligned = _Aligned.of(first, second, pitch)
             correlation, needed, evidence = aligned.likeness()
-            if index == 0 and correlation < _PROMISING * needed:
+            if window == _USUAL and correlation < _PROMISING * needed:
                 break
             needed += extra
             if abs(pitch - 1) < _SAME_PITCH:  # a loud hum that both have leaves its trace in any other sound
