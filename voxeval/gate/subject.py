@@ -12,10 +12,10 @@ from voxeval.data.training import load_training
 from voxeval.errors import InputError
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
+from voxeval.importing import own_modules
 from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows, side_columns, training_rows
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.models.importing import own_modules
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime

@@ -19,9 +19,9 @@ from voxeval.data.readers.frames import flattened
 from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
+from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import needs_scores
-from voxeval.models.importing import failing_as
 from voxeval.models.own import is_estimator, parameters_of
 from voxeval.tasks.base import SCORE_PREFIX, Task, score_columns
 from voxeval.tasks.tag_names import SEPARATOR

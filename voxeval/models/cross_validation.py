@@ -14,8 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 from voxeval.data.table import Table
 from voxeval.data.validation import checked
 from voxeval.errors import InputError
+from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
-from voxeval.models.importing import failing_as
 from voxeval.models.specs import Estimator
 from voxeval.runtime import Runtime
 from voxeval.splits.folds import Fold

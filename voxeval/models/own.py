@@ -7,7 +7,7 @@ from inspect import Parameter
 from typing import Any
 
 from voxeval.errors import InputError, refuse_unknown
-from voxeval.models.importing import failing_as, find
+from voxeval.importing import failing_as, find
 from voxeval.models.specs import configured, parse_model
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from voxeval.importing import failing_as, find, own_modules
 from voxeval.metrics.registry import register
-from voxeval.models.importing import failing_as, find, own_modules
 from voxeval.models.own import parameters_of
 from voxeval.models.specs import is_own
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from voxeval.data.options import Names, listed
 from voxeval.errors import InputError
+from voxeval.importing import own_modules
 from voxeval.models.builtin import built_in
-from voxeval.models.importing import own_modules
 from voxeval.models.own import load_model, made
 from voxeval.models.specs import is_own
 from voxeval.tasks.base import Task

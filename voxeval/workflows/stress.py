@@ -12,7 +12,6 @@ from voxeval.errors import InputError, counted
 from voxeval.features.extractor import Extractor
 from voxeval.findings import accepting
 from voxeval.models.own import needs_training
-from voxeval.models.sending import check_sendable, sent_whole
 from voxeval.probes.stress.batches import CLEAN, hear
 from voxeval.probes.stress.conditions import USUAL, conditions_named
 from voxeval.probes.stress.controls import control_findings
@@ -24,6 +23,7 @@ from voxeval.scoring.checklist import checklist_of
 from voxeval.scoring.results import check_result_folder, predictions_files
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.scored import ScoredTable
+from voxeval.sending import check_sendable, sent_whole
 from voxeval.splits.assignment import check_seed
 from voxeval.workflows.named_models import named_models
 from voxeval.workflows.stress_setup import audio_of, trained_already, trained_in_folds

@@ -16,8 +16,8 @@ from voxeval.audio.gathering import NATIVE, Audio
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.scan import clips_of
+from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
-from voxeval.models.importing import failing_as
 from voxeval.models.own import is_estimator
 from voxeval.probes.stress.listeners import Listener, OfFold, Sound
 from voxeval.runtime import Runtime, with_progress

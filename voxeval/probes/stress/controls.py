@@ -10,9 +10,9 @@ import pandas as pd
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.findings import Finding, Severity
+from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import as_files, outputs_for_paths
-from voxeval.models.importing import failing_as
 from voxeval.probes.stress.batches import CLEAN, Item, Share, hear
 from voxeval.probes.stress.listeners import Listener, OfFiles
 from voxeval.runtime import Runtime

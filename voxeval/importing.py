@@ -14,7 +14,7 @@ from typing import Any
 
 from voxeval.errors import InputError, unknown
 
-_OURS = (str(Path(__file__).parents[1]), "<frozen", str(Path(inspect.getfile(importlib)).parent))
+_OURS = (str(Path(__file__).parent), "<frozen", str(Path(inspect.getfile(importlib)).parent))
 
 
 @contextmanager

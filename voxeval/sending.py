@@ -8,7 +8,7 @@ from pathlib import Path
 import cloudpickle
 
 from voxeval.errors import InputError, option
-from voxeval.models.importing import modules_in
+from voxeval.importing import modules_in
 
 
 @contextmanager
