@@ -66,8 +66,13 @@ SCORING = METRICS | flags(
 FEATURES = flags(
     "Features",
     features=Option(
-        str, "NAME", "voice (default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features."
+        str,
+        "NAME",
+        "voice (default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features; "
+        "hf:NAME for a pretrained encoder, from the Hugging Face Hub or a folder; or your own module:function.",
     ),
+    layer=Option(int, "N", "The layer of an hf: encoder, from 1. Default: the middle one."),
+    revision=Option(str, "COMMIT", "Its commit, tag or branch. Default: main, as it was downloaded."),
     sample_rate=Option(int, "HZ", "Resample to this rate. Default: 16000."),
     n_mels=Option(int, "N", "Mel bands. Default: 40."),
     n_mfcc=Option(int, "N", "Coefficients. Default: 20."),

@@ -9,9 +9,10 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64_digest, xxh3_128
 
 from voxeval.findings import Finding, Place, Result
 from voxeval.runtime import Runtime
@@ -63,6 +64,15 @@ def inspect_cache(cache_dir: str | os.PathLike[str] | None = None, *, clear: boo
         for ending in ("", "-journal"):
             Path(f"{cache.file}{ending}").unlink(missing_ok=True)
     return CacheReport(cache.file.parent, entries, size, tuple(cache.findings))
+
+
+def content_hash(*files: Path) -> str:
+    digest = xxh3_128()
+    for file in files:
+        with file.open("rb", buffering=0) as stream:
+            for block in iter(partial(stream.read, 1 << 18), b""):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 class Cache:

@@ -1,8 +1,11 @@
 """What a feature set is: a frozen dataclass of its own settings, which turns one clip into numbers."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -10,6 +13,8 @@ from voxeval.audio.gathering import Audio
 from voxeval.audio.settings import check_fields, setting
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
+
+NOT_A_SETTING = {"setting": False}  # the metadata of a field that holds what ``opened`` has found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +36,7 @@ class Extractor:
 
     version: ClassVar[str | None] = None
     dtype: ClassVar[np.dtype[Any]] = np.dtype(np.float32)
+    holds_a_model: ClassVar[bool] = False  # it then runs on threads, as each process would load a copy
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -50,6 +56,20 @@ class Extractor:
         """Each prefix's number of columns, which are named ``PREFIX_0`` and on. Empty for the set's own name."""
         return {}
 
+    def columns_of(self, width: int) -> dict[str, int]:
+        """Return the columns, once it is known how many features there are.
+
+        Parameters
+        ----------
+        width : int
+        """
+        return self.columns or {self.features: width}
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        """Name what a user may set."""
+        return [each.name for each in fields(cls)[1:] if each.metadata.get("setting", True)]
+
     @property
     def families(self) -> list[str]:
         """The family of each column, for summing importances."""
@@ -63,8 +83,28 @@ class Extractor:
     def rates(self) -> tuple[int, ...]:
         return (self.sample_rate,)
 
+    @contextmanager
+    def opened(self, folder: Path = Path()) -> Iterator[Self]:
+        """Yield the set with the model or the code that it names, as that is now. Opening it again does nothing.
+
+        Parameters
+        ----------
+        folder : path
+            Where to look.
+        """
+        yield self
+
     def prepare(self) -> None:
         """Build what all clips share, before any is decoded."""
+
+    def batch(self, audios: Sequence[Audio]) -> list[Samples]:
+        """Return the features of several clips. A set that ``holds_a_model`` is given many at once.
+
+        Parameters
+        ----------
+        audios : list of Audio
+        """
+        return [self(audio) for audio in audios]
 
     def __call__(self, audio: Audio) -> Samples:
         samples = audio.at(self.sample_rate).copy()  # other stages read the same samples

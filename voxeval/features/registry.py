@@ -1,16 +1,17 @@
 """Feature sets by name, to which a user can add."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from types import MappingProxyType
 from typing import Any
 
 from voxeval.audio.source import Samples
-from voxeval.errors import InputError, check_registration, refuse_unknown
+from voxeval.errors import InputError, check_registration, refuse_unknown, unknown
 from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor
 from voxeval.features.log_mel import Bands, BandsAndFrames, Frames
 from voxeval.features.mfcc import Mfcc
+from voxeval.features.own_encoder import OwnEncoder
+from voxeval.features.pretrained.embedding import PREFIX, Embedding
 from voxeval.features.voice import VoiceFeatures
 
 _BUILT_IN: dict[str, type[Extractor]] = {
@@ -65,7 +66,7 @@ def FeatureSettings(*, features: str = "voice", **settings: Any) -> Extractor:  
     Parameters
     ----------
     features : str
-        A name in ``voxeval.features.REGISTRY``.
+        A name in ``voxeval.features.REGISTRY``, ``"hf:NAME"`` or ``"module:function"``.
     **settings
         Those that the set has, such as ``sample_rate``, ``n_mfcc`` or ``trim``. Any other is refused.
 
@@ -78,13 +79,19 @@ def FeatureSettings(*, features: str = "voice", **settings: Any) -> Extractor:  
     >>> FeatureSettings(features="mfcc", n_mfcc=13).columns
     {'mfcc': 78}
     """
-    refuse_unknown("feature set", [str(features)], REGISTRY)
-    refuse_unknown("setting", settings, settings_of(features), features)
-    return REGISTRY[features](features=features, **settings)
+    kind = kind_of(str(features))
+    refuse_unknown("setting", settings, kind.setting_names(), features)
+    return kind(features=features, **settings)
 
 
-def settings_of(features: str) -> list[str]:
-    return [each.name for each in fields(REGISTRY[features])[1:]]
+def kind_of(features: str) -> type[Extractor]:
+    if features in REGISTRY:
+        return REGISTRY[features]
+    if ":" not in features:
+        raise InputError(
+            f"{unknown('feature set', features, REGISTRY)} Name an encoder as hf:NAME or module:function."
+        )
+    return Embedding if features.startswith(PREFIX) else OwnEncoder
 
 
 def extractor_for(features: str | Extractor | None) -> Extractor:

@@ -3,19 +3,20 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
-from xxhash import xxh3_128, xxh3_128_digest
+from xxhash import xxh3_128_digest
 
 from voxeval.audio.decoding import VERSION, Clip, decode_all
 from voxeval.audio.gathering import Audio
 from voxeval.errors import InputError
-from voxeval.features.cache import Cache
+from voxeval.features.cache import Cache, content_hash
+from voxeval.features.extractor import Extractor
 from voxeval.features.facts import Facts, audio_findings
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
@@ -25,6 +26,10 @@ if TYPE_CHECKING:  # a worker process then starts without pandas
     from voxeval.data.table import Table
 
 _WRITE_AFTER = 1024  # entries
+_PARTS_FOR_A_MODEL = 16
+_MOST_WAITING = 1 << 22  # samples that wait for a model, which so take about 16 MB
+
+_Outcome: TypeAlias = dict[bytes, bytes] | str  # a clip's new entries, or why it cannot be read
 
 
 class Stage(Protocol):
@@ -62,6 +67,15 @@ class Scan(NamedTuple):
 class _Job(NamedTuple):
     clip: Clip
     missing: dict[bytes, Stage]
+
+
+class _Waiting(NamedTuple):
+    """A clip in a batch, and where its values go."""
+
+    stage: Extractor
+    audio: Audio
+    entries: dict[bytes, bytes]
+    key: bytes
 
 
 def clips_of(table: "Table") -> list[Clip]:
@@ -113,12 +127,8 @@ def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
 def _hash_files(files: Sequence[str]) -> list[str | InputError]:
     results: list[str | InputError] = []
     for file in files:
-        digest = xxh3_128()
         try:
-            with Path(file).open("rb", buffering=0) as stream:
-                for block in iter(partial(stream.read, 1 << 18), b""):
-                    digest.update(block)
-            results.append(digest.hexdigest())
+            results.append(content_hash(Path(file)))
         except OSError as error:
             results.append(
                 InputError(f"{error.strerror}. Paths in a table are relative to the table's folder.")
@@ -128,13 +138,18 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
 
 def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
     """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
-    for stage in {id(stage): stage for job in jobs for stage in job.missing.values()}.values():
+    stages = {id(stage): stage for job in jobs for stage in job.missing.values()}.values()
+    for stage in stages:
         stage.prepare()
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
-        runs = _runs(jobs, runtime.workers)
-        weight = math.ceil(len(jobs) / max(1, len(runs)))
+        if any(map(_holds_a_model, stages)):
+            # Batches, and so their rounding, must not depend on the workers. No weight keeps them on threads.
+            runs, weight = _runs(jobs, _PARTS_FOR_A_MODEL), 0
+        else:
+            runs = _runs(jobs, runtime.workers)
+            weight = math.ceil(len(jobs) / max(1, len(runs)))
         outcomes = runtime.map_items(partial(_run_all, os.getcwd()), runs, "Analysing audio", weight)
         for job, outcome in zip(chain.from_iterable(runs), chain.from_iterable(outcomes), strict=True):
             if isinstance(outcome, str):
@@ -166,18 +181,39 @@ def _runs(jobs: list[_Job], workers: int) -> list[list[_Job]]:
     return runs
 
 
-def _run_all(folder: str, runs: Sequence[list[_Job]]) -> list[list[dict[bytes, bytes] | str]]:
-    return [_run(folder, jobs) for jobs in runs]
+def _holds_a_model(stage: Stage) -> TypeGuard[Extractor]:
+    return isinstance(stage, Extractor) and stage.holds_a_model
 
 
-def _run(folder: str, jobs: list[_Job]) -> list[dict[bytes, bytes] | str]:
-    """Return each clip's new entries, or why it cannot be read. ``folder`` is the caller's working directory."""
+def _run_all(folder: str, runs: Sequence[list[_Job]]) -> list[list[_Outcome]]:
+    """``folder`` is the caller's working directory. A model gets its clips in batches, and other stages singly."""
+    outcomes: dict[Clip, _Outcome] = {}
+    waiting: dict[int, list[_Waiting]] = defaultdict(list)
+    for job, audio in chain.from_iterable(_decoded(folder, jobs) for jobs in runs):
+        if isinstance(audio, InputError):
+            outcomes[job.clip] = str(audio)
+            continue
+        entries: dict[bytes, bytes] = {}
+        outcomes[job.clip] = entries
+        for key, stage in job.missing.items():
+            if not _holds_a_model(stage):
+                entries[key] = stage(audio).tobytes()
+                continue
+            batch = waiting[id(stage)]
+            batch.append(_Waiting(stage, audio, entries, key))
+            if sum(len(samples) for each in batch for samples in each.audio.by_rate.values()) > _MOST_WAITING:
+                _run_batch(waiting.pop(id(stage)))
+    for batch in waiting.values():
+        _run_batch(batch)
+    return [[outcomes[job.clip] for job in jobs] for jobs in runs]
+
+
+def _run_batch(batch: list[_Waiting]) -> None:
+    for each, values in zip(batch, batch[0].stage.batch([each.audio for each in batch]), strict=True):
+        each.entries[each.key] = values.tobytes()
+
+
+def _decoded(folder: str, jobs: list[_Job]) -> Iterator[tuple[_Job, Audio | InputError]]:
     rates = {rate for job in jobs for stage in job.missing.values() for rate in stage.rates}
     clips = [job.clip._replace(file=os.path.join(folder, job.clip.file)) for job in jobs]
-    outcomes: dict[int, dict[bytes, bytes] | str] = {}
-    for index, audio in decode_all(clips, rates):
-        if isinstance(audio, InputError):
-            outcomes[index] = str(audio)
-        else:
-            outcomes[index] = {key: stage(audio).tobytes() for key, stage in jobs[index].missing.items()}
-    return [outcomes[index] for index in range(len(jobs))]
+    return ((jobs[index], audio) for index, audio in decode_all(clips, rates))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from voxeval.data.table import Table
 from voxeval.data.validation import checked
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor
-from voxeval.features.registry import REGISTRY, FeatureSettings, settings_of
+from voxeval.features.pretrained.embedding import PREFIX
+from voxeval.features.registry import REGISTRY, kind_of
 from voxeval.metrics.inputs import Array
 
 
@@ -26,13 +27,14 @@ def feature_table(clips: Table, extractor: Extractor, vectors: Sequence[Array]) 
             f"{extractor.features} gave {widths[odd][0]} features for {clips.clip_names[odd.argmax()]}, and "
             f"{widths[0]} for the first clip. Return as many for each clip, such as a mean over the frames."
         )
-    columns = extractor.columns or {extractor.features: int(widths[0])}
+    columns = extractor.columns_of(int(widths[0]))
     names = numbered_names(columns)
     if taken := [name for name in names if name in clips]:
         raise InputError(
             f"{clips.name} already has a column {taken[0]!r}. Give the clips without their features."
         )
-    settings = {"format": FEATURE_TABLE_FORMAT, **asdict(extractor), "columns": columns}
+    own = {name: getattr(extractor, name) for name in extractor.setting_names()}
+    settings = {"format": FEATURE_TABLE_FORMAT, "features": extractor.features, **own, "columns": columns}
     rows = clips.rows.assign(**{SETTINGS_COLUMN: json.dumps(settings, separators=(",", ":"), default=str)})
     values = pd.DataFrame(np.stack(vectors), index=rows.index, columns=names)
     table = replace(clips, rows=pd.concat([rows, values], axis=1), kind="features", features=tuple(names))
@@ -40,11 +42,13 @@ def feature_table(clips: Table, extractor: Extractor, vectors: Sequence[Array]) 
 
 
 def stored_extractor(table: Table) -> Extractor | None:
-    """Return the feature set that made a table, if it is known here."""
+    """Return the feature set that made a table, if it is known here. A module that a table names is never imported."""
     stored = stored_settings(table) if SETTINGS_COLUMN in table else {}
-    if (name := stored.get("features", "")) not in REGISTRY:
+    name = str(stored.get("features", ""))
+    if name not in REGISTRY and not name.startswith(PREFIX):
         return None
-    return FeatureSettings(features=name, **{key: stored[key] for key in settings_of(name) if key in stored})
+    kind = kind_of(name)
+    return kind(features=name, **{key: stored[key] for key in kind.setting_names() if key in stored})
 
 
 def feature_families(table: Table) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What a gate judges. Each part is computed when a rule first needs it, and only once."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -105,9 +106,21 @@ class Subject:
     def _cross_validated(self, models: str | dict[str, Any]) -> Evaluation:
         from voxeval.workflows.evaluate import evaluate  # a gate of predictions never loads scikit-learn
 
-        keys = {key: getattr(self.gate, key) for key in ("features", *TRAINING_KEYS)}
+        keys = {key: getattr(self.gate, key) for key in TRAINING_KEYS}
         keys |= {"shortcuts": self._shortcuts, "cues": self.gate.cues if self._shortcuts else ()}
-        return evaluate(self.table(), models=models, audio_match=self._audio_match, inflation=False, **keys)
+        with self._features() as features:
+            return evaluate(
+                self.table(),
+                models=models,
+                features=features,
+                audio_match=self._audio_match,
+                inflation=False,
+                **keys,
+            )
+
+    def _features(self) -> AbstractContextManager[Any]:
+        """An encoder's module or folder is looked for beside the gate's file."""
+        return nullcontext() if self.gate.features is None else self.gate.features.opened(self.folder)
 
     def _predicted(self, spec: str, model: Any) -> Table:
         from voxeval.workflows.features import with_features
@@ -116,7 +129,8 @@ class Subject:
         gate.refuse(TRAINING_KEYS, f"{spec}, which is already trained")
         takes = input_of(model, gate.features is not None or bool(table.features))
         if takes == "features":
-            table = with_features(table, gate.features, Runtime(), self._audio_match).table
+            with self._features() as features:
+                table = with_features(table, features, Runtime(), self._audio_match).table
             if (train := self.train()) is not None and set(train.features) == set(table.features):
                 table = replace(table, features=train.features)  # in the order that the model was trained on
         else:

@@ -83,7 +83,7 @@ def evaluate(
         Names as on the command line, or your own models by name. An estimator is trained anew in each
         fold; a function is taken to be trained already.
     features : str or FeatureSettings, optional
-        The feature set; ``"voice"`` by default.
+        The feature set, ``"hf:NAME"`` or ``"module:function"``; ``"voice"`` by default.
     reduce : {"pca", "pca:N", "tsne"}, optional
         A reduction that is fitted inside each fold.
     folds : int, optional

@@ -19,6 +19,7 @@ from voxeval.features.tables import feature_table
 from voxeval.findings import accepting
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.runtime import Runtime
+from voxeval.sending import check_sendable
 from voxeval.workflows.preparation import Prepared, prepare
 
 
@@ -40,7 +41,7 @@ def extract_features(
     data : path, data frame or Table
         A folder of audio or a clips table.
     features : str or FeatureSettings, optional
-        The feature set; ``"voice"`` by default.
+        The feature set, ``"hf:NAME"`` or ``"module:function"``; ``"voice"`` by default.
     out : path, optional
         A ``.parquet``, ``.csv`` or ``.tsv`` file to write it to.
     audio_match : bool
@@ -106,7 +107,10 @@ def with_features(
             "A bag of features is learnt inside each training fold, so a table of it would leak. "
             "Use it with 'voxeval evaluate'."
         )
-    prepared = prepare(table, runtime, audio_match, extractor, cues=cues, voices=voices)
+    with extractor.opened() as extractor:
+        if runtime.scheduler is not None:
+            check_sendable(extractor, extractor.features)
+        prepared = prepare(table, runtime, audio_match, extractor, cues=cues, voices=voices)
     if isinstance(extractor, BagFrames):
         return prepared
     return prepared._replace(table=feature_table(prepared.table, extractor, prepared.features))

@@ -1,6 +1,7 @@
 """Run a model on altered audio, and see whether its predictions and its score hold."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -73,7 +74,7 @@ def stress(
     jobs, cache_dir, scheduler : optional
         The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
     folder : path
-        Where the model's module and the files of noise are looked for.
+        Where the model's module, an encoder and the files of noise are looked for.
     **options
         How to read the data; see :class:`TableOptions`. ``threshold`` is for the model's scores.
 
@@ -99,11 +100,13 @@ def stress(
     with (
         named_models(_by_name(model, source), source.task, balanced, tune, seed, Path(folder)) as named,
         sent_whole(Path(folder)),
+        ExitStack() as stack,
     ):
         ((name, model),) = named.items()
         if scheduler is not None:
             check_sendable(model, name)
         table, extractor = audio_of(source, model, name, features)
+        extractor = extractor and stack.enter_context(extractor.opened(Path(folder)))
         if extractor is not None and needs_training(model):
             setup = trained_in_folds(table, model, name, extractor, reduce, folds, seed, runtime, audio_match)
         elif reduce is not None or folds is not None:

@@ -81,8 +81,10 @@ def _hear_share(share: Share, conditions: _Conditions, seed: int, runtime: Runti
     if runtime.scheduler is None and not is_estimator(listener.model):
         # A user's function stays on the caller's thread, with all the cores that it would use by itself.
         return _joined(list(with_progress((work([job])[0] for job in jobs), len(jobs), "Stressing")))
-    # A model that came trained may not survive pickling, so it never weighs enough to go to processes.
-    weight = size * len(conditions) if isinstance(listener, OfFold) else 0
+    # A model that came trained may not survive pickling, and each process would load an encoder anew.
+    # So neither ever weighs enough to go to processes.
+    may_travel = isinstance(listener, OfFold) and not listener.extractor.holds_a_model
+    weight = size * len(conditions) if may_travel else 0
     return _joined(list(runtime.map_items(work, jobs, "Stressing", weight)))
 
 

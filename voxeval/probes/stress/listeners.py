@@ -4,6 +4,7 @@ import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -23,6 +24,8 @@ from voxeval.models.adapter import outputs_for_features, outputs_for_paths, outp
 from voxeval.models.specs import Estimator
 from voxeval.tasks.base import Task
 
+_CLIPS_FOR_A_MODEL = 64
+
 
 class Sound(NamedTuple):
     """``file`` is the name that the sound goes under."""
@@ -41,7 +44,7 @@ class Listener(ABC):
 
     @abstractmethod
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
-        """Return a row for each sound. They are taken one at a time, and none is kept."""
+        """Return a row for each sound. They are taken one or a few at a time, and none is kept."""
 
     def clips_peaks(self) -> bool:
         """Say whether samples over full scale are lost on the way to the model."""
@@ -95,19 +98,29 @@ class OfFeatures(Listener):
 
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
         values = np.stack(self._vectors(sounds))
-        names = numbered_names(self.extractor.columns or {self.extractor.features: values.shape[1]})
+        names = numbered_names(self.extractor.columns_of(values.shape[1]))
         tags = [] if self.task.is_exclusive else self.labels
         return outputs_for_features(
             self.model, self.name, pd.DataFrame(values, columns=names), self.task, tags, []
         )
 
     def _vectors(self, sounds: Iterable[Sound]) -> list[Array]:
+        extractor, left = self.extractor, iter(sounds)
         vectors: list[Array] = []
-        for samples, rate, file in sounds:
-            by_rate = {each: resampled(samples, rate, each) for each in self.extractor.rates}
-            vectors.append(self.extractor(Audio(rate, 1, len(samples), by_rate=by_rate)))
-            if not np.isfinite(vectors[-1]).all():
-                raise InputError(f"{file}: some {self.extractor.features} features are not finite.")
+        while batch := list(islice(left, _CLIPS_FOR_A_MODEL if extractor.holds_a_model else 1)):
+            audios = [
+                Audio(
+                    rate,
+                    1,
+                    len(samples),
+                    by_rate={each: resampled(samples, rate, each) for each in extractor.rates},
+                )
+                for samples, rate, _ in batch
+            ]
+            for sound, vector in zip(batch, extractor.batch(audios), strict=True):
+                if not np.isfinite(vector).all():
+                    raise InputError(f"{sound.file}: some {extractor.features} features are not finite.")
+                vectors.append(vector)
         return vectors
 
 
