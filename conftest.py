@@ -10,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 pytest_plugins = ["pytester"]
+# These import torch, and have no examples.
+collect_ignore = ["voxeval/features/pretrained/encoders.py", "voxeval/features/pretrained/loading.py"]
 
 ROOT = Path(__file__).parent
 NO_SKIPS = bool(os.environ.get("VOXEVAL_NO_SKIPS"))

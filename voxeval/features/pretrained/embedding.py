@@ -65,7 +65,7 @@ class Embedding(Extractor):
 
     @property
     def key(self) -> str | None:
-        return self.checkpoint and f"{PREFIX}{self.version} {self.revision} {self.layer}"
+        return f"{PREFIX}{self.version} {self.revision} {self.layer}" if self.checkpoint else None
 
     def columns_of(self, width: int) -> dict[str, int]:
         return dict.fromkeys(["embedding_mean", "embedding_deviation"], width // 2)
