@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from listeners import MODULE, write_tones
 from sklearn.neighbors import KNeighborsClassifier
 
-from voxeval import InputError, evaluate, runtime, stress
+from voxeval import InputError, evaluate, extract_features, runtime, stress
 from voxeval.audio.synthetic import PATTERN
 
 pytestmark = pytest.mark.slow
@@ -43,6 +43,19 @@ def test_a_stress_test_is_that_of_a_local_run(cluster, model, tmp_path, monkeypa
     clips = write_tones(tmp_path / "tones")
     run = partial(stress, clips, model, conditions=["reverb", "opus", "noise(files='tones', snr=0)"])
     assert run(scheduler=cluster.scheduler_address).to_dict() == run().to_dict()
+
+
+def test_an_encoder_travels_with_its_code_and_loads_once_a_worker(cluster, voices, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(
+        "import tempfile\nloaded = []\ndef encode(samples, rate):\n"
+        f"    loaded[:] = loaded or [tempfile.mkdtemp('.load', dir={str(tmp_path)!r})]\n"
+        "    return [samples.std(), samples.max()]"
+    )
+    run = partial(extract_features, voices, features="mine:encode", audio_match=False)
+    remote = run(scheduler=cluster.scheduler_address)
+    assert len(list(tmp_path.glob("*.load"))) <= 2
+    assert remote.rows.equals(run().rows)
 
 
 def test_a_killed_worker_changes_nothing(cluster, voices, tmp_path):

@@ -65,8 +65,10 @@ class Scan(NamedTuple):
 
 
 class _Job(NamedTuple):
+    """``missing`` has stages by their numbers, so that one which holds a model is sent to a cluster only once."""
+
     clip: Clip
-    missing: dict[bytes, Stage]
+    missing: dict[bytes, int]
 
 
 class _Waiting(NamedTuple):
@@ -109,10 +111,10 @@ def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
     jobs = [
         _Job(clip, missing)
         for clip, row in dict(zip(clips, keys, strict=True)).items()
-        if (missing := {key: stage for key, stage in zip(row, stages, strict=True) if key not in stored})
+        if (missing := {key: number for number, key in enumerate(row) if key not in stored})
         and clip.file not in problems
     ]
-    problems |= _compute(jobs, stored, cache, runtime)
+    problems |= _compute(jobs, stages, stored, cache, runtime)
     if problems:
         readable = np.flatnonzero(~table.located.isin(problems))
         table, keys = table.take(readable), [keys[row] for row in readable]
@@ -136,27 +138,29 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
     return results
 
 
-def _compute(jobs: list[_Job], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime) -> dict[str, str]:
+def _compute(
+    jobs: list[_Job], stages: list[Stage], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime
+) -> dict[str, str]:
     """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
-    stages = {id(stage): stage for job in jobs for stage in job.missing.values()}.values()
-    for stage in stages:
+    needed = {number: stages[number] for number in _missing(jobs)}
+    for stage in needed.values():
         stage.prepare()
     problems: dict[str, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
-        if any(map(_holds_a_model, stages)):
+        if any(map(_holds_a_model, needed.values())):
             # Batches, and so their rounding, must not depend on the workers. No weight keeps them on threads.
             runs, weight = _runs(jobs, _PARTS_FOR_A_MODEL), 0
         else:
             runs = _runs(jobs, runtime.workers)
             weight = math.ceil(len(jobs) / max(1, len(runs)))
-        outcomes = runtime.map_items(partial(_run_all, os.getcwd()), runs, "Analysing audio", weight)
+        outcomes = runtime.map_items(partial(_run_all, os.getcwd(), needed), runs, "Analysing audio", weight)
         for job, outcome in zip(chain.from_iterable(runs), chain.from_iterable(outcomes), strict=True):
             if isinstance(outcome, str):
                 problems.setdefault(job.clip.file, outcome)
                 continue
             stored |= outcome
-            unsaved |= {key: value for key, value in outcome.items() if job.missing[key].key}
+            unsaved |= {key: value for key, value in outcome.items() if stages[job.missing[key]].key}
             if len(unsaved) >= _WRITE_AFTER:
                 cache.write(unsaved)
                 unsaved = {}
@@ -181,28 +185,33 @@ def _runs(jobs: list[_Job], workers: int) -> list[list[_Job]]:
     return runs
 
 
+def _missing(jobs: list[_Job]) -> set[int]:
+    return {number for job in jobs for number in job.missing.values()}
+
+
 def _holds_a_model(stage: Stage) -> TypeGuard[Extractor]:
     return isinstance(stage, Extractor) and stage.holds_a_model
 
 
-def _run_all(folder: str, runs: Sequence[list[_Job]]) -> list[list[_Outcome]]:
+def _run_all(folder: str, stages: Mapping[int, Stage], runs: Sequence[list[_Job]]) -> list[list[_Outcome]]:
     """``folder`` is the caller's working directory. A model gets its clips in batches, and other stages singly."""
     outcomes: dict[Clip, _Outcome] = {}
     waiting: dict[int, list[_Waiting]] = defaultdict(list)
-    for job, audio in chain.from_iterable(_decoded(folder, jobs) for jobs in runs):
+    for job, audio in chain.from_iterable(_decoded(folder, stages, jobs) for jobs in runs):
         if isinstance(audio, InputError):
             outcomes[job.clip] = str(audio)
             continue
         entries: dict[bytes, bytes] = {}
         outcomes[job.clip] = entries
-        for key, stage in job.missing.items():
+        for key, number in job.missing.items():
+            stage = stages[number]
             if not _holds_a_model(stage):
                 entries[key] = stage(audio).tobytes()
                 continue
-            batch = waiting[id(stage)]
+            batch = waiting[number]
             batch.append(_Waiting(stage, audio, entries, key))
             if sum(len(samples) for each in batch for samples in each.audio.by_rate.values()) > _MOST_WAITING:
-                _run_batch(waiting.pop(id(stage)))
+                _run_batch(waiting.pop(number))
     for batch in waiting.values():
         _run_batch(batch)
     return [[outcomes[job.clip] for job in jobs] for jobs in runs]
@@ -213,7 +222,9 @@ def _run_batch(batch: list[_Waiting]) -> None:
         each.entries[each.key] = values.tobytes()
 
 
-def _decoded(folder: str, jobs: list[_Job]) -> Iterator[tuple[_Job, Audio | InputError]]:
-    rates = {rate for job in jobs for stage in job.missing.values() for rate in stage.rates}
+def _decoded(
+    folder: str, stages: Mapping[int, Stage], jobs: list[_Job]
+) -> Iterator[tuple[_Job, Audio | InputError]]:
+    rates = {rate for number in _missing(jobs) for rate in stages[number].rates}
     clips = [job.clip._replace(file=os.path.join(folder, job.clip.file)) for job in jobs]
     return ((jobs[index], audio) for index, audio in decode_all(clips, rates))
