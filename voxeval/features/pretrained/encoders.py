@@ -78,6 +78,11 @@ def _turn_on(device: Any) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def _states(output: Any) -> Any:
+    """Some models, and some releases of transformers, return more beside them."""
+    return output[0] if isinstance(output, tuple) else output
+
+
 class Whisper(Encoder):
     """The model's own ``forward`` insists on 30 s, so its parts are called here on the window's own length."""
 
@@ -91,7 +96,7 @@ class Whisper(Encoder):
     def _transformed(self, frames: Any, is_real: Any) -> Any:
         mask = torch.where(is_real, 0.0, -torch.inf)[:, None, None]
         for layer in self.model.layers:
-            frames = layer(frames, mask)
+            frames = _states(layer(frames, mask))
         return frames
 
 
@@ -114,7 +119,7 @@ class Wav2Vec2(Encoder):
     def _convolved(self, inputs: Any) -> Any:
         model = self.model
         projected = model.feature_projection(model.feature_extractor(inputs["input_values"]).transpose(1, 2))
-        return (projected[0] if isinstance(projected, tuple) else projected)[0]
+        return _states(projected)[0]
 
     def _transformed(self, frames: Any, is_real: Any) -> Any:
         return self.model.encoder(frames, attention_mask=None if is_real.all() else is_real)[0]
