@@ -42,7 +42,7 @@ def find_checkpoint(name: str, revision: str | None, home: Path) -> Checkpoint:
         source = name
     folder, revision = located(source, revision)
     config = config_in(folder, source)
-    n_layers = config.get("encoder_layers" if config["model_type"] == WHISPER else "num_hidden_layers")
+    n_layers = config.get(key_of_layers(config))
     if not isinstance(n_layers, int):
         raise InputError(f"hf:{name}: {_CONFIG} gives no number of layers. Save the model again.")
     return Checkpoint(
@@ -77,6 +77,10 @@ def config_in(folder: Path, source: str) -> dict[str, Any]:
     if "quantization_config" in config:
         raise InputError(f"hf:{source} is quantised. Name the model that it was made from.")
     return config
+
+
+def key_of_layers(config: dict[str, Any]) -> str:
+    return "encoder_layers" if config["model_type"] == WHISPER else "num_hidden_layers"
 
 
 def preprocessor_in(folder: Path, source: str) -> dict[str, Any]:

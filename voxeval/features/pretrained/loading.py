@@ -21,6 +21,7 @@ from voxeval.features.pretrained.checkpoints import (
     WHISPER,
     Checkpoint,
     config_in,
+    key_of_layers,
     located,
     preprocessor_in,
     weights_in,
@@ -50,9 +51,9 @@ def _loaded(checkpoint: Checkpoint, layer: int) -> Encoder:
     folder, _ = located(source, checkpoint.revision)  # a worker of a cluster has its own copy
     settings, preprocessing = config_in(folder, source), preprocessor_in(folder, source)
     settings = {key: value for key, value in settings.items() if not _NAMES_A_FILE.search(key)}
+    settings[key_of_layers(settings)] = layer  # those above it are never built
     try:
         config = transformers.AutoConfig.for_model(**settings)
-        config.num_hidden_layers = layer  # those above it are never built
         tensors = _tensors(weights_in(folder, source))
         if config.model_type != WHISPER:
             model = _built(transformers.MODEL_MAPPING[type(config)], config, tensors, source)
