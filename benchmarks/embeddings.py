@@ -8,6 +8,7 @@ CORPORA holds ravdess/ and fsdd/. Times are processor time on one thread, and me
 import argparse
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -44,12 +45,12 @@ def accuracy(vectors, labels, groups):
 
 
 def scores(corpora, models, cache_dir):
-    header("Model", "Corpus", "svc-linear", "svc-rbf", "knn", "For each clip")
-    for model in models:
+    header("Model", "Corpus", "Trimmed", "svc-linear", "svc-rbf", "knn", "For each clip")
+    for model, trim in product(models, (False, True)):
         for name, clips in corpora.items():
-            table, seconds = embedded(clips, model, cache_dir)
+            table, seconds = embedded(clips, model, cache_dir, trim=trim)
             cards = voxeval.evaluate(table, **PLAIN).models
-            row(model, name, *(card.metrics["accuracy"] for card in cards.values()), duration(seconds))
+            row(model, name, trim, *(card.metrics["accuracy"] for card in cards.values()), duration(seconds))
 
 
 def padded_loop(clips):
@@ -126,5 +127,5 @@ if __name__ == "__main__":
     given = parser.parse_args()
     speech = {name: clips for name, clips in real_corpora(given.corpora).items() if name != "ESC-10"}
     for part in given.parts:
-        parts[part](speech, given.model or [TINY, "openai/whisper-small"], given.cache_dir)
+        parts[part](speech, given.model or ["openai/whisper-small"], given.cache_dir)
         print()

@@ -128,6 +128,13 @@ def test_a_long_clip_is_cut_into_equal_windows_and_needs_no_more_memory(saved, l
     assert np.isfinite(vectors(local, [np.zeros(1, np.float32), *noise(10.001)])).all()
 
 
+def test_trimming_makes_silent_ends_not_matter(saved, local):
+    saved()
+    clips = [np.pad(noise(1)[0], seconds * RATE) for seconds in (1, 2)]
+    assert_close(*vectors(local, clips, trim=True))
+    assert not np.allclose(*vectors(local, clips), atol=0.01)
+
+
 def test_a_table_has_the_revision_and_evaluates_without_torch(voices, tmp_path, cli):
     file = tmp_path / "features.parquet"
     status, *_ = cli(
@@ -186,6 +193,7 @@ def test_the_cache_follows_the_weights_and_the_layer(saved, local, voices, monke
     settings = FeatureSettings(features=local)
     first = matrix(settings)
     assert not np.allclose(first, matrix(FeatureSettings(features=local, layer=1)))
+    assert not np.array_equal(first, matrix(FeatureSettings(features=local, trim=True)))
     saved(seed=1)
     assert not np.allclose(first, matrix(settings))
     saved()

@@ -46,7 +46,7 @@ class MelExtractor(Extractor):
 
     def __call__(self, audio: Audio) -> Samples:
         samples = audio.at(self.sample_rate)
-        kept = self._sounding(samples) if self.trim else slice(0, len(samples))
+        kept = sounding(samples, self.window, self.hop) if self.trim else slice(0, len(samples))
         samples = samples[kept]
         if self.normalise and samples.any():
             samples = samples / np.abs(samples).max()
@@ -56,14 +56,6 @@ class MelExtractor(Extractor):
     def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
         """``log_mel`` begins ``start`` seconds into the audio."""
         raise NotImplementedError
-
-    def _sounding(self, samples: Samples) -> slice:
-        """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
-        power = np.concatenate(
-            [np.vecdot(each, each) for each in frame_blocks(samples, self.window, self.hop)]
-        )
-        loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))
-        return slice(loud[0] * self.hop, (loud[-1] + 1) * self.hop) if len(loud) else slice(0, len(samples))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +72,13 @@ class CepstralExtractor(MelExtractor):
     @cached_property
     def dct(self) -> Samples:
         return dct_basis(self.n_mels, self.n_mfcc)
+
+
+def sounding(samples: Samples, window: int, hop: int) -> slice:
+    """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
+    power = np.concatenate([np.vecdot(each, each) for each in frame_blocks(samples, window, hop)])
+    loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))
+    return slice(loud[0] * hop, (loud[-1] + 1) * hop) if len(loud) else slice(0, len(samples))
 
 
 def moments(frames: Samples) -> list[Array]:

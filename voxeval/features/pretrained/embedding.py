@@ -13,6 +13,7 @@ from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError, option, require
 from voxeval.features.extractor import NOT_A_SETTING, Extractor
+from voxeval.features.mel import sounding
 from voxeval.features.pretrained.checkpoints import Checkpoint, find_checkpoint
 
 if TYPE_CHECKING:  # a run that finds all in the cache never imports torch
@@ -29,6 +30,7 @@ class Embedding(Extractor):
 
     layer: int | None = None
     revision: str | None = None
+    trim: bool = False
     checkpoint: Checkpoint | None = field(default=None, metadata=NOT_A_SETTING)
 
     version = "1"
@@ -65,7 +67,7 @@ class Embedding(Extractor):
 
     @property
     def key(self) -> str | None:
-        return f"{PREFIX}{self.version} {self.revision} {self.layer}" if self.checkpoint else None
+        return f"{PREFIX}{self.version} {self.revision} {self.layer} {self.trim}" if self.checkpoint else None
 
     def columns_of(self, width: int) -> dict[str, int]:
         return dict.fromkeys(["embedding_mean", "embedding_deviation"], width // 2)
@@ -92,6 +94,8 @@ class Embedding(Extractor):
     def _vectors(self, clips: Sequence[Samples]) -> list[Samples]:
         """Only sums are kept of each window, so the memory does not grow with a clip."""
         encoder, rate = self._encoder(), self.sample_rate
+        if self.trim:
+            clips = [each[sounding(each, rate // 40, rate // 100)] for each in clips]  # as ``voice`` does
         windows = [
             (clip, _at_least(window, round(_SHORTEST * rate)))
             for clip, samples in enumerate(clips)
