@@ -51,7 +51,8 @@ def _loaded(checkpoint: Checkpoint, layer: int) -> Encoder:
     folder, _ = located(source, checkpoint.revision)  # a worker of a cluster has its own copy
     settings, preprocessing = config_in(folder, source), preprocessor_in(folder, source)
     settings = {key: value for key, value in settings.items() if not _NAMES_A_FILE.search(key)}
-    settings[key_of_layers(settings)] = layer  # those above it are never built
+    # The layers above are never built. A Whisper has both keys, and which one counts depends on the release.
+    settings |= {key_of_layers(settings): layer, "num_hidden_layers": layer}
     try:
         config = transformers.AutoConfig.for_model(**settings)
         tensors = _tensors(weights_in(folder, source))
