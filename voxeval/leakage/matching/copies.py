@@ -25,7 +25,7 @@ from voxeval.leakage.matching.takes import Take
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_KEY = f"matches 3 {VERSION} {Fingerprints.key}".encode()
+_KEY = f"matches 4 {VERSION} {Fingerprints.key}".encode()
 _MOST_PASSES = 6  # each mutes the passages that the one before laid bare
 
 

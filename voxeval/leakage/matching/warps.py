@@ -22,6 +22,7 @@ _WINDOWS = ((_USUAL, 0.0, 28.0), (2048, 0.0, 28.0), (256, 0.2, 48.0))
 _HOPS = 4  # in a window
 _BAND_BINS = 32
 _SAME_PITCH = 0.005
+_CLEAR = 3  # times the envelope of the quietest frames, which is 19 dB
 _HUMMING = 0.4  # of the power holds still
 _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
@@ -91,13 +92,17 @@ def warped_copy(
 
 
 class _Aligned(NamedTuple):
-    """The cells that correspond in two clips, and their loudness. ``frames`` has a row for each clip."""
+    """The cells that correspond in two clips, and their loudness. ``frames`` has a row for each clip.
+
+    ``must_agree`` marks the frames that count however quiet they are.
+    """
 
     first: Array
     second: Array
     loudness: Array
     frames: Array
     pace: float
+    must_agree: Array
 
     @classmethod
     def of(cls, a: Grain, b: Grain, pitch: float) -> "_Aligned":
@@ -111,8 +116,12 @@ class _Aligned(NamedTuple):
         frames = np.flatnonzero((partners >= 0) & (partners <= len(second) - 1))
         partners = partners[frames]
         in_b = b.envelope[np.rint(partners).astype(np.intp)].take((bins * pitch).astype(np.intp), axis=1)
-        loudness = a.envelope[frames, band] * in_b * tilt
-        return cls(first[frames], rows_at(second, partners), loudness, np.stack([frames, partners]), pace)
+        in_a = a.envelope[frames, band]
+        # A room or a vocoder smears loud sounds over quiet ones, but resampling leaves each as it was.
+        is_resampled = abs(pitch * pace - 1) < _SAME_PITCH <= abs(pitch - 1)
+        must_agree = _stands_clear(in_a) & _stands_clear(in_b) & is_resampled
+        both = np.stack([frames, partners])
+        return cls(first[frames], rows_at(second, partners), in_a * in_b * tilt, both, pace, must_agree)
 
     def likeness(self) -> tuple[float, float, float]:
         """Return the correlation, what a copy needs with this many live cells, and the weight of evidence."""
@@ -130,6 +139,7 @@ class _Aligned(NamedTuple):
         in_loud = shared.sum() / (possible.sum() + 1e-30)
         # Frames within 32 dB of the loudest count alike, and those 44 dB under it not at all.
         weights = (possible > possible.max() / 160) / (possible + possible.max() / 40 + 1e-30)
+        weights = np.where(self.must_agree, 1 / (possible + 1e-30), weights)
         shared, possible = (np.append(0, (each * weights).cumsum()) for each in (shared, possible))
         tenths = np.interp(np.linspace(0, possible[-1], 11), possible, shared)
         in_worst = (tenths[2:] - tenths[:-2]).min() / (possible[-1] / 5 + 1e-30)
@@ -140,6 +150,11 @@ class _Aligned(NamedTuple):
         first, second, lag = self.first, self.second, _HOPS + 2
         moved = (np.vdot(first[lag:], second[:-lag]) + np.vdot(first[:-lag], second[lag:])) / 2
         return bool(moved < _MOST_IF_MOVED * np.vdot(first, second) and _variety(first) >= _LEAST_VARIETY)
+
+
+def _stands_clear(envelope: Array) -> Array:
+    levels = envelope.mean(axis=1)
+    return np.asarray(levels > _CLEAR * np.sort(levels)[len(levels) // 10 :][:1])
 
 
 def _line(similarities: Array, whole: float) -> tuple[float, float]:
