@@ -3,6 +3,17 @@
 ``__init__.pyi`` lists the public names. Each loads on first use, as pytest imports the package in every run.
 """
 
+import sys
+
+# "python -m voxeval" puts the working directory first on the path. In a folder under audit, a typer.py
+# would then be run in place of the library. This must come before any other import.
+if (
+    sys.argv[0] == "-m"
+    and not sys.flags.safe_path
+    and sys.orig_argv[-len(sys.argv)].removeprefix("-m") == __name__
+):
+    del sys.path[0]
+
 import lazy_loader
 
 from voxeval.findings import Result

@@ -22,17 +22,22 @@ _CODE = flags(
     sarif=Option(Path, "FILE", "Also write the findings as SARIF."),
 )
 _METRIC = flags(
-    as_metric=Option(str, "METRIC", "What it should compute, such as f1_macro. Default: find out."),
+    as_metric=Option(
+        str, "METRIC", "What it should compute, such as f1_macro or right.py:f. Default: find out."
+    ),
     beta=Option(float, None, "The beta of --as fbeta."),
     timeout=Option(float, "SECONDS", "When to stop the child process. Default: 30."),
 )
 _CONVENTION = flags(
     "Calling convention (default: worked out)",
-    takes=Option(str, "FORM", "labels, one-hot, scores, logits, score-rows, logit-rows, batches or matrix."),
+    takes=Option(
+        str, "FORM", "labels, one-hot, scores, logits, score-rows, logit-rows, batches, matrix or ratings."
+    ),
     order=Option(str, "ORDER", "truth-first or prediction-first."),
     container=Option(str, "KIND", "numpy, list, torch or pandas."),
     labels=Option(str, "STYLE", "from-zero, from-one, signs, booleans, floats or text."),
     classes=Option(int, "N", "The number of classes that it is written for."),
+    scores_of=Option(int, "CLASS", "The class whose scores it takes, 0 or 1. Default: 1."),
     output=Option(str, "KEY", "The key or index of the figure in its result."),
     arguments=Option(list, "NAME=VALUE", "Another argument to pass."),
 )
@@ -72,7 +77,7 @@ def metric(
     return result, metric_audit(result)
 
 
-@command(_EVIDENCE, opt.POSITIVE, opt.reading("label", "prediction"), opt.REPORT)
+@command(_EVIDENCE, opt.READING_PREDICTIONS, opt.REPORT)
 def scores(
     claims: Annotated[list[str], Argument(help="As in recall=0.78 accuracy=91.1%.")], **options: Any
 ) -> Shown:

@@ -56,7 +56,6 @@ SHORTCUTS = flags(
         bool, None, "Ask if the background, level, silence or the like tells the label. Default: on."
     )
 )
-POSITIVE = flags(positive=Option(str, "CLASS", "The class that one-class metrics are of."))
 METRICS = flags(
     metrics=Option(list, "NAME", "Add a metric, as in 'min_dcf(p_target=0.05)' or module:function.")
 )

@@ -170,7 +170,7 @@ def register(
     >>> stats.interval([1, 2, 3, 4], [1, 3, 5, 4], metric="near").value
     0.75
     """
-    if name in BUILT_IN or name in _BUILDERS or name in _OF_OTHER_TASKS:
+    if is_built_in(name):
         raise InputError(f"{name} is a built-in metric. Give yours another name.")
     check_registration(name, function, _files)
 
@@ -209,6 +209,18 @@ def lookup(name: str) -> Metric:
 def settings_of(name: str) -> list[str]:
     """Return the keys that a registered name takes in brackets."""
     return list(inspect.signature(_BUILDERS[name]).parameters) if name in _BUILDERS else []
+
+
+def settings_in(name: str) -> dict[str, float]:
+    """Return each setting of a registered name: as in its brackets, or else its default."""
+    if (base := base_name(name)) not in _BUILDERS:
+        return {}
+    defaults = {key: each.default for key, each in inspect.signature(_BUILDERS[base]).parameters.items()}
+    return defaults | (read_settings(name, defaults) if "(" in name else {})
+
+
+def is_built_in(name: str) -> bool:
+    return name in BUILT_IN or name in _BUILDERS or name in _OF_OTHER_TASKS
 
 
 def count_metric(name: str) -> CountMetric:

@@ -38,5 +38,8 @@ def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
             for claim, value, verdict, _ in result.claims
         )
         yield grid(["metric", "verdict", "claimed", "recomputed"], claims, left=2)
-    yield plain(f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.4f}.")
+    if result.null_accuracy is not None:
+        yield plain(
+            f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.4f}."
+        )
     yield from finding_lines(result.findings)

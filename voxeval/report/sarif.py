@@ -17,13 +17,14 @@ def sarif_log(result: CodeAudit) -> dict[str, Any]:
         {
             "id": code,
             "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": f"{rule.summary} {rule.remedy}"},
             "help": {"text": rule.remedy},
             "defaultConfiguration": {"level": _LEVELS[rule.severity]},
         }
         for code, rule in RULES.items()
     ]
+    # GitHub ignores SARIF's suppressions, and would open an alert for each.
     results = [_result(finding) for finding in result.findings]
-    results += [_result(finding) | {"suppressions": [{"kind": "inSource"}]} for finding in result.suppressed]
     driver = {"name": "voxeval", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "results": results}
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from voxeval.metrics.registry import register
+from voxeval.metrics.registry import Metric, lookup, register
 from voxeval.models.importing import failing_as, find, own_modules
 from voxeval.models.own import parameters_of
 from voxeval.models.specs import is_own
@@ -28,6 +28,11 @@ def imported_metric(spec: str, folder: Path) -> Function:
     with own_modules(folder), failing_as(spec, "metric"):
         function: Function = find(spec)
     return function
+
+
+def own_metric(name: str, function: Function) -> Metric:
+    register_own(name, function)
+    return lookup(name)
 
 
 def register_own(name: str, function: Function) -> None:

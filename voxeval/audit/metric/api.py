@@ -14,6 +14,9 @@ from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.errors import InputError
 from voxeval.findings import errors_in
+from voxeval.metrics.registry import REGISTRY, is_built_in
+from voxeval.models.specs import is_own
+from voxeval.scoring.own_metrics import own_metric
 
 Target: TypeAlias = str | Callable[..., Any]
 TIMEOUT = 30.0
@@ -28,6 +31,7 @@ class Options(TypedDict, total=False):
     container: str | None
     labels: str | None
     classes: int | None
+    scores_of: int | None
     output: str | None
     arguments: Mapping[str, object]
 
@@ -62,7 +66,7 @@ class MetricCheck:
 
 
 def metric_checks(
-    target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
+    target: Target, as_metric: Target | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
 ) -> Iterator[MetricCheck]:
     """Yield the checks, for ``pytest.mark.parametrize``. The function is not run until one is called.
 
@@ -71,12 +75,13 @@ def metric_checks(
     target : str or callable
         "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
         process, or a callable, which runs in this one.
-    as_metric : str, optional
-        The metric that it should compute, by name or alias; by default it is identified.
+    as_metric : str or callable, optional
+        The metric that it should compute: a registered name, an alias, or your own right function, given
+        as the target is. By default it is identified.
     timeout : float, default=30
         Seconds allowed to the child process. A callable has no limit.
     **options
-        ``beta``, ``takes``, ``order``, ``container``, ``labels``, ``classes``, ``output`` and
+        ``beta``, ``takes``, ``order``, ``container``, ``labels``, ``classes``, ``scores_of``, ``output`` and
         ``arguments``, as for :func:`audit_metric`.
 
     Yields
@@ -91,11 +96,7 @@ def metric_checks(
     'values'
     >>> check()
     """
-    request = Request(as_metric, **options)
-    if as_metric is not None:
-        resolve(as_metric, request.beta)
-    elif request.beta is not None:
-        raise InputError("--beta needs a metric. Add --as fbeta.")
+    request = _request(as_metric, options)
     if not 0 < timeout < float("inf"):
         raise InputError(f"--timeout is {timeout:g}. Give a number of seconds above 0.")
 
@@ -110,8 +111,24 @@ def metric_checks(
         yield MetricCheck(name, audit)
 
 
+def _request(as_metric: Target | None, options: Options) -> Request:
+    """A child process knows only the built-in metrics, so any other that is at hand travels with the request."""
+    if callable(as_metric):
+        name = f"reference {getattr(as_metric, '__name__', '')}".strip()
+        request = Request(name, own=own_metric(name, as_metric), **options)
+    elif as_metric is not None and as_metric in REGISTRY and not is_built_in(as_metric):
+        request = Request(as_metric, own=REGISTRY[as_metric], **options)
+    else:
+        request = Request(as_metric, **options)
+    if request.as_metric is not None and request.own is None and not is_own(request.as_metric):
+        resolve(request.as_metric, request.beta)
+    elif request.beta is not None:
+        raise InputError("--beta needs a metric. Add --as fbeta.")
+    return request
+
+
 def audit_metric(
-    target: Target, as_metric: str | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
+    target: Target, as_metric: Target | None = None, *, timeout: float = TIMEOUT, **options: Unpack[Options]
 ) -> MetricAudit:
     """Test a metric function against voxeval's own metrics. Any ``options`` left out are inferred.
 
@@ -120,15 +137,16 @@ def audit_metric(
     target : str or callable
         "FILE.py:FUNCTION", "NOTEBOOK.ipynb:FUNCTION" or "module:function", which run in a child
         process, or a callable, which runs in this one.
-    as_metric : str, optional
-        The metric that it should compute, by name or alias; by default it is identified.
+    as_metric : str or callable, optional
+        The metric that it should compute: a registered name, an alias, or your own right function, given
+        as the target is. By default it is identified.
     timeout : float, default=30
         Seconds allowed to the child process. A callable has no limit.
     beta : float, optional
         The beta of an F-score.
     takes : str, optional
         The form of the predictions: "labels", "one-hot", "scores", "logits", "score-rows",
-        "logit-rows", "batches" or "matrix".
+        "logit-rows", "batches", "matrix" or "ratings".
     order : {"truth-first", "prediction-first"}, optional
         The order of its arguments; for a matrix, what the rows are.
     container : {"numpy", "list", "torch", "pandas"}, optional
@@ -137,6 +155,8 @@ def audit_metric(
         How classes are written.
     classes : int, optional
         A fixed number of classes.
+    scores_of : {0, 1}, optional
+        The class whose scores it takes, of two. By default it is 1.
     output : str, optional
         The key, name or index of the figure in its result.
     arguments : mapping, optional

@@ -20,8 +20,13 @@ _TORCH = re.compile(
 _ROWS_PREDICTED = re.compile(
     r"rows?\W+((are|is|hold|the|for)\W+){0,2}pred|\[\s*pred\w*\s*(,|\]\[)\s*(true|actual)"
 )
+_COSTS = {"p_target": 0.05, "p_nontarget": 0.95, "c_miss": 1.0, "c_fa": 1.0}
 _FIXED = {"threshold": 0.5, "epsilon": 1e-9, "batch_size": 4}
 _MOST_BINDINGS = 9
+_OTHER_TASKS = {
+    "tags": [("multi-hot", "score-rows"), ("multi-hot", "logit-rows")],
+    "ratings": [("ratings", "ratings")],
+}
 
 
 def containers(subject: Subject, request: Request) -> list[str]:
@@ -49,10 +54,11 @@ def usual(subject: Subject, request: Request, metric: Reference, classes: int) -
         containers(subject, request), forms, bindings
     ):
         # A DataFrame sums by column where an array sums it all, which would turn a micro average into a right one.
-        if container == "pandas" and not request.container and "one-hot" in (truth, takes):
+        if container == "pandas" and not request.container and {"one-hot", "multi-hot"} & {truth, takes}:
             continue
         for order in _orders(subject, request, takes):
-            yield Convention(roles, constants, takes, truth, order, container, request.labels or "from-zero")
+            labels, scores_of = request.labels or "from-zero", 0 if request.scores_of == 0 else 1
+            yield Convention(roles, constants, takes, truth, order, container, labels, scores_of=scores_of)
 
 
 def unusual(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[Convention]:
@@ -64,7 +70,7 @@ def unusual(subject: Subject, request: Request, metric: Reference, classes: int)
         is_flat = convention.truth == "labels" and convention.takes in ("labels", "scores", "logits")
         if not request.labels:
             yield from (replace(convention, labels=style) for style in (styles if is_flat else styles[:1]))
-        if convention.takes_rows and is_flat:
+        if convention.takes_rows and (is_flat or convention.takes == "ratings"):
             yield replace(convention, columns=("truth", "predictions"))
             yield replace(convention, columns=("predictions",))
         if convention.takes_rows and convention.truth == "labels":
@@ -81,7 +87,9 @@ def _orders(subject: Subject, request: Request, takes: str) -> list[str]:
 
 def _forms(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[tuple[str, str]]:
     data = subject.parameters.data
-    if "first" in data.values():
+    if metric.kind in _OTHER_TASKS:
+        forms = _OTHER_TASKS[metric.kind] if "first" in data.values() else []
+    elif "first" in data.values():
         forms = _row_forms(" ".join(data).lower(), metric, classes, request.takes)
     elif "whole" in data.values():
         wholes = ["matrix", "pairs", "batches"]
@@ -91,7 +99,7 @@ def _forms(subject: Subject, request: Request, metric: Reference, classes: int) 
             wholes.insert(0, "labels")
         forms = [("labels", whole) for whole in wholes if not metric.scored or whole in ("pairs", "batches")]
     elif set(data.values()) == CLASS_SCORES.keys():
-        forms = [("labels", "scores")] if metric.scored and classes == 2 else []
+        forms = [("labels", "scores"), ("labels", "logits")] if metric.scored and classes == 2 else []
     else:
         figures = ["figures", "class-figures"] if classes == 2 else ["class-figures"]
         forms = [("labels", each) for each in figures if not metric.scored]
@@ -149,6 +157,10 @@ def _choices(
         if leave and not (request.as_metric and metric.average and isinstance(default, str | None)):
             return leave
         return [("constant", None if metric.average == "per_class" else metric.average or "macro"), *leave]
+    if role in _COSTS:
+        costs = _COSTS | dict(metric.settings)
+        value = 1 - costs["p_target"] if role == "p_nontarget" else costs[role]
+        return leave if leave and not metric.settings else [("constant", value)]
     if role in _FIXED:
         return leave or [("constant", _FIXED[role])]
     if role == "class_count" or required:

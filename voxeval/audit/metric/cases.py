@@ -1,7 +1,7 @@
 """Inputs to try, apart from the form in which a function takes them. Classes are numbered from 0."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement, product
 from typing import Any
@@ -47,7 +47,11 @@ class Case:
         return self.has_every_class if self.scored else bool(self.counts.tp.all())
 
     def rows(self, index: Any) -> "Case":
-        return Case(self.truth[index], self.output[index], self.classes)
+        return replace(self, truth=self.truth[index], output=self.output[index])
+
+    def undefined_parts(self) -> Iterator["Case"]:
+        """Yield a few of the rows, on which a metric of scores may have no value."""
+        return (self.rows(np.flatnonzero(self.truth == label)[:2]) for label in (0, 1))
 
     def swapped(self) -> "Case":
         return Case(self.output, self.truth, self.classes)
@@ -65,6 +69,35 @@ class Case:
 
     def up_to_highest(self) -> "Case":
         return Case(self.truth, self.output, int(max(self.truth.max(), self.output.max())) + 1)
+
+
+class Tagged(Case):
+    """Each bit of ``truth`` is a tag, and ``output`` has a probability for each."""
+
+    @property
+    def tags(self) -> Array:
+        return np.asarray(self.truth[:, None] >> np.arange(self.classes) & 1)
+
+    @property
+    def has_every_class(self) -> bool:
+        return bool((self.tags.any(axis=0) & ~self.tags.all(axis=0)).all())
+
+    def undefined_parts(self) -> Iterator[Case]:
+        yield self.rows(self.tags[:, 0] == 0)
+
+
+class Rated(Case):
+    """Both sides are ratings, and ``classes`` means nothing."""
+
+    @property
+    def has_every_class(self) -> bool:
+        return bool(np.ptp(self.truth) and np.ptp(self.output))
+
+    def swapped(self) -> Case:
+        return Rated(self.output, self.truth, self.classes)
+
+    def undefined_parts(self) -> Iterator[Case]:
+        yield self.rows([0, 0])
 
 
 def from_rows(rows: Iterable[tuple[Any, ...]], classes: int) -> Case:
@@ -101,6 +134,29 @@ def probes(classes: int, scored: bool, repeat: int = 1) -> tuple[Case, ...]:
     return tuple(_with_scores(case, random) if scored else case for case in shuffled)
 
 
+@cache
+def tagged_probes(n_tags: int) -> tuple[Case, ...]:
+    """Clips with one tag or several, of which the first is the commonest."""
+    random, found = np.random.default_rng(n_tags), []
+    for size in (5, 9, 14, 22):
+        tags = random.random((size + n_tags, n_tags)) < np.linspace(0.6, 0.2, n_tags)
+        tags[:n_tags] = np.eye(n_tags)
+        tags = random.permutation(tags[tags.any(axis=1)])
+        scores = 1 / (1 + np.exp(random.normal(0.5, 1, tags.shape) - tags))
+        found.append(Tagged(tags @ 2 ** np.arange(n_tags), scores, n_tags))
+    return tuple(found)
+
+
+@cache
+def rated_probes() -> tuple[Case, ...]:
+    """The predictions are off in mean and in spread, which tells concordance from correlation."""
+    random, found = np.random.default_rng(0), []
+    for size, slope, shift in ((7, 0.5, 2.0), (11, 1.4, -0.5), (16, 0.7, 0.3), (23, -0.4, 4.0)):
+        truth = random.uniform(1, 5, size)
+        found.append(Rated(truth.round(3), (slope * truth + random.normal(shift, 0.6, size)).round(3), 2))
+    return tuple(found)
+
+
 def _with_scores(case: Case, random: np.random.Generator) -> Case:
     if case.classes == 2:
         ranks = (case.output + random.normal(size=len(case))).argsort().argsort()
@@ -109,9 +165,8 @@ def _with_scores(case: Case, random: np.random.Generator) -> Case:
     return Case(case.truth, weights / weights.sum(axis=1, keepdims=True), case.classes)
 
 
-def enlarged(classes: int, scored: bool, size: int) -> Case:
-    """An ordinary case of about this size, as long runs of equal rows."""
-    case = probes(classes, scored)[0]
+def enlarged(case: Case, size: int) -> Case:
+    """Repeat a case to about this size, as long runs of equal rows."""
     case = case.rows(np.lexsort((case.output.reshape(len(case), -1)[:, 0], case.truth)))
     return case.rows(np.arange(len(case)).repeat(size // len(case) + 1))
 

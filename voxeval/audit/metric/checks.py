@@ -5,8 +5,16 @@ from dataclasses import replace
 
 from voxeval.audit.metric import input_checks, value_checks
 from voxeval.audit.metric.discovery import Discovery, Reading
-from voxeval.audit.metric.loading import Loaded
-from voxeval.audit.metric.references import REFERENCES, Reference, average_in, families_in, resolve, words
+from voxeval.audit.metric.loading import Loaded, load_function
+from voxeval.audit.metric.references import (
+    REFERENCES,
+    Reference,
+    average_in,
+    families_in,
+    of_own,
+    resolve,
+    words,
+)
 from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit, Outcome
@@ -14,6 +22,8 @@ from voxeval.audit.metric.subject import Subject
 from voxeval.audit.metric.trial import Trial
 from voxeval.errors import InputError
 from voxeval.findings import Finding, errors_in
+from voxeval.models.specs import is_own
+from voxeval.scoring.own_metrics import own_metric
 
 CHECKS: dict[str, Callable[[Trial], Outcome]] = {
     "values": value_checks.values,
@@ -42,7 +52,7 @@ def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
     discovery = Discovery(subject, request)
     notes: list[Finding] = []
     if request.as_metric:
-        readings = [discovery.read(_asked_for(subject, request.as_metric, request.beta))]
+        readings = [discovery.read(_asked_for(subject, request.as_metric, request))]
     else:
         readings, named = discovery.identify(), _named_for(subject)
         if not readings and named is None:
@@ -91,8 +101,11 @@ def _outcomes(trial: Trial) -> dict[str, Outcome]:
     return outcomes
 
 
-def _asked_for(subject: Subject, name: str, beta: float | None) -> Reference:
-    metric = resolve(name, beta)
+def _asked_for(subject: Subject, name: str, request: Request) -> Reference:
+    if request.own is not None or is_own(name):
+        own = request.own or own_metric(name, load_function(name))
+        return of_own(name, own, takes_ratings=request.takes == "ratings")
+    metric, beta = resolve(name, request.beta), request.beta
     takes_beta = any(roles[0].startswith("beta") for roles in subject.parameters.settings.values())
     if "beta" in "".join(words(name)) and beta is None and not takes_beta:
         raise InputError(f"{subject.target} has no parameter for beta. Say which it uses with --beta.")

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from voxeval.audit.metric.cases import Case
+from voxeval.audit.metric.cases import Case, Tagged
 from voxeval.audit.metric.references import margins
 from voxeval.metrics import formulas
 from voxeval.metrics.inputs import Array
@@ -16,11 +16,13 @@ _BATCH = 5
 _FORMS = {
     "labels": "labels",
     "one-hot": "one-hot rows",
-    "scores": "probabilities of class 1",
-    "logits": "logits of class 1",
+    "scores": "probabilities of class {}",
+    "logits": "logits of class {}",
     "score-rows": "rows of probabilities",
     "logit-rows": "rows of logits",
     "batches": "batches of labels",
+    "multi-hot": "multi-hot rows",
+    "ratings": "ratings",
 }
 _WHOLES = {
     "matrix": "a confusion matrix",
@@ -42,6 +44,7 @@ class Convention:
     container: str = "numpy"
     labels: str = "from-zero"
     columns: tuple[str, ...] = ()
+    scores_of: int = 1
 
     @property
     def takes_rows(self) -> bool:
@@ -69,7 +72,7 @@ class Convention:
         if role in ("first", "second"):
             side, form = ("truth", self.truth) if self._is_truth(role) else ("predictions", self.takes)
             column = " in a column" if side in self.columns else ""
-            return f"the {side}, as {_FORMS[form]}{column} ({container})"
+            return f"the {side}, as {_FORMS[form].format(self.scores_of)}{column} ({container})"
         if role == "whole":
             rows = "true" if self.order == "truth-first" else "predicted"
             orientation = f" whose rows are {rows}" if self.takes == "matrix" else ""
@@ -91,7 +94,7 @@ class Convention:
             case "whole":
                 return self._whole(case)
             case "positive_scores" | "negative_scores":
-                return self._in_container(case.output[case.truth == (role == "positive_scores")])
+                return self._in_container(self._scores(case)[case.truth == (role == "positive_scores")])
             case "row_count":
                 return len(case)
             case "class_count":
@@ -127,15 +130,23 @@ class Convention:
             values = self._names(case.classes)[values]
         elif form == "one-hot":
             values = np.eye(case.classes, dtype=float if self.labels == "floats" else int)[values]
-        else:
-            values = _probabilities(case)
-            if form.endswith("rows") and values.ndim == 1:
-                values = np.column_stack([1 - values, values])
-            if form.startswith("logit"):
-                values = margins(values) + (values.ndim - 1)  # shifted, so that rows hold both signs
+        elif form == "multi-hot":
+            values = cast(Tagged, case).tags.astype(float if self.labels == "floats" else int)
+        elif form != "ratings":
+            values = self._scores(case)
         if ("truth" if is_truth else "predictions") in self.columns:
             values = values[:, None]
         return self._in_batches(values) if form == "batches" else self._in_container(values)
+
+    def _scores(self, case: Case) -> Array:
+        values = _probabilities(case)
+        if values.ndim == 1 and self.takes.endswith("rows"):
+            values = np.column_stack([1 - values, values])
+        elif values.ndim == 1 and self.scores_of == 0:
+            values = 1 - values
+        if self.takes.startswith("logit"):
+            values = margins(values) + (values.ndim - 1)  # shifted, so that rows hold both signs
+        return values
 
     def _whole(self, case: Case) -> Any:
         if self.takes == "labels":

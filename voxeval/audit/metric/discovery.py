@@ -10,8 +10,16 @@ import numpy as np
 from voxeval.audit.metric import candidates
 from voxeval.audit.metric.agreement import Agreement, agreement
 from voxeval.audit.metric.conventions import Convention
-from voxeval.audit.metric.mistakes import Mistake, Wrong, mistakes, other_metrics
-from voxeval.audit.metric.references import REFERENCES, Reference, average_in, families_in, words
+from voxeval.audit.metric.mistakes import mistakes, other_metrics
+from voxeval.audit.metric.references import (
+    REFERENCES,
+    Mistake,
+    Reference,
+    Wrong,
+    average_in,
+    families_in,
+    words,
+)
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.subject import Answer, Subject
 from voxeval.errors import InputError, unknown
@@ -67,12 +75,17 @@ class Discovery:
         # Plain labels go before one-hot rows, on which a two-class recall would pass for accuracy.
         usual.sort(key=lambda each: (not each[0].scored, each[1][0].takes != "labels"))
         rare = ((sample, attempt) for sample in samples[::-1] for attempt in self._rare_attempts(sample))
-        for sample, attempt in chain(usual, rare):
+        # Ratings go first, since the concordance of two classes is Cohen's kappa.
+        ratings, tags = (
+            [(sample, each) for each in self._attempts(candidates.usual, sample, self._class_counts(sample))]
+            for sample in (REFERENCES["concordance"], REFERENCES["mean_average_precision"])
+        )
+        for sample, attempt in chain(ratings, usual, tags, rare):
             if not self._ask(sample, attempt)[-1].figures:
                 continue
             found: dict[str, Reading] = {}
             for metric in REFERENCES.values():
-                if metric.scored == sample.scored and (attempt[1] == 2 or not metric.has_two_classes):
+                if metric.kind == sample.kind and (attempt[1] == 2 or not metric.has_two_classes):
                     if metric.is_interpolated and not self._may_be_eer(attempt):
                         continue
                     for reading in self._matches(metric, attempt, metric, by_name=False):
@@ -103,6 +116,8 @@ class Discovery:
         return next((each.mistake for each in found if each.path == reading.path), None)
 
     def _class_counts(self, metric: Reference) -> Sequence[int]:
+        if metric.kind == "ratings":
+            return [2]
         if metric.has_two_classes:
             if self.request.classes not in (None, 2):
                 raise InputError(
@@ -111,9 +126,11 @@ class Discovery:
             return [2]
         if self.request.classes:
             return [self.request.classes]
+        if metric.is_own:  # on two classes, too many formulas come to the same
+            return [3]
         if self.request.labels in ("signs", "booleans"):
             return [2]
-        return (2, 3) if metric.scored and metric.family != "roc_auc_weighted" else (3, 2)
+        return (2, 3) if metric.kind == "scores" and metric.family != "roc_auc_weighted" else (3, 2)
 
     def _attempts(
         self, conventions: Callable[..., Iterator[Convention]], metric: Reference, counts: Iterable[int]
@@ -132,7 +149,7 @@ class Discovery:
                         yield replace(convention, labels="from-one"), classes
 
     def _ask(self, metric: Reference, attempt: Attempt) -> list[Answer]:
-        key = repr((attempt, metric.scored, metric.is_interpolated))
+        key = repr((attempt, metric.kind, metric.is_interpolated))
         if key not in self._answers:
             answers = self._answers[key] = []
             for case in metric.probe_cases(attempt[1]):

@@ -52,7 +52,10 @@ def input_forms(trial: Trial) -> Outcome:
     if not convention.takes_rows or convention.takes == "batches":
         return Outcome(untested="it does not take plain rows")
     probes = []
-    if convention.takes in ("labels", "scores", "logits") and convention.container in ("numpy", "torch"):
+    if convention.takes in ("labels", "scores", "logits", "ratings") and convention.container in (
+        "numpy",
+        "torch",
+    ):
         sides = () if convention.columns == ("predictions",) else ("predictions",)
         what = f"Predictions of shape {'(n, 1)' if sides else '(n,)'}"
         probes.append(("broadcasting", what, trial.called_with(columns=sides), trial.cases))
@@ -68,7 +71,7 @@ def input_forms(trial: Trial) -> Outcome:
         plain = trial.called_with(truth="labels", takes="labels", labels="from-zero")
         probes.append(("input-form", "Plain labels from 0", plain, trial.cases))
     if is_plain and convention.container == "numpy" and not reading.metric.is_interpolated:
-        large = (enlarged(reading.classes, reading.metric.scored, 1200),)
+        large = (enlarged(trial.cases[0], 1200),)
         probes.append(("overflow", "Labels of type uint8", trial.called_with(labels="bytes"), large))
     found = []
     for code, what, probe, cases in probes:

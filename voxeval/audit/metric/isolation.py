@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cloudpickle
+
 from voxeval.audit.metric.checks import run_checks, stopped
 from voxeval.audit.metric.loading import describe, load
 from voxeval.audit.metric.remedies import REMEDIES
@@ -16,6 +18,7 @@ from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.errors import InputError
 from voxeval.findings import Finding, Place
+from voxeval.models.sending import sent_whole
 
 _CHILD = "import sys; from voxeval.audit.metric.isolation import serve; serve(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -24,7 +27,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 def run_in_child(target: str, request: Request, timeout: float) -> MetricAudit:
     with TemporaryDirectory(prefix="voxeval-") as name:
         folder = Path(name)
-        (folder / "request").write_bytes(pickle.dumps((target, request)))
+        with sent_whole(Path()):
+            (folder / "request").write_bytes(cloudpickle.dumps((target, request)))
         status = _run(folder, timeout)
         if (folder / "reply").exists():
             reply: MetricAudit | str = pickle.loads((folder / "reply").read_bytes())

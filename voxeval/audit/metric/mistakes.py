@@ -1,30 +1,28 @@
 """Known mistakes, each as the formula that it amounts to. One is named only if it gives the same figures."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from voxeval.audit.metric.cases import Case
-from voxeval.audit.metric.references import AVERAGES, REFERENCES, Reference, margins, of_beta, of_ratio
-from voxeval.metrics import formulas, precision_recall_curve
+from voxeval.audit.metric.references import (
+    AVERAGES,
+    REFERENCES,
+    Mistake,
+    Reference,
+    of_beta,
+    of_ratio,
+)
+from voxeval.audit.metric.score_mistakes import of_numbers
+from voxeval.metrics import formulas
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array
-
-Wrong = Callable[[Case], Array]
-
-
-class Mistake(NamedTuple):
-    code: str
-    what: str
-    formula: Wrong
 
 
 def mistakes(right: Reference, takes_matrix: bool = False) -> Iterator[Mistake]:
     """Yield the likelier explanation first, where two give the same figures."""
     if right.scored:
-        yield from _of_scores(right)
+        yield from of_numbers(right)
     else:
         yield from _of_order(right, takes_matrix)
         yield from _of_averages(right)
@@ -42,7 +40,7 @@ def mistakes(right: Reference, takes_matrix: bool = False) -> Iterator[Mistake]:
 def other_metrics(right: Reference) -> Iterator[Mistake]:
     for other in REFERENCES.values():
         same_shape = (other.average == "per_class") == (right.average == "per_class")
-        if other.scored == right.scored and other.name != right.name and same_shape:
+        if other.kind == right.kind and other.name != right.name and same_shape:
             yield Mistake("other-metric", f"it computes {other.name}", other)
 
 
@@ -171,33 +169,3 @@ def _of_counting(right: Reference) -> Iterator[Mistake]:
 
 def _uncounted_row(right: Reference, rows: slice) -> Mistake:
     return Mistake("off-by-one", "one row is skipped", lambda c: right(c.rows(rows)) * (len(c) - 1) / len(c))
-
-
-def _of_scores(right: Reference) -> Iterator[Mistake]:
-    def rescored(change: Callable[[Array], Array]) -> Wrong:
-        return lambda case: right(replace(case, output=change(case.output)))
-
-    def hard(scores: Array) -> Array:
-        return 1.0 * (scores > 0.5 if scores.ndim == 1 else scores == scores.max(axis=1, keepdims=True))
-
-    if not right.family.endswith("_loss"):
-        yield Mistake("auc-from-labels", "scores are turned into labels first", rescored(hard))
-    what = "class 0 counts as positive, or the scores are ranked the wrong way round"
-    yield Mistake("wrong-positive-class", what, rescored(lambda scores: 1 - scores))
-    yield Mistake("wrong-positive-class", what, lambda case: right(case.flipped()))
-    if right.family == "average_precision":
-        yield Mistake("other-metric", "it joins the precision-recall points with lines", _trapezoids)
-    if right.family == "log_loss":
-        yield Mistake("other-metric", "its logarithm has base 2", lambda case: right(case) / np.log(2))
-        yield Mistake("other-metric", "its logarithm has base 10", lambda case: right(case) / np.log(10))
-        yield Mistake("inverted", "the minus sign is missing", lambda case: -right(case))
-    if right.family == "hinge_loss":
-        what = "labels of 0 are not turned into -1"
-        yield Mistake(
-            "wrong-positive-class", what, lambda c: np.maximum(0, 1 - c.truth * margins(c.output)).mean()
-        )
-
-
-def _trapezoids(case: Case) -> Array:
-    precision, recall, *_ = precision_recall_curve(case.truth, case.output)
-    return np.asarray(abs(np.trapezoid(precision, recall)))

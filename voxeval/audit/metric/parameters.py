@@ -21,8 +21,8 @@ RATIOS = {
     "specificity": r"spec\w*|tnr",
 }
 CLASS_SCORES = {
-    "positive_scores": r"(pos|posi|positives?|target|tar|genuine|bona_?fide|client)(_scores)?",
-    "negative_scores": r"(neg|nega|negatives?|non_?target|non|impost[eo]r|spoof)(_scores)?",
+    "positive_scores": r"(pos|posi|positives?|target|tar|genuine|bona_?fide|client)(_scores|_llrs?)?",
+    "negative_scores": r"(neg|nega|negatives?|non_?target|non|impost[eo]r|spoof)(_scores|_llrs?)?",
 }
 _SETTINGS = {
     "row_count": r"n|total(_?size)?|size|length|(n|num)_?(samples|examples|rows|items)",
@@ -34,13 +34,17 @@ _SETTINGS = {
     "average": r"average|avg|averaging",
     "threshold": r"thr\w*|th|cut_?off",
     "epsilon": r"eps\w*",
+    "p_target": r"p_?(tar|tgt|target)|(target_)?prior|prior_tar\w*",
+    "p_nontarget": r"p_?(spoof|non\w*)",
+    "c_miss": r"c(ost)?_?(miss|fr|fn)",
+    "c_fa": r"c(ost)?_?(fa|fp)",
     "batch_size": r"(batch|chunk)_?size|bs",
 }
 # Positive for the truth, negative for predictions; the first that fits counts, so `pred_labels` is predicted.
 _SIDES = (
     (-2.0, r"y?pred\w*|y?hat|hyp\w*|guess\w*|est|estimat\w*|yp"),
     (2.0, r"y?true\w*|truths?|gold\w*|gts?|ground\w*|actuals?|real|refs?|references?|expected|yt|t|answers?"),
-    (-2.0, r"out|outputs?|y?scores?|y?prob\w*|logits?|p|sys|system|decisions?|results?"),
+    (-2.0, r"out|outputs?|y?scores?|y?prob\w*|logits?|llrs?|p|sys|system|decisions?|results?"),
     (1.5, r"targets?|targs?|tgt|labels?|lbls?|y?test|observed|obs"),
     (0.5, r"ys?"),
 )

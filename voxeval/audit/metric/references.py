@@ -3,18 +3,23 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from voxeval.audit.metric.cases import Case, probes
+from voxeval.audit.metric.cases import Case, Tagged, probes, rated_probes, tagged_probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
-from voxeval.metrics.entries import RankMetric
+from voxeval.metrics.costs import OfCosts
+from voxeval.metrics.entries import LossMetric, RankMetric
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.registry import BUILT_IN, CountMetric
+from voxeval.metrics.ratings import RATING_METRICS, RatingMetric
+from voxeval.metrics.registry import BUILT_IN, REGISTRY, CountMetric, LabelMetric, Metric, lookup, settings_in
 from voxeval.metrics.scores import Scored
+from voxeval.metrics.settings import base_name
+from voxeval.metrics.tags import TagMetric
 
+Kind: TypeAlias = Literal["labels", "scores", "tags", "ratings"]
 Formula: TypeAlias = Callable[[Case, float], Array]
 """Takes a case and the value of 0/0."""
 
@@ -38,12 +43,29 @@ _ALIASES = {
     "equal_error_rate": "eer",
     "log_loss": "logloss cross_entropy bce nll",
     "hinge_loss": "hinge",
+    "min_dcf": "mindcf dcf",
+    "act_dcf": "actdcf actual_dcf",
+    "cllr": "",
+    "min_cllr": "mincllr",
+    "mean_average_precision": "m_ap mean_ap",
+    "lwlrap": "",
+    "concordance": "ccc concordance_cc concordance_correlation",
+    "pearson": "pcc pearsonr lcc",
+    "spearman": "srcc spearmanr",
+    "mean_absolute_error": "mae",
+    "root_mean_squared_error": "rmse",
     "confusion_matrix": "confusion cm confmat conf_mat conf_matrix",
     "null_accuracy": "baseline_accuracy majority_accuracy majority_baseline",
 }
 _FAMILIES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases.split())}
 _FAMILIES["f2"] = "f2"
 _BETAS = {"f1": 1.0, "f2": 2.0, "f0_5": 0.5}
+_OF_DETECTION = ("min_dcf", "act_dcf", "cllr", "min_cllr")
+_OF_OTHER_TASKS = (
+    "mean_average_precision",
+    "lwlrap",
+    *(name for name in RATING_METRICS if "kappa" not in name),
+)
 _UNREGISTERED: dict[str, Formula] = {
     "confusion_matrix": lambda case, _: case.matrix,
     "null_accuracy": lambda case, _: formulas.null_accuracy(case.counts),
@@ -52,14 +74,25 @@ _UNREGISTERED: dict[str, Formula] = {
 
 @dataclass(frozen=True)
 class Reference:
-    """``average`` is "binary" or one of ``AVERAGES`` if the metric has a ``ratio`` for each class."""
+    """``average`` is "binary" or one of ``AVERAGES`` if the metric has a ``ratio`` for each class.
+
+    ``settings`` are those in the brackets of its name, with the defaults of the others.
+    """
 
     family: str
     formula: Formula
-    scored: bool = False
+    kind: Kind = "labels"
     ratio: formulas.Ratio | None = None
     average: str = ""
     beta: float | None = None
+    settings: tuple[tuple[str, float], ...] = ()
+    is_binary: bool = False
+    is_own: bool = False
+
+    @property
+    def scored(self) -> bool:
+        """Whether the model gives numbers, and not labels."""
+        return self.kind != "labels"
 
     @property
     def name(self) -> str:
@@ -72,13 +105,17 @@ class Reference:
 
     @property
     def has_two_classes(self) -> bool:
-        return self.average == "binary" or self.is_interpolated
+        return self.average == "binary" or self.is_interpolated or self.is_binary
 
     def __call__(self, case: Case, undefined: float = 0.0) -> Array:
         with np.errstate(all="ignore"):
             return np.asarray(self.formula(case, undefined), float)
 
     def probe_cases(self, classes: int) -> tuple[Case, ...]:
+        if self.kind == "tags":
+            return tagged_probes(classes)
+        if self.kind == "ratings":
+            return rated_probes()
         return probes(classes, self.scored, 60 if self.is_interpolated else 1)
 
     def averaged(self, average: str) -> "Reference":
@@ -117,13 +154,22 @@ def of_beta(beta: float, average: str) -> Reference:
 
 
 def margins(probabilities: Array) -> Array:
-    """Return the logits, which the hinge loss is a function of."""
+    """Return the logits, which the hinge loss and the costs of likelihood ratios are functions of."""
     logits: Array = np.log(probabilities / (1 - probabilities) if probabilities.ndim == 1 else probabilities)
     return logits
 
 
 def _registered(name: str) -> Reference:
-    metric = BUILT_IN[name]
+    metric = lookup(name)
+    if isinstance(metric, TagMetric):
+        return _of_tags(name, metric)
+    if isinstance(metric, RatingMetric):
+        return Reference(
+            name,
+            lambda case, _: np.asarray(metric.formula(case.truth, case.output)),
+            "ratings",
+            is_binary=True,
+        )
     if isinstance(metric, CountMetric):
         if metric.ratio is None:
             beta = 1.0 if name == "f1_harmonic_macro" else None
@@ -132,19 +178,61 @@ def _registered(name: str) -> Reference:
             )
         family, _, average = name.rpartition("_") if metric.averages_classes else (name, "", "binary")
         return of_ratio(family, metric.ratio, average, _BETAS.get(family))
+    if not isinstance(metric, RankMetric | LossMetric):
+        raise InputError(
+            f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{base_name(name)}."
+        )
+    return _of_scores(name, metric)
+
+
+def _of_tags(name: str, metric: TagMetric) -> Reference:
+    if not metric.needs_scores:
+        raise InputError(
+            f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{name}."
+        )
+    return Reference(
+        name, lambda case, _: np.asarray(metric.formula(cast(Tagged, case).tags > 0, case.output)), "tags"
+    )
+
+
+def _of_scores(name: str, metric: RankMetric | LossMetric) -> Reference:
+    takes_ratios = name == "hinge_loss" or (
+        isinstance(metric, RankMetric) and isinstance(metric.area, OfCosts)
+    )
 
     def formula(case: Case, _: float) -> Array:
         truth = case.truth == 1 if case.output.ndim == 1 else case.truth
-        scored = Scored(truth, margins(case.output) if name == "hinge_loss" else case.output, None)
+        scored = Scored(truth, margins(case.output) if takes_ratios else case.output, None)
         if isinstance(metric, RankMetric):
             return areas.over_classes(metric.area, scored, metric.average)
         return np.asarray(metric.losses(scored).mean())
 
-    return Reference(name, formula, scored=True)
+    is_binary = isinstance(metric, RankMetric) and name not in BUILT_IN
+    return Reference(name, formula, "scores", settings=tuple(settings_in(name).items()), is_binary=is_binary)
+
+
+def of_own(name: str, metric: Metric, takes_ratings: bool) -> Reference:
+    """Make a reference of a team's own metric. Where that fails, as it may on 0/0, it has no value."""
+    if isinstance(metric, RankMetric):
+        return _of_scores(name, metric)
+    assert isinstance(metric, LabelMetric)
+
+    def formula(case: Case, _: float) -> Array:
+        try:
+            return np.asarray(metric.function(case.truth.copy(), case.output.copy()))
+        except InputError:
+            if case.is_ordinary and case.classes == 2:
+                raise
+            return np.asarray(np.nan)
+
+    reference = Reference(name, formula, "ratings" if takes_ratings else "labels", is_own=True)
+    return replace(
+        reference, is_binary=takes_ratings or bool(np.isnan(reference(reference.probe_cases(3)[0])))
+    )
 
 
 def _all_references() -> Iterator[Reference]:
-    yield from map(_registered, BUILT_IN)
+    yield from map(_registered, (*BUILT_IN, *_OF_DETECTION, *_OF_OTHER_TASKS))
     yield from (Reference(name, formula) for name, formula in _UNREGISTERED.items())
     yield from (each.averaged("per_class") for each in map(_registered, BUILT_IN) if each.average == "binary")
 
@@ -181,8 +269,11 @@ def resolve(name: str, beta: float | None = None) -> Reference:
     >>> resolve("AUC").name, resolve("macro-F1").name, resolve("fbeta_macro", 3).name
     ('roc_auc', 'f1_macro', 'f3_macro')
     """
-    key = "_".join(word for word in words(name) if word not in ("score", "binary"))
-    key, average = _FAMILIES.get(key, key), None
+    plain, bracket, settings = name.partition("(")
+    key = "_".join(word for word in words(plain) if word not in ("score", "binary"))
+    key, average = "mean_average_precision" if key == "map" else _FAMILIES.get(key, key), None
+    if bracket or (key := plain if plain in REGISTRY else key) in REGISTRY.keys() - REFERENCES.keys():
+        return _registered(key + bracket + settings)
     if key not in REFERENCES and (average := average_in(key)):
         key = key.replace(average, "").strip("_")
         key = _FAMILIES.get(key, key)
@@ -195,3 +286,14 @@ def resolve(name: str, beta: float | None = None) -> Reference:
     if beta is not None and beta != REFERENCES[key].beta:
         raise InputError(f"--beta {beta:g} does not go with {key}. Use --as fbeta, or leave --beta out.")
     return REFERENCES[key]
+
+
+Wrong: TypeAlias = Callable[[Case], Array]
+
+
+class Mistake(NamedTuple):
+    """A known mistake, as the formula that it amounts to."""
+
+    code: str
+    what: str
+    formula: Wrong

@@ -4,9 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from voxeval.errors import InputError, unknown
+from voxeval.metrics.registry import Metric
 
 CHOICES = {
-    "takes": ("labels", "one-hot", "scores", "logits", "score-rows", "logit-rows", "batches", "matrix"),
+    "takes": (
+        "labels",
+        "one-hot",
+        "scores",
+        "logits",
+        "score-rows",
+        "logit-rows",
+        "batches",
+        "matrix",
+        "ratings",
+    ),
     "order": ("truth-first", "prediction-first"),
     "container": ("numpy", "list", "torch", "pandas"),
     "labels": ("from-zero", "from-one", "signs", "booleans", "floats", "text"),
@@ -23,13 +34,17 @@ class Request:
     container: str | None = None
     labels: str | None = None
     classes: int | None = None
+    scores_of: int | None = None
     output: str | None = None
     arguments: Mapping[str, object] = field(default_factory=dict)
+    own: Metric | None = None  # what ``as_metric`` stands for, if the user registered it
 
     def __post_init__(self) -> None:
         for option, choices in CHOICES.items():
             if (value := getattr(self, option)) not in (None, *choices):
                 raise InputError(unknown(f"--{option} value", value, choices))
+        if self.scores_of not in (None, 0, 1):
+            raise InputError(f"--scores-of is {self.scores_of}. Give the class 0 or 1.")
         if self.classes is not None and not 2 <= self.classes <= MOST_CLASSES:
             raise InputError(f"--classes is {self.classes}. Give a number from 2 to {MOST_CLASSES}.")
         if self.beta is not None and not 0 < self.beta < float("inf"):

@@ -1,13 +1,12 @@
 """Checks of the value: on ordinary input, with other numbers of classes, at the edges and at scale."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 from time import process_time
 
 import numpy as np
 
 from voxeval.audit.metric import cases
-from voxeval.audit.metric.cases import Case
 from voxeval.audit.metric.judging import Verdict
 from voxeval.audit.metric.references import of_beta
 from voxeval.audit.metric.result import Outcome
@@ -23,7 +22,10 @@ _FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
 def values(trial: Trial) -> Outcome:
     reading = trial.reading
     failure = trial.first_failure()
-    can_draw = not reading.metric.is_interpolated and (reading.classes == 2 or not reading.metric.scored)
+    kind = reading.metric.kind
+    can_draw = kind == "labels" or (
+        kind == "scores" and reading.classes == 2 and not reading.metric.is_interpolated
+    )
     if failure is None and can_draw:
         case = find_failure(reading.classes, reading.metric.scored, lambda case: trial.judge(case).is_wrong)
         failure = None if case is None else trial.judge(case)
@@ -33,6 +35,8 @@ def values(trial: Trial) -> Outcome:
 def class_counts(trial: Trial) -> Outcome:
     reading, request = trial.reading, trial.discovery.request
     is_flat = reading.convention.takes in ("figures", "scores", "logits")
+    if reading.metric.kind == "ratings":
+        return Outcome(untested="ratings have no classes")
     if reading.metric.has_two_classes:
         return Outcome(untested=f"{reading.metric.name} is a metric of two classes")
     if is_flat or reading.convention.labels in ("signs", "booleans"):
@@ -59,7 +63,7 @@ def class_counts(trial: Trial) -> Outcome:
 def _is_general(trial: Trial, classes: int) -> bool:
     """Whether the function lays claim to this many classes, unlike one written for a fixed number."""
     convention = trial.reading.convention
-    if classes == 2:
+    if classes == 2 or trial.reading.metric.kind == "tags":
         return trial.reading.metric.scored
     if {"class_count", "class_list"} & set(convention.roles.values()):
         return True
@@ -72,11 +76,7 @@ def edge_cases(trial: Trial) -> Outcome:
     reading = trial.reading
     if reading.metric.is_interpolated:
         return _INTERPOLATED
-    if reading.metric.scored:
-        case = trial.cases[0]
-        edges: Iterator[Case] = (case.rows(np.flatnonzero(case.truth == label)[:2]) for label in (0, 1))
-    else:
-        edges = cases.edges(reading.classes)
+    edges = trial.cases[0].undefined_parts() if reading.metric.scored else cases.edges(reading.classes)
     verdicts = [verdict for verdict in map(trial.judge, edges) if not verdict.is_right]
     if crash := _crash_on_lists(trial, verdicts):
         return Outcome((crash,))
@@ -133,9 +133,10 @@ def score_ties(trial: Trial) -> Outcome:
         return _INTERPOLATED
     if not reading.metric.scored:
         return Outcome(untested=f"{reading.metric.name} is not a metric of scores")
-    if reading.classes > 2:
+    if reading.classes > 2 or reading.metric.kind != "scores":
         doubled = [
-            Case(np.append(c.truth, c.truth[::-1]), np.tile(c.output, (2, 1)), c.classes) for c in trial.cases
+            replace(c, truth=np.append(c.truth, c.truth[::-1]), output=np.concatenate([c.output] * 2))
+            for c in trial.cases
         ]
         probes = [("auc-ties", "It mishandles tied scores.", iter(doubled))]
     else:
@@ -159,7 +160,7 @@ def many_rows(trial: Trial) -> Outcome:
     if reading.metric.is_interpolated:
         return _INTERPOLATED
     while True:
-        case, started = cases.enlarged(reading.classes, reading.metric.scored, size), process_time()
+        case, started = cases.enlarged(trial.cases[0], size), process_time()
         verdict = trial.judge(case)
         seconds = process_time() - started
         if isinstance(verdict.answer.error, MemoryError):

@@ -7,22 +7,24 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from voxeval.audit.scores.claims import read_claims
+from voxeval.audit.scores.claims import Claim, read_claims
 from voxeval.audit.scores.from_counts import Fits, check_binary, check_total
-from voxeval.audit.scores.recomputing import Evidence, Recomputed, recompute
+from voxeval.audit.scores.recomputing import Evidence, Recomputed, recompute, recompute_rows
 from voxeval.audit.scores.search import Binary
 from voxeval.audit.scores.signs import null_findings
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, option, unknown
 from voxeval.findings import Finding, Result, worst_first
 from voxeval.metrics import ConfusionMatrix, confusion_matrix
 from voxeval.metrics.confusion import Rows
 
 if TYPE_CHECKING:
     from voxeval.data.loading import Source
+    from voxeval.data.options import TableOptions
+    from voxeval.data.table import Table
 
 MAX_CLASS_SIZE = 2_000_000
 
@@ -33,8 +35,8 @@ class ScoresAudit(Result):
 
     Attributes
     ----------
-    null_accuracy : float
-        The accuracy of always predicting the most frequent class.
+    null_accuracy : float or None
+        The accuracy of always predicting the most frequent class. Tags and ratings have none.
     fits : Fits or None
         From the counts of two classes: the matrices that give the claims.
     claims : list of Recomputed
@@ -45,7 +47,7 @@ class ScoresAudit(Result):
 
     subject = "audit"
 
-    null_accuracy: float
+    null_accuracy: float | None
     fits: Fits | None
     claims: list[Recomputed]
     findings: tuple[Finding, ...]
@@ -68,9 +70,7 @@ def audit_scores(
     matrix: Any = None,
     rows: Rows = "true",
     predictions: "Source | None" = None,
-    positive: str | None = None,
-    label: str | None = None,
-    prediction: str | None = None,
+    **options: "Unpack[TableOptions]",
 ) -> ScoresAudit:
     """Check reported figures against one kind of evidence.
 
@@ -92,12 +92,9 @@ def audit_scores(
         Which classes lie along the rows of ``matrix``.
     predictions : table or path-like, optional
         A predictions table.
-    positive : str, optional
-        The positive class of ``matrix`` or ``predictions``; by default 1, if the classes are 0 and 1.
-    label : str, optional
-        The column of true labels in ``predictions``.
-    prediction : str, optional
-        The column of predicted labels in ``predictions``.
+    **options
+        How to read ``predictions``; see :class:`TableOptions`. ``positive`` is for a ``matrix`` too, and
+        is 1 by default if the classes are 0 and 1.
 
     Returns
     -------
@@ -116,6 +113,13 @@ def audit_scores(
         raise InputError(
             "Give one kind of evidence: --positives with --negatives, --counts, --matrix or --predictions."
         )
+    if predictions is None and (
+        unused := sorted({key for key in options if options.get(key)} - {"positive"})
+    ):
+        raise InputError(f"{option(unused[0])} says how to read predictions. Give those, or leave it out.")
+    table = None if predictions is None else _loaded(predictions, options)
+    if table is not None and not table.task.is_exclusive:
+        return _of_tags_or_ratings(read, table)
     findings: list[Finding] = []
     fits, recomputed = None, []
     if matrix is None and predictions is None:
@@ -129,10 +133,8 @@ def audit_scores(
         else:
             findings = list(check_total(read, sum(support)))
     else:
-        if predictions is not None:
-            evidence = _of_predictions(predictions, label, prediction)
-        else:
-            evidence = Evidence(_matrix(matrix, rows), None)
+        evidence = Evidence(_matrix(matrix, rows), None) if table is None else _of_classes(table)
+        positive = evidence.positive or options.get("positive")
         evidence = evidence._replace(positive=_positive_class(evidence.matrix, positive))
         support = evidence.matrix.class_counts().true.tolist()
         for claim in read:
@@ -147,13 +149,28 @@ def audit_scores(
     return ScoresAudit(max(support) / sum(support), fits, recomputed, worst_first(findings))
 
 
-def _of_predictions(source: "Source", label: str | None, prediction: str | None) -> Evidence:
+def _loaded(source: "Source", options: "TableOptions") -> "Table":
     from voxeval.data.loading import load
-    from voxeval.tasks.class_scorer import ClassScorer
+    from voxeval.leakage.sides import held_out_rows
 
-    table = load(source, "predictions", label=label, prediction=prediction)
-    scorer = ClassScorer(table.rows, np.zeros(len(table), np.intp), None, table.name)  # groups play no part
-    return Evidence(confusion_matrix(table.rows["label"], table.rows["prediction"]), None, scorer)
+    return held_out_rows(load(source, "predictions", **options))
+
+
+def _scorer(table: "Table") -> Any:
+    return table.task.scorer(
+        table.rows, np.zeros(len(table), np.intp), table.positive, table.name
+    )  # no groups
+
+
+def _of_classes(table: "Table") -> Evidence:
+    scorer = _scorer(table)
+    return Evidence(confusion_matrix(table.rows["label"], table.rows["prediction"]), scorer.positive, scorer)
+
+
+def _of_tags_or_ratings(claims: Sequence[Claim], table: "Table") -> ScoresAudit:
+    scorer = _scorer(table)
+    recomputed, found = zip(*(recompute_rows(claim, scorer) for claim in claims), strict=True)
+    return ScoresAudit(None, None, list(recomputed), worst_first(each for some in found for each in some))
 
 
 def _positive_class(matrix: ConfusionMatrix, asked: str | None) -> Any:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from voxeval.errors import InputError
-from voxeval.metrics.registry import lookup
+from voxeval.metrics.registry import REGISTRY, lookup
+from voxeval.models.specs import is_own
 
 _SLACK = 1e-12
 _ALIASES = {
@@ -16,6 +17,12 @@ _ALIASES = {
     "uar": "unweighted_average_recall",
     "eer": "equal_error_rate",
     "f1_score": "f1",
+    "ccc": "concordance",
+    "mae": "mean_absolute_error",
+    "map": "mean_average_precision",
+    "mindcf": "min_dcf",
+    "actdcf": "act_dcf",
+    "rmse": "root_mean_squared_error",
     "kappa": "cohen_kappa",
     "mcc": "matthews_correlation",
     "sensitivity": "recall",
@@ -59,17 +66,34 @@ class Claim(NamedTuple):
 
 def read_claims(claims: Mapping[str, str | float] | Sequence[str]) -> list[Claim]:
     """Read ``recall=0.78`` or ``accuracy=91.1%``. Give figures as text to keep a trailing zero."""
-    pairs = claims.items() if isinstance(claims, Mapping) else (claim.partition("=")[::2] for claim in claims)
+    pairs = claims.items() if isinstance(claims, Mapping) else map(_name_and_figure, claims)
     read = [_claim(name, str(text).strip()) for name, text in pairs]
     if not read:
         raise InputError("There is no figure to check. Give them as in: accuracy=0.91 recall=0.78")
     return read
 
 
-def _claim(name: str, text: str) -> Claim:
+def _name_and_figure(claim: str) -> tuple[str, str]:
+    """A metric's settings have equals signs of their own."""
+    name, equals, figure = claim.rpartition("=")
+    return (name, figure) if equals and ")" not in figure else (claim, "")
+
+
+def _registered_name(name: str) -> str:
+    if is_own(name):
+        from voxeval.scoring.own_metrics import metric_names
+
+        return metric_names(name)[0]
+    if name in REGISTRY:
+        return name
+    name, bracket, settings = name.partition("(")
     name = re.sub(r"[ -]", "_", name.strip().lower())
     name = re.sub(r"^(macro|micro|weighted)_(.+)", r"\2_\1", name)
-    metric = _ALIASES.get(name, name)
+    return _ALIASES.get(name, name) + bracket + settings
+
+
+def _claim(name: str, text: str) -> Claim:
+    metric = _registered_name(name.strip())
     least, most = lookup(metric).bounds
     if not (match := re.fullmatch(r"(-?(?=[.,]?\d)\d{0,9})(?:[.,](\d{1,17}))? ?(%?)", text)):
         raise InputError(
@@ -77,9 +101,9 @@ def _claim(name: str, text: str) -> Claim:
         )
     whole, decimals, percent = match.groups("")
     value, step = float(f"{whole}.{decimals}0"), 10.0 ** -len(decimals)
-    if percent or most < value <= 100:
+    if percent or (most == 1 and 1 < value <= 100):
         value, step = value / 100, step / 100
-    elif not decimals:
+    elif not decimals and value <= 1:
         step = 0.01  # a bare 1 or 0 is reported as exact, not as anything from a half up
     if not least <= value <= most:
         raise InputError(

@@ -12,9 +12,11 @@ from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
 from voxeval.metrics import ConfusionMatrix, formulas
 from voxeval.metrics.labels import Label
-from voxeval.metrics.registry import REGISTRY, CountMetric, lookup
+from voxeval.metrics.registry import REGISTRY, CountMetric, LabelMetric, ScoreMetric, lookup
+from voxeval.metrics.settings import base_name
 
 if TYPE_CHECKING:
+    from voxeval.tasks.base import Scorer
     from voxeval.tasks.class_scorer import ClassScorer
 
 _AVERAGES = ("macro", "weighted", "micro")
@@ -57,7 +59,9 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     value, findings = None, []
     if isinstance(metric, CountMetric) and (positive is not None or not metric.is_binary):
         value = _score(matrix, claim.metric, positive)
-    elif not isinstance(metric, CountMetric) and scorer is not None and not scorer.lacks_scores_for():
+    elif isinstance(metric, LabelMetric) and scorer is not None:
+        value = scorer.jackknife(claim.metric).value
+    elif isinstance(metric, ScoreMetric) and scorer is not None and not scorer.lacks_scores_for():
         by_fold, pooled = (each.jackknife(claim.metric, positive).value for each in (scorer, scorer.pooled()))
         value = pooled if claim.fits(pooled) else by_fold  # both are in common use
     if value is not None and claim.fits(value):
@@ -68,9 +72,7 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
         findings.append(unchecked(claim, "it needs the scores"))
         return Recomputed(claim, None, "not checked", []), findings
     if value is not None and claim.fits(value, cut=True):
-        message = f"{claim} is {value:.4f} cut off, not rounded."
-        finding = Finding("figure-cut-off", "warning", message, "Round it.")
-        return Recomputed(claim, value, "cut off", []), [finding]
+        return _cut_off(claim, value)
 
     readings = _readings(claim.metric, matrix) if value is None else ()
     if meant := [name for name, each in readings if claim.fits(each, cut=True)]:
@@ -81,6 +83,31 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     why = list(dict.fromkeys(name for name, each in others if claim.fits(each)))
     if findings:
         why.append("the AUC of hard labels")
+    return _mismatch(claim, value, why, findings)
+
+
+def recompute_rows(claim: Claim, scorer: "Scorer") -> tuple[Recomputed, list[Finding]]:
+    """For tags and ratings, which have no confusion matrix."""
+    value = scorer.jackknife(claim.metric).value
+    if claim.fits(value):
+        return Recomputed(claim, value, "agrees", []), []
+    if claim.fits(value, cut=True):
+        return _cut_off(claim, value)
+    others = [(name, scorer.jackknife(name).value) for name in scorer.usual_metrics()]
+    others += _by_fold(claim.metric, scorer, None) if "fold" in scorer.rows else []
+    return _mismatch(claim, value, [name for name, each in others if claim.fits(each)], [])
+
+
+def _cut_off(claim: Claim, value: float) -> tuple[Recomputed, list[Finding]]:
+    message = f"{claim} is {value:.4f} cut off, not rounded."
+    return Recomputed(claim, value, "cut off", []), [
+        Finding("figure-cut-off", "warning", message, "Round it.")
+    ]
+
+
+def _mismatch(
+    claim: Claim, value: float | None, why: list[str], findings: list[Finding]
+) -> tuple[Recomputed, list[Finding]]:
     found = "fits no class and no average" if value is None else f"is really {value:.4f}"
     explained = f" It would be {' or '.join(why[:3])}." if why else " No usual other definition gives it."
     remedy = (
@@ -131,13 +158,25 @@ def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, flo
             else [(name, _score(swapped, name, positive))]
         )
         yield from ((f"{each} with truth and prediction swapped", value) for each, value in variants)
+    if scorer is not None and base_name(name).endswith(("_dcf", "cllr")):
+        yield from _other_costs(name, scorer, positive)
     if scorer is not None and "fold" in scorer.rows:
         yield from _by_fold(name, scorer, positive)
     for other in ("accuracy", "unweighted_average_recall", "error_rate"):
         yield other, matrix.score(other)
 
 
-def _by_fold(name: str, scorer: "ClassScorer", positive: Label | None) -> Iterator[tuple[str, float]]:
+def _other_costs(name: str, scorer: "Scorer", positive: Label | None) -> Iterator[tuple[str, float]]:
+    """Yield the costs of the usual challenges, and the minimum in place of the actual value."""
+    base = base_name(name)
+    others = ["cllr", "min_cllr"]
+    if base.endswith("_dcf"):
+        usual = ["p_target=0.01", "p_target=0.05", "p_target=0.01, c_miss=10", "p_target=0.95, c_fa=10"]
+        others = [name.replace(base, "min_dcf"), *(f"{base}({each})" for each in usual)]
+    yield from ((other, scorer.jackknife(other, positive).value) for other in others)
+
+
+def _by_fold(name: str, scorer: "Scorer", positive: Label | None) -> Iterator[tuple[str, float]]:
     folds = (np.asarray(rows) for rows in scorer.rows.groupby("fold").indices.values())
     with suppress(InputError):
         values = [scorer.take(rows).jackknife(name, positive).value for rows in folds]
