@@ -19,6 +19,8 @@ from voxeval.storage import check_output, json_text, marked, write_text
 _CODE = flags(
     select=Option(list, "CODE", "Report only this code."),
     ignore=Option(list, "CODE", "Leave out this code."),
+    baseline=Option(Path, "FILE", "Report only the findings that this file does not hold."),
+    update_baseline=Option(bool, None, "First write today's findings to the baseline."),
     sarif=Option(Path, "FILE", "Also write the findings as SARIF."),
 )
 _METRIC = flags(

@@ -191,6 +191,15 @@ class Stress(StressLimits):
         return shared | self.conditions[condition].model_dump(exclude_none=True)
 
 
+class Audit(Section):
+    """The files and folders of evaluation code, and the options of ``voxeval audit code``."""
+
+    paths: Annotated[list[Location], AS_LIST, Field(min_length=1)]
+    select: Names = []
+    ignore: Names = []
+    baseline: Location = None
+
+
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
 _READING_KEYS: dict[str, Any] = {
     name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items() if name != "classes"
@@ -218,6 +227,10 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
     ] = None
     stress: Stress | None = None
+    audit: Annotated[
+        Audit | None,
+        BeforeValidator(lambda given: {"paths": given} if isinstance(given, str | list) else given),
+    ] = None
     leakage: bool = True
     audio_match: bool = True
     infer_groups: bool = False
@@ -247,6 +260,9 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
+        if self.is_audit_alone:
+            self.refuse(self.model_fields_set - {"audit", "off"}, "a gate without predictions or data")
+            return self
         if (self.predictions is None) == (self.data is None):
             raise ValueError("Give either predictions, or data with a model.")
         if self.data is None:
@@ -270,6 +286,10 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     def refuse(self, keys: set[str], kind: str) -> None:
         if ignored := sorted(self.model_fields_set & keys):
             raise InputError(f"{ignored[0]} has no effect on {kind}. Remove it.")
+
+    @property
+    def is_audit_alone(self) -> bool:
+        return self.audit is not None and self.predictions is None and self.data is None
 
     @property
     def reading(self) -> TableOptions:

@@ -63,6 +63,12 @@ def rules_of(subject: Subject) -> list[Rule]:
 
 def _rules(subject: Subject) -> Iterator[Rule]:
     gate = subject.gate
+    if gate.audit is not None:
+        from voxeval.gate.code import judge_code
+
+        yield Rule("audit-code", "audit", judge_code)
+    if gate.is_audit_alone:
+        return
     yield from _SOUNDNESS
     yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))
     for label, limits in gate.classes.items():

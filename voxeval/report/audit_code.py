@@ -15,7 +15,7 @@ def code_audit(result: CodeAudit) -> Iterator[Text]:
     for finding in result.findings:
         heading, message, *remedy = finding_lines([finding])
         yield from (heading, message, *_trail(finding), *remedy, plain(""))
-    yield plain(_summary(result), "bold")
+    yield plain(summary_of(result), "bold")
 
 
 def _trail(finding: Finding) -> Iterator[Text]:
@@ -26,7 +26,7 @@ def _trail(finding: Finding) -> Iterator[Text]:
         yield Text.assemble(plain(f"    {place}: ", "dim"), code, note)
 
 
-def _summary(result: CodeAudit) -> str:
+def summary_of(result: CodeAudit) -> str:
     faults = sum(finding.severity == "error" for finding in result.findings)
     codes = Counter(finding.code for finding in result.findings)
     parts = [f"{counted(faults, 'fault')} found in {counted(len(result.files), 'file')}"]
@@ -36,4 +36,6 @@ def _summary(result: CodeAudit) -> str:
         parts.append(f"{counted(codes['split-not-judged'], 'split')} not judged")
     if result.suppressed:
         parts.append(f"{len(result.suppressed):,} suppressed")
+    if result.known:
+        parts.append(f"{len(result.known):,} known from the baseline")
     return "; ".join(parts) + "."

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from voxeval.audit.code.baseline import new_and_known, write_baseline
 from voxeval.audit.code.catalogue import RULES
 from voxeval.audit.code.clues import group_clue
 from voxeval.audit.code.interpreter import Interpreter
@@ -14,7 +15,7 @@ from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.values import Value
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
-from voxeval.errors import refuse_unknown
+from voxeval.errors import InputError, refuse_unknown
 from voxeval.findings import Finding, Result, worst_first
 
 _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
@@ -32,6 +33,8 @@ class CodeAudit(Result):
         Worst first.
     suppressed : tuple of Finding
         Those silenced by a ``# voxeval: ignore`` comment.
+    known : tuple of Finding
+        Those that the baseline holds.
     """
 
     subject = "audit"
@@ -39,17 +42,23 @@ class CodeAudit(Result):
     files: tuple[str, ...]
     findings: tuple[Finding, ...]
     suppressed: tuple[Finding, ...]
+    known: tuple[Finding, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "files": list(self.files),
             "findings": [finding.to_dict() for finding in self.findings],
             "suppressed": [finding.to_dict() for finding in self.suppressed],
+            "known": [finding.to_dict() for finding in self.known],
         }
 
 
 def audit_code(
-    *paths: str | os.PathLike[str], select: str | Iterable[str] = (), ignore: str | Iterable[str] = ()
+    *paths: str | os.PathLike[str],
+    select: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    baseline: str | os.PathLike[str] | None = None,
+    update_baseline: bool = False,
 ) -> CodeAudit:
     """Find evaluation faults in scripts, notebooks and folders of them. The code is never run.
 
@@ -61,6 +70,10 @@ def audit_code(
         Keep only these codes of ``RULES``, and ``not-analysed``.
     ignore : str or iterable of str, optional
         Drop these codes.
+    baseline : path, optional
+        A file of known findings, which are then not reported.
+    update_baseline : bool
+        First write today's findings to that file.
 
     Returns
     -------
@@ -75,6 +88,8 @@ def audit_code(
     ...     [finding.code for finding in audit_code(folder).findings]
     ['swapped-arguments']
     """
+    if update_baseline and baseline is None:
+        raise InputError("There is no baseline to update. Name its file with --baseline.")
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
     project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
     found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
@@ -88,7 +103,12 @@ def audit_code(
     )
     suppressed = [finding for finding in in_order if project.suppresses(finding)]
     reported = [finding for finding in in_order if not project.suppresses(finding)]
-    return CodeAudit(tuple(project.sources), worst_first(reported), worst_first(suppressed))
+    known: list[Finding] = []
+    if baseline is not None:
+        if update_baseline:
+            write_baseline(Path(baseline), reported, list(project.sources), wanted)
+        reported, known = new_and_known(reported, Path(baseline))
+    return CodeAudit(tuple(project.sources), *map(worst_first, (reported, suppressed, known)))
 
 
 def _listed(codes: str) -> list[str]:

@@ -6,7 +6,7 @@ A finding is known by its code, its file and the text of its line, and so stays 
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +27,15 @@ class Entry(NamedTuple):
     line: str
 
 
-def write_baseline(file: Path, findings: Sequence[Finding], audited: Sequence[str]) -> None:
-    """What is known of files that were not ``audited`` this time is kept, as long as they exist."""
+def write_baseline(
+    file: Path, findings: Sequence[Finding], audited: Sequence[str], codes: Collection[str]
+) -> None:
+    """What is known of other files and ``codes`` than were ``audited`` is kept, as long as its file exists."""
     check_output(file, marked(_MARKER))
     seen = {_relative(each, file) for each in audited}
     earlier = _read_baseline(file) if file.exists() and file.stat().st_size else []
-    kept = [each for each in earlier if each.file not in seen and (file.parent / each.file).exists()]
+    unseen = (each for each in earlier if each.file not in seen or each.code not in codes)
+    kept = [each for each in unseen if (file.parent / each.file).exists()]
     entries = [each._asdict() for each in sorted([*kept, *_entries(findings, file)])]
     write_text(file, json_text({"format": {_MARKER: BASELINE_FORMAT}, "findings": entries}))
 
