@@ -17,18 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_FOLDERS = 300  # to look through for gates that a run left out
 FILE_NAME = "voxeval.toml"
-KINDS = (
-    "schema",
-    "leakage",
-    "shortcuts",
-    "null",
-    "limit",
-    "class",
-    "slice",
-    "support",
-    "regression",
-    "stress",
-)
+KINDS = "schema leakage shortcuts audit null limit class slice support regression stress".split()  # noqa: SIM905
 GATE_FILE = "voxeval_gate_file"  # the attribute that marks a test made by testing.gate_test
 VERDICTS = pytest.StashKey[list[dict[str, Any]]]()
 
