@@ -7,8 +7,9 @@ import pandera.pandas as pa
 import pytest
 from pandera.config import config_context
 
+import voxeval
 from voxeval import InputError, load, validate
-from voxeval.data.schemas import SCHEMAS
+from voxeval.data.pandera_schemas import SCHEMAS
 
 CLEAN = "path,label,speaker,start\nd/a.wav,NA,007,0.5\nd/é.wav,None,8,1.25\n"
 
@@ -207,3 +208,20 @@ def test_an_exported_schema_still_refuses_a_faulty_table(fixtures):
     schema.validate(rows)
     with pytest.raises(pa.errors.SchemaError):
         schema.validate(rows.assign(start=-1.0))
+
+
+CELLS = {"label": ["a", ""], "start": [0.0, -1.0, np.nan, np.inf], "end": [9.0, 0.0, np.nan, np.inf]}
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [(name, cell) for name, cells in CELLS.items() for cell in cells]
+)
+def test_the_quick_screen_passes_no_row_that_pandera_refuses(column, cell):
+    rows = pd.DataFrame({"path": ["a.wav", "b.wav"], "label": "a", "start": 1.0, "end": 9.0})
+    rows.loc[1, column] = cell
+    try:
+        SCHEMAS["clips"].validate(rows.copy())
+    except pa.errors.SchemaError:
+        assert not voxeval.validate(rows).table
+    else:
+        assert voxeval.validate(rows).table

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _PEOPLE = "speaker spk spkr talker actor singer reader subject participant patient"
 _UNITS = ("", "s", "sec", "secs", "seconds", "ms", "msec", "milliseconds", "sample", "samples")
@@ -91,6 +92,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
 KNOWN_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names)
 
 
+@lru_cache(1 << 16)  # a wide table's names are looked through for each role
 def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 

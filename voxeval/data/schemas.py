@@ -1,7 +1,6 @@
-"""The table contracts, as pandera schemas. ``schemas/`` holds the same contracts as YAML."""
+"""The table contracts. ``pandera_schemas`` makes schemas of them, and ``schemas/`` holds those as YAML."""
 
-import numpy as np
-import pandera.pandas as pa
+from typing import Literal, NamedTuple
 
 from voxeval.tasks.base import SCORE_PREFIX
 
@@ -21,63 +20,69 @@ SPLIT_GROUP_COLUMN = "split_group"  # equal for clips that a split kept together
 INFERRED_GROUP_COLUMN = "inferred_group"  # equal for clips that sound like one source; never a real id
 
 
-def _text(description: str, *, required: bool = False) -> pa.Column:
-    return pa.Column(str, pa.Check.str_length(min_value=1), required=required, description=description)
+class Rule(NamedTuple):
+    """What one column must hold. ``kind`` is "filled" or any "text", a finite "number", or a "start" or "end" time."""
+
+    kind: Literal["filled", "text", "number", "start", "end"]
+    description: str | None = None
+    required: bool = False
+    is_pattern: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind not in ("filled", "text")
 
 
-def _optional(dtype: type, description: str | None, *checks: pa.Check) -> pa.Column:
-    return pa.Column(dtype, list(checks), nullable=True, required=False, description=description)
+class Contract(NamedTuple):
+    name: str
+    description: str
+    columns: dict[str, Rule]
 
 
-def _finite(description: str) -> pa.Column:
-    checks = [pa.Check.gt(-np.inf), pa.Check.lt(np.inf)]
-    return pa.Column(float, checks, regex=True, required=False, description=description)
-
-
-def _schema(name: str, description: str, columns: dict[str, pa.Column]) -> pa.DataFrameSchema:
+def _contract(name: str, description: str, columns: dict[str, Rule]) -> Contract:
     shared = {
-        "path": _text(_PATH),
-        "label": _text("The true class.", required=True),
-        "speaker": _optional(str, None),
-        "recording": _optional(str, "The recording that the clip was cut from."),
-        "start": _optional(float, "Seconds into the file.", pa.Check.ge(0), pa.Check.lt(np.inf)),
-        "end": _optional(float, "Seconds into the file.", pa.Check.gt(0), pa.Check.lt(np.inf)),
-        "split": _text("train, validation or test."),
-        "fold": _text("The fold in which the row is held out."),
+        "path": Rule("filled", _PATH),
+        "label": Rule("filled", "The true class.", required=True),
+        "speaker": Rule("text"),
+        "recording": Rule("text", "The recording that the clip was cut from."),
+        "start": Rule("start", "Seconds into the file."),
+        "end": Rule("end", "Seconds into the file."),
+        "split": Rule("filled", "train, validation or test."),
+        "fold": Rule("filled", "The fold in which the row is held out."),
     }
-    return pa.DataFrameSchema(shared | columns, coerce=True, name=name, description=description)
+    return Contract(name, description, shared | columns)
 
 
 _PATH = "The audio file, relative to the table."
-_FEATURES = {r"^.+_\d+$": _finite("Every feature obeys this rule, whatever its name.")}
-_OUTPUTS = {
-    "prediction": _text("The predicted class.", required=True),
-    f"^{SCORE_PREFIX}.+": _finite("Higher means more likely."),
+_FEATURES = {
+    r"^.+_\d+$": Rule("number", "Every feature obeys this rule, whatever its name.", is_pattern=True)
 }
-_SCORES = {f"^{SCORE_PREFIX}.+": _OUTPUTS[f"^{SCORE_PREFIX}.+"]}
-_NUMBER_CHECKS = [pa.Check.gt(-np.inf), pa.Check.lt(np.inf)]
+_SCORES = {f"^{SCORE_PREFIX}.+": Rule("number", "Higher means more likely.", is_pattern=True)}
+_OUTPUTS = {"prediction": Rule("filled", "The predicted class.", required=True), **_SCORES}
 _OF_DETECTION = {
-    "label": _text("One of two classes.", required=True),
-    "prediction": _text("The model's decision."),
+    "label": Rule("filled", "One of two classes.", required=True),
+    "prediction": Rule("filled", "The model's decision."),
     **_SCORES,
 }
 _OF_TAGGING = {
-    "label": pa.Column(str, nullable=True, description="The true tags, as in dog|rain. There may be none."),
-    "prediction": _optional(str, "The predicted tags."),
+    "label": Rule("text", "The true tags, as in dog|rain. There may be none.", required=True),
+    "prediction": Rule("text", "The predicted tags."),
     **_SCORES,
 }
 _OF_RATING = {
-    "label": pa.Column(float, _NUMBER_CHECKS, description="The true rating."),
-    "prediction": pa.Column(float, _NUMBER_CHECKS, description="The predicted rating."),
+    "label": Rule("number", "The true rating.", required=True),
+    "prediction": Rule("number", "The predicted rating.", required=True),
 }
 # One for each kind of table, and one for the predictions of each further task.
-SCHEMAS = {
-    "clips": _schema("Clips", "One row for each audio clip.", {"path": _text(_PATH, required=True)}),
-    "features": _schema(
+CONTRACTS = {
+    "clips": _contract(
+        "Clips", "One row for each audio clip.", {"path": Rule("filled", _PATH, required=True)}
+    ),
+    "features": _contract(
         "Features", "The columns of a clips table, and then finite numeric features.", _FEATURES
     ),
-    "predictions": _schema("Predictions", "One row for each clip that a model was tested on.", _OUTPUTS),
-    "detection": _schema("Detection", "The predictions of a detector.", _OF_DETECTION),
-    "tagging": _schema("Tagging", "The predictions of a tagger.", _OF_TAGGING),
-    "rating": _schema("Rating", "The predictions of a model of ratings.", _OF_RATING),
+    "predictions": _contract("Predictions", "One row for each clip that a model was tested on.", _OUTPUTS),
+    "detection": _contract("Detection", "The predictions of a detector.", _OF_DETECTION),
+    "tagging": _contract("Tagging", "The predictions of a tagger.", _OF_TAGGING),
+    "rating": _contract("Rating", "The predictions of a model of ratings.", _OF_RATING),
 }

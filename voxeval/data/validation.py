@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pandera.pandas as pa
-from pandera.config import ValidationDepth, config_context
 
 from voxeval.data.cells import as_numbers
 from voxeval.data.options import OPTIONS
-from voxeval.data.schemas import SCHEMAS
+from voxeval.data.schemas import CONTRACTS, Rule
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option, shortened, unknown
 from voxeval.findings import Finding, FindingsError
@@ -44,19 +42,19 @@ def _failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Ite
 
 
 def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame) -> Iterator[Finding]:
-    columns = SCHEMAS[table.kind].columns
-    of_task = SCHEMAS.get(table.task.name, SCHEMAS["predictions"]).columns
+    columns = CONTRACTS[table.kind].columns
+    of_task = CONTRACTS.get(table.task.name, CONTRACTS["predictions"]).columns
     named = {
         name: of_task.get(name, rule) if name != "path" else rule
         for name, rule in columns.items()
-        if not rule.regex
+        if not rule.is_pattern
     }
     if table.kind == "predictions" and "prediction" not in table:  # none followed from the scores either
         named["prediction"] = columns["prediction"]
     rules = {name: rule for name, rule in named.items() if name in table or name not in optional}
     if "label" in optional:
         rules.pop("label", None)  # the task at hand does not read it
-    rules |= {name: _renamed(columns["label"], name) for name in table.groups}
+    rules |= dict.fromkeys(table.groups, Rule("filled", required=True))
     # One pass over the block finds the few numeric columns that pandera needs to look into.
     numeric = [*table.features, *table.score_columns]
     if absent := [name for name in numeric if name not in table]:
@@ -70,50 +68,48 @@ def _schema_failures(table: Table, optional: Sequence[str], cells: pd.DataFrame)
         ones = np.ones(len(table), np.float32)
         finite = np.isfinite(ones @ table.rows[numeric].to_numpy()) if numeric else []
     for name in (name for name, is_finite in zip(numeric, finite, strict=True) if not is_finite):
-        rules[name] = _renamed(next(rule for rule in columns.values() if rule.regex), name)
-    schema = pa.DataFrameSchema(rules)
-    try:
-        # An environment variable can switch pandera off; a gate must not depend on it.
-        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
-            schema.validate(_worth_a_look(table, rules), lazy=True, inplace=True)
-    except pa.errors.SchemaErrors as error:
-        cases = error.failure_cases
-        is_absent = cases["check"] == "column_in_dataframe"
-        for name in cases.loc[is_absent, "failure_case"]:
-            remedy = f"Name the column that holds it with {option(name if name in OPTIONS else 'group')}."
-            remedy += f" If it is in another table, use {option('clips')}." if name == "label" else ""
-            yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
-        for name, failed in cases[~is_absent].groupby("column", sort=False):
-            rows = sorted(set(failed["index"].dropna()))
-            if name in numeric or (
-                name in ("label", "prediction") and str(named[str(name)].dtype) == "float64"
-            ):
-                fault, remedy = "is not a finite number", "Correct it, or drop the row."
-            elif name in ("start", "end"):
-                fault, remedy = "is not a time in the file", "Give seconds from 0."
-            elif table.from_folder:
-                fault, remedy = "is empty", "Move it into its class's folder."
-            else:
-                fault, remedy = "is empty", "Fill it in, or drop the row."
-            yield from _at_rows(table, str(name), rows, cells, fault, remedy)
+        rules[name] = Rule("number", required=True)
+    doubtful = _worth_a_look(table, rules)
+    if doubtful.empty and all(name in table for name, rule in rules.items() if rule.required):
+        return
+    from voxeval.data.pandera_schemas import failure_cases
 
-
-def _worth_a_look(table: Table, rules: dict[str, pa.Column]) -> pd.DataFrame:
-    """Text can only fail by being empty, and pandera is slow over many rows of it."""
-    rows = table.rows.filter(list(rules))
-    numbers = {name: as_numbers(rows[name]) for name in rows.columns if str(rules[name].dtype) == "float64"}
-    is_doubtful = np.arange(len(rows)) == 0
-    for name in rows.columns:
-        if name in numbers:
-            is_doubtful |= ~numbers[name].between(0, np.inf, "neither").to_numpy(bool)
+    if (cases := failure_cases(doubtful, rules)) is None:
+        return
+    is_absent = cases["check"] == "column_in_dataframe"
+    for name in cases.loc[is_absent, "failure_case"]:
+        remedy = f"Name the column that holds it with {option(name if name in OPTIONS else 'group')}."
+        remedy += f" If it is in another table, use {option('clips')}." if name == "label" else ""
+        yield Finding("missing-column", "error", unknown("column", name, cells), remedy, table.place())
+    for column, failed in cases[~is_absent].groupby("column", sort=False):
+        name = str(column)
+        rows = sorted(set(failed["index"].dropna()))
+        if rules[name].kind == "number":
+            fault, remedy = "is not a finite number", "Correct it, or drop the row."
+        elif name in ("start", "end"):
+            fault, remedy = "is not a time in the file", "Give seconds from 0."
+        elif table.from_folder:
+            fault, remedy = "is empty", "Move it into its class's folder."
         else:
+            fault, remedy = "is empty", "Fill it in, or drop the row."
+        yield from _at_rows(table, name, rows, cells, fault, remedy)
+
+
+def _worth_a_look(table: Table, rules: dict[str, Rule]) -> pd.DataFrame:
+    """Return the rows that may break a rule, as pandera is slow over many."""
+    rows = table.rows.filter(list(rules))
+    numbers = {name: as_numbers(rows[name]) for name in rows.columns if rules[name].is_numeric}
+    is_doubtful = np.zeros(len(rows), bool)
+    for name in rows.columns:
+        if (kind := rules[name].kind) == "filled":
             is_doubtful |= (rows[name].isna() | (rows[name] == "")).to_numpy(bool)
+        elif kind != "text":
+            values = numbers[name].to_numpy(np.float64)
+            is_doubtful |= {"number": np.isnan(values), "start": values < 0, "end": values <= 0}[
+                kind
+            ] | np.isinf(values)
     doubtful: pd.DataFrame = rows.assign(**numbers).iloc[np.flatnonzero(is_doubtful)].copy()
     return doubtful
-
-
-def _renamed(rule: pa.Column, name: str) -> pa.Column:
-    return pa.Column(rule.dtype, rule.checks, coerce=True, name=name)
 
 
 def _at_rows(

@@ -50,7 +50,11 @@ class Counts(NamedTuple):
             raise InputError(
                 f"For indicator rows, labels are column numbers from 0 to {len(self.labels) - 1}."
             )
-        tp, true, predicted = (side.take(index, axis=-1) * (index >= 0) for side in self[1:4])
+        return self.at(index, labels)
+
+    def at(self, index: Array, labels: Sequence[Label]) -> "Counts":
+        """Keep the classes at these positions, where -1 is one that no row has."""
+        tp, true, predicted = (side[..., index] * (index >= 0) for side in self[1:4])
         return Counts(labels, tp, true, predicted, self.total, self.correct, self.multilabel)
 
     def pooled(self) -> "Counts":

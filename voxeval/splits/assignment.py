@@ -1,6 +1,7 @@
 """Deal whole groups into parts of given sizes, with each class spread as evenly as the groups allow."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,17 +28,17 @@ def assign(labels: Array, groups: Array, shares: Sequence[float], seed: int = 0)
         raise InputError(
             f"{counted(n_groups, 'group')} cannot fill {len(shares)} parts. Ask for fewer parts."
         )
-    counts = np.bincount(groups * n_classes + labels, minlength=n_groups * n_classes).reshape(n_groups, -1)
-    sizes = counts.sum(axis=1)
-    scaled = np.column_stack(
-        [counts / np.sqrt(counts.sum(axis=0).clip(1)), sizes * np.sqrt(_SIZE_WEIGHT / len(groups))]
-    )
+    sizes = np.bincount(groups)
     shuffled = np.random.default_rng(seed).permutation(n_groups)
     order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    contents = _contents(labels, order.argsort()[groups], n_classes)
     fractions = np.divide(shares, sum(shares))
-    parts = _dealt(scaled[order], fractions)
+    parts = _dealt(contents, n_classes + 1, fractions)
     if n_groups <= _REFINED_GROUPS:
-        _refine(scaled[order], fractions, parts)
+        dense = np.zeros((n_groups, n_classes + 1))
+        for row, (columns, amounts) in zip(dense, contents, strict=True):
+            row[columns] = amounts
+        _refine(dense, fractions, parts)
     by_row: Array = parts[order.argsort()][groups]
     return by_row
 
@@ -58,14 +59,28 @@ def holdout_shares(validation: float, test: float) -> dict[str, float]:
     return {name: share for name, share in shares.items() if share}
 
 
-def _dealt(groups: Floats, shares: Floats) -> Array:
-    held = np.zeros((len(shares), groups.shape[1]))
+def _contents(labels: Array, groups: Array, n_classes: int) -> list[tuple[Array, Floats]]:
+    """Return each group's classes with their scaled counts, and its size as one class more.
+
+    A table of all groups by all classes would not fit in memory.
+    """
+    width = n_classes + 1
+    cells, counts = np.unique([groups * width + labels, groups * width + n_classes], return_counts=True)
+    owners, columns = np.divmod(cells, width)
+    scales = np.append(1 / np.sqrt(np.bincount(labels).clip(1)), np.sqrt(_SIZE_WEIGHT / len(groups)))
+    amounts, ends = counts * scales[columns], np.bincount(owners).cumsum().tolist()
+    return [(columns[start:end], amounts[start:end]) for start, end in pairwise([0, *ends])]
+
+
+def _dealt(groups: list[tuple[Array, Floats]], width: int, shares: Floats) -> Array:
+    held = np.zeros((width, len(shares)))
     parts, empty = np.zeros(len(groups), np.intp), set(range(len(shares)))
-    for index, group in enumerate(groups):
-        cost = np.round((held @ group + group @ group / 2) / shares, 9)  # so that all machines choose alike
+    for index, (columns, amounts) in enumerate(groups):
+        added = amounts @ held[columns] + amounts @ amounts / 2
+        cost = (added / shares).round(9)  # so that all machines choose alike
         must_fill = len(empty) == len(groups) - index
         parts[index] = part = min(sorted(empty), key=cost.__getitem__) if must_fill else int(cost.argmin())
-        held[part] += group
+        held[columns, part] += amounts
         empty.discard(part)
     return parts
 

@@ -66,11 +66,10 @@ class GroupedCounts(NamedTuple):
 
     def of_class(self, ratio: formulas.Ratio, label: Label) -> Jackknife:
         """Jackknife one class against the rest. Its 0/0 is NaN."""
-        value, left_out = (
-            formulas.divide(*ratio(counts.select([label])), np.nan)[..., 0]
-            for counts in (self.whole, self.without)
-        )
-        sizes = ratio(self.each.select([label]))[1][:, 0]
+        index = np.array([self.whole.labels.index(label) if label in self.whole.labels else -1])
+        whole, each, without = (counts.at(index, [label]) for counts in (self.whole, self.each, self.without))
+        value, left_out = (formulas.divide(*ratio(counts), np.nan)[..., 0] for counts in (whole, without))
+        sizes = ratio(each)[1][:, 0]
         return Jackknife(float(value), left_out, sizes, self.repeats, self.n_groups)
 
 

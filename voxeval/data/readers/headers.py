@@ -17,7 +17,7 @@ def header_among(rows: Rows, expected: Collection[str]) -> int | None:
     """It names a column that is ``expected`` or usual. Failing that, it is the first full row, if that is no data."""
     wanted, widest = {plain_name(name) for name in expected}, _usual_width(rows)
     for names, least_width in ((wanted, 1), (KNOWN_NAMES, widest)):
-        for number, row in enumerate(rows):
+        for number, row in enumerate(rows if names else ()):
             named = [position for position, cell in enumerate(row) if plain_name(cell) in names]
             if named and len(row) >= least_width and not _is_data(rows, number, named):
                 return number
@@ -41,7 +41,7 @@ def _is_data(rows: Rows, number: int, positions: Sequence[int]) -> bool:
     row = rows[number]
     if any(cell[cell.rfind(".") :].strip().lower() in AUDIO_SUFFIXES for cell in row):
         return True
-    others = [other for other in rows if len(other) == len(row) and _cells(other) != _cells(row)]
+    others = [other for other in rows if len(other) == len(row) and _differ(other, row)]
     recurs = [any(other[at] == row[at] != "" for other in others) for at in positions]
     return (
         all(recurs)
@@ -50,5 +50,5 @@ def _is_data(rows: Rows, number: int, positions: Sequence[int]) -> bool:
     )
 
 
-def _cells(row: Sequence[str]) -> list[str]:
-    return [cell.strip(" \ufeff") for cell in row]
+def _differ(one: Sequence[str], other: Sequence[str]) -> bool:
+    return any(a.strip(" \ufeff") != b.strip(" \ufeff") for a, b in zip(one, other, strict=True))

@@ -51,13 +51,14 @@ def read_text(
         stream = io.BytesIO(re.sub(rb"[ \t]+", b" ", single_spaced))
     table, numbers = _cells(file, stream, shape)
     names = _restored(pa.array(shape.names)).to_pylist()
-    cells = [_restored(_unquoted(each) if shape.delimiter == "\t" else each) for each in table.columns]
+    cells = [_unquoted(each) for each in table.columns] if shape.delimiter == "\t" else table.columns
     if len(names) > _WIDE:  # pandas is slow over thousands of columns of text
         kept = {plain_name(name) for name in expected} | KNOWN_NAMES
         cells = [
             each if plain_name(name) in kept else _numbers(each)
             for name, each in zip(names, cells, strict=True)
         ]
+    cells = [_restored(each) if each.type == pa.string() else each for each in cells]
     frame = pa.table(cells, names=table.column_names).to_pandas(
         types_mapper={pa.string(): pd.StringDtype("pyarrow")}.get
     )
@@ -77,14 +78,15 @@ def _split(lines: Sequence[str]) -> dict[str, list[list[str]]]:
 
 
 def _found_shape(file: Path, lines: list[str], expected: Collection[str]) -> _Shape:
-    readings = {",": [[line.strip().strip('"')] for line in lines]} | _split(lines)
+    split = _split(lines)
+    readings = {",": [[line.strip().strip('"')] for line in lines]} | split
     shapes = [
         _Shape(delimiter, number + 1, column_names(rows[number]))
         for delimiter, rows in readings.items()
         if (number := header_among(rows, expected)) is not None
     ]
     known = {plain_name(name) for name in expected} | KNOWN_NAMES
-    has_delimiter = len(_split(lines)) > 1
+    has_delimiter = len(split) > 1
     shapes = [each for each in shapes if each.delimiter != " " or not has_delimiter]
     if not shapes or (
         len(shapes[0].names) == 1 and len(shapes) == 1 and plain_name(shapes[0].names[0]) not in known
@@ -187,8 +189,12 @@ def _numbers(cells: Any) -> Any:
     """Whole numbers stay text unless they read back the same, as they may be ids."""
     with suppress(pa.ArrowInvalid):
         numbers = cells.cast(pa.float64())
-        has_fractions = (pc.any(pc.match_substring(some, ".")).as_py() for some in (cells[:20], cells))
-        if any(has_fractions) or numbers.cast(pa.string()).equals(cells):
+        is_fraction = len(cells) and "." in cells[0].as_py()  # which spares most columns the search
+        if (
+            is_fraction
+            or pc.any(pc.match_substring(cells, ".")).as_py()
+            or numbers.cast(pa.string()).equals(cells)
+        ):
             return numbers
     return cells
 
