@@ -18,7 +18,7 @@ from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.errors import InputError
 from voxeval.findings import Finding, Place
-from voxeval.models.sending import sent_whole
+from voxeval.sending import sent_whole
 
 _CHILD = "import sys; from voxeval.audit.metric.isolation import serve; serve(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
