@@ -2,28 +2,28 @@
 
 import ast
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from voxeval.audit.code.hints import words
-from voxeval.audit.code.values import Step
+from voxeval.audit.code.values import Facts, Step
 from voxeval.audit.source import Block, Source
 
 
 def _word(pattern: str) -> re.Pattern[str]:
+    """Match whole words of a text in lower case."""
     return re.compile(rf"(?<![a-z])(?:{pattern})(?![a-z])")
 
 
 _CORPORA = _word(
-    r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|shemo|subesco|enterface|casia|urban.?sounds?|us8k|"
-    r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|librispeech|"
-    r"common.?voice|voxforge|torgo|mimii|features_3_sec|respiratory.sound.database|"
+    r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|sh.?emo|subesco|e.?nterface|casia|urban.?sounds?|us8k|"
+    r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|libri.?speech|"
+    r"common.?voice|vox.?forge|torgo|mimii|features_3_sec|respiratory.sound.database|"
     r"parkinsons?|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
-    r"circor|vctk|l2.?arctic|donateacry|watkins|coughvid|virufy|physionet|ua.?speech|saarbr\w+|sep.?28k|"
-    r"nsynth|tut.?(?:urban|acoustic)|tau.?urban|ships.?ear|deep.?ship|asvspoof|cmu.?arctic|mosei"
+    r"cir.?cor|vctk|l2.?arctic|donate.?a.?cry|watkins|cough.?vid|virufy|physio.?net|ua.?speech|saarbr\w+|sep.?28k|"
+    r"n.?synth|tut.?(?:urban|acoustic)|tau.?urban|ships.?ear|deep.?ship|asv.?spoof|deep.?voice|cmu.?arctic|mosei"
 )
 # Columns and folders by which a corpus is known when it is not named.
-_LAYOUTS = _word(r"slice_file_name|fsid|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
+_LAYOUTS = _word(r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
 _RECORDINGS = _word(
     r"num_segments?|samples_per_segment|n_segments|make_chunks|split_on_silence|"
     r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
@@ -36,9 +36,9 @@ _TASKS = _word(
     r"snor(?:e|es|ing)|(?:baby|infant).?cr(?:y|ies)|belly.?pain|dysarthri\w+|dysphoni\w+|stutter\w*|"
     r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological"
 )
-_PIECES = _word(r"classid|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
+_PIECES = _word(r"class.?id|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
 _AUDIO_FILES = re.compile(
-    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram"
+    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_|mfcc"
 )
 _SPEECH = _word(r"speech|spoken|voices?|utterances?|phonemes?|vowels?")
 _EMOTIONS = _word(r"emotions?|emotional|angry|anger|happy|happiness|sad|sadness|fearful|disgust(?:ed)?")
@@ -51,9 +51,12 @@ _QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
 _MUSIC = _word(r"music|musical|genres?|gtzan|spotify|lyrics")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
 _RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
-# A library's name or a web address says nothing of the data.
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# The name of a library or of a pretrained model, or a web address, says nothing of the data.
 _BORROWED = re.compile(
-    r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+", re.MULTILINE
+    r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+|.*pretrained.*|"
+    r"[\w-]+/[\w.-]*(?:wav2vec|hubert|whisper|wavlm)[\w.-]*",
+    re.MULTILINE,
 )
 _FILE_WORDS = frozenset(
     {"file", "files", "filename", "filenames", "fname", "fn", "filepath", "path", "basename", "stem", "wav"}
@@ -67,17 +70,34 @@ class Clue(NamedTuple):
     is_firm: bool  # false where groups are only usual for such data
 
 
-def group_clue(sources: Iterable[Source]) -> Clue | None:
+class Clues:
+    """Looks for groups in the files that the data came through, and in no other."""
+
+    def __init__(self, sources: dict[str, Source]) -> None:
+        self.sources = sources
+        self._found: dict[tuple[object, ...], Clue | None] = {}
+
+    def find(self, facts: Facts, split: Step) -> Clue | None:
+        origins = [mark.step for mark in facts.marked("origin")]
+        files = tuple(dict.fromkeys(step.block.file for step in (split, *facts.trail, *origins)))
+        paths = "\n".join(step.note for step in origins)
+        if (files, paths) not in self._found:
+            self._found[files, paths] = _plainest([self.sources[file] for file in files], paths)
+        return self._found[files, paths]
+
+
+def _folded(text: str) -> str:
+    return _HUMP.sub("_", text).lower()
+
+
+def _plainest(sources: list[Source], paths: str) -> Clue | None:
     """Find the plainest sign of groups: in the code if it has one, and otherwise in the text around it."""
-    sources = list(sources)
-    texts = {block: "\n".join(block.lines).lower() for source in sources for block in source.blocks}
-    prose = "\n".join(source.prose for source in sources).lower()
-    if not texts:
-        return None
-    if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), texts, prose):
-        return Clue(clue, is_firm=True)
+    texts = {block: _folded("\n".join(block.lines)) for source in sources for block in source.blocks}
     has_audio = any(map(_AUDIO_FILES.search, texts.values()))
     texts = {block: _BORROWED.sub("", text) for block, text in texts.items()}
+    prose = _folded("\n".join([paths, *(source.prose for source in sources)]))
+    if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), texts, prose):
+        return Clue(clue, is_firm=True)
     prose = _BORROWED.sub("", prose)
     everything = "\n".join([prose, *texts.values()])
     if _speaker_is_the_class(everything):

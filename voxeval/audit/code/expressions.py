@@ -3,10 +3,12 @@
 import ast
 import builtins
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from voxeval.audit.code import hints, manual_splits, operators
-from voxeval.audit.code.ledger import Ledger
+from voxeval.audit.code import hints, manual_splits, operators, syntax
+from voxeval.audit.code.ledger import Ledger, Loop
 from voxeval.audit.code.library import HANDLERS, Call, result_of
 from voxeval.audit.code.library.containers import gather, transposed
 from voxeval.audit.code.library.learning import predicted
@@ -24,6 +26,7 @@ from voxeval.audit.code.values import (
     either,
     element_of,
     literal,
+    now,
     sequence,
 )
 from voxeval.audit.source import Block
@@ -49,6 +52,10 @@ class Frame:
     yielded: Value | None = None
     condition: Facts = NOTHING  # of the enclosing ``if``, where it tests a prediction
 
+    @property
+    def function(self) -> str:
+        return getattr(self.definition.node, "name", "") if self.definition else ""
+
 
 class Evaluator(ABC):
     def __init__(self, ledger: Ledger, frame: Frame) -> None:
@@ -71,11 +78,21 @@ class Evaluator(ABC):
         if self.steps > MOST_STEPS:
             raise TooMuchWorkError
 
+    @contextmanager
+    def looping(self, loop: Loop) -> Iterator[None]:
+        self.ledger.loops.append(loop)
+        try:
+            yield
+        finally:
+            self.ledger.loops.pop()
+
     def evaluate(self, node: ast.expr) -> Value:
         value = self._evaluate(node)
         # Wide values cost more to combine, so they count for more.
-        rows = sum(1 + len(each.ancestors) for each in value.facts.rows)
-        self.spend(1 + (len(value.facts.marks) + rows + len(value.entries)) // 16)
+        width = len(value.facts.marks) + len(value.entries)
+        for rows in value.facts.rows:
+            width += 1 + len(rows.ancestors)
+        self.spend(1 + width // 16)
         return value
 
     def _evaluate(self, node: ast.expr) -> Value:
@@ -83,7 +100,8 @@ class Evaluator(ABC):
             case ast.Name(name):
                 return self.frame.scope.find(name) or self._undefined(name)
             case ast.Constant(constant):
-                return Value(self.frame.condition) if self._is_outcome(node) else literal(constant)
+                is_outcome = self.frame.condition.role and self._is_outcome(node)
+                return Value(self.frame.condition) if is_outcome else Value(NOTHING, constant)
             case ast.Call(ast.Name("zip"), [ast.Starred(rows)]):
                 return transposed(self.evaluate(rows))
             case ast.Call():
@@ -96,7 +114,9 @@ class Evaluator(ABC):
                 return sequence(self._spread(members))
             case ast.BinOp(left, operator, right):
                 step = self.step(node)
-                return operators.arithmetic(operator, self.evaluate(left), self.evaluate(right), step)
+                return operators.arithmetic(
+                    operator, self.evaluate(left), self.evaluate(right), step, self.ledger
+                )
             case ast.Compare():
                 return self._compare(node)
             case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
@@ -146,13 +166,13 @@ class Evaluator(ABC):
         else:
             return
         if manual_splits.feeds_both_sides(node):
-            self.ledger.split(test.facts, self.step(node).noting(how), random=True)
+            self.ledger.split(test.facts, self.step(node).noting(how), "guess")
 
     def _is_outcome(self, node: ast.Constant) -> bool:
         """A constant that is stored under ``if score > 0.5`` is itself a prediction."""
         match self.frame.statement:
             case ast.Assign(_, stored) | ast.AugAssign(_, _, stored) | ast.Expr(ast.Call(_, [stored])):
-                return stored is node and bool(self.frame.condition.role) and type(node.value) is int
+                return stored is node and type(node.value) in (int, float)
         return False
 
     def unknown(self, name: str) -> Value:
@@ -170,10 +190,12 @@ class Evaluator(ABC):
         if name in HANDLERS and "_" in name:  # such as a metric that came with a star import
             return Value(path=name)
         value = self.unknown(name)
-        self.frame.scope.bind(name, value)
+        self.frame.scope.home(name)[name] = value
         return value
 
     def _attribute(self, owner: Value, name: str) -> Value:
+        if owner.module and (found := owner.module.find(name)):
+            return found
         cls = owner.entries.get("__class__")
         if cls and name not in owner.entries:
             member = cls.entries.get(name)
@@ -187,16 +209,34 @@ class Evaluator(ABC):
 
     def _subscript(self, owner: Value, index: ast.expr) -> Value:
         if isinstance(index, ast.Tuple) and index.elts:
+            if any(self._is_window(owner, each) for each in index.elts):
+                return self._window(owner, index)
             first, rest = index.elts[0], [self.evaluate(each) for each in index.elts[1:]]
             rows = owner if isinstance(first, ast.Constant) else self._subscript(owner, first)
             named = owner.entries.get(rest[0].text) if rest and rows.facts.rows == owner.facts.rows else None
             return named or operators.with_columns(rows, computed(rest))
         if isinstance(index, ast.Slice):
-            if self.evaluate(index).facts.marked("counted") and index.lower and owner.facts.unit == "clip":
-                return Value(owner.facts.adding(Mark("segment", self.step(index))))
+            if self._is_window(owner, index):
+                return self._window(owner, index)
             return operators.sliced(owner, index, self.step(index), self.ledger)
         key = self.evaluate(index)
         return self.ledger.hinted(key.text, operators.subscript(owner, key, self.step(index), self.ledger))
+
+    def _is_window(self, owner: Value, index: ast.expr) -> bool:
+        """Whether a loop cuts one piece after another from the same recording."""
+        loops, facts = self.ledger.loops, owner.facts
+        if not (isinstance(index, ast.Slice) and index.lower and index.upper and loops) or facts.role:
+            return False
+        if isinstance(index.lower, ast.Constant) or owner.born > loops[-1].started:
+            return False
+        if facts.unit == "clip":
+            return True
+        is_batch = {"batch", "bs", "fold"} & set(hints.words(self.step(index).text + loops[-1].step.text))
+        is_counted = self.evaluate(index.lower).facts.marked("counted")
+        return bool(is_counted) and facts.is_whole and not is_batch and not facts.marked("shuffled")
+
+    def _window(self, owner: Value, index: ast.expr) -> Value:
+        return Value(owner.facts._replace(unit="clip").adding(Mark("segment", self.step(index))))
 
     def _spread(self, nodes: list[ast.expr]) -> list[Value]:
         values = []
@@ -231,37 +271,51 @@ class Evaluator(ABC):
 
     def _compare(self, node: ast.Compare) -> Value:
         left, right, *_ = (self.evaluate(each) for each in (node.left, *node.comparators))
-        result = operators.compared(node.ops[0], left, right, self.step(node))
-        roles = sorted(value.facts.role for value in (left, right) if value.facts.rows)
-        is_truth_and_prediction = len(roles) == 2 and not roles[0] and roles[1] in PREDICTED
-        if isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_truth_and_prediction:
-            facts = (left if left.facts.role else right).facts
-            self.ledger.score(facts, self.step(node).noting("scored"), self._shown_as())
-            return Value(facts._replace(role="metric"))
-        if any(value.facts.role == "metric" or value.facts.held for value in (left, right)):
-            self.compare_scores(node, left, right)
+        step = self.step(node)
+        result = operators.compared(node.ops[0], left, right, step, self.ledger)
+        prediction, truth = (left, right) if left.facts.role else (right, left)
+        is_truth = truth.facts.rows and not truth.facts.role
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq) and is_truth and prediction.facts.role in PREDICTED:
+            return self.ledger.score(prediction.facts, step, self.shown_as())
+        if isinstance(node.ops[0], operators.Ordering) and result.facts.role != "hard":
+            self._compare_scores(left, node.left, right, node.comparators[0])
+            self._compare_scores(right, node.comparators[0], left, node.left)
         if manual_splits.takes_every_nth(node) and not result.facts.role:
             kind = "~mask" if isinstance(node.ops[0], ast.Eq) else "mask"
             return Value(Facts().adding(Mark("periodic", self.step(node))), maker=kind)
         return result
 
-    @abstractmethod
-    def compare_scores(self, node: ast.Compare, left: Value, right: Value) -> None: ...
+    def _compare_scores(self, score: Value, own: ast.expr, record: Value, rival: ast.expr) -> None:
+        """Recognise ``if score > best``, which keeps the best epoch, checkpoint or setting."""
+        # A function that is not being audited returns a score that only its name gives away.
+        is_score = score.facts.role == "metric" or (
+            score.facts.held and hints.names_a_score(ast.unparse(own))
+        )
+        if (
+            is_score
+            and not score.facts.marked("curve")
+            and syntax.keeps_a_record(self.frame.statement, rival)
+        ):
+            what = "threshold" if score.facts.marked("swept") else "epoch or setting"
+            self.ledger.choose(score.facts, self.step(own).noting(f"The best {what} is chosen"), record)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
         outer = self.frame.scope
         self.frame.scope = Scope(outer)
+        depth = len(self.ledger.loops)
         try:
             sources = []
             for loop in node.generators:
                 sources.append(self.evaluate(loop.iter))
+                self.ledger.loops.append(Loop(self.step(node), now()))
                 self.assign(loop.target, element_of(sources[-1]))
                 for condition in loop.ifs:
                     self.evaluate(condition)
             if isinstance(node, ast.DictComp):
                 member = self.evaluate(node.value)
                 return Value(member.facts, element=member, maker="dict")
-            if len(sources) == 1 and not loop.ifs and ast.unparse(node.elt) == ast.unparse(loop.target):
+            is_copy = isinstance(node.elt, ast.Name) and node.elt.id == getattr(loop.target, "id", "")
+            if len(sources) == 1 and not loop.ifs and is_copy:
                 return sources[0].changed(lambda facts: facts, depth=1)
             result = Value()
             gather(result, self.evaluate(node.elt))
@@ -272,6 +326,7 @@ class Evaluator(ABC):
             return result
         finally:
             self.frame.scope = outer
+            del self.ledger.loops[depth:]
 
     def _call(self, node: ast.Call) -> Value:
         receiver: Value | None = None
@@ -291,6 +346,8 @@ class Evaluator(ABC):
         for keyword in node.keywords:
             value = self._named(keyword.value)
             keywords.update({keyword.arg: value} if keyword.arg else value.entries)
+        if name == "forward" and receiver and "__class__" in receiver.entries:
+            callee, receiver = receiver, None
         if callee.definition:
             return self.invoke(callee, arguments, keywords)
         if name == "super":
@@ -301,7 +358,7 @@ class Evaluator(ABC):
         path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
         call = Call(
             path.rpartition(".")[2], path, receiver, arguments, keywords, self.step(node), self.ledger,
-            lambda function, given: self.invoke(function, given, {}), self._shown_as,
+            lambda function, given: self.invoke(function, given, {}), self.shown_as, callee,
         )  # fmt: skip
         return result_of(call)
 
@@ -317,7 +374,12 @@ class Evaluator(ABC):
         named = hints.names_a_network(name) and (not callee.path or name in ("model", "net"))
         is_network = named or callee.is_network or "forward" in members or callee.kind == "Sequential"
         if is_network and data.rows and not (data.role and len(arguments) > 1):
-            return predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)
+            result = predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)
+            if callee in self.ledger.in_train_mode:
+                result.facts = result.facts.adding(
+                    Mark("train-mode", step.noting("in training mode"), source=callee)
+                )
+            return result
         return None
 
     def _parent(self) -> Value:
@@ -329,7 +391,7 @@ class Evaluator(ABC):
         bound = {name: Value(definition=each.definition, instance=instance) for name, each in members.items()}
         return Value(entries=bound)
 
-    def _shown_as(self) -> frozenset[str]:
+    def shown_as(self) -> frozenset[str]:
         """Return the parts that the messages and names around the current statement speak of."""
         texts = []
         frame: Frame | None = self.frame
@@ -343,7 +405,7 @@ class Evaluator(ABC):
             match frame.statement:
                 case ast.Expr(ast.Call(ast.Attribute(total, "append"))) | ast.AugAssign(total):
                     texts.append(ast.unparse(total))
-            if frame.definition and hints.part_named(getattr(frame.definition.node, "name", "")) == "train":
+            if hints.part_named(frame.function) == "train":
                 texts.append("train")
             frame = frame.caller
         return frozenset().union(*map(hints.parts_in, texts))

@@ -13,8 +13,13 @@ _PARTS = {
     "test": re.compile(r"[xy]?(test|testing|tst|te)(x|y|set|data|loader|dataset|gen)?"),
 }
 _GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
-_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall"}
+_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall", "eer"}
 _RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
+_BEST = {"best", "highest", "lowest", "maximum", "optimal", "optimum", "peak", "top", "winner"}
+_BEST_SCORE = re.compile(
+    r"\bmax[_ ]?(val\w*?|test)?[_ ]?(acc|f1|auc|uar|score)|print.*\bmax\(", re.IGNORECASE
+)
+_EVALUATES = {"eval", "evaluate", "evaluation", "test", "testing", "val", "valid", "validate", "validation"}
 
 
 def words(text: str) -> list[str]:
@@ -32,12 +37,14 @@ def parts_in(text: str) -> frozenset[str]:
     return frozenset(part for part, pattern in _PARTS.items() if any(map(pattern.fullmatch, found)))
 
 
+@lru_cache(maxsize=4096)
 def part_named(name: str) -> str:
     """Return "train", "validation" or "test" if the name says one of them and no other."""
     parts = parts_in(name)
     return next(iter(parts)) if len(parts) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
 def role_named(name: str) -> Role:
     found = set(words(name))
     if found & {"prob", "probs", "proba", "logits"}:
@@ -45,6 +52,7 @@ def role_named(name: str) -> Role:
     return "output" if found & {"pred", "preds", "predicted", "prediction", "predictions", "ypred"} else ""
 
 
+@lru_cache(maxsize=4096)
 def names_a_network(name: str) -> bool:
     return bool({"model", "net", "network", "classifier", "cnn"} & set(words(name)[-2:]))
 
@@ -54,6 +62,7 @@ def names_a_ratio(name: str) -> bool:
     return bool(_RATIOS.search(name))
 
 
+@lru_cache(maxsize=4096)
 def names_numbers(column: str) -> bool:
     return bool({"id", "idx", "index", "code", "digit"} & set(words(column)))
 
@@ -66,6 +75,38 @@ def names_groups(name: str) -> bool:
 
 def names_a_score(name: str) -> bool:
     return not _SCORE_WORDS.isdisjoint(words(name))
+
+
+def names_rows(name: str) -> bool:
+    """Whether the name is that of one part's data, as ``X_test`` is and ``test_model`` is not."""
+    nouns = {
+        "x",
+        "y",
+        "data",
+        "dataset",
+        "set",
+        "loader",
+        "dataloader",
+        "dl",
+        "ds",
+        "df",
+        "features",
+        "labels",
+    }
+    return (
+        bool(part_named(name))
+        and all(word in nouns or parts_in(word) for word in words(name))
+        and "_" in name
+    )
+
+
+def names_an_evaluation(function: str) -> bool:
+    said = set(words(function))
+    return bool(said & _EVALUATES) and not said & {"data", "dataset", "loader", "dataloader", "split", "load"}
+
+
+def speaks_of_the_best(line: str) -> bool:
+    return not _BEST.isdisjoint(words(line)) or bool(_BEST_SCORE.search(line))
 
 
 def names_copies(path: str) -> bool:

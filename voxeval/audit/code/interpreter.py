@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from voxeval.audit.code import alterations, hints, operators
+from voxeval.audit.code import alterations, hints, operators, syntax
 from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Frame, TooMuchWorkError
-from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library.arrays import altered
+from voxeval.audit.code.ledger import Ledger, Loop
+from voxeval.audit.code.library.networks import note_layers
+from voxeval.audit.code.modules import Modules
 from voxeval.audit.code.values import (
     UNKNOWN,
     Definition,
+    Mark,
     Scope,
     Step,
     Value,
@@ -22,6 +24,7 @@ from voxeval.audit.code.values import (
     element_of,
     literal,
     merge,
+    now,
     sequence,
 )
 from voxeval.audit.source import Source
@@ -29,18 +32,18 @@ from voxeval.audit.source import Source
 MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
-_BEST = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
-_SAVES = ("save", "save_weights", "state_dict", "save_pretrained", "dump")
 
-Finder = Callable[[str, int, str], Source | None]
+Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary, and its key
+Journal = dict[Slot, tuple[dict[str, Value], Value | None]]  # what each held before it was assigned
 
 
 class Interpreter(Evaluator):
-    def __init__(self, source: Source, ledger: Ledger, find_module: Finder) -> None:
+    def __init__(self, source: Source, ledger: Ledger, finder: Modules) -> None:
         super().__init__(ledger, Frame(source.blocks[0], Scope()))
         self.source = source
-        self.find_module = find_module
+        self.finder = finder
+        self.journal: Journal | None = None  # of the branch that is being followed
         self.modules: dict[Source, Value] = {}
         self.defined: dict[ast.AST, Value] = {}
         self.calls: Counter[ast.AST] = Counter()
@@ -61,13 +64,13 @@ class Interpreter(Evaluator):
         if source not in self.modules:
             name = "__main__" if source is self.source else source.path.stem
             scope = Scope(names={"__name__": literal(name)})
-            self.modules[source] = Value(entries=scope.names, maker="module")
-            outer = self.frame
+            self.modules[source] = Value(path=name, module=scope)
+            outer, journal, self.journal = self.frame, self.journal, None
             for block in source.blocks:
                 self.frame = Frame(block, scope)
                 for statement in block.body:
                     self._guarded(statement, partial(self._execute, statement))
-            self.frame = outer
+            self.frame, self.journal = outer, journal
         return self.modules[source]
 
     def _guarded(self, node: ast.stmt, action: Callable[[], object]) -> None:
@@ -79,22 +82,21 @@ class Interpreter(Evaluator):
 
     def _call_the_uncalled(self) -> None:
         """Start with the functions that nothing mentions, so that the rest get their real arguments."""
-        mentioned = {
-            getattr(node, "id", None) or getattr(node, "attr", None)
-            for block in self.source.blocks
-            for statement in block.body
-            if isinstance(statement, ast.FunctionDef | ast.ClassDef)
-            for node in ast.walk(statement)
-        }
+        mentions = Counter(
+            re.findall(r"\w+", "\n".join("\n".join(each.lines) for each in self.source.blocks))
+        )
         instances: dict[Value, Value] = {}
         tried: set[ast.AST] = set()
         while waiting := [node for node in self.defined if not self.calls[node] and node not in tried]:
-            for node in sorted(waiting, key=lambda node: getattr(node, "name", "") in mentioned):
+            for node in sorted(waiting, key=lambda node: mentions[getattr(node, "name", "")] > 1):
                 tried.add(node)
                 function = self.defined[node]
                 definition = function.definition
-                if self.calls[node] or not definition or not isinstance(node, ast.stmt):
+                if self.calls[node] or not definition or not isinstance(node, syntax.Function):
                     continue
+                if not syntax.may_evaluate(node, definition.block):
+                    continue
+                self.ledger.in_train_mode = frozenset()  # its caller may have switched them
                 self.frame = Frame(definition.block, definition.scope)
                 self._guarded(node, partial(self._call_with_unknowns, function, instances))
 
@@ -103,12 +105,13 @@ class Interpreter(Evaluator):
         if owner and function.maker != "staticmethod":
             if owner not in instances:
                 instances[owner] = owner.instance or self.invoke(owner, [], {})
+                self.ledger.in_train_mode = frozenset()
             function = Value(definition=function.definition, instance=instances[owner])
         self.invoke(function, [], {})
 
     def _block(self, statements: list[ast.stmt]) -> bool:
         """Follow the statements, and say whether they end by leaving the block."""
-        return any(self._execute(statement) for statement in statements)
+        return any(map(self._execute, statements))
 
     def _execute(self, node: ast.stmt) -> bool:
         self.frame.statement = node
@@ -124,8 +127,9 @@ class Interpreter(Evaluator):
                 self.assign(target, self.evaluate(source))
             case ast.AugAssign(target, operator, source):
                 before, added = self.evaluate(target), self.evaluate(source)
-                self.ledger.accumulate(added.facts, self.step(node), ast.unparse(target))
-                result = operators.arithmetic(operator, before, added, self.step(node))
+                if added.facts.role:
+                    self.ledger.accumulate(added.facts, self.step(node), ast.unparse(target))
+                result = operators.arithmetic(operator, before, added, self.step(node), self.ledger)
                 if before.items is not None or before.element:
                     result.facts = collected(result.facts)
                 self.assign(target, result)
@@ -135,7 +139,8 @@ class Interpreter(Evaluator):
                 self._for(node)
             case ast.While(test, body, other):
                 self.evaluate(test)
-                self._block(body)
+                with self.looping(Loop(self.step(node), now())):
+                    self._block(body)
                 self._block(other)
             case ast.With(items, body) | ast.AsyncWith(items, body):
                 for item in items:
@@ -152,6 +157,8 @@ class Interpreter(Evaluator):
             case ast.Return(returned):
                 self.frame.returned.append(self.evaluate(returned) if returned else literal(None))
                 return True
+            case ast.Raise():
+                return True
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self._define_function(node)
             case ast.ClassDef():
@@ -166,11 +173,11 @@ class Interpreter(Evaluator):
         match target:
             case ast.Name(name):
                 if value.maker == "draw" and hints.part_named(name):
-                    self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), random=True)
+                    self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), "guess")
                 elif value.maker in _HOLDING_OUT and hints.part_named(name) in ("test", "validation"):
                     step = self.step(target).noting(_HOLDING_OUT[value.maker])
-                    self.ledger.split(value.facts, step, random=True)
-                self.frame.scope.bind(name, self.ledger.hinted(name, value))
+                    self.ledger.split(value.facts, step, "guess")
+                self._set(self.frame.scope.home(name), name, self.ledger.hinted(name, value))
             case ast.Tuple(targets) | ast.List(targets):
                 items = value.items or []
                 if len(items) != len(targets):
@@ -180,13 +187,23 @@ class Interpreter(Evaluator):
             case ast.Starred(inner):
                 self.assign(inner, value)
             case ast.Attribute(holder, name):
-                owner = self.evaluate(holder)
-                owner.entries[name] = self.ledger.hinted(name, value)
+                self._set(self.evaluate(holder).entries, name, self.ledger.hinted(name, value))
             case ast.Subscript(holder, index):
-                key = self.evaluate(index).constant
-                owner = self.evaluate(holder)
-                keyed = isinstance(key, str) or (owner.maker == "dict" and key is not UNKNOWN)
-                operators.store(owner, str(key) if keyed else None, value)
+                self._assign_item(self.evaluate(holder), self.evaluate(index), value, self.step(target))
+
+    def _assign_item(self, owner: Value, index: Value, value: Value, step: Step) -> None:
+        if isinstance(index.constant, str) or (owner.maker == "dict" and index.constant is not UNKNOWN):
+            self._set(owner.entries, str(index.constant), value)
+            operators.note_column(owner, value)
+            return
+        if index.facts.role == "hard" and isinstance(self.frame.statement, ast.AugAssign):
+            value = self.ledger.score(index.facts, step, self.shown_as())  # a cell of a confusion matrix
+        operators.store(owner, value)
+
+    def _set(self, home: dict[str, Value], name: str, value: Value) -> None:
+        if self.journal is not None:
+            self.journal.setdefault((id(home), name), (home, home.get(name)))
+        home[name] = value
 
     def _if(self, node: ast.If) -> bool:
         decided = self._decide(node.test)
@@ -194,12 +211,15 @@ class Interpreter(Evaluator):
             return self._block(node.body if decided else node.orelse)
         test = self.evaluate(node.test)
         self.check_manual_split(node, test)
-        frame, outer = self.frame, self.frame.condition
-        is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq)
+        frame, outer, was_optional = self.frame, self.frame.condition, self.ledger.is_optional
+        is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq | ast.NotEq)
         if test.facts.role == "hard" or (test.facts.role == "metric" and is_equality):
             frame.condition = test.facts
+        self.ledger.is_optional = was_optional or syntax.is_switch(self.step(node).text)
         left = self._branches([node.body, node.orelse])
         frame.condition = outer
+        if not isinstance(node.body[-1], ast.Return):  # otherwise the switch governs the rest of the function
+            self.ledger.is_optional = was_optional
         return left
 
     def _decide(self, test: ast.expr) -> bool | None:
@@ -211,6 +231,14 @@ class Interpreter(Evaluator):
             case ast.Name(name) if self._is_parameter(name):
                 constant = self.evaluate(test).constant
                 return bool(constant) if isinstance(constant, bool | None) else None
+            case ast.Attribute(ast.Name("self")) if self.frame.function == "__getitem__":
+                setting = self.evaluate(test)
+                if isinstance(setting.constant, bool | None):
+                    return bool(setting.constant)
+                return True if setting.maker else None
+            case ast.BoolOp(ast.And(), operands):
+                each = [self._decide(operand) for operand in operands]
+                return None if None in each and False not in each else all(each)
             case ast.Compare(
                 ast.Name(name) as left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str(word))]
             ):
@@ -225,57 +253,48 @@ class Interpreter(Evaluator):
         return isinstance(node, ast.FunctionDef) and any(each.arg == name for each in node.args.args)
 
     def _branches(self, branches: list[list[ast.stmt]]) -> bool:
-        names = self.frame.scope.names
-        before = dict(names)
-        self.spend(len(before) // 20)
-        outcomes: dict[str, list[Value]] = {}
-        left = 0
-        for branch in branches:
-            if self._block(branch):
-                left += 1
-            else:
-                for name, value in names.items():
-                    outcomes.setdefault(name, []).append(value)
-            names.clear()
-            names.update(before)
-        for name, values in outcomes.items():
-            names[name] = values[0] if values.count(values[0]) == len(values) else either(values)
-        return left == len(branches)
-
-    def compare_scores(self, node: ast.Compare, left: Value, right: Value) -> None:
-        """Recognise ``if score > best``, which keeps the best epoch, checkpoint or setting."""
-        statement = self.frame.statement
-        is_ordering = isinstance(node.ops[0], ast.Gt | ast.GtE | ast.Lt | ast.LtE)
-        if not (is_ordering and isinstance(statement, ast.If | ast.Assign)):
-            return
-        assigned = {
-            ast.unparse(target)
-            for each in getattr(statement, "body", ())
-            if isinstance(each, ast.Assign)
-            for target in each.targets
-        }
-        saves = isinstance(statement, ast.If) and any(
-            getattr(each, "attr", "") in _SAVES for line in statement.body for each in ast.walk(line)
-        )
-        first, second = node.left, node.comparators[0]
-        for score, own, rival in ((left, first, second), (right, second, first)):
-            text = ast.unparse(rival)
-            keeps_the_winner = saves and not isinstance(rival, ast.Constant)
-            is_record = text in assigned or _BEST.search(text) or keeps_the_winner
-            # A function that is not being audited returns a score that only its name gives away.
-            if is_record and (score.facts.role == "metric" or hints.names_a_score(ast.unparse(own))):
-                self.ledger.choose(score.facts, self.step(node).noting("The best epoch or setting is chosen"))
+        """Follow each from the same state, then let every name and attribute stand for any of its outcomes."""
+        outer, names = self.journal, self.frame.scope.names
+        touched: Journal = {}
+        outcomes: list[tuple[dict[Slot, Value], bool]] = []
+        modes, modes_after = self.ledger.in_train_mode, []
+        try:
+            for branch in branches:
+                journal = self.journal = {}
+                self.ledger.in_train_mode = modes
+                left = self._block(branch)
+                modes_after.append(self.ledger.in_train_mode)
+                outcomes.append(({slot: home[slot[1]] for slot, (home, _) in journal.items()}, left))
+                for (_, name), (home, before) in journal.items():
+                    if before:
+                        home[name] = before
+                    else:
+                        del home[name]
+                touched.update(journal)
+        finally:
+            self.journal = outer
+        self.ledger.in_train_mode = frozenset.intersection(*modes_after)
+        for slot, (home, before) in touched.items():
+            # A branch that returns takes its local names with it, but not what it did to objects.
+            after = [set_to.get(slot, before) for set_to, left in outcomes if not (left and home is names)]
+            if any(after):
+                self._set(home, slot[1], either([value or literal(None) for value in after]))
+        return all(left for _, left in outcomes)
 
     def _for(self, node: ast.For | ast.AsyncFor) -> None:
         iterable = self.evaluate(node.iter)
         items = [literal(key) for key in iterable.entries] if iterable.maker == "dict" else iterable.items
         if not items or len(items) * self.unrolled > MOST_UNROLLED:
             items = [element_of(iterable)]
+        over = syntax.runs_of(node, self.frame.block, is_folds=iterable.maker == "folds")
         outer, self.unrolled = self.unrolled, self.unrolled * len(items)
         try:
-            for item in items:
-                self.assign(node.target, Value(maker="range") if isinstance(item.constant, float) else item)
-                self._block(node.body)
+            with self.looping(Loop(self.step(node), now(), over)):
+                for item in items:
+                    self.assign(
+                        node.target, Value(maker="range") if isinstance(item.constant, float) else item
+                    )
+                    self._block(node.body)
         finally:
             self.unrolled = outer
         self._block(node.orelse)
@@ -284,8 +303,8 @@ class Interpreter(Evaluator):
         decorators = {each.id for each in node.decorator_list if isinstance(each, ast.Name)}
         kind = next(iter(decorators & {"staticmethod", "property"}), "")
         function = Value(definition=Definition(node, self.frame.block, self.frame.scope), maker=kind)
-        self.frame.scope.bind(node.name, function)
-        if self.frame.block in self.source.blocks:
+        self.frame.scope.names[node.name] = function
+        if self.frame.block.file == self.source.blocks[0].file:
             self.defined[node] = function
 
     def _define_class(self, node: ast.ClassDef) -> None:
@@ -295,34 +314,43 @@ class Interpreter(Evaluator):
             if base.maker == "class":
                 cls.entries.update(base.entries, __base__=base)
         body = self.frame.scope = Scope(outer)
+        journal, self.journal = self.journal, None
         try:
             self._block(node.body)
         finally:
-            self.frame.scope = outer
+            self.frame.scope, self.journal = outer, journal
         for member in body.names.values():
             if member.definition and member.definition.scope is body:
                 member.definition.scope, member.definition.owner = outer, cls
         cls.entries.update(body.names)
-        outer.bind(node.name, cls)
+        outer.names[node.name] = cls
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         scope, file = self.frame.scope, self.frame.block.file
         for alias in node.names:
+            name = alias.asname or alias.name.partition(".")[0]
             if isinstance(node, ast.Import):
-                name = alias.name if alias.asname else alias.name.partition(".")[0]
-                local = self.find_module(name, 0, file)
-                scope.bind(alias.asname or name, self._module(local) if local else Value(path=name))
-                continue
-            path = f"{node.module}.{alias.name}" if node.module else alias.name
-            package = self.find_module(node.module or "", node.level, file)
-            members = self._module(package).entries if package else {}
-            if alias.name == "*":
-                scope.names.update({name: value for name, value in members.items() if name[0] != "_"})
-            elif alias.name in members:
-                scope.bind(alias.asname or alias.name, members[alias.name])
-            else:
-                local = self.find_module(path, node.level, file)
-                scope.bind(alias.asname or alias.name, self._module(local) if local else Value(path=path))
+                scope.imports[name] = partial(self._imported, alias.name if alias.asname else name, 0, file)
+            elif name != "*":
+                scope.imports[name] = partial(self._member, node.module or "", alias.name, node.level, file)
+            elif everything := self._imported(node.module or "", node.level, file).module:
+                for each in [*everything.names, *everything.imports]:
+                    if each[0] != "_":
+                        scope.imports[each] = partial(self._member, node.module or "", each, node.level, file)
+
+    def _imported(self, path: str, level: int, importer: str) -> Value:
+        source = self.finder.find(path, level, importer)
+        return self._module(source) if source else Value(path=path)
+
+    def _member(self, package: str, name: str, level: int, importer: str) -> Value:
+        path = f"{package}.{name}" if package else name
+        module = self._imported(package, level, importer).module
+        member = module.find(name) if module else None
+        if member and member.path != name:
+            return member
+        found = self._imported(path, level, importer)
+        # Data from a module that is not being audited is what its name says.
+        return self.unknown(name) if not found.module and hints.names_rows(name) else found
 
     def invoke(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         definition = callee.definition
@@ -332,9 +360,10 @@ class Interpreter(Evaluator):
         if isinstance(node, ast.ClassDef):
             return self._instantiate(callee, node.name, arguments, keywords)
         if node in self.active or len(self.active) >= MOST_NESTED_CALLS or self.calls[node] >= MOST_CALLS:
+            self.ledger.in_train_mode = frozenset()
             return computed([*arguments, *keywords.values()])
         self.calls[node] += 1
-        caller = self.frame
+        caller, was_optional = self.frame, self.ledger.is_optional
         frame = self.frame = Frame(definition.block, Scope(definition.scope), definition, caller=caller)
         self.active.append(node)
         try:
@@ -344,11 +373,11 @@ class Interpreter(Evaluator):
             self._block(node.body)
         finally:
             self.active.pop()
-            self.frame = caller
+            self.frame, self.ledger.is_optional = caller, was_optional
         result = frame.yielded or either(frame.returned or [Value()])
         if alterations.makes_a_copy(node, arguments, result):
             step = Step(definition.block, node.lineno, node.name)
-            return result.changed(lambda facts: altered(facts, step).facts)
+            return result.changed(lambda facts: self.ledger.altered(facts, step))
         return result
 
     def _bind(self, signature: ast.arguments, arguments: list[Value], keywords: dict[str, Value]) -> None:
@@ -373,12 +402,19 @@ class Interpreter(Evaluator):
         self, cls: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
     ) -> Value:
         instance = Value(maker=name, entries={"__class__": cls})
-        if "__init__" in cls.entries:
-            initialiser = Value(definition=cls.entries["__init__"].definition, instance=instance)
+        if initialiser := instance.method("__init__"):
             self.invoke(initialiser, arguments, keywords)
-        if "__getitem__" in cls.entries:  # a dataset stands for the rows that it was given or has read
+        else:  # the base class is not being audited
+            instance.entries.update(keywords)
+        if "forward" in cls.entries:
+            note_layers(instance, self.ledger)
+        elif (get := instance.method("__getitem__")) and cls.definition:
+            # A dataset stands for the rows that it was given or has read, and for what it does to each.
             given = computed([*arguments, *keywords.values()]).facts
             held = merge([given, *(entry.facts for entry in instance.entries.values())])
-            instance.facts = held._replace(rows=given.rows or held.rows, role="")
+            item = self.invoke(get, [Value(maker="range")], {}).facts
+            marks = {mark._replace(rows=frozenset()) for mark in item.marked("changed")}
+            marks.add(Mark("origin", Step(cls.definition.block, cls.definition.node.lineno, name)))
+            instance.facts = held._replace(rows=given.rows or held.rows, role="", marks=held.marks | marks)
         cls.instance = instance
         return instance

@@ -1,55 +1,103 @@
-"""The record of one program: what was split, chosen and scored, and the faults that follow from it."""
+"""The record of one program: what was split, fitted, chosen and scored. The verdicts are drawn from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from voxeval.audit.code import hints
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.hints import names_a_ratio, part_named
-from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Side, Step, Value, lineage
-from voxeval.findings import Finding
+from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Side, Step, Value, collected, lineage
+from voxeval.findings import SEVERITIES, Finding
 
 _LONGEST_QUOTE = 160
+
+# "folds" scores its held-out rows by itself, "inner" is made inside a fit, and "guess" is written by hand.
+SplitKind = Literal["call", "folds", "inner", "guess"]
+
+
+class Loop(NamedTuple):
+    step: Step
+    started: int
+    over: Literal["", "folds", "seeds"] = ""
+
+
+class Split(NamedTuple):
+    step: Step
+    facts: Facts  # of the data that enters it
+    sides: Sequence[Rows]  # the training side first; none if they cannot be followed
+    random: bool
+    kind: SplitKind
 
 
 class Scoring(NamedTuple):
     facts: Facts
     step: Step
     shown_as: frozenset[str]  # the parts that the text around the score speaks of
+    is_loss: bool
+    loops: tuple[Loop, ...]
 
 
 class Choice(NamedTuple):
-    rows: Rows
+    """The best of several scores is kept."""
+
+    facts: Facts
     step: Step
-    trail: tuple[Step, ...]
     scorings_before: int
-    reports: bool  # the best score is itself a result
+    loop: Loop | None = None  # that goes on choosing
+    code: str = "tuned-on-test"
+
+
+class Shown(NamedTuple):
+    """A score that is printed as the best one."""
+
+    facts: Facts
+    choices_before: int
+    loops: tuple[Loop, ...]
 
 
 @dataclass
 class Ledger:
     faults: dict[tuple[str, object], Finding] = field(default_factory=dict)
-    random_splits: list[tuple[Step, Facts]] = field(default_factory=list)
-    grouped: set[Rows] = field(default_factory=set)  # the training sides of splits by group
+    splits: list[Split] = field(default_factory=list)
+    fits: list[tuple[Facts, Step]] = field(default_factory=list)
     scorings: list[Scoring] = field(default_factory=list)
+    monitored: list[Facts] = field(default_factory=list)  # rows that a framework scores during a fit
     choices: list[Choice] = field(default_factory=list)
+    shown_as_best: list[Shown] = field(default_factory=list)
+    averaged: set[Step] = field(default_factory=set)  # loops whose runs are given a mean
+    carried: dict[Value, Step] = field(default_factory=dict)  # models that train on from fold to fold
+    learned_from: set[Mark] = field(default_factory=set)  # the predictions of training steps
+    captions: dict[Mark, frozenset[str]] = field(default_factory=dict)  # what is printed beside their scores
     parts: list[Rows] = field(default_factory=list)
     named: dict[str, Rows] = field(default_factory=dict)
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)
     read: dict[str, Value] = field(default_factory=dict)
-    learned_from: set[Mark] = field(default_factory=set)  # the predictions of training steps
-    captions: dict[Mark, frozenset[str]] = field(default_factory=dict)  # what is printed beside their scores
-    shown_as_best: list[tuple[Rows, Step]] = field(default_factory=list)
+    # What is true at the statement that is being followed:
+    loops: list[Loop] = field(default_factory=list)
+    in_train_mode: frozenset[Value] = frozenset()
+    is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
-    def report(self, code: str, step: Step, message: str, trail: Iterable[Step] = ()) -> None:
-        place = step.place
-        if (code, place) not in self.faults:
-            rule = RULES[code]
+    def report(
+        self,
+        code: str,
+        step: Step,
+        message: str,
+        trail: Iterable[Step] = (),
+        *,
+        question: str = "",
+        cause: object = None,
+    ) -> None:
+        """Keep one finding for each cause. A ``question`` names what is missing, and makes it a warning."""
+        rule = RULES[code]
+        severity = "warning" if question else rule.severity
+        key = code, cause or step.place
+        if key not in self.faults or SEVERITIES.index(severity) < SEVERITIES.index(self.faults[key].severity):
             steps = {each.place: each for each in trail if each.line}
             evidence = {"trail": [_shown(each) for each in steps.values()]}
-            self.faults[code, place] = Finding(code, rule.severity, message, rule.remedy, place, evidence)
+            message = f"{message} {question}".strip()
+            self.faults[key] = Finding(code, severity, message, rule.remedy, step.place, evidence)
 
     def divide(self, facts: Facts, step: Step) -> tuple[Rows, Rows]:
         """Make the two sides of a split. Both halves of held-out rows are held out."""
@@ -59,54 +107,61 @@ class Ledger:
         self.parts.extend(sides)
         return sides
 
-    def split(self, facts: Facts, step: Step, *, random: bool, inner: bool = False) -> None:
-        """Check the data that enters a split. An ``inner`` split only serves tuning."""
-        if random and not facts.marked("distinct"):
-            self.random_splits.append((step, facts))
-        if random and (copies := facts.marked("augmented")):
-            mark = copies[0]
-            message = f"Copies are added before the split ({mark.step.note}), so held-out rows have twins in training."
-            self.report("augment-before-split", step, message, [mark.step, *facts.trail[1:], step])
-        for mark in facts.marked("fitted"):
-            whole = all(rows.split is None for rows in mark.rows)
-            if whole and not (inner and any(rows.by_name for rows in mark.rows)):
-                self.leak(mark, facts, step)
-            elif not whole and facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
-                self.leak(_before_another_split(mark), facts, step)
+    def split(
+        self, facts: Facts, step: Step, kind: SplitKind, sides: Sequence[Rows] = (), *, random: bool = True
+    ) -> None:
+        self.splits.append(Split(step, facts, sides, random and not facts.marked("distinct"), kind))
 
-    def leak(self, mark: Mark, facts: Facts, step: Step) -> None:
-        message = f"{mark.step.note}, including those that are then held out."
-        self.report("preprocess-before-split", mark.step, message, [*facts.trail, mark.step, step])
+    def train(self, model: Value, data: Value, step: Step, *, resumes: bool) -> None:
+        """Record a fit. One that ``resumes`` starts from the weights that the model has, as a network's does."""
+        self.fits.append((data.facts, step))
+        folds = [loop for loop in self.loops if loop.over == "folds"]
+        if resumes and folds and model.born < folds[-1].started < data.born:
+            self.carried.setdefault(model, step)
 
-    def train(self, facts: Facts, step: Step) -> None:
-        """Check training rows for preprocessing that has also seen the other side of their split."""
-        training = frozenset(rows for rows in facts.rows if rows.side == "train")
-        if not training or any(rows.side == "held" for rows in facts.rows):
-            return
-        for mark in facts.marked("fitted"):
-            sides = {rows.side for rows in mark.rows}
-            whole = sides == {"all"} and any(
-                rows.side == "held" and mark.rows <= rows.ancestors for rows in self.parts
-            )
-            if sides == {"train"} and all(_is_resplit(one, other) for one in mark.rows for other in training):
-                self.leak(_before_another_split(mark), facts, step)
-            elif {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
-                self.leak(mark, facts, step)
+    def score(self, facts: Facts, step: Step, shown_as: frozenset[str], *, is_loss: bool = False) -> Value:
+        """Record a number that is derived from predictions and labels, and return it."""
+        self.scorings.append(Scoring(facts, step.noting("scored"), shown_as, is_loss, tuple(self.loops)))
+        runs = {Mark("run", loop.step) for loop in self.loops if loop.over}
+        return Value(facts._replace(role="metric", marks=facts.marks | runs))
 
-    def score(self, facts: Facts, step: Step, shown_as: frozenset[str]) -> None:
-        self.scorings.append(Scoring(facts, step, shown_as))
+    def choose(self, facts: Facts, step: Step, record: Value | None = None, code: str = "") -> None:
+        """Record a choice among scores. ``record`` is the best so far, where a loop keeps one."""
+        loop = self.loops[-1] if record and self.loops else None
+        runs = {mark.step for mark in facts.marked("run")}
+        if record:
+            is_among_runs = bool(loop and loop.step in runs and record.born < loop.started)
+        else:
+            is_among_runs = bool(runs - {each.step for each in self.loops})
+        if code or facts.marked("swept"):
+            code = code or "threshold-on-test"
+        elif is_among_runs:
+            code = "best-run-reported"
+        self.choices.append(Choice(facts, step, len(self.scorings), loop, code or "tuned-on-test"))
 
-    def choose(self, facts: Facts, step: Step, *, reports: bool = False) -> None:
-        for rows in facts.held:
-            self.choices.append(Choice(rows, step, facts.trail, len(self.scorings), reports))
-
-    def caption(self, facts: Facts, parts: frozenset[str]) -> None:
+    def show(self, facts: Facts, step: Step, parts: frozenset[str]) -> None:
+        """Record that a score is printed."""
         for mark in facts.marked("predicted"):
             self.captions[mark] = self.captions.get(mark, frozenset()) | parts
+        if hints.speaks_of_the_best(step.text):
+            self.shown_as_best.append(Shown(facts, len(self.choices), tuple(self.loops)))
+
+    def altered(self, facts: Facts, step: Step) -> Facts:
+        """Return the facts of an altered copy."""
+        facts = self.changed(facts.without("random").adding(Mark("altered", step)), step)
+        return collected(facts) if facts.unit == "table" else facts
+
+    def changed(self, facts: Facts, step: Step) -> Facts:
+        return facts if self.is_optional else facts.adding(Mark("changed", step, facts.rows))
 
     def accumulate(self, facts: Facts, step: Step, total: str = "") -> None:
         """Check a value that is added to a running total or a list of that name."""
-        if facts.unit == "batch" and facts.role and names_a_ratio(total) and not facts.marked("batch-metric"):
+        if (
+            facts.unit == "batch"
+            and facts.role
+            and hints.names_a_ratio(total)
+            and not facts.marked("batch-metric")
+        ):
             facts = facts.adding(Mark("batch-metric", step.noting(total)))
         for mark in facts.marked("batch-metric"):
             message = (
@@ -117,7 +172,7 @@ class Ledger:
 
     def hinted(self, name: str, value: Value) -> Value:
         """Let a name such as ``X_test`` say which rows these are, unless a split has said so."""
-        part = part_named(name)
+        part = hints.part_named(name)
         facts = value.facts
         if not part or facts.role or value.items == [] or (value.constant is not UNKNOWN and not value.text):
             return value
@@ -140,18 +195,7 @@ class Ledger:
         return value.changed(lambda old: old._replace(rows=named))
 
 
-def _is_resplit(one: Rows, other: Rows) -> bool:
-    """Whether two splits have divided the same rows."""
-    is_same_data = bool(one.ancestors) and one.ancestors <= other.ancestors and one not in other.ancestors
-    return bool(one.split and other.split) and one.split != other.split and is_same_data
-
-
-def _before_another_split(mark: Mark) -> Mark:
-    note = mark.step.note.replace("all rows", "rows that are split anew")
-    return mark._replace(step=mark.step.noting(note))
-
-
 def _shown(step: Step) -> dict[str, Any]:
     cell = {} if step.block.cell is None else {"cell": step.block.cell}
-    code = step.block.text_of(step.line).strip()[:_LONGEST_QUOTE]
+    code = step.text.strip()[:_LONGEST_QUOTE]
     return {"file": step.block.file, **cell, "line": step.line, "note": step.note, "code": code}

@@ -4,7 +4,7 @@ import ast
 
 from voxeval.audit.code.hints import names_numbers, part_named
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library.arrays import altered, to_labels
+from voxeval.audit.code.library.arrays import to_labels
 from voxeval.audit.code.library.containers import looked_up
 from voxeval.audit.code.library.scoring import check_order
 from voxeval.audit.code.library.splitting import restricted
@@ -27,15 +27,17 @@ from voxeval.audit.code.values import (
 
 _METADATA = {"shape", "size", "ndim", "dtype", "columns", "classes_", "categories_", "best_params_", "device"}
 _VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module"}
-_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_"}
+_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_", "coef_", "importances_mean"}
 _LONGEST_TEXT = 300
+
+Ordering = ast.Gt | ast.GtE | ast.Lt | ast.LtE
 
 
 def attribute(owner: Value, name: str) -> Value:
-    if owner.path:
-        return Value(path=f"{owner.path}.{name}")
     if name in owner.entries:
         return owner.entries[name]
+    if owner.path:
+        return Value(path=f"{owner.path}.{name}")
     if name == "codes" and owner.facts.labels != "number" and not owner.entries.keys() & {"categories", "#1"}:
         return Value(owner.facts._replace(labels="sorted"))
     if name in _VIEWS:
@@ -95,13 +97,13 @@ def with_columns(table: Value, columns: Value) -> Value:
 def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
     owner.own_rows()
     marks = mask.facts.marked("random") or mask.facts.marked("periodic")
-    if not marks:
+    if not marks or owner.facts.unit in ("clip", "batch"):
         return Value(owner.facts)
     drawn = marks[0].step
     if drawn not in ledger.selections:
         ledger.selections[drawn] = ledger.divide(owner.facts, step)
         how = "A random mask picks rows" if marks[0].kind == "random" else "A mask picks every n-th row"
-        ledger.split(owner.facts, step.noting(how), random=True)
+        ledger.split(owner.facts, step.noting(how), "guess", ledger.selections[drawn])
     return restricted(owner, ledger.selections[drawn][mask.maker == "~mask"], step)
 
 
@@ -146,7 +148,7 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
             return window
         ledger.selections[key] = ledger.divide(facts, step)
     if bounds.lower and facts.marked("shuffled"):
-        ledger.split(facts, step.noting("Shuffled rows are cut in two"), random=True)
+        ledger.split(facts, step.noting("Shuffled rows are cut in two"), "guess", ledger.selections[key])
     if facts.marked("shuffled") or not isinstance(cut, ast.Constant):
         return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
     return _selection(owner, Rows("some", lineage(facts.rows)))
@@ -168,23 +170,25 @@ def _selection(owner: Value, rows: Rows) -> Value:
     return owner.changed(lambda facts: facts._replace(rows=frozenset({rows})))
 
 
-def store(owner: Value, key: str | None, value: Value) -> None:
-    """Assign to an item or a column."""
-    if key is not None:
-        owner.entries[key] = value
-        if not value.facts.role:
-            owner.facts = merge([owner.facts, value.facts._replace(labels=owner.facts.labels)])
-        return
+def note_column(table: Value, column: Value) -> None:
+    if not column.facts.role:
+        table.facts = merge([table.facts, column.facts._replace(labels=table.facts.labels)])
+
+
+def store(owner: Value, value: Value) -> None:
+    """Assign to an item whose key is not known."""
     if owner.maker == "dict" or owner.members:
         owner.items, owner.element = None, either([*owner.members, value])
     added = value.facts if owner.facts.unit == "clip" else collected(value.facts)
     owner.facts = merge([owner.facts, added])
 
 
-def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) -> Value:
+def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     if isinstance(operator, ast.Add | ast.Div) and right.text:
         joined = left.text + ("/" if isinstance(operator, ast.Div) else "") + right.text
         return Value(merge([left.facts, right.facts]), constant=joined[-_LONGEST_TEXT:])
+    if isinstance(operator, ast.Mult) and left.items and not left.facts.rows:  # such as ``[0] * classes``
+        return Value(left.facts, element=either(left.items))
     if isinstance(operator, ast.Add) and (left.items is not None or right.items is not None):
         if left.items and right.items:
             return sequence(left.items + right.items)
@@ -202,15 +206,27 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) ->
     if isinstance(operator, ast.Add) and facts.marked("random"):
         signal = right if left.facts.marked("random") else left
         if (signal.facts.unit or signal.facts.rows) and not signal.facts.marked("random"):
-            return altered(signal.facts, step.noting("added noise"))
+            return Value(ledger.altered(signal.facts, step.noting("added noise")))
     return Value(facts)
 
 
-def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Value:
+def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) -> Value:
+    """Turn scores into classes, and note where the threshold came from."""
+    origin = threshold.facts
+    if threshold.maker == "range":
+        scores = scores.adding(Mark("swept", step))
+    elif (origin.marked("curve") or origin.marked("cut-off")) and origin.rows == scores.rows:
+        ledger.choose(origin, step.noting("The threshold is chosen"), code="threshold-on-test")
+    return to_labels(scores, step)
+
+
+def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     facts = merge([left.facts, right.facts])
-    if isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE):
+    if isinstance(operator, Ordering):
+        if left.facts.role in PREDICTED:
+            return _thresholded(left.facts, right, step, ledger)
         if facts.role in PREDICTED:
-            return to_labels(facts, step)
+            return _thresholded(right.facts, left, step, ledger)
         if facts.marked("random") and not facts.rows:
             return Value(facts, maker="mask")
     is_drawn = left.maker == "mask" or (facts.marked("random") and not facts.rows)

@@ -1,17 +1,20 @@
 """Audit a set of files, each as a program that may import the others or read what they write."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.clues import group_clue
+from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.values import Value
+from voxeval.audit.code.modules import Modules
+from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
 from voxeval.errors import refuse_unknown
@@ -76,8 +79,11 @@ def audit_code(
     ['swapped-arguments']
     """
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
-    project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
-    found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
+    with _collector_paused():
+        project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
+        # Several programs may reach one line, and the gravest reading of it counts.
+        mildest_first = reversed(worst_first(project.findings()))
+    found = {(each.code, each.place): each for each in mildest_first if each.code in wanted}
     if all(
         source.gaps and not any(block.body for block in source.blocks) for source in project.sources.values()
     ):
@@ -89,6 +95,18 @@ def audit_code(
     suppressed = [finding for finding in in_order if project.suppresses(finding)]
     reported = [finding for finding in in_order if not project.suppresses(finding)]
     return CodeAudit(tuple(project.sources), worst_first(reported), worst_first(suppressed))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python's garbage collector would walk all the syntax trees again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _listed(codes: str) -> list[str]:
@@ -104,7 +122,8 @@ def _codes(given: str | Iterable[str]) -> set[str]:
 class _Project:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = {source.path.as_posix(): source for source in sources}
-        self.modules = {Path(os.path.abspath(each.path)): each for each in sources}
+        self.modules = Modules(sources)
+        self.clues = Clues(self.sources)
 
     def findings(self) -> list[Finding]:
         rule = RULES["not-analysed"]
@@ -113,7 +132,9 @@ class _Project:
             for place, reason in source.gaps:
                 message = f"The {'cell' if place.cell else 'file'} {reason}."
                 found.append(Finding("not-analysed", rule.severity, message, rule.remedy, place))
-        ledgers = {source: self._follow(source, {}, []) for source in self.sources.values() if source.blocks}
+        ledgers = {
+            source: self._follow(source, Ledger()) for source in self.sources.values() if source.blocks
+        }
         writers: dict[str, list[Source]] = {}
         for source, ledger in ledgers.items():
             for name in ledger.written:
@@ -124,26 +145,20 @@ class _Project:
             inputs = {name: writer for name, writer in inputs.items() if writer is not source}
             if inputs:
                 written = {name: ledgers[writer].written[name] for name, writer in inputs.items()}
-                ledger = self._follow(source, written, list(inputs.values()))
+                rows = lineage(computed(written.values()).facts.rows)
+                splits = [
+                    split for writer in dict.fromkeys(inputs.values()) for split in ledgers[writer].splits
+                ]
+                splits = [split for split in splits if not rows.isdisjoint(split.sides)]
+                ledger = self._follow(source, Ledger(written=written, splits=splits))
             found += ledger.faults.values()
         return found
 
-    def _follow(self, source: Source, written: dict[str, Value], writers: list[Source]) -> Ledger:
-        ledger = Ledger(written=written)
-        interpreter = Interpreter(source, ledger, self._find_module)
-        interpreter.run()
-        conclude(ledger, group_clue([*interpreter.modules, *writers]) if ledger.random_splits else None)
+    def _follow(self, source: Source, ledger: Ledger) -> Ledger:
+        Interpreter(source, ledger, self.modules).run()
+        conclude(ledger, self.clues)
+        gc.collect(0)  # only what this program has left behind
         return ledger
-
-    def _find_module(self, name: str, level: int, importer: str) -> Source | None:
-        """Look beside the importing file, then in each folder above it."""
-        folders = list(Path(os.path.abspath(importer)).parents)
-        for folder in folders[level - 1 : level] if level else folders:
-            stem = folder.joinpath(*name.split("."))
-            for file in (Path(f"{stem}.py"), stem / "__init__.py"):
-                if file in self.modules and self.modules[file] is not self.sources[importer]:
-                    return self.modules[file]
-        return None
 
     def suppresses(self, finding: Finding) -> bool:
         """Look for a comment on the finding's line, or alone on the line above."""

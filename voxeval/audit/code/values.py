@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from itertools import count
 from typing import Literal, NamedTuple, get_args
 
 from voxeval.audit.source import Block
@@ -18,17 +18,25 @@ MarkKind = Literal[
     "augmented",  # rows among which there are such copies
     "batch-metric",
     "batched",  # by a loader over the mark's source
+    "changed",  # augmented or rebalanced for certain, when it held the mark's rows
     "counted",  # computed from the counter of a loop
+    "curve",  # one number for each threshold, as from roc_curve
+    "cut-off",  # a mean or percentile of predictions, which may serve as a threshold
     "distinct",  # each value once, as in a list of speakers
     "first-seen",  # distinct values, in an unsorted order such as that of their appearance
     "fitted",  # transformed by something that learned from the mark's rows
     "matrix",  # a confusion matrix over alphabetically sorted classes
+    "origin",  # the path that it was read from, or the class that holds it
     "periodic",  # true of every n-th row
     "predicted",  # by the mark's source, a model which had then been fitted on the mark's rows
     "random",
+    "reshuffled",  # anew on every pass, as tf.data does
+    "run",  # the score of one fold or seed, in the loop at the mark's step
     "segment",  # one of several windows of a recording
     "shuffled",
     "statistic",  # a mean, deviation or extreme of the mark's rows
+    "swept",  # classes from one of several thresholds that are tried
+    "train-mode",  # predicted by the mark's source before eval() was called
 ]
 
 PREDICTED = ("output", "score", "hard")
@@ -39,6 +47,8 @@ _UNITS = get_args(Unit)
 _LABELS = get_args(Labels)
 _TRAIL = 6
 _DEPTH = 3
+
+now = count().__next__  # a clock that only tells which of two things came first
 
 
 class Step(NamedTuple):
@@ -55,6 +65,10 @@ class Step(NamedTuple):
     @property
     def order(self) -> tuple[str, int, int, str]:
         return self.block.file, self.block.cell or 0, self.line, self.note
+
+    @property
+    def text(self) -> str:
+        return self.block.text_of(self.line)
 
     def noting(self, note: str) -> "Step":
         return Step(self.block, self.line, note)
@@ -101,7 +115,8 @@ class Facts(NamedTuple):
     trail: tuple[Step, ...] = ()
 
     def marked(self, kind: MarkKind) -> list[Mark]:
-        return sorted((mark for mark in self.marks if mark.kind == kind), key=lambda mark: mark.step.order)
+        found = [mark for mark in self.marks if mark.kind == kind]
+        return sorted(found, key=lambda mark: mark.step.order) if len(found) > 1 else found
 
     def adding(self, mark: Mark) -> "Facts":
         return self._replace(marks=self.marks | {mark})
@@ -152,22 +167,27 @@ def merge(many: Iterable[Facts]) -> Facts:
     return result
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Scope:
     parent: "Scope | None" = None
     names: dict[str, "Value"] = field(default_factory=dict)
     shared: set[str] = field(default_factory=set)  # declared global or nonlocal
+    imports: dict[str, Callable[[], "Value"]] = field(default_factory=dict)  # followed on first use
 
     def find(self, name: str) -> "Value | None":
         if name in self.names:
             return self.names[name]
+        if name in self.imports:
+            load = self.imports[name]
+            self.imports[name] = lambda: Value(path=name)  # what a circular import gets
+            value = load()
+            self.imports[name] = lambda: value
+            return value
         return self.parent.find(name) if self.parent else None
 
-    def bind(self, name: str, value: "Value") -> None:
-        if name in self.shared and self.parent:
-            self.parent.bind(name, value)
-        else:
-            self.names[name] = value
+    def home(self, name: str) -> dict[str, "Value"]:
+        """Return the names that an assignment to this one changes."""
+        return self.parent.home(name) if name in self.shared and self.parent else self.names
 
 
 @dataclass(eq=False)
@@ -198,6 +218,8 @@ class Value:
     fitted_on: "Value | None" = None
     is_network: bool = False
     is_column: bool = False
+    module: Scope | None = None  # of an audited file
+    born: int = field(default_factory=now)
 
     @property
     def kind(self) -> str:
@@ -217,30 +239,38 @@ class Value:
         """Return a keyword that the value was made with."""
         return self.entries[name].constant if name in self.entries else default
 
+    def method(self, name: str) -> "Value | None":
+        """Return a method of an instance of an audited class."""
+        cls = self.entries.get("__class__")
+        member = cls.entries.get(name) if cls else None
+        return Value(definition=member.definition, instance=self) if member and member.definition else None
+
     def changed(self, change: Callable[[Facts], Facts], depth: int = _DEPTH) -> "Value":
         """Copy the value, with the change made to it and to all that it holds."""
-
-        @cache  # a value that is held many times is copied once
-        def copied(value: Value, depth: int) -> Value:
-            if value.definition or value.path or value.is_network or value.fitted is not None:
-                return value
-            copy = Value(change(value.facts), value.constant, maker=value.maker)
-            if depth:
-                copy.items = value.items and [copied(item, depth - 1) for item in value.items]
-                copy.element = value.element and copied(value.element, depth - 1)
-                copy.entries = {
-                    key: copied(entry, depth - 1) if entry.constant is UNKNOWN else entry
-                    for key, entry in value.entries.items()
-                }
-            return copy
-
-        return copied(self, depth)
+        return _copied(self, change, depth, {})
 
     def own_rows(self) -> frozenset[Rows]:
         """Return the rows, giving data of unknown origin an identity."""
         if not self.facts.rows:
             self.facts = self.facts._replace(rows=frozenset({Rows("all")}))
         return self.facts.rows
+
+
+def _copied(value: Value, change: Callable[[Facts], Facts], depth: int, done: dict[Value, Value]) -> Value:
+    if value.definition or value.path or value.is_network or value.fitted is not None:
+        return value
+    if value in done:  # a value that is held many times is copied once
+        return done[value]
+    copy = Value(change(value.facts), value.constant, maker=value.maker)
+    if depth:
+        copy.items = value.items and [_copied(item, change, depth - 1, done) for item in value.items]
+        copy.element = value.element and _copied(value.element, change, depth - 1, done)
+        copy.entries = {
+            key: _copied(entry, change, depth - 1, done) if entry.constant is UNKNOWN else entry
+            for key, entry in value.entries.items()
+        }
+        done[value] = copy
+    return copy
 
 
 def literal(constant: object) -> Value:
@@ -265,16 +295,19 @@ def as_label(value: Value) -> Value:
 
 def either(values: list[Value], depth: int = _DEPTH) -> Value:
     """Return a value that stands for any one of these."""
-    values = [value for value in dict.fromkeys(values) if value.constant is not None] or values[:1]
+    given = list(dict.fromkeys(values))
+    values = [value for value in given if value.constant is not None] or given[:1]
     if len(values) == 1:
-        return values[0]
+        is_open_flag = len(given) > 1 and isinstance(values[0].constant, bool)
+        return Value() if is_open_flag else values[0]
     for value in values:
         if value.definition or value.path or value.fitted is not None or "__class__" in value.entries:
             return value
     result = computed(map(as_label, values))
     if {"score", "hard"} <= {value.facts.role for value in values}:
         result.facts = result.facts._replace(role="output")
-    result.maker = next((value.maker for value in values if value.maker), "")
+    # A splitter that knows groups gets the benefit of the doubt.
+    result.maker = max((value.maker for value in values), key=lambda maker: ("Group" in maker, bool(maker)))
     if depth:
         lists = [value.items for value in values if value.items]
         if lists and len({len(items) for items in lists}) == 1 and not any(each.element for each in values):

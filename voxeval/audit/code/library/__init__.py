@@ -5,42 +5,81 @@ Importing a module registers its handlers.
 
 import re
 
-from voxeval.audit.code.library import arrays, containers, files, learning, scoring, splitting  # noqa: F401
+from voxeval.audit.code import hints
+from voxeval.audit.code.library import (  # noqa: F401
+    arrays,
+    containers,
+    files,
+    learning,
+    networks,
+    picking,
+    scoring,
+    splitting,
+    trainers,
+)
 from voxeval.audit.code.library.call import HANDLERS, Call
-from voxeval.audit.code.values import PREDICTED, Value
+from voxeval.audit.code.values import PREDICTED, Facts, Value, merge
 
 __all__ = ["HANDLERS", "Call", "result_of"]
 
 _LOSS = re.compile(r"loss|crit|cross_entropy|^cost", re.IGNORECASE)
-_EVALUATES = re.compile(
-    r"(test|eval|evaluate|val|valid|validate|validation)(_(one_)?(epoch|model|fn|step|loop))?$"
-)
 _METRIC = re.compile(r"acc|eval|metric|score|f1|recall|precision|uar|eer", re.IGNORECASE)
+# Their functions rearrange, draw or store predictions. Any other that is given the labels too is a metric.
+_TOOLKITS = re.compile(
+    r"(np|numpy|pd|pandas|torch|tf|tensorflow|keras|plt|matplotlib|sns|seaborn|scipy|librosa|torchaudio|os)\."
+)
 
 
 def result_of(call: Call) -> Value:
     """Apply the call's handler. Without one, the result is taken to be made of the arguments."""
+    if (
+        call.receiver
+        and call.receiver.maker == "parts"
+        and call.name not in ("items", "keys", "values", "pop")
+    ):
+        return call.receiver  # Hugging Face applies the method to each part
     scoring.check_class_names(call)
     for handler in HANDLERS.get(call.name, ()):
         if (result := handler(call)) is not None:
             return result
-    if learning.is_early_stopper(call):
+    if picking.is_early_stopper(call):
         return Value()
     if arrays.alters_audio(call):
-        return arrays.altered(call.facts, call.step.noting(call.name))
+        return Value(call.ledger.altered(call.facts, call.step.noting(call.name)))
+    networks.note_escape(call)
     facts = call.facts
-    if facts.role in PREDICTED and len(call.arguments) > 1:
-        if _LOSS.search(call.path):
-            call.ledger.score(facts, call.step.noting("scored"), frozenset({"train"}))  # a loss is no result
-            return Value(facts._replace(role="metric"))
-        if _METRIC.search(call.name):
-            return scoring.measured(call, facts)
-    if _EVALUATES.match(call.name) and len(call.arguments) > 1 and facts.held and not facts.role:
-        return scoring.measured(call, facts)
+    if score := _score_by_unknown_code(call, facts):
+        return score
     if call.name[:1].isupper():
         made = Value(facts, maker=call.path, entries=dict(call.keywords))
         made.entries.update((f"#{position}", value) for position, value in enumerate(call.arguments))
+        networks.note_made(made, call)
         return made
     if call.receiver and call.receiver.facts.rows:
         return Value(facts._replace(role=call.receiver.facts.role, rows=call.receiver.facts.rows))
-    return Value(facts, maker="" if call.receiver else call.path)
+    made = Value(facts, maker="" if call.receiver else call.path)
+    networks.note_made(made, call)
+    return made
+
+
+def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
+    given = [*call.arguments, *call.keywords.values()]
+    is_helper = (
+        not (call.receiver or call.name[:1].isupper() or _TOOLKITS.match(call.path)) and "." in call.path
+    )
+    if facts.role in PREDICTED and len(given) > 1:
+        if _LOSS.search(call.path):
+            return call.ledger.score(facts, call.step, frozenset(), is_loss=True)
+        has_truth = any(value.facts.rows and not value.facts.role for value in given)
+        if _METRIC.search(call.name) or (is_helper and has_truth):
+            return call.measured(facts)
+    if is_helper and (stored := files.predictions_in(call)):
+        return call.measured(stored)
+    if facts.role or len(given) < 2 or call.name[:1].isupper():
+        return None
+    held = merge(value.facts for value in given if value.facts.held)
+    if held.rows and hints.names_an_evaluation(call.name):
+        return call.measured(held)
+    if held.rows and {"train", "fit", "run"} & set(hints.words(call.name)):
+        call.ledger.monitored.append(held)
+    return None

@@ -5,7 +5,6 @@ import re
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, collected, element_of, sequence
 
-_BEST_OF_SEVERAL = "The best of several scores is picked"
 _AUGMENTS = re.compile(
     r"augment|pitch_?shift|time_?(stretch|shift|mask|warp)|(add|inject)_?\w*noise|freq\w*_?mask|"
     r"speed_?(up|change|perturb)|(change|shift)_?(pitch|speed)|"
@@ -19,12 +18,15 @@ def alters_audio(call: Call) -> bool:
         return False
     if call.name in ("noise", "stretch") and call.subject.facts.unit == "clip":
         return True
-    return bool(_AUGMENTS.search(call.name) or (call.name == "__call__" and _AUGMENTS.search(call.path)))
+    return bool(_AUGMENTS.search(call.name)) or _is_augmenter(call.callee)
 
 
-def altered(facts: Facts, step: Step) -> Value:
-    facts = facts.without("random").adding(Mark("altered", step))
-    return Value(collected(facts) if facts.unit == "table" else facts)
+def _is_augmenter(value: Value, depth: int = 2) -> bool:
+    """Whether the object alters what it is called with, or is a chain with such a link."""
+    if "__class__" in value.entries or not (value.maker or value.items):
+        return False
+    links = [*value.members, *value.entries.values()] if depth else []
+    return bool(_AUGMENTS.search(value.maker)) or any(_is_augmenter(link, depth - 1) for link in links)
 
 
 def to_labels(facts: Facts, step: Step) -> Value:
@@ -37,7 +39,7 @@ def to_labels(facts: Facts, step: Step) -> Value:
 def _roll(call: Call) -> Value | None:
     if call.subject.facts.unit != "clip":
         return None
-    return altered(call.subject.facts, call.step.noting("a time shift"))
+    return Value(call.ledger.altered(call.subject.facts, call.step.noting("a time shift")))
 
 
 @handles("rand randn normal uniform random random_sample standard_normal randn_like choice randint")
@@ -51,42 +53,22 @@ def _random(call: Call) -> Value | None:
 
 @handles("range arange linspace logspace trange")
 def _range(call: Call) -> Value:
-    return Value(element=Value(Facts().adding(Mark("counted", call.step)), maker="range"))
-
-
-@handles("print info")
-def _print(call: Call) -> Value:
-    if call.facts.role == "metric":
-        call.ledger.caption(call.facts, call.shown_as())
-        if any("best" in value.text.lower() for value in call.arguments):
-            call.ledger.shown_as_best += [(rows, call.step) for rows in call.facts.held]
-    return Value()
-
-
-@handles("max min argmin idxmin nlargest")
-def _pick(call: Call) -> None:
-    """Recognise the best of several scores, as a key or as the least error."""
-    key = call.argument(None, "key")
-    facts = (
-        call.apply(key, [element_of(call.subject)]).facts if key and key.definition else call.subject.facts
-    )
-    picks = key is not None or (call.name != "max" and len(call.operands) == 1)
-    if picks and facts.role == "metric" and call.subject.facts.unit != "batch":
-        call.ledger.choose(facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
+    numbers = Value(element=Value(Facts().adding(Mark("counted", call.step)), maker="range"))
+    numbers.facts = Facts(marks=frozenset(call.facts.marked("distinct")))
+    return numbers
 
 
 @handles("len zeros ones empty full zeros_like ones_like size isinstance type dim")
 def _no_data(call: Call) -> Value:
     if call.name == "type" and call.receiver and call.arguments:  # a tensor's cast
         return Value(call.receiver.facts)
-    return Value()
+    # Positions in a list of speakers stand for speakers.
+    return Value(Facts(marks=frozenset(call.facts.marked("distinct")))) if call.name == "len" else Value()
 
 
 @handles("argmax argmin idxmax round around rint round_ sign argsort")
 def _to_classes(call: Call) -> Value | None:
     facts = call.subject.facts
-    if facts.role == "metric" and "max" in call.name:
-        call.ledger.choose(facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
     if call.name == "argmax" and not facts.role and not facts.labels:
         return Value(facts._replace(labels="number"))
     decimals = call.operands[1].constant if len(call.operands) > 1 and "arg" not in call.name else 0
@@ -103,14 +85,18 @@ def _int(call: Call) -> Value:
 @handles("max topk")
 def _max(call: Call) -> Value | None:
     facts = call.subject.facts
-    if facts.role == "metric" and facts.unit != "batch" and len(call.operands) == 1:
-        call.ledger.choose(facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
-        return Value(facts)
-    if call.path == "max" and len(call.arguments) == 2 and call.facts.role == "metric":  # a running best
-        call.ledger.choose(call.facts, call.step.noting(_BEST_OF_SEVERAL), reports=True)
     if facts.role in PREDICTED and len(call.operands) > 1 and not call.path.startswith(("numpy", "np")):
         return None if "axis" in call.keywords else sequence([Value(facts), to_labels(facts, call.step)])
     return None
+
+
+@handles("mean std median percentile quantile")
+def _cut_off(call: Call) -> Value | None:
+    facts = call.subject.facts
+    has_axis = call.argument(None, "axis", "dim") or (len(call.operands) > 1 and "ile" not in call.name)
+    if facts.role not in ("output", "score") or facts.unit in ("clip", "batch") or has_axis:
+        return None
+    return Value(facts.adding(Mark("cut-off", call.step)))
 
 
 @handles("mean std var min max amin amax nanmean nanstd median ptp")

@@ -18,6 +18,7 @@ class Call:
     ledger: Ledger
     apply: Callable[[Value, list[Value]], Value]  # calls a value of the audited code
     shown_as: Callable[[], frozenset[str]]
+    callee: Value
 
     def argument(self, position: int | None, *names: str) -> Value | None:
         for name in names:
@@ -34,6 +35,16 @@ class Call:
         return [*([self.receiver] if self.receiver else []), *self.arguments, *self.keywords.values()]
 
     @property
+    def is_to_a_trainer(self) -> bool:
+        """Whether the receiver is the Trainer of Lightning or of Hugging Face."""
+        return bool(
+            self.receiver and (self.receiver.kind == "Trainer" or "eval_dataset" in self.receiver.entries)
+        )
+
+    def measured(self, facts: Facts) -> Value:
+        return self.ledger.score(facts, self.step, self.shown_as())
+
+    @property
     def subject(self) -> Value:
         return next(iter(self.operands), None) or Value()
 
@@ -46,12 +57,13 @@ Handler = Callable[[Call], Value | None]
 HANDLERS: dict[str, list[Handler]] = {}
 
 
-def handles(names: str) -> Callable[[Handler], Handler]:
+def handles(names: str, *, first: bool = False) -> Callable[[Handler], Handler]:
     """Register what calls of these names do. A handler returns None for a call that is not its own."""
 
     def register(handler: Handler) -> Handler:
         for name in names.split():
-            HANDLERS.setdefault(name, []).append(handler)
+            known = HANDLERS.setdefault(name, [])
+            known.insert(0 if first else len(known), handler)
         return handler
 
     return register

@@ -14,6 +14,7 @@ from voxeval.audit.code.values import (
     element_of,
     literal,
     merge,
+    now,
     sequence,
 )
 
@@ -50,14 +51,18 @@ def _append(call: Call) -> Value | None:
 
 @handles("array asarray list tuple tqdm tqdm_notebook iter copy deepcopy tolist to cuda cpu detach numpy")
 @handles("tensor from_numpy Tensor FloatTensor LongTensor reset_index to_numpy prefetch cache dropna clone")
-@handles("float delayed DataParallel")
+@handles("float delayed DataParallel DistributedDataParallel")
 def _same(call: Call) -> Value | None:
     value = call.subject
     if not call.operands:
         return sequence([])
     if value.maker == "dict" and call.name in ("list", "tuple"):
         return _keys(value)
-    if "__class__" in value.entries or value.maker:
+    if call.name in ("deepcopy", "clone") and (value.maker or value.is_network):
+        return replace(value, entries=dict(value.entries), born=now())
+    if call.name == "cache":  # the order of the first pass is kept
+        return value.changed(lambda facts: facts.without("reshuffled"))
+    if "__class__" in value.entries or value.maker or value.is_network:
         return value
     return value.changed(lambda facts: facts, depth=2)
 
@@ -67,6 +72,9 @@ def _sorted(call: Call) -> Value:
     value = _keys(call.subject) if call.subject.maker == "dict" else call.subject
     result = call.receiver or Value()
     result.facts, result.element = value.facts.without("first-seen", "shuffled"), value.element
+    if value.element and not value.facts.rows:  # names that are sorted by a ranking carry what it learned
+        ranked = value.facts.marked("fitted")
+        result.element = value.element.changed(lambda facts: facts._replace(marks=facts.marks.union(ranked)))
     result.items = value.items and sorted(value.items, key=lambda item: item.text)
     return result
 
@@ -88,7 +96,8 @@ def _enumerate(call: Call) -> Value:
     position = literal(0) if call.name == "enumerate" else Value()
     if shuffles := data.facts.marked("shuffled"):
         position.facts = position.facts.adding(shuffles[0])
-    return Value(data.facts, element=sequence([position, element_of(data)]))
+    maker = "folds" if data.maker == "folds" else ""
+    return Value(data.facts, element=sequence([position, element_of(data)]), maker=maker)
 
 
 @handles("zip")
@@ -124,6 +133,13 @@ def _views(call: Call) -> Value | None:
     pairs = [(literal(key), value) for key, value in mapping.entries.items()]
     pairs += [(Value(), member) for member in mapping.members]
     return sequence([value if call.name == "values" else sequence([key, value]) for key, value in pairs])
+
+
+@handles("DatasetDict")
+def _parts(call: Call) -> Value:
+    return Value(
+        call.facts, entries={**call.keywords, **(call.argument(0) or Value()).entries}, maker="parts"
+    )
 
 
 @handles("dict")

@@ -28,6 +28,18 @@ def _open(call: Call) -> Value:
     return Value(call.subject.facts, constant=call.subject.text) if call.subject.text else Value(call.facts)
 
 
+@handles("write writelines")
+def _write_predictions(call: Call) -> None:
+    if call.receiver and call.receiver.text and call.facts.role:
+        call.ledger.written[_file_name(call.receiver)] = Value(collected(call.facts))
+
+
+def predictions_in(call: Call) -> Facts | None:
+    """Return what a file holds that is named in the call, if predictions were written to it."""
+    stored = (call.ledger.written.get(_file_name(value)) for value in call.operands if value.text)
+    return next((value.facts for value in stored if value and value.facts.role), None)
+
+
 @handles("load read from_wav from_file from_mp3")
 def _read_audio(call: Call) -> Value | None:
     if not _AUDIO_LIBRARIES.search(call.path):
@@ -41,14 +53,15 @@ def _read_audio(call: Call) -> Value | None:
     return sequence([Value(), clip] if "wav" in call.path else [clip, Value()])
 
 
-@handles("listdir glob iglob rglob walk scandir iterdir find_files")
+@handles("listdir glob iglob rglob walk scandir iterdir find_files list_files")
 def _list_files(call: Call) -> Value:
     rows = call.facts.rows or frozenset({Rows("all")})
     return Value(_as_named(Facts(rows, unit="table"), call).through(call.step.noting("files are listed")))
 
 
 def _as_named(facts: Facts, call: Call) -> Facts:
-    """Take a file or folder at its word when it is called augmented."""
+    """Note the path, and take it at its word when it is called augmented."""
+    facts = facts.adding(Mark("origin", call.step.noting(call.subject.text)))
     if call.subject.facts.unit == "clip" or not names_copies(call.subject.text):
         return facts
     return facts.adding(Mark("augmented", call.step.noting("by the name of the file or folder")))

@@ -4,7 +4,6 @@ import re
 
 from voxeval.audit.code.hints import names_a_ratio
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.library.scoring import measured
 from voxeval.audit.code.library.splitting import cross_validate
 from voxeval.audit.code.values import (
     Facts,
@@ -13,9 +12,9 @@ from voxeval.audit.code.values import (
     Rows,
     Step,
     Value,
-    element_of,
+    computed,
     lineage,
-    merge,
+    literal,
     sequence,
 )
 
@@ -47,7 +46,7 @@ def _learned(model: Value, facts: Facts) -> Facts:
     if not (seen and model.fitted and model.fitted_at) or seen.facts.unit == "clip" or not _learns(model):
         return facts
     step = model.fitted_at.noting(f"{model.kind} is fitted on all rows")
-    return facts.adding(Mark("fitted", step, model.fitted))
+    return facts.adding(Mark("fitted", step, model.fitted, model))
 
 
 def _learns(model: Value, depth: int = 3) -> bool:
@@ -105,17 +104,23 @@ def _decompose(call: Call) -> Value | None:
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
 
 
-@handles("mutual_info_classif f_classif chi2")
+@handles("mutual_info_classif f_classif chi2 corrwith permutation_importance")
 def _rank_features(call: Call) -> Value:
     step = call.step.noting("The features are ranked on all rows")
-    return Value(Facts().adding(Mark("fitted", step, call.subject.own_rows())))
+    data = call.argument(1, "X") if call.name == "permutation_importance" else call.subject
+    return Value(Facts().adding(Mark("fitted", step, (data or Value()).own_rows())))
 
 
 @handles("fit_resample fit_sample")
 def _resample(call: Call) -> Value:
+    kind = call.receiver.kind if call.receiver else ""
     data = call.operands[1:3]
-    if call.receiver and _OVERSAMPLER.fullmatch(call.receiver.kind):
-        mark = Mark("augmented", call.step.noting(call.receiver.kind))
+    if _OVERSAMPLER.fullmatch(kind) or computed(data).facts.held:
+        data = [
+            Value(call.ledger.changed(value.facts, call.step.noting(kind or call.name))) for value in data
+        ]
+    if _OVERSAMPLER.fullmatch(kind):
+        mark = Mark("augmented", call.step.noting(kind))
         data = [Value(value.facts.adding(mark)) for value in data]
     return sequence(data)
 
@@ -124,7 +129,8 @@ def _resample(call: Call) -> Value:
 def _draw_with_replacement(call: Call) -> Value | None:
     if call.option("replace", "sklearn" in call.path) is not True:
         return None
-    return Value(call.subject.facts.adding(Mark("augmented", call.step.noting("drawing with replacement"))))
+    step = call.step.noting("drawing with replacement")
+    return Value(call.ledger.changed(call.subject.facts, step).adding(Mark("augmented", step)))
 
 
 @handles("make_pipeline")
@@ -140,42 +146,31 @@ def _fit(call: Call) -> Value | None:
     _note_fit(call, model, data)
     if model.kind in _ENCODERS or _LEARNS.fullmatch(model.kind):
         return model
-    if model.kind == "Trainer":
-        return _fit_lightning(call, model)
     if truth := call.argument(1, "y"):
         model.facts = model.facts._replace(labels=truth.facts.labels)
-    call.ledger.train(data.facts, call.step.noting("the model is fitted"))
+    is_network = model.kind in _NETWORKS or bool(call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"})
+    resumes = (is_network and not _CLASSIFIER.fullmatch(model.kind)) or model.option("warm_start") is True
+    call.ledger.train(model, data, call.step.noting("the model is fitted"), resumes=resumes)
+    has_metrics = model.option("#metrics", True) and truth is not data
     if model.kind.endswith("SearchCV"):
         cross_validate(call, data, model.entries.get("cv"), inner=True)
-        call.ledger.choose(data.facts, call.step.noting("The search is run"))
+        call.ledger.choose(data.facts, call.step.noting("The search is run"), code="tuned-on-test")
     if call.option("validation_split", 0) not in (0, None) and not call.argument(None, "validation_data"):
         step = call.step.noting("validation_split cuts off rows")
-        call.ledger.split(data.facts, step, random=True, inner=True)
-        model.fitted = frozenset({Rows("train", lineage(data.facts.rows), call.step)})
+        sides = [Rows(side, lineage(data.facts.rows), call.step) for side in ("train", "held")]
+        call.ledger.split(data.facts, step, "inner", sides if has_metrics else ())
+        model.fitted = frozenset(sides[:1])
     watched = call.argument(None, "validation_data", "eval_set")
     if watched and "eval_set" in call.keywords and watched.items:
         watched = watched.items[-1]
+    if watched and has_metrics:
+        call.ledger.monitored.append(watched.facts)
     if watched and (how := _chooses(call, model)):
         call.ledger.choose(watched.facts, call.step.noting(how))
-    if not (model.kind in _NETWORKS or call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"}):
+    if not is_network:
         return model
     model.maker = "keras.Model"
     return _history(watched.facts if watched else Facts(), call.step)
-
-
-def _fit_lightning(call: Call, trainer: Value) -> Value:
-    watched = call.argument(2, "val_dataloaders")
-    callbacks = trainer.entries.get("callbacks", Value()).members
-    if watched and any(str(each.option("monitor")).startswith(("val", "test")) for each in callbacks):
-        call.ledger.choose(watched.facts, call.step.noting("The best checkpoint is chosen"))
-    return Value()
-
-
-@handles("train")
-def _train_transformers(call: Call) -> None:
-    made_with = call.receiver.entries if call.receiver else {}
-    if "eval_dataset" in made_with and made_with.get("args", Value()).option("load_best_model_at_end"):
-        call.ledger.choose(made_with["eval_dataset"].facts, call.step.noting("The best checkpoint is chosen"))
 
 
 @handles("train")
@@ -221,31 +216,12 @@ def _chooses(call: Call, model: Value) -> str:
     return ""
 
 
-def is_early_stopper(call: Call) -> bool:
-    """Recognise ``early_stopping(loss, model)`` from a module that is not being audited."""
-    called = f"{call.path} {call.receiver.kind if call.receiver else ''}"
-    if call.facts.role != "metric" or not re.search(r"early_?stop", called, re.IGNORECASE):
-        return False
-    call.ledger.choose(call.facts, call.step.noting("Early stopping decides"))
-    return True
-
-
-@handles("optimize fmin gp_minimize")
-def _optimise(call: Call) -> Value | None:
-    objective = call.argument(0, "func", "fn")
-    if objective is None or objective.definition is None:
-        return None
-    result = call.apply(objective, [Value()])
-    if result.facts.role == "metric":
-        call.ledger.choose(result.facts, call.step.noting("The search objective is computed"))
-    return Value()
-
-
 @handles("compile")
 def _compile(call: Call) -> Value | None:
     if call.receiver is None:
         return None
     call.receiver.maker = "keras.Model"
+    call.receiver.entries["#metrics"] = literal(bool(call.argument(2, "metrics", "weighted_metrics")))
     for metric in (call.argument(2, "metrics") or Value()).members:
         name = getattr(metric.definition.node, "name", "") if metric.definition else ""
         if metric.maker != "class" and names_a_ratio(name):
@@ -260,7 +236,7 @@ def _is_classifier(model: Value) -> bool:
     return bool(_CLASSIFIER.fullmatch(model.kind) or (not model.maker and model.fitted_on))
 
 
-def _dataset(data: Value) -> Value:
+def dataset_of(data: Value) -> Value:
     return next((mark.source for mark in data.facts.marked("batched") if mark.source), data)
 
 
@@ -269,7 +245,7 @@ def _fitted_rows(model: Value, data: Value) -> frozenset[Rows]:
     if not model.fitted:
         return frozenset()
     certain = (
-        _dataset(data) is model.fitted_on
+        dataset_of(data) is model.fitted_on
         or any(data in rows.divided for rows in model.fitted)
         or any(model.fitted_on in rows.divided for rows in data.facts.rows)
     )
@@ -277,7 +253,9 @@ def _fitted_rows(model: Value, data: Value) -> frozenset[Rows]:
 
 
 def predicted(model: Value, data: Value, role: Role, step: Step) -> Value:
-    facts = data.facts.without("predicted")._replace(role=role, labels=model.facts.labels)
+    facts = data.facts.without("predicted", "train-mode", "run", "swept")._replace(
+        role=role, labels=model.facts.labels
+    )
     if model.fitted_at:
         facts = facts.through(model.fitted_at)
     step = step.noting("predicted classes" if role == "hard" else "predictions")
@@ -309,50 +287,10 @@ def _evaluate(call: Call) -> Value | None:
         return None
     if call.name == "score" and len(call.operands) == 2:
         return None  # without labels, it is a likelihood
-    return measured(call, predicted(model, data, "metric", call.step).facts)
-
-
-@handles("eval train parameters")
-def _switch_mode(call: Call) -> None:
-    if call.receiver and not call.arguments:
-        call.receiver.is_network = True
+    return call.measured(predicted(model, data, "metric", call.step).facts)
 
 
 @handles("fillna")
 def _impute(call: Call) -> Value | None:
     statistics = call.facts.marked("statistic")
     return Value(call.subject.facts.adding(statistics[0]._replace(kind="fitted"))) if statistics else None
-
-
-@handles("backward")
-def _backward(call: Call) -> Value:
-    facts = call.facts
-    for mark in facts.marked("predicted"):
-        call.ledger.learned_from.add(mark)
-        if mark.source:
-            mark.source.fitted = (mark.source.fitted or frozenset()) | facts.rows
-            mark.source.fitted_on = _dataset(call.subject)
-            mark.source.fitted_at = call.step.noting("the model is fitted")
-            mark.source.facts = mark.source.facts._replace(labels=facts.labels)
-    call.ledger.train(facts, call.step.noting("the model is fitted"))
-    return Value()
-
-
-@handles("TensorDataset from_tensor_slices")
-def _tensor_dataset(call: Call) -> Value:
-    is_one_tuple = call.name == "from_tensor_slices" and call.arguments
-    columns = call.arguments[0].members if is_one_tuple else call.arguments
-    return Value(call.facts, element=sequence(list(columns)) if columns else None)
-
-
-@handles("DataLoader batch padded_batch")
-def _loader(call: Call) -> Value:
-    data = call.argument(0, "dataset") if call.name == "DataLoader" else call.receiver
-    data = data or Value()
-    sampler = call.argument(None, "sampler")
-    rows = data.own_rows()
-    if sampler and any(each.split for each in sampler.facts.rows):
-        rows = sampler.facts.rows
-    facts = merge([data.facts, element_of(data).facts])._replace(rows=rows, role="")
-    batch = Value(facts._replace(unit="batch").adding(Mark("batched", call.step, source=sampler or data)))
-    return Value(facts, element=batch, entries={"dataset": data})

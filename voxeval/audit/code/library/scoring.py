@@ -7,6 +7,7 @@ from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, merge
 from voxeval.errors import listing
 
 _SYMMETRIC = "accuracy_score cohen_kappa_score matthews_corrcoef hamming_loss zero_one_loss"
+_SYMMETRIC += " mean_squared_error mean_absolute_error"
 _RANKING = "roc_auc_score roc_curve average_precision_score precision_recall_curve det_curve"
 _RATIOS = "precision_score recall_score f1_score fbeta_score precision_recall_fscore_support balanced_accuracy_score"
 _TABLES = "confusion_matrix classification_report multilabel_confusion_matrix from_predictions"
@@ -24,12 +25,7 @@ _TICKS = {
 }
 
 
-def measured(call: Call, facts: Facts) -> Value:
-    call.ledger.score(facts, call.step.noting("scored"), call.shown_as())
-    return Value(facts._replace(role="metric"))
-
-
-@handles(f"{_SYMMETRIC} {_RANKING} {_RATIOS} {_TABLES} log_loss")
+@handles(f"{_SYMMETRIC} {_RANKING} {_RATIOS} {_TABLES} log_loss r2_score")
 def _metric(call: Call) -> Value | None:
     first = call.argument(0, "y_true", "y1", "y_target") or call.argument(None, "labels")
     second = call.argument(1, "y_pred", "y_score", "probas_pred", "y2", "predictions", "y_predicted")
@@ -44,9 +40,12 @@ def _metric(call: Call) -> Value | None:
     if call.name in _RANKING.split() and prediction.role == "hard":
         message = f"{call.name} is given predicted classes, so the curve has one point and ranks nothing."
         call.ledger.report("auc-from-labels", call.step, message, [*prediction.trail, here])
-    result = measured(call, prediction)
+    # Predictions whose rows were lost on the way are of the rows of their labels.
+    result = call.measured(prediction._replace(rows=prediction.rows or truth.rows))
     if call.name in _TABLES.split():
-        result.facts = result.facts._replace(rows=frozenset())  # its largest count is not a best score
+        result.maker = "table"  # its largest count is not a best score
+    elif call.name.endswith("_curve"):
+        result.facts = result.facts.adding(Mark("curve", call.step))
     if prediction.unit == "batch" and _is_no_mean(call):
         result.facts = result.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
     chosen = call.argument(None, "labels") if call.arguments else None
@@ -83,6 +82,11 @@ def _matrix_of_a_model(call: Call) -> None:
         _check_names(call, truth.facts)
 
 
+@handles("auc")
+def _area(call: Call) -> Value:
+    return Value(call.facts.without("curve"))
+
+
 @handles("make_scorer")
 def _make_scorer(call: Call) -> Value:
     ranks = call.subject.path.rpartition(".")[2] in _RANKING.split()
@@ -95,7 +99,7 @@ def _make_scorer(call: Call) -> Value:
 
 @handles("eq equal")
 def _equal(call: Call) -> Value | None:
-    return measured(call, call.facts) if call.facts.role in PREDICTED else None
+    return call.measured(call.facts) if call.facts.role in PREDICTED else None
 
 
 @handles("update log log_dict")
@@ -134,4 +138,4 @@ def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> Non
         return
     message = f"The names run {order}, but the classes beneath them are sorted alphabetically."
     trail = [*classes.trail, *(mark.step for mark in classes.marked("matrix")), step.noting("named")]
-    ledger.report("label-name-order", step, message, trail)
+    ledger.report("label-name-order", step, message, trail, cause=tuple(texts))

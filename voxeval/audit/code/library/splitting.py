@@ -2,10 +2,12 @@
 
 import re
 
+from voxeval.audit.code.ledger import SplitKind
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, merge, sequence
+from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, lineage, merge, sequence
 
 _HANDFUL = 10
+_ALTERS_IMAGES = re.compile(r"_(range|flip)$")
 _K_FOLDS = {"KFold", "RepeatedKFold", "RepeatedStratifiedKFold", "StratifiedKFold"}
 _UNGROUPED = _K_FOLDS | {"LeaveOneOut", "ShuffleSplit", "StratifiedShuffleSplit"}
 _GROUP_FOLDS = {"GroupKFold", "LeaveOneGroupOut", "LeavePGroupsOut", "StratifiedGroupKFold"}
@@ -18,7 +20,9 @@ def restricted(value: Value, rows: Rows, step: Step) -> Value:
     step = step.noting(f"the {side} side of a split")
 
     def change(facts: Facts) -> Facts:
-        return facts._replace(rows=frozenset({rows})).without("shuffled", "random").through(step)
+        return (
+            facts._replace(rows=frozenset({rows})).without("shuffled", "reshuffled", "random").through(step)
+        )
 
     part = value.changed(change)
     if part.items is not None:
@@ -26,16 +30,17 @@ def restricted(value: Value, rows: Rows, step: Step) -> Value:
     return part
 
 
-def divide(call: Call, data: list[Value], how: str, *, random: bool) -> tuple[Rows, Rows]:
+def divide(call: Call, data: list[Value], how: str, *, random: bool, parts: int = 2) -> list[Rows]:
     for value in data:
         value.own_rows()
-    facts = merge(value.facts for value in data)
+    facts = merge(value.facts for value in data).without("reshuffled")
     if data and not data[0].facts.marked("distinct"):
         facts = facts.without("distinct")
-    call.ledger.split(facts, call.step.noting(how), random=random)
-    sides = call.ledger.divide(facts, call.step)
+    sides = [*call.ledger.divide(facts, call.step)]
+    sides += [call.ledger.divide(facts, call.step)[1] for _ in range(parts - 2)]
     for rows in sides:
         rows.divided = tuple(data)
+    call.ledger.split(facts, call.step.noting(how), "call", sides, random=random)
     return sides
 
 
@@ -47,16 +52,15 @@ def _train_test_split(call: Call) -> Value:
     sides = divide(call, data, "train_test_split deals out rows", random=random)
     parts = [restricted(value, rows, call.step) for value in data for rows in sides]
     if owner:  # the method of a Hugging Face dataset
-        return Value(owner.facts, entries={"train": parts[0], "test": parts[1]})
+        return Value(owner.facts, entries={"train": parts[0], "test": parts[1]}, maker="parts")
     return sequence(parts)
 
 
 @handles("random_split split_dataset")
 def _random_split(call: Call) -> Value:
     lengths = call.argument(1, "lengths")
-    sides = list(divide(call, [call.subject], f"{call.name} deals out rows", random=True))
-    if lengths and len(lengths.members) > 2:
-        sides.append(call.ledger.divide(call.subject.facts, call.step)[1])
+    parts = len(lengths.members) if lengths else 2
+    sides = divide(call, [call.subject], f"{call.name} deals out rows", random=True, parts=parts)
     return sequence([restricted(call.subject, rows, call.step) for rows in sides])
 
 
@@ -67,9 +71,9 @@ def _folds(call: Call) -> Value | None:
         return None
     data = call.operands[1:3] or [Value()]
     sides = divide(call, data, f"{kind} deals out rows", random=kind in _UNGROUPED)
-    if kind in _GROUPED:
-        call.ledger.grouped.add(sides[0])
-    return Value(element=sequence([restricted(Value(), rows, call.step) for rows in sides]))
+    is_once = call.receiver and call.receiver.option("n_splits", call.receiver.option("#0")) == 1
+    fold = sequence([restricted(Value(), rows, call.step) for rows in sides])
+    return Value(element=fold, maker="" if is_once else "folds")
 
 
 @handles("split array_split")
@@ -79,10 +83,11 @@ def _cut_shuffled_rows(call: Call) -> Value | None:
     cuts = call.arguments[1].items
     if call.subject.facts.unit == "clip" or (not cuts and call.subject.facts.is_split):
         return None  # frames, or batches of training rows
-    sides = list(divide(call, [call.subject], "Shuffled rows are cut into parts", random=True))
+    sides = divide(
+        call, [call.subject], "Shuffled rows are cut into parts", random=True, parts=len(cuts or ()) + 1
+    )
     if not cuts:
         return Value(call.subject.facts)
-    sides += [call.ledger.divide(call.subject.facts, call.step)[1] for _ in cuts[1:]]
     return sequence([restricted(call.subject, rows, call.step) for rows in sides])
 
 
@@ -101,7 +106,8 @@ def _split_by_framework(call: Call) -> None:
     """fastai, Spark, split-folders and PyCaret draw the held-out rows themselves."""
     draws = "rand" in call.name.lower() or "valid_pct" in call.keywords
     if draws or call.path.startswith(("splitfolders", "split_folders", "pycaret")):
-        call.ledger.split(call.facts, call.step.noting(f"{call.name} deals out rows"), random=True)
+        kind: SplitKind = "call" if call.path.startswith("split") else "folds"
+        call.ledger.split(call.facts, call.step.noting(f"{call.name} deals out rows"), kind)
 
 
 def _is_a_setting(folds: Value) -> bool:
@@ -113,12 +119,14 @@ def _is_a_setting(folds: Value) -> bool:
 def cross_validate(call: Call, data: Value, folds: Value | None, *, inner: bool) -> None:
     """Check data that scikit-learn divides by itself."""
     ungrouped = folds is None or folds.kind in _UNGROUPED or isinstance(folds.constant, int | None)
-    if folds and folds.element and not folds.maker:
+    if folds and folds.element and folds.maker in ("", "folds"):
         return  # the splitter has been called, and was judged there
     if folds and _is_a_setting(folds) and "groups" not in call.keywords:
         ungrouped = True
     name = call.subject.kind if inner else call.name
-    call.ledger.split(data.facts, call.step.noting(f"{name} makes folds"), random=ungrouped, inner=inner)
+    sides = [Rows(side, lineage(data.facts.rows), call.step) for side in ("train", "held")]
+    step = call.step.noting(f"{name} makes folds")
+    call.ledger.split(data.facts, step, "inner" if inner else "folds", sides, random=ungrouped)
 
 
 @handles("cross_val_score cross_validate cross_val_predict learning_curve validation_curve")
@@ -126,7 +134,8 @@ def _cross_validation(call: Call) -> Value:
     data = call.argument(1, "X") or Value()
     cross_validate(call, data, call.argument(None, "cv"), inner=False)
     if call.name != "cross_val_predict":
-        return Value()
+        is_folds = call.name.startswith("cross")
+        return Value(Facts(role="metric").adding(Mark("run", call.step))) if is_folds else Value()
     hard = call.option("method", "predict") == "predict"
     facts = data.facts._replace(role="hard" if hard else "score")
     return Value(facts.through(call.step.noting("predicted classes" if hard else "predicted scores")))
@@ -146,7 +155,14 @@ def _shuffle(call: Call) -> Value:
         call.arguments[0].facts = call.arguments[0].facts.adding(mark)
         return call.arguments[0]  # TensorFlow's returns the rows
     data = [call.receiver] if call.receiver and call.receiver.facts.rows else call.arguments or [Value()]
-    shuffled = [value.changed(lambda facts: facts.adding(mark)) for value in data]
+    marks = {mark}
+    is_tf_data = call.receiver and call.argument(0, "buffer_size") and not _is_from_random(call)
+    if call.receiver and is_tf_data and call.name == "shuffle":
+        data = [call.receiver]
+        call.receiver.own_rows()
+        if call.option("reshuffle_each_iteration", True) is True:
+            marks.add(Mark("reshuffled", call.step.noting("shuffled anew on every pass")))
+    shuffled = [value.changed(lambda facts: facts._replace(marks=facts.marks | marks)) for value in data]
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
 
@@ -200,23 +216,28 @@ def _take_or_skip(call: Call) -> Value | None:
     if call.name in ("head", "tail") and (not call.arguments or call.arguments[0].constant is not UNKNOWN):
         return None  # a look at a few rows
     if is_rest:
-        call.ledger.split(data.facts, call.step.noting("Shuffled rows are cut in two"), random=True)
+        step = call.step.noting("Shuffled rows are cut in two")
+        call.ledger.split(data.facts, step, "call", call.ledger.selections[data])
     return restricted(data, call.ledger.selections[data][is_rest], call.step)
 
 
 @handles("audio_dataset_from_directory image_dataset_from_directory flow_from_directory flow_from_dataframe")
 @handles("flow")
 def _keras_subset(call: Call) -> Value | None:
-    if call.name == "flow" and "subset" not in call.keywords:
-        return None
-    data = Value(call.facts)
+    data = Value(call.facts.adding(Mark("origin", call.step.noting((call.argument(0) or Value()).text))))
+    if call.receiver and any(_ALTERS_IMAGES.search(name) for name in call.receiver.entries):
+        data.facts = call.ledger.changed(data.facts, call.step.noting("the generator's random changes"))
     subset = call.option("subset")
     if call.name != "flow" and call.option("class_names") is None and call.option("classes") is None:
         data.facts = data.facts._replace(labels="sorted")
     if subset is None:
-        return data
-    training, held = divide(call, [data], "validation_split cuts off rows", random=True)
-    parts = [restricted(data, rows, call.step) for rows in (training, held)]
+        is_shuffled = "dataset" in call.name and call.option("shuffle", True) is True
+        return Value(data.facts.adding(Mark("shuffled", call.step))) if is_shuffled else data
+    source = (call.argument(0, "directory", "dataframe") or data).text or "subsets"
+    if source not in call.ledger.selections:  # two calls give the two sides of one split
+        training, held = divide(call, [data], "validation_split cuts off rows", random=True)
+        call.ledger.selections[source] = training, held
+    parts = [restricted(data, rows, call.step) for rows in call.ledger.selections[source]]
     return sequence(parts) if subset == "both" else parts[subset == "validation"]
 
 

@@ -1,0 +1,83 @@
+"""What the wording of a statement shows, apart from the values that flow through it."""
+
+import ast
+import re
+from typing import Literal
+
+from voxeval.audit.code.hints import words
+from voxeval.audit.source import Block
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+# Every fault needs a split, a fit, a score or saved data, and no code makes one without one of these.
+_EVALUATION = re.compile(
+    r"split|fold|shuffle|perm|random|sample\(|fit|predict|backward|compile|train|test|valid|eval|score|acc|"
+    r"auc|roc|matrix|report|curve|save|dump|to_csv|to_pickle|writerow"
+)
+_SWITCH = re.compile(
+    r"aug|train|test|val|mode|phase|split|transform|noise|mix|balanc|sampl|self\.|args|cfg|conf"
+)
+_CHANCE = re.compile(r"if\s+[\w.]*rand\w*\([^)]*\)\s*[<>]=?\s*[\d.]+\s*:")
+_RECORD = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
+_SAVES = ("save", "save_weights", "state_dict", "save_pretrained", "dump")
+
+
+def text_of(node: ast.stmt | ast.expr, block: Block) -> str:
+    return "\n".join(block.lines[node.lineno - 1 : node.end_lineno])
+
+
+def may_evaluate(function: Function, block: Block) -> bool:
+    """Whether a function that nothing calls could hold a fault. A unit test reports no score."""
+    first = function.body[
+        -1 if len(function.body) == 1 else int(ast.get_docstring(function, False) is not None)
+    ]
+    text = "\n".join(block.lines[first.lineno - 1 : function.end_lineno]).lower()
+    if function.name.startswith("test") and ("assert" in text or "raises" in text):
+        return not re.search(r"(^|/)(tests?/|test_[^/]*$)|_test\.py$", block.file)
+    return bool(_EVALUATION.search(text))
+
+
+def is_switch(line: str) -> bool:
+    """Whether an ``if`` may turn augmentation on for some rows and off for others."""
+    return bool(_SWITCH.search(line.lower())) and not _CHANCE.search(line) and "__name__" not in line
+
+
+def runs_of(loop: ast.For | ast.AsyncFor, block: Block, *, is_folds: bool) -> Literal["", "folds", "seeds"]:
+    """Say whether each pass of the loop is one run of the same experiment."""
+    names = [each.id for each in ast.walk(loop.target) if isinstance(each, ast.Name)]
+    said = set(words(" ".join(names)))
+    if is_folds or "fold" in said:
+        return "" if _takes_one_pass(loop.body) else "folds"
+    if said & {"seed", "run", "repeat", "repetition"}:
+        return "seeds"
+    text = text_of(loop, block)
+    seeded = (
+        re.findall(r"(?:random_state|seed)\s*[=(]\s*(\w+)", text)
+        if "seed" in text or "_state" in text
+        else ()
+    )
+    return "seeds" if set(seeded).intersection(names) else ""
+
+
+def _takes_one_pass(body: list[ast.stmt]) -> bool:
+    """Whether the loop may stop or skip, as one does that trains a single chosen fold."""
+    return any(
+        isinstance(each, ast.Break | ast.Continue)
+        or (isinstance(each, ast.If) and _takes_one_pass(each.body))
+        for each in body
+    )
+
+
+def keeps_a_record(statement: ast.stmt | None, rival: ast.expr) -> bool:
+    """Whether a score is compared with the best so far, as in ``if score > best``."""
+    if not isinstance(statement, ast.If | ast.Assign) or isinstance(rival, ast.Constant):
+        return False
+    name = ast.unparse(rival)
+    if _RECORD.search(name):
+        return True
+    for line in getattr(statement, "body", ()):
+        if isinstance(line, ast.Assign) and name in map(ast.unparse, line.targets):
+            return True
+        if any(getattr(each, "attr", "") in _SAVES for each in ast.walk(line)):
+            return True
+    return False

@@ -1,0 +1,112 @@
+"""Scores that come from the wrong rows, from altered rows, or from a model in the wrong state."""
+
+from voxeval.audit.code.ledger import Ledger, Scoring
+from voxeval.audit.code.values import Mark, Rows
+
+
+def judge(ledger: Ledger) -> None:
+    _training_rows(ledger)
+    results = [each for each in ledger.scorings if not each.is_loss]
+    for scoring in results:
+        _train_mode(ledger, scoring)
+        if scoring.facts.held:
+            _carried_model(ledger, scoring)
+            _own_statistics(ledger, scoring)
+    _altered_rows(ledger, results)
+
+
+def _overlap(scored: frozenset[Rows], prediction: Mark) -> str:
+    """Say how the scored rows relate to those that the model was fitted on."""
+    fitted = prediction.rows
+    if not fitted or not scored or len({rows.side for rows in scored}) > 1:
+        return ""
+    if all(rows.within(fitted) for rows in scored):
+        if any(rows.side == "held" and rows.split for rows in scored):
+            return "held out in name only"
+        return "same" if scored <= fitted else ""
+    whole = all(rows.side == "all" for rows in scored)
+    return "whole" if whole and all(rows.split and scored <= rows.ancestors for rows in fitted) else ""
+
+
+def _training_rows(ledger: Ledger) -> None:
+    judged = [
+        (scoring, mark, _overlap(scoring.facts.rows, mark))
+        for scoring in ledger.scorings
+        for mark in scoring.facts.marked("predicted")
+    ]
+    honest = {mark.source for _, mark, overlap in judged if mark.rows and not overlap}
+    for scoring, mark, overlap in judged:
+        shown_as = scoring.shown_as | ledger.captions.get(mark, frozenset())
+        if not overlap or scoring.is_loss or "train" in shown_as or mark in ledger.learned_from:
+            continue
+        if overlap == "held out in name only":
+            message = "The model was fitted on the held-out rows that it is scored on."
+        elif overlap == "whole":
+            message = "The score is over all rows, including those that the model was fitted on."
+        elif mark.source in honest and not shown_as:
+            continue
+        else:
+            message = "The score comes from the rows that the model was fitted on, and is not shown as such."
+        trail = [*scoring.facts.trail, scoring.step]
+        ledger.report(
+            "scored-on-train", scoring.step, message, trail, cause=(mark.source, scoring.facts.rows)
+        )
+
+
+def _carried_model(ledger: Ledger, scoring: Scoring) -> None:
+    for mark in scoring.facts.marked("predicted"):
+        if mark.source in ledger.carried and any(loop.over == "folds" for loop in scoring.loops):
+            fit = ledger.carried[mark.source]
+            message = (
+                "The model is not made anew for each fold, so it has trained on the later folds' test rows."
+            )
+            ledger.report("scored-on-train", fit, message, [fit, scoring.step])
+
+
+def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
+    for mark in scoring.facts.marked("fitted"):
+        if mark.source and mark.rows == scoring.facts.rows:
+            message = f"{mark.source.kind} is fitted anew on the held-out rows, which then shape their own features."
+            ledger.report(
+                "preprocess-before-split", mark.step, message, [mark.step, scoring.step], cause=mark.source
+            )
+
+
+def _train_mode(ledger: Ledger, scoring: Scoring) -> None:
+    facts = scoring.facts
+    if not ledger.learned_from.isdisjoint(facts.marks) or any(rows.side == "train" for rows in facts.rows):
+        return
+    for mark in facts.marked("train-mode"):
+        if mark.source and (facts.held or "train" not in scoring.shown_as):
+            layer = mark.source.entries.get("#unsteady")
+            message = "The network is scored in training mode, without a call to eval()."
+            message += f" Its {layer.text} makes the score depend on chance or on the batch." if layer else ""
+            question = "" if layer else "Does it have dropout or batch normalisation?"
+            trail = [*facts.trail, mark.step, scoring.step]
+            ledger.report(
+                "missing-eval-mode", mark.step, message, trail, question=question, cause=mark.source
+            )
+
+
+def _altered_rows(ledger: Ledger, results: list[Scoring]) -> None:
+    """Beside a score of the same rows as they were, one of altered rows is a test of robustness."""
+    plain = {rows for each in results if not each.facts.marked("changed") for rows in each.facts.held}
+    # Copies that enter a random split are a fault of that split.
+    copies = {
+        mark.step for split in ledger.splits if split.random for mark in split.facts.marked("augmented")
+    }
+    tested = any(rows.called != "validation" for rows in plain)
+    for facts in [*(each.facts for each in results), *ledger.monitored]:
+        if (
+            not facts.held
+            or not plain.isdisjoint(facts.held)
+            or (tested and facts.held[0].called == "validation")
+        ):
+            continue
+        for mark in facts.marked("changed"):
+            if mark.step not in copies and not any(rows.side == "train" for rows in mark.rows):
+                message = f"The rows that are scored have been altered ({mark.step.note}), so they are unlike real ones."
+                trail = [mark.step, *facts.trail[1:]]
+                ledger.report(
+                    "test-set-altered", mark.step, message, trail, cause=facts.held[0].split or facts.held[0]
+                )

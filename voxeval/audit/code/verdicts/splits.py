@@ -1,0 +1,157 @@
+"""Splits that let the held-out rows, their groups or their twins into training."""
+
+from voxeval.audit.code.clues import Clues
+from voxeval.audit.code.hints import names_groups
+from voxeval.audit.code.ledger import Ledger, Split
+from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
+
+_UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
+_TUNING = "Other rows are scored too. Is any score from this split reported as a result?"
+_COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
+
+
+def judge(ledger: Ledger, clues: Clues) -> None:
+    results = [each.facts for each in ledger.scorings if not each.is_loss and _may_be_held_out(each.facts)]
+    doubts = [(split, _doubt(ledger, split, results)) for split in ledger.splits]
+    judged: list[Split] = []
+    for split, doubt in sorted(doubts, key=lambda pair: bool(pair[1])):
+        is_named = not split.sides or any(rows.called for rows in split.sides)
+        if doubt and split.kind == "guess" and not is_named:
+            continue  # such as a queue, or a mask over time steps
+        _leaks(ledger, split, doubt)
+        if split.random and not any(_has_one_cause(split, other) for other in judged):
+            judged.append(split)
+            _groups(ledger, split, doubt, clues)
+    is_scored = any(facts.held for facts in [*results, *ledger.monitored])
+    for facts, step in ledger.fits:
+        _leaks_into_a_fit(ledger, facts, step, "" if is_scored else _UNSCORED)
+
+
+def _may_be_held_out(facts: Facts) -> bool:
+    return not facts.rows or any(rows.side != "train" for rows in facts.rows)
+
+
+def _comes_from(facts: Facts, sides: frozenset[Rows]) -> bool:
+    return any(rows.within(sides) for rows in facts.rows)
+
+
+def _doubt(ledger: Ledger, split: Split, results: list[Facts]) -> str:
+    """Return the question that stands between this split and a reported score, or nothing."""
+    sides = frozenset(split.sides)
+    others = [facts for facts in results if not _comes_from(facts, sides)]
+    if split.kind == "inner":
+        return _TUNING if others else "" if split.sides else _UNSCORED
+    is_for_tuning = _is_training_part(split.facts) or any(rows.called == "validation" for rows in sides)
+    tested = {rows for facts in others for rows in facts.held if rows.called == "test"}
+    if is_for_tuning and tested and not any(rows.called == "test" for rows in sides) and split.sides:
+        return _TUNING
+    scored = [*results, *ledger.monitored]
+    if split.kind == "folds" or any(_comes_from(facts, frozenset(split.sides[1:])) for facts in scored):
+        return ""
+    # The rows may have reached a score by a way that was not followed, such as folders on disk.
+    known = frozenset(rows for each in ledger.splits for rows in each.sides)
+    is_plain = split.kind == "call" or not split.sides or any(rows.called for rows in sides)
+    is_lost = is_plain and ledger.fits and any(not _comes_from(facts, known) for facts in scored)
+    return "" if is_lost else _UNSCORED
+
+
+def _is_training_part(facts: Facts) -> bool:
+    return bool(facts.rows) and all(rows.side == "train" for rows in facts.rows)
+
+
+def _has_one_cause(one: Split, other: Split) -> bool:
+    """Whether one split goes on with the other's work: it divides a side, or cuts the same shuffled rows."""
+    if _comes_from(one.facts, frozenset(other.sides)) or _comes_from(other.facts, frozenset(one.sides)):
+        return True
+    return one.kind == "guess" and not set(one.facts.marked("shuffled")).isdisjoint(other.facts.marks)
+
+
+def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
+    step, facts = split.step, split.facts
+    by_group = [each for each in ledger.splits if not each.random and each.sides]
+    # Below a split by group, a further one only serves tuning.
+    if _divides_groups(step) or any(_comes_from(facts, frozenset(each.sides)) for each in by_group):
+        return
+    if any("Group" in each.step.note and each.facts.rows & facts.rows for each in by_group):
+        doubt = doubt or _COMPARED
+    opening = f"{step.note} without regard to"
+    cuts, clue = facts.marked("segment"), clues.find(facts, step)
+    is_given_part = any(rows.by_name and rows.side == "train" for rows in lineage(facts.rows))
+    if doubt and split.kind == "inner":
+        message = f"{opening} groups. It seems to serve only the fit, and not a reported score."
+        ledger.report("split-not-judged", step, message, [*facts.trail, step])
+    elif cuts:
+        trail = [cuts[0].step.noting("cut into segments"), step]
+        message = f"{opening} the recordings that they were cut from."
+        ledger.report("ungrouped-split", step, message, trail, question=doubt)
+    elif clue and (clue.is_firm or not (is_given_part and doubt)):
+        trail = [clue.step.noting("clips share speakers or recordings"), *facts.trail, step]
+        message = f"{opening} groups, and {clue.step.note!r} shows that the clips have them."
+        ledger.report("ungrouped-split", step, message, trail, question=doubt)
+    else:
+        message = f"{opening} groups. The code does not show whether the clips have any."
+        ledger.report("split-not-judged", step, message, [*facts.trail, step])
+
+
+def _divides_groups(split: Step) -> bool:
+    """Whether the parts, or what is divided, have names such as ``test_speakers``."""
+    targets, is_assignment, source = split.text.partition("=")
+    if not is_assignment or "(" in targets:
+        return False
+    return names_groups(targets.split(",")[0]) or names_groups(source.partition("(")[2].split(",")[0])
+
+
+def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
+    """Check what was done to the data before it entered the split."""
+    step, facts = split.step, split.facts
+    if split.random and (copies := facts.marked("augmented")):
+        made = copies[0].step
+        message = f"Copies are added before the split ({made.note}), so held-out rows have twins in training."
+        trail = [made, *facts.trail[1:], step]
+        ledger.report("augment-before-split", step, message, trail, question=doubt, cause=made)
+    if facts.marked("reshuffled") and split.sides and split.sides[0].side == "train":
+        message = (
+            "The rows are shuffled anew on every pass, so take and skip overlap and training sees them all."
+        )
+        trail = [facts.marked("reshuffled")[0].step, step]
+        ledger.report("scored-on-train", step, message, trail, question=doubt, cause=trail[0])
+    for mark in facts.marked("fitted"):
+        if all(rows.split is None for rows in mark.rows):
+            if not (doubt == _TUNING and any(rows.by_name for rows in mark.rows)):
+                _leak(ledger, mark, facts, step, doubt)
+        elif facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
+            _leak(ledger, _before_another_split(mark), facts, step, doubt)
+
+
+def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> None:
+    """Check training rows for preprocessing that has also seen the other side of their split."""
+    training = frozenset(rows for rows in facts.rows if rows.side == "train")
+    if not training or any(rows.side == "held" for rows in facts.rows):
+        return
+    for mark in facts.marked("fitted"):
+        sides = {rows.side for rows in mark.rows}
+        whole = sides == {"all"} and any(
+            rows.side == "held" and mark.rows <= rows.ancestors for rows in ledger.parts
+        )
+        if sides == {"train"} and all(_is_resplit(one, other) for one in mark.rows for other in training):
+            _leak(ledger, _before_another_split(mark), facts, step, doubt)
+        elif {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
+            _leak(ledger, mark, facts, step, doubt)
+
+
+def _leak(ledger: Ledger, mark: Mark, facts: Facts, step: Step, doubt: str) -> None:
+    message = f"{mark.step.note}, including those that are then held out."
+    ledger.report(
+        "preprocess-before-split", mark.step, message, [*facts.trail, mark.step, step], question=doubt
+    )
+
+
+def _is_resplit(one: Rows, other: Rows) -> bool:
+    """Whether two splits have divided the same rows."""
+    is_same_data = bool(one.ancestors) and one.ancestors <= other.ancestors and one not in other.ancestors
+    return bool(one.split and other.split) and one.split != other.split and is_same_data
+
+
+def _before_another_split(mark: Mark) -> Mark:
+    note = mark.step.note.replace("all rows", "rows that are split anew")
+    return mark._replace(step=mark.step.noting(note))
