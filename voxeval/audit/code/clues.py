@@ -38,7 +38,7 @@ _TASKS = _word(
 )
 _PIECES = _word(r"class.?id|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
 _AUDIO_FILES = re.compile(
-    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_|mfcc"
+    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_"
 )
 _SPEECH = _word(r"speech|spoken|voices?|utterances?|phonemes?|vowels?")
 _EMOTIONS = _word(r"emotions?|emotional|angry|anger|happy|happiness|sad|sadness|fearful|disgust(?:ed)?")
@@ -54,7 +54,8 @@ _RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The name of a library or of a pretrained model, or a web address, says nothing of the data.
 _BORROWED = re.compile(
-    r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+|.*pretrained.*|"
+    r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+|"
+    r".*pretrained.*|!= *[\"']\w+|"
     r"[\w-]+/[\w.-]*(?:wav2vec|hubert|whisper|wavlm)[\w.-]*",
     re.MULTILINE,
 )

@@ -73,11 +73,6 @@ class Evaluator(ABC):
     def step(self, node: ast.expr | ast.stmt) -> Step:
         return Step(self.frame.block, node.lineno)
 
-    def spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > MOST_STEPS:
-            raise TooMuchWorkError
-
     @contextmanager
     def looping(self, loop: Loop) -> Iterator[None]:
         self.ledger.loops.append(loop)
@@ -87,18 +82,19 @@ class Evaluator(ABC):
             self.ledger.loops.pop()
 
     def evaluate(self, node: ast.expr) -> Value:
+        if isinstance(node, ast.Name):  # the commonest by far
+            return self.frame.scope.find(node.id) or self._undefined(node.id)
         value = self._evaluate(node)
-        # Wide values cost more to combine, so they count for more.
-        width = len(value.facts.marks) + len(value.entries)
-        for rows in value.facts.rows:
-            width += 1 + len(rows.ancestors)
-        self.spend(1 + width // 16)
+        self.steps += 1
+        if value.facts is not NOTHING:  # wide values cost more to combine, so they count for more
+            width = len(value.facts.marks) + len(value.entries)
+            for rows in value.facts.rows:
+                width += 1 + len(rows.ancestors)
+            self.steps += width // 16
         return value
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
-            case ast.Name(name):
-                return self.frame.scope.find(name) or self._undefined(name)
             case ast.Constant(constant):
                 is_outcome = self.frame.condition.role and self._is_outcome(node)
                 return Value(self.frame.condition) if is_outcome else Value(NOTHING, constant)
@@ -159,7 +155,7 @@ class Evaluator(ABC):
         """Recognise a branch that sends each row to one side of a split."""
         if test.maker == "mask" and test.facts.marked("random"):
             how = "A random number deals out rows"
-        elif manual_splits.takes_every_nth(node.test):
+        elif "%" in self.step(node).text and manual_splits.takes_every_nth(node.test):
             how = EVERY_NTH
         elif test.facts.marked("shuffled"):
             how = "Shuffled rows are cut in two"
@@ -218,6 +214,9 @@ class Evaluator(ABC):
         if isinstance(index, ast.Slice):
             if self._is_window(owner, index):
                 return self._window(owner, index)
+            is_batch = self.ledger.loops and any(rows.by_name for rows in owner.facts.rows)
+            if is_batch and self.evaluate(index).facts.marked("counted"):
+                return Value(owner.facts)
             return operators.sliced(owner, index, self.step(index), self.ledger)
         key = self.evaluate(index)
         return self.ledger.hinted(key.text, operators.subscript(owner, key, self.step(index), self.ledger))
@@ -280,7 +279,7 @@ class Evaluator(ABC):
         if isinstance(node.ops[0], operators.Ordering) and result.facts.role != "hard":
             self._compare_scores(left, node.left, right, node.comparators[0])
             self._compare_scores(right, node.comparators[0], left, node.left)
-        if manual_splits.takes_every_nth(node) and not result.facts.role:
+        if "%" in step.text and manual_splits.takes_every_nth(node) and not result.facts.role:
             kind = "~mask" if isinstance(node.ops[0], ast.Eq) else "mask"
             return Value(Facts().adding(Mark("periodic", self.step(node))), maker=kind)
         return result
@@ -288,9 +287,8 @@ class Evaluator(ABC):
     def _compare_scores(self, score: Value, own: ast.expr, record: Value, rival: ast.expr) -> None:
         """Recognise ``if score > best``, which keeps the best epoch, checkpoint or setting."""
         # A function that is not being audited returns a score that only its name gives away.
-        is_score = score.facts.role == "metric" or (
-            score.facts.held and hints.names_a_score(ast.unparse(own))
-        )
+        is_named = score.facts.held and not score.facts.role and hints.names_a_score(ast.unparse(own))
+        is_score = score.facts.role == "metric" or is_named
         if (
             is_score
             and not score.facts.marked("curve")
@@ -358,7 +356,7 @@ class Evaluator(ABC):
         path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
         call = Call(
             path.rpartition(".")[2], path, receiver, arguments, keywords, self.step(node), self.ledger,
-            lambda function, given: self.invoke(function, given, {}), self.shown_as, callee,
+            lambda function, given: self.invoke(function, given, {}), self.shown_as, callee, node,
         )  # fmt: skip
         return result_of(call)
 

@@ -57,6 +57,10 @@ def names_a_network(name: str) -> bool:
     return bool({"model", "net", "network", "classifier", "cnn"} & set(words(name)[-2:]))
 
 
+def names_the_truth(name: str) -> bool:
+    return not role_named(name) and bool({"true", "trues", "truth", "truths", "labels", "targets"} & set(words(name)))
+
+
 def names_a_ratio(name: str) -> bool:
     """Whether the name is that of a metric that is no mean over clips."""
     return bool(_RATIOS.search(name))

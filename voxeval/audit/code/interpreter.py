@@ -6,14 +6,17 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from voxeval.audit.code import alterations, hints, operators, syntax
+from voxeval.audit.code import alterations, expressions, hints, operators, syntax
 from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger, Loop
 from voxeval.audit.code.library.networks import note_layers
 from voxeval.audit.code.modules import Modules
+from voxeval.audit.code.reach import Reach
 from voxeval.audit.code.values import (
+    PREDICTED,
     UNKNOWN,
     Definition,
+    Facts,
     Mark,
     Scope,
     Step,
@@ -32,21 +35,34 @@ from voxeval.audit.source import Source
 MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
+MOST_STEPS_IN_A_FUNCTION = 10_000  # after which it gets two calls at most
+MOST_IDLE_CALLS = 3
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
 
 Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary, and its key
 Journal = dict[Slot, tuple[dict[str, Value], Value | None]]  # what each held before it was assigned
 
 
+def _one_of_several(facts: Facts, name: str) -> Value:
+    """Unpack a result whose parts are not known. Only names tell the predictions from the truth."""
+    if facts.role in PREDICTED and hints.names_the_truth(name):
+        return Value(facts._replace(role=""))
+    is_unknown = facts.role == "metric" or (not facts.role and facts.held)
+    role = hints.role_named(name) if is_unknown else ""
+    return Value(facts._replace(role="output") if role else facts)
+
+
 class Interpreter(Evaluator):
-    def __init__(self, source: Source, ledger: Ledger, finder: Modules) -> None:
+    def __init__(self, source: Source, ledger: Ledger, finder: Modules, reach: Reach) -> None:
         super().__init__(ledger, Frame(source.blocks[0], Scope()))
         self.source = source
         self.finder = finder
+        self.reach = reach
         self.journal: Journal | None = None  # of the branch that is being followed
         self.modules: dict[Source, Value] = {}
         self.defined: dict[ast.AST, Value] = {}
         self.calls: Counter[ast.AST] = Counter()
+        self.spent: Counter[ast.AST] = Counter()  # steps, in each function and those that it calls
         self.active: list[ast.AST] = []
         self.unrolled = 1
 
@@ -94,7 +110,7 @@ class Interpreter(Evaluator):
                 definition = function.definition
                 if self.calls[node] or not definition or not isinstance(node, syntax.Function):
                     continue
-                if not syntax.may_evaluate(node, definition.block):
+                if not self.reach.may_evaluate(syntax.text_of(node, definition.block)):
                     continue
                 self.ledger.in_train_mode = frozenset()  # its caller may have switched them
                 self.frame = Frame(definition.block, definition.scope)
@@ -115,7 +131,9 @@ class Interpreter(Evaluator):
 
     def _execute(self, node: ast.stmt) -> bool:
         self.frame.statement = node
-        self.spend(1)
+        self.steps += 1
+        if self.steps > expressions.MOST_STEPS:
+            raise TooMuchWorkError
         match node:
             case ast.Expr(value):
                 self.evaluate(value)
@@ -181,7 +199,7 @@ class Interpreter(Evaluator):
             case ast.Tuple(targets) | ast.List(targets):
                 items = value.items or []
                 if len(items) != len(targets):
-                    items = [Value(value.facts) for _ in targets]
+                    items = [_one_of_several(value.facts, getattr(each, "id", "")) for each in targets]
                 for each, item in zip(targets, items, strict=True):
                     self.assign(each, item)
             case ast.Starred(inner):
@@ -231,11 +249,22 @@ class Interpreter(Evaluator):
             case ast.Name(name) if self._is_parameter(name):
                 constant = self.evaluate(test).constant
                 return bool(constant) if isinstance(constant, bool | None) else None
+            case ast.Compare(ast.Attribute() as setting, [ast.IsNot()], [ast.Constant(None)]):
+                return self._decide(setting)
             case ast.Attribute(ast.Name("self")) if self.frame.function == "__getitem__":
-                setting = self.evaluate(test)
-                if isinstance(setting.constant, bool | None):
-                    return bool(setting.constant)
-                return True if setting.maker else None
+                value = self.evaluate(test)
+                if isinstance(value.constant, bool | None):
+                    return bool(value.constant)
+                return True if value.maker else None
+            case ast.Compare(
+                ast.Name(name), [ast.Eq() | ast.NotEq() as operator], [ast.Attribute(kind, member)]
+            ):
+                # One member of an enumeration, such as the stage of training.
+                given, members = self.frame.scope.find(name), self.evaluate(kind)
+                if members.maker == "class" and given in members.entries.values():
+                    return (given is members.entries.get(member)) == isinstance(operator, ast.Eq)
+                if given and members.path and given.path.startswith(f"{members.path}."):
+                    return given.path.endswith(f".{member}") == isinstance(operator, ast.Eq)
             case ast.BoolOp(ast.And(), operands):
                 each = [self._decide(operand) for operand in operands]
                 return None if None in each and False not in each else all(each)
@@ -359,9 +388,44 @@ class Interpreter(Evaluator):
         node = definition.node
         if isinstance(node, ast.ClassDef):
             return self._instantiate(callee, node.name, arguments, keywords)
-        if node in self.active or len(self.active) >= MOST_NESTED_CALLS or self.calls[node] >= MOST_CALLS:
+        given = computed([*arguments, *keywords.values()])
+        is_plain = given.facts.is_plain and not self.reach.is_small and node not in self.defined
+        # Other programs have followed it, and this one brings it nothing new.
+        is_known = self.reach.spent[node] > MOST_STEPS_IN_A_FUNCTION and not self.ledger.splits
+        if self._is_exhausted(node) or (is_plain and (is_known or self.reach.idle[node] >= MOST_IDLE_CALLS)):
             self.ledger.in_train_mode = frozenset()
-            return computed([*arguments, *keywords.values()])
+            return given
+        steps, recorded = self.steps, self.ledger.length
+        result = self._follow(callee, definition, node, arguments, keywords)
+        self.spent[node] += self.steps - steps
+        if result.facts.is_plain:
+            self.reach.spent[node] += self.steps - steps
+        is_object = (
+            result.definition or result.is_network or "__class__" in result.entries or result.maker.istitle()
+        )
+        if (
+            recorded != self.ledger.length
+            or not result.facts.is_plain
+            or (is_object and self.steps - steps < 200)
+        ):
+            self.reach.idle[node] = -MOST_CALLS
+        elif is_plain and getattr(node, "name", "") != "__init__":
+            self.reach.idle[node] += 1
+        return result
+
+    def _is_exhausted(self, node: ast.AST) -> bool:
+        is_costly = self.spent[node] > MOST_STEPS_IN_A_FUNCTION and not self.reach.is_small
+        most = 2 if is_costly else MOST_CALLS
+        return node in self.active or len(self.active) >= MOST_NESTED_CALLS or self.calls[node] >= most
+
+    def _follow(
+        self,
+        callee: Value,
+        definition: Definition,
+        node: syntax.Function | ast.Lambda,
+        arguments: list[Value],
+        keywords: dict[str, Value],
+    ) -> Value:
         self.calls[node] += 1
         caller, was_optional = self.frame, self.ledger.is_optional
         frame = self.frame = Frame(definition.block, Scope(definition.scope), definition, caller=caller)

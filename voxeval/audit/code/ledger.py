@@ -27,6 +27,7 @@ class Split(NamedTuple):
     sides: Sequence[Rows]  # the training side first; none if they cannot be followed
     random: bool
     kind: SplitKind
+    is_optional: bool
 
 
 class Scoring(NamedTuple):
@@ -79,6 +80,11 @@ class Ledger:
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
+    @property
+    def length(self) -> int:
+        """The number of things that have been recorded."""
+        return len(self.choices) + len(self.splits) + len(self.fits) + len(self.scorings) + len(self.written)
+
     def report(
         self,
         code: str,
@@ -110,7 +116,7 @@ class Ledger:
     def split(
         self, facts: Facts, step: Step, kind: SplitKind, sides: Sequence[Rows] = (), *, random: bool = True
     ) -> None:
-        self.splits.append(Split(step, facts, sides, random and not facts.marked("distinct"), kind))
+        self.splits.append(Split(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional))
 
     def train(self, model: Value, data: Value, step: Step, *, resumes: bool) -> None:
         """Record a fit. One that ``resumes`` starts from the weights that the model has, as a network's does."""
@@ -185,6 +191,8 @@ class Ledger:
             if meant and len(meant) < len(split):  # a flag that could not be followed picks the side
                 return value.changed(lambda old: old._replace(rows=meant))
             return value
+        if "dataset" in value.entries and side == "held" and facts.held:
+            return value  # a ``val_loader`` of ``test_set`` holds test rows
         if part not in self.named:
             self.named[part] = Rows(side, called=part)
             self.parts.append(self.named[part])

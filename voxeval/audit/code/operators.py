@@ -91,7 +91,7 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
 
 def with_columns(table: Value, columns: Value) -> Value:
     """Columns that a fitted selector chose carry what it learned."""
-    return Value(table.facts._replace(marks=table.facts.marks.union(columns.facts.marked("fitted"))))
+    return Value(table.facts.adding(*columns.facts.marked("fitted")))
 
 
 def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
@@ -116,6 +116,8 @@ def negated(value: Value) -> Value:
 
 
 def _selected(owner: Value, index: Facts) -> Value:
+    if owner.facts.held and all(rows.side == "some" for rows in index.rows):
+        return Value(owner.facts)  # some of the held-out rows are held out
     for rows in index.rows:
         if not rows.by_name:
             rows.ancestors |= lineage(owner.facts.rows) - index.rows
@@ -137,7 +139,8 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
         ends = [getattr(end, "value", UNKNOWN) if end else None for end in (bounds.lower, bounds.upper)]
         lower, upper = (end if isinstance(end, int) else None for end in ends)
         return sequence(owner.items[lower:upper])
-    if cut is None or facts.role or facts.unit in ("clip", "batch") or not (facts.rows or facts.marks):
+    is_rows = facts.rows or facts.marked("shuffled")
+    if cut is None or facts.role or facts.unit in ("clip", "batch") or not is_rows:
         return Value(facts, element=owner.element)
     key = ast.dump(cut)
     if key not in ledger.selections:
@@ -165,7 +168,7 @@ def _without_default_bounds(bounds: ast.Slice) -> ast.Slice:
 
 
 def _selection(owner: Value, rows: Rows) -> Value:
-    if any(each.side in ("train", "held") and each.split for each in owner.facts.rows):
+    if owner.facts.held or any(each.side == "train" and each.split for each in owner.facts.rows):
         return owner.changed(lambda facts: facts)
     return owner.changed(lambda facts: facts._replace(rows=frozenset({rows})))
 
@@ -233,6 +236,6 @@ def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger:
     if isinstance(operator, ast.Eq | ast.NotEq) and is_drawn:
         is_other = right.constant is False or part_named(right.text) in ("test", "validation")
         return Value(facts, maker="~mask" if is_other != isinstance(operator, ast.NotEq) else "mask")
-    if facts.role or not facts.rows or facts.is_split:
+    if facts.role or not facts.rows or facts.is_split or facts.held:
         return Value(facts)
     return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))

@@ -14,6 +14,7 @@ from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.modules import Modules
+from voxeval.audit.code.reach import Reach
 from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
@@ -123,6 +124,7 @@ class _Project:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = {source.path.as_posix(): source for source in sources}
         self.modules = Modules(sources)
+        self.reach = Reach(sources)
         self.clues = Clues(self.sources)
 
     def findings(self) -> list[Finding]:
@@ -132,9 +134,8 @@ class _Project:
             for place, reason in source.gaps:
                 message = f"The {'cell' if place.cell else 'file'} {reason}."
                 found.append(Finding("not-analysed", rule.severity, message, rule.remedy, place))
-        ledgers = {
-            source: self._follow(source, Ledger()) for source in self.sources.values() if source.blocks
-        }
+        programs = [each for each in self.sources.values() if each.blocks and self.reach.is_a_program(each)]
+        ledgers = {source: self._follow(source, Ledger()) for source in programs}
         writers: dict[str, list[Source]] = {}
         for source, ledger in ledgers.items():
             for name in ledger.written:
@@ -155,7 +156,7 @@ class _Project:
         return found
 
     def _follow(self, source: Source, ledger: Ledger) -> Ledger:
-        Interpreter(source, ledger, self.modules).run()
+        Interpreter(source, ledger, self.modules, self.reach).run()
         conclude(ledger, self.clues)
         gc.collect(0)  # only what this program has left behind
         return ledger

@@ -9,11 +9,6 @@ from voxeval.audit.source import Block
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
-# Every fault needs a split, a fit, a score or saved data, and no code makes one without one of these.
-_EVALUATION = re.compile(
-    r"split|fold|shuffle|perm|random|sample\(|fit|predict|backward|compile|train|test|valid|eval|score|acc|"
-    r"auc|roc|matrix|report|curve|save|dump|to_csv|to_pickle|writerow"
-)
 _SWITCH = re.compile(
     r"aug|train|test|val|mode|phase|split|transform|noise|mix|balanc|sampl|self\.|args|cfg|conf"
 )
@@ -24,17 +19,6 @@ _SAVES = ("save", "save_weights", "state_dict", "save_pretrained", "dump")
 
 def text_of(node: ast.stmt | ast.expr, block: Block) -> str:
     return "\n".join(block.lines[node.lineno - 1 : node.end_lineno])
-
-
-def may_evaluate(function: Function, block: Block) -> bool:
-    """Whether a function that nothing calls could hold a fault. A unit test reports no score."""
-    first = function.body[
-        -1 if len(function.body) == 1 else int(ast.get_docstring(function, False) is not None)
-    ]
-    text = "\n".join(block.lines[first.lineno - 1 : function.end_lineno]).lower()
-    if function.name.startswith("test") and ("assert" in text or "raises" in text):
-        return not re.search(r"(^|/)(tests?/|test_[^/]*$)|_test\.py$", block.file)
-    return bool(_EVALUATION.search(text))
 
 
 def is_switch(line: str) -> bool:
@@ -70,7 +54,8 @@ def _takes_one_pass(body: list[ast.stmt]) -> bool:
 
 def keeps_a_record(statement: ast.stmt | None, rival: ast.expr) -> bool:
     """Whether a score is compared with the best so far, as in ``if score > best``."""
-    if not isinstance(statement, ast.If | ast.Assign) or isinstance(rival, ast.Constant):
+    is_flag = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Compare | ast.BoolOp | ast.IfExp)
+    if not (isinstance(statement, ast.If) or is_flag) or isinstance(rival, ast.Constant):
         return False
     name = ast.unparse(rival)
     if _RECORD.search(name):

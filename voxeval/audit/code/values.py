@@ -42,9 +42,9 @@ MarkKind = Literal[
 PREDICTED = ("output", "score", "hard")
 UNKNOWN = object()
 MOST_ITEMS = 64
-_ROLES = get_args(Role)  # in a merge, the later one wins
-_UNITS = get_args(Unit)
-_LABELS = get_args(Labels)
+# In a merge, the later one wins.
+_RANK = {name: rank for names in (Role, Unit, Labels) for rank, name in enumerate(get_args(names))}
+_PLAIN_MARKS = {"counted", "distinct", "first-seen", "origin", "random"}
 _TRAIL = 6
 _DEPTH = 3
 
@@ -118,8 +118,8 @@ class Facts(NamedTuple):
         found = [mark for mark in self.marks if mark.kind == kind]
         return sorted(found, key=lambda mark: mark.step.order) if len(found) > 1 else found
 
-    def adding(self, mark: Mark) -> "Facts":
-        return self._replace(marks=self.marks | {mark})
+    def adding(self, *marks: Mark) -> "Facts":
+        return self._replace(marks=self.marks.union(marks))
 
     def without(self, *kinds: MarkKind) -> "Facts":
         return self._replace(marks=frozenset(mark for mark in self.marks if mark.kind not in kinds))
@@ -139,6 +139,11 @@ class Facts(NamedTuple):
         return any(rows.split for rows in self.rows)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether nothing has happened to the data that a verdict could rest on."""
+        return not (self.role or self.is_split) and all(mark.kind in _PLAIN_MARKS for mark in self.marks)
+
+    @property
     def held(self) -> list[Rows]:
         """The rows, if all that were split are held out."""
         if any(rows.side == "train" for rows in self.rows):
@@ -153,16 +158,16 @@ def merge(many: Iterable[Facts]) -> Facts:
     """Return the facts of a value that is computed from several."""
     result = NOTHING
     for facts in many:
-        if result is NOTHING or facts is result:
+        if result is NOTHING:
             result = facts
-        elif facts is not NOTHING:
+        elif facts is not NOTHING and facts != result:
             result = Facts(
                 result.rows | facts.rows,
-                max(result.role, facts.role, key=_ROLES.index),
-                max(result.unit, facts.unit, key=_UNITS.index),
-                max(result.labels, facts.labels, key=_LABELS.index),
+                result.role if _RANK[result.role] >= _RANK[facts.role] else facts.role,
+                result.unit if _RANK[result.unit] >= _RANK[facts.unit] else facts.unit,
+                result.labels if _RANK[result.labels] >= _RANK[facts.labels] else facts.labels,
                 result.marks | facts.marks,
-                max(result.trail, facts.trail, key=len),
+                result.trail if len(result.trail) >= len(facts.trail) else facts.trail,
             )
     return result
 
@@ -278,7 +283,7 @@ def literal(constant: object) -> Value:
 
 
 def computed(values: Iterable[Value]) -> Value:
-    return Value(merge(value.facts for value in values))
+    return Value(merge([value.facts for value in values]))
 
 
 def sequence(items: list[Value]) -> Value:

@@ -138,7 +138,8 @@ def _by_frequency(call: Call) -> Value:
 
 @handles("sort_index sort_values")
 def _sorted_table(call: Call) -> Value:
-    return call.subject.changed(lambda facts: facts.without("first-seen"))
+    ranked = () if call.subject.facts.rows else call.subject.facts.marked("fitted")  # names beside their ranks
+    return call.subject.changed(lambda facts: facts.adding(*ranked).without("first-seen"))
 
 
 @handles("isin in1d")

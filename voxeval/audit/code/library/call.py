@@ -1,5 +1,6 @@
 """A call to code that is not being audited, and the register of those whose effect is known."""
 
+import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ class Call:
     apply: Callable[[Value, list[Value]], Value]  # calls a value of the audited code
     shown_as: Callable[[], frozenset[str]]
     callee: Value
+    node: ast.Call
 
     def argument(self, position: int | None, *names: str) -> Value | None:
         for name in names:

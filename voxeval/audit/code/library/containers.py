@@ -74,7 +74,7 @@ def _sorted(call: Call) -> Value:
     result.facts, result.element = value.facts.without("first-seen", "shuffled"), value.element
     if value.element and not value.facts.rows:  # names that are sorted by a ranking carry what it learned
         ranked = value.facts.marked("fitted")
-        result.element = value.element.changed(lambda facts: facts._replace(marks=facts.marks.union(ranked)))
+        result.element = value.element.changed(lambda facts: facts.adding(*ranked))
     result.items = value.items and sorted(value.items, key=lambda item: item.text)
     return result
 

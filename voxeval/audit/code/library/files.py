@@ -72,7 +72,7 @@ def _write_audio(call: Call) -> None:
     """The path of an altered clip stands for that clip from then on."""
     if call.arguments and (call.name == "export" or _AUDIO_LIBRARIES.search(call.path)):
         path = call.arguments[0]
-        path.facts = path.facts._replace(marks=path.facts.marks.union(call.facts.marked("altered")))
+        path.facts = path.facts.adding(*call.facts.marked("altered"))
 
 
 @handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")

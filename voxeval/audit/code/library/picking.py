@@ -7,6 +7,7 @@ from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import Value, element_of
 
 _OF_ONE_THRESHOLD = re.compile(r"f1|f_?score|f_?measure|acc", re.IGNORECASE)
+_TRIES = re.compile(r"epoch|val_|acc|f1|auc", re.IGNORECASE)
 _OVER_ALL_THRESHOLDS = re.compile(r"eer|dcf|equal.error", re.IGNORECASE)
 
 
@@ -24,13 +25,15 @@ def _pick(call: Call) -> Value | None:
     if facts.role != "metric" or call.subject.maker == "table" or _OVER_ALL_THRESHOLDS.search(call.step.text):
         return None
     if facts.marked("curve"):
-        if _OF_ONE_THRESHOLD.search(call.step.text):
+        if _OF_ONE_THRESHOLD.search(call.step.text) and hints.speaks_of_the_best(call.step.text):
             call.ledger.choose(
                 facts, call.step.noting("The best threshold is chosen"), code="threshold-on-test"
             )
         return Value(facts)
     # The largest score is also looked up to lay out a plot.
-    if key or "arg" in call.name or "idx" in call.name or hints.speaks_of_the_best(call.step.text):
+    finds_a_place = "arg" in call.name or "idx" in call.name
+    is_over_tries = facts.marked("run") or facts.marked("swept") or _TRIES.search(call.step.text)
+    if key or hints.speaks_of_the_best(call.step.text) or (finds_a_place and is_over_tries):
         is_running = call.path in ("max", "min") and len(call.arguments) == 2
         record = min(call.arguments, key=lambda value: value.born) if is_running else None
         call.ledger.choose(facts, call.step.noting("The best of several scores is picked"), record)

@@ -1,6 +1,8 @@
 """Metrics, and the faults that show in a single call to one."""
 
-from voxeval.audit.code.hints import words
+import ast
+
+from voxeval.audit.code.hints import names_the_truth, words
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, merge
@@ -32,6 +34,8 @@ def _metric(call: Call) -> Value | None:
     if first is None or second is None:
         return None
     swapped = first.facts.role in PREDICTED and second.facts.role not in PREDICTED
+    if swapped and call.node.args and names_the_truth(ast.unparse(call.node.args[0])) and not second.facts.rows:
+        swapped = False  # nothing is known of the other argument, so the name is the better guide
     truth, prediction = (second.facts, first.facts) if swapped else (first.facts, second.facts)
     here = call.step.noting(f"passed to {call.name}")
     if swapped and _order_matters(call):

@@ -162,7 +162,7 @@ def _shuffle(call: Call) -> Value:
         call.receiver.own_rows()
         if call.option("reshuffle_each_iteration", True) is True:
             marks.add(Mark("reshuffled", call.step.noting("shuffled anew on every pass")))
-    shuffled = [value.changed(lambda facts: facts._replace(marks=facts.marks | marks)) for value in data]
+    shuffled = [value.changed(lambda facts: facts.adding(*marks)) for value in data]
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
 

@@ -94,6 +94,6 @@ def _hugging_face(call: Call) -> Value | None:
     call.ledger.train(model, training, call.step.noting("the model is fitted"), resumes=True)
     if metrics:
         call.ledger.monitored.append(data.facts)
-    if made_with.get("args", Value()).option("load_best_model_at_end"):
+    if (made_with.get("args") or made_with.get("#1") or Value()).option("load_best_model_at_end"):
         call.ledger.choose(data.facts, call.step.noting(_BEST_CHECKPOINT))
     return Value()

@@ -11,6 +11,8 @@ def judge(ledger: Ledger) -> None:
     for position, choice in enumerate(ledger.choices):
         if choice.code == "best-run-reported":
             _best_run(ledger, choice, _is_shown(ledger, position))
+        elif choice.code == "tuned-on-test" and choice.facts.rows and choice.facts.is_whole:
+            _search_before_the_split(ledger, choice)
         else:
             for rows in choice.facts.held:
                 _tuning(ledger, choice, rows, _is_shown(ledger, position))
@@ -52,10 +54,23 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool) -> None:
     if not (later or is_shown or is_test) or _has_separate_test(ledger, choice, rows):
         return
     # A corpus that comes with validation rows mostly has test rows too, which another script may score.
-    question = _GIVEN_VALIDATION if rows.by_name and rows.called == "validation" and not later else ""
+    # A library that watches the rows it is handed does not know what else is done with them.
+    is_handed = rows.split and rows.split.block.file != choice.step.block.file and choice.loop
+    is_open = (is_handed and not is_shown) or (rows.by_name and not later)
+    question = _GIVEN_VALIDATION if rows.called == "validation" and is_open else ""
     message = f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
     trail = [*choice.facts.trail, choice.step, *later[:1]]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=rows.split or rows)
+
+
+def _search_before_the_split(ledger: Ledger, choice: Choice) -> None:
+    if choice.facts.role:  # not a search, but scores of rows whose part is unknown
+        return
+    for scoring in ledger.scorings[choice.scorings_before :]:
+        is_refitted = all(mark.source and not mark.source.kind.endswith("SearchCV") for mark in scoring.facts.marked("predicted"))
+        if is_refitted and any(rows.split and rows.within(choice.facts.rows) for rows in scoring.facts.held):
+            message = f"{choice.step.note} on all rows, including those that are then held out and scored."
+            ledger.report(choice.code, choice.step, message, [*choice.facts.trail, choice.step, scoring.step])
 
 
 def _related(one: Rows, other: Rows) -> bool:
@@ -88,10 +103,11 @@ def _best_run(ledger: Ledger, choice: Choice, is_shown: bool) -> None:
     later = [each for each in later if choice.loop not in each.loops]
     if any(each.facts.held and not each.facts.rows & choice.facts.rows for each in later):
         return  # the best run's model goes on to other rows
-    if not is_shown and not later:
-        return
     runs = [mark.step for mark in choice.facts.marked("run")]
-    question = "Their mean is computed too. Which is reported?" if ledger.averaged.intersection(runs) else ""
+    is_averaged = not ledger.averaged.isdisjoint(runs)
+    if not later and (is_averaged or not is_shown):
+        return
+    question = "Their mean is computed too. Which is reported?" if is_averaged else ""
     message = "The best of several folds or seeds is picked by its held-out score, which luck has raised."
     trail = [*(step.noting("one run each") for step in runs), choice.step]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=runs[0])

@@ -1,5 +1,6 @@
 """Scores that come from the wrong rows, from altered rows, or from a model in the wrong state."""
 
+from voxeval.audit.code.hints import parts_in
 from voxeval.audit.code.ledger import Ledger, Scoring
 from voxeval.audit.code.values import Mark, Rows
 
@@ -65,7 +66,7 @@ def _carried_model(ledger: Ledger, scoring: Scoring) -> None:
 
 def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
     for mark in scoring.facts.marked("fitted"):
-        if mark.source and mark.rows == scoring.facts.rows:
+        if mark.source and mark.rows == scoring.facts.rows and parts_in(mark.step.text) - {"train"}:
             message = f"{mark.source.kind} is fitted anew on the held-out rows, which then shape their own features."
             ledger.report(
                 "preprocess-before-split", mark.step, message, [mark.step, scoring.step], cause=mark.source
@@ -105,7 +106,9 @@ def _altered_rows(ledger: Ledger, results: list[Scoring]) -> None:
             continue
         for mark in facts.marked("changed"):
             if mark.step not in copies and not any(rows.side == "train" for rows in mark.rows):
-                message = f"The rows that are scored have been altered ({mark.step.note}), so they are unlike real ones."
+                message = (
+                    f"The scored rows have been altered ({mark.step.note}), so they are unlike real ones."
+                )
                 trail = [mark.step, *facts.trail[1:]]
                 ledger.report(
                     "test-set-altered", mark.step, message, trail, cause=facts.held[0].split or facts.held[0]

@@ -1,12 +1,13 @@
 """Splits that let the held-out rows, their groups or their twins into training."""
 
 from voxeval.audit.code.clues import Clues
-from voxeval.audit.code.hints import names_groups
+from voxeval.audit.code.hints import names_groups, part_named
 from voxeval.audit.code.ledger import Ledger, Split
 from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
 
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
 _TUNING = "Other rows are scored too. Is any score from this split reported as a result?"
+_TOGETHER = "The two steps are in different files, and settings decide whether they run. Do they run together?"
 _COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
 
 
@@ -104,11 +105,22 @@ def _divides_groups(split: Step) -> bool:
 def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
     """Check what was done to the data before it entered the split."""
     step, facts = split.step, split.facts
+
+    def question(cause: Step, otherwise: str) -> str:
+        return _TOGETHER if split.is_optional and cause.block.file != step.block.file else otherwise
+
     if split.random and (copies := facts.marked("augmented")):
         made = copies[0].step
         message = f"Copies are added before the split ({made.note}), so held-out rows have twins in training."
         trail = [made, *facts.trail[1:], step]
-        ledger.report("augment-before-split", step, message, trail, question=doubt, cause=made)
+        # Twins inflate any score that is shown, even if other rows are scored too.
+        held = frozenset(split.sides[1:])
+        is_shown = split.kind == "folds" or any(
+            _comes_from(each.facts, held) for each in ledger.scorings if not each.is_loss
+        )
+        ledger.report(
+            "augment-before-split", step, message, trail, question=question(made, "" if is_shown else doubt), cause=made
+        )
     if facts.marked("reshuffled") and split.sides and split.sides[0].side == "train":
         message = (
             "The rows are shuffled anew on every pass, so take and skip overlap and training sees them all."
@@ -118,9 +130,9 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
     for mark in facts.marked("fitted"):
         if all(rows.split is None for rows in mark.rows):
             if not (doubt == _TUNING and any(rows.by_name for rows in mark.rows)):
-                _leak(ledger, mark, facts, step, doubt)
+                _leak(ledger, mark, facts, step, question(mark.step, doubt))
         elif facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
-            _leak(ledger, _before_another_split(mark), facts, step, doubt)
+            _leak(ledger, _before_another_split(mark), facts, step, question(mark.step, doubt))
 
 
 def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> None:
@@ -135,6 +147,8 @@ def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> N
         )
         if sides == {"train"} and all(_is_resplit(one, other) for one in mark.rows for other in training):
             _leak(ledger, _before_another_split(mark), facts, step, doubt)
+        elif part_named(mark.step.text) == "train":
+            continue  # where branches have mixed the parts up, the name is the better guide
         elif {"train", "held"} <= sides or (whole and any(rows.within(mark.rows) for rows in training)):
             _leak(ledger, mark, facts, step, doubt)
 

@@ -1,0 +1,67 @@
+"""Which code is worth following. Most of a large repository never splits, fits or scores anything."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from voxeval.audit.code.syntax import Function, text_of
+from voxeval.audit.source import Block, Source
+
+_CALL = re.compile(r"\b(\w++)\(")
+# Code that uses a model counts for all that call it. Code that only divides or saves data counts for itself.
+_USES_A_MODEL = re.compile(
+    r"(partial_)?fit(_\w+)?|predict\w*|backward|score|evaluate\w*|\w+_(score|curve|matrix|report|scorer)|"
+    r"cross_val\w+|compile|Trainer|train_test_split|random_split|\w*KFold|\w*ShuffleSplit"
+)
+_PREPARES_DATA = frozenset({
+    "argmax", "choice", "dump", "model", "net", "permutation", "randperm", "sample", "save", "savetxt", "savez",
+    "savez_compressed", "shuffle", "to_csv", "to_pickle", "writerow", "writerows",
+})  # fmt: skip
+_OTHER_SIGNS = ("best", "fastai", "pycaret", "random()", "rand(", "splitfolders", "validation_split")
+_UNIT_TESTS = re.compile(r"(^|/)(tests?/|test_[^/]*$)|_test\.py$")
+_ASSERTS = re.compile(r"^\s*(assert\b|self\.assert|with pytest)", re.MULTILINE)
+_TOO_COMMON = 8  # a name with more definitions than this does not say which is called
+FEW_FUNCTIONS = 300
+
+
+class Reach:
+    def __init__(self, sources: list[Source]) -> None:
+        definitions = [
+            each for source in sources for block in source.blocks for each in _calls_by_name(block)
+        ]
+        self.is_small = len(definitions) <= FEW_FUNCTIONS  # then all of it is followed
+        counts = Counter(name for name, _ in definitions)
+        called = set[str]().union(*(calls for _, calls in definitions))
+        self._leads = {name for name in called if _USES_A_MODEL.fullmatch(name)}
+        while callers := {
+            name
+            for name, calls in definitions
+            if name not in self._leads and counts[name] <= _TOO_COMMON and not self._leads.isdisjoint(calls)
+        }:
+            self._leads |= callers
+        self.spent: Counter[ast.AST] = Counter()  # steps in each function and its callees, in all programs
+        self.idle: Counter[ast.AST] = Counter()  # calls in a row that have told nothing, in any program
+
+    def may_evaluate(self, text: str) -> bool:
+        if self.is_small:
+            return True
+        calls = set(_CALL.findall(text))
+        if calls & self._leads or calls & _PREPARES_DATA or any(map(_USES_A_MODEL.fullmatch, calls)):
+            return True
+        return any(sign in text for sign in _OTHER_SIGNS)
+
+    def is_a_program(self, source: Source) -> bool:
+        """A unit test reports no score, though it may well split at random."""
+        text = "\n".join(line for block in source.blocks for line in block.lines)
+        is_test = _UNIT_TESTS.search(source.path.as_posix()) and "def test" in text and _ASSERTS.search(text)
+        return not is_test and self.may_evaluate(text)
+
+
+def _calls_by_name(block: Block) -> Iterator[tuple[str, set[str]]]:
+    """Yield the name by which each function is called, and the names that it calls."""
+    for node in block.body:
+        for member in node.body if isinstance(node, ast.ClassDef) else [node]:
+            if isinstance(member, Function):
+                name = getattr(node, "name", "") if member.name == "__init__" else member.name
+                yield name, set(_CALL.findall(text_of(member, block))) - {member.name}
