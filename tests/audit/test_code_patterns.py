@@ -1,4 +1,4 @@
-"""Each faulty fixture marks the lines to report with ``# expect: code``; each clean one must pass."""
+"""Fixtures mark an error's line with ``# expect: code`` and a question's with ``# ask: code``."""
 
 import re
 from pathlib import Path
@@ -9,21 +9,29 @@ from voxeval.audit.code import RULES, audit_code
 
 CODE = Path(__file__).parents[2] / "fixtures" / "code"
 FAULTY = sorted((CODE / "faulty").glob("*.py"))
+OPEN = sorted((CODE / "open").glob("*.py"))
 CLEAN = sorted((CODE / "clean").glob("*.py"))
 
 
-def expected(file):
+def expected(file, word="expect"):
     lines = enumerate(file.read_text(encoding="utf-8").splitlines(), 1)
-    return {(match[1], number) for number, line in lines if (match := re.search(r"# expect: (\S+)", line))}
+    return {(match[1], number) for number, line in lines if (match := re.search(rf"# {word}: (\S+)", line))}
 
 
-def reported(*paths):
-    return {(each.code, each.place.line) for each in audit_code(*paths, ignore="split-not-judged").findings}
+def reported(*paths, severity=None):
+    findings = audit_code(*paths, ignore="split-not-judged").findings
+    return {(each.code, each.place.line) for each in findings if severity in (None, each.severity)}
 
 
 @pytest.mark.parametrize("file", FAULTY, ids=lambda file: file.stem)
 def test_a_fault_is_found_on_its_line(file):
-    assert reported(file) == expected(file) != set()
+    assert reported(file) == reported(file, severity="error") == expected(file) != set()
+
+
+@pytest.mark.parametrize("file", OPEN, ids=lambda file: file.stem)
+def test_an_incomplete_story_is_a_question(file):
+    assert reported(file) == reported(file, severity="warning") == expected(file, "ask") != set()
+    assert audit_code(file).findings[0].message.endswith("?")
 
 
 @pytest.mark.parametrize("file", CLEAN, ids=lambda file: file.stem)
@@ -35,6 +43,7 @@ def test_every_fault_has_a_fixture_and_every_code_an_entry_in_the_manual():
     faults = {code for code, rule in RULES.items() if rule.severity == "error"}
     assert {code for file in FAULTY for code, _ in expected(file)} == faults
     manual = (CODE.parents[1] / "docs" / "audit-code.md").read_text(encoding="utf-8")
+    assert all(len(rule.description) > len(rule.summary) for rule in RULES.values())
     assert set(re.findall(r"^### `(.+)`", manual, re.MULTILINE)) == set(RULES)
 
 

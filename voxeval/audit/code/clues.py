@@ -55,7 +55,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The name of a library or of a pretrained model, or a web address, says nothing of the data.
 _BORROWED = re.compile(
     r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+|"
-    r".*pretrained.*|!= *[\"']\w+|"
+    r".*pretrained.*|!= *[\"'].*|"
     r"[\w-]+/[\w.-]*(?:wav2vec|hubert|whisper|wavlm)[\w.-]*",
     re.MULTILINE,
 )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from voxeval.audit.code import hints, manual_splits, operators, syntax
 from voxeval.audit.code.ledger import Ledger, Loop
 from voxeval.audit.code.library import HANDLERS, Call, result_of
+from voxeval.audit.code.library.arrays import is_augmenter
 from voxeval.audit.code.library.containers import gather, transposed
 from voxeval.audit.code.library.learning import predicted
 from voxeval.audit.code.values import (
@@ -50,6 +51,7 @@ class Frame:
     caller: "Frame | None" = None
     returned: list[Value] = field(default_factory=list)
     yielded: Value | None = None
+    branches: int = 0  # that are open in this frame
     condition: Facts = NOTHING  # of the enclosing ``if``, where it tests a prediction
 
     @property
@@ -185,6 +187,8 @@ class Evaluator(ABC):
             return Value(path=name)
         if name in HANDLERS and "_" in name:  # such as a metric that came with a star import
             return Value(path=name)
+        if name[0].isupper() and name[1:3].islower() and "_" not in name and not hints.part_named(name):
+            return Value(path=name)  # a class
         value = self.unknown(name)
         self.frame.scope.home(name)[name] = value
         return value
@@ -356,7 +360,7 @@ class Evaluator(ABC):
         path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
         call = Call(
             path.rpartition(".")[2], path, receiver, arguments, keywords, self.step(node), self.ledger,
-            lambda function, given: self.invoke(function, given, {}), self.shown_as, callee, node,
+            lambda function, given: self.invoke(function, given, {}), self.shown_as, node,
         )  # fmt: skip
         return result_of(call)
 
@@ -369,6 +373,8 @@ class Evaluator(ABC):
         if "__call__" in members:
             return self.invoke(self._attribute(callee, "__call__"), arguments, keywords)
         data = computed([*arguments, *keywords.values()]).facts
+        if is_augmenter(callee):
+            return Value(self.ledger.altered(data, step.noting(name or callee.kind)))
         named = hints.names_a_network(name) and (not callee.path or name in ("model", "net"))
         is_network = named or callee.is_network or "forward" in members or callee.kind == "Sequential"
         if is_network and data.rows and not (data.role and len(arguments) > 1):

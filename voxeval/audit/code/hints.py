@@ -12,6 +12,7 @@ _PARTS = {
     ),
     "test": re.compile(r"[xy]?(test|testing|tst|te)(x|y|set|data|loader|dataset|gen)?"),
 }
+_EVALUATION_ROWS = re.compile(r"^eval_(data|set|loader|ds|df|files)|^[xy]_eval", re.IGNORECASE)
 _GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
 _SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall", "eer"}
 _RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
@@ -45,6 +46,12 @@ def part_named(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def rows_named(name: str) -> str:
+    """As ``part_named``, and "evaluation" for ``eval_loader``, which some use for validation and some for tests."""
+    return part_named(name) or ("evaluation" if _EVALUATION_ROWS.search(name) else "")
+
+
+@lru_cache(maxsize=4096)
 def role_named(name: str) -> Role:
     found = set(words(name))
     if found & {"prob", "probs", "proba", "logits"}:
@@ -58,7 +65,9 @@ def names_a_network(name: str) -> bool:
 
 
 def names_the_truth(name: str) -> bool:
-    return not role_named(name) and bool({"true", "trues", "truth", "truths", "labels", "targets"} & set(words(name)))
+    return not role_named(name) and bool(
+        {"true", "trues", "truth", "truths", "labels", "targets"} & set(words(name))
+    )
 
 
 def names_a_ratio(name: str) -> bool:
@@ -114,8 +123,8 @@ def speaks_of_the_best(line: str) -> bool:
 
 
 def names_copies(path: str) -> bool:
-    """Whether the path is that of a whole data set with its altered copies."""
+    """Whether the path is that of altered copies."""
     said = set(words(path))
     denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
     claims = said & {"aug", "augmented", "augmentation", "oversampled"}
-    return bool(claims) and not denies and not parts_in(path)
+    return bool(claims) and not denies

@@ -35,8 +35,8 @@ from voxeval.audit.source import Source
 MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
-MOST_STEPS_IN_A_FUNCTION = 10_000  # after which it gets two calls at most
-MOST_IDLE_CALLS = 3
+MOST_STEPS_IN_A_FUNCTION = 3_000  # after which it gets two calls at most
+MOST_IDLE_CALLS = 1
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
 
 Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary, and its key
@@ -113,6 +113,7 @@ class Interpreter(Evaluator):
                 if not self.reach.may_evaluate(syntax.text_of(node, definition.block)):
                     continue
                 self.ledger.in_train_mode = frozenset()  # its caller may have switched them
+                self.ledger.has_caller = not node.args.args
                 self.frame = Frame(definition.block, definition.scope)
                 self._guarded(node, partial(self._call_with_unknowns, function, instances))
 
@@ -219,7 +220,8 @@ class Interpreter(Evaluator):
         operators.store(owner, value)
 
     def _set(self, home: dict[str, Value], name: str, value: Value) -> None:
-        if self.journal is not None:
+        # The names of a function that was called inside the branch end with it.
+        if self.journal is not None and (self.frame.branches or home is not self.frame.scope.names):
             self.journal.setdefault((id(home), name), (home, home.get(name)))
         home[name] = value
 
@@ -287,6 +289,8 @@ class Interpreter(Evaluator):
         touched: Journal = {}
         outcomes: list[tuple[dict[Slot, Value], bool]] = []
         modes, modes_after = self.ledger.in_train_mode, []
+        frame = self.frame
+        frame.branches += 1
         try:
             for branch in branches:
                 journal = self.journal = {}
@@ -302,6 +306,7 @@ class Interpreter(Evaluator):
                 touched.update(journal)
         finally:
             self.journal = outer
+            frame.branches -= 1
         self.ledger.in_train_mode = frozenset.intersection(*modes_after)
         for slot, (home, before) in touched.items():
             # A branch that returns takes its local names with it, but not what it did to objects.

@@ -46,6 +46,7 @@ class Choice(NamedTuple):
     scorings_before: int
     loop: Loop | None = None  # that goes on choosing
     code: str = "tuned-on-test"
+    has_caller: bool = True
 
 
 class Shown(NamedTuple):
@@ -73,11 +74,13 @@ class Ledger:
     named: dict[str, Rows] = field(default_factory=dict)
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)
+    copies_on_disk: dict[str, Facts] = field(default_factory=dict)  # by folder
     read: dict[str, Value] = field(default_factory=dict)
     # What is true at the statement that is being followed:
     loops: list[Loop] = field(default_factory=list)
     in_train_mode: frozenset[Value] = frozenset()
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
+    has_caller: bool = True  # false in a function that was started with unknown arguments
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
     @property
@@ -116,7 +119,9 @@ class Ledger:
     def split(
         self, facts: Facts, step: Step, kind: SplitKind, sides: Sequence[Rows] = (), *, random: bool = True
     ) -> None:
-        self.splits.append(Split(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional))
+        self.splits.append(
+            Split(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional)
+        )
 
     def train(self, model: Value, data: Value, step: Step, *, resumes: bool) -> None:
         """Record a fit. One that ``resumes`` starts from the weights that the model has, as a network's does."""
@@ -143,7 +148,9 @@ class Ledger:
             code = code or "threshold-on-test"
         elif is_among_runs:
             code = "best-run-reported"
-        self.choices.append(Choice(facts, step, len(self.scorings), loop, code or "tuned-on-test"))
+        self.choices.append(
+            Choice(facts, step, len(self.scorings), loop, code or "tuned-on-test", self.has_caller)
+        )
 
     def show(self, facts: Facts, step: Step, parts: frozenset[str]) -> None:
         """Record that a score is printed."""
@@ -178,9 +185,11 @@ class Ledger:
 
     def hinted(self, name: str, value: Value) -> Value:
         """Let a name such as ``X_test`` say which rows these are, unless a split has said so."""
-        part = hints.part_named(name)
+        part = hints.rows_named(name)
+        if not part:
+            return value
         facts = value.facts
-        if not part or facts.role or value.items == [] or (value.constant is not UNKNOWN and not value.text):
+        if facts.role or value.items == [] or (value.constant is not UNKNOWN and not value.text):
             return value
         side: Side = "train" if part == "train" else "held"
         if split := [rows for rows in facts.rows if rows.split]:
@@ -191,7 +200,7 @@ class Ledger:
             if meant and len(meant) < len(split):  # a flag that could not be followed picks the side
                 return value.changed(lambda old: old._replace(rows=meant))
             return value
-        if "dataset" in value.entries and side == "held" and facts.held:
+        if side == "held" and facts.held and ("dataset" in value.entries or part == "evaluation"):
             return value  # a ``val_loader`` of ``test_set`` holds test rows
         if part not in self.named:
             self.named[part] = Rows(side, called=part)

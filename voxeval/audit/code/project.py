@@ -3,7 +3,7 @@
 import gc
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -80,8 +80,8 @@ def audit_code(
     ['swapped-arguments']
     """
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
-    with _collector_paused():
-        project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
+    with _long_lived(lambda: [read(file, python2=True) for file in find_files(map(Path, paths))]) as sources:
+        project = _Project(sources)
         # Several programs may reach one line, and the gravest reading of it counts.
         mildest_first = reversed(worst_first(project.findings()))
     found = {(each.code, each.place): each for each in mildest_first if each.code in wanted}
@@ -99,15 +99,19 @@ def audit_code(
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Python's garbage collector would walk all the syntax trees again and again."""
-    was_on = gc.isenabled()
+def _long_lived(parse: Callable[[], list[Source]]) -> Iterator[list[Source]]:
+    """Hide the syntax trees from Python's garbage collector, which would walk them again and again."""
+    if not gc.isenabled() or gc.get_freeze_count():  # the caller manages the collector
+        yield parse()
+        return
     gc.disable()
     try:
-        yield
+        sources = parse()
+        gc.freeze()
+        yield sources
     finally:
-        if was_on:
-            gc.enable()
+        gc.unfreeze()
+        gc.enable()
 
 
 def _listed(codes: str) -> list[str]:
@@ -153,7 +157,9 @@ class _Project:
                 splits = [split for split in splits if not rows.isdisjoint(split.sides)]
                 ledger = self._follow(source, Ledger(written=written, splits=splits))
             found += ledger.faults.values()
-        return found
+        # One program may know the groups of the data that another gives to the same split.
+        judged = {each.place for each in found if each.code == "ungrouped-split"}
+        return [each for each in found if each.code != "split-not-judged" or each.place not in judged]
 
     def _follow(self, source: Source, ledger: Ledger) -> Ledger:
         Interpreter(source, ledger, self.modules, self.reach).run()

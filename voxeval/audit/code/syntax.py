@@ -54,7 +54,9 @@ def _takes_one_pass(body: list[ast.stmt]) -> bool:
 
 def keeps_a_record(statement: ast.stmt | None, rival: ast.expr) -> bool:
     """Whether a score is compared with the best so far, as in ``if score > best``."""
-    is_flag = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Compare | ast.BoolOp | ast.IfExp)
+    is_flag = isinstance(statement, ast.Assign) and isinstance(
+        statement.value, ast.Compare | ast.BoolOp | ast.IfExp
+    )
     if not (isinstance(statement, ast.If) or is_flag) or isinstance(rival, ast.Constant):
         return False
     name = ast.unparse(rival)

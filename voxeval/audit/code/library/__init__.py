@@ -38,7 +38,9 @@ def result_of(call: Call) -> Value:
         and call.name not in ("items", "keys", "values", "pop")
     ):
         return call.receiver  # Hugging Face applies the method to each part
-    scoring.check_class_names(call)
+    facts = call.facts
+    if facts.marks or call.ledger.plotted:
+        scoring.check_class_names(call)
     for handler in HANDLERS.get(call.name, ()):
         if (result := handler(call)) is not None:
             return result
@@ -47,8 +49,7 @@ def result_of(call: Call) -> Value:
     if arrays.alters_audio(call):
         return Value(call.ledger.altered(call.facts, call.step.noting(call.name)))
     networks.note_escape(call)
-    facts = call.facts
-    if score := _score_by_unknown_code(call, facts):
+    if (facts.rows or facts.role or call.ledger.written) and (score := _score_by_unknown_code(call, facts)):
         return score
     if call.name[:1].isupper():
         made = Value(facts, maker=call.path, entries=dict(call.keywords))

@@ -18,15 +18,15 @@ def alters_audio(call: Call) -> bool:
         return False
     if call.name in ("noise", "stretch") and call.subject.facts.unit == "clip":
         return True
-    return bool(_AUGMENTS.search(call.name)) or _is_augmenter(call.callee)
+    return bool(_AUGMENTS.search(call.name))
 
 
-def _is_augmenter(value: Value, depth: int = 2) -> bool:
+def is_augmenter(value: Value, depth: int = 2) -> bool:
     """Whether the object alters what it is called with, or is a chain with such a link."""
     if "__class__" in value.entries or not (value.maker or value.items):
         return False
     links = [*value.members, *value.entries.values()] if depth else []
-    return bool(_AUGMENTS.search(value.maker)) or any(_is_augmenter(link, depth - 1) for link in links)
+    return bool(_AUGMENTS.search(value.maker)) or any(is_augmenter(link, depth - 1) for link in links)
 
 
 def to_labels(facts: Facts, step: Step) -> Value:
@@ -85,7 +85,12 @@ def _int(call: Call) -> Value:
 @handles("max topk")
 def _max(call: Call) -> Value | None:
     facts = call.subject.facts
-    if facts.role in PREDICTED and len(call.operands) > 1 and not call.path.startswith(("numpy", "np")):
+    if (
+        facts.role in PREDICTED
+        and len(call.operands) > 1
+        and not call.path.startswith(("numpy", "np"))
+        and (call.receiver or call.path != "max")
+    ):
         return None if "axis" in call.keywords else sequence([Value(facts), to_labels(facts, call.step)])
     return None
 
@@ -138,7 +143,9 @@ def _by_frequency(call: Call) -> Value:
 
 @handles("sort_index sort_values")
 def _sorted_table(call: Call) -> Value:
-    ranked = () if call.subject.facts.rows else call.subject.facts.marked("fitted")  # names beside their ranks
+    ranked = (
+        () if call.subject.facts.rows else call.subject.facts.marked("fitted")
+    )  # names beside their ranks
     return call.subject.changed(lambda facts: facts.adding(*ranked).without("first-seen"))
 
 

@@ -19,7 +19,6 @@ class Call:
     ledger: Ledger
     apply: Callable[[Value, list[Value]], Value]  # calls a value of the audited code
     shown_as: Callable[[], frozenset[str]]
-    callee: Value
     node: ast.Call
 
     def argument(self, position: int | None, *names: str) -> Value | None:
@@ -52,7 +51,7 @@ class Call:
 
     @property
     def facts(self) -> Facts:
-        return merge(value.facts for value in self.operands)
+        return merge([value.facts for value in self.operands])
 
 
 Handler = Callable[[Call], Value | None]

@@ -2,7 +2,7 @@
 
 import re
 
-from voxeval.audit.code.hints import names_copies
+from voxeval.audit.code.hints import names_copies, parts_in
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import Facts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
 
@@ -18,9 +18,9 @@ def _file_name(value: Value | None) -> str:
 
 @handles("join Path")
 def _join(call: Call) -> Value | None:
-    if call.receiver or not call.arguments or not call.arguments[-1].text:
+    if call.receiver or not any(each.text for each in call.arguments):
         return None
-    return Value(call.facts, constant="/".join(each.text[-_LONGEST_NAME:] for each in call.arguments))
+    return Value(call.facts, constant="/".join(each.text[-_LONGEST_NAME:] or "{}" for each in call.arguments))
 
 
 @handles("open File writer DictWriter")
@@ -56,15 +56,31 @@ def _read_audio(call: Call) -> Value | None:
 @handles("listdir glob iglob rglob walk scandir iterdir find_files list_files")
 def _list_files(call: Call) -> Value:
     rows = call.facts.rows or frozenset({Rows("all")})
-    return Value(_as_named(Facts(rows, unit="table"), call).through(call.step.noting("files are listed")))
+    return Value(
+        as_named(Facts(rows, unit="table"), call.subject, call).through(call.step.noting("files are listed"))
+    )
 
 
-def _as_named(facts: Facts, call: Call) -> Facts:
-    """Note the path, and take it at its word when it is called augmented."""
-    facts = facts.adding(Mark("origin", call.step.noting(call.subject.text)))
-    if call.subject.facts.unit == "clip" or not names_copies(call.subject.text):
+def _folder(path: str) -> str:
+    """Return the innermost folder whose name is known."""
+    names = [name for name in re.split(r"[/\\]", path) if re.fullmatch(r"[\w -]+", name)]
+    return names[-1] if names else ""
+
+
+def as_named(facts: Facts, path: Value, call: Call) -> Facts:
+    """Note the path, and whether it holds copies: those written there, or those that its name speaks of."""
+    facts = facts.adding(Mark("origin", call.step.noting(path.text)))
+    if path.facts.unit == "clip":
         return facts
-    return facts.adding(Mark("augmented", call.step.noting("by the name of the file or folder")))
+    if copies := call.ledger.copies_on_disk.get(_folder(path.text)):
+        facts = facts.adding(*copies.marked("augmented"))
+    if not names_copies(path.text):
+        return facts
+    step = call.step.noting("by the name of the file or folder")
+    parts = parts_in(path.text)
+    if parts and "train" not in parts:
+        return call.ledger.changed(facts, step)
+    return facts if parts else facts.adding(Mark("augmented", step))
 
 
 @handles("write write_wav save export")
@@ -73,6 +89,13 @@ def _write_audio(call: Call) -> None:
     if call.arguments and (call.name == "export" or _AUDIO_LIBRARIES.search(call.path)):
         path = call.arguments[0]
         path.facts = path.facts.adding(*call.facts.marked("altered"))
+        if (
+            (folder := _folder(path.text))
+            and call.facts.marked("altered")
+            and call.facts.is_whole
+            and not parts_in(path.text)
+        ):
+            call.ledger.copies_on_disk[folder] = collected(call.facts)
 
 
 @handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")
@@ -87,7 +110,7 @@ def _read(call: Call) -> Value:
     origin = call.subject.facts
     unit: Unit = "clip" if origin.unit == "clip" else "table"
     data = Value(Facts(origin.rows or frozenset({Rows("all")}), unit=unit, trail=(step,)))
-    data = call.ledger.hinted(name, Value(_as_named(data.facts, call)))
+    data = call.ledger.hinted(name, Value(as_named(data.facts, call.subject, call)))
     if name and "{}" not in name:
         call.ledger.read[name] = Value(data.facts, constant=call.subject.text)
     return data

@@ -8,9 +8,8 @@ from voxeval.audit.code.library.learning import dataset_of
 from voxeval.audit.code.syntax import text_of
 from voxeval.audit.code.values import Mark, Value, element_of, literal, merge, now, sequence
 
-_UNSTEADY_LAYER = re.compile(
-    r"^[^#\n]*\b(Dropout(?:\dd)?|BatchNorm\dd)\((?!(?:p=)?0(?:\.0)?\))", re.MULTILINE
-)
+_UNSTEADY_LAYER = re.compile(r"(Dropout(?:\dd)?|BatchNorm\dd)\((?!(?:p=)?0(?:\.0)?\))")
+_COMMENT = re.compile(r"#.*")
 _WITH_BATCH_NORM = re.compile(
     r"(torchvision|models)\.(.*\.)?(res(ne|nex)t|densenet|efficientnet|mobilenet|vgg)"
 )
@@ -24,7 +23,11 @@ def _unsteady_layer(value: Value, depth: int = 3) -> str:
     if (
         cls
         and cls.definition
-        and (match := _UNSTEADY_LAYER.search(text_of(cls.definition.node, cls.definition.block)))
+        and (
+            match := _UNSTEADY_LAYER.search(
+                _COMMENT.sub("", text_of(cls.definition.node, cls.definition.block))
+            )
+        )
     ):
         return match[1]
     if "nn." in value.maker and (match := _UNSTEADY_LAYER.match(f"{value.kind}(")):
@@ -49,7 +52,7 @@ def note_made(made: Value, call: Call) -> None:
 
 def note_escape(call: Call) -> None:
     """Code that is not being audited may switch the mode of a network that it is given, or reset it."""
-    if call.name not in ("summary", "watch", "str"):
+    if call.ledger.in_train_mode and call.name not in ("summary", "watch", "str"):
         given = [value for value in (*call.arguments, *call.keywords.values()) if value.maker]
         call.ledger.in_train_mode = call.ledger.in_train_mode.difference(given)
     if "reset" in call.name or "init" in call.name:

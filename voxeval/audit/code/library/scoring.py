@@ -33,17 +33,23 @@ def _metric(call: Call) -> Value | None:
     second = call.argument(1, "y_pred", "y_score", "probas_pred", "y2", "predictions", "y_predicted")
     if first is None or second is None:
         return None
-    swapped = first.facts.role in PREDICTED and second.facts.role not in PREDICTED
-    if swapped and call.node.args and names_the_truth(ast.unparse(call.node.args[0])) and not second.facts.rows:
+    swapped = first.facts.role in PREDICTED and not (second.facts.role or second.facts.marked("predicted"))
+    if (
+        swapped
+        and call.node.args
+        and names_the_truth(ast.unparse(call.node.args[0]))
+        and not second.facts.rows
+    ):
         swapped = False  # nothing is known of the other argument, so the name is the better guide
     truth, prediction = (second.facts, first.facts) if swapped else (first.facts, second.facts)
     here = call.step.noting(f"passed to {call.name}")
+    cause = tuple(mark.step for mark in prediction.marked("predicted"))
     if swapped and _order_matters(call):
         message = f"{call.name} takes the true labels first, and is given the predictions there."
-        call.ledger.report("swapped-arguments", call.step, message, [*prediction.trail, here])
+        call.ledger.report("swapped-arguments", call.step, message, [*prediction.trail, here], cause=cause)
     if call.name in _RANKING.split() and prediction.role == "hard":
         message = f"{call.name} is given predicted classes, so the curve has one point and ranks nothing."
-        call.ledger.report("auc-from-labels", call.step, message, [*prediction.trail, here])
+        call.ledger.report("auc-from-labels", call.step, message, [*prediction.trail, here], cause=cause)
     # Predictions whose rows were lost on the way are of the rows of their labels.
     result = call.measured(prediction._replace(rows=prediction.rows or truth.rows))
     if call.name in _TABLES.split():

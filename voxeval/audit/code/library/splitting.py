@@ -4,6 +4,7 @@ import re
 
 from voxeval.audit.code.ledger import SplitKind
 from voxeval.audit.code.library.call import Call, handles
+from voxeval.audit.code.library.files import as_named
 from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, lineage, merge, sequence
 
 _HANDFUL = 10
@@ -224,7 +225,7 @@ def _take_or_skip(call: Call) -> Value | None:
 @handles("audio_dataset_from_directory image_dataset_from_directory flow_from_directory flow_from_dataframe")
 @handles("flow")
 def _keras_subset(call: Call) -> Value | None:
-    data = Value(call.facts.adding(Mark("origin", call.step.noting((call.argument(0) or Value()).text))))
+    data = Value(as_named(call.facts, call.argument(0, "directory") or Value(), call))
     if call.receiver and any(_ALTERS_IMAGES.search(name) for name in call.receiver.entries):
         data.facts = call.ledger.changed(data.facts, call.step.noting("the generator's random changes"))
     subset = call.option("subset")

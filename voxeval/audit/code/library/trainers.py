@@ -45,7 +45,11 @@ def _fit_lightning(call: Call) -> Value | None:
     monitors = [
         str(each.option("monitor", each.option("#0") if "Stop" in each.kind else "")) for each in callbacks
     ]
-    monitors = [name for name in monitors if part_named(name) in ("validation", "test")]
+    monitors = [
+        name
+        for name in monitors
+        if name not in ("", "None", "epoch", "loss", "step") and part_named(name) != "train"
+    ]
     if watched.items:  # of several loaders, the one that the monitor is named for
         parts = set(map(part_named, monitors))
         named = [each for each in watched.items if any(rows.called in parts for rows in each.facts.rows)]

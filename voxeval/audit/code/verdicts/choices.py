@@ -56,8 +56,8 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool) -> None:
     # A corpus that comes with validation rows mostly has test rows too, which another script may score.
     # A library that watches the rows it is handed does not know what else is done with them.
     is_handed = rows.split and rows.split.block.file != choice.step.block.file and choice.loop
-    is_open = (is_handed and not is_shown) or (rows.by_name and not later)
-    question = _GIVEN_VALIDATION if rows.called == "validation" and is_open else ""
+    is_open = (is_handed and not is_shown) or (rows.by_name and not (later and choice.has_caller))
+    question = _GIVEN_VALIDATION if rows.called in ("validation", "evaluation") and is_open else ""
     message = f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
     trail = [*choice.facts.trail, choice.step, *later[:1]]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=rows.split or rows)
@@ -67,7 +67,10 @@ def _search_before_the_split(ledger: Ledger, choice: Choice) -> None:
     if choice.facts.role:  # not a search, but scores of rows whose part is unknown
         return
     for scoring in ledger.scorings[choice.scorings_before :]:
-        is_refitted = all(mark.source and not mark.source.kind.endswith("SearchCV") for mark in scoring.facts.marked("predicted"))
+        is_refitted = all(
+            mark.source and not mark.source.kind.endswith("SearchCV")
+            for mark in scoring.facts.marked("predicted")
+        )
         if is_refitted and any(rows.split and rows.within(choice.facts.rows) for rows in scoring.facts.held):
             message = f"{choice.step.note} on all rows, including those that are then held out and scored."
             ledger.report(choice.code, choice.step, message, [*choice.facts.trail, choice.step, scoring.step])

@@ -6,8 +6,10 @@ from voxeval.audit.code.ledger import Ledger, Split
 from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
 
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
-_TUNING = "Other rows are scored too. Is any score from this split reported as a result?"
-_TOGETHER = "The two steps are in different files, and settings decide whether they run. Do they run together?"
+_TUNING = "Other rows seem to be kept for the test. Is any score from this split reported as a result?"
+_TOGETHER = (
+    "The two steps are in different files, and settings decide whether they run. Do they run together?"
+)
 _COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
 
 
@@ -107,7 +109,9 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
     step, facts = split.step, split.facts
 
     def question(cause: Step, otherwise: str) -> str:
-        return _TOGETHER if split.is_optional and cause.block.file != step.block.file else otherwise
+        if cause.block.file == step.block.file:
+            return otherwise
+        return _TOGETHER if split.is_optional else _TUNING if _is_training_part(facts) else otherwise
 
     if split.random and (copies := facts.marked("augmented")):
         made = copies[0].step
@@ -119,7 +123,12 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
             _comes_from(each.facts, held) for each in ledger.scorings if not each.is_loss
         )
         ledger.report(
-            "augment-before-split", step, message, trail, question=question(made, "" if is_shown else doubt), cause=made
+            "augment-before-split",
+            step,
+            message,
+            trail,
+            question=question(made, "" if is_shown else doubt),
+            cause=made,
         )
     if facts.marked("reshuffled") and split.sides and split.sides[0].side == "train":
         message = (
