@@ -11,7 +11,7 @@ from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Fra
 from voxeval.audit.code.ledger import Ledger, Loop
 from voxeval.audit.code.library.networks import note_layers
 from voxeval.audit.code.modules import Modules
-from voxeval.audit.code.reach import Reach
+from voxeval.audit.code.reach import COSTLY, Reach
 from voxeval.audit.code.values import (
     PREDICTED,
     UNKNOWN,
@@ -35,8 +35,6 @@ from voxeval.audit.source import Source
 MOST_UNROLLED = 12
 MOST_NESTED_CALLS = 16
 MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
-MOST_STEPS_IN_A_FUNCTION = 3_000  # after which it gets two calls at most
-MOST_IDLE_CALLS = 1
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
 
 Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary, and its key
@@ -395,31 +393,21 @@ class Interpreter(Evaluator):
             return self._instantiate(callee, node.name, arguments, keywords)
         given = computed([*arguments, *keywords.values()])
         is_plain = given.facts.is_plain and not self.reach.is_small and node not in self.defined
-        # Other programs have followed it, and this one brings it nothing new.
-        is_known = self.reach.spent[node] > MOST_STEPS_IN_A_FUNCTION and not self.ledger.splits
-        if self._is_exhausted(node) or (is_plain and (is_known or self.reach.idle[node] >= MOST_IDLE_CALLS)):
+        if self._is_exhausted(node) or (
+            is_plain and self.reach.is_spent(node, has_split=bool(self.ledger.splits))
+        ):
             self.ledger.in_train_mode = frozenset()
             return given
         steps, recorded = self.steps, self.ledger.length
         result = self._follow(callee, definition, node, arguments, keywords)
         self.spent[node] += self.steps - steps
-        if result.facts.is_plain:
-            self.reach.spent[node] += self.steps - steps
-        is_object = (
-            result.definition or result.is_network or "__class__" in result.entries or result.maker.istitle()
+        self.reach.note_call(
+            node, result, self.steps - steps, is_plain=is_plain, told=recorded != self.ledger.length
         )
-        if (
-            recorded != self.ledger.length
-            or not result.facts.is_plain
-            or (is_object and self.steps - steps < 200)
-        ):
-            self.reach.idle[node] = -MOST_CALLS
-        elif is_plain and getattr(node, "name", "") != "__init__":
-            self.reach.idle[node] += 1
         return result
 
     def _is_exhausted(self, node: ast.AST) -> bool:
-        is_costly = self.spent[node] > MOST_STEPS_IN_A_FUNCTION and not self.reach.is_small
+        is_costly = self.spent[node] > COSTLY and not self.reach.is_small
         most = 2 if is_costly else MOST_CALLS
         return node in self.active or len(self.active) >= MOST_NESTED_CALLS or self.calls[node] >= most
 

@@ -36,6 +36,7 @@ class Scoring(NamedTuple):
     shown_as: frozenset[str]  # the parts that the text around the score speaks of
     is_loss: bool
     loops: tuple[Loop, ...]
+    has_caller: bool
 
 
 class Choice(NamedTuple):
@@ -132,7 +133,9 @@ class Ledger:
 
     def score(self, facts: Facts, step: Step, shown_as: frozenset[str], *, is_loss: bool = False) -> Value:
         """Record a number that is derived from predictions and labels, and return it."""
-        self.scorings.append(Scoring(facts, step.noting("scored"), shown_as, is_loss, tuple(self.loops)))
+        self.scorings.append(
+            Scoring(facts, step.noting("scored"), shown_as, is_loss, tuple(self.loops), self.has_caller)
+        )
         runs = {Mark("run", loop.step) for loop in self.loops if loop.over}
         return Value(facts._replace(role="metric", marks=facts.marks | runs))
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from voxeval.audit.code.syntax import Function, text_of
+from voxeval.audit.code.values import Value
 from voxeval.audit.source import Block, Source
 
 _CALL = re.compile(r"\b(\w++)\(")
@@ -23,6 +24,8 @@ _UNIT_TESTS = re.compile(r"(^|/)(tests?/|test_[^/]*$)|_test\.py$")
 _ASSERTS = re.compile(r"^\s*(assert\b|self\.assert|with pytest)", re.MULTILINE)
 _TOO_COMMON = 8  # a name with more definitions than this does not say which is called
 FEW_FUNCTIONS = 300
+COSTLY = 3_000  # steps in one function and in those that it calls
+_FACTORY = 200  # steps in a function that only makes an object
 
 
 class Reach:
@@ -40,8 +43,26 @@ class Reach:
             if name not in self._leads and counts[name] <= _TOO_COMMON and not self._leads.isdisjoint(calls)
         }:
             self._leads |= callers
-        self.spent: Counter[ast.AST] = Counter()  # steps in each function and its callees, in all programs
-        self.idle: Counter[ast.AST] = Counter()  # calls in a row that have told nothing, in any program
+        self._spent: Counter[ast.AST] = Counter()  # in all programs
+        self._idle: set[ast.AST] = set()
+        self._telling: set[ast.AST] = set()
+
+    def note_call(self, function: ast.AST, result: Value, steps: int, *, is_plain: bool, told: bool) -> None:
+        """Remember what came of following a function: whether it ``told`` the ledger anything, and its cost."""
+        is_object = (
+            result.definition or result.is_network or "__class__" in result.entries or result.maker.istitle()
+        )
+        if result.facts.is_plain:
+            self._spent[function] += steps
+        if told or not result.facts.is_plain or (is_object and steps < _FACTORY):
+            self._telling.add(function)
+        elif is_plain and getattr(function, "name", "") != "__init__":
+            self._idle.add(function)
+
+    def is_spent(self, function: ast.AST, *, has_split: bool) -> bool:
+        """Whether following the function once more, with plain data, would show nothing new."""
+        is_idle = function in self._idle and function not in self._telling
+        return is_idle or (self._spent[function] > COSTLY and not has_split)
 
     def may_evaluate(self, text: str) -> bool:
         if self.is_small:

@@ -163,7 +163,7 @@ def _fit(call: Call) -> Value | None:
     watched = call.argument(None, "validation_data", "eval_set")
     if watched and "eval_set" in call.keywords and watched.items:
         watched = watched.items[-1]
-    if watched and has_metrics and "eval_set" not in call.keywords:
+    if watched and has_metrics and ("eval_set" not in call.keywords or "eval_metric" in call.keywords):
         call.ledger.monitored.append(watched.facts)
     if watched and (how := _chooses(call, model)):
         call.ledger.choose(watched.facts, call.step.noting(how))

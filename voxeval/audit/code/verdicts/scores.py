@@ -48,9 +48,15 @@ def _training_rows(ledger: Ledger) -> None:
             continue
         else:
             message = "The score comes from the rows that the model was fitted on, and is not shown as such."
-        trail = [*scoring.facts.trail, scoring.step]
+        # A learner's own code scores its training rows in order to learn.
+        is_reported = scoring.has_caller or mark in ledger.captions or overlap != "same"
         ledger.report(
-            "scored-on-train", scoring.step, message, trail, cause=(mark.source, scoring.facts.rows)
+            "scored-on-train",
+            scoring.step,
+            message,
+            [*scoring.facts.trail, scoring.step],
+            question="" if is_reported else "Is it reported as a result?",
+            cause=(mark.source, scoring.facts.rows),
         )
 
 
