@@ -396,7 +396,7 @@ class Interpreter(Evaluator):
         if self._is_exhausted(node) or (
             is_plain and self.reach.is_spent(node, has_split=bool(self.ledger.splits))
         ):
-            self.ledger.in_train_mode = frozenset()
+            self.ledger.in_train_mode, self.ledger.reset_at = frozenset(), now()
             return given
         steps, recorded = self.steps, self.ledger.length
         result = self._follow(callee, definition, node, arguments, keywords)

@@ -80,6 +80,7 @@ class Ledger:
     # What is true at the statement that is being followed:
     loops: list[Loop] = field(default_factory=list)
     in_train_mode: frozenset[Value] = frozenset()
+    reset_at: int = 0  # when any model may last have been made anew, by code that was not followed
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     has_caller: bool = True  # false in a function that was started with unknown arguments
     plotted: Facts | None = None  # the confusion matrix in the current figure
@@ -128,7 +129,7 @@ class Ledger:
         """Record a fit. One that ``resumes`` starts from the weights that the model has, as a network's does."""
         self.fits.append((data.facts, step))
         folds = [loop for loop in self.loops if loop.over == "folds"]
-        if resumes and folds and model.born < folds[-1].started < data.born:
+        if resumes and folds and max(model.born, self.reset_at) < folds[-1].started < data.born:
             self.carried.setdefault(model, step)
 
     def score(self, facts: Facts, step: Step, shown_as: frozenset[str], *, is_loss: bool = False) -> Value:

@@ -84,7 +84,7 @@ def _reset(call: Call) -> None:
         if (model.maker or model.is_network) and model not in call.ledger.carried:
             model.born = now()
     if call.name == "reset_parameters":  # of one layer after another
-        call.ledger.loops[:] = [loop._replace(started=0) if loop.over else loop for loop in call.ledger.loops]
+        call.ledger.reset_at = now()
 
 
 @handles("backward")
