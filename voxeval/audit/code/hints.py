@@ -12,9 +12,15 @@ _PARTS = {
     ),
     "test": re.compile(r"[xy]?(test|testing|tst|te)(x|y|set|data|loader|dataset|gen)?"),
 }
+_EVALUATION_ROWS = re.compile(r"^eval_(data|set|loader|ds|df|files)|^[xy]_eval", re.IGNORECASE)
 _GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
-_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall"}
+_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall", "eer"}
 _RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
+_BEST = {"best", "highest", "lowest", "maximum", "optimal", "optimum", "peak", "top", "winner"}
+_BEST_SCORE = re.compile(
+    r"\bmax[_ ]?(val\w*?|test)?[_ ]?(acc|f1|auc|uar|score)|print.*\bmax\(", re.IGNORECASE
+)
+_EVALUATES = {"eval", "evaluate", "evaluation", "test", "testing", "val", "valid", "validate", "validation"}
 
 
 def words(text: str) -> list[str]:
@@ -32,12 +38,20 @@ def parts_in(text: str) -> frozenset[str]:
     return frozenset(part for part, pattern in _PARTS.items() if any(map(pattern.fullmatch, found)))
 
 
+@lru_cache(maxsize=4096)
 def part_named(name: str) -> str:
     """Return "train", "validation" or "test" if the name says one of them and no other."""
     parts = parts_in(name)
     return next(iter(parts)) if len(parts) == 1 else ""
 
 
+@lru_cache(maxsize=4096)
+def rows_named(name: str) -> str:
+    """As ``part_named``, and "evaluation" for ``eval_loader``, which some use for validation and some for tests."""
+    return part_named(name) or ("evaluation" if _EVALUATION_ROWS.search(name) else "")
+
+
+@lru_cache(maxsize=4096)
 def role_named(name: str) -> Role:
     found = set(words(name))
     if found & {"prob", "probs", "proba", "logits"}:
@@ -45,8 +59,15 @@ def role_named(name: str) -> Role:
     return "output" if found & {"pred", "preds", "predicted", "prediction", "predictions", "ypred"} else ""
 
 
+@lru_cache(maxsize=4096)
 def names_a_network(name: str) -> bool:
     return bool({"model", "net", "network", "classifier", "cnn"} & set(words(name)[-2:]))
+
+
+def names_the_truth(name: str) -> bool:
+    return not role_named(name) and bool(
+        {"true", "trues", "truth", "truths", "labels", "targets"} & set(words(name))
+    )
 
 
 def names_a_ratio(name: str) -> bool:
@@ -54,6 +75,7 @@ def names_a_ratio(name: str) -> bool:
     return bool(_RATIOS.search(name))
 
 
+@lru_cache(maxsize=4096)
 def names_numbers(column: str) -> bool:
     return bool({"id", "idx", "index", "code", "digit"} & set(words(column)))
 
@@ -68,9 +90,41 @@ def names_a_score(name: str) -> bool:
     return not _SCORE_WORDS.isdisjoint(words(name))
 
 
+def names_rows(name: str) -> bool:
+    """Whether the name is that of one part's data, as ``X_test`` is and ``test_model`` is not."""
+    nouns = {
+        "x",
+        "y",
+        "data",
+        "dataset",
+        "set",
+        "loader",
+        "dataloader",
+        "dl",
+        "ds",
+        "df",
+        "features",
+        "labels",
+    }
+    return (
+        bool(part_named(name))
+        and all(word in nouns or parts_in(word) for word in words(name))
+        and "_" in name
+    )
+
+
+def names_an_evaluation(function: str) -> bool:
+    said = set(words(function))
+    return bool(said & _EVALUATES) and not said & {"data", "dataset", "loader", "dataloader", "split", "load"}
+
+
+def speaks_of_the_best(line: str) -> bool:
+    return not _BEST.isdisjoint(words(line)) or bool(_BEST_SCORE.search(line))
+
+
 def names_copies(path: str) -> bool:
-    """Whether the path is that of a whole data set with its altered copies."""
+    """Whether the path is that of altered copies."""
     said = set(words(path))
     denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
     claims = said & {"aug", "augmented", "augmentation", "oversampled"}
-    return bool(claims) and not denies and not parts_in(path)
+    return bool(claims) and not denies

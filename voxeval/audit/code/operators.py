@@ -4,7 +4,7 @@ import ast
 
 from voxeval.audit.code.hints import names_numbers, part_named
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library.arrays import altered, to_labels
+from voxeval.audit.code.library.arrays import to_labels
 from voxeval.audit.code.library.containers import looked_up
 from voxeval.audit.code.library.scoring import check_order
 from voxeval.audit.code.library.splitting import restricted
@@ -27,15 +27,17 @@ from voxeval.audit.code.values import (
 
 _METADATA = {"shape", "size", "ndim", "dtype", "columns", "classes_", "categories_", "best_params_", "device"}
 _VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module"}
-_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_"}
+_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_", "coef_", "importances_mean"}
 _LONGEST_TEXT = 300
+
+Ordering = ast.Gt | ast.GtE | ast.Lt | ast.LtE
 
 
 def attribute(owner: Value, name: str) -> Value:
-    if owner.path:
-        return Value(path=f"{owner.path}.{name}")
     if name in owner.entries:
         return owner.entries[name]
+    if owner.path:
+        return Value(path=f"{owner.path}.{name}")
     if name == "codes" and owner.facts.labels != "number" and not owner.entries.keys() & {"categories", "#1"}:
         return Value(owner.facts._replace(labels="sorted"))
     if name in _VIEWS:
@@ -89,19 +91,19 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
 
 def with_columns(table: Value, columns: Value) -> Value:
     """Columns that a fitted selector chose carry what it learned."""
-    return Value(table.facts._replace(marks=table.facts.marks.union(columns.facts.marked("fitted"))))
+    return Value(table.facts.adding(*columns.facts.marked("fitted")))
 
 
 def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
     owner.own_rows()
     marks = mask.facts.marked("random") or mask.facts.marked("periodic")
-    if not marks:
+    if not marks or owner.facts.unit in ("clip", "batch"):
         return Value(owner.facts)
     drawn = marks[0].step
     if drawn not in ledger.selections:
         ledger.selections[drawn] = ledger.divide(owner.facts, step)
         how = "A random mask picks rows" if marks[0].kind == "random" else "A mask picks every n-th row"
-        ledger.split(owner.facts, step.noting(how), random=True)
+        ledger.split(owner.facts, step.noting(how), "guess", ledger.selections[drawn])
     return restricted(owner, ledger.selections[drawn][mask.maker == "~mask"], step)
 
 
@@ -114,6 +116,8 @@ def negated(value: Value) -> Value:
 
 
 def _selected(owner: Value, index: Facts) -> Value:
+    if owner.facts.held and all(rows.side == "some" for rows in index.rows):
+        return Value(owner.facts)  # some of the held-out rows are held out
     for rows in index.rows:
         if not rows.by_name:
             rows.ancestors |= lineage(owner.facts.rows) - index.rows
@@ -135,7 +139,8 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
         ends = [getattr(end, "value", UNKNOWN) if end else None for end in (bounds.lower, bounds.upper)]
         lower, upper = (end if isinstance(end, int) else None for end in ends)
         return sequence(owner.items[lower:upper])
-    if cut is None or facts.role or facts.unit in ("clip", "batch") or not (facts.rows or facts.marks):
+    is_rows = facts.rows or facts.marked("shuffled")
+    if cut is None or facts.role or facts.unit in ("clip", "batch") or not is_rows:
         return Value(facts, element=owner.element)
     key = ast.dump(cut)
     if key not in ledger.selections:
@@ -146,7 +151,7 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
             return window
         ledger.selections[key] = ledger.divide(facts, step)
     if bounds.lower and facts.marked("shuffled"):
-        ledger.split(facts, step.noting("Shuffled rows are cut in two"), random=True)
+        ledger.split(facts, step.noting("Shuffled rows are cut in two"), "guess", ledger.selections[key])
     if facts.marked("shuffled") or not isinstance(cut, ast.Constant):
         return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
     return _selection(owner, Rows("some", lineage(facts.rows)))
@@ -163,28 +168,30 @@ def _without_default_bounds(bounds: ast.Slice) -> ast.Slice:
 
 
 def _selection(owner: Value, rows: Rows) -> Value:
-    if any(each.side in ("train", "held") and each.split for each in owner.facts.rows):
+    if owner.facts.held or any(each.side == "train" and each.split for each in owner.facts.rows):
         return owner.changed(lambda facts: facts)
     return owner.changed(lambda facts: facts._replace(rows=frozenset({rows})))
 
 
-def store(owner: Value, key: str | None, value: Value) -> None:
-    """Assign to an item or a column."""
-    if key is not None:
-        owner.entries[key] = value
-        if not value.facts.role:
-            owner.facts = merge([owner.facts, value.facts._replace(labels=owner.facts.labels)])
-        return
+def note_column(table: Value, column: Value) -> None:
+    if not column.facts.role:
+        table.facts = merge([table.facts, column.facts._replace(labels=table.facts.labels)])
+
+
+def store(owner: Value, value: Value) -> None:
+    """Assign to an item whose key is not known."""
     if owner.maker == "dict" or owner.members:
         owner.items, owner.element = None, either([*owner.members, value])
     added = value.facts if owner.facts.unit == "clip" else collected(value.facts)
     owner.facts = merge([owner.facts, added])
 
 
-def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) -> Value:
+def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     if isinstance(operator, ast.Add | ast.Div) and right.text:
         joined = left.text + ("/" if isinstance(operator, ast.Div) else "") + right.text
         return Value(merge([left.facts, right.facts]), constant=joined[-_LONGEST_TEXT:])
+    if isinstance(operator, ast.Mult) and left.items and not left.facts.rows:  # such as ``[0] * classes``
+        return Value(left.facts, element=either(left.items))
     if isinstance(operator, ast.Add) and (left.items is not None or right.items is not None):
         if left.items and right.items:
             return sequence(left.items + right.items)
@@ -202,21 +209,33 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step) ->
     if isinstance(operator, ast.Add) and facts.marked("random"):
         signal = right if left.facts.marked("random") else left
         if (signal.facts.unit or signal.facts.rows) and not signal.facts.marked("random"):
-            return altered(signal.facts, step.noting("added noise"))
+            return Value(ledger.altered(signal.facts, step.noting("added noise")))
     return Value(facts)
 
 
-def compared(operator: ast.cmpop, left: Value, right: Value, step: Step) -> Value:
+def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) -> Value:
+    """Turn scores into classes, and note where the threshold came from."""
+    origin = threshold.facts
+    if threshold.maker == "range":
+        scores = scores.adding(Mark("swept", step))
+    elif (origin.marked("curve") or origin.marked("cut-off")) and origin.rows == scores.rows:
+        ledger.choose(origin, step.noting("The threshold is chosen"), code="threshold-on-test")
+    return to_labels(scores, step)
+
+
+def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     facts = merge([left.facts, right.facts])
-    if isinstance(operator, ast.Gt | ast.GtE | ast.Lt | ast.LtE):
+    if isinstance(operator, Ordering):
+        if left.facts.role in PREDICTED:
+            return _thresholded(left.facts, right, step, ledger)
         if facts.role in PREDICTED:
-            return to_labels(facts, step)
+            return _thresholded(right.facts, left, step, ledger)
         if facts.marked("random") and not facts.rows:
             return Value(facts, maker="mask")
     is_drawn = left.maker == "mask" or (facts.marked("random") and not facts.rows)
     if isinstance(operator, ast.Eq | ast.NotEq) and is_drawn:
         is_other = right.constant is False or part_named(right.text) in ("test", "validation")
         return Value(facts, maker="~mask" if is_other != isinstance(operator, ast.NotEq) else "mask")
-    if facts.role or not facts.rows or facts.is_split:
+    if facts.role or not facts.rows or facts.is_split or facts.held:
         return Value(facts)
     return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))

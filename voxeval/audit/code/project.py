@@ -1,18 +1,22 @@
 """Audit a set of files, each as a program that may import the others or read what they write."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from voxeval.audit.code.baseline import new_and_known, write_baseline
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.clues import group_clue
+from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.values import Value
+from voxeval.audit.code.modules import Modules
+from voxeval.audit.code.reach import Reach
+from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
 from voxeval.errors import InputError, refuse_unknown
@@ -91,8 +95,11 @@ def audit_code(
     if update_baseline and baseline is None:
         raise InputError("There is no baseline to update. Name its file with --baseline.")
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
-    project = _Project([read(file, python2=True) for file in find_files(map(Path, paths))])
-    found = {(each.code, each.place): each for each in project.findings() if each.code in wanted}
+    with _long_lived(lambda: [read(file, python2=True) for file in find_files(map(Path, paths))]) as sources:
+        project = _Project(sources)
+        # Several programs may reach one line, and the gravest reading of it counts.
+        mildest_first = reversed(worst_first(project.findings()))
+    found = {(each.code, each.place): each for each in mildest_first if each.code in wanted}
     if all(
         source.gaps and not any(block.body for block in source.blocks) for source in project.sources.values()
     ):
@@ -111,6 +118,22 @@ def audit_code(
     return CodeAudit(tuple(project.sources), *map(worst_first, (reported, suppressed, known)))
 
 
+@contextmanager
+def _long_lived(parse: Callable[[], list[Source]]) -> Iterator[list[Source]]:
+    """Hide the syntax trees from Python's garbage collector, which would walk them again and again."""
+    if not gc.isenabled() or gc.get_freeze_count():  # the caller manages the collector
+        yield parse()
+        return
+    gc.disable()
+    try:
+        sources = parse()
+        gc.freeze()
+        yield sources
+    finally:
+        gc.unfreeze()
+        gc.enable()
+
+
 def _listed(codes: str) -> list[str]:
     return codes.replace(",", " ").split()
 
@@ -124,7 +147,9 @@ def _codes(given: str | Iterable[str]) -> set[str]:
 class _Project:
     def __init__(self, sources: list[Source]) -> None:
         self.sources = {source.path.as_posix(): source for source in sources}
-        self.modules = {Path(os.path.abspath(each.path)): each for each in sources}
+        self.modules = Modules(sources)
+        self.reach = Reach(sources)
+        self.clues = Clues(self.sources)
 
     def findings(self) -> list[Finding]:
         rule = RULES["not-analysed"]
@@ -133,7 +158,8 @@ class _Project:
             for place, reason in source.gaps:
                 message = f"The {'cell' if place.cell else 'file'} {reason}."
                 found.append(Finding("not-analysed", rule.severity, message, rule.remedy, place))
-        ledgers = {source: self._follow(source, {}, []) for source in self.sources.values() if source.blocks}
+        programs = [each for each in self.sources.values() if each.blocks and self.reach.is_a_program(each)]
+        ledgers = {source: self._follow(source, Ledger()) for source in programs}
         writers: dict[str, list[Source]] = {}
         for source, ledger in ledgers.items():
             for name in ledger.written:
@@ -144,26 +170,22 @@ class _Project:
             inputs = {name: writer for name, writer in inputs.items() if writer is not source}
             if inputs:
                 written = {name: ledgers[writer].written[name] for name, writer in inputs.items()}
-                ledger = self._follow(source, written, list(inputs.values()))
+                rows = lineage(computed(written.values()).facts.rows)
+                splits = [
+                    split for writer in dict.fromkeys(inputs.values()) for split in ledgers[writer].splits
+                ]
+                splits = [split for split in splits if not rows.isdisjoint(split.sides)]
+                ledger = self._follow(source, Ledger(written=written, splits=splits))
             found += ledger.faults.values()
-        return found
+        # One program may know the groups of the data that another gives to the same split.
+        judged = {each.place for each in found if each.code == "ungrouped-split"}
+        return [each for each in found if each.code != "split-not-judged" or each.place not in judged]
 
-    def _follow(self, source: Source, written: dict[str, Value], writers: list[Source]) -> Ledger:
-        ledger = Ledger(written=written)
-        interpreter = Interpreter(source, ledger, self._find_module)
-        interpreter.run()
-        conclude(ledger, group_clue([*interpreter.modules, *writers]) if ledger.random_splits else None)
+    def _follow(self, source: Source, ledger: Ledger) -> Ledger:
+        Interpreter(source, ledger, self.modules, self.reach).run()
+        conclude(ledger, self.clues)
+        gc.collect(0)  # only what this program has left behind
         return ledger
-
-    def _find_module(self, name: str, level: int, importer: str) -> Source | None:
-        """Look beside the importing file, then in each folder above it."""
-        folders = list(Path(os.path.abspath(importer)).parents)
-        for folder in folders[level - 1 : level] if level else folders:
-            stem = folder.joinpath(*name.split("."))
-            for file in (Path(f"{stem}.py"), stem / "__init__.py"):
-                if file in self.modules and self.modules[file] is not self.sources[importer]:
-                    return self.modules[file]
-        return None
 
     def suppresses(self, finding: Finding) -> bool:
         """Look for a comment on the finding's line, or alone on the line above."""
