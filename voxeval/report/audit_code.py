@@ -30,6 +30,8 @@ def summary_of(result: CodeAudit) -> str:
     faults = sum(finding.severity == "error" for finding in result.findings)
     codes = Counter(finding.code for finding in result.findings)
     parts = [f"{counted(faults, 'fault')} found in {counted(len(result.files), 'file')}"]
+    if questions := sum(each.severity == "warning" and not each.is_gap for each in result.findings):
+        parts.append(f"{counted(questions, 'question')} for the reviewer")
     if codes["not-analysed"]:
         parts.append(f"{counted(codes['not-analysed'], 'part')} not analysed")
     if codes["split-not-judged"]:

@@ -17,7 +17,7 @@ def sarif_log(result: CodeAudit) -> dict[str, Any]:
         {
             "id": code,
             "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": f"{rule.summary} {rule.remedy}"},
+            "fullDescription": {"text": rule.description},
             "help": {"text": rule.remedy},
             "defaultConfiguration": {"level": _LEVELS[rule.severity]},
         }
