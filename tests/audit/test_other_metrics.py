@@ -85,6 +85,9 @@ def test_it_is_identified_unasked(function, name):
     ("function", "name", "code"),
     [
         (cost, "min_dcf", "not-normalised"),
+        (lambda labels, scores: min_dcf(labels, scores, 0.05), "min_dcf(p_target=0.01)", "other-metric"),
+        (lambda labels, scores: min_dcf(labels, scores), "min_dcf(p_target=0.001)", "other-costs"),
+        (lambda labels, scores, p_target: min_dcf(labels, scores, 0.05), "min_dcf", "ignored-parameter"),
         (lambda labels, scores: min_dcf(labels, scores, 0.8), "min_dcf(p_target=0.2)", "other-costs"),
         (
             lambda target_llrs, nontarget_llrs: cllr(target_llrs, nontarget_llrs) * np.log(2),
@@ -105,6 +108,11 @@ def test_it_is_identified_unasked(function, name):
 )
 def test_a_mistake_is_named(function, name, code):
     assert faults(function, name) == [code]
+
+
+def test_a_function_of_error_rates_is_refused():
+    with pytest.raises(InputError, match="takes error rates"):
+        audit_metric(lambda fnrs, fprs, p_target: min(fnrs + fprs), "min_dcf")
 
 
 def test_the_scores_of_class_0_can_be_declared():

@@ -20,7 +20,7 @@ _TORCH = re.compile(
 _ROWS_PREDICTED = re.compile(
     r"rows?\W+((are|is|hold|the|for)\W+){0,2}pred|\[\s*pred\w*\s*(,|\]\[)\s*(true|actual)"
 )
-_COSTS = {"p_target": 0.05, "p_nontarget": 0.95, "c_miss": 1.0, "c_fa": 1.0}
+COSTS = {"p_target": 0.05, "p_nontarget": 0.95, "c_miss": 1.0, "c_fa": 1.0}
 _FIXED = {"threshold": 0.5, "epsilon": 1e-9, "batch_size": 4}
 _MOST_BINDINGS = 9
 _OTHER_TASKS = {
@@ -143,6 +143,11 @@ def _bindings(
         yield {**parameters.data, **roles}, {**constants, **request.arguments}
 
 
+def cost_for(role: str, metric: Reference) -> float:
+    costs = COSTS | dict(metric.settings)
+    return round(1 - costs["p_target"], 12) if role == "p_nontarget" else costs[role]
+
+
 def _choices(
     subject: Subject, request: Request, metric: Reference, name: str, role: str
 ) -> list[tuple[str, object]]:
@@ -157,10 +162,8 @@ def _choices(
         if leave and not (request.as_metric and metric.average and isinstance(default, str | None)):
             return leave
         return [("constant", None if metric.average == "per_class" else metric.average or "macro"), *leave]
-    if role in _COSTS:
-        costs = _COSTS | dict(metric.settings)
-        value = 1 - costs["p_target"] if role == "p_nontarget" else costs[role]
-        return leave if leave and not metric.settings else [("constant", value)]
+    if role in COSTS:
+        return leave if leave and not metric.has_costs else [("constant", cost_for(role, metric))]
     if role in _FIXED:
         return leave or [("constant", _FIXED[role])]
     if role == "class_count" or required:

@@ -148,6 +148,18 @@ def tagged_probes(n_tags: int) -> tuple[Case, ...]:
 
 
 @cache
+def cost_probes() -> tuple[Case, ...]:
+    """Many non-targets, well apart but for a few, so that each prior and cost has its own best threshold."""
+    random, found = np.random.default_rng(0), []
+    for apart, n_outliers in ((3.0, 0), (4.0, 1), (2.5, 0), (4.5, 2)):
+        truth = random.permutation(np.arange(460) < 60).astype(int)
+        ratios = apart * random.normal(apart * (truth - 0.5)) / 1.5
+        ratios[np.flatnonzero(truth == 0)[:n_outliers]] = ratios.max() + 1 + np.arange(n_outliers)
+        found.append(Case(truth, 1 / (1 + np.exp(-ratios)), 2))
+    return tuple(found)
+
+
+@cache
 def rated_probes() -> tuple[Case, ...]:
     """The predictions are off in mean and in spread, which tells concordance from correlation."""
     random, found = np.random.default_rng(0), []

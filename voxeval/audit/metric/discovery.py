@@ -149,7 +149,7 @@ class Discovery:
                         yield replace(convention, labels="from-one"), classes
 
     def _ask(self, metric: Reference, attempt: Attempt) -> list[Answer]:
-        key = repr((attempt, metric.kind, metric.is_interpolated))
+        key = repr((attempt, metric.kind, metric.has_costs, metric.is_interpolated))
         if key not in self._answers:
             answers = self._answers[key] = []
             for case in metric.probe_cases(attempt[1]):

@@ -39,7 +39,7 @@ def judge(subject: Subject, reading: Reading, case: Case) -> Verdict:
     if case.is_ordinary:
         expected = metric(case)
         return Verdict(case, answer, got, expected, got is not None and holds(got, expected))
-    keeps_classes = case.scored or metric.average == "binary"
+    keeps_classes = case.scored or metric.is_own or metric.average == "binary"
     views = [case] if keeps_classes else [case.without_unused(), case]
     if not (keeps_classes or reading.convention.is_told_classes or metric.family == "confusion_matrix"):
         views.pop()

@@ -48,6 +48,7 @@ _SIDES = (
     (1.5, r"targets?|targs?|tgt|labels?|lbls?|y?test|observed|obs"),
     (0.5, r"ys?"),
 )
+_RATES = r"(f[anpr]r|p_?(miss|fa))s?"
 _UNKNOWN = ("class_count", "class_list", "positive", "row_count")
 
 
@@ -90,6 +91,11 @@ def read_parameters(function: Callable[..., Any], given: Mapping[str, object], t
     data, order = _data(free, required)
     if not data:
         raise InputError(f"{target} takes no data. Name a function of the truth and the predictions.")
+    if all(re.fullmatch(_RATES, name.lower()) for name in data):
+        raise InputError(
+            f"{target} takes error rates ({', '.join(data)}). Wrap it, with what computes those, in a function of "
+            "the truth and the scores."
+        )
     settings: dict[str, tuple[str, ...]] = {}
     for name in (name for name in free if name not in data):
         role = role_among(_SETTINGS, name)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from voxeval.audit.metric.cases import Case, Tagged, probes, rated_probes, tagged_probes
+from voxeval.audit.metric.cases import Case, Tagged, cost_probes, probes, rated_probes, tagged_probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.costs import OfCosts
@@ -104,6 +104,10 @@ class Reference:
         return self.family == "equal_error_rate"
 
     @property
+    def has_costs(self) -> bool:
+        return "p_target" in dict(self.settings)
+
+    @property
     def has_two_classes(self) -> bool:
         return self.average == "binary" or self.is_interpolated or self.is_binary
 
@@ -112,6 +116,8 @@ class Reference:
             return np.asarray(self.formula(case, undefined), float)
 
     def probe_cases(self, classes: int) -> tuple[Case, ...]:
+        if self.has_costs:
+            return cost_probes()
         if self.kind == "tags":
             return tagged_probes(classes)
         if self.kind == "ratings":

@@ -47,5 +47,5 @@ REMEDIES = {
     "convention-rounding": "",
     "convention-epsilon": "",
     "convention-shape": "",
-    "convention-zero-division": "Say so beside the score: it differs from scikit-learn's when this happens.",
+    "convention-zero-division": "Say so beside the score: libraries differ when this happens.",
 }

@@ -7,13 +7,15 @@ from time import process_time
 import numpy as np
 
 from voxeval.audit.metric import cases
+from voxeval.audit.metric.candidates import COSTS, cost_for
 from voxeval.audit.metric.judging import Verdict
-from voxeval.audit.metric.references import of_beta
+from voxeval.audit.metric.references import of_beta, resolve
 from voxeval.audit.metric.result import Outcome
 from voxeval.audit.metric.search import find_failure
 from voxeval.audit.metric.trial import Trial
 from voxeval.errors import listing
 from voxeval.findings import Finding, Severity
+from voxeval.metrics.settings import base_name
 
 _INTERPOLATED = Outcome(untested="ways to interpolate the equal error rate differ on such input")
 _FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
@@ -176,7 +178,7 @@ def many_rows(trial: Trial) -> Outcome:
 
 
 def settings(trial: Trial) -> Outcome:
-    """Try another positive class and other betas, if the function takes them."""
+    """Try another positive class, other betas and other costs, if the function takes them."""
     reading, convention, variants = trial.reading, trial.reading.convention, []
     is_labels = convention.takes_rows and convention.takes == convention.truth == "labels"
     if "positive" in convention.roles.values() and is_labels and reading.metric.average == "binary":
@@ -187,10 +189,26 @@ def settings(trial: Trial) -> Outcome:
                 other = trial.called_with(constants={**convention.constants, name: beta})
                 other = other.read_as(metric=of_beta(beta, reading.metric.average))
                 variants.append(("ignored-parameter", f"{name}={beta:g}", other))
+    costs = {name: roles[0] for name, roles in trial.subject.parameters.settings.items() if roles[0] in COSTS}
+    if costs and reading.metric.has_costs:
+        others = {"p_target": 0.3, "c_miss": 2.0, "c_fa": 3.0}
+        varied = {
+            role: others[role] for role in (each.replace("nontarget", "target") for each in costs.values())
+        }
+        told = ", ".join(
+            f"{role}={value}" for role, value in (dict(reading.metric.settings) | varied).items()
+        )
+        metric = resolve(f"{base_name(reading.metric.family)}({told})")
+        constants = {**convention.constants, **{name: cost_for(role, metric) for name, role in costs.items()}}
+        variants.append(
+            ("ignored-parameter", told, trial.called_with(constants=constants).read_as(metric=metric))
+        )
     for code, setting, other in variants:
         if (failure := other.first_failure()) and not failure.answer.refused:
             mistake = trial.discovery.explain(other.reading) if code == "ignored-parameter" else None
             if mistake and mistake.code != "other-metric":
                 return Outcome((other.read_as(mistake=mistake).diagnosis(failure),))
             return Outcome((other.finding(code, f"It is wrong with {setting}.", other.smallest(failure)),))
-    return Outcome(untested="" if variants else "it takes no beta or positive class that could be varied")
+    return Outcome(
+        untested="" if variants else "it takes no beta, cost or positive class that could be varied"
+    )

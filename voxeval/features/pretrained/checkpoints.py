@@ -61,8 +61,8 @@ def located(source: str, revision: str | None) -> tuple[Path, str]:
     found = content_hash(*files)
     if revision not in (None, found):
         raise InputError(
-            f"hf:{source} has changed: its revision is {found}, not {revision}. "
-            "Restore the model, or make the features again from the audio."
+            f"hf:{source} has changed, or the revision is wrong: it is {found}, not {revision}. "
+            "Restore the model, correct the revision, or make the features again from the audio."
         )
     return folder, found
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,15 @@ if TYPE_CHECKING:  # a run that finds all in the cache never imports torch
 PREFIX = "hf:"
 _SHORTEST = 0.05  # seconds; less would not fill a frame
 _MOST_PADDING = 1.25
+
+
+class _Window(NamedTuple):
+    """Its frames are pooled from ``start`` to ``end``, which are shares of its length."""
+
+    clip: int
+    samples: Samples
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +76,11 @@ class Embedding(Extractor):
 
     @property
     def key(self) -> str | None:
-        return f"{PREFIX}{self.version} {self.revision} {self.layer} {self.trim}" if self.checkpoint else None
+        return (
+            f"{PREFIX}{self.version} {self.revision} {self.layer} {'sounding' if self.trim else False}"
+            if self.checkpoint
+            else None
+        )
 
     def columns_of(self, width: int) -> dict[str, int]:
         return dict.fromkeys(["embedding_mean", "embedding_deviation"], width // 2)
@@ -94,27 +107,37 @@ class Embedding(Extractor):
     def _vectors(self, clips: Sequence[Samples]) -> list[Samples]:
         """Only sums are kept of each window, so the memory does not grow with a clip."""
         encoder, rate = self._encoder(), self.sample_rate
-        if self.trim:
-            clips = [each[sounding(each, rate // 40, rate // 100)] for each in clips]  # as ``voice`` does
         windows = [
-            (clip, _at_least(window, round(_SHORTEST * rate)))
+            window
             for clip, samples in enumerate(clips)
-            for window in np.array_split(
-                samples, math.ceil(len(samples) / encoder.window_seconds / rate) or 1
-            )
+            for window in self._windows(clip, samples, encoder.window_seconds * rate)
         ]
         counts = np.zeros((len(clips), 1))
         sums, squares = np.zeros((2, len(clips), encoder.width))
         most_padding = _MOST_PADDING if encoder.can_mask else 1
-        for batch in batches([len(each) for _, each in windows], encoder.batch_seconds * rate, most_padding):
-            owners, samples = zip(*(windows[index] for index in batch), strict=True)
-            for clip, frames in zip(owners, encoder.hidden_states(samples), strict=True):
+        for batch in batches(
+            [len(each.samples) for each in windows], encoder.batch_seconds * rate, most_padding
+        ):
+            chosen = [windows[index] for index in batch]
+            states = encoder.hidden_states([each.samples for each in chosen])
+            for (clip, _, start, end), whole in zip(chosen, states, strict=True):
+                frames = whole[math.floor(start * len(whole)) : math.ceil(end * len(whole))]
                 counts[clip] += len(frames)
                 sums[clip] += frames.sum(axis=0, dtype=np.float64)
                 squares[clip] += np.square(frames, dtype=np.float64).sum(axis=0)
         means = sums / counts
         deviations = np.sqrt((squares / counts - means**2).clip(0))
         return list(np.hstack([means, deviations]).astype(np.float32))
+
+    def _windows(self, clip: int, samples: Samples, longest: int) -> Iterator[_Window]:
+        """Silence is left out of the pooling, but not of the input: Whisper does much worse without it."""
+        rate, offset = self.sample_rate, 0
+        kept = sounding(samples, rate // 40, rate // 100) if self.trim else slice(0, len(samples))
+        for window in np.array_split(samples, math.ceil(len(samples) / longest) or 1):
+            start, end = np.clip((np.array([kept.start, kept.stop]) - offset) / len(window), 0, 1)
+            if start < end:
+                yield _Window(clip, _at_least(window, round(_SHORTEST * rate)), start, end)
+            offset += len(window)
 
 
 def _at_least(window: Samples, length: int) -> Samples:
