@@ -25,7 +25,7 @@ _NOTHING = 1e-12  # the power of digital silence
 class Cues:
     """A stage of the scan. Its record has a field for each cue."""
 
-    key = "cues 1"
+    key = "cues 2"
     rates = (ENDS,)
     dtype = np.dtype(
         [
