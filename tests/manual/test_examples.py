@@ -1,0 +1,155 @@
+"""Run the code blocks of the README, the tutorial and the how-to guides, on synthetic voices."""
+
+import json
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[2]
+VOWELS = np.array(["ah", "eh", "ih", "oh"])
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```$", (ROOT / page).read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def follow(pytester, cli):
+    """Do what a page says, in its order, in the test's folder. Return what the commands printed."""
+
+    def command(line):
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "python":
+            runpy.run_path(str(pytester.path / arguments[0]), run_name="__main__")
+            return ""
+        if program == "pytest":
+            run = pytester.runpytest(*arguments)
+            status, output = run.ret, run.stdout.str()
+        else:
+            assert program == "voxeval"
+            status, *streams = cli(*arguments)
+            output = "".join(streams)
+        assert status == int("# fails" in line), f"{line}\n{output}"
+        return output
+
+    def run(page, names=None, leave_out=()):
+        printed = []
+        for language, text in blocks(page):
+            if language == "python":
+                exec(text, dict(names or {}))
+            elif language == "toml":
+                earlier = Path("voxeval.toml").read_text() if Path("voxeval.toml").exists() else ""
+                if text.splitlines()[0] in earlier.splitlines():  # the page shows what init wrote
+                    assert set(text.splitlines()) <= set(earlier.splitlines())
+                else:
+                    Path("voxeval.toml").write_text(f"{earlier}\n{text}")
+            elif language == "sh":
+                printed += [command(line) for line in text.splitlines() if not line.startswith(leave_out)]
+        return "\n".join(printed)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def team(tmp_path_factory):
+    """The example project after its training: the audio, and the two tables."""
+    folder = tmp_path_factory.mktemp("team")
+    runpy.run_path(str(shutil.copy(ROOT / "examples" / "vowels" / "train.py", folder)))
+    return folder / "out"
+
+
+@pytest.fixture
+def validation(team, pytester):
+    """The validation clips and the model's probabilities, with the audio and train.csv in the test's folder."""
+    Path("voices").symlink_to(team / "voices")
+    shutil.copy(team / "train.csv", ".")
+    rows = pd.read_csv(team / "validation.csv")
+    return rows[["path", "speaker", "label"]], rows.filter(like="score_").to_numpy()
+
+
+@pytest.mark.slow
+def test_the_tutorial(follow):
+    shutil.copy(ROOT / "examples" / "vowels" / "train.py", ".")
+    printed = follow("docs/tutorial.md")
+    shown = [text for language, text in blocks("docs/tutorial.md") if language == "text"]
+    assert shown[0] in Path("out/train.csv").read_text()
+    assert Path("out/validation.csv").read_text().startswith(shown[1].splitlines()[0])
+    assert re.findall(r"\d\.\d+", shown[2]) == ["0.700", "0.000"]
+    assert all(figure in printed for figure in ("0.819", "0.672", "0.907", "0.700"))
+    assert Path("gate.md").exists()
+
+
+@pytest.mark.slow
+def test_the_guide_to_tasks(follow, validation):
+    clips, scores = validation
+    tags = {"ah": "open", "eh": "front;open", "ih": "front", "oh": ""}
+    heights = {"ah": 4.0, "eh": 3.0, "ih": 1.0, "oh": 2.0}
+    tables = {
+        "classes.csv": clips.assign(prediction=VOWELS[scores.argmax(axis=1)]),
+        "trials.csv": clips.assign(label=np.where(clips.label == "ah", "wake", "other"), score=scores[:, 0]),
+        "tags.csv": clips.assign(
+            label=clips.label.map(tags), score_front=scores @ [0, 1, 1, 0], score_open=scores @ [1, 1, 0, 0]
+        ),
+        "ratings.csv": clips.assign(label=clips.label.map(heights), prediction=scores @ [*heights.values()]),
+    }
+    headers = [text.splitlines()[0] for kind, text in blocks("docs/how-to-tasks.md") if kind == "text"]
+    assert headers == [",".join(rows) for rows in tables.values()]
+    for name, rows in tables.items():
+        rows.to_csv(name, index=False)
+    pd.read_csv("train.csv").drop(columns="label").to_csv("train.csv", index=False)
+    follow("docs/how-to-tasks.md")
+
+
+def test_the_guide_to_frameworks(follow, validation):
+    """The frameworks are not installed. Their outputs and files are made here, in the forms that they have."""
+    clips, scores = validation
+    clips.to_csv("clips.csv", index=False)
+    Path("config.json").write_text(json.dumps({"id2label": dict(enumerate(VOWELS))}))
+    clips.rename(columns={"path": "audio_filepath"}).to_json("manifest.jsonl", orient="records", lines=True)
+    ids = clips.path.str.replace(r"\W", "_", regex=True)
+    manifest = clips.assign(path="{data_root}/" + clips.path).rename(
+        columns={"path": "wav", "speaker": "spk_id"}
+    )
+    manifest.set_index(ids).to_json("valid.json", orient="index")
+    encoder = [f"'{name}' => {number}" for number, name in enumerate(VOWELS)]
+    Path("label_encoder.txt").write_text("\n".join([*encoder, "=" * 16, "'starting_index' => 0\n"]))
+    trials = clips.assign(
+        id=ids, score=scores[:, 0], label=np.where(clips.label == "ah", "bonafide", "spoof")
+    )
+    trials[["id", "score"]][::-1].to_csv("scores.txt", sep=" ", header=False, index=False)
+    trials[["speaker", "id", "label"]].to_csv("key.txt", sep=" ", header=False, index=False)
+    logits = np.log(scores) + 3
+    names = {
+        "clips": clips,
+        "features": None,
+        "model": SimpleNamespace(classes_=VOWELS, predict_proba=lambda _features: scores),
+        "outputs": logits,
+        "class_names": VOWELS,
+        "result": SimpleNamespace(predictions=logits, label_ids=VOWELS.searchsorted(clips.label)),
+    }
+    follow("docs/how-to-frameworks.md", names)
+
+
+@pytest.mark.slow
+def test_the_readme(follow, team):
+    """.ci/run runs the commands that install. Synthetic voices, under RAVDESS's names, stand in for the download."""
+    Path("ravdess").mkdir()
+    for file in (team / "voices").glob("*/voice0*.wav"):
+        speaker, take = map(int, re.findall(r"\d+", file.stem))
+        emotion, (statement, repetition) = VOWELS.searchsorted(file.parent.name) + 2, divmod(take - 1, 2)
+        shutil.copy(
+            file, f"ravdess/03-01-{emotion:02}-01-{statement + 1:02}-{repetition + 1:02}-{speaker:02}.wav"
+        )
+    shutil.copytree(team, "out")
+    Path("their-repo").mkdir()
+    shutil.copy(ROOT / "fixtures" / "code" / "clean" / "grouped_pipeline.py", "their-repo")
+    Path("their-repo/utils.py").write_text("from sklearn.metrics import f1_score\n\nf1 = f1_score\n")
+    follow("README.md", leave_out=("python3 -m venv", "voxeval fetch"))
+    assert Path("report.html").exists()
