@@ -38,6 +38,7 @@ plugins:
             docstring_section_style: list
             show_root_heading: true
             filters: ["!^_"]
+            extensions: [docs/theme/docstrings.py]
             heading_level: 3
             show_source: false
             show_bases: false
