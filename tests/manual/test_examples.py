@@ -22,7 +22,7 @@ def blocks(page):
 
 @pytest.fixture
 def follow(pytester, cli):
-    """Do what a page says, in its order, in the test's folder. Return what the commands printed."""
+    """Do what a page says, in its order, in the test's folder. Return what each command printed."""
 
     def command(line):
         program, *arguments = shlex.split(line, comments=True)
@@ -52,7 +52,7 @@ def follow(pytester, cli):
                     Path("voxeval.toml").write_text(f"{earlier}\n{text}")
             elif language == "sh":
                 printed += [command(line) for line in text.splitlines() if not line.startswith(leave_out)]
-        return "\n".join(printed)
+        return printed
 
     return run
 
@@ -77,7 +77,7 @@ def validation(team, pytester):
 @pytest.mark.slow
 def test_the_tutorial(follow):
     shutil.copy(ROOT / "examples" / "vowels" / "train.py", ".")
-    printed = follow("docs/tutorial.md")
+    printed = "\n".join(follow("docs/tutorial.md"))
     shown = [text for language, text in blocks("docs/tutorial.md") if language == "text"]
     assert shown[0] in Path("out/train.csv").read_text()
     assert Path("out/validation.csv").read_text().startswith(shown[1].splitlines()[0])
@@ -134,7 +134,9 @@ def test_the_guide_to_frameworks(follow, validation):
         "class_names": VOWELS,
         "result": SimpleNamespace(predictions=logits, label_ids=VOWELS.searchsorted(clips.label)),
     }
-    follow("docs/how-to-frameworks.md", names)
+    *of_classes, _of_trials, of_gate = follow("docs/how-to-frameworks.md", names)
+    accuracy = np.mean(VOWELS[scores.argmax(axis=1)] == clips.label)
+    assert all(f"{accuracy:.3f}" in output for output in [*of_classes, of_gate])
 
 
 @pytest.mark.slow
