@@ -115,13 +115,10 @@ def _rank_features(call: Call) -> Value:
 def _resample(call: Call) -> Value:
     kind = call.receiver.kind if call.receiver else ""
     data = call.operands[1:3]
-    if _OVERSAMPLER.fullmatch(kind) or computed(data).facts.held:
-        data = [
-            Value(call.ledger.changed(value.facts, call.step.noting(kind or call.name))) for value in data
-        ]
-    if _OVERSAMPLER.fullmatch(kind):
-        mark = Mark("augmented", call.step.noting(kind))
-        data = [Value(value.facts.adding(mark)) for value in data]
+    step, makes_copies = call.step.noting(kind or call.name), _OVERSAMPLER.fullmatch(kind)
+    if makes_copies or computed(data).facts.held:
+        marks = [Mark("augmented", step)] if makes_copies else []
+        data = [Value(call.ledger.changed(value.facts, step).adding(*marks)) for value in data]
     return sequence(data)
 
 

@@ -1,6 +1,7 @@
 """Metrics, and the faults that show in a single call to one."""
 
 import ast
+import re
 
 from voxeval.audit.code.hints import names_the_truth, words
 from voxeval.audit.code.ledger import Ledger
@@ -16,15 +17,7 @@ _TABLES = "confusion_matrix classification_report multilabel_confusion_matrix fr
 _NAME_KEYWORDS = (
     "target_names", "display_labels", "xticklabels", "yticklabels", "index", "columns", "classes", "class_names",
 )  # fmt: skip
-_TICKS = {
-    "xticks",
-    "yticks",
-    "set_xticklabels",
-    "set_yticklabels",
-    "set_ticklabels",
-    "set_xticks",
-    "set_yticks",
-}
+_TICKS = re.compile(r"(set_)?[xy]ticks|set_[xy]?ticklabels")
 
 
 @handles(f"{_SYMMETRIC} {_RANKING} {_RATIOS} {_TABLES} log_loss r2_score")
@@ -120,7 +113,7 @@ def _meter(call: Call) -> None:
 
 def check_class_names(call: Call) -> None:
     """Check names that are laid over a confusion matrix by a table or a plot."""
-    if call.name in _TICKS and call.ledger.plotted:
+    if _TICKS.fullmatch(call.name) and call.ledger.plotted:
         _check_names(call, call.ledger.plotted, call.operands)
     elif call.name in ("show", "figure", "subplots"):
         call.ledger.plotted = None
