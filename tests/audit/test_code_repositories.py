@@ -51,8 +51,14 @@ def test_a_model_is_reached_through_functions_whose_names_say_nothing(audit):
     assert audit(inner=inner, outer=outer, study=study) == [("error", "ungrouped-split", "inner")]
 
 
-def test_a_unit_test_reports_no_score(audit):
-    assert audit(test_a="def test_it():\n    assert recall_score(model.predict(x), y)\n") == []
+def test_a_unit_test_is_listed_as_not_judged(audit):
+    test = "def test_it():\n    assert recall_score(model.predict(x), y)\n"
+    assert audit(test_a=test) == audit(test_a=f"{test}test_it()\n") == [("info", "not-analysed", "test_a")]
+
+
+def test_a_script_that_runs_itself_and_prints_is_no_unit_test(audit):
+    script = "def test_it():\n    assert len(x)\n    print(recall_score(model.predict(x), y))\ntest_it()\n"
+    assert audit(test_a=script) == [("error", "swapped-arguments", "test_a")]
 
 
 def test_modules_that_import_each_other(audit):

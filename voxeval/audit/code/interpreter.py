@@ -11,7 +11,7 @@ from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Fra
 from voxeval.audit.code.ledger import Ledger, Loop
 from voxeval.audit.code.library.networks import note_layers
 from voxeval.audit.code.modules import Modules
-from voxeval.audit.code.reach import COSTLY, Reach
+from voxeval.audit.code.reach import COSTLY, Reach, code_of
 from voxeval.audit.code.values import (
     PREDICTED,
     UNKNOWN,
@@ -96,9 +96,7 @@ class Interpreter(Evaluator):
 
     def _call_the_uncalled(self) -> None:
         """Start with the functions that nothing mentions, so that the rest get their real arguments."""
-        mentions = Counter(
-            re.findall(r"\w+", "\n".join("\n".join(each.lines) for each in self.source.blocks))
-        )
+        mentions = Counter(re.findall(r"\w+", code_of(self.source)))
         instances: dict[Value, Value] = {}
         tried: set[ast.AST] = set()
         while waiting := [node for node in self.defined if not self.calls[node] and node not in tried]:

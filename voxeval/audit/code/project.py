@@ -15,12 +15,12 @@ from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.modules import Modules
-from voxeval.audit.code.reach import Reach
+from voxeval.audit.code.reach import Reach, code_of, is_a_unit_test
 from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read
-from voxeval.errors import InputError, refuse_unknown
-from voxeval.findings import Finding, Result, worst_first
+from voxeval.errors import InputError, listing, refuse_unknown
+from voxeval.findings import Finding, Place, Result, worst_first
 
 _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
 
@@ -158,8 +158,19 @@ class _Project:
             for place, reason in source.gaps:
                 message = f"The {'cell' if place.cell else 'file'} {reason}."
                 found.append(Finding("not-analysed", rule.severity, message, rule.remedy, place))
-        programs = [each for each in self.sources.values() if each.blocks and self.reach.is_a_program(each)]
-        ledgers = {source: self._follow(source, Ledger()) for source in programs}
+        programs = [
+            each for each in self.sources.values() if each.blocks and self.reach.may_evaluate(code_of(each))
+        ]
+        tests = [each.path.as_posix() for each in programs if is_a_unit_test(each)]
+        if tests:
+            message = f"Unit tests are not judged: {listing(tests, limit=3)}."
+            remedy = "If one reports a result, give it a name and a folder that are not those of tests."
+            found.append(
+                Finding("not-analysed", "info", message, remedy, Place(file=tests[0]), {"files": tests})
+            )
+        ledgers = {
+            each: self._follow(each, Ledger()) for each in programs if each.path.as_posix() not in tests
+        }
         writers: dict[str, list[Source]] = {}
         for source, ledger in ledgers.items():
             for name in ledger.written:

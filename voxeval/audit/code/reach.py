@@ -72,11 +72,19 @@ class Reach:
             return True
         return any(sign in text for sign in _OTHER_SIGNS)
 
-    def is_a_program(self, source: Source) -> bool:
-        """A unit test reports no score, though it may well split at random."""
-        text = "\n".join(line for block in source.blocks for line in block.lines)
-        is_test = _UNIT_TESTS.search(source.path.as_posix()) and "def test" in text and _ASSERTS.search(text)
-        return not is_test and self.may_evaluate(text)
+
+def is_a_unit_test(source: Source) -> bool:
+    """It reports no score, though it may well split at random. A script that runs itself and prints is none."""
+    if not _UNIT_TESTS.search(source.path.as_posix()):
+        return False
+    text = code_of(source)
+    tests = re.findall(r"def (test\w*)", text)
+    is_run = len(re.findall(r"(?<![\w.])test\w*\(", text)) > len(tests)
+    return bool(tests and _ASSERTS.search(text)) and not (is_run and "print(" in text)
+
+
+def code_of(source: Source) -> str:
+    return "\n".join(line for block in source.blocks for line in block.lines)
 
 
 def _calls_by_name(block: Block) -> Iterator[tuple[str, set[str]]]:
