@@ -3,13 +3,9 @@
 import ast
 from typing import TypeGuard
 
-from voxeval.audit.code.hints import words
+from voxeval.audit.code.hints import names_an_alteration, words
 from voxeval.audit.code.values import Value
 
-_ALTERS = frozenset({
-    "aug", "augment", "augmentation", "distort", "echo", "jitter", "mask", "masking", "mixup", "noise", "noisy",
-    "perturb", "reverb", "shift", "shifting", "speed", "stretch", "warp", "warping",
-})  # fmt: skip
 # These make one row of each clip, even where they draw a random offset or speak of noise.
 _PREPARES = frozenset({
     "calc", "calculate", "chunk", "clean", "compute", "crop", "cut", "detect", "estimate", "extract", "feature",
@@ -30,7 +26,7 @@ def makes_a_copy(node: ast.AST, arguments: list[Value], result: Value) -> TypeGu
     has_switch = any(isinstance(each, bool) for each in [*settings, *(each.constant for each in arguments)])
     if has_switch or said & _PREPARES:
         return False
-    return bool(said & _ALTERS) or _always_draws(node)
+    return names_an_alteration(node.name) or _always_draws(node)
 
 
 def _always_draws(function: ast.FunctionDef) -> bool:

@@ -48,7 +48,7 @@ _SPOKEN_WORDS = (
 )
 _ENOUGH_WORDS = 6
 _QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
-_MUSIC = _word(r"music|musical|genres?|gtzan|spotify|lyrics")
+_NOT_SPEECH = _word(r"music|musical|genres?|gtzan|spotify|lyrics|birds|species")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
 _RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -103,12 +103,12 @@ def _plainest(sources: list[Source], paths: str) -> Clue | None:
     everything = "\n".join([prose, *texts.values()])
     if _speaker_is_the_class(everything):
         return None
-    # Music has moods and voices too, and one clip a piece is usual there.
-    is_music = _MUSIC.search(everything)
-    if clue := _first((_PEOPLE,) if is_music else (_PEOPLE, _EMOTIONS), texts, prose) or _vocabulary(texts):
+    # Music and animals have moods and voices too, and one clip a recording is usual there.
+    is_other = _NOT_SPEECH.search(everything)
+    if clue := _first((_PEOPLE,) if is_other else (_PEOPLE, _EMOTIONS), texts, prose) or _vocabulary(texts):
         return Clue(clue, is_firm=True)
     # A ready-made table of voices or patients often has one row a person.
-    topics = () if not has_audio else (_TASKS,) if is_music else (_TASKS, _SPEECH)
+    topics = () if not has_audio else (_TASKS,) if is_other else (_TASKS, _SPEECH)
     clue = _first((*topics, _PIECES), texts, prose) or _parsed_file_name(list(texts))
     return Clue(clue, is_firm=False) if clue else None
 

@@ -14,12 +14,43 @@ _PARTS = {
 }
 _EVALUATION_ROWS = re.compile(r"^eval_(data|set|loader|ds|df|files)|^[xy]_eval", re.IGNORECASE)
 _GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
-_SCORE_WORDS = {"acc", "accuracy", "loss", "f", "auc", "uar", "score", "error", "err", "recall", "eer"}
+_SCORE_WORDS = {
+    "acc",
+    "accuracy",
+    "loss",
+    "losses",
+    "f",
+    "auc",
+    "uar",
+    "score",
+    "error",
+    "err",
+    "recall",
+    "eer",
+}
+_DATA_WORDS = {
+    "x",
+    "y",
+    "data",
+    "dataset",
+    "set",
+    "loader",
+    "dataloader",
+    "dl",
+    "ds",
+    "df",
+    "features",
+    "labels",
+}
 _RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
 _BEST = {"best", "highest", "lowest", "maximum", "optimal", "optimum", "peak", "top", "winner"}
 _BEST_SCORE = re.compile(
     r"\bmax[_ ]?(val\w*?|test)?[_ ]?(acc|f1|auc|uar|score)|print.*\bmax\(", re.IGNORECASE
 )
+_ALTERS = {
+    "aug", "augment", "augmentation", "distort", "echo", "flip", "jitter", "mask", "masking", "mixup", "noise",
+    "noisy", "perturb", "reverb", "shift", "shifting", "speed", "stretch", "warp", "warping",
+}  # fmt: skip
 _EVALUATES = {"eval", "evaluate", "evaluation", "test", "testing", "val", "valid", "validate", "validation"}
 
 
@@ -90,25 +121,16 @@ def names_a_score(name: str) -> bool:
     return not _SCORE_WORDS.isdisjoint(words(name))
 
 
+def names_a_history(name: str) -> bool:
+    """Whether a table of this name lists scores, as ``test_losses`` does, and not clips."""
+    return names_a_score(name) and _DATA_WORDS.isdisjoint(words(name))
+
+
 def names_rows(name: str) -> bool:
     """Whether the name is that of one part's data, as ``X_test`` is and ``test_model`` is not."""
-    nouns = {
-        "x",
-        "y",
-        "data",
-        "dataset",
-        "set",
-        "loader",
-        "dataloader",
-        "dl",
-        "ds",
-        "df",
-        "features",
-        "labels",
-    }
     return (
         bool(part_named(name))
-        and all(word in nouns or parts_in(word) for word in words(name))
+        and all(word in _DATA_WORDS or parts_in(word) for word in words(name))
         and "_" in name
     )
 
@@ -122,9 +144,12 @@ def speaks_of_the_best(line: str) -> bool:
     return not _BEST.isdisjoint(words(line)) or bool(_BEST_SCORE.search(line))
 
 
+def names_an_alteration(name: str) -> bool:
+    return not _ALTERS.isdisjoint(words(name))
+
+
 def names_copies(path: str) -> bool:
     """Whether the path is that of altered copies."""
     said = set(words(path))
     denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
-    claims = said & {"aug", "augmented", "augmentation", "oversampled"}
-    return bool(claims) and not denies
+    return not denies and any(word == "aug" or word.startswith(("augment", "oversampl")) for word in said)

@@ -6,7 +6,18 @@ from typing import Any, Literal, NamedTuple
 
 from voxeval.audit.code import hints
 from voxeval.audit.code.catalogue import RULES
-from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Side, Step, Value, collected, lineage
+from voxeval.audit.code.values import (
+    NOTHING,
+    UNKNOWN,
+    Facts,
+    Mark,
+    Rows,
+    Side,
+    Step,
+    Value,
+    collected,
+    lineage,
+)
 from voxeval.findings import SEVERITIES, Finding
 
 _LONGEST_QUOTE = 160
@@ -83,6 +94,7 @@ class Ledger:
     reset_at: int = 0  # when any model may last have been made anew, by code that was not followed
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     has_caller: bool = True  # false in a function that was started with unknown arguments
+    drawn: Facts = NOTHING  # the picture that was drawn last
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
     @property
@@ -194,6 +206,8 @@ class Ledger:
             return value
         facts = value.facts
         if facts.role or value.items == [] or (value.constant is not UNKNOWN and not value.text):
+            return value
+        if facts.unit == "table" and hints.names_a_history(name):
             return value
         side: Side = "train" if part == "train" else "held"
         if split := [rows for rows in facts.rows if rows.split]:

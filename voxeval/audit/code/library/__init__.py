@@ -3,6 +3,7 @@
 Importing a module registers its handlers.
 """
 
+import ast
 import re
 
 from voxeval.audit.code import hints
@@ -63,6 +64,17 @@ def result_of(call: Call) -> Value:
     return made
 
 
+def _is_given_labels(call: Call, given: list[Value]) -> bool:
+    """A prediction may as well be passed on with a file name or a setting, to be shown or stored."""
+    others = [value.facts for value in given if value.facts.rows and not value.facts.role]
+    if any(not facts.is_whole or facts.unit == "batch" for facts in others):
+        return True
+    nodes = [*call.node.args, *call.node.keywords]
+    return bool(others) and any(
+        hints.names_the_truth(text) or text == "y" for text in map(ast.unparse, nodes)
+    )
+
+
 def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
     given = [*call.arguments, *call.keywords.values()]
     is_helper = (
@@ -71,8 +83,7 @@ def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
     if facts.role in PREDICTED and len(given) > 1:
         if _LOSS.search(call.path):
             return call.ledger.score(facts, call.step, frozenset(), is_loss=True)
-        has_truth = any(value.facts.rows and not value.facts.role for value in given)
-        if _METRIC.search(call.name) or (is_helper and has_truth):
+        if _METRIC.search(call.name) or (is_helper and _is_given_labels(call, given)):
             return call.measured(facts)
     if is_helper and (stored := files.predictions_in(call)):
         return call.measured(stored)

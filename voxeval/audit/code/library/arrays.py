@@ -159,6 +159,12 @@ def _concatenate(call: Call) -> Value:
     pieces = call.subject
     facts = pieces.facts
     by_row = call.name in ("vstack", "row_stack") or call.option("axis") == 0
+    axis = call.argument(1, "axis", "dim")
+    adds_rows = by_row or ("cat" in call.name and (axis is None or axis.constant == 0))
+    tables = [piece for piece in pieces.items or () if piece.facts.unit == "table"]
+    # In a loop, the table is more likely the frames of one clip, which are repeated to fill a length.
+    if adds_rows and len(set(tables)) < len(tables) and not call.ledger.loops:
+        facts = facts.adding(Mark("augmented", call.step.noting("rows are joined with themselves")))
     if facts.unit != "clip" or (by_row and any(not piece.facts.unit for piece in pieces.members)):
         facts = collected(facts)  # a clip that is stacked on an empty array is the first of many
     elif by_row:

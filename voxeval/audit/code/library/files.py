@@ -83,19 +83,23 @@ def as_named(facts: Facts, path: Value, call: Call) -> Facts:
     return facts if parts else facts.adding(Mark("augmented", step))
 
 
-@handles("write write_wav save export")
-def _write_audio(call: Call) -> None:
-    """The path of an altered clip stands for that clip from then on."""
-    if call.arguments and (call.name == "export" or _AUDIO_LIBRARIES.search(call.path)):
+@handles("specshow imshow specgram pcolormesh")
+def _draw(call: Call) -> None:
+    call.ledger.drawn = call.facts
+
+
+@handles("write write_wav save export savefig imsave imwrite")
+def _write_clip(call: Call) -> None:
+    """The path of an altered clip, or of its picture, stands for that clip from then on."""
+    facts = call.ledger.drawn if call.name == "savefig" else call.facts
+    is_audio = call.name == "export" or _AUDIO_LIBRARIES.search(call.path)
+    # Outside a loop, a picture is only an illustration.
+    is_picture = call.name != "write" and facts.unit == "clip" and call.ledger.loops
+    if call.arguments and (is_audio or is_picture) and (changes := facts.marked("altered")):
         path = call.arguments[0]
-        path.facts = path.facts.adding(*call.facts.marked("altered"))
-        if (
-            (folder := _folder(path.text))
-            and call.facts.marked("altered")
-            and call.facts.is_whole
-            and not parts_in(path.text)
-        ):
-            call.ledger.copies_on_disk[folder] = collected(call.facts)
+        path.facts = path.facts.adding(*changes)
+        if (folder := _folder(path.text)) and facts.is_whole and not parts_in(path.text):
+            call.ledger.copies_on_disk[folder] = collected(facts)
 
 
 @handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")

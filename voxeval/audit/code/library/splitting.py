@@ -2,13 +2,13 @@
 
 import re
 
+from voxeval.audit.code.hints import names_an_alteration
 from voxeval.audit.code.ledger import SplitKind
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.library.files import as_named
 from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, lineage, merge, sequence
 
 _HANDFUL = 10
-_ALTERS_IMAGES = re.compile(r"_(range|flip)$")
 _K_FOLDS = {"KFold", "RepeatedKFold", "RepeatedStratifiedKFold", "StratifiedKFold"}
 _UNGROUPED = _K_FOLDS | {"LeaveOneOut", "ShuffleSplit", "StratifiedShuffleSplit"}
 _GROUP_FOLDS = {"GroupKFold", "LeaveOneGroupOut", "LeavePGroupsOut", "StratifiedGroupKFold"}
@@ -34,7 +34,10 @@ def restricted(value: Value, rows: Rows, step: Step) -> Value:
 def divide(call: Call, data: list[Value], how: str, *, random: bool, parts: int = 2) -> list[Rows]:
     for value in data:
         value.own_rows()
-    facts = merge(value.facts for value in data).without("reshuffled")
+    given = [value.facts for value in data]
+    if len(given) > 1:  # statistics that only make the labels define the task, and shape no features
+        given[-1] = given[-1].without("fitted")
+    facts = merge(given).without("reshuffled")
     if data and not data[0].facts.marked("distinct"):
         facts = facts.without("distinct")
     sides = [*call.ledger.divide(facts, call.step)]
@@ -222,11 +225,16 @@ def _take_or_skip(call: Call) -> Value | None:
     return restricted(data, call.ledger.selections[data][is_rest], call.step)
 
 
+def _turns_on_changes(name: str, setting: Value) -> bool:
+    is_on = setting.items or (isinstance(setting.constant, int | float) and setting.constant)
+    return bool(is_on) and (name.endswith("_range") or names_an_alteration(name))
+
+
 @handles("audio_dataset_from_directory image_dataset_from_directory flow_from_directory flow_from_dataframe")
 @handles("flow")
 def _keras_subset(call: Call) -> Value | None:
     data = Value(as_named(call.facts, call.argument(0, "directory") or Value(), call))
-    if call.receiver and any(_ALTERS_IMAGES.search(name) for name in call.receiver.entries):
+    if call.receiver and any(_turns_on_changes(*setting) for setting in call.receiver.entries.items()):
         data.facts = call.ledger.changed(data.facts, call.step.noting("the generator's random changes"))
     subset = call.option("subset")
     if call.name != "flow" and call.option("class_names") is None and call.option("classes") is None:

@@ -66,6 +66,8 @@ def _has_one_cause(one: Split, other: Split) -> bool:
     """Whether one split goes on with the other's work: it divides a side, or cuts the same shuffled rows."""
     if _comes_from(one.facts, frozenset(other.sides)) or _comes_from(other.facts, frozenset(one.sides)):
         return True
+    if not set(one.sides).isdisjoint(other.sides):
+        return True
     return one.kind == "guess" and not set(one.facts.marked("shuffled")).isdisjoint(other.facts.marks)
 
 
