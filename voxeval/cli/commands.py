@@ -1,13 +1,34 @@
 """The command tree. Commands import the library late, so that ``--help`` is instant."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 import voxeval
 from voxeval.cli import audit, data, models
 
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """A flag takes no value, so its help shows no type. This reaches the built-in --help too."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
 app = typer.Typer(
+    cls=_Group,
     help="Is this audio classifier's score real?\n\n"
     "Exit status: 0 sound, 1 a finding of severity error, 2 unusable input.",
     no_args_is_help=True,
@@ -15,16 +36,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (models.demo, models.evaluate, models.score, models.compare, models.stress, models.init):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 for command in (data.leakage, data.split, data.features, data.validate, data.fetch, data.cache):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 
 audits = typer.Typer(
-    help="Audit others' metric functions, evaluation code and reported numbers.", no_args_is_help=True
+    cls=_Group,
+    help="Audit others' metric functions, evaluation code and reported numbers.",
+    no_args_is_help=True,
 )
 app.add_typer(audits, name="audit")
 for command in (audit.metric, audit.code, audit.scores):
-    audits.command()(command)
+    audits.command(cls=_Command)(command)
 
 
 def _print_version(asked: bool) -> None:

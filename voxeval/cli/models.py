@@ -63,19 +63,22 @@ def demo(**options: Any) -> Shown:
     opt.READING,
     opt.FEATURES,
     opt.RUNNING,
+    opt.VERBOSE,
     opt.REPORT,
 )
 def evaluate(data: Data, **options: Any) -> Shown:
     """Cross-validate models with speakers and recordings kept apart."""
+    verbose, cues = options.pop("verbose", False), bool(options.get("cues") or options.get("shortcuts"))
     result = voxeval.evaluate(data, **opt.with_feature_settings(options))
-    return result, terminal.evaluation(result)
+    return result, terminal.evaluation(result, verbose=verbose, metrics=options.get("metrics", ()), cues=cues)
 
 
-@command(opt.SCORING, opt.SLICES, _OUT, opt.READING_PREDICTIONS, opt.REPORT)
+@command(opt.SCORING, opt.SLICES, _OUT, opt.READING_PREDICTIONS, opt.VERBOSE, opt.REPORT)
 def score(predictions: Annotated[Path, Argument(help="A predictions table.")], **options: Any) -> Shown:
     """Score any model's predictions, with intervals over groups."""
+    verbose = options.pop("verbose", False)
     result = voxeval.score(predictions, **options)
-    return result, terminal.evaluation(result)
+    return result, terminal.evaluation(result, verbose=verbose, metrics=options.get("metrics", ()))
 
 
 @command(opt.SCORING, opt.READING_PREDICTIONS, opt.REPORT)

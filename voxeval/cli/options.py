@@ -85,6 +85,7 @@ RUNNING = (JOBS | CACHE) | flags(
     scheduler=Option(str, "ADDRESS", "Run on this Dask scheduler."),
 )
 JSON = flags("Output", json=Option(bool, None, "Print one JSON document."))
+VERBOSE = flags("Output", verbose=Option(bool, None, "Print every model's metrics and tables too."))
 REPORT = flags(
     "Output",
     report=Option(Path, "FILE", "Write a self-contained HTML report."),

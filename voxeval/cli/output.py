@@ -13,7 +13,7 @@ import voxeval
 from voxeval.cli.options import JSON, Flags
 from voxeval.findings import Result, errors_in
 from voxeval.report.html import check_report_file
-from voxeval.report.text import plain, show
+from voxeval.report.text import prose, show
 from voxeval.storage import json_text
 
 Shown: TypeAlias = tuple[Result, Iterable[RenderableType]]
@@ -36,7 +36,7 @@ def command(*groups: Flags) -> Callable[[Callable[..., Shown]], Callable[..., No
             if json:
                 print_json(result.to_dict())
             else:
-                show([*(plain(line, "dim") for line in result.read_as), *view])
+                show([*(prose(line, "dim") for line in result.read_as), *view])
             sys.exit(1 if errors_in(result.findings) else 0)
 
         parameters = [

@@ -21,7 +21,7 @@ from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.leakage.results import Leakage
 from voxeval.report import terminal
-from voxeval.report.text import grid, plain
+from voxeval.report.text import grid, plain, prose
 from voxeval.scoring.results import Evaluation
 from voxeval.storage import check_output
 from voxeval.workflows.evaluate import evaluate
@@ -54,20 +54,20 @@ class Demo(Result):
         }
 
     def story(self) -> Iterator[RenderableType]:
-        yield plain(
+        yield prose(
             "1. Which vowel is it? Synthetic voices, scored on speakers that the model never heard.",
             "bold cyan",
         )
         yield plain(f"$ voxeval evaluate voices --pattern '{PATTERN}' --out results\n", "dim")
-        yield from terminal.evaluation(self.evaluation, details=False)
+        yield from terminal.evaluation(self.evaluation)
         yield plain("\n2. A split made by shuffling the clips is caught.", "bold cyan")
         yield plain("$ voxeval leakage train.csv validation.csv\n", "dim")
         yield from terminal.leakage(self.leaky_split)
-        yield plain(
+        yield prose(
             "\n3. Coin-flip labels, with a faint hum on one class. The shortcut is caught.", "bold cyan"
         )
         yield plain(f"$ voxeval evaluate clinic --pattern '{PATTERN}' --model svc-linear\n", "dim")
-        yield from terminal.evaluation(self.shortcut, details=False)
+        yield from terminal.evaluation(self.shortcut)
         yield plain(f"\n4. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
         yield plain(_GATE, "dim")
         rows = [(name, each.outcome, each.summary) for name, each in self.verdicts.items()]

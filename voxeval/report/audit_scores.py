@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 
 from voxeval.errors import counted, listing
-from voxeval.report.text import finding_lines, grid, plain
+from voxeval.report.text import finding_lines, grid, prose
 
 if TYPE_CHECKING:
     from voxeval.audit.scores import ScoresAudit
@@ -16,7 +16,7 @@ _SHOWN = 40
 
 def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
     if (fits := result.fits) and fits.matrices:
-        yield plain(
+        yield prose(
             f"{counted(fits.n_rounded, 'confusion matrix fits', 'confusion matrices fit')} if every figure was "
             f"rounded, and {fits.n_rounded_or_cut - fits.n_rounded:,} more if some were cut off.",
             "bold",
@@ -31,7 +31,7 @@ def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
         )
         yield grid(["fits", "TP", "FP", "TN", "FN", *fits.matrices[0]["values"]], rows)
         if (unshown := fits.n_rounded_or_cut - _SHOWN) > 0:
-            yield plain(f"  ... and {unshown:,} more. More figures, or more digits, narrow them down.")
+            yield prose(f"  ... and {unshown:,} more. More figures, or more digits, narrow them down.")
     if result.claims:
         claims = (
             [claim.metric, verdict, claim.text, "" if value is None else f"{value:.4f}"]
@@ -39,7 +39,7 @@ def scores_audit(result: "ScoresAudit") -> Iterator[RenderableType]:
         )
         yield grid(["metric", "verdict", "claimed", "recomputed"], claims, left=2)
     if result.null_accuracy is not None:
-        yield plain(
+        yield prose(
             f"Null accuracy, from always guessing the most frequent class: {result.null_accuracy:.4f}."
         )
     yield from finding_lines(result.findings)

@@ -1,11 +1,11 @@
 """Each task's own section of a result, as it is shown in a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 
-from voxeval.report.text import grid, plain
+from voxeval.report.text import grid, plain, prose
 
 if TYPE_CHECKING:
     from voxeval.tasks.class_breakdown import ClassBreakdown
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FULL_MATRIX = 16  # classes
 _SHOWN = 20
+_OPTIMISTIC = "These counts are optimistic: their threshold was chosen on the same rows."
 
 
 def _classes(breakdown: "ClassBreakdown") -> Iterator[RenderableType]:
@@ -50,7 +51,7 @@ def _confusion(breakdown: "ClassBreakdown") -> RenderableType:
 
 def _detection(breakdown: "DetectionBreakdown") -> Iterator[RenderableType]:
     if breakdown.optimistic:
-        yield plain("  These counts are optimistic: their threshold was chosen on the same rows.")
+        yield prose(f"  {_OPTIMISTIC}")
     yield _confusion(breakdown)
 
 
@@ -64,9 +65,27 @@ def _tags(breakdown: "TagBreakdown") -> Iterator[RenderableType]:
 
 
 def _ratings(breakdown: "RatingBreakdown") -> Iterator[RenderableType]:
-    yield plain(f"  {breakdown.calibration}\n")
+    yield prose(f"  {breakdown.calibration}\n")
 
 
+def _positive_class(breakdown: "ClassBreakdown") -> Iterator[str]:
+    if (label := breakdown.scorer.positive) is not None and (scores := breakdown.per_class.get(label)):
+        yield f"For {label}, recall is {scores.recall} and precision is {scores.precision}."
+
+
+def _decisions(breakdown: "DetectionBreakdown") -> Iterator[str]:
+    yield from _positive_class(breakdown)
+    if breakdown.optimistic:
+        yield _OPTIMISTIC
+
+
+# The sentences that follow a model's weaknesses in the short view.
+BRIEFS: dict[str, Callable[[Any], Iterable[str]]] = {
+    "classification": _positive_class,
+    "detection": _decisions,
+    "tagging": lambda _: (),
+    "rating": lambda _: (),
+}
 SECTIONS: dict[str, Callable[[Any], Iterator[RenderableType]]] = {
     "classification": _classes,
     "detection": _detection,

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 
 from voxeval.errors import counted
 from voxeval.report.terminal import checklist
-from voxeval.report.text import finding_lines, grid, plain
+from voxeval.report.text import finding_lines, grid, plain, prose
+from voxeval.scoring.differences import shown_difference
 
 if TYPE_CHECKING:
     from voxeval.probes.stress.results import StressTest
@@ -18,13 +19,13 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
     task = result.task
     yield checklist(result.checklist)
     size = f"{counted(len(result.predictions), 'clip')} in {counted(result.clean.n_groups, 'group')}"
-    yield plain(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
+    yield prose(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
     rows = (
         [
             name,
             share_text(each.unchanged),
             each.score,
-            plain(drop_text(each.drop.to_dict()), "bold red" if each.is_worse else ""),
+            plain(drop_text(each.to_dict(), result.clean.value), "bold red" if each.is_worse else ""),
             "worse" if each.is_worse else "",
         ]
         for name, each in result.conditions.items()
@@ -33,9 +34,9 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
         ["condition", "unchanged", task.headline, "drop", "verdict"],
         [["clean", "", result.clean, "", ""], *rows],
     )
-    yield plain(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
-    yield plain(f"A prediction is unchanged if {task.is_unchanged}. A drop above 0 is a worse score.")
-    yield plain("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
+    yield prose(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
+    yield prose(f"A prediction is unchanged if {task.is_unchanged}. A drop above 0 is a worse score.")
+    yield prose("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
     yield from finding_lines(result.findings)
 
 
@@ -48,7 +49,10 @@ def share_text(share: float) -> str:
     return f"{share if share == 1 else min(share, 0.999):.1%}"
 
 
-def drop_text(drop: dict[str, float | None]) -> str:
-    """In JSON, an undefined drop is None."""
-    value, low, high = (drop[key] for key in ("value", "low", "high"))
-    return "undefined" if value is None or math.isnan(value) else f"{value:+z.3f} [{low:+z.3f}, {high:+z.3f}]"
+def drop_text(condition: dict[str, Any], clean: float) -> str:
+    """The condition comes as JSON values, where an undefined drop is None."""
+    value, low, high = (condition["drop"][key] for key in ("value", "low", "high"))
+    if value is None or math.isnan(value):
+        return "undefined"
+    shown = math.copysign(shown_difference(clean, condition["score"]["value"]), value)
+    return f"{shown:+z.3f} [{low:+z.3f}, {high:+z.3f}]"

@@ -1,15 +1,16 @@
 """Each result as it is shown in a terminal."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
+from rich.table import Table
 
 from voxeval.errors import counted, listing
 from voxeval.findings import errors_in
-from voxeval.report.sections import SECTIONS
-from voxeval.report.text import finding_lines, grid, plain
+from voxeval.report.sections import BRIEFS, SECTIONS
+from voxeval.report.text import finding_lines, grid, plain, prose
 
 if TYPE_CHECKING:
     from voxeval.data.download import Download
@@ -28,33 +29,62 @@ _STYLES = {"passed": "green", "failed": "bold red", "not checked": "dim"}
 _STYLES |= dict.fromkeys(["warning", "accepted", "estimated"], "yellow")
 
 
-def evaluation(result: "Evaluation", *, details: bool = True) -> Iterator[RenderableType]:
-    """The details come before the scores, so that those and the findings end up in sight."""
-    task, settings = result.task, result.settings
+def evaluation(
+    result: "Evaluation", *, verbose: bool = False, metrics: Sequence[str] = (), cues: bool = False
+) -> Iterator[RenderableType]:
+    """One screen, and what was asked for: these ``metrics``, the ``cues``, and any slices and importance.
+
+    The findings come last, so that they stay in sight however much is printed.
+    """
     yield checklist(result.checklist)
-    if details:
-        yield from _details(result)
+    yield prose(f"{result.source}: {'; '.join(_facts(result))}", "bold")
+    yield _leaderboard(result)
+    yield prose(" ".join(_legend(result)))
+    yield from _weakest(result)
+    if tables := list(_tables(result, verbose, metrics, cues)):
+        yield from ("", *tables)
+    yield from finding_lines(result.findings)
+    if not verbose:
+        yield prose("--verbose prints every metric and table, and --report FILE.html draws them.", "dim")
+
+
+def _facts(result: "Evaluation") -> Iterator[str]:
+    settings = result.settings
     unit = f"{settings.vote} vote" if settings.vote else "clip"
     groups = f"by {' and '.join(settings.groups)}" if settings.groups else "(declared independent)"
     if settings.is_estimate:
         groups = "inferred from the sound, so the scores are estimates"
-    facts = [task.name, f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"]
+    yield result.task.name
+    yield f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"
     if settings.training:
-        facts += [settings.training.split, *_features(settings.training.features)]
-    yield plain(f"{result.source}: {'; '.join(facts)}", "bold")
-    yield _leaderboard(result)
-    yield plain(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
-    yield plain("Brackets hold 95% intervals over groups.")
+        yield settings.training.split
+        yield from _features(settings.training.features)
+
+
+def _legend(result: "Evaluation") -> Iterator[str]:
+    task = result.task
+    yield f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}."
+    yield "Brackets hold 95% intervals over groups."
+    if leaky := result.settings.inflated_split:
+        yield f"'{leaky}' has groups on both sides."
     if any(rank.behind_best and not rank.supported for rank in result.leaderboard):
-        yield plain("'unclear' means that the data do not show the model to be worse than the best.")
-    if leaky := settings.inflated_split:
-        yield plain(f"'{leaky}' is the {task.headline} that would be claimed with groups on both sides.")
-    yield from finding_lines(result.findings)
+        yield "'unclear' is not shown to be worse than the best."
+
+
+def _weakest(result: "Evaluation") -> Iterator[RenderableType]:
+    card, name = result.best, result.leaderboard[0].model
+    sentences = [*card.scorer.weaknesses(), *BRIEFS[result.task.name](card.breakdown)]
+    if sentences:
+        yield prose((f"{name}: " if len(result.models) > 1 else "") + " ".join(sentences))
 
 
 def checklist(checks: "Iterable[Check]") -> RenderableType:
-    rows = ([check.name, plain(check.outcome, _STYLES[check.outcome]), check.summary] for check in checks)
-    return grid(["Is this score real?", "", ""], rows, left=3)
+    table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+    for is_summary in (False, False, True):
+        table.add_column(no_wrap=not is_summary, overflow="fold")
+    for check in checks:
+        table.add_row(plain(check.name), plain(check.outcome, _STYLES[check.outcome]), plain(check.summary))
+    return Group(plain("Is this score real?", "bold"), table, "")
 
 
 def shortcuts(probed: "Shortcuts") -> Iterator[RenderableType]:
@@ -68,31 +98,46 @@ def shortcuts(probed: "Shortcuts") -> Iterator[RenderableType]:
         for name, cue in probed.cues.items()
     )
     model = f", and the best model has {probed.model.value:.3f}" if probed.model else ""
-    yield plain(f"What should not matter, by {probed.metric}. Chance is {probed.chance:.3f}{model}.")
+    yield prose(f"What should not matter, by {probed.metric}. Chance is {probed.chance:.3f}{model}.")
     yield grid(["cue", "alone", "of the model's gain", "the model where the cue is wrong"], rows)
 
 
-def _details(result: "Evaluation") -> Iterator[RenderableType]:
-    from voxeval.metrics.registry import lookup
-
-    headline = result.task.headline
-    for name, card in result.models.items():
-        yield plain(name, "bold underline")
-        yield grid(["metric", "value [95% interval]"], card.metrics.items())
-        yield from SECTIONS[result.task.name](card.breakdown)
-        if name in result.importance:
-            yield from _importance(result.importance[name], headline)
-    if result.shortcuts:
+def _tables(
+    result: "Evaluation", verbose: bool, metrics: Sequence[str], cues: bool
+) -> Iterator[RenderableType]:
+    if verbose:
+        for name, card in result.models.items():
+            yield plain(name, "bold underline")
+            yield grid(["metric", "value [95% interval]"], card.metrics.items())
+            yield from SECTIONS[result.task.name](card.breakdown)
+    elif metrics:
+        rows = (
+            [metric, rank.model, result.models[rank.model].metrics[metric]]
+            for metric in dict.fromkeys(metrics)
+            for rank in result.leaderboard
+        )
+        yield grid(["metric", "model", "value [95% interval]"], rows, left=2)
+    ranked = [rank.model for rank in result.leaderboard if rank.model in result.importance]
+    for name in ranked if verbose else ranked[:1]:
+        yield plain(f"What {name} uses", "bold")
+        yield from _importance(result.importance[name], result.task.headline)
+    if result.shortcuts and (verbose or cues):
         yield from shortcuts(result.shortcuts)
-    for column, parts in result.slices.items():
-        is_rising = lookup(headline).higher_is_better
-        ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)[:_SHOWN]
-        title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
-        rows = ([name, part.n_clips, part.score.n_groups, *part.scores.values()] for name, part in ranked)
-        yield grid([title, "clips", "groups", *ranked[0][1].scores], rows)
-        for metric, gap in result.gaps(column).items():
-            yield plain(f"  The gap in {metric} between {gap.best} and {gap.worst} is {gap.size}.")
-        yield ""
+    for column in result.slices:
+        yield from _slices(result, column)
+
+
+def _slices(result: "Evaluation", column: str) -> Iterator[RenderableType]:
+    from voxeval.metrics.registry import lookup
+    from voxeval.report.wording import gap_sentences
+
+    parts, is_rising = result.slices[column], lookup(result.task.headline).higher_is_better
+    ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)[:_SHOWN]
+    title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
+    rows = ([name, part.n_clips, part.score.n_groups, *part.scores.values()] for name, part in ranked)
+    yield grid([title, "clips", "groups", *ranked[0][1].scores], rows)
+    yield from (prose(f"  {sentence}") for sentence in gap_sentences(result, column))
+    yield ""
 
 
 def _leaderboard(result: "Evaluation") -> RenderableType:
@@ -106,7 +151,7 @@ def _leaderboard(result: "Evaluation") -> RenderableType:
         }
         if leaky := result.settings.inflated_split:
             claim = card.inflated
-            row[leaky] = f"{claim.value:.3f} ({claim.value - score.value:+.3f})" if claim else ""
+            row[leaky] = f"{claim.value:.3f} ({card.leaky_change:+.3f})" if claim else ""
         if len(result.models) > 1:
             row["rank"] = "best" if behind is None else "worse" if supported else "unclear"
         rows.append(row)
@@ -138,18 +183,34 @@ def _importance(importance: "Importance", metric: str) -> Iterator[RenderableTyp
 
 
 def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
-    yield plain(f"A: {result.a}\nB: {result.b}", "bold")
+    from voxeval.report.wording import comparison_verdict
+    from voxeval.scoring.differences import shown_difference
+
+    a, b = result.names
+    yield prose(f"{comparison_verdict(result)}.\n", "bold")
+    yield plain(f"A: {result.a}\nB: {result.b}")
     yield plain(f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}")
     if max(result.n_runs) > 1:
-        yield plain(
-            f"The scores are means of {counted(result.n_runs[0], 'run')} of A and {result.n_runs[1]:,} of B."
-        )
+        runs = f"{counted(result.n_runs[0], 'run')} of {a} and {result.n_runs[1]:,} of {b}"
+        yield prose(f"The scores are means of {runs}.")
     rows = (
-        [name, f"{test.a:.3f}", f"{test.b:.3f}", test, result.better[name] or "not shown"]
+        [
+            name,
+            f"{test.a:.3f}",
+            f"{test.b:.3f}",
+            f"{shown_difference(test.a, test.b):+.3f} [{test.low:+.3f}, {test.high:+.3f}]",
+            f"{test.p_value:.2g}",
+        ]
         for name, test in result.metrics.items()
     )
-    yield grid(["metric", "A", "B", "A - B [95% interval]", "better"], rows)
-    yield plain(f"A does better on {counted(result.only_a_right, 'row')}, and B on {result.only_b_right:,}.")
+    yield grid(["metric", "A", "B", "A - B [95% interval]", "p"], rows)
+    for better in (a, b, None):
+        if metrics := [name for name in result.metrics if result.better_name(name) == better]:
+            verdict = f"{better} is better" if better else "Neither is shown to be better"
+            yield prose(f"{verdict} in {listing(metrics, len(metrics))}.")
+    yield prose(
+        f"{a} does better on {counted(result.only_a_right, 'row')}, and {b} on {result.only_b_right:,}."
+    )
     yield from finding_lines(result.findings)
 
 
@@ -170,20 +231,20 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
     yield from finding_lines(result.findings)
     compared = f"Compared: {listing(result.checked) or 'nothing'}."
     if result.leaks:
-        yield plain(f"The split leaks. {compared}", "bold red")
+        yield prose(f"The split leaks. {compared}", "bold red")
     elif errors_in(result.findings):
-        yield plain(f"Nothing was checked that could show a leak. {compared}", "bold red")
+        yield prose(f"Nothing was checked that could show a leak. {compared}", "bold red")
     elif len(result.sides) == 1:
-        yield plain(
+        yield prose(
             f"There is no split to check; {counted(len(result.pairs), 'pair')} of clips repeat. {compared}",
             "bold",
         )
     elif any("accepted" in finding.evidence for finding in result.findings):
-        yield plain(f"No leak found, other than what was accepted. {compared}", "bold yellow")
+        yield prose(f"No leak found, other than what was accepted. {compared}", "bold yellow")
     elif any(finding.is_gap for finding in result.findings):
-        yield plain(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
+        yield prose(f"No leak in what could be checked, but not all could be. {compared}", "bold yellow")
     else:
-        yield plain(f"No leak found. {compared}", "bold green")
+        yield prose(f"No leak found. {compared}", "bold green")
 
 
 def _stretch(pair: dict[str, Any], side: str) -> str:

@@ -1,6 +1,7 @@
 """The result of comparing two models on the same clips."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from voxeval.findings import Finding, Result
@@ -49,6 +50,21 @@ class ModelComparison(Result):
             if test.p_value < 0.05:
                 better[name] = "A" if (test.difference > 0) == lookup(name).higher_is_better else "B"
         return better
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The tables' names, without the folders that they share. Equal names are marked (A) and (B)."""
+        a, b = PurePath(self.a).parts, PurePath(self.b).parts
+        if a == b:
+            return f"{self.a} (A)", f"{self.b} (B)"
+        while min(len(a), len(b)) > 1 and a[0] == b[0]:
+            a, b = a[1:], b[1:]
+        return str(PurePath(*a)), str(PurePath(*b))
+
+    def better_name(self, metric: str) -> str | None:
+        """Name the better table, if the data support a difference."""
+        side = self.better[metric]
+        return side and self.names["AB".index(side)]
 
     def to_dict(self) -> dict[str, Any]:
         tests = {name: {**test.to_dict(), "better": self.better[name]} for name, test in self.metrics.items()}

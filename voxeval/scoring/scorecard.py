@@ -9,6 +9,7 @@ import numpy as np
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
 from voxeval.metrics.registry import lookup
+from voxeval.scoring.differences import as_shown, shown_difference
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
@@ -74,6 +75,17 @@ class Scorecard:
     def beats_null(self) -> bool:
         return self.null_test[1].low > 0
 
+    @property
+    def leaky_change(self) -> float:
+        """What the leaky split adds to the headline metric, as both are printed; 0 without one."""
+        return shown_difference(self.inflated.value, self.headline.value) if self.inflated else 0.0
+
+    @property
+    def is_flattered(self) -> bool:
+        """Whether the leaky split gives the better score. It need not."""
+        is_rising = lookup(self.predictions.task.headline).higher_is_better
+        return self.leaky_change > 0 if is_rising else self.leaky_change < 0
+
     def slices(
         self, column: str, limit: int | None = None, asked: Sequence[str] = ()
     ) -> tuple[dict[str, Slice], int]:
@@ -102,11 +114,16 @@ class Scorecard:
         return shown, len(parts)
 
     def worst_mistakes(self, limit: int) -> list[Mistake]:
-        """Return the mistakes of which the model was surest; without scores, some of each common kind."""
+        """Return the mistakes of which the model was surest, then some of each common kind without scores.
+
+        Those without scores cannot be ranked against the others, so up to half of the places are kept for them.
+        """
         wrong = np.flatnonzero(self.scorer.losses())
         margins = self.scorer.take(wrong).margins()
         kinds = self.predictions.rows.iloc[wrong].groupby(["label", "prediction"], observed=True)["label"]
-        order = np.lexsort((-kinds.transform("size").to_numpy(int), kinds.cumcount(), -margins))[:limit]
+        order = np.lexsort((-kinds.transform("size").to_numpy(int), kinds.cumcount(), -margins))
+        ranked, unranked = order[~np.isnan(margins[order])], order[np.isnan(margins[order])]
+        order = np.append(ranked[: limit - min(len(unranked), limit // 2)], unranked)[:limit]
         worst = self.predictions.take(wrong[order])
         cells = zip(worst.rows["label"], worst.rows["prediction"], margins[order].tolist(), strict=True)
         return [Mistake(worst.clip_names[row], worst.stretch(row), *each) for row, each in enumerate(cells)]
@@ -125,7 +142,7 @@ def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> I
     metric, test = null_test
     if test.low > 0:
         return
-    scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {test}"
+    scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {as_shown(test)}"
     message = f"{name} is not shown to beat {task.null_model}: {scores}."
     remedy = "Check the labels and the features."
     if test.difference > 0:

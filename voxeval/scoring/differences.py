@@ -1,0 +1,18 @@
+"""Differences as they are printed: those of the rounded figures beside them, so that a reader's sums agree."""
+
+from dataclasses import replace
+
+from voxeval.stats import Comparison
+
+
+def shown_difference(a: float, b: float) -> float:
+    """Subtract two figures as they read with three decimals.
+
+    >>> shown_difference(0.8334, 0.6666)  # 0.833 - 0.667, where the exact difference would read 0.167
+    0.166
+    """
+    return round(float(f"{a:.3f}") - float(f"{b:.3f}"), 3)
+
+
+def as_shown(test: Comparison) -> Comparison:
+    return replace(test, difference=shown_difference(test.a, test.b))
