@@ -1,9 +1,21 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import voxeval
 from voxeval.audio.synthetic import PATTERN
+
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("needs chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
 
 
 @pytest.fixture(scope="session")

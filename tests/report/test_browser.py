@@ -1,22 +1,10 @@
 """The page as a person uses it, in headless Chromium with no network."""
 
-import shutil
-
 import pytest
 from teams import detections
 
 import voxeval
 from voxeval.report.html import write_report
-
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("needs chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
 
 
 @pytest.fixture

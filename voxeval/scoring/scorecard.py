@@ -26,6 +26,10 @@ class Mistake(NamedTuple):
     prediction: str
     margin: float
 
+    @property
+    def is_ranked(self) -> bool:
+        return not np.isnan(self.margin)
+
 
 @dataclass(frozen=True)
 class Scorecard:

@@ -11,11 +11,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from voxeval import __version__
-from voxeval.errors import counted, printable
+from voxeval.errors import counted, listing, printable
 from voxeval.report.html import MARKER
 from voxeval.report.html.headlines import tally
+from voxeval.report.html.marks import COLOURS, ON_DARK
+from voxeval.report.html.matrix import column_heads
 from voxeval.report.html.snr_chart import snr_chart
 from voxeval.report.stress import drop_text, share_text
+from voxeval.report.wording import gap_sentences, leaky_split
+from voxeval.scoring.differences import as_shown
 from voxeval.storage import json_text
 
 _LOADER = PackageLoader("voxeval.report.html")
@@ -36,11 +40,18 @@ def _environment() -> Environment:
         finalize=lambda value: value if isinstance(value, Markup) else printable(value),
     )
     script = _LOADER.get_source(environment, "page.js")[0]
-    environment.filters.update(figure=_figure, along=_along, counted=counted, tally=tally, plain=_plain)
-    environment.filters.update(share=share_text, drop=drop_text, snr_chart=snr_chart)
+    environment.filters.update(
+        figure=_figure, along=_along, counted=counted, listing=listing, tally=tally, plain=_plain
+    )
+    environment.filters.update(
+        share=share_text, drop=drop_text, snr_chart=snr_chart, column_heads=column_heads
+    )
+    environment.filters.update(as_shown=as_shown, gap_sentences=gap_sentences, leaky_split=leaky_split)
     environment.globals.update(
         marker=Markup(MARKER),
         version=__version__,
+        mark_colours=COLOURS,
+        mark_colours_on_dark=ON_DARK,
         sound_of=None,  # a page that may hold audio replaces it
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
+from voxeval.report.wording import comparison_verdict, leaky_split
+from voxeval.scoring.differences import as_shown
 from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
@@ -65,8 +67,8 @@ def of_evaluation(result: "Evaluation") -> Headline:
         detail = "That beats guessing. The clips were declared independent, so no speaker was kept apart."
         return Headline(_tone(findings, "info"), title, detail)
     detail = f"That beats guessing, with no {' or '.join(groups)} on both sides of a split."
-    if card.inflated:
-        detail += f" A {training.inflated_split} would have claimed {card.inflated.value:.3f}."
+    if card.inflated and card.is_flattered and (leaky := training.inflated_split):
+        detail += f" With {leaky_split(leaky)}, it would have claimed {card.inflated.value:.3f}."
     if not training.audio_match:
         detail += " Altered copies of the audio were not searched for."
     unseen = {"speaker": "speakers", "recording": "recordings"}.get(groups[0], "groups")
@@ -92,9 +94,9 @@ def of_leakage(result: "Leakage") -> Headline:
 
 
 def of_comparison(result: "ModelComparison") -> Headline:
-    task, better = result.task, result.better[result.task.headline]
-    title = f"{better} is {task.is_better}" if better else f"Neither model is shown to be {task.is_better}"
-    return Headline(_tone(result.findings, "info"), title, f"A minus B is {result.metrics[task.headline]}.")
+    (a, b), metric = result.names, result.task.headline
+    detail = f"In {metric.replace('_', ' ')}, {a} minus {b} is {as_shown(result.metrics[metric])}."
+    return Headline(_tone(result.findings, "info"), comparison_verdict(result), detail)
 
 
 def of_stress(result: "StressTest") -> Headline:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # Okabe and Ito's palette for readers with any colour vision, with a darker yellow that shows on white.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9", "#8c7b00")
+# On a dark page the black is white, and the yellow is their own.
+ON_DARK = (*COLOURS[:4], "#eeeeee", *COLOURS[5:7], "#f0e442")
 # Matplotlib's name for a shape, and its SVG path from the centre.
 _SHAPES = {
     "o": "m-4 0a4 4 0 108 0a4 4 0 10-8 0",
@@ -22,9 +24,11 @@ class Mark(NamedTuple):
     symbol: str
     outline: str
     filled: bool
+    paint: str  # the colour in a page, which follows its dark mode
 
 
 def mark(position: int) -> Mark:
     symbol = list(_SHAPES)[position % len(_SHAPES)]
     filled = (position // len(_SHAPES) + position % len(_SHAPES)) % 2 == 0
-    return Mark(COLOURS[position % len(COLOURS)], symbol, _SHAPES[symbol], filled)
+    hue = position % len(COLOURS)
+    return Mark(COLOURS[hue], symbol, _SHAPES[symbol], filled, f"var(--mark-{hue})")

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def sounds_of(stretches: Iterable[Stretch]) -> dict[Stretch, Sound]:
     clips = [Clip(file, start, min(end or np.inf, start + _LONGEST_SECONDS)) for file, start, end in found]
     for index, audio in decode_all(clips, [_RATE]):
         sounds[found[index]] = (
-            Sound("", str(audio)) if isinstance(audio, InputError) else _encoded(audio.at(_RATE))
+            _unheard(clips[index], audio) if isinstance(audio, InputError) else _encoded(audio.at(_RATE))
         )
     return sounds
 
@@ -46,13 +47,17 @@ def flipped_sounds(result: StressTest) -> dict[str, list[Sound]]:
     for index, audio in decode_all([flip.clip for flip in flips.values()], [NATIVE]):
         name = names[index]
         if isinstance(audio, InputError):
-            sounds[name] = [Sound("", str(audio))] * 2
+            sounds[name] = [_unheard(flips[name].clip, audio)] * 2
             continue
         both = audio.at(NATIVE), result.conditions[name].condition.alteration.of(audio, result.seed)
         heads = [resampled(each[: _LONGEST_SECONDS * audio.rate], audio.rate, _RATE) for each in both]
         peak = max(1.0, *(float(np.abs(each).max()) for each in heads))  # one scale keeps a gain audible
         sounds[name] = [_encoded(each / peak) for each in heads]
     return sounds
+
+
+def _unheard(clip: Clip, error: InputError) -> Sound:
+    return Sound("", str(error) if os.path.exists(clip.file) else "The file was not found.")
 
 
 def _encoded(samples: Samples) -> Sound:

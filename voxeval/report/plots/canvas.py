@@ -1,6 +1,7 @@
 """What all plots share. Users' text passes through ``literal``, so it is never read as mathematics."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,8 +29,17 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def literal(value: object) -> str:
-    text = printable(value)
-    return (text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…").replace("$", r"\$")
+    """A long label is wrapped and never cut, as labels may differ only at their ends."""
+    return textwrap.fill(printable(value), _LONGEST).replace("$", r"\$")
+
+
+def most_lines(names: Sequence[str]) -> int:
+    return max((name.count("\n") + 1 for name in names), default=1)
+
+
+def text_inches(names: Sequence[str]) -> float:
+    """Return about the width of the longest line."""
+    return 0.07 * max((len(line) for name in names for line in name.splitlines()), default=0)
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
@@ -41,8 +51,8 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 def legend_beside(figure: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     """Names are set afterwards, as matplotlib may skip one that starts with an underscore."""
-    columns = -(-len(names) // _LEGEND_ROWS)
-    figure.set_figwidth(figure.get_figwidth() + columns * (0.7 + 0.07 * max(map(len, names))))
+    columns = -(-len(names) // max(_LEGEND_ROWS // most_lines(names), 1))
+    figure.set_figwidth(figure.get_figwidth() + columns * (0.7 + text_inches(names)))
     legend = figure.legend(
         handles, ["name"] * len(names), loc="outside right upper", ncols=columns, frameon=False, fontsize=8
     )

@@ -9,7 +9,15 @@ from matplotlib.figure import Figure
 
 from voxeval.errors import InputError, refuse_unknown
 from voxeval.report.html.marks import DISTINCT, mark
-from voxeval.report.plots.canvas import GREY, legend_beside, literal, model_named, new_figure
+from voxeval.report.plots.canvas import (
+    GREY,
+    legend_beside,
+    literal,
+    model_named,
+    most_lines,
+    new_figure,
+    text_inches,
+)
 from voxeval.scoring.results import Evaluation
 from voxeval.tasks.class_breakdown import ClassBreakdown
 
@@ -37,14 +45,16 @@ def confusion_matrix(result: Evaluation, *, model: str | None = None) -> Figure:
     matrix = _of_classes(result, name).confusion
     counts, names = np.asarray(matrix), [literal(label) for label in matrix.labels]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    side = min(3.5 + 0.3 * len(names), 11)
+    side = min(3.5 + 0.3 * len(names), 11) + 0.15 * min(len(names), _NAMED_CLASSES) * (most_lines(names) - 1)
+    side += text_inches(names)
     figure = new_figure(side + 1, side)
     axes = figure.subplots()
     figure.colorbar(axes.imshow(shares, cmap="Blues", vmin=0, vmax=1), label="share of the row", shrink=0.7)
     axes.set(title=literal(name), xlabel="predicted", ylabel="true")
     if len(names) <= _NAMED_CLASSES:
         size = 10 if len(names) <= _NUMBERED_CLASSES else 7
-        axes.set_xticks(range(len(names)), names, rotation=90 if len(names) > 3 else 0, fontsize=size)
+        is_flat = len(names) <= 3 and text_inches(names) < 1
+        axes.set_xticks(range(len(names)), names, rotation=0 if is_flat else 90, fontsize=size)
         axes.set_yticks(range(len(names)), names, fontsize=size)
     if len(names) <= _NUMBERED_CLASSES:
         for (row, column), count in np.ndenumerate(counts):

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array
 from voxeval.report.html.marks import DISTINCT, mark
-from voxeval.report.plots.canvas import legend_beside, literal, model_named, name_rows, new_figure
+from voxeval.report.plots.canvas import legend_beside, literal, model_named, most_lines, name_rows, new_figure
 from voxeval.scoring.projection import Categories
 from voxeval.scoring.results import Evaluation
 
@@ -110,7 +110,7 @@ def importance(result: Evaluation, *, model: str | None = None) -> Figure:
     own = result.importance[name]
     families = dict(list(own.families.items())[:_FAMILIES])
     profiles = own.profiles
-    heights = [1.2 + 0.3 * len(families)]
+    heights = [1.2 + 0.3 * len(families) * most_lines(list(map(literal, families)))]
     if len(families) <= _PROFILES:
         heights.append(2.6)
     figure = new_figure(10, sum(heights))

@@ -6,7 +6,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from voxeval.errors import InputError, counted
-from voxeval.report.plots.canvas import BLUE, GREY, ORANGE, literal, model_named, name_rows, new_figure
+from voxeval.report.plots.canvas import (
+    BLUE,
+    GREY,
+    ORANGE,
+    literal,
+    model_named,
+    most_lines,
+    name_rows,
+    new_figure,
+)
 from voxeval.scoring.results import Evaluation
 from voxeval.stats import Interval
 
@@ -35,7 +44,7 @@ def leaderboard(result: Evaluation) -> Figure:
         row: claim.value for row, rank in enumerate(ranks) if (claim := result.models[rank.model].inflated)
     }
     if claims:
-        label = f"inflated: {result.settings.inflated_split}"
+        label = result.settings.inflated_split
         axes.plot(list(claims.values()), list(claims), "D", color=ORANGE, fillstyle="none", label=label)
     axes.axvline(result.null_score, color=GREY, linestyle="--", label=f"null {result.task.headline}")
     axes.set_title(f"{counted(result.n_clips, 'clip')} in {counted(result.n_groups, 'group')}")
@@ -77,7 +86,7 @@ def slices(result: Evaluation, column: str | None = None, *, model: str | None =
 
 
 def _dots(names: Sequence[str], scores: Sequence[Interval], metric: str) -> tuple[Figure, Axes]:
-    figure = new_figure(7.5, 1.7 + 0.26 * len(names))
+    figure = new_figure(7.5, 1.7 + 0.26 * len(names) * most_lines(names))
     axes = figure.subplots()
     axes.plot([score.value for score in scores], range(len(scores)), "o", color=BLUE, label=metric)
     if spans := [(row, score.low, score.high) for row, score in enumerate(scores) if score.n_groups > 1]:

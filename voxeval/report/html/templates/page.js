@@ -33,6 +33,32 @@ function moveThreshold(slider) {
   detector.querySelector(".threshold").setAttribute("transform", `translate(${250 * at / positives.length})`);
 }
 
+// A scroll bar may be invisible, so a box that holds more than it shows says so.
+function addScrollCue(box) {
+  const cue = Object.assign(document.createElement("p"), { className: "note scroll-cue", hidden: true });
+  box.before(cue);
+  new ResizeObserver(() => {
+    const ways = [box.scrollWidth > box.clientWidth + 1 && "sideways →", box.scrollHeight > box.clientHeight + 1 && "down ↓"].filter(Boolean);
+    cue.textContent = `Scroll the table ${ways.join(" and ")} for the rest.`;
+    cue.hidden = !ways.length;
+  }).observe(box);
+}
+
+function sayUnplayable(player) {
+  player.replaceWith(Object.assign(document.createElement("small"), { className: "silent", textContent: "No audio. This browser cannot play the clip." }));
+}
+
+all(".scroll").forEach(addScrollCue);
+for (const player of all("audio")) {
+  if (player.error) sayUnplayable(player);
+  player.addEventListener("error", () => sayUnplayable(player));
+  player.addEventListener("play", () => all("audio").forEach(other => other === player || other.pause()));
+}
+addEventListener("beforeprint", () => {
+  const closed = all("details:not([open])");
+  for (const each of closed) each.open = true;
+  addEventListener("afterprint", () => closed.forEach(each => { each.open = false; }), { once: true });
+});
 for (const slider of all('[type="range"]')) slider.addEventListener("input", () => moveThreshold(slider));
 document.addEventListener("change", ({ target }) => {
   if (target.type === "range") return;
