@@ -17,7 +17,7 @@ def test_evaluate_prints_the_scores(cli, voices):
         "72 clips in 6 groups",
         "split by clip",
         "Null accuracy",
-        "true \\ predicted",
+        "Weakest classes",
         "svc-linear",
     ):
         assert expected in out

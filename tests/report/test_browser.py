@@ -97,6 +97,30 @@ def test_the_players_play(visit, leakage):
     assert player.evaluate("async audio => { await audio.play(); return audio.duration }") > 0.1
 
 
+def test_one_player_sounds_at_a_time(visit, leakage):
+    page = visit(leakage, audio=True)
+    page.get_by_role("heading", level=1).click()
+    play_all = """async players => {
+        for (const player of players) { player.loop = true; await player.play() }
+        return players.map(player => player.paused)
+    }"""
+    assert page.locator("audio").evaluate_all(play_all) == [True, False]
+
+
+def test_a_dark_screen_gets_a_dark_page_and_paper_a_white_one(visit, worked):
+    page = visit(worked)
+    for media, paper in (("screen", "rgb(18, 23, 29)"), ("print", "rgb(255, 255, 255)")):
+        page.emulate_media(media=media, color_scheme="dark")
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+
+
+def test_printing_opens_what_is_folded_and_then_folds_it_again(visit, worked):
+    page = visit(worked)
+    for event, n_open in (("beforeprint", page.locator("details").count()), ("afterprint", 0)):
+        page.evaluate("name => dispatchEvent(new Event(name))", event)
+        assert page.locator("details[open]").count() == n_open
+
+
 def test_the_slider_moves_the_four_counts(visit):
     rows = detections(share=0.25).drop(columns="prediction")
     page = visit(voxeval.score(rows))

@@ -5,13 +5,15 @@ import sys
 from dataclasses import dataclass, replace
 
 import pytest
-from teams import GATE, predictions
+from teams import GATE, detections, predictions
 
 import voxeval
 from voxeval.audio.synthetic import PATTERN
 from voxeval.audit.scores import audit_scores
 from voxeval.findings import Finding, Place
+from voxeval.gate.verdicts import Verdict
 from voxeval.report.html import check_report_file, write_report
+from voxeval.report.html.gate import gate_page
 from voxeval.report.html.pages import fragment as notebook_html
 
 
@@ -75,8 +77,64 @@ def test_a_leak_is_shown_with_what_it_is_worth(written):
     assert "What the leak is worth" in text
 
 
-def test_a_comparison_names_the_better_model(written):
-    assert "A is more accurate" in written(voxeval.compare(predictions(0.95), predictions(0.5)))
+def test_a_comparison_names_the_better_file(written, tmp_path):
+    for name, accuracy in (("old", 0.5), ("new", 0.95)):
+        (tmp_path / name).mkdir()
+        predictions(accuracy).to_csv(tmp_path / name / "out.csv", index=False)
+    result = voxeval.compare(tmp_path / "old/out.csv", tmp_path / "new/out.csv")
+    assert '"title">new/out.csv is more accurate' in written(result)
+    assert written(result).count('data-name="better">new/out.csv<') == len(result.metrics)
+    assert "(A) is more accurate" in written(voxeval.compare(predictions(0.95), predictions(0.5)))
+
+
+def test_a_difference_is_that_of_the_figures_beside_it(written):
+    result = voxeval.compare(predictions(0.95), predictions(0.5))
+    test = replace(result.metrics["accuracy"], a=0.8334, b=0.6666, difference=0.1668)
+    text = words(written(replace(result, metrics={"accuracy": test})))
+    assert "0.833 0.667 +0.166" in text
+    assert "0.167" not in text
+
+
+@pytest.mark.parametrize(("change", "flatters"), [(0.05, True), (-0.05, False), (0.0, False)])
+def test_only_a_better_score_is_said_to_flatter(evaluation, change, flatters):
+    card = evaluation.best
+    card = replace(card, inflated=replace(card.headline, value=card.headline.value + change))
+    text = words(notebook_html(replace(evaluation, models={"one": card})))
+    assert f"{change:+.3f}, which {'flatters' if flatters else 'does not flatter'}" in text
+    assert ("would have claimed" in text) == flatters
+    assert "inflated" not in text.lower()
+
+
+def test_a_lower_error_rate_flatters():
+    card = voxeval.score(detections(share=0.25), task="detection", positive="wake").best
+    assert replace(card, inflated=replace(card.headline, value=0.0)).is_flattered
+    assert not replace(card, inflated=replace(card.headline, value=0.5)).is_flattered
+
+
+def test_the_worst_mistakes_include_a_class_without_scores(written):
+    rows = predictions(0.5)
+    rows = rows.assign(**{f"score_{name}": (rows.prediction == name) * 0.9 for name in ("angry", "calm")})
+    result = voxeval.score(rows)
+    mistakes = result.best.worst_mistakes(10)
+    assert ["sad" in (each.label, each.prediction) for each in mistakes] == [False] * 5 + [True] * 5
+    assert "there is no score column for sad" in words(written(result))
+
+
+def test_a_missing_clip_is_said_in_words(written):
+    assert words(written(voxeval.score(predictions()), audio=True)).count("The file was not found.") == 10
+
+
+def test_a_gate_opens_with_what_failed_and_repeats_no_finding():
+    doubt = Finding("too-few-clips", "warning", "There are few clips.")
+    verdicts = {
+        "schema": Verdict("all is valid", (doubt,)),
+        "min-recall": Verdict("recall is low", (doubt, Finding("limit-missed", "error", "recall is low."))),
+    }
+    told = [{"gate": "words", "rule": rule, **each.to_dict()} for rule, each in verdicts.items()]
+    text = words(gate_page(told, "failed", ""))
+    assert text.index("failed min-recall") < text.index("passed schema") < text.index("Findings")
+    assert text.count("There are few clips.") == 1
+    assert "words::schema, min-recall" in text
 
 
 def test_an_audit_of_scores_shows_fits_and_claims(written):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
+from teams import predictions
 
 import voxeval
 from voxeval.report import plots
@@ -96,3 +97,13 @@ def test_paths_have_y_upwards():
     grid = np.array([[0, 0], [0, 1]])
     assert drawing.region(grid, 1) == "M1 0.5h1"
     assert drawing.borders(grid) == "M1 1h1M1 0v1"
+
+
+def test_long_labels_are_wrapped_and_never_cut():
+    names = {
+        name: f"An emergency vehicle's siren, heard from afar ({name})" for name in ("angry", "calm", "sad")
+    }
+    figure = voxeval.plots.confusion_matrix(voxeval.score(predictions().replace(names)))
+    assert [" ".join(each.get_text().split()) for each in figure.axes[0].get_yticklabels()] == [
+        *names.values()
+    ]

@@ -206,7 +206,7 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
     yield grid(["metric", "A", "B", "A - B [95% interval]", "p"], rows)
     for better in (a, b, None):
         if metrics := [name for name in result.metrics if result.better_name(name) == better]:
-            verdict = f"{better} is better" if better else "Neither is shown to be better"
+            verdict = f"{better} is better" if better else "A difference is not shown"
             yield prose(f"{verdict} in {listing(metrics, len(metrics))}.")
     yield prose(
         f"{a} does better on {counted(result.only_a_right, 'row')}, and {b} on {result.only_b_right:,}."

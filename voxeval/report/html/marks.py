@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 # Okabe and Ito's palette for readers with any colour vision, with a darker yellow that shows on white.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9", "#8c7b00")
-# On a dark page the black is white, and the yellow is their own.
-ON_DARK = (*COLOURS[:4], "#eeeeee", *COLOURS[5:7], "#f0e442")
+# On a dark page both blues are lighter, the black is white, and the yellow is their own.
+ON_DARK = ("#2b8fd6", *COLOURS[1:4], "#eeeeee", COLOURS[5], "#9ad4f5", "#f0e442")
 # Matplotlib's name for a shape, and its SVG path from the centre.
 _SHAPES = {
     "o": "m-4 0a4 4 0 108 0a4 4 0 10-8 0",
