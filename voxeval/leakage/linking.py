@@ -11,7 +11,7 @@ from voxeval.data.schemas import SOURCE_TIMES
 from voxeval.data.table import Table
 from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.files import same_file, same_file_pairs
-from voxeval.leakage.links import SEGMENTS, Links, Pair, codes_of, recorded_links
+from voxeval.leakage.links import CHAINED, SEGMENTS, Links, Pair, codes_of, recorded_links
 from voxeval.leakage.rows import repeated_rows
 from voxeval.leakage.segments import overlapping_pairs
 from voxeval.metrics.inputs import Array
@@ -21,7 +21,7 @@ _PLAINNESS = {
     "same-file": 3,
     "identical-audio": 2,
     "overlapping-segments": 1,
-    "matching-audio": -1,
+    CHAINED: -1,
     SEGMENTS: -2,
 }
 
@@ -48,6 +48,8 @@ def find_links(table: Table, files: Array, compared: AudioCompared, matches: Seq
     if table.features and not compared.rows.all():
         pairs += repeated_rows(table.feature_matrix())
     links = recorded_links(table)
-    ranked = sorted([*pairs, *links.pairs, *matches], key=lambda pair: _PLAINNESS.get(pair.kind, 0))
+    # An audio group chains clips that may share nothing, so it only stands in for pairs that are not known.
+    recorded = [pair for pair in links.pairs if not matches or pair.kind != CHAINED]
+    ranked = sorted([*pairs, *recorded, *matches], key=lambda pair: _PLAINNESS.get(pair.kind, 0))
     plainest = {pair[:2]: pair for pair in ranked}
     return replace(links, pairs=sorted(plainest.values()))

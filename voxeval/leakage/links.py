@@ -12,6 +12,7 @@ from voxeval.data.table import Table
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.class_names import canonical
 
+CHAINED = "matching-audio"  # in one audio group of a saved table, perhaps only through other clips
 SEGMENTS = "same-file-segments"  # a link, as of one recording, but no repeated sound
 
 
@@ -88,7 +89,7 @@ def recorded_links(table: Table) -> Links:
     """Return the links that the table's own columns state."""
     pairs = [
         pair
-        for column, kind in ((AUDIO_ID_COLUMN, "identical-audio"), (AUDIO_GROUP_COLUMN, "matching-audio"))
+        for column, kind in ((AUDIO_ID_COLUMN, "identical-audio"), (AUDIO_GROUP_COLUMN, CHAINED))
         if column in table
         for pair in pairs_of_equal(
             table.rows[column].str.replace(".*:", "", regex=True).mask(lambda keys: keys == ""), kind
