@@ -125,6 +125,7 @@ def test_other_words_after_one_carrier_phrase_are_no_warp(level, monkeypatch):
     assert warp_between(second, slower)
     assert not warp_between(first, slower)
     monkeypatch.setattr(warps, "_LEAST_IN_EACH_FIFTH", -1)
+    monkeypatch.setattr(warps, "_CLOSE", 2)
     assert warp_between(first, slower)
 
 

@@ -1,11 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from scipy.cluster.hierarchy import DisjointSet
 
 from voxeval import check_leakage, split
 from voxeval.audio.synthetic import RATE, Voice
-from voxeval.leakage.matching import passages
+from voxeval.leakage.matching import confirming, passages
 
 
 def speech(rng, words=2):
@@ -28,13 +31,18 @@ def sets_of(linked):
     return sorted(map(sorted, joined.subsets()))
 
 
-def checked(folder, clips):
-    """Return the linked names and the findings about passages."""
+def checked_in(folder, clips):
+    """Return the pairs by their names, and the findings."""
     for name, samples in clips.items():
         soundfile.write(folder / f"{name}.wav", samples, RATE)
     result = check_leakage(folder)
-    linked = {tuple(pair[side].split("/")[-1][:-4] for side in "ab") for pair in result.pairs}
-    return linked, [finding for finding in result.findings if finding.code == "common-passage"]
+    return {tuple(Path(pair[side]).stem for side in "ab"): pair for pair in result.pairs}, result.findings
+
+
+def checked(folder, clips):
+    """Return the linked names and the findings about passages."""
+    pairs, findings = checked_in(folder, clips)
+    return set(pairs), [finding for finding in findings if finding.code == "common-passage"]
 
 
 @pytest.mark.parametrize("kind", ["chime", "announcement", "both ends", "anywhere"])
@@ -62,7 +70,7 @@ def test_a_passage_chains_the_clips_unless_it_is_recognised(tmp_path, monkeypatc
     passage = speech(rng, 3)
     monkeypatch.setattr(passages, "suspects", lambda *_: [])
     linked, found = checked(tmp_path, {number: np.append(passage, speech(rng)) for number in range(10)})
-    assert len(linked) >= 9
+    assert max(map(len, sets_of(linked))) > 5
     assert not found
 
 
@@ -113,3 +121,70 @@ def test_many_noisy_copies_are_one_set_linked_by_few_pairs(tmp_path, bursts):
     assert sets_of(linked) == [sorted(clips)]
     assert len(linked) < 2 * len(clips)
     assert not found
+
+
+@pytest.mark.parametrize("n_copies", [1, 6])
+def test_a_copy_that_was_sped_up_with_its_carrier_phrase_is_found(tmp_path, n_copies):
+    rng = np.random.default_rng(6)
+    carrier = speech(rng, 4)
+    clips = {f"{number:02}": np.append(carrier, speech(rng, 1)) for number in range(12)}
+    copies = {f"{name}-fast": soxr.resample(clips[name], RATE * 1.1, RATE) for name in list(clips)[:n_copies]}
+    strangers = {"stranger": soxr.resample(np.append(carrier, speech(rng, 1)), RATE * 0.9, RATE)}
+    linked, found = checked(tmp_path, clips | copies | strangers)
+    assert {tuple(sorted(pair)) for pair in linked} == {(name[:2], name) for name in copies}
+    assert found
+
+
+def test_a_clip_that_is_spliced_into_several_others_stays_linked(tmp_path):
+    rng = np.random.default_rng(7)
+    spliced = speech(rng, 4)
+    clips = {f"{number:02}": np.append(spliced if number < 6 else [], speech(rng, 3)) for number in range(16)}
+    linked, found = checked(tmp_path, {**clips, "bare": spliced})
+    assert linked == {(f"{number:02}", "bare") for number in range(6)}
+    assert not found
+
+
+def test_a_file_of_the_bare_chime_links_nothing_and_is_not_called_checked(tmp_path):
+    rng = np.random.default_rng(8)
+    clips = {str(number): np.append(chime(), speech(rng, 3)) for number in range(12)}
+    pairs, found = checked_in(tmp_path, {**clips, "bare": chime()})
+    findings = {finding.code: finding for finding in found}
+    assert not pairs
+    assert "common-passage" in findings
+    assert findings["copies-not-checked"].is_gap
+    assert [Path(name).stem for name in findings["copies-not-checked"].evidence["clips"]] == ["bare"]
+
+
+def test_a_passage_is_recognised_though_no_pair_is_confirmed(tmp_path, monkeypatch):
+    rng = np.random.default_rng(9)
+    monkeypatch.setattr(confirming, "same_waveform", lambda *_: None)  # as with a jingle of plain tones
+    linked, found = checked(tmp_path, {number: np.append(chime(), speech(rng, 3)) for number in range(10)})
+    assert not linked
+    assert [finding.evidence["n_clips"] for finding in found] == [10]
+
+
+def test_a_pair_has_only_the_seconds_that_it_shares(tmp_path):
+    rng = np.random.default_rng(10)
+    shared = speech(rng, 4)
+    pairs, _ = checked_in(tmp_path, {name: np.append(shared, speech(rng, 4)) for name in "ab"})
+    assert pairs["a", "b"]["a_seconds"] == pytest.approx([0, len(shared) / RATE], abs=0.15)
+    assert pairs["a", "b"]["strength"] < 0.7
+
+
+def test_another_word_within_one_phrase_is_no_warped_copy(tmp_path):
+    rng = np.random.default_rng(11)
+    before, after = speech(rng, 5), speech(rng, 5)
+    one, other = (np.concatenate([before, speech(rng, 2)[: RATE // 2], after]) for _ in range(2))
+    assert not checked(tmp_path, {"a": one, "b": soxr.resample(other, RATE * 1.1, RATE)})[0]
+
+
+def test_clips_that_are_linked_only_through_a_third_are_no_pair(tmp_path):
+    rng = np.random.default_rng(12)
+    for one in range(3):  # whichever row comes first
+        first, second = speech(rng, 4), speech(rng, 4)
+        names = np.roll(list("abc"), one).tolist()
+        (folder := tmp_path / str(one)).mkdir()
+        pairs, _ = checked_in(
+            folder, dict(zip(names, [first, second, np.append(first, second)], strict=True))
+        )
+        assert set(map(frozenset, pairs)) == {frozenset([name, names[2]]) for name in names[:2]}

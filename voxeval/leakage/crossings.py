@@ -99,6 +99,18 @@ def passage_finding(table: Table, places: Sequence[tuple[int, tuple[float, float
     return Finding("common-passage", "warning", message, remedy, Place(table.name), evidence)
 
 
+def remainder_finding(table: Table, rows: Sequence[int]) -> Finding:
+    """Report the clips that have too little sound beside a common passage to be matched on."""
+    names = [table.clip_names[row] for row in rows]
+    message = (
+        f"{counted(len(names), 'clip has', 'clips have')} too little sound beside a common passage "
+        f"for copies to be ruled out: {listing(names, 3)}."
+    )
+    remedy = "Listen to them. Cut the passage out, or give copies one id in a 'recording' column."
+    evidence = {"clips": names[:_LISTED], "n_clips": len(names)}
+    return Finding("copies-not-checked", "warning", message, remedy, Place(table.name), evidence)
+
+
 def described(table: Table, pair: Pair) -> dict[str, Any]:
     """Return a pair as JSON values."""
     names = table.clip_names

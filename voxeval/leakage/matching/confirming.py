@@ -1,6 +1,6 @@
 """Listen to proposed pairs. Each verdict comes from the two clips alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -9,13 +9,16 @@ from voxeval.leakage.links import Pair
 from voxeval.leakage.matching.candidates import alignments
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint
 from voxeval.leakage.matching.grain import pitch_ratios
+from voxeval.leakage.matching.overlaps import shared_part
 from voxeval.leakage.matching.takes import Take
 from voxeval.leakage.matching.warps import Grain, warped_copy
-from voxeval.leakage.matching.waveforms import Agreement, same_waveform
+from voxeval.leakage.matching.waveforms import exact_offset, same_waveform
 
 SAME_WAVEFORM = "same-waveform"
 _DECODED_WHOLE = 30.0  # seconds
 _LISTENED = 1.0  # seconds to each side of the landmark that proposed a pair
+
+_Whole = Callable[[Take], Samples]
 
 
 class Printed(NamedTuple):
@@ -26,26 +29,59 @@ class Printed(NamedTuple):
 def same_waveforms(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     whole, pairs = lru_cache(8)(Take.samples), []
     for a, b in proposed:
-        if found := _agreement(a, b, whole):
-            lead = found.offset / RATE
-            begin, end = max(0, lead), min(a.take.seconds, b.take.seconds + lead)
-            overlap = (begin, end), (begin - lead, end - lead)
-            pairs.append(Pair(a.take.number, b.take.number, SAME_WAVEFORM, found.strength, overlap))
+        for first, second, offset, moved, anchor in _excerpts(a, b, whole):
+            if found := same_waveform(first, second, offset):
+                pairs.append(_pair(a.take, b.take, found.offset + moved, found.strength, anchor, whole))
+                break
     return pairs
 
 
-def _agreement(a: Printed, b: Printed, whole: Callable[[Take], Samples]) -> Agreement | None:
-    for offset, anchor in alignments(a.fingerprint, b.fingerprint):
-        first, first_start = _excerpt(a.take, anchor * HOP, whole)
-        second, second_start = _excerpt(b.take, (anchor - offset) * HOP, whole)
-        if found := same_waveform(first, second, offset * HOP - first_start + second_start):
-            return found._replace(offset=found.offset + first_start - second_start)
+def likeliest_lead(a: Printed, b: Printed) -> float | None:
+    """Return how many seconds later ``a`` has whatever the two clips may share."""
+    for first, second, offset, moved, _ in _excerpts(a, b, Take.samples):
+        return (exact_offset(first, second, offset) + moved) / RATE
     return None
 
 
-def warps(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
+def overlap_at(a: Take, b: Take, lead: float) -> tuple[float, float]:
+    """Return the seconds of ``a`` that ``b`` covers if it starts at ``lead``."""
+    return max(0, lead), min(a.seconds, b.seconds + lead)
+
+
+def _excerpts(a: Printed, b: Printed, whole: _Whole) -> Iterator[tuple[Samples, Samples, int, int, int]]:
+    """Yield two excerpts, their offset, what the clips' offset adds to that, and their middle in ``a``."""
+    for offset, anchor in alignments(a.fingerprint, b.fingerprint):
+        first, first_start = _excerpt(a.take, anchor * HOP, whole)
+        second, second_start = _excerpt(b.take, (anchor - offset) * HOP, whole)
+        moved = first_start - second_start
+        yield first, second, offset * HOP - moved, moved, anchor * HOP
+
+
+def _pair(a: Take, b: Take, offset: int, strength: float, anchor: int, whole: _Whole) -> Pair:
+    """Where each clip has a sound of its own, that is left out of the seconds and lowers the strength."""
+    lead, most = offset / RATE, int(_DECODED_WHOLE * RATE)
+    begin, end = overlap_at(a, b, lead)
+    start = max(0, offset, min(anchor - most // 2, int(end * RATE) - most))
+    stop, length = min(start + most, int(end * RATE)), end - begin
+    if part := shared_part(
+        _samples(a, start, stop, whole), _samples(b, start - offset, stop - offset, whole)
+    ):
+        begin = start / RATE + part.begin if part.differs_before else begin
+        end = start / RATE + part.end if part.differs_after else end
+    overlap = (begin, end), (begin - lead, end - lead)
+    return Pair(a.number, b.number, SAME_WAVEFORM, strength * (end - begin) / length, overlap)
+
+
+def warps(proposed: Sequence[tuple[Printed, Printed]], *, unmuted: bool = False) -> list[Pair]:
+    """``unmuted`` lines the clips up with their common passages. They must still agree outside those."""
     whole, pairs = lru_cache(8)(Take.samples), []
-    grain = lru_cache(8)(lambda take, window: Grain.of(whole(take), window))
+
+    @lru_cache(8)
+    def grain(take: Take, window: int) -> Grain:
+        if unmuted:
+            return Grain.of(whole(take._replace(muted=())), window, take.muted)
+        return Grain.of(whole(take), window)
+
     for a, b in proposed:
         pitches = pitch_ratios(a.fingerprint.profile, b.fingerprint.profile)
         if found := warped_copy(partial(grain, a.take), partial(grain, b.take), pitches):
@@ -53,9 +89,13 @@ def warps(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     return pairs
 
 
-def _excerpt(clip: Take, around: int, whole: Callable[[Take], Samples]) -> tuple[Samples, int]:
+def _excerpt(clip: Take, around: int, whole: _Whole) -> tuple[Samples, int]:
     """Return the samples around one, and the position of the first of them."""
     begin, end = max(0, around - int(_LISTENED * RATE)), around + int(_LISTENED * RATE)
-    if clip.seconds <= _DECODED_WHOLE:
-        return whole(clip)[begin:end], begin
-    return clip.samples(begin / RATE, end / RATE), begin
+    return _samples(clip, begin, end, whole), begin
+
+
+def _samples(clip: Take, begin: int, end: int, whole: _Whole) -> Samples:
+    return (
+        whole(clip)[begin:end] if clip.seconds <= _DECODED_WHOLE else clip.samples(begin / RATE, end / RATE)
+    )

@@ -4,6 +4,7 @@ import json
 import os
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,8 @@ from voxeval.data.table import Table
 from voxeval.features.cache import Cache
 from voxeval.features.scan import clips_of
 from voxeval.findings import Finding
-from voxeval.leakage.crossings import passage_finding
-from voxeval.leakage.links import Pair
+from voxeval.leakage.crossings import passage_finding, remainder_finding
+from voxeval.leakage.links import Pair, components, edges_of_equal
 from voxeval.leakage.matching import passages
 from voxeval.leakage.matching.candidates import lookalikes, sharing_landmarks
 from voxeval.leakage.matching.confirming import Printed, same_waveforms, warps
@@ -25,12 +26,12 @@ from voxeval.leakage.matching.takes import Take
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_KEY = f"matches 4 {VERSION} {Fingerprints.key}".encode()
+_KEY = f"matches 5 {VERSION} {Fingerprints.key}".encode()
 _MOST_PASSES = 6  # each mutes the passages that the one before laid bare
 
 
 class Matches(NamedTuple):
-    """``findings`` tell of the common passages, which link no clips."""
+    """``findings`` tell of the common passages, which link no clips, and of the clips that are little else."""
 
     pairs: list[Pair]
     findings: list[Finding]
@@ -58,21 +59,22 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
     def in_file(clip: int, begin: float, end: float) -> tuple[int, tuple[float, float]]:
         return rows[clip], (round(starts[rows[clip]] + begin, 3), round(starts[rows[clip]] + end, 3))
 
-    found, common = json.loads(stored)
+    found, common, thin = json.loads(stored)
     pairs = []
     for a, b, kind, strength, overlap in found:
         first, second = sorted([in_file(a, *overlap[0]), in_file(b, *overlap[1])])
         pairs.append(Pair(first[0], second[0], kind, round(strength, 3), (first[1], second[1])))
-    return Matches(
-        pairs, [passage_finding(table, sorted(in_file(*place) for place in each)) for each in common]
-    )
+    findings = [passage_finding(table, sorted(in_file(*place) for place in each)) for each in common]
+    if thin:
+        findings.append(remainder_finding(table, sorted(rows[clip] for clip in thin)))
+    return Matches(pairs, findings)
 
 
 def _match(
     clips: list[Printed], folder: str, runtime: Runtime
-) -> tuple[list[Pair], list[list[passages.Place]]]:
-    """Return the pairs, and the places of each common passage."""
-    search, each_alone = Search(clips, folder, runtime), np.arange(len(clips))
+) -> tuple[list[Pair], list[list[passages.Place]], list[int]]:
+    """Return the pairs, the places of each common passage, and the clips with too little sound beside those."""
+    search, each_alone = Search(list(clips), folder, runtime), np.arange(len(clips))
     muted: list[list[passages.Place]] = []
     pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
     for _ in range(_MOST_PASSES):
@@ -84,12 +86,53 @@ def _match(
         if len(muted) == before:
             break
         pairs = search.pairs(sharing_landmarks, same_waveforms)
+    if not muted:
+        return search.pairs(lookalikes, warps, pairs), [], []
+    bare, thin = passages.remainders(search, clips)
+    unmuted = [
+        Printed(now.take._replace(muted=()), before.fingerprint)
+        for now, before in zip(search.clips, clips, strict=True)
+    ]
     sets, common = search.sets(pairs), []
     for places in muted:
-        if passages.is_widespread(places, sets):
-            common.append(places)
-        else:  # the rest of these clips matches too, so they are copies after all
-            holders = {place.clip for place in places}
+        holders = {place.clip for place in places}
+        is_spliced = bool(holders & bare) and not passages.is_everywhere(holders, len(clips))
+        if not passages.is_widespread(places, sets):  # the rest of these clips matches too: they are copies
             restored = [pair for pair in at_first if pair.a in holders and pair.b in holders]
-            pairs = list({pair[:2]: pair for pair in (*pairs, *restored)}.values())
-    return search.pairs(lookalikes, warps, pairs), common
+        else:
+            restored = _with_bare(unmuted, holders & bare, holders if is_spliced else holders & bare)
+            if not (is_spliced and restored):
+                common.append(places)
+        pairs = list({pair[:2]: pair for pair in (*pairs, *restored)}.values())
+    pairs = search.pairs(lookalikes, warps, pairs)
+    holding = {place.clip for places in common for place in places}
+    return _with_warped_passages(search, unmuted, common, pairs), common, sorted(thin & holding)
+
+
+def _with_bare(clips: Sequence[Printed], bare: set[int], others: set[int]) -> list[Pair]:
+    """Pair one clip that is nothing but a passage with others that hold it."""
+    if not bare:
+        return []
+    one = max(sorted(bare), key=lambda number: clips[number].take.seconds)
+    return same_waveforms([(clips[min(one, each)], clips[max(one, each)]) for each in sorted(others - {one})])
+
+
+def _with_warped_passages(
+    search: Search, unmuted: Sequence[Printed], common: Sequence[Sequence[passages.Place]], known: list[Pair]
+) -> list[Pair]:
+    """Add the copies that were warped whole. Their passage is no longer the one that was muted in the original."""
+    if not common:
+        return known
+    # Clips with the same passage would be each other's nearest neighbours, and hide such a copy.
+    together = [np.array([(places[0].clip, place.clip) for place in places]) for places in common]
+
+    def propose(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -> list[tuple[int, int]]:
+        alike = components(len(prints), [*together, edges_of_equal(joined)])
+        proposed = lookalikes(prints, alike, runtime)
+        return [(a, b) for a, b in proposed if search.clips[a].take.muted or search.clips[b].take.muted]
+
+    search.clips = [
+        now._replace(fingerprint=before.fingerprint)
+        for now, before in zip(search.clips, unmuted, strict=True)
+    ]
+    return search.pairs(propose, partial(warps, unmuted=True), known)

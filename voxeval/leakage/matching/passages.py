@@ -4,25 +4,26 @@ Copies, and windows that overlap in one recording, agree wherever they overlap. 
 a passage agree there, and each has a sound of its own before or after it.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
-from scipy.ndimage import uniform_filter1d
 
 from voxeval.audio.source import Samples
-from voxeval.features.frames import hann, windows
+from voxeval.features.frames import windows
 from voxeval.leakage.links import Pair
 from voxeval.leakage.matching.candidates import alignments
-from voxeval.leakage.matching.confirming import Printed
+from voxeval.leakage.matching.confirming import Printed, likeliest_lead, overlap_at
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint, Fingerprints
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST
 from voxeval.leakage.matching.neighbours import unit
+from voxeval.leakage.matching.overlaps import shared_part
 from voxeval.leakage.matching.search import Search
-from voxeval.leakage.matching.takes import Take
+from voxeval.leakage.matching.takes import Take, outside
 from voxeval.leakage.matching.waveforms import REACH
 from voxeval.metrics.inputs import Array
 
@@ -31,11 +32,11 @@ _FEWEST, _SHARE, _ALWAYS_MANY = 5, 0.05, 30
 _SAMPLED, _EXAMINED = 480, 12  # pairs of each large set
 _SAME_LENGTH = 0.12  # seconds
 _LONGEST = 120.0  # seconds of a pair that are examined, from each end of its overlap
-_FRAME, _SMOOTHED = 256, 11  # samples, and frames
-_LEAST_FRAMES = 8
 _MARGIN = 0.08  # seconds by which smoothing may have shortened a passage
 _LEAST_CORRELATION = 0.6
 _MOST_REPEATS = 4  # in one clip
+_FEW_LANDMARKS = 3  # a clip with more outside its passages has sound enough
+_BARE, _LEAST_LEFT = 0.04, 0.2  # sound beside a clip's passages: as a share of them, and in seconds
 
 
 class Place(NamedTuple):
@@ -57,7 +58,7 @@ def _many(n_clips: int) -> float:
 
 
 def suspects(search: Search, pairs: Sequence[Pair]) -> list[Place]:
-    """Return, for each large set that a passage seems to link, one place of that passage."""
+    """Return, one place of each passage that seems to link a large set, or to mislead the search."""
     sets, by_set = search.sets(pairs), defaultdict(list)
     is_large = np.bincount(sets) >= _many(len(sets))
     for pair in pairs:
@@ -72,13 +73,73 @@ def suspects(search: Search, pairs: Sequence[Pair]) -> list[Place]:
     for within in by_set.values():
         # If anything but a passage links the set, even its least alike pairs are copies.
         examined = sorted(within[:: 1 + len(within) // _SAMPLED], key=likeness)[:_EXAMINED]
-        places = [place for pair in examined if (place := _shared_part(search.clips, pair))]
-        # A passage has one length. What bursts of noise leave between them in copies of one clip has not.
-        lengths = np.array([place.end - place.begin for place in places])
-        alike = (np.abs(lengths[:, None] - lengths) <= _SAME_LENGTH).sum(axis=1)
-        if places and alike.max() >= max(3, len(examined) / 3):
-            found.append(places[alike.argmax()])
-    return found
+        leads = {pair[:2]: pair.overlap[0][0] - pair.overlap[1][0] for pair in examined if pair.overlap}
+        found += _recurring(search.clips, leads) or _recurring(search.clips, _past_the_hub(leads))
+    if found or len(sets) < _FEWEST:
+        return found
+    # A passage of plain tones, or a short one beside other sound, is often proposed but seldom confirmed.
+    refused = list(islice(((a, b) for a, b in search.proposed if sets[a] != sets[b]), _EXAMINED))
+    return _recurring(
+        search.clips, {(a, b): likeliest_lead(search.clips[a], search.clips[b]) for a, b in refused}
+    )
+
+
+def _past_the_hub(leads: Mapping[tuple[int, int], float]) -> dict[tuple[int, int], float]:
+    """Line up the partners of a clip that is in most pairs. It may be the bare passage, and differ from none."""
+    hub, count = Counter(chain(*leads)).most_common(1)[0]
+    partners = [(a, lead) if b == hub else (b, -lead) for (a, b), lead in leads.items() if hub in (a, b)]
+    return (
+        {(a, b): one - other for (a, one), (b, other) in pairwise(partners)} if count > len(leads) / 2 else {}
+    )
+
+
+def _recurring(clips: Sequence[Printed], leads: Mapping[tuple[int, int], float | None]) -> list[Place]:
+    """Return one place of the passage that many of these pairs share, if there is one."""
+    places = [
+        place
+        for (a, b), lead in leads.items()
+        if lead is not None and (place := _shared_part(clips[a].take, clips[b].take, lead))
+    ]
+    # A passage has one length. What bursts of noise leave between them in copies of one clip has not.
+    lengths = np.array([place.end - place.begin for place in places])
+    alike = (np.abs(lengths[:, None] - lengths) <= _SAME_LENGTH).sum(axis=1)
+    return [places[alike.argmax()]] if places and alike.max() >= max(3, len(leads) / 3) else []
+
+
+def is_everywhere(holders: Collection[int], n_clips: int) -> bool:
+    """Say whether a passage is in too many clips to be one clip that was spliced into the others."""
+    return len(holders) >= _ALWAYS_MANY or len(holders) > n_clips / 2
+
+
+def remainders(search: Search, unmuted: Sequence[Printed]) -> tuple[set[int], set[int]]:
+    """Return the clips that are all but nothing without their passages, and all that have too little to match."""
+    doubtful = [
+        clip.take
+        for clip, before in zip(search.clips, unmuted, strict=True)
+        if clip.take.muted
+        and outside(clip.take.muted, before.fingerprint.frames * HOP / RATE).sum() <= _FEW_LANDMARKS
+    ]
+    left = search.runtime_for(search.clips).map_items(_sound_left, doubtful, "Listening")
+    bare, thin = set(), set()
+    for take, seconds in zip(doubtful, left, strict=True):
+        if seconds <= _BARE * sum(end - begin for begin, end in take.muted):
+            bare.add(take.number)
+        if seconds < _LEAST_LEFT:
+            thin.add(take.number)
+    return bare, thin | bare
+
+
+def _sound_left(takes: Sequence[Take]) -> list[float]:
+    """Return the seconds of each clip that sound outside its passages. A faint, steady noise is no sound."""
+    seconds: list[float] = []
+    for take in takes:
+        frames = windows(np.pad(take._replace(muted=()).samples(), (0, 2 * HOP)), 2 * HOP, HOP)
+        energy = frames.var(axis=1)
+        left = energy[:-1][outside(take.muted, np.arange(len(energy) - 1) * HOP / RATE)]
+        floor = np.quantile(left, 0.1) if len(left) else 0
+        least = np.clip(10 * floor, energy.max() / 1e6, energy.max() / 300)
+        seconds.append(int((left > least).sum()) * HOP / RATE)
+    return seconds
 
 
 def occurrences(search: Search, example: Place) -> list[Place]:
@@ -147,41 +208,12 @@ def _exactly(sound: Samples, take: Take, near: int) -> int | None:
     return near + int(correlations.argmax()) - REACH if is_there else None
 
 
-def _shared_part(clips: Sequence[Printed], pair: Pair) -> Place | None:
-    """Return where in the first clip a pair agrees, if elsewhere each of the two has a sound of its own."""
-    assert pair.overlap
-    (begin, end), (other, _) = pair.overlap
+def _shared_part(a: Take, b: Take, lead: float) -> Place | None:
+    """Return where in the first clip two agree, if elsewhere each has a sound of its own."""
+    begin, end = overlap_at(a, b, lead)
     length = min(end - begin, _LONGEST)
-    for skipped in dict.fromkeys([0, end - begin - length]):
-        first, second = (
-            clips[number].take.samples(start + skipped, start + skipped + length)
-            for number, start in ((pair.a, begin), (pair.b, other))
-        )
-        if found := _shared_frames(first, second):
-            return Place(pair.a, *(begin + skipped + frame * HOP / RATE for frame in found))
+    for start in dict.fromkeys([begin, begin + (end - begin - length)] if length > 0 else []):
+        first, second = a.samples(start, start + length), b.samples(start - lead, start - lead + length)
+        if found := shared_part(first, second):
+            return Place(a.number, start + found.begin, start + found.end)
     return None
-
-
-def _shared_frames(first: Samples, second: Samples) -> tuple[int, int] | None:
-    length = min(len(first), len(second))
-    one, other = (
-        scipy.fft.rfft(windows(np.pad(side[:length], _FRAME // 2), _FRAME, HOP) * hann(_FRAME))[:, 8:112]
-        for side in (first, second)
-    )
-    cross, in_one, in_other = (
-        np.abs(uniform_filter1d(np.vecdot(*sides).astype(np.complex128), _SMOOTHED))
-        for sides in ((one, other), (one, one), (other, other))
-    )
-    possible = np.sqrt(in_one * in_other)
-    sounds = possible > 1e-11 * possible.max()  # the quiet ends of a passage would match too
-    agrees = sounds & (cross > 0.8 * possible)
-    if agrees.sum() < _LEAST_FRAMES:
-        return None
-    # Noise that was added to copies is as loud where they agree as where they do not.
-    added = np.quantile((possible - cross)[agrees], 0.25)
-    differs = sounds & (cross < 0.4 * possible) & (np.minimum(in_one, in_other) > 10 * added)
-    if differs.sum() < _LEAST_FRAMES:
-        return None
-    runs = differs.cumsum()
-    frames = np.flatnonzero(agrees & (runs == np.bincount(runs[agrees]).argmax()))
-    return (int(frames[0]), int(frames[-1])) if len(frames) >= _LEAST_FRAMES else None

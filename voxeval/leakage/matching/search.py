@@ -21,15 +21,19 @@ _Confirm = Callable[[Sequence[tuple[Printed, Printed]]], list[Pair]]
 
 
 class Search:
-    """``clips`` are in the order of their numbers. ``folder`` takes the samples that are slow to reach."""
+    """``clips`` are in the order of their numbers. ``folder`` takes the samples that are slow to reach.
+
+    ``proposed`` has the pairs that the latest search tried, the likeliest first.
+    """
 
     def __init__(self, clips: list[Printed], folder: str, runtime: Runtime) -> None:
         self.clips, self.runtime, self._folder = clips, runtime, folder
+        self.proposed: dict[tuple[int, int], None] = {}
 
     def pairs(self, propose: _Propose, confirm: _Confirm, known: Sequence[Pair] = ()) -> list[Pair]:
         """Return the known pairs and the new ones."""
         pairs, prints = list(known), [clip.fingerprint for clip in self.clips]
-        tried: set[tuple[int, int]] = set()
+        tried = self.proposed = {}
         # Many copies of one clip are each other's nearest neighbours, and hide a more distant copy.
         # So while large sets form, look again beyond each set.
         for _ in range(_ROUNDS):
@@ -37,7 +41,7 @@ class Search:
             left = [
                 each for each in propose(prints, self.sets(pairs), self.runtime.local) if each not in tried
             ]
-            tried.update(left)
+            tried.update(dict.fromkeys(left))
             self.reach({number for each in left for number in each})
             for wave in range(1, _WAVES + 1):
                 now, left = _needed_first(left, pairs, hopeful=wave < _WAVES)

@@ -12,6 +12,7 @@ from voxeval.audio.decoding import Clip, decode, decode_all, seeks
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 from voxeval.leakage.matching.fingerprints import RATE
+from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
 _NEAR = 30.0  # seconds into a file: up to here, decoding from its start for each pair is cheap
@@ -42,6 +43,14 @@ class Take(NamedTuple):
             first, last = (max(0, round((seconds - begin) * RATE)) for seconds in stretch)
             samples[first:last] = 0
         return samples
+
+
+def outside(stretches: Sequence[tuple[float, float]], seconds: Array) -> Array:
+    """Mark the moments that lie in none of the stretches."""
+    marked = np.full(len(seconds), True)
+    for begin, end in stretches:
+        marked &= (seconds < begin) | (seconds > end)
+    return marked
 
 
 def set_aside(takes: Sequence[Take], folder: str, runtime: Runtime) -> list[Take]:

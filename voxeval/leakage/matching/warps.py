@@ -12,6 +12,7 @@ import numpy as np
 from voxeval.audio.source import Samples
 from voxeval.leakage.matching.fingerprints import RATE, rows_at
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST, levelled, without_harmonics
+from voxeval.leakage.matching.takes import outside
 from voxeval.metrics.inputs import Array
 
 # A vocoder keeps the grain best under its own window, which may last from 10 ms to 256. Under a short one
@@ -28,6 +29,8 @@ _MOST_PACE = 1.65
 _ANCHORS = 12  # frames whose best partners propose lines
 _PROMISING = 0.4  # of the needed correlation: with less, no other window would help
 _LEAST_IN_EACH_FIFTH = 0.4  # of the correlation in the whole
+_CLOSE = 0.5  # a correlation; a fainter copy has frames that disagree by chance
+_MOST_IF_DIFFERENT = 0.25  # of the correlation in the whole
 _MOST_IF_MOVED = 0.35  # of the agreement
 _LEAST_VARIETY = 2.5  # patterns; plain tones of two pitches are not copies of each other
 
@@ -44,15 +47,17 @@ class Grain(NamedTuple):
     """A clip's grain without what holds still, and the loudness of each cell.
 
     ``length`` is in hops, and ``steadiness`` is the share of the power that held still.
+    ``is_own`` marks the frames outside the common passages.
     """
 
     cells: Array
     envelope: Array
     length: float
     steadiness: float
+    is_own: Array
 
     @classmethod
-    def of(cls, samples: Samples, window: int) -> "Grain":
+    def of(cls, samples: Samples, window: int, passages: Sequence[tuple[float, float]] = ()) -> "Grain":
         cells, envelope = levelled(samples, window, window // _HOPS, 0.05)
         # Fit the steady part to each frame and band, as subtracting it would leave its negative
         # wherever a louder sound hides it. A very short clip is little else.
@@ -63,7 +68,8 @@ class Grain(NamedTuple):
         bands -= shares[..., None] * min(1, len(cells) / (6 * _HOPS)) * steady
         moving = bands.reshape(cells.shape)
         steadiness = 1 - float(np.vdot(moving, moving)) / power
-        return cls(without_harmonics(moving), envelope, len(samples) * _HOPS / window, steadiness)
+        is_own = outside(passages, np.arange(len(cells)) * window / _HOPS / RATE)
+        return cls(without_harmonics(moving), envelope, len(samples) * _HOPS / window, steadiness, is_own)
 
 
 def warped_copy(
@@ -85,6 +91,8 @@ def warped_copy(
                 needed += 0.3 * min(first.steadiness, second.steadiness) ** 2
             is_alike = correlation >= needed and evidence >= least_evidence
             if is_alike and aligned.is_alike_throughout(needed) and aligned.is_timed():
+                if not aligned.is_alike_in_own(extra):
+                    break
                 seconds = aligned.frames[:, [0, -1]] * window / _HOPS / RATE
                 in_a, in_b = ((float(begin), float(end)) for begin, end in seconds)
                 return Warp(_kind(pitch, aligned.pace), correlation, (in_a, in_b))
@@ -94,7 +102,7 @@ def warped_copy(
 class _Aligned(NamedTuple):
     """The cells that correspond in two clips, and their loudness. ``frames`` has a row for each clip.
 
-    ``must_agree`` marks the frames that count however quiet they are.
+    ``must_agree`` marks the frames that count however quiet they are, and ``is_own`` those in no common passage.
     """
 
     first: Array
@@ -103,6 +111,7 @@ class _Aligned(NamedTuple):
     frames: Array
     pace: float
     must_agree: Array
+    is_own: Array
 
     @classmethod
     def of(cls, a: Grain, b: Grain, pitch: float) -> "_Aligned":
@@ -115,13 +124,17 @@ class _Aligned(NamedTuple):
         partners = start + pace * np.arange(len(first))
         frames = np.flatnonzero((partners >= 0) & (partners <= len(second) - 1))
         partners = partners[frames]
-        in_b = b.envelope[np.rint(partners).astype(np.intp)].take((bins * pitch).astype(np.intp), axis=1)
+        nearest = np.rint(partners).astype(np.intp)
+        in_b = b.envelope[nearest].take((bins * pitch).astype(np.intp), axis=1)
         in_a = a.envelope[frames, band]
         # A room or a vocoder smears loud sounds over quiet ones, but resampling leaves each as it was.
         is_resampled = abs(pitch * pace - 1) < _SAME_PITCH <= abs(pitch - 1)
         must_agree = _stands_clear(in_a) & _stands_clear(in_b) & is_resampled
         both = np.stack([frames, partners])
-        return cls(first[frames], rows_at(second, partners), in_a * in_b * tilt, both, pace, must_agree)
+        is_own = a.is_own[frames] & b.is_own[nearest]
+        return cls(
+            first[frames], rows_at(second, partners), in_a * in_b * tilt, both, pace, must_agree, is_own
+        )
 
     def likeness(self) -> tuple[float, float, float]:
         """Return the correlation, what a copy needs with this many live cells, and the weight of evidence."""
@@ -137,6 +150,8 @@ class _Aligned(NamedTuple):
         shared, in_a, in_b = (np.vecdot(loudness, each) for each in (first * second, first**2, second**2))
         possible = np.sqrt(in_a * in_b)
         in_loud = shared.sum() / (possible.sum() + 1e-30)
+        if in_loud >= _CLOSE and _differs_somewhere(shared, possible, in_loud):
+            return False
         # Frames within 32 dB of the loudest count alike, and those 44 dB under it not at all.
         weights = (possible > possible.max() / 160) / (possible + possible.max() / 40 + 1e-30)
         weights = np.where(self.must_agree, 1 / (possible + 1e-30), weights)
@@ -145,11 +160,25 @@ class _Aligned(NamedTuple):
         in_worst = (tenths[2:] - tenths[:-2]).min() / (possible[-1] / 5 + 1e-30)
         return bool(in_loud >= needed and in_worst >= _LEAST_IN_EACH_FIFTH * in_loud)
 
+    def is_alike_in_own(self, extra: float) -> bool:
+        """Say whether the clips agree without their common passages too."""
+        if self.is_own.all():
+            return True
+        own = self._replace(first=self.first[self.is_own], second=self.second[self.is_own])
+        correlation, needed, _ = own.likeness()
+        return correlation >= needed + extra
+
     def is_timed(self) -> bool:
         """Say whether the clips agree at this alignment only. Two hums or tones agree at any."""
         first, second, lag = self.first, self.second, _HOPS + 2
         moved = (np.vdot(first[lag:], second[:-lag]) + np.vdot(first[:-lag], second[lag:])) / 2
         return bool(moved < _MOST_IF_MOVED * np.vdot(first, second) and _variety(first) >= _LEAST_VARIETY)
+
+
+def _differs_somewhere(shared: Array, possible: Array, usual: float) -> bool:
+    """Say whether a run of loud frames does not agree, as another word within one carrier phrase does not."""
+    differs = (possible > possible.max() / 10) & (shared < _MOST_IF_DIFFERENT * usual * possible)
+    return bool(np.convolve(differs, np.ones(_HOPS)).max() >= _HOPS)
 
 
 def _stands_clear(envelope: Array) -> Array:

@@ -37,14 +37,9 @@ class Agreement(NamedTuple):
 
 
 def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
-    first, second = _overlap(a, b, offset)
-    if len(first) < _LEAST_OVERLAP:
+    if not (found := _lined_up(a, b, offset)):
         return None
-    size = scipy.fft.next_fast_len(len(first) + REACH, real=True)
-    cross = scipy.fft.rfft(first, size) * scipy.fft.rfft(second, size).conj()
-    cross[: size * _FIRST_BIN // _FRAME] = cross[size * (_FIRST_BIN + _BANDS * _BAND_BINS) // _FRAME :] = 0
-    power = np.abs(cross)
-    offset += _peak(cross / (power**0.7 + 1e-20), size, -REACH)
+    offset, power, size = found
     first, second = _overlap(a, b, offset)
     own, allowed = _incoherence(first, second), np.append(_ALLOWED, _ALLOWED_IN_ALL)
     coherent = own <= allowed
@@ -54,6 +49,24 @@ def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
         level, shifted = (_incoherence(each, second[:-period]) for each in (first[:-period], first[period:]))
         coherent &= shifted > _LEAST_DROP + 3 * np.maximum(own, level)
     return Agreement(offset, float(1 - own[1])) if coherent.any() else None
+
+
+def exact_offset(a: Samples, b: Samples, offset: int) -> int:
+    """Return the offset near this one at which two clips agree best, however little that is."""
+    found = _lined_up(a, b, offset)
+    return found[0] if found else offset
+
+
+def _lined_up(a: Samples, b: Samples, offset: int) -> tuple[int, Array, int] | None:
+    """Return the best offset near this one, the clips' cross power, and the size of its transform."""
+    first, second = _overlap(a, b, offset)
+    if len(first) < _LEAST_OVERLAP:
+        return None
+    size = scipy.fft.next_fast_len(len(first) + REACH, real=True)
+    cross = scipy.fft.rfft(first, size) * scipy.fft.rfft(second, size).conj()
+    cross[: size * _FIRST_BIN // _FRAME] = cross[size * (_FIRST_BIN + _BANDS * _BAND_BINS) // _FRAME :] = 0
+    power = np.abs(cross)
+    return offset + _peak(cross / (power**0.7 + 1e-20), size, -REACH), power, size
 
 
 def _overlap(a: Samples, b: Samples, offset: int) -> tuple[Samples, Samples]:
