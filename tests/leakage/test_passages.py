@@ -188,3 +188,12 @@ def test_clips_that_are_linked_only_through_a_third_are_no_pair(tmp_path):
             folder, dict(zip(names, [first, second, np.append(first, second)], strict=True))
         )
         assert set(map(frozenset, pairs)) == {frozenset([name, names[2]]) for name in names[:2]}
+
+
+def test_a_hum_is_no_common_passage(tmp_path):
+    rng, clips = np.random.default_rng(13), {}
+    for number in range(8):
+        said = np.pad(speech(rng, 1), RATE) / 3
+        hum = 0.02 * np.sin(2 * np.pi * 50 * np.outer(range(1, 9), np.arange(len(said)) / RATE)).sum(axis=0)
+        clips |= {f"{number}": said + hum, f"hum{number}": hum + rng.normal(0, 1e-3, len(hum))}
+    assert checked(tmp_path, clips) == (set(), [])

@@ -14,7 +14,7 @@ import numpy as np
 import scipy.fft
 
 from voxeval.audio.source import Samples
-from voxeval.features.frames import windows
+from voxeval.features.frames import hann, windows
 from voxeval.leakage.links import Pair
 from voxeval.leakage.matching.candidates import alignments
 from voxeval.leakage.matching.confirming import Printed, likeliest_lead, overlap_at
@@ -35,6 +35,7 @@ _LONGEST = 120.0  # seconds of a pair that are examined, from each end of its ov
 _MARGIN = 0.08  # seconds by which smoothing may have shortened a passage
 _LEAST_CORRELATION = 0.6
 _MOST_REPEATS = 4  # in one clip
+_LEAST_UNCONFIRMED, _STEADY = 0.4, 0.9  # seconds, and the likeness of the spectra of two halves
 _FEW_LANDMARKS = 3  # a clip with more outside its passages has sound enough
 _BARE, _LEAST_LEFT = 0.04, 0.2  # sound beside a clip's passages: as a share of them, and in seconds
 
@@ -79,9 +80,20 @@ def suspects(search: Search, pairs: Sequence[Pair]) -> list[Place]:
         return found
     # A passage of plain tones, or a short one beside other sound, is often proposed but seldom confirmed.
     refused = list(islice(((a, b) for a, b in search.proposed if sets[a] != sets[b]), _EXAMINED))
-    return _recurring(
-        search.clips, {(a, b): likeliest_lead(search.clips[a], search.clips[b]) for a, b in refused}
+    likeliest = {(a, b): likeliest_lead(search.clips[a], search.clips[b]) for a, b in refused}
+    return [place for place in _recurring(search.clips, likeliest) if _is_distinct(search.clips, place)]
+
+
+def _is_distinct(clips: Sequence[Printed], place: Place) -> bool:
+    """Say whether a stretch lasts and changes. Unrelated clips also agree for a moment, or in a hum."""
+    if place.end - place.begin < _LEAST_UNCONFIRMED:
+        return False
+    samples = clips[place.clip].take.samples(place.begin + _MARGIN, place.end - _MARGIN)
+    halves = samples[: len(samples) // 2 * 2].reshape(2, -1)
+    one, other = unit(
+        np.abs(scipy.fft.rfft(halves * hann(halves.shape[1])))[:, int(halves.shape[1] * LOWEST) :]
     )
+    return bool(one @ other < _STEADY)
 
 
 def _past_the_hub(leads: Mapping[tuple[int, int], float]) -> dict[tuple[int, int], float]:
