@@ -103,6 +103,11 @@ def judge_audio(subject: Subject) -> Verdict:
         return Verdict("the tables name no audio", skipped=True)  # assert_no_leakage checks what it is given
     absent = [each for each in findings if each.code in ("audio-not-checked", "paths-not-checked")]
     verdict = Verdict(summary) if matched and not absent else _not_compared(absent)
+    too_short = [each for each in findings if (each.code, each.severity) == ("copies-not-checked", "warning")]
+    if too_short and not verdict.findings:
+        verdict = Verdict(
+            "some clips could not be searched for copies", as_errors(too_short, ["copies-not-checked"])
+        )
     if shared := tuple(each for each in findings if each.code == "shared-audio"):
         pairs = counted(shared[0].evidence["n_pairs"], "pair")
         return Verdict(f"{pairs} of clips across the split hold the same audio", shared + verdict.findings)

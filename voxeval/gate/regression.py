@@ -17,6 +17,7 @@ from voxeval.gate.limits import clip_listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
+from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.pairing import Pairing, pair_rows
 from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
@@ -98,7 +99,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
         level *= max(_LEAST_LEVEL_SHARE, margin / _WIDEST_MARGIN)
     figures = {"value": value, "baseline": was, "drop": drop, "limit": margin}
     runs = f" (the means of {len(old)} and {len(new)} runs)" if len(old) + len(new) > 2 else ""
-    summary = f"{metric} went from {was:.3f} to {value:.3f}{runs}"
+    summary, shown = f"{metric} went from {was:.3f} to {value:.3f}{runs}", abs(shown_difference(was, value))
     if math.isnan(drop):
         return Verdict.failing(
             "regression", f"{summary}, which is undefined", [], "Add clips of each class.", figures
@@ -114,7 +115,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
     groups, is_past = counted(n_groups, "group"), drop > margin + 1e-12
     if is_past and drop > chance:
         summary += (
-            f": worse by {drop:.3f} [{drop - chance:.3f}, {drop + chance:.3f}] over {groups}, "
+            f": worse by {shown:.3f} [{drop - chance:.3f}, {drop + chance:.3f}] over {groups}, "
             f"past the margin {margin:.2g}"
         )
         return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
@@ -128,11 +129,11 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
         return Verdict.failing("too-few-to-tell", summary, _broken(pair), remedy, figures)
     if is_past:
         message = (
-            f"The drop of {drop:.3f} in {metric} is past the margin of {margin:.2g}, but {groups} cannot tell it "
+            f"The drop of {shown:.3f} in {metric} is past the margin of {margin:.2g}, but {groups} cannot tell it "
             f"from chance. That takes {groups_needed(n_groups, chance, drop)}."
         )
         finding = Finding("too-few-to-tell", "warning", message, "To fail on such a doubt, set rule_out.")
-        return Verdict(f"{summary}: worse by {drop:.3f}, which chance could explain", (finding,), figures)
+        return Verdict(f"{summary}: worse by {shown:.3f}, which chance could explain", (finding,), figures)
     bound = f"; a drop of more than {max(drop + chance, margin):.3f} is ruled out" if chance < 1 else ""
     return Verdict(f"{summary}: no drop past the margin of {margin:.2g}{bound}", figures=figures)
 

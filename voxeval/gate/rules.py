@@ -22,6 +22,7 @@ from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.shortcuts import giveaway_findings
 from voxeval.metrics.registry import needs_scores
+from voxeval.scoring.differences import as_shown
 from voxeval.scoring.own_metrics import register_own
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.slices import slices_of
@@ -157,7 +158,7 @@ def _better_than_null(subject: Subject) -> Verdict:
     """Of several runs, the weakest decides."""
     tests = [(run, run.scorer.null_test()) for run in subject.scored()]
     (table, scorer), (metric, test) = min(tests, key=lambda each: each[1][1].low)
-    summary = f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.null_model}: {test}"
+    summary = f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.null_model}: {as_shown(test)}"
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
     if finding := next(null_findings("The model", (metric, test), table.task), None):
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
