@@ -142,6 +142,7 @@ def wrong(y_true, y_pred):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.slow
 def test_a_reference_may_be_registered_or_given(tmp_path):
     (file := tmp_path / "theirs.py").write_text(THEIRS)
     metrics.register("icbhi", icbhi)

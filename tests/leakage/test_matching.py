@@ -160,6 +160,7 @@ def test_many_close_copies_do_not_hide_a_distant_one():
     assert any(first[0] in "ab" and second[0] in "yz" for first, second in pairs_among(clips))
 
 
+@pytest.mark.slow
 def test_a_short_clip_is_placed_inside_ten_minutes():
     recording = np.concatenate(takes(0, 260))[: 600 * RATE]
     start = round(431.25 * RATE)

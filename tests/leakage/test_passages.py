@@ -1,11 +1,13 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 import soxr
 from scipy.cluster.hierarchy import DisjointSet
 
+import voxeval
 from voxeval import check_leakage, split
 from voxeval.audio.synthetic import RATE, Voice
 from voxeval.leakage.matching import confirming, passages
@@ -153,6 +155,11 @@ def test_a_file_of_the_bare_chime_links_nothing_and_is_not_called_checked(tmp_pa
     assert "common-passage" in findings
     assert findings["copies-not-checked"].is_gap
     assert [Path(name).stem for name in findings["copies-not-checked"].evidence["clips"]] == ["bare"]
+    rows = pd.DataFrame({"path": sorted(map(str, tmp_path.rglob("*.wav")))}).assign(
+        speaker=lambda rows: rows.index // 2
+    )
+    with pytest.raises(AssertionError, match="leakage-audio"):
+        voxeval.testing.assert_no_leakage(rows[:6], rows[6:])
 
 
 def test_a_passage_is_recognised_though_no_pair_is_confirmed(tmp_path, monkeypatch):

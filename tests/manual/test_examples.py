@@ -107,6 +107,7 @@ def test_the_guide_to_tasks(follow, validation):
     follow("docs/how-to-tasks.md")
 
 
+@pytest.mark.slow
 def test_the_guide_to_frameworks(follow, validation):
     """The frameworks are not installed. Their outputs and files are made here, in the forms that they have."""
     clips, scores = validation

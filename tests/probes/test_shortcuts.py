@@ -98,6 +98,7 @@ def test_the_pitch_of_a_note_is_no_background(tmp_path, fades):
     assert not voxeval.evaluate(pd.DataFrame(rows), **QUICK).findings
 
 
+@pytest.mark.slow
 def test_the_clips_where_cue_and_label_disagree_tell_whether_it_is_used(mostly_hummed):
     rows, _, is_marked = mostly_hummed
     leaning = dict(zip(rows.path, np.where(is_marked, "heads", "tails"), strict=True))
@@ -129,6 +130,7 @@ def test_every_task_is_probed(hummed, task, labels):
     assert not alarms(voxeval.evaluate(rows.assign(label=rows.label.to_numpy()[::-1]), **options))
 
 
+@pytest.mark.slow
 def test_a_rare_class_is_probed(tmp_path):
     rows = corpus(tmp_path, planted.hum, -20, n_clips=300)[0]
     rows = rows[(rows.label == "tails") | (rows.index < 32)]

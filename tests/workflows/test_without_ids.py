@@ -182,6 +182,7 @@ def test_a_gate_of_predictions_that_asks_passes_only_sides_that_sound_apart(clip
         check(np.random.default_rng(0).random(len(clips)) < 0.5)
 
 
+@pytest.mark.slow
 def test_a_stress_test_infers_groups_too(clips):
     result = voxeval.stress(clips, "knn", conditions="gain", **QUICK)
     assert result.checklist[0].outcome == "estimated"
@@ -215,6 +216,7 @@ def test_a_clean_part_does_not_hide_a_mixed_one(clips):
     assert voxeval.check_leakage(clips.assign(split=parts), **QUICK).mixing.verdict == "mixed"
 
 
+@pytest.mark.slow
 def test_groups_that_were_inferred_in_two_runs_are_inferred_anew(clips):
     halves = [voxeval.split(clips[start::2], **QUICK).table.rows for start in (0, 1)]
     joined = pd.concat(halves)[["path", "label", "inferred_group"]]
