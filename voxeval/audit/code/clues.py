@@ -2,7 +2,7 @@
 
 import ast
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from voxeval.audit.code.hints import words
 from voxeval.audit.code.values import Facts, Step
@@ -18,24 +18,28 @@ _CORPORA = _word(
     r"ravdess|tess|savee|crema|cremad|emo.?db|iemocap|emovo|sh.?emo|subesco|e.?nterface|casia|urban.?sounds?|us8k|"
     r"esc.?[15]0|fsdd|spoken.?digits?|audio.?mnist|speech.?commands?|icbhi|coswara|daic|timit|libri.?speech|"
     r"common.?voice|vox.?forge|torgo|mimii|features_3_sec|respiratory.sound.database|"
-    r"parkinsons?|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
+    r"parkinsons?\.data|mdvp|pd_speech_features|emov.?db|bavdess|baved|aesdd|jl.?corpus|msp.?(?:improv|podcast)|irmas|"
     r"cir.?cor|vctk|l2.?arctic|donate.?a.?cry|watkins|cough.?vid|virufy|physio.?net|ua.?speech|saarbr\w+|sep.?28k|"
     r"n.?synth|tut.?(?:urban|acoustic)|tau.?urban|ships.?ear|deep.?ship|asv.?spoof|deep.?voice|cmu.?arctic|mosei"
 )
 # Columns and folders by which a corpus is known when it is not named.
 _LAYOUTS = _word(r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
 _RECORDINGS = _word(
-    r"num_segments?|samples_per_segment|n_segments|make_chunks|split_on_silence|"
+    r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:chunk|segment)\.export|"
     r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
     r"(?:recording|session|song|track|video)_?ids?"
 )
 _PEOPLE = _word(r"actors?|speakers?|spk|patients?|participants?|(?:subject|person|client|singer)_?ids?")
 _TASKS = _word(
     r"genders?|females?|accents?|dialects?|wake.?words?|keyword.?spotting|(?:language|lang).?(?:identif\w+|id)|"
-    r"cough\w*|covid|heart.?(?:beats?|sounds?)|murmurs?|phonocardio\w+|pcg|lungs?|respiratory|wheez\w+|crackles?|"
+    r"cough\w*|covid|heart.?(?:beats?|sounds?)|murmurs?|phonocardio\w+|pcg|"
     r"snor(?:e|es|ing)|(?:baby|infant).?cr(?:y|ies)|belly.?pain|dysarthri\w+|dysphoni\w+|stutter\w*|"
     r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological"
 )
+# Public recordings of breathing nearly all come from one corpus, which has many of each patient.
+_BREATHING = _word(r"lungs?|respiratory.?sounds?|wheez\w+|crackles?")
+_OFTEN_GROUPED = _word(r"parkinsons?|split_on_silence")
+_COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 _PIECES = _word(r"class.?id|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
 _AUDIO_FILES = re.compile(
     r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_"
@@ -52,10 +56,10 @@ _NOT_SPEECH = _word(r"music|musical|genres?|gtzan|spotify|lyrics|birds|species")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
 _RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# The name of a library or of a pretrained model, or a web address, says nothing of the data.
+# The name of a library or of a pretrained model, a web address, or speech as one class, says nothing of the data.
 _BORROWED = re.compile(
     r"^[ \t]*(?:import |from \S+ import |[!%]?pip3? ).*|python.speech.features|https?://\S+|"
-    r".*pretrained.*|!= *[\"'].*|"
+    r".*pretrained.*|!= *[\"'].*|[\"']speech[\"'](?= *[,\]}:])|"
     r"[\w-]+/[\w.-]*(?:wav2vec|hubert|whisper|wavlm)[\w.-]*",
     re.MULTILINE,
 )
@@ -68,7 +72,7 @@ _LISTS_FILES = frozenset({"listdir", "glob", "iglob", "rglob", "iterdir", "scand
 
 class Clue(NamedTuple):
     step: Step
-    is_firm: bool  # false where groups are only usual for such data
+    strength: Literal["firm", "usual", "topic"]  # "topic": a word that says nothing of these very rows
 
 
 class Clues:
@@ -98,24 +102,29 @@ def _plainest(sources: list[Source], paths: str) -> Clue | None:
     texts = {block: _BORROWED.sub("", text) for block, text in texts.items()}
     prose = _folded("\n".join([paths, *(source.prose for source in sources)]))
     if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), texts, prose):
-        return Clue(clue, is_firm=True)
+        return Clue(clue, "firm")
     prose = _BORROWED.sub("", prose)
     everything = "\n".join([prose, *texts.values()])
     if _speaker_is_the_class(everything):
         return None
     # Music and animals have moods and voices too, and one clip a recording is usual there.
     is_other = _NOT_SPEECH.search(everything)
-    if clue := _first((_PEOPLE,) if is_other else (_PEOPLE, _EMOTIONS), texts, prose) or _vocabulary(texts):
-        return Clue(clue, is_firm=True)
+    code = {block: _COMMENT.sub("", text) for block, text in texts.items()}
+    clue = _first((_PEOPLE,), code, _BORROWED.sub("", _folded(paths)))
+    if clue := clue or _first(() if is_other else (_EMOTIONS,), texts, prose) or _vocabulary(texts):
+        return Clue(clue, "firm")
+    clue = _first((_BREATHING, _PIECES) if has_audio else (_PIECES,), code, "")
+    if clue := clue or _parsed_file_name(list(texts)):
+        return Clue(clue, "usual")
     # A ready-made table of voices or patients often has one row a person.
-    topics = () if not has_audio else (_TASKS,) if is_other else (_TASKS, _SPEECH)
-    clue = _first((*topics, _PIECES), texts, prose) or _parsed_file_name(list(texts))
-    return Clue(clue, is_firm=False) if clue else None
+    topics = () if not has_audio else (_TASKS, _BREATHING) if is_other else (_TASKS, _BREATHING, _SPEECH)
+    clue = _first((_PEOPLE, *topics, _OFTEN_GROUPED), texts, prose)
+    return Clue(clue, "topic") if clue else None
 
 
 def _speaker_is_the_class(text: str) -> bool:
     """Where the speaker is what is predicted, speakers belong on both sides."""
-    has_other_task = _TASKS.search(text) or _EMOTIONS.search(text)
+    has_other_task = _TASKS.search(text) or _BREATHING.search(text) or _EMOTIONS.search(text)
     return bool(_IDENTIFYING.search(text) or (_RECOGNISING_VOICES.search(text) and not has_other_task))
 
 

@@ -13,7 +13,9 @@ _PARTS = {
     "test": re.compile(r"[xy]?(test|testing|tst|te)(x|y|set|data|loader|dataset|gen)?"),
 }
 _EVALUATION_ROWS = re.compile(r"^eval_(data|set|loader|ds|df|files)|^[xy]_eval", re.IGNORECASE)
-_GROUP = re.compile(r"(actor|speaker|spk|patient|participant|subject|person|people|session|group|singer)s?")
+_GROUP = re.compile(
+    r"(actor|speaker|spk|patient|participant|subj|subject|person|people|session|group|singer)s?"
+)
 _SCORE_WORDS = {
     "acc",
     "accuracy",

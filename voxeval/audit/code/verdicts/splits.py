@@ -1,15 +1,19 @@
 """Splits that let the held-out rows, their groups or their twins into training."""
 
+import re
+
 from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.hints import names_groups, part_named
 from voxeval.audit.code.ledger import Ledger, Split
 from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
 
+_SLICED = re.compile(r"(\w+)\[[^\[\],]*:")
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
 _TUNING = "Other rows seem to be kept for the test. Is any score from this split reported as a result?"
 _TOGETHER = (
     "The two steps are in different files, and settings decide whether they run. Do they run together?"
 )
+_SHARED = "Do several clips come from one person or recording?"
 _COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
 
 
@@ -89,9 +93,10 @@ def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
         trail = [cuts[0].step.noting("cut into segments"), step]
         message = f"{opening} the recordings that they were cut from."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
-    elif clue and (clue.is_firm or not (is_given_part and doubt)):
-        trail = [clue.step.noting("clips share speakers or recordings"), *facts.trail, step]
-        message = f"{opening} groups, and {clue.step.note!r} shows that the clips have them."
+    elif clue and (clue.strength == "firm" or not (is_given_part and doubt)):
+        verb, doubt = ("suggests", doubt or _SHARED) if clue.strength == "topic" else ("shows", doubt)
+        trail = [clue.step.noting("a sign of shared speakers or recordings"), *facts.trail, step]
+        message = f"{opening} groups, and {clue.step.note!r} {verb} that the clips have them."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
     else:
         message = f"{opening} groups. The code does not show whether the clips have any."
@@ -103,7 +108,8 @@ def _divides_groups(split: Step) -> bool:
     targets, is_assignment, source = split.text.partition("=")
     if not is_assignment or "(" in targets:
         return False
-    return names_groups(targets.split(",")[0]) or names_groups(source.partition("(")[2].split(",")[0])
+    names = [targets.split(",")[0], source.partition("(")[2].split(",")[0], *_SLICED.findall(source)]
+    return any(map(names_groups, names))
 
 
 def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
