@@ -24,6 +24,8 @@ _CORPORA = _word(
 )
 # Columns and folders by which a corpus is known when it is not named.
 _LAYOUTS = _word(r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
+# The UCI table of Parkinson's voices has six rows a person, and is known by these two columns.
+_UCI_COLUMNS = re.compile(r"""["']name["'], *["']status["']|["']status["'], *["']name["']""")
 _RECORDINGS = _word(
     r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:chunk|segment)\.export|"
     r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
@@ -105,6 +107,8 @@ def _plainest(sources: list[Source], paths: str) -> Clue | None:
         return Clue(clue, "firm")
     prose = _BORROWED.sub("", prose)
     everything = "\n".join([prose, *texts.values()])
+    if "parkinson" in everything and (clue := _first((_UCI_COLUMNS,), texts, "")):
+        return Clue(clue, "firm")
     if _speaker_is_the_class(everything):
         return None
     # Music and animals have moods and voices too, and one clip a recording is usual there.

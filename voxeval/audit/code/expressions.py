@@ -109,7 +109,9 @@ class Evaluator(ABC):
             case ast.Subscript(owner, index):
                 return self._subscript(self.evaluate(owner), index)
             case ast.Tuple(members) | ast.List(members) | ast.Set(members):
-                return sequence(self._spread(members))
+                listed = sequence(self._spread(members))
+                listed.maker = "set" if isinstance(node, ast.Set) else ""
+                return listed
             case ast.BinOp(left, operator, right):
                 step = self.step(node)
                 return operators.arithmetic(

@@ -216,9 +216,13 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step, le
 def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) -> Value:
     """Turn scores into classes, and note where the threshold came from."""
     origin = threshold.facts
+    is_among = (
+        origin.held and origin.rows <= scores.rows and all(rows.called == "test" for rows in scores.rows)
+    )
     if threshold.maker == "range":
         scores = scores.adding(Mark("swept", step))
-    elif (origin.marked("curve") or origin.marked("cut-off")) and origin.rows == scores.rows:
+    elif (origin.marked("curve") or origin.marked("cut-off")) and (is_among or origin.rows == scores.rows):
+        origin = origin._replace(rows=scores.rows)
         ledger.choose(origin, step.noting("The threshold is chosen"), code="threshold-on-test")
     return to_labels(scores, step)
 

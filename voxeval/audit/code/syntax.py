@@ -14,6 +14,7 @@ _SWITCH = re.compile(
 )
 _CHANCE = re.compile(r"if\s+[\w.]*rand\w*\([^)]*\)\s*[<>]=?\s*[\d.]+\s*:")
 _RECORD = re.compile(r"best|max|min|top|highest|lowest", re.IGNORECASE)
+_FOLD_NUMBER = re.compile(r"(?:\b|_|\bk)fold(?:\(|=|[\"'\]]* *[=!]= *)(\w+)")
 _SAVES = ("save", "save_weights", "state_dict", "save_pretrained", "dump")
 
 
@@ -30,11 +31,12 @@ def runs_of(loop: ast.For | ast.AsyncFor, block: Block, *, is_folds: bool) -> Li
     """Say whether each pass of the loop is one run of the same experiment."""
     names = [each.id for each in ast.walk(loop.target) if isinstance(each, ast.Name)]
     said = set(words(" ".join(names)))
-    if is_folds or "fold" in said:
+    text = text_of(loop, block)
+    picks_a_fold = "fold" in text and not set(_FOLD_NUMBER.findall(text)).isdisjoint(names)
+    if is_folds or "fold" in said or (picks_a_fold and "epoch" not in said):
         return "" if _takes_one_pass(loop.body) else "folds"
     if said & {"seed", "run", "repeat", "repetition"}:
         return "seeds"
-    text = text_of(loop, block)
     seeded = (
         re.findall(r"(?:random_state|seed)\s*[=(]\s*(\w+)", text)
         if "seed" in text or "_state" in text

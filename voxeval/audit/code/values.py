@@ -36,6 +36,7 @@ MarkKind = Literal[
     "shuffled",
     "statistic",  # a mean, deviation or extreme of the mark's rows
     "swept",  # classes from one of several thresholds that are tried
+    "thinned",  # rows of the commoner classes were dropped before any split
     "train-mode",  # predicted by the mark's source before eval() was called
 ]
 

@@ -24,6 +24,7 @@ from voxeval.audit.code.values import PREDICTED, Facts, Value, merge
 __all__ = ["HANDLERS", "Call", "result_of"]
 
 _LOSS = re.compile(r"loss|crit|cross_entropy|^cost", re.IGNORECASE)
+_THINS = re.compile(r"(random_)?under_?sampl")
 _METRIC = re.compile(r"acc|eval|metric|score|f1|recall|precision|uar|eer", re.IGNORECASE)
 # Their functions rearrange, draw or store predictions. Any other that is given the labels too is a metric.
 _TOOLKITS = re.compile(
@@ -49,6 +50,8 @@ def result_of(call: Call) -> Value:
         return Value()
     if arrays.alters_audio(call):
         return Value(call.ledger.altered(call.facts, call.step.noting(call.name)))
+    if _THINS.match(call.name):
+        return learning.thinned(Value(facts), call.step.noting(call.name))
     networks.note_escape(call)
     if (facts.rows or facts.role or call.ledger.written) and (score := _score_by_unknown_code(call, facts)):
         return score

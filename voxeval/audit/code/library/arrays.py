@@ -99,7 +99,8 @@ def _max(call: Call) -> Value | None:
 def _cut_off(call: Call) -> Value | None:
     facts = call.subject.facts
     has_axis = call.argument(None, "axis", "dim") or (len(call.operands) > 1 and "ile" not in call.name)
-    if facts.role not in ("output", "score") or facts.unit in ("clip", "batch") or has_axis:
+    is_errors = facts.role == "metric" and facts.unit == "table"  # such as an autoencoder's, one a clip
+    if not (is_errors or facts.role in ("output", "score")) or facts.unit in ("clip", "batch") or has_axis:
         return None
     return Value(facts.adding(Mark("cut-off", call.step)))
 

@@ -41,6 +41,11 @@ def _append(call: Call) -> Value | None:
         facts = call.facts
         within_clip = facts.unit == "clip" and call.option("axis") != 0
         return Value(facts if within_clip else collected(facts)) if call.name == "append" else None
+    if call.name == "insert" and (column := call.argument(2, "value")):  # a column of a data frame
+        container.facts = container.facts.adding(*column.facts.marked("fitted"))
+        return Value()
+    if "ignore_index" in call.keywords:  # a data frame returns a longer one
+        return Value(collected(call.facts))
     if not call.arguments or container.kind == "Sequential":
         return Value()
     member = call.arguments[-1]

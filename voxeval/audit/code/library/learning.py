@@ -119,7 +119,13 @@ def _resample(call: Call) -> Value:
     if makes_copies or computed(data).facts.held:
         marks = [Mark("augmented", step)] if makes_copies else []
         data = [Value(call.ledger.changed(value.facts, step).adding(*marks)) for value in data]
+    elif "Under" in kind or kind == "NearMiss":
+        data = [thinned(value, step) for value in data]
     return sequence(data)
+
+
+def thinned(data: Value, step: Step) -> Value:
+    return Value(data.facts.adding(Mark("thinned", step)) if data.facts.is_whole else data.facts)
 
 
 @handles("resample sample")

@@ -17,6 +17,7 @@ _TABLES = "confusion_matrix classification_report multilabel_confusion_matrix fr
 _NAME_KEYWORDS = (
     "target_names", "display_labels", "xticklabels", "yticklabels", "index", "columns", "classes", "class_names",
 )  # fmt: skip
+_ANY_ORDER = "classes are in a fixed order"
 _TICKS = re.compile(r"(set_)?[xy]ticks|set_[xy]?ticklabels")
 
 
@@ -58,6 +59,9 @@ def _metric(call: Call) -> Value | None:
     if call.name in _TABLES.split() and _is_alphabetical(truth, chosen):
         result.facts = result.facts.adding(Mark("matrix", call.step.noting("classes are in sorted order")))
         _check_names(call, merge([truth, result.facts]))
+    elif call.name in _TABLES.split() and not (chosen or truth.labels):
+        result.facts = result.facts.adding(Mark("matrix", call.step.noting(_ANY_ORDER)))
+        _check_names(call, result.facts)
     return result
 
 
@@ -109,6 +113,8 @@ def _equal(call: Call) -> Value | None:
 def _meter(call: Call) -> None:
     if call.receiver:
         call.ledger.accumulate(call.facts, call.step)
+        if call.name == "update" and call.receiver.kind.endswith("Meter") and call.facts.role == "metric":
+            call.receiver.facts = call.facts._replace(unit="")  # its average is a score of these rows
 
 
 def check_class_names(call: Call) -> None:
@@ -133,12 +139,16 @@ def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> Non
     """Check names that are matched by position to classes in sorted order."""
     texts = [item.text for item in names.items or () if item.text]
     folded = [text.casefold() for text in texts]
-    if texts != sorted(texts) and folded != sorted(folded):
+    if names.maker == "set" and len(texts) > 1:
+        order = "in the arbitrary order of a set"
+    elif any(mark.step.note == _ANY_ORDER for mark in classes.marked("matrix")):
+        return
+    elif texts != sorted(texts) and folded != sorted(folded):
         order = f"as {listing(texts, limit=4)}"
     elif names.facts.marked("first-seen"):
         order = "in an order that the data gave them"
     else:
         return
-    message = f"The names run {order}, but the classes beneath them are sorted alphabetically."
+    message = f"The names run {order}, but the classes beneath them are sorted."
     trail = [*classes.trail, *(mark.step for mark in classes.marked("matrix")), step.noting("named")]
     ledger.report("label-name-order", step, message, trail, cause=tuple(texts))

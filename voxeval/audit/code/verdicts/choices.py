@@ -23,7 +23,10 @@ def _sweeps(ledger: Ledger) -> None:
     swept: dict[tuple[str, Rows], Choice] = {}
     for position, (facts, step, *_) in enumerate(ledger.scorings):
         for model in (mark.source for mark in facts.marked("predicted") if mark.source):
-            settings = [value for key, value in model.entries.items() if key != "random_state"]
+            wrapped = [model, *model.entries.values()]
+            settings = [
+                value for each in wrapped for key, value in each.entries.items() if key != "random_state"
+            ]
             for rows in facts.held:
                 if any(value.maker == "range" for value in settings):
                     swept[model.maker, rows] = Choice(

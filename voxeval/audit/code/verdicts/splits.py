@@ -138,6 +138,12 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
             question=question(made, "" if is_shown else doubt),
             cause=made,
         )
+    if (thinned := facts.marked("thinned")) and not facts.is_split and _is_cross_validated(ledger, split):
+        made = thinned[0].step
+        message = (
+            f"All rows are rebalanced before the folds are made ({made.note}), so the scored ones are too."
+        )
+        ledger.report("test-set-altered", made, message, [made, step], question=question(made, doubt))
     if facts.marked("reshuffled") and split.sides and split.sides[0].side == "train":
         message = (
             "The rows are shuffled anew on every pass, so take and skip overlap and training sees them all."
@@ -150,6 +156,11 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
                 _leak(ledger, mark, facts, step, question(mark.step, doubt))
         elif facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
             _leak(ledger, _before_another_split(mark), facts, step, question(mark.step, doubt))
+
+
+def _is_cross_validated(ledger: Ledger, split: Split) -> bool:
+    in_folds = (each for each in ledger.scorings if any(loop.over == "folds" for loop in each.loops))
+    return split.kind == "folds" or any(not each.facts.rows.isdisjoint(split.sides) for each in in_folds)
 
 
 def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> None:
