@@ -1,15 +1,19 @@
 """Splits that let the held-out rows, their groups or their twins into training."""
 
+import re
+
 from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.hints import names_groups, part_named
 from voxeval.audit.code.ledger import Ledger, Split
 from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
 
+_SLICED = re.compile(r"(\w+)\[[^\[\],]*:")
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
 _TUNING = "Other rows seem to be kept for the test. Is any score from this split reported as a result?"
 _TOGETHER = (
     "The two steps are in different files, and settings decide whether they run. Do they run together?"
 )
+_SHARED = "Do several clips come from one person or recording?"
 _COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
 
 
@@ -89,9 +93,10 @@ def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
         trail = [cuts[0].step.noting("cut into segments"), step]
         message = f"{opening} the recordings that they were cut from."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
-    elif clue and (clue.is_firm or not (is_given_part and doubt)):
-        trail = [clue.step.noting("clips share speakers or recordings"), *facts.trail, step]
-        message = f"{opening} groups, and {clue.step.note!r} shows that the clips have them."
+    elif clue and (clue.strength == "firm" or not (is_given_part and doubt)):
+        verb, doubt = ("suggests", doubt or _SHARED) if clue.strength == "topic" else ("shows", doubt)
+        trail = [clue.step.noting("a sign of shared speakers or recordings"), *facts.trail, step]
+        message = f"{opening} groups, and {clue.step.note!r} {verb} that the clips have them."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
     else:
         message = f"{opening} groups. The code does not show whether the clips have any."
@@ -103,7 +108,8 @@ def _divides_groups(split: Step) -> bool:
     targets, is_assignment, source = split.text.partition("=")
     if not is_assignment or "(" in targets:
         return False
-    return names_groups(targets.split(",")[0]) or names_groups(source.partition("(")[2].split(",")[0])
+    names = [targets.split(",")[0], source.partition("(")[2].split(",")[0], *_SLICED.findall(source)]
+    return any(map(names_groups, names))
 
 
 def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
@@ -132,6 +138,12 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
             question=question(made, "" if is_shown else doubt),
             cause=made,
         )
+    if (thinned := facts.marked("thinned")) and not facts.is_split and _is_cross_validated(ledger, split):
+        made = thinned[0].step
+        message = (
+            f"All rows are rebalanced before the folds are made ({made.note}), so the scored ones are too."
+        )
+        ledger.report("test-set-altered", made, message, [made, step], question=question(made, doubt))
     if facts.marked("reshuffled") and split.sides and split.sides[0].side == "train":
         message = (
             "The rows are shuffled anew on every pass, so take and skip overlap and training sees them all."
@@ -144,6 +156,11 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
                 _leak(ledger, mark, facts, step, question(mark.step, doubt))
         elif facts.rows and all(facts.rows <= rows.ancestors for rows in mark.rows):
             _leak(ledger, _before_another_split(mark), facts, step, question(mark.step, doubt))
+
+
+def _is_cross_validated(ledger: Ledger, split: Split) -> bool:
+    in_folds = (each for each in ledger.scorings if any(loop.over == "folds" for loop in each.loops))
+    return split.kind == "folds" or any(not each.facts.rows.isdisjoint(split.sides) for each in in_folds)
 
 
 def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> None:
