@@ -80,7 +80,7 @@ def test_each_gate_is_computed_once(pytester, team, workers):
     result = pytester.runpytest_subprocess("-n", str(workers), "--voxeval-report=r.json")
     result.assert_outcomes(passed=8, skipped=4)
     assert (pytester.path / "calls.txt").read_text().split() == ["called"] * 2
-    assert len(json.loads((pytester.path / "r.json").read_text())["rules"]) == 10
+    assert len(json.loads((pytester.path / "r.json").read_text())["rules"]) == 12
 
 
 @pytest.mark.slow
