@@ -13,7 +13,7 @@ from timing import duration, header, row
 MAKE = """
 import sys, numpy as np, pyarrow as pa, pyarrow.csv, soundfile
 from pathlib import Path
-from voxeval.data.synthetic import write_corpus
+from voxeval.audio.synthetic import write_corpus
 kind, size, rng = sys.argv[1], int(sys.argv[2]), np.random.default_rng(0)
 if kind == "clips":
     write_corpus(Path("clips"), speakers=size // 100, takes=25)
