@@ -47,14 +47,8 @@ def judge_tables(subject: Subject) -> Verdict:
         "paths-not-checked",
         *(["shared-audio"] if subject.gate.audio_match else []),
     )
-    findings = as_errors(
-        _without_ids(
-            list({each.message: each for each in found if each.code not in elsewhere}.values()),
-            subject,
-            is_apart,
-        ),
-        _FAILING,
-    )
+    distinct = list({each.message: each for each in found if each.code not in elsewhere}.values())
+    findings = as_errors(_without_ids(distinct, subject, is_apart), _FAILING)
     if errors := errors_in(findings):
         return Verdict(errors[0].message.rstrip(".") + _cost(leakage), findings)
     compared = (

@@ -88,10 +88,13 @@ def has_inferred_groups(table: Table) -> bool:
     return INFERRED_GROUP_COLUMN in table and bool(columns) and columns <= ours
 
 
+def _has_ids(table: Table) -> bool:
+    return bool(table.groups) and not has_inferred_groups(table)
+
+
 def lacks_ids(table: Table) -> bool:
     """Tell whether only the sound can say who spoke. Where that is the label, there is nothing to find out."""
-    has_ids = bool(table.groups) and not has_inferred_groups(table)
-    return not (has_ids or speaker_is_label(table))
+    return not (_has_ids(table) or speaker_is_label(table))
 
 
 def is_grouped(table: Table) -> bool:
@@ -101,8 +104,7 @@ def is_grouped(table: Table) -> bool:
 def nothing_checked(table: Table, compared: Compared, has_sides: bool) -> Iterator[Finding]:
     """Different paths alone show nothing, unless the clips were declared independent."""
     by_content = compared.identical_audio or compared.feature_rows
-    has_ids = bool(table.groups) and not has_inferred_groups(table)
-    by_groups = has_sides and has_ids and (table.independent or is_grouped(table))
+    by_groups = has_sides and _has_ids(table) and (table.independent or is_grouped(table))
     if not (by_content or by_groups or (compared.files and table.independent)):
         lacking = (
             "speakers, recordings, audio or feature rows" if has_sides else "split, audio or feature rows"

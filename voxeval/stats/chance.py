@@ -12,7 +12,7 @@ from voxeval.stats.comparisons import Comparison, comparison_of
 from voxeval.stats.counted import GroupedCounts
 from voxeval.stats.jackknife import Jackknife
 
-_FEW_GROUPS, _NO_DOUBT = 6, 4
+FEW_GROUPS, NO_DOUBT = 6, 4
 
 
 def versus_chance(counts: GroupedCounts) -> Comparison:
@@ -34,7 +34,7 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     luck = chance * np.sqrt((guessed * (1 - guessed) * design_effect / whole.true).sum()) + 1e-12
     step = chance / 2 / whole.true.min()  # half of what one clip of the rarest class is worth
     margin = ndtri(0.975) * luck + step
-    if counts.n_groups < _FEW_GROUPS and _within_groups(each, counts.repeats) > _NO_DOUBT:
+    if counts.n_groups < FEW_GROUPS and _within_groups(each, counts.repeats) > NO_DOUBT:
         # Luck alone then decides.
         test = replace(test, low=test.difference, high=test.difference, p_value=0.0)
     return replace(

@@ -65,6 +65,12 @@ class Jackknife(NamedTuple):
         )
 
 
+def whole_then_without(by_unit: Array) -> Array:
+    """Return the sum over all units, and then the sum without each."""
+    whole = by_unit.sum(axis=0, keepdims=True)
+    return np.concatenate([whole, whole - by_unit])
+
+
 def recomputed(score: Callable[[Array], float], groups: Array) -> Jackknife:
     """Jackknife any function of some rows' positions, by calling it anew without each block of groups."""
     units = in_blocks(groups, MAX_RECOMPUTED)

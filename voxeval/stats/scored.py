@@ -15,7 +15,7 @@ from voxeval.metrics.tradeoffs import OfCurve
 from voxeval.stats import blocks
 from voxeval.stats.allowances import Allowance
 from voxeval.stats.calibrated import jackknife_calibration
-from voxeval.stats.jackknife import Jackknife
+from voxeval.stats.jackknife import Jackknife, whole_then_without
 from voxeval.stats.ranked import allowance_of_ranking
 
 
@@ -52,21 +52,16 @@ def jackknife_scores(
 
 def _mean_over_classes(by_class: list[Array], problems: list[Scored], units: Array, average: str) -> Array:
     stacked = np.stack(by_class, 1)
-    support = np.stack([_whole_then_without(np.bincount(units, each.truth)) for each in problems], 1)
+    support = np.stack([whole_then_without(np.bincount(units, each.truth)) for each in problems], 1)
     values = formulas.mean(stacked, support if average == "weighted" else None)
     if np.isnan(stacked[0, support[0] > 0]).any():
         values[0] = np.nan
     return values
 
 
-def _whole_then_without(by_unit: Array) -> Floats:
-    rest: Floats = by_unit.sum() - np.append(0.0, by_unit)
-    return rest
-
-
 def _means(losses: Floats, units: Array, n_units: int) -> Array:
     sums, sizes = np.bincount(units, losses, n_units), np.bincount(units, minlength=n_units)
-    return formulas.divide(_whole_then_without(sums), _whole_then_without(sizes), np.nan)
+    return formulas.divide(whole_then_without(sums), whole_then_without(sizes), np.nan)
 
 
 def _mean_over_folds(

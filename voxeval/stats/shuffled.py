@@ -12,10 +12,10 @@ from scipy.special import ndtr
 
 from voxeval.metrics import steps
 from voxeval.metrics.inputs import Array, Floats
+from voxeval.stats.chance import FEW_GROUPS, NO_DOUBT
 from voxeval.stats.comparisons import Comparison
 
 _DRAWS = 199  # with the model itself 200, among whose 4 best a useless one is in 2% of runs
-_FEW_GROUPS, _NO_DOUBT = 6, 4
 
 
 def lucky_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
@@ -36,7 +36,7 @@ def against_luck(test: Comparison, luck: Floats) -> Comparison:
     """Widen the test over groups to the range of luck. With too few groups to swap, luck alone decides."""
     margin = max(float(np.quantile(np.append(luck, test.a), 0.975, method="higher")) - test.b, 0) + 1e-12
     gain, spread = test.difference, float(luck.std()) + 1e-12
-    if test.n_groups < _FEW_GROUPS and gain > _NO_DOUBT * spread:
+    if test.n_groups < FEW_GROUPS and gain > NO_DOUBT * spread:
         test = replace(test, low=gain, high=gain, p_value=float(2 * ndtr(-gain / spread)))
     as_far = min(np.sum(luck >= test.a - 1e-12), np.sum(luck <= test.a + 1e-12))
     return replace(
@@ -55,7 +55,7 @@ def _donors(groups: Array) -> Iterator[Array]:
     for _ in range(_DRAWS):
         # Speakers often record the same items in the same order, so a row's place in its group must mean nothing.
         shuffled = (groups + random.random(len(groups))).argsort()
-        if len(sizes) < _FEW_GROUPS:  # stay within each, where knowing the voice cannot help
+        if len(sizes) < FEW_GROUPS:  # stay within each, where knowing the voice cannot help
             yield shuffled[starts[groups] + places]
         else:  # a group of another size is stretched or thinned to fit
             other = random.permutation(len(sizes))[groups]

@@ -16,7 +16,7 @@ from voxeval.stats.allowances import Allowance
 from voxeval.stats.comparisons import Comparison, comparison_of
 from voxeval.stats.floored import floored
 from voxeval.stats.intervals import interval_of, t_quantile
-from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks
+from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks, whole_then_without
 from voxeval.stats.shuffled import against_luck, lucky_precisions
 
 
@@ -76,7 +76,7 @@ def _of_roc_auc(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allo
 def _of_lwlrap(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
     rows, precisions = tagwise.label_precisions(truth, scores)
     sums, counts = (np.bincount(units[rows], each, units.max() + 1) for each in (precisions, None))
-    values = divide(_whole_then_without(sums), _whole_then_without(counts), np.nan)
+    values = divide(whole_then_without(sums), whole_then_without(counts), np.nan)
     return values, tag_allowances.of_share(counts)
 
 
@@ -84,7 +84,7 @@ def _of_decisions(
     ratio: Callable[[Tallies], Floats], is_pooled: bool, truth: Array, decisions: Array, units: Array
 ) -> tuple[Floats, Allowance]:
     each = Tallies(*(_by_unit(cells, units) for cells in (truth & decisions, truth, decisions)))
-    counts = Tallies(*map(_whole_then_without, each))
+    counts = Tallies(*map(whole_then_without, each))
     if is_pooled:
         return tagwise.pooled(ratio, counts), tag_allowances.of_pooled_ratio(ratio, each)
     values = tagwise.mean_of_defined(tagwise.ratios(ratio, counts))
@@ -118,7 +118,7 @@ def _steps_without_units(truth: Array, scores: Array, units: Array) -> Iterator[
         bands = _crossed(units[order], np.arange(len(widths)).repeat(widths), len(sizes), len(widths))
         above, tied = bands[:, :0:-2], bands[:, -2::-2] - gained
         each = (gained, tied, (above + tied).cumsum(axis=1), sizes - gained.sum(axis=1))
-        yield Steps(*map(_whole_then_without, each))
+        yield Steps(*map(whole_then_without, each))
 
 
 def _by_unit(cells: Array, units: Array) -> Array:
@@ -129,8 +129,3 @@ def _by_unit(cells: Array, units: Array) -> Array:
 
 def _crossed(rows: Array, columns: Array, height: int, width: int) -> Array:
     return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
-
-
-def _whole_then_without(by_unit: Array) -> Array:
-    whole = by_unit.sum(axis=0, keepdims=True)
-    return np.concatenate([whole, whole - by_unit])

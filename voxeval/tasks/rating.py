@@ -23,7 +23,7 @@ from voxeval.stats.rated import jackknife_ratings
 from voxeval.tasks.base import LabelShare, Locate, Scorer, Task, against_constant
 
 _USUAL_METRICS = ("concordance", "pearson", "spearman", "mean_absolute_error", "root_mean_squared_error")
-_NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
+NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 _MOST_FRACTIONS, _STRATA, _MOST_POINTS = 8, 5, 2000
 _SMALL_MOVE = 0.05  # as in audEERING's ser-tests, whose ratings run from 0 to 1
 
@@ -32,7 +32,7 @@ def _numbers(cells: "pd.Series[str]") -> Array:
     """A cell that is no number gives NaN."""
     text = cells.astype("string[pyarrow]").str.replace(",", ".", regex=False)
     numbers: Array = (
-        pa.array(text.where(text.str.fullmatch(_NUMBER))).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        pa.array(text.where(text.str.fullmatch(NUMBER))).cast(pa.float64()).to_numpy(zero_copy_only=False)
     )
     return numbers
 

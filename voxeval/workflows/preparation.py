@@ -90,16 +90,19 @@ def _scanned(
     clips: Table, runtime: Runtime, extractor: "Extractor | None", copies: bool, cues: bool, voices: bool
 ) -> "Scan":
     from voxeval.features.scan import scan
-    from voxeval.leakage.matching.fingerprints import Fingerprints
-    from voxeval.leakage.voices.descriptors import Descriptors
-    from voxeval.probes.shortcuts.cues import Cues
 
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
     if copies:
+        from voxeval.leakage.matching.fingerprints import Fingerprints
+
         stages["fingerprints"] = Fingerprints()
     if cues:
+        from voxeval.probes.shortcuts.cues import Cues
+
         stages["cues"] = Cues()
     if voices:
+        from voxeval.leakage.voices.descriptors import Descriptors
+
         stages["voices"] = Descriptors()
     return scan(clips, stages, runtime)
 

@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 
 from voxeval.data.folders import AUDIO_SUFFIXES
 from voxeval.data.role_names import KNOWN_NAMES, plain_name
+from voxeval.tasks.rating import NUMBER
 
 HEADER_WITHIN = 30  # rows
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(NUMBER)
 
 Rows = Sequence[Sequence[str]]
 
