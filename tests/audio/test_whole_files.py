@@ -108,6 +108,13 @@ def test_an_ogg_file_cut_within_its_last_page(write, kind):
     assert read(file).faults == {"truncated"}
 
 
+def test_a_tag_that_is_not_utf8_is_passed_over(write):
+    file = write("a.bare.mp3", NOISE)
+    whole = read(file).length
+    file.write_bytes(file.read_bytes() + b"TAG" + "Grüße".encode("latin-1").ljust(125, b"\0"))
+    assert read(file).length == whole
+
+
 def test_an_mp3_cut_between_frames_is_known_by_its_header(write):
     file = write("a.mp3", NOISE)
     content = file.read_bytes()

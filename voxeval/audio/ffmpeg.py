@@ -22,6 +22,10 @@ _OPTIONS = {
     "format_whitelist": "mp3,mov,aac,matroska,amr,asf,ogg,caf,nistsphere,wav,flac",
     "protocol_whitelist": "file",
 }
+# Before PyAV 19, a tag that is not UTF-8 kept a file from opening.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 # Seconds by which an intact file may fall short of its stated length. Other formats' lengths are guesses.
 _SLACK = {"mov": 0.5, "asf": 0.5, "ogg": 0.5, "caf": 0.1, "flac": 0.1, "nistsphere": 0.0}
 _BLOCK = 1 << 16  # samples a channel
@@ -31,7 +35,7 @@ _BLOCK = 1 << 16  # samples a channel
 def opened(file: str) -> Iterator[Source]:
     try:
         # The prefix keeps a name with a colon from being taken for an address.
-        with av.open(f"file:{file}", "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(f"file:{file}", "r", container_options=_OPTIONS, **_ANY_TAGS) as container:
             yield FFmpegSource(file, container)
     except av.FFmpegError as error:
         raise undecodable(str(error.strerror)) from None
@@ -47,7 +51,7 @@ class FFmpegSource(Source):
         self._format = container.format.name.partition(",")[0]
         is_mp3 = self._format in ("mp3", "wav") and self._stream.codec_context.name.startswith("mp3")
         self._mp3 = mp3.Frames(file) if is_mp3 else None
-        self._seconds, self._last_failed = 0.0, False
+        self._seconds, self._last_failed, self._bytes_read = 0.0, False, 0
         frames = self._frames()
         if (first := next(frames, None)) is None:
             raise undecodable("it holds no samples that FFmpeg can read")
@@ -72,7 +76,13 @@ class FFmpegSource(Source):
         duration, unit = self._stream.duration, self._stream.time_base
         if self._format in _SLACK and duration and unit:
             return self._seconds < duration * unit - _SLACK[self._format] - 1e-3
-        return self._last_failed
+        return self._last_failed or (self._format == "aac" and self._ends_within_a_header())
+
+    def _ends_within_a_header(self) -> bool:
+        """FFmpeg passes over the first bytes of a frame in silence."""
+        with open(self._file, "rb") as stream:
+            stream.seek(self._bytes_read)
+            return stream.read(1) == b"\xff"
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         for packet in self._packets():
@@ -92,6 +102,8 @@ class FFmpegSource(Source):
     def _packets(self) -> Iterator["av.Packet[Any]"]:
         is_alac = self._format == "caf" and self._stream.codec_context.name == "alac"
         for packet in self._container.demux(self._stream):
+            if packet.size:
+                self._bytes_read = (packet.pos or 0) + packet.size
             if is_alac and packet.size:
                 # Its last frame is already short, but FFmpeg 8.1 marks it to be shortened again.
                 yield av.Packet(bytes(packet))

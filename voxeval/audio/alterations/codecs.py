@@ -69,7 +69,7 @@ class _Codec:
     rates: Sequence[int]
 
     def round_trip(self, samples: Samples, rate: int, kbps: int) -> Samples:
-        """Packets go straight to the decoder, which is told with them how much of a delay to drop."""
+        """Packets go straight to the decoder, which drops the encoder's delay."""
         import av  # slow to load
 
         encoder: Any = av.CodecContext.create(self.encoder, "w")
@@ -86,8 +86,10 @@ class _Codec:
         given = resampled(samples, rate, coded_rate) / peak
         frame = av.AudioFrame.from_ndarray(given[None], format=self.sample_format, layout="mono")
         frame.sample_rate, frame.pts = coded_rate, 0
-        packets = [*encoder.encode(frame), *encoder.encode(None), None]
-        frames = [each for packet in packets for each in decoder.decode(packet)]
+        packets = [*encoder.encode(frame), *encoder.encode(None)]
+        if encoder.extradata:  # Opus has its delay in this header. The packets count it at the wrong rate.
+            packets = [av.Packet(bytes(packet)) for packet in packets]
+        frames = [each for packet in [*packets, None] for each in decoder.decode(packet)]
         blocks = [np.frombuffer(each.planes[0], np.float32, each.samples) for each in frames]
         decoded = np.concatenate([np.zeros(0, np.float32), *blocks])  # a few samples may give no frame
         return with_length(resampled(decoded, decoder.sample_rate, rate), len(samples)) * peak
