@@ -2,9 +2,11 @@
 
 import ast
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from voxeval.audit.code.hints import words
+from voxeval.audit.code.reach import code_of
 from voxeval.audit.code.values import Facts, Step
 from voxeval.audit.source import Block, Source
 
@@ -23,9 +25,11 @@ _CORPORA = _word(
     r"n.?synth|tut.?(?:urban|acoustic)|tau.?urban|ships.?ear|deep.?ship|asv.?spoof|deep.?voice|cmu.?arctic|mosei"
 )
 # Columns and folders by which a corpus is known when it is not named.
-_LAYOUTS = _word(r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|fold(?:\d+|\{\w*\})/")
-# The UCI table of Parkinson's voices has six rows a person, and is known by these two columns.
-_UCI_COLUMNS = re.compile(r"""["']name["'], *["']status["']|["']status["'], *["']name["']""")
+_LAYOUTS = _word(
+    r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|engine.?idling|fold(?:\d+|\{\w*\})/"
+)
+# The UCI table of Parkinson's voices has six rows a person, and is known by the name of its label.
+_UCI_COLUMNS = re.compile(r"""["'.]status\b""")
 _RECORDINGS = _word(
     r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:chunk|segment)\.export|"
     r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
@@ -39,20 +43,20 @@ _TASKS = _word(
     r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological"
 )
 # Public recordings of breathing nearly all come from one corpus, which has many of each patient.
-_BREATHING = _word(r"lungs?|respiratory.?sounds?|wheez\w+|crackles?")
+_BREATHING = _word(r"lungs?|respiratory|wheez\w+|crackles?")
 _OFTEN_GROUPED = _word(r"parkinsons?|split_on_silence")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
-_PIECES = _word(r"class.?id|(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
+_PIECES = _word(r"(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
 _AUDIO_FILES = re.compile(
-    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_"
+    r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_|crackle"
 )
 _SPEECH = _word(r"speech|spoken|voices?|utterances?|phonemes?|vowels?")
 _EMOTIONS = _word(r"emotions?|emotional|angry|anger|happy|happiness|sad|sadness|fearful|disgust(?:ed)?")
 _SPOKEN_WORDS = (
     frozenset({"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}),
-    frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go"}),
+    frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go", "forward", "backward"}),
 )
-_ENOUGH_WORDS = 6
+_ENOUGH_WORDS = 5
 _QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
 _NOT_SPEECH = _word(r"music|musical|genres?|gtzan|spotify|lyrics|birds|species")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
@@ -83,6 +87,11 @@ class Clues:
     def __init__(self, sources: dict[str, Source]) -> None:
         self.sources = sources
         self._found: dict[tuple[object, ...], Clue | None] = {}
+
+    @cached_property
+    def speak_of_tests(self) -> bool:
+        """Whether any of the audited code may hold or score test rows."""
+        return any("test" in _COMMENT.sub("", code_of(source)).lower() for source in self.sources.values())
 
     def find(self, facts: Facts, split: Step) -> Clue | None:
         origins = [mark.step for mark in facts.marked("origin")]

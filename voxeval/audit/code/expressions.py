@@ -13,6 +13,7 @@ from voxeval.audit.code.library import HANDLERS, Call, result_of
 from voxeval.audit.code.library.arrays import is_augmenter
 from voxeval.audit.code.library.containers import gather, transposed
 from voxeval.audit.code.library.learning import predicted
+from voxeval.audit.code.library.scoring import measured_by, running_metric
 from voxeval.audit.code.values import (
     NOTHING,
     PREDICTED,
@@ -57,6 +58,15 @@ class Frame:
     @property
     def function(self) -> str:
         return getattr(self.definition.node, "name", "") if self.definition else ""
+
+    @property
+    def is_in_a_network(self) -> bool:
+        return bool(self.definition and self.definition.owner and "forward" in self.definition.owner.entries)
+
+    @property
+    def builds_a_network(self) -> bool:
+        is_here = self.function == "__init__" and self.is_in_a_network
+        return is_here or bool(self.caller and self.caller.builds_a_network)
 
 
 class Evaluator(ABC):
@@ -232,13 +242,14 @@ class Evaluator(ABC):
         loops, facts = self.ledger.loops, owner.facts
         if not (isinstance(index, ast.Slice) and index.lower and index.upper and loops) or facts.role:
             return False
-        if isinstance(index.lower, ast.Constant) or owner.born > loops[-1].started:
+        if isinstance(index.lower, ast.Constant):
             return False
+        is_older = owner.born < loops[-1].started
+        is_counted = bool(self.evaluate(index.lower).facts.marked("counted"))
         if facts.unit == "clip":
-            return True
+            return is_older or is_counted
         is_batch = {"batch", "bs", "fold"} & set(hints.words(self.step(index).text + loops[-1].step.text))
-        is_counted = self.evaluate(index.lower).facts.marked("counted")
-        return bool(is_counted) and facts.is_whole and not is_batch and not facts.marked("shuffled")
+        return is_older and is_counted and facts.is_whole and not is_batch and not facts.marked("shuffled")
 
     def _window(self, owner: Value, index: ast.expr) -> Value:
         return Value(owner.facts._replace(unit="clip").adding(Mark("segment", self.step(index))))
@@ -308,13 +319,13 @@ class Evaluator(ABC):
         self.frame.scope = Scope(outer)
         depth = len(self.ledger.loops)
         try:
-            sources = []
+            sources, ranking = [], []
             for loop in node.generators:
                 sources.append(self.evaluate(loop.iter))
                 self.ledger.loops.append(Loop(self.step(node), now()))
                 self.assign(loop.target, element_of(sources[-1]))
                 for condition in loop.ifs:
-                    self.evaluate(condition)
+                    ranking += self.evaluate(condition).facts.ranking
             if isinstance(node, ast.DictComp):
                 member = self.evaluate(node.value)
                 return Value(member.facts, element=member, maker="dict")
@@ -322,7 +333,7 @@ class Evaluator(ABC):
             if len(sources) == 1 and not loop.ifs and is_copy:
                 return sources[0].changed(lambda facts: facts, depth=1)
             result = Value()
-            gather(result, self.evaluate(node.elt))
+            gather(result, self.evaluate(node.elt), ranking)
             if any(map(manual_splits.takes_every_nth, loop.ifs)):
                 result.maker = "stride"
             if sources[0].facts.unit in ("clip", "batch"):  # a loop within one clip or batch
@@ -349,14 +360,18 @@ class Evaluator(ABC):
         keywords: dict[str, Value] = {}
         for keyword in node.keywords:
             value = self._named(keyword.value)
-            keywords.update({keyword.arg: value} if keyword.arg else value.entries)
-        if name == "forward" and receiver and "__class__" in receiver.entries:
+            is_spread = keyword.arg is None and (value.entries or not value.facts.rows)
+            keywords.update(value.entries if is_spread else {keyword.arg or "**": value})
+        if name.startswith("forward") and receiver and "__class__" in receiver.entries:
             callee, receiver = receiver, None
         if callee.definition:
             return self.invoke(callee, arguments, keywords)
         if name == "super":
             return self._parent()
-        is_object = receiver is None or name in receiver.entries or hints.names_a_network(name)
+        if callee.path:
+            is_object = name in ("model", "net")
+        else:
+            is_object = receiver is None or name in receiver.entries or hints.names_a_network(name)
         if is_object and (result := self._call_object(callee, name, arguments, keywords, self.step(node))):
             return result
         path = callee.path or (f"{callee.maker}.__call__" if callee.maker and not receiver else name)
@@ -377,7 +392,9 @@ class Evaluator(ABC):
         data = computed([*arguments, *keywords.values()]).facts
         if is_augmenter(callee):
             return Value(self.ledger.altered(data, step.noting(name or callee.kind)))
-        named = hints.names_a_network(name) and (not callee.path or name in ("model", "net"))
+        if data.role in PREDICTED and (meter := running_metric(callee)):
+            return measured_by(meter, self.ledger.score(data, step, self.shown_as()), step)
+        named = hints.names_a_network(name)
         is_network = named or callee.is_network or "forward" in members or callee.kind == "Sequential"
         if is_network and data.rows and not (data.role and len(arguments) > 1):
             result = predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)

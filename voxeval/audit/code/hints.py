@@ -44,7 +44,7 @@ _DATA_WORDS = {
     "features",
     "labels",
 }
-_RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity", re.IGNORECASE)
+_RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity|auroc", re.I)
 _BEST = {"best", "highest", "lowest", "maximum", "optimal", "optimum", "peak", "top", "winner"}
 _BEST_SCORE = re.compile(
     r"\bmax[_ ]?(val\w*?|test)?[_ ]?(acc|f1|auc|uar|score)|print.*\bmax\(", re.IGNORECASE
@@ -53,6 +53,7 @@ _ALTERS = {
     "aug", "augment", "augmentation", "distort", "echo", "flip", "jitter", "mask", "masking", "mixup", "noise",
     "noisy", "perturb", "reverb", "shift", "shifting", "speed", "stretch", "warp", "warping",
 }  # fmt: skip
+_COPIES = re.compile(r"\b(aug\b|augment|oversampl|pitch ?shift|time ?(stretch|shift))")
 _EVALUATES = {"eval", "evaluate", "evaluation", "test", "testing", "val", "valid", "validate", "validation"}
 
 
@@ -154,4 +155,4 @@ def names_copies(path: str) -> bool:
     """Whether the path is that of altered copies."""
     said = set(words(path))
     denies = said & {"no", "non", "not", "without", "before", "wo", "original"}
-    return not denies and any(word == "aug" or word.startswith(("augment", "oversampl")) for word in said)
+    return not denies and bool(_COPIES.search(" ".join(words(path))))

@@ -213,6 +213,9 @@ class Interpreter(Evaluator):
             return
         if index.facts.role == "hard" and isinstance(self.frame.statement, ast.AugAssign):
             value = self.ledger.score(index.facts, step, self.shown_as())  # a cell of a confusion matrix
+        elif index.facts.role == "hard" and owner.facts.role and value.constant in (0, 1):
+            value = index  # scores are turned into classes in place
+        self.ledger.uses.pop(owner, None)
         operators.store(owner, value)
 
     def _set(self, home: dict[str, Value], name: str, value: Value) -> None:
@@ -232,8 +235,10 @@ class Interpreter(Evaluator):
         if test.facts.role == "hard" or (test.facts.role == "metric" and is_equality):
             frame.condition = test.facts
         self.ledger.is_optional = was_optional or syntax.is_switch(self.step(node).text)
+        ranking = self.ledger.ranking
+        self.ledger.ranking += tuple(test.facts.ranking)
         left = self._branches([node.body, node.orelse])
-        frame.condition = outer
+        frame.condition, self.ledger.ranking = outer, ranking
         if not isinstance(node.body[-1], ast.Return):  # otherwise the switch governs the rest of the function
             self.ledger.is_optional = was_optional
         return left
@@ -388,7 +393,7 @@ class Interpreter(Evaluator):
             return computed(arguments)
         node = definition.node
         if isinstance(node, ast.ClassDef):
-            return self._instantiate(callee, node.name, arguments, keywords)
+            return self._instantiate(callee, definition, node, arguments, keywords)
         given = computed([*arguments, *keywords.values()])
         is_plain = given.facts.is_plain and not self.reach.is_small and node not in self.defined
         if self._is_exhausted(node) or (
@@ -430,7 +435,9 @@ class Interpreter(Evaluator):
             self.active.pop()
             self.frame, self.ledger.is_optional = caller, was_optional
         result = frame.yielded or either(frame.returned or [Value()])
-        if alterations.makes_a_copy(node, arguments, result):
+        if frame.function in ("validation_step", "test_step"):  # Lightning gathers what these return
+            self.ledger.accumulate(result.facts, Step(definition.block, node.lineno))
+        if not frame.is_in_a_network and alterations.makes_a_copy(node, arguments, result):
             step = Step(definition.block, node.lineno, node.name)
             return result.changed(lambda facts: self.ledger.altered(facts, step))
         return result
@@ -454,22 +461,30 @@ class Interpreter(Evaluator):
             names[signature.kwarg.arg] = Value(entries=given, maker="dict")
 
     def _instantiate(
-        self, cls: Value, name: str, arguments: list[Value], keywords: dict[str, Value]
+        self,
+        cls: Value,
+        where: Definition,
+        node: ast.ClassDef,
+        arguments: list[Value],
+        keywords: dict[str, Value],
     ) -> Value:
-        instance = Value(maker=name, entries={"__class__": cls})
-        if initialiser := instance.method("__init__"):
+        instance = Value(maker=node.name, entries={"__class__": cls})
+        is_network = "forward" in cls.entries
+        if is_network and self.frame.builds_a_network and node in self.reach.layers:
+            instance.entries.update(self.reach.layers[node])  # a deep network repeats its blocks many times
+        elif initialiser := instance.method("__init__"):
             self.invoke(initialiser, arguments, keywords)
         else:  # the base class is not being audited
             instance.entries.update(keywords)
-        if "forward" in cls.entries:
-            note_layers(instance, self.ledger)
-        elif (get := instance.method("__getitem__")) and cls.definition:
+        if is_network:
+            self.reach.layers[node] = note_layers(instance, self.ledger)
+        elif get := instance.method("__getitem__"):
             # A dataset stands for the rows that it was given or has read, and for what it does to each.
             given = computed([*arguments, *keywords.values()]).facts
             held = merge([given, *(entry.facts for entry in instance.entries.values())])
             item = self.invoke(get, [Value(maker="range")], {}).facts
             marks = {mark._replace(rows=frozenset()) for mark in item.marked("changed")}
-            marks.add(Mark("origin", Step(cls.definition.block, cls.definition.node.lineno, name)))
+            marks.add(Mark("origin", Step(where.block, node.lineno, node.name)))
             instance.facts = held._replace(rows=given.rows or held.rows, role="", marks=held.marks | marks)
         cls.instance = instance
         return instance

@@ -1,5 +1,6 @@
 """The record of one program: what was split, fitted, chosen and scored. The verdicts are drawn from it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -82,11 +83,13 @@ class Ledger:
     carried: dict[Value, Step] = field(default_factory=dict)  # models that train on from fold to fold
     learned_from: set[Mark] = field(default_factory=set)  # the predictions of training steps
     captions: dict[Mark, frozenset[str]] = field(default_factory=dict)  # what is printed beside their scores
+    uses: dict[Value, dict[str, Step]] = field(default_factory=dict)  # the kinds of metric given a prediction
     parts: list[Rows] = field(default_factory=list)
     named: dict[str, Rows] = field(default_factory=dict)
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)
     copies_on_disk: dict[str, Facts] = field(default_factory=dict)  # by folder
+    cuts_on_disk: list[Mark] = field(default_factory=list)  # of recordings whose segments were saved
     read: dict[str, Value] = field(default_factory=dict)
     # What is true at the statement that is being followed:
     loops: list[Loop] = field(default_factory=list)
@@ -94,6 +97,7 @@ class Ledger:
     reset_at: int = 0  # when any model may last have been made anew, by code that was not followed
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     has_caller: bool = True  # false in a function that was started with unknown arguments
+    ranking: tuple[Mark, ...] = ()  # of features, which the enclosing conditions test
     drawn: Facts = NOTHING  # the picture that was drawn last
     plotted: Facts | None = None  # the confusion matrix in the current figure
 
@@ -133,6 +137,9 @@ class Ledger:
     def split(
         self, facts: Facts, step: Step, kind: SplitKind, sides: Sequence[Rows] = (), *, random: bool = True
     ) -> None:
+        if random and kind != "inner" and self.loops and not re.search("random_state|seed", step.text):
+            # Each pass draws another split, and so is one run of the same experiment.
+            self.loops[-1] = self.loops[-1]._replace(over=self.loops[-1].over or "seeds")
         self.splits.append(
             Split(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional)
         )
@@ -192,12 +199,14 @@ class Ledger:
             and not facts.marked("batch-metric")
         ):
             facts = facts.adding(Mark("batch-metric", step.noting(total)))
-        for mark in facts.marked("batch-metric"):
+        is_training = any(rows.side == "train" for rows in facts.rows) or self.learned_from & facts.marks
+        for mark in () if is_training else facts.marked("batch-metric"):
             message = (
                 f"{mark.step.note} is computed on each batch, and their mean is not its value on all clips."
             )
             trail = [*facts.trail, mark.step.noting("computed on one batch"), step.noting("accumulated")]
-            self.report("batch-averaged-metric", mark.step, message, trail)
+            cause = tuple(each.step for each in facts.marked("predicted"))
+            self.report("batch-averaged-metric", mark.step, message, trail, cause=cause)
 
     def hinted(self, name: str, value: Value) -> Value:
         """Let a name such as ``X_test`` say which rows these are, unless a split has said so."""

@@ -1,11 +1,13 @@
 """What subscripts, attributes, arithmetic and comparisons do to the data."""
 
 import ast
+import re
 
-from voxeval.audit.code.hints import names_numbers, part_named
+from voxeval.audit.code.hints import names_numbers, part_named, speaks_of_the_best
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.library.arrays import to_labels
+from voxeval.audit.code.library.arrays import RANKED, to_labels
 from voxeval.audit.code.library.containers import looked_up
+from voxeval.audit.code.library.learning import learned
 from voxeval.audit.code.library.scoring import check_order
 from voxeval.audit.code.library.splitting import restricted
 from voxeval.audit.code.values import (
@@ -26,8 +28,8 @@ from voxeval.audit.code.values import (
 )
 
 _METADATA = {"shape", "size", "ndim", "dtype", "columns", "classes_", "categories_", "best_params_", "device"}
-_VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module"}
-_RANKINGS = {"feature_importances_", "ranking_", "support_", "scores_", "coef_", "importances_mean"}
+_VIEWS = {"iloc", "loc", "at", "iat", "best_estimator_", "module", "named_steps"}
+_RANKINGS = re.compile(r"\w*(importance|rank|support|scores|pvalues|coef|k_feature)\w*_|importances_mean")
 _LONGEST_TEXT = 300
 
 Ordering = ast.Gt | ast.GtE | ast.Lt | ast.LtE
@@ -42,9 +44,11 @@ def attribute(owner: Value, name: str) -> Value:
         return Value(owner.facts._replace(labels="sorted"))
     if name in _VIEWS:
         return owner
-    if name in _RANKINGS and owner.fitted and owner.fitted_at:
-        step = owner.fitted_at.noting("The features are ranked on all rows")
+    if owner.fitted and owner.fitted_at and _RANKINGS.fullmatch(name):
+        step = owner.fitted_at.noting(RANKED)
         return Value(Facts().adding(Mark("fitted", step, owner.fitted)))
+    if name == "embedding_" and owner.fitted_on:
+        return Value(learned(owner, owner.fitted_on.facts))
     return Value() if name in _METADATA else _column(owner, name)
 
 
@@ -61,6 +65,9 @@ def _column(table: Value, name: str) -> Value:
 
 def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
     key = index.constant
+    if key in (0, -1) and owner.facts.marked("ranked") and speaks_of_the_best(step.text):
+        ledger.choose(owner.facts, step.noting("The best of several scores is picked"))
+        return Value(owner.facts.without("ranked"))
     if key is not UNKNOWN and str(key) in owner.entries:
         return owner.entries[str(key)]
     if index.facts.role == "hard" and index.facts.labels == "sorted":
@@ -187,11 +194,13 @@ def store(owner: Value, value: Value) -> None:
 
 
 def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
-    if isinstance(operator, ast.Add | ast.Div) and right.text:
-        joined = left.text + ("/" if isinstance(operator, ast.Div) else "") + right.text
+    if isinstance(operator, ast.Add | ast.Div) and (right.text or "/" in left.text):
+        joined = left.text + ("/" if isinstance(operator, ast.Div) else "") + (right.text or "{}")
         return Value(merge([left.facts, right.facts]), constant=joined[-_LONGEST_TEXT:])
     if isinstance(operator, ast.Mult) and left.items and not left.facts.rows:  # such as ``[0] * classes``
         return Value(left.facts, element=either(left.items))
+    if isinstance(operator, ast.Mult) and left.items and left.facts.unit == "table":
+        return sequence(left.items * 2)  # as many times as matters
     if isinstance(operator, ast.Add) and (left.items is not None or right.items is not None):
         if left.items and right.items:
             return sequence(left.items + right.items)
@@ -221,7 +230,7 @@ def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) ->
     )
     if threshold.maker == "range":
         scores = scores.adding(Mark("swept", step))
-    elif (origin.marked("curve") or origin.marked("cut-off")) and (is_among or origin.rows == scores.rows):
+    elif (origin.role == "metric" or origin.marked("cut-off")) and (is_among or origin.rows == scores.rows):
         origin = origin._replace(rows=scores.rows)
         ledger.choose(origin, step.noting("The threshold is chosen"), code="threshold-on-test")
     return to_labels(scores, step)
@@ -230,7 +239,12 @@ def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) ->
 def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     facts = merge([left.facts, right.facts])
     if isinstance(operator, Ordering):
-        if left.facts.role in PREDICTED:
+        is_error = (
+            left.facts.role == "metric" and left.facts.unit in ("clip", "table") and right.maker == "range"
+        )
+        if (
+            left.facts.role in PREDICTED or is_error
+        ):  # such as an autoencoder's, against one threshold of many
             return _thresholded(left.facts, right, step, ledger)
         if facts.role in PREDICTED:
             return _thresholded(right.facts, left, step, ledger)

@@ -9,7 +9,7 @@ from voxeval.audit.code.syntax import Function, text_of
 from voxeval.audit.code.values import Value
 from voxeval.audit.source import Block, Source
 
-_CALL = re.compile(r"\b(\w++)\(")
+_REVERSED_CALL = re.compile(r"\((\w+)")  # a pattern that starts with a literal is found several times as fast
 # Code that uses a model counts for all that call it. Code that only divides or saves data counts for itself.
 _USES_A_MODEL = re.compile(
     r"(partial_)?fit(_\w+)?|predict\w*|backward|score|evaluate\w*|\w+_(score|curve|matrix|report|scorer)|"
@@ -46,6 +46,9 @@ class Reach:
         self._spent: Counter[ast.AST] = Counter()  # in all programs
         self._idle: set[ast.AST] = set()
         self._telling: set[ast.AST] = set()
+        self.layers: dict[
+            ast.AST, dict[str, Value]
+        ] = {}  # what is known of each network that is part of another
 
     def note_call(self, function: ast.AST, result: Value, steps: int, *, is_plain: bool, told: bool) -> None:
         """Remember what came of following a function: whether it ``told`` the ledger anything, and its cost."""
@@ -67,7 +70,7 @@ class Reach:
     def may_evaluate(self, text: str) -> bool:
         if self.is_small:
             return True
-        calls = set(_CALL.findall(text))
+        calls = _called_in(text)
         if calls & self._leads or calls & _PREPARES_DATA or any(map(_USES_A_MODEL.fullmatch, calls)):
             return True
         return any(sign in text for sign in _OTHER_SIGNS)
@@ -87,10 +90,14 @@ def code_of(source: Source) -> str:
     return "\n".join(line for block in source.blocks for line in block.lines)
 
 
+def _called_in(text: str) -> set[str]:
+    return {name[::-1] for name in set(_REVERSED_CALL.findall(text[::-1]))}
+
+
 def _calls_by_name(block: Block) -> Iterator[tuple[str, set[str]]]:
     """Yield the name by which each function is called, and the names that it calls."""
     for node in block.body:
         for member in node.body if isinstance(node, ast.ClassDef) else [node]:
             if isinstance(member, Function):
                 name = getattr(node, "name", "") if member.name == "__init__" else member.name
-                yield name, set(_CALL.findall(text_of(member, block))) - {member.name}
+                yield name, _called_in(text_of(member, block)) - {member.name}

@@ -30,6 +30,7 @@ MarkKind = Literal[
     "periodic",  # true of every n-th row
     "predicted",  # by the mark's source, a model which had then been fitted on the mark's rows
     "random",
+    "ranked",  # scores in their order, the best at one end
     "reshuffled",  # anew on every pass, as tf.data does
     "run",  # the score of one fold or seed, in the loop at the mark's step
     "segment",  # one of several windows of a recording
@@ -118,6 +119,11 @@ class Facts(NamedTuple):
     def marked(self, kind: MarkKind) -> list[Mark]:
         found = [mark for mark in self.marks if mark.kind == kind]
         return sorted(found, key=lambda mark: mark.step.order) if len(found) > 1 else found
+
+    @property
+    def ranking(self) -> list[Mark]:
+        """What a ranking of features, which has no rows of its own, was learned from."""
+        return [] if self.rows else self.marked("fitted")
 
     def adding(self, *marks: Mark) -> "Facts":
         return self._replace(marks=self.marks.union(marks))

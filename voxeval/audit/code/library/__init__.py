@@ -19,13 +19,14 @@ from voxeval.audit.code.library import (  # noqa: F401
     trainers,
 )
 from voxeval.audit.code.library.call import HANDLERS, Call
-from voxeval.audit.code.values import PREDICTED, Facts, Value, merge
+from voxeval.audit.code.values import PREDICTED, Facts, Mark, Value, merge
 
 __all__ = ["HANDLERS", "Call", "result_of"]
 
 _LOSS = re.compile(r"loss|crit|cross_entropy|^cost", re.IGNORECASE)
+_STORES = re.compile(r"write|save|dump")
 _THINS = re.compile(r"(random_)?under_?sampl")
-_METRIC = re.compile(r"acc|eval|metric|score|f1|recall|precision|uar|eer", re.IGNORECASE)
+_METRIC = re.compile(r"acc|eval|metric|score|f1|recall|precision|uar|eer|auroc", re.IGNORECASE)
 # Their functions rearrange, draw or store predictions. Any other that is given the labels too is a metric.
 _TOOLKITS = re.compile(
     r"(np|numpy|pd|pandas|torch|tf|tensorflow|keras|plt|matplotlib|sns|seaborn|scipy|librosa|torchaudio|os)\."
@@ -80,14 +81,16 @@ def _is_given_labels(call: Call, given: list[Value]) -> bool:
 
 def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
     given = [*call.arguments, *call.keywords.values()]
-    is_helper = (
-        not (call.receiver or call.name[:1].isupper() or _TOOLKITS.match(call.path)) and "." in call.path
-    )
+    is_own = "." in call.path and not (call.receiver or call.name[:1].isupper() or _TOOLKITS.match(call.path))
+    is_helper = is_own and not _STORES.match(call.name)
     if facts.role in PREDICTED and len(given) > 1:
         if _LOSS.search(call.path):
             return call.ledger.score(facts, call.step, frozenset(), is_loss=True)
         if _METRIC.search(call.name) or (is_helper and _is_given_labels(call, given)):
-            return call.measured(facts)
+            score = call.measured(facts)
+            if facts.unit == "batch" and hints.names_a_ratio(call.name):
+                score.facts = score.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
+            return score
     if is_helper and (stored := files.predictions_in(call)):
         return call.measured(stored)
     if facts.role or len(given) < 2 or call.name[:1].isupper():

@@ -5,6 +5,7 @@ import re
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, collected, element_of, sequence
 
+RANKED = "The features are ranked on all rows"
 _AUGMENTS = re.compile(
     r"augment|pitch_?shift|time_?(stretch|shift|mask|warp)|(add|inject)_?\w*noise|freq\w*_?mask|"
     r"speed_?(up|change|perturb)|(change|shift)_?(pitch|speed)|"
@@ -142,12 +143,28 @@ def _by_frequency(call: Call) -> Value:
     return Value(call.subject.facts.adding(Mark("first-seen", call.step)))
 
 
-@handles("sort_index sort_values")
+def in_order(facts: Facts, step: Step) -> Facts:
+    """Sorted statistics of columns rank the features, and sorted scores rank the tries."""
+    if facts.role == "metric":
+        return facts.adding(Mark("ranked", step))
+    if statistics := facts.marked("statistic"):
+        return Facts().adding(Mark("fitted", step.noting(RANKED), statistics[0].rows))
+    return facts
+
+
+@handles("sort_index sort_values argsort nlargest")
 def _sorted_table(call: Call) -> Value:
-    ranked = (
-        () if call.subject.facts.rows else call.subject.facts.marked("fitted")
-    )  # names beside their ranks
-    return call.subject.changed(lambda facts: facts.adding(*ranked).without("first-seen"))
+    ranking = call.subject.facts.ranking  # names beside their ranks
+    return call.subject.changed(
+        lambda facts: in_order(facts.adding(*ranking).without("first-seen"), call.step)
+    )
+
+
+@handles("repeat tile")
+def _repeat_rows(call: Call) -> Value | None:
+    if call.subject.facts.unit != "table" or call.option("axis") != 0 or call.ledger.loops:
+        return None
+    return Value(call.subject.facts.adding(Mark("augmented", call.step.noting("rows are repeated"))))
 
 
 @handles("isin in1d")

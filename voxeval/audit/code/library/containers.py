@@ -1,11 +1,15 @@
 """Lists, dictionaries, data frames and the functions that loop over them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from voxeval.audit.code.library.arrays import in_order
 from voxeval.audit.code.library.call import HANDLERS, Call, handles
+from voxeval.audit.code.library.files import READ
 from voxeval.audit.code.values import (
     MOST_ITEMS,
     Facts,
+    Mark,
     Value,
     as_label,
     collected,
@@ -21,9 +25,9 @@ from voxeval.audit.code.values import (
 _FEW = 12
 
 
-def gather(container: Value, member: Value) -> None:
-    """Add a member to a list, in place."""
-    member = as_label(member)
+def gather(container: Value, member: Value, ranking: Sequence[Mark] = ()) -> None:
+    """Add a member to a list, in place. One that a ``ranking`` of features lets in carries what that learned."""
+    member = Value(Facts().adding(*ranking)) if ranking else as_label(member)
     known = [*container.members, member]
     # A table that becomes one row holds the frames of one clip: cutting or scaling them leaks nothing.
     facts = member.facts.without("segment", "fitted") if member.facts.unit == "table" else member.facts
@@ -50,7 +54,13 @@ def _append(call: Call) -> Value | None:
         return Value()
     member = call.arguments[-1]
     call.ledger.accumulate(member.facts, call.step)
-    gather(container, element_of(member) if call.name == "extend" else member)
+    if call.name == "extend":
+        facts, is_list = member.facts, bool(member.members)
+        member = element_of(member)
+        is_stored = facts.trail and facts.trail[-1].note == READ  # such a file may as well hold many clips
+        if facts.unit == "clip" and not (is_list or is_stored or facts.role or facts.marked("altered")):
+            member.facts = member.facts.adding(Mark("segment", call.step))  # one clip gives several rows
+    gather(container, member, call.ledger.ranking)
     return container
 
 
@@ -77,9 +87,9 @@ def _sorted(call: Call) -> Value:
     value = _keys(call.subject) if call.subject.maker == "dict" else call.subject
     result = call.receiver or Value()
     result.facts, result.element = value.facts.without("first-seen", "shuffled"), value.element
-    if value.element and not value.facts.rows:  # names that are sorted by a ranking carry what it learned
-        ranked = value.facts.marked("fitted")
-        result.element = value.element.changed(lambda facts: facts.adding(*ranked))
+    if value.element:  # names that are sorted by a ranking carry what it learned
+        result.element = value.element.changed(lambda facts: facts.adding(*value.facts.ranking))
+    result.facts = in_order(result.facts, call.step)
     result.items = value.items and sorted(value.items, key=lambda item: item.text)
     return result
 
@@ -211,6 +221,11 @@ def _map(call: Call) -> Value | None:
                 call.subject.facts = result.facts
             return result
     return None
+
+
+@handles("explode")
+def _explode(call: Call) -> Value:
+    return call.subject.changed(lambda facts: facts.adding(Mark("segment", call.step)))
 
 
 @handles("DataFrame Series")

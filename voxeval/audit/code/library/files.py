@@ -6,6 +6,7 @@ from voxeval.audit.code.hints import names_copies, parts_in
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.values import Facts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
 
+READ = "read from a file"
 _LONGEST_NAME = 100
 _AUDIO_LIBRARIES = re.compile(r"librosa|torchaudio|soundfile|^sf\.|wavfile|^wav\.|AudioSegment")
 
@@ -45,12 +46,24 @@ def _read_audio(call: Call) -> Value | None:
     if not _AUDIO_LIBRARIES.search(call.path):
         return None
     clip = Value(call.subject.facts.without("distinct")._replace(unit="clip", labels="", role=""))
+    clip.facts = _as_a_copy(clip.facts, call)
     offset = call.argument(None, "offset", "frame_offset", "start")
     if offset and offset.facts.marked("counted"):
         clip.facts = clip.facts.adding(Mark("segment", call.step))
     if "AudioSegment" in call.path:
         return clip
     return sequence([Value(), clip] if "wav" in call.path else [clip, Value()])
+
+
+@handles("imread load_img")
+def _read_picture(call: Call) -> Value:
+    return Value(_as_a_copy(call.facts, call))
+
+
+def _as_a_copy(clip: Facts, call: Call) -> Facts:
+    path = call.subject.text
+    is_copy = names_copies(path) and not parts_in(path)
+    return clip.adding(Mark("altered", call.step.noting("by the name of the folder"))) if is_copy else clip
 
 
 @handles("listdir glob iglob rglob walk scandir iterdir find_files list_files")
@@ -95,6 +108,8 @@ def _write_clip(call: Call) -> None:
     is_audio = call.name == "export" or _AUDIO_LIBRARIES.search(call.path)
     # Outside a loop, a picture is only an illustration.
     is_picture = call.name != "write" and facts.unit == "clip" and call.ledger.loops
+    if is_audio or is_picture:
+        call.ledger.cuts_on_disk += facts.marked("segment")
     if call.arguments and (is_audio or is_picture) and (changes := facts.marked("altered")):
         path = call.arguments[0]
         path.facts = path.facts.adding(*changes)
@@ -106,7 +121,7 @@ def _write_clip(call: Call) -> None:
 @handles("load loadtxt genfromtxt loadmat load_dataset")
 def _read(call: Call) -> Value:
     name = _file_name(call.subject)
-    step = call.step.noting("read from a file")
+    step = call.step.noting(READ)
     if name in call.ledger.written:
         return call.ledger.written[name].changed(lambda facts: facts.through(step))
     if name in call.ledger.read and call.ledger.read[name].constant == call.subject.text:

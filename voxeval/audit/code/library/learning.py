@@ -3,8 +3,10 @@
 import re
 
 from voxeval.audit.code.hints import names_a_ratio
+from voxeval.audit.code.library.arrays import RANKED
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.library.splitting import cross_validate
+from voxeval.audit.code.syntax import text_of
 from voxeval.audit.code.values import (
     Facts,
     Mark,
@@ -40,20 +42,25 @@ def _note_fit(call: Call, model: Value, data: Value) -> None:
     model.fitted_on = data
 
 
-def _learned(model: Value, facts: Facts) -> Facts:
+def learned(model: Value, facts: Facts) -> Facts:
     """Mark data that has passed through a fitted preprocessing step."""
     seen = model.fitted_on
-    if not (seen and model.fitted and model.fitted_at) or seen.facts.unit == "clip" or not _learns(model):
+    if (
+        not (seen and model.fitted and model.fitted_at)
+        or seen.facts.unit == "clip"
+        or not _step_of(model, _LEARNS)
+    ):
         return facts
     step = model.fitted_at.noting(f"{model.kind} is fitted on all rows")
     return facts.adding(Mark("fitted", step, model.fitted, model))
 
 
-def _learns(model: Value, depth: int = 3) -> bool:
-    if _LEARNS.fullmatch(model.kind):
-        return True
-    steps = [*model.members, *model.entries.values()]
-    return depth > 0 and any(_learns(step, depth - 1) for step in steps)
+def _step_of(model: Value, kinds: re.Pattern[str], depth: int = 3) -> str:
+    """Name the model, or the first step of a pipeline, that is of one of these kinds."""
+    if kinds.fullmatch(model.kind):
+        return model.kind
+    steps = [*model.members, *model.entries.values()] if depth else []
+    return next(filter(None, (_step_of(step, kinds, depth - 1) for step in steps)), "")
 
 
 def encoded(facts: Facts, step: Step) -> Facts:
@@ -72,7 +79,7 @@ def _transform(call: Call) -> Value | None:
         return Value(data.facts if known.facts.labels == "number" else encoded(data.facts, call.step))
     if call.name == "fit_transform":
         _note_fit(call, model, data)
-    return Value(_learned(model, data.facts))
+    return Value(learned(model, data.facts))
 
 
 @handles("get_dummies")
@@ -104,9 +111,12 @@ def _decompose(call: Call) -> Value | None:
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
 
 
-@handles("mutual_info_classif f_classif chi2 corrwith permutation_importance")
-def _rank_features(call: Call) -> Value:
-    step = call.step.noting("The features are ranked on all rows")
+@handles("mutual_info_classif f_classif chi2 corr corrwith permutation_importance mrmr_classif")
+@handles("ttest_ind mannwhitneyu ranksums f_oneway kruskal pearsonr spearmanr pointbiserialr")
+def _rank_features(call: Call) -> Value | None:
+    if call.facts.role:  # a correlation of predictions with the truth is a score
+        return None
+    step = call.step.noting(RANKED)
     data = call.argument(1, "X") if call.name == "permutation_importance" else call.subject
     return Value(Facts().adding(Mark("fitted", step, (data or Value()).own_rows())))
 
@@ -115,7 +125,8 @@ def _rank_features(call: Call) -> Value:
 def _resample(call: Call) -> Value:
     kind = call.receiver.kind if call.receiver else ""
     data = call.operands[1:3]
-    step, makes_copies = call.step.noting(kind or call.name), _OVERSAMPLER.fullmatch(kind)
+    makes_copies = _step_of(call.subject, _OVERSAMPLER)
+    step = call.step.noting(makes_copies or kind or call.name)
     if makes_copies or computed(data).facts.held:
         marks = [Mark("augmented", step)] if makes_copies else []
         data = [Value(call.ledger.changed(value.facts, step).adding(*marks)) for value in data]
@@ -128,7 +139,7 @@ def thinned(data: Value, step: Step) -> Value:
     return Value(data.facts.adding(Mark("thinned", step)) if data.facts.is_whole else data.facts)
 
 
-@handles("resample sample")
+@handles("resample sample", first=True)
 def _draw_with_replacement(call: Call) -> Value | None:
     if call.option("replace", "sklearn" in call.path) is not True:
         return None
@@ -188,7 +199,7 @@ def _train_boosted_trees(call: Call) -> Value | None:
 
 @handles("get_support get_feature_names_out")
 def _selected_columns(call: Call) -> Value:
-    return Value(_learned(call.subject, Facts()))
+    return Value(learned(call.subject, Facts()))
 
 
 def _history(watched: Facts, step: Step) -> Value:
@@ -212,11 +223,17 @@ def _chooses(call: Call, model: Value) -> str:
         monitor = callback.option("monitor", positional)
         if isinstance(monitor, str) and not monitor.startswith("val"):
             continue
-        if callback.kind in ("EarlyStopping", "early_stopping"):
+        if callback.kind in ("EarlyStopping", "early_stopping") or _stops_by_validation(callback):
             return "Early stopping decides"
         if callback.kind == "ModelCheckpoint" and callback.option("save_best_only", False):
             return "The best checkpoint is chosen"
     return ""
+
+
+def _stops_by_validation(callback: Value) -> bool:
+    hook = (callback.method("on_epoch_end") or Value()).definition
+    text = text_of(hook.node, hook.block) if hook else ""
+    return "stop_training" in text and "val_" in text
 
 
 @handles("compile")
@@ -251,6 +268,7 @@ def _fitted_rows(model: Value, data: Value) -> frozenset[Rows]:
         dataset_of(data) is model.fitted_on
         or any(data in rows.divided for rows in model.fitted)
         or any(model.fitted_on in rows.divided for rows in data.facts.rows)
+        or (data.facts.is_split and model.fitted_on and model.fitted_on.facts.marked("augmented"))
     )
     return model.fitted if certain else frozenset({Rows("some")})
 
@@ -266,7 +284,7 @@ def predicted(model: Value, data: Value, role: Role, step: Step) -> Value:
 
 
 @handles("predict predict_classes predict_proba predict_log_proba decision_function predict_generator")
-@handles("predict_on_batch fit_predict")
+@handles("predict_on_batch fit_predict score_samples")
 def _predict(call: Call) -> Value | None:
     model, data = call.receiver, call.argument(0, "X", "x")
     if model is None or data is None:
@@ -274,7 +292,7 @@ def _predict(call: Call) -> Value | None:
     if model.kind.endswith("KMeans"):
         if call.name == "fit_predict":
             _note_fit(call, model, data)
-        return Value(_learned(model, data.facts))
+        return Value(learned(model, data.facts))
     role: Role = "score"
     if call.name == "predict_classes" or (call.name == "predict" and _is_classifier(model)):
         role = "hard"

@@ -38,11 +38,14 @@ def _unsteady_layer(value: Value, depth: int = 3) -> str:
     return next(filter(None, (_unsteady_layer(part, depth - 1) for part in parts if part.maker)), "")
 
 
-def note_layers(network: Value, ledger: Ledger) -> None:
+def note_layers(network: Value, ledger: Ledger) -> dict[str, Value]:
     """A new network is in training mode, which matters if it has dropout or batch normalisation."""
-    if layer := _unsteady_layer(network):
-        network.entries["#unsteady"] = literal(layer)
-        ledger.in_train_mode |= {network}
+    if not (layer := _unsteady_layer(network)):
+        return {}
+    noted = {"#unsteady": literal(layer)}
+    network.entries.update(noted)
+    ledger.in_train_mode |= {network}
+    return noted
 
 
 def note_made(made: Value, call: Call) -> None:
@@ -119,5 +122,8 @@ def _loader(call: Call) -> Value:
     facts = merge([data.facts, element_of(data).facts])._replace(rows=rows, role="")
     if sampler and re.search("Weighted|alanced", sampler.kind):
         facts = call.ledger.changed(facts, call.step.noting(sampler.kind))
+    if (collate := call.argument(None, "collate_fn")) and collate.definition:
+        collated = call.apply(collate, [Value(facts._replace(unit="batch"))])
+        facts = facts.adding(*collated.facts.marked("changed"))
     batch = Value(facts._replace(unit="batch").adding(Mark("batched", call.step, source=sampler or data)))
     return Value(facts, element=batch, entries={"dataset": data})

@@ -17,6 +17,9 @@ _TABLES = "confusion_matrix classification_report multilabel_confusion_matrix fr
 _NAME_KEYWORDS = (
     "target_names", "display_labels", "xticklabels", "yticklabels", "index", "columns", "classes", "class_names",
 )  # fmt: skip
+_METER = re.compile(
+    r"(Binary|Multiclass|Multilabel)?(Accuracy|AUROC|(Average)?Precision|Recall|F(1|Beta)(Score)?)"
+)
 _ANY_ORDER = "classes are in a fixed order"
 _TICKS = re.compile(r"(set_)?[xy]ticks|set_[xy]?ticklabels")
 
@@ -41,9 +44,7 @@ def _metric(call: Call) -> Value | None:
     if swapped and _order_matters(call):
         message = f"{call.name} takes the true labels first, and is given the predictions there."
         call.ledger.report("swapped-arguments", call.step, message, [*prediction.trail, here], cause=cause)
-    if call.name in _RANKING.split() and prediction.role == "hard":
-        message = f"{call.name} is given predicted classes, so the curve has one point and ranks nothing."
-        call.ledger.report("auc-from-labels", call.step, message, [*prediction.trail, here], cause=cause)
+    _check_ranking(call, first if swapped else second, here, cause)
     # Predictions whose rows were lost on the way are of the rows of their labels.
     result = call.measured(prediction._replace(rows=prediction.rows or truth.rows))
     if call.name in _TABLES.split():
@@ -63,6 +64,20 @@ def _metric(call: Call) -> Value | None:
         result.facts = result.facts.adding(Mark("matrix", call.step.noting(_ANY_ORDER)))
         _check_names(call, result.facts)
     return result
+
+
+def _check_ranking(call: Call, prediction: Value, here: Step, cause: object) -> None:
+    """Predictions of an unknown kind are classes if a metric of classes is given them too."""
+    uses = call.ledger.uses.setdefault(prediction, {})
+    if call.name in _RANKING.split():
+        uses["ranked"] = here
+    elif call.name in f"accuracy_score {_RATIOS} {_TABLES}".split() and call.name != "from_predictions":
+        uses["counted"] = here
+    if "ranked" in uses and (prediction.facts.role == "hard" or "counted" in uses):
+        step = uses.pop("ranked")
+        message = f"Predicted classes are {step.note}, so the curve has one point and ranks nothing."
+        trail = [*prediction.facts.trail, *uses.values(), step]
+        call.ledger.report("auc-from-labels", step, message, trail, cause=cause)
 
 
 def _order_matters(call: Call) -> bool:
@@ -102,6 +117,31 @@ def _make_scorer(call: Call) -> Value:
         message = "make_scorer passes predicted classes to this ranking metric unless response_method asks for scores."
         call.ledger.report("auc-from-labels", call.step, message, [call.step.noting("made into a scorer")])
     return Value()
+
+
+def running_metric(meter: Value) -> Value | None:
+    """Return the object if it is a metric of torchmetrics, or the member of a collection that is no mean."""
+    if meter.kind == "MetricCollection":
+        members = [
+            each for entry in meter.entries.values() for each in (*entry.members, *entry.entries.values())
+        ]
+        return next(filter(_varies_with_batches, members), meter)
+    return meter if _METER.fullmatch(meter.kind) and "__class__" not in meter.entries else None
+
+
+def _varies_with_batches(meter: Value) -> bool:
+    if not _METER.fullmatch(meter.kind) or meter.kind.endswith("Accuracy"):
+        return False
+    # Over several classes, the default of the plain names is the micro average, which is the accuracy.
+    is_plain = meter.kind in ("F1", "F1Score", "Precision", "Recall") and meter.option("task") != "binary"
+    return meter.option("average", "micro" if is_plain else "") != "micro"
+
+
+def measured_by(meter: Value, score: Value, step: Step) -> Value:
+    """Called on a batch, such an object returns that batch's value."""
+    if score.facts.unit == "batch" and _varies_with_batches(meter):
+        score.facts = score.facts.adding(Mark("batch-metric", step.noting(meter.kind)))
+    return score
 
 
 @handles("eq equal")

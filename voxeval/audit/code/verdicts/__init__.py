@@ -11,5 +11,5 @@ from voxeval.audit.code.verdicts import choices, scores, splits
 
 def conclude(ledger: Ledger, clues: Clues) -> None:
     splits.judge(ledger, clues)
-    choices.judge(ledger)
+    choices.judge(ledger, clues)
     scores.judge(ledger)

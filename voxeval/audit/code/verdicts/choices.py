@@ -1,12 +1,13 @@
 """Epochs, settings, thresholds and runs that are chosen by the score that is then reported."""
 
+from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.ledger import Choice, Ledger, Scoring
 from voxeval.audit.code.values import Rows
 
 _GIVEN_VALIDATION = "These rows are called validation rows. Is their score reported as the result?"
 
 
-def judge(ledger: Ledger) -> None:
+def judge(ledger: Ledger, clues: Clues) -> None:
     _sweeps(ledger)
     for position, choice in enumerate(ledger.choices):
         if choice.code == "best-run-reported":
@@ -15,7 +16,7 @@ def judge(ledger: Ledger) -> None:
             _search_before_the_split(ledger, choice)
         else:
             for rows in choice.facts.held:
-                _tuning(ledger, choice, rows, _is_shown(ledger, position))
+                _tuning(ledger, choice, rows, _is_shown(ledger, position), clues)
 
 
 def _sweeps(ledger: Ledger) -> None:
@@ -47,7 +48,7 @@ def _is_shown(ledger: Ledger, position: int) -> bool:
     )
 
 
-def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool) -> None:
+def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool, clues: Clues) -> None:
     later = [
         each.step
         for each in ledger.scorings[choice.scorings_before :]
@@ -59,7 +60,8 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool) -> None:
     # A corpus that comes with validation rows mostly has test rows too, which another script may score.
     # A library that watches the rows it is handed does not know what else is done with them.
     is_handed = rows.split and rows.split.block.file != choice.step.block.file and choice.loop
-    is_open = (is_handed and not is_shown) or (rows.by_name and not (later and choice.has_caller))
+    is_final = choice.has_caller and (later or (is_shown and not clues.speak_of_tests))
+    is_open = (is_handed and not is_shown) or (rows.by_name and not is_final)
     question = _GIVEN_VALIDATION if rows.called in ("validation", "evaluation") and is_open else ""
     message = f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
     trail = [*choice.facts.trail, choice.step, *later[:1]]
@@ -107,11 +109,15 @@ def _any_scored(scorings: list[Scoring], rows: set[Rows]) -> bool:
 def _best_run(ledger: Ledger, choice: Choice, is_shown: bool) -> None:
     later = [each for each in ledger.scorings[choice.scorings_before :] if not each.is_loss]
     later = [each for each in later if choice.loop not in each.loops]
-    if any(each.facts.held and not each.facts.rows & choice.facts.rows for each in later):
+    seen = choice.facts.rows.union(
+        *(each.facts.rows for each in ledger.scorings if choice.loop in each.loops)
+    )
+    if any(each.facts.held and not each.facts.rows & seen for each in later):
         return  # the best run's model goes on to other rows
     runs = [mark.step for mark in choice.facts.marked("run")]
     is_averaged = not ledger.averaged.isdisjoint(runs)
-    if not later and (is_averaged or not is_shown):
+    is_kept = is_shown or (choice.loop and any(rows.called == "test" for rows in choice.facts.held))
+    if not later and (is_averaged or not is_kept):
         return
     question = "Their mean is computed too. Which is reported?" if is_averaged else ""
     message = "The best of several folds or seeds is picked by its held-out score, which luck has raised."

@@ -40,6 +40,12 @@ def _training_rows(ledger: Ledger) -> None:
         shown_as = scoring.shown_as | ledger.captions.get(mark, frozenset())
         if not overlap or scoring.is_loss or "train" in shown_as or mark in ledger.learned_from:
             continue
+        training = mark.source and mark.source.fitted_on
+        if overlap == "held out in name only" and training and (copies := training.facts.marked("augmented")):
+            made = copies[0].step
+            message = f"Copies are made of all rows ({made.note}), so held-out rows have twins in training."
+            ledger.report("augment-before-split", made, message, [made, scoring.step], cause=made)
+            continue
         if overlap == "held out in name only":
             message = "The model was fitted on the held-out rows that it is scored on."
         elif overlap == "whole":
@@ -72,8 +78,10 @@ def _carried_model(ledger: Ledger, scoring: Scoring) -> None:
 
 def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
     for mark in scoring.facts.marked("fitted"):
-        if mark.source and mark.rows == scoring.facts.rows and parts_in(mark.step.text) - {"train"}:
-            message = f"{mark.source.kind} is fitted anew on the held-out rows, which then shape their own features."
+        is_known = all(rows.split for rows in mark.rows) or parts_in(mark.step.text) - {"train"}
+        if mark.rows == scoring.facts.rows and is_known:
+            what = mark.source.kind if mark.source else "The scaling"
+            message = f"{what} is fitted anew on the held-out rows, which then shape their own features."
             ledger.report(
                 "preprocess-before-split", mark.step, message, [mark.step, scoring.step], cause=mark.source
             )
@@ -103,7 +111,7 @@ def _altered_rows(ledger: Ledger, results: list[Scoring]) -> None:
         mark.step for split in ledger.splits if split.random for mark in split.facts.marked("augmented")
     }
     tested = any(rows.called != "validation" for rows in plain)
-    for facts in [*(each.facts for each in results), *ledger.monitored]:
+    for facts in [*(each.facts for each in results if each.has_caller or ledger.fits), *ledger.monitored]:
         if (
             not facts.held
             or not plain.isdisjoint(facts.held)

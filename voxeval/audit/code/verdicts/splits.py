@@ -58,7 +58,13 @@ def _doubt(ledger: Ledger, split: Split, results: list[Facts]) -> str:
     # The rows may have reached a score by a way that was not followed, such as folders on disk.
     known = frozenset(rows for each in ledger.splits for rows in each.sides)
     is_plain = split.kind == "call" or not split.sides or any(rows.called for rows in sides)
-    is_lost = is_plain and ledger.fits and any(not _comes_from(facts, known) for facts in scored)
+    is_followed = any(_comes_from(each.facts, frozenset(split.sides[1:])) for each in ledger.scorings)
+    is_lost = (
+        is_plain
+        and not is_followed
+        and ledger.fits
+        and any(not _comes_from(facts, known) for facts in scored)
+    )
     return "" if is_lost else _UNSCORED
 
 
@@ -84,7 +90,7 @@ def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
     if any("Group" in each.step.note and each.facts.rows & facts.rows for each in by_group):
         doubt = doubt or _COMPARED
     opening = f"{step.note} without regard to"
-    cuts, clue = facts.marked("segment"), clues.find(facts, step)
+    cuts, clue = facts.marked("segment") or ledger.cuts_on_disk, clues.find(facts, step)
     is_given_part = any(rows.by_name and rows.side == "train" for rows in lineage(facts.rows))
     if doubt and split.kind == "inner":
         message = f"{opening} groups. It seems to serve only the fit, and not a reported score."
