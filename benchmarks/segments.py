@@ -67,7 +67,8 @@ def measure(file: Path, minutes: int) -> list[float]:
     if found.unreadable:
         raise InputError(found.unreadable[str(file)])
     times.append(time.process_time())
-    matching_pairs(table, found.facts, found.values["prints"], runtime)
+    with tempfile.TemporaryDirectory() as folder:
+        matching_pairs(table, found.facts, found.values["prints"], folder, runtime)
     times.append(time.process_time())
     predicted_by(model, "model", table)
     return np.diff([*times, time.process_time()]).tolist()

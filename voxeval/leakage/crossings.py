@@ -10,7 +10,8 @@ from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Place
-from voxeval.leakage.links import SEGMENTS, Links, Pair
+from voxeval.leakage.links import SEGMENTS, Links
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 _LISTED = 200

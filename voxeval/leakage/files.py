@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.leakage.links import SEGMENTS, Pair, components, edges_of_equal
+from voxeval.leakage.links import SEGMENTS, components, edges_of_equal
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 _NOT_CLIPS = (".csv", ".tsv", ".parquet", ".json", ".toml", ".py", ".md")

@@ -11,7 +11,8 @@ from voxeval.data.schemas import SOURCE_TIMES
 from voxeval.data.table import Table
 from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.files import same_file, same_file_pairs
-from voxeval.leakage.links import CHAINED, SEGMENTS, Links, Pair, codes_of, recorded_links
+from voxeval.leakage.links import CHAINED, SEGMENTS, Links, codes_of, recorded_links
+from voxeval.leakage.pairs import Pair
 from voxeval.leakage.rows import repeated_rows
 from voxeval.leakage.segments import overlapping_pairs
 from voxeval.metrics.inputs import Array

@@ -2,28 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.class_names import canonical
 
 CHAINED = "matching-audio"  # in one audio group of a saved table, perhaps only through other clips
 SEGMENTS = "same-file-segments"  # a link, as of one recording, but no repeated sound
-
-
-class Pair(NamedTuple):
-    """Two rows, by position, that hold the same sound. ``overlap`` gives its seconds in each."""
-
-    a: int
-    b: int
-    kind: str
-    strength: float = 1.0
-    overlap: tuple[tuple[float, float], tuple[float, float]] | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from voxeval.leakage.links import Pair, edges_of_equal
+from voxeval.leakage.links import edges_of_equal
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 _FEATURES_FOR_EQUAL = 3  # measured ones; in fewer, or in counts, different clips coincide by chance

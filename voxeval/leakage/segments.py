@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxeval.leakage.links import Pair
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.metrics.pairwise import euclidean_distances, pairwise_kernels
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -12,10 +12,41 @@ from voxeval.errors import InputError
 from voxeval.metrics.inputs import Array
 
 _HARD_MARGIN = {"C": 1e6, "max_iter": 2_000_000}
+_PRECOMPUTED_ROWS = 4000  # their kernel then takes less memory than the cache that libsvm has anyway
 SLOW_ROWS = 20_000  # past this, training takes minutes a fold
 
 
-class MarginSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _KernelSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """An SVC that is given ``_kernel`` of the rows in place of the rows."""
+
+    C: float
+    margin: str
+    class_weight: Any
+
+    def _kernel(self, X: Array) -> Any:
+        raise NotImplementedError
+
+    def _fit(self, X: Array, y: Array, **settings: Any) -> Self:
+        if self.margin not in ("soft", "hard"):
+            raise InputError(f"margin is {self.margin!r}, but must be 'soft' or 'hard'.")
+        margin = _HARD_MARGIN if self.margin == "hard" else {"C": self.C}
+        # Without break_ties, the first name would win a tie.
+        self.svc_ = SVC(class_weight=self.class_weight, break_ties=True, **margin, **settings)
+        self.classes_ = self.svc_.fit(self._kernel(X), y).classes_
+        if self.margin == "hard" and (self.predict(X) != y).any():
+            raise InputError("No hard margin separates the classes; margin=soft allows for that.")
+        return self
+
+    def decision_function(self, X: Array) -> Any:
+        check_is_fitted(self)
+        return self.svc_.decision_function(self._kernel(X))
+
+    def predict(self, X: Array) -> Any:
+        check_is_fitted(self)
+        return self.svc_.predict(self._kernel(X))
+
+
+class MarginSVC(_KernelSVC):
     """An SVC with a ``soft`` margin, or a ``hard`` one, which no training row may cross."""
 
     def __init__(
@@ -30,18 +61,22 @@ class MarginSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.margin, self.class_weight = margin, class_weight
 
     def fit(self, X: Array, y: Array) -> Self:
-        self.svc_ = _fitted(SVC(C=self.C, kernel=self.kernel, gamma=self.gamma), self, X, y)
-        self.classes_ = self.svc_.classes_
-        return self
+        """One matrix product gives the whole kernel several times as fast as libsvm finds it pair by pair."""
+        rows, y = validate_data(self, X, y, dtype=np.float64)
+        if len(rows) > _PRECOMPUTED_ROWS or self.kernel not in ("linear", "rbf") or self.gamma == "auto":
+            self.rows_ = None
+            return self._fit(rows, y, kernel=self.kernel, gamma=self.gamma)
+        self.rows_ = rows.copy()
+        self.gamma_ = 1 / (rows.shape[1] * rows.var() or 1) if self.gamma == "scale" else self.gamma
+        return self._fit(self.rows_, y, kernel="precomputed", gamma=self.gamma)
 
-    def decision_function(self, X: Array) -> Any:
-        return self.svc_.decision_function(X)
+    def _kernel(self, X: Array) -> Any:
+        if self.rows_ is None:
+            return X
+        return pairwise_kernels(X, self.rows_, self.kernel, filter_params=True, gamma=self.gamma_)
 
-    def predict(self, X: Array) -> Any:
-        return self.svc_.predict(X)
 
-
-class ExponentialSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class ExponentialSVC(_KernelSVC):
     """An SVC with the kernel of Guo and Li: exp(-‖x - y‖ / (2 sigma²)).
 
     Parameters
@@ -74,29 +109,7 @@ class ExponentialSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         usual_distance = float(np.sqrt(2 * rows.var(axis=0).sum())) or 1.0
         self.rows_, self.width_ = rows, 2 * self.sigma**2 if self.sigma else usual_distance
-        self.svc_ = _fitted(SVC(C=self.C, kernel="precomputed"), self, self._kernel(X), y)
-        self.classes_ = self.svc_.classes_
-        return self
-
-    def decision_function(self, X: Array) -> Any:
-        similarities = self._kernel(X)
-        return self.svc_.decision_function(similarities)
-
-    def predict(self, X: Array) -> Any:
-        similarities = self._kernel(X)
-        return self.svc_.predict(similarities)
+        return self._fit(X, y, kernel="precomputed")
 
     def _kernel(self, X: Array) -> Any:
-        check_is_fitted(self)
         return np.exp(-euclidean_distances(validate_data(self, X, reset=False), self.rows_) / self.width_)
-
-
-def _fitted(svc: SVC, settings: MarginSVC | ExponentialSVC, X: Array, y: Array) -> SVC:
-    if settings.margin not in ("soft", "hard"):
-        raise InputError(f"margin is {settings.margin!r}, but must be 'soft' or 'hard'.")
-    svc.set_params(class_weight=settings.class_weight, break_ties=True)  # else the first name would win a tie
-    if settings.margin == "soft":
-        return svc.fit(X, y)
-    if (svc.set_params(**_HARD_MARGIN).fit(X, y).predict(X) != y).any():
-        raise InputError("No hard margin separates the classes; margin=soft allows for that.")
-    return svc

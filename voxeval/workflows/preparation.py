@@ -1,5 +1,7 @@
 """The step that the workflows share: decode each clip once, and hand each part what it needs."""
 
+from contextlib import nullcontext
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from voxeval.findings import Finding
 from voxeval.leakage.audio_ids import AudioCompared, with_audio_ids
 from voxeval.leakage.files import on_disk
 from voxeval.leakage.linking import find_links
-from voxeval.leakage.links import Links, Pair
+from voxeval.leakage.links import Links
+from voxeval.leakage.pairs import Pair
 from voxeval.leakage.shortcuts import format_findings, giveaway_findings
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
@@ -51,7 +54,10 @@ def prepare(
     values: dict[str, list[Array]] = {}
     wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
     if wanted.any():
-        scanned = _scanned(table.take(np.flatnonzero(wanted)), runtime, extractor, audio_match, cues, voices)
+        clips = table.take(np.flatnonzero(wanted))
+        with TemporaryDirectory(prefix="voxeval-") if audio_match else nullcontext("") as folder:
+            scanned = _scanned(clips, runtime, extractor, folder, cues, voices)
+            pairs, passages = _matches(scanned, folder, runtime) if audio_match else ([], [])
         if scanned.unreadable:
             skipped, finding = skipped_clips(table, scanned.unreadable)
             table, files, wanted = table.take(np.flatnonzero(~skipped)), files[~skipped], wanted[~skipped]
@@ -59,13 +65,13 @@ def prepare(
         findings += scanned.findings
         if "label" in table:
             findings += format_findings(scanned.clips, scanned.facts)
-        if audio_match:
-            matches, passages = _matches(scanned, np.flatnonzero(wanted).tolist(), runtime)
-            findings += passages
+        rows = np.flatnonzero(wanted).tolist()
+        matches = [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs]
+        findings += passages
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
         audio, values = AudioCompared(wanted, audio_match), scanned.values
     elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
-        scanned = _scanned(table, runtime, None, False, cues, voices)
+        scanned = _scanned(table, runtime, None, "", cues, voices)
         values = {} if scanned.unreadable else scanned.values
     for part in [table] if table.features else table.parts:
         findings += giveaway_findings(part)
@@ -87,15 +93,18 @@ def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) 
 
 
 def _scanned(
-    clips: Table, runtime: Runtime, extractor: "Extractor | None", copies: bool, cues: bool, voices: bool
+    clips: Table, runtime: Runtime, extractor: "Extractor | None", folder: str, cues: bool, voices: bool
 ) -> "Scan":
+    """With a temporary ``folder``, the clips are also fingerprinted."""
     from voxeval.features.scan import scan
 
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
-    if copies:
+    if folder:
         from voxeval.leakage.matching.fingerprints import Fingerprints
+        from voxeval.leakage.matching.takes import KeepingFingerprints
 
-        stages["fingerprints"] = Fingerprints()
+        is_local = runtime.scheduler is None
+        stages["fingerprints"] = KeepingFingerprints(folder, len(clips)) if is_local else Fingerprints()
     if cues:
         from voxeval.probes.shortcuts.cues import Cues
 
@@ -107,8 +116,7 @@ def _scanned(
     return scan(clips, stages, runtime)
 
 
-def _matches(scanned: "Scan", rows: list[int], runtime: Runtime) -> tuple[list[Pair], list[Finding]]:
+def _matches(scanned: "Scan", folder: str, runtime: Runtime) -> tuple[list[Pair], list[Finding]]:
     from voxeval.leakage.matching.copies import matching_pairs
 
-    pairs, findings = matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], runtime)
-    return [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs], findings
+    return matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], folder, runtime)

@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from voxeval.audio.source import Samples
-from voxeval.leakage.links import Pair
 from voxeval.leakage.matching.candidates import alignments
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint
 from voxeval.leakage.matching.grain import pitch_ratios
@@ -13,6 +12,7 @@ from voxeval.leakage.matching.overlaps import shared_part
 from voxeval.leakage.matching.takes import Take
 from voxeval.leakage.matching.warps import Grain, warped_copy
 from voxeval.leakage.matching.waveforms import exact_offset, same_waveform
+from voxeval.leakage.pairs import Pair
 
 SAME_WAVEFORM = "same-waveform"
 _DECODED_WHOLE = 30.0  # seconds

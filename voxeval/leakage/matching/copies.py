@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -16,13 +15,14 @@ from voxeval.features.cache import Cache
 from voxeval.features.scan import clips_of
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import passage_finding, remainder_finding
-from voxeval.leakage.links import Pair, components, edges_of_equal
+from voxeval.leakage.links import components, edges_of_equal
 from voxeval.leakage.matching import passages
 from voxeval.leakage.matching.candidates import lookalikes, sharing_landmarks
 from voxeval.leakage.matching.confirming import Printed, same_waveforms, warps
 from voxeval.leakage.matching.fingerprints import Fingerprint, Fingerprints
 from voxeval.leakage.matching.search import Search
-from voxeval.leakage.matching.takes import Take
+from voxeval.leakage.matching.takes import Take, kept_in
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
@@ -37,8 +37,13 @@ class Matches(NamedTuple):
     findings: list[Finding]
 
 
-def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime: Runtime) -> Matches:
-    """Match one clip of each distinct content, in the order of their digests, so that row order plays no part."""
+def matching_pairs(
+    table: Table, facts: Array, packed: Sequence[Array], folder: str, runtime: Runtime
+) -> Matches:
+    """Match one clip of each distinct content, in the order of their digests, so that row order plays no part.
+
+    ``folder`` is a temporary one, which has whatever samples the scan has left there.
+    """
     digests, rows = np.unique(facts["digest"], return_index=True)
     digests, rows = digests[digests != b""], rows[digests != b""].tolist()
     if len(rows) < 2:
@@ -50,10 +55,10 @@ def matching_pairs(table: Table, facts: Array, packed: Sequence[Array], runtime:
         clips = []
         for number, row in enumerate(rows):
             file, seconds = os.path.abspath(places[row].file), float(facts["seconds"][row])
-            take = Take(file, starts[row], seconds, places[row].channel, number)
+            kept = kept_in(folder, digests[number].decode(), seconds)
+            take = Take(file, starts[row], seconds, places[row].channel, number, kept)
             clips.append(Printed(take, Fingerprint.unpack(packed[row])))
-        with tempfile.TemporaryDirectory(prefix="voxeval-") as folder:
-            stored = json.dumps(_match(clips, folder, runtime)).encode()
+        stored = json.dumps(_match(clips, folder, runtime)).encode()
         cache.write({key: stored})
 
     def in_file(clip: int, begin: float, end: float) -> tuple[int, tuple[float, float]]:

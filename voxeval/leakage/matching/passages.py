@@ -15,7 +15,6 @@ import scipy.fft
 
 from voxeval.audio.source import Samples
 from voxeval.features.frames import hann, windows
-from voxeval.leakage.links import Pair
 from voxeval.leakage.matching.candidates import alignments
 from voxeval.leakage.matching.confirming import Printed, likeliest_lead, overlap_at
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint, Fingerprints
@@ -25,6 +24,7 @@ from voxeval.leakage.matching.overlaps import shared_part
 from voxeval.leakage.matching.search import Search
 from voxeval.leakage.matching.takes import Take, outside
 from voxeval.leakage.matching.waveforms import REACH
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 # One clip, spliced into a few others, is a leak. So a common passage is in a share of the clips, or in very many.

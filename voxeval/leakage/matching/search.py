@@ -4,11 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from voxeval.leakage.links import Pair, components, edges_of
+from voxeval.leakage.links import components, edges_of
 from voxeval.leakage.matching.confirming import Printed
 from voxeval.leakage.matching.fingerprints import Fingerprint
 from voxeval.leakage.matching.takes import set_aside
+from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
@@ -45,9 +48,9 @@ class Search:
             self.reach({number for each in left for number in each})
             for wave in range(1, _WAVES + 1):
                 now, left = _needed_first(left, pairs, hopeful=wave < _WAVES)
-                jobs = [(self.clips[a], self.clips[b]) for a, b in sorted(now)]
+                jobs = [(self.clips[a], self.clips[b]) for a, b in _neighbours_together(now)]
                 where = self.runtime_for(clip for job in jobs for clip in job)
-                pairs += where.map_items(confirm, jobs, "Listening", weight=3)
+                pairs += sorted(where.map_items(confirm, jobs, "Listening", weight=3))
             sets = self.sets(pairs)
             if not (np.bincount(sets)[sets[edges_of(pairs[before:])]] >= 3).any():
                 break
@@ -66,6 +69,16 @@ class Search:
     def runtime_for(self, clips: Iterable[Printed]) -> Runtime:
         """A cluster does not see this machine's temporary folder."""
         return self.runtime.local if any(clip.take.stored for clip in clips) else self.runtime
+
+
+def _neighbours_together(proposed: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Order pairs so that those with a clip in common follow each other, and find it analysed already."""
+    if not proposed:
+        return []
+    edges = np.array(proposed)
+    graph = csr_array((np.ones(len(edges)), tuple(edges.T)), shape=(edges.max() + 1,) * 2)
+    ranks = np.sort(reverse_cuthill_mckee(graph).argsort()[edges])
+    return [proposed[position] for position in np.lexsort(ranks.T)]
 
 
 def _needed_first(

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from voxeval.audio.decoding import Clip, decode, decode_all, seeks
+from voxeval.audio.decoding import Audio, Clip, decode, decode_all, seeks
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
-from voxeval.leakage.matching.fingerprints import RATE
+from voxeval.leakage.matching.fingerprints import RATE, Fingerprints
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
+_KEPT_SAMPLES = 1 << 27  # of all clips together, which then take 512 MB on disk
 _NEAR = 30.0  # seconds into a file: up to here, decoding from its start for each pair is cheap
 
 
@@ -43,6 +45,28 @@ class Take(NamedTuple):
             first, last = (max(0, round((seconds - begin) * RATE)) for seconds in stretch)
             samples[first:last] = 0
         return samples
+
+
+class KeepingFingerprints(Fingerprints):
+    """Also leaves each short clip's samples in a folder, as reading them is far quicker than decoding again."""
+
+    def __init__(self, folder: str, n_clips: int) -> None:
+        self._folder, self._longest = folder, min(_KEPT_SAMPLES // n_clips, _NEAR * RATE)
+
+    def __call__(self, audio: Audio) -> Array:
+        if audio.digest and audio.length * RATE / audio.rate <= self._longest:
+            with (
+                suppress(OSError),
+                open(Path(self._folder, audio.digest), "xb") as file,
+            ):  # a copy may be there
+                file.write(audio.at(RATE).data)
+        return super().__call__(audio)
+
+
+def kept_in(folder: str, digest: str, seconds: float) -> str:
+    """Return the file of a clip's samples, if it was written whole."""
+    file = Path(folder, digest)
+    return str(file) if file.is_file() and abs(file.stat().st_size / 4 - seconds * RATE) <= 1 else ""
 
 
 def outside(stretches: Sequence[tuple[float, float]], seconds: Array) -> Array:

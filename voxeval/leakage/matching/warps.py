@@ -119,7 +119,7 @@ class _Aligned(NamedTuple):
         band = slice(int(size * LOWEST / min(pitch, 1)), int(size * HIGHEST / max(pitch, 1)))
         bins = np.arange(band.start, band.stop)
         tilt = np.sqrt(bins / band.stop, dtype=np.float32)  # takes are most alike in their low harmonics
-        first, second = a.cells[:, band] * tilt, rows_at(b.cells.T, bins * pitch).T * tilt
+        first, second = a.cells[:, band] * tilt, _columns_at(b.cells, bins * pitch) * tilt
         start, pace = _line(first @ second.T, b.length / a.length)
         partners = start + pace * np.arange(len(first))
         frames = np.flatnonzero((partners >= 0) & (partners <= len(second) - 1))
@@ -179,6 +179,13 @@ def _differs_somewhere(shared: Array, possible: Array, usual: float) -> bool:
     """Say whether a run of loud frames does not agree, as another word within one carrier phrase does not."""
     differs = (possible > possible.max() / 10) & (shared < _MOST_IF_DIFFERENT * usual * possible)
     return bool(np.convolve(differs, np.ones(_HOPS)).max() >= _HOPS)
+
+
+def _columns_at(cells: Array, positions: Array) -> Array:
+    below = positions.astype(np.intp)
+    lower, upper = cells.take(below, axis=1), cells.take(below + 1, axis=1)
+    between: Array = lower + (positions - below).astype(np.float32) * (upper - lower)
+    return between
 
 
 def _stands_clear(envelope: Array) -> Array:

@@ -41,12 +41,17 @@ def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
         return None
     offset, power, size = found
     first, second = _overlap(a, b, offset)
-    own, allowed = _incoherence(first, second), np.append(_ALLOWED, _ALLOWED_IN_ALL)
+    cross = _cross_spectra(first, second)
+    if _incoherence(cross, most=_STRONGEST[1])[1] > _ALLOWED_IN_LOUDEST:  # most pairs end here, unsorted
+        return None
+    own, allowed = _incoherence(cross), np.append(_ALLOWED, _ALLOWED_IN_ALL)
     coherent = own <= allowed
-    if np.isnan(own[2]) or not coherent.any() or own[1] > _ALLOWED_IN_LOUDEST:
+    if np.isnan(own[2]) or not coherent.any():
         return None
     for period in {_peak(power**exponent, size, _SHORTEST_PERIOD) for exponent in (1, 0.3)}:
-        level, shifted = (_incoherence(each, second[:-period]) for each in (first[:-period], first[period:]))
+        level, shifted = (
+            _incoherence(_cross_spectra(each, second[:-period])) for each in (first[:-period], first[period:])
+        )
         coherent &= shifted > _LEAST_DROP + 3 * np.maximum(own, level)
     return Agreement(offset, float(1 - own[1])) if coherent.any() else None
 
@@ -80,21 +85,27 @@ def _peak(spectrum: Array, size: int, least: int) -> int:
     return least + int(np.abs(scipy.fft.ifft(spectrum, size)[np.arange(least, REACH + 1)]).argmax())
 
 
-def _incoherence(first: Samples, second: Samples) -> Array:
-    """Return 1 - coherence for each number of strongest cells, and last for all; NaN where there are too few."""
-    unknown = np.full(len(_STRONGEST) + 1, np.nan)
+def _cross_spectra(first: Samples, second: Samples) -> Array:
+    """Return the cells of all frames in one row."""
     if len(first) < _FRAME:
-        return unknown
+        return np.zeros(1, np.complex64)
     bins = slice(_FIRST_BIN, _FIRST_BIN + _BANDS * _BAND_BINS)
     one, other = (
         scipy.fft.rfft(windows(side, _FRAME, _STEP) * hann(_FRAME))[:, bins] for side in (first, second)
     )
-    cross = (one * other.conj()).ravel()
+    cross: Array = (one * other.conj()).ravel()
+    return cross
+
+
+def _incoherence(cross: Array, most: int | None = None) -> Array:
+    """Return 1 - coherence for each number of strongest cells, and last for all; NaN where there are too few."""
     strengths = np.abs(cross)
     live = np.count_nonzero(strengths > strengths.max() * 1e-9)  # digital silence has no phase
     if not live:
-        return unknown
-    order = np.argsort(-strengths)[:live]
+        return np.full(len(_STRONGEST) + 1, np.nan)
+    live = min(live, most or live)
+    order = np.argpartition(-strengths, live - 1)[:live]
+    order = order[np.argsort(-strengths[order])]
     phases = cross[order] / strengths[order]
     edges = np.append(np.minimum(_STRONGEST, live), live)
     cell = np.repeat(np.arange(len(edges)), np.diff(edges, prepend=0)) * _BANDS + order // _BAND_BINS % _BANDS
