@@ -18,7 +18,9 @@ def run(tmp_path, voices, monkeypatch):
     shutil.copytree(voices / "ah", tmp_path / "clips")
     decoded, decode_all = [], scan.decode_all
     monkeypatch.setattr(
-        scan, "decode_all", lambda clips, rates: decoded.extend(clips) or decode_all(clips, rates)
+        scan,
+        "decode_all",
+        lambda clips, rates, **how: decoded.extend(clips) or decode_all(clips, rates, **how),
     )
 
     def features(**options):

@@ -47,7 +47,8 @@ def test_any_clip_gives_finite_features(tmp_path, samples, settings):
 def test_the_small_statistics():
     values = np.random.default_rng(0).normal(size=11)
     assert percentiles(values) == pytest.approx(np.percentile(values, [5, 25, 50, 75, 95]))
-    assert part_means(np.array([[0.0], [3], [9]]), 2).ravel().tolist() == [1, 7]
+    assert part_means([np.array([[0.0], [3], [9]])], 3, 2).ravel().tolist() == [1, 7]
+    assert part_means([np.array([[0.0]]), np.array([[3.0], [9]])], 3, 2).ravel().tolist() == [1, 7]
 
 
 @pytest.mark.parametrize(

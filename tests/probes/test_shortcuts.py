@@ -166,9 +166,9 @@ def test_neither_row_order_nor_class_names_matter(hummed):
 def test_each_clip_is_decoded_once(hummed, tmp_path, monkeypatch):
     decoded = []
 
-    def counting(clips, rates):
+    def counting(clips, rates, **how):
         decoded.extend(clips)
-        return decoding.decode_all(clips, rates)
+        return decoding.decode_all(clips, rates, **how)
 
     monkeypatch.setattr("voxeval.features.scan.decode_all", counting)
     voxeval.evaluate(hummed, cache_dir=tmp_path, **QUICK)

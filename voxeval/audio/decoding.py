@@ -9,6 +9,7 @@ import numpy as np
 from voxeval.audio.gathering import NATIVE, Audio, Gatherer, check_length
 from voxeval.audio.opening import opened
 from voxeval.audio.source import Samples, Source
+from voxeval.audio.spool import SpoolError
 from voxeval.errors import InputError
 
 __all__ = ["NATIVE", "VERSION", "Audio", "Clip", "Samples", "decode", "decode_all", "seeks"]
@@ -41,8 +42,11 @@ def decode(
     return audio
 
 
-def decode_all(clips: Sequence[Clip], rates: Collection[int]) -> Iterator[_Outcome]:
-    """Yield each clip's index, and its audio or why it has none. They come file by file, not in order."""
+def decode_all(clips: Sequence[Clip], rates: Collection[int], *, spills: bool = False) -> Iterator[_Outcome]:
+    """Yield each clip's index, and its audio or why it has none. They come file by file, not in order.
+
+    With ``spills``, a long clip is kept in a temporary file, and is for one thread to read.
+    """
     by_file: dict[str, dict[int, Clip]] = defaultdict(dict)
     for index, clip in enumerate(clips):
         by_file[clip.file][index] = clip
@@ -52,9 +56,11 @@ def decode_all(clips: Sequence[Clip], rates: Collection[int]) -> Iterator[_Outco
                 with opened(file) as source:
                     waiting = sorted(left.items(), key=lambda item: item[1].start)
                     for together in [[each] for each in waiting] if source.seeks else [waiting]:
-                        for index, outcome in _one_pass(source, together, rates):
+                        for index, outcome in _one_pass(source, together, rates, spills):
                             del left[index]
                             yield index, outcome
+        except SpoolError:
+            raise
         except (InputError, OSError) as error:
             for index in left:
                 yield index, InputError(str(error))
@@ -69,8 +75,8 @@ def seeks(file: str) -> bool:
 class _Cut:
     """One clip on its way through a pass. A fault of its own does not stop the others."""
 
-    def __init__(self, index: int, clip: Clip, source: Source, rates: Collection[int]) -> None:
-        self.index, self._clip, self._source, self._rates = index, clip, source, rates
+    def __init__(self, index: int, clip: Clip, source: Source, rates: Collection[int], spills: bool) -> None:
+        self.index, self._clip, self._source, self._rates, self._spills = index, clip, source, rates, spills
         # Floats, as the end may be infinite.
         self.first, self.last = round(clip.start * source.rate, 0), round(clip.end * source.rate, 0)
         self._gatherer: Gatherer | None = None
@@ -96,7 +102,7 @@ class _Cut:
         if self._gatherer is None:
             source = self._source
             check_length(min(self.last, source.length or 0) - self.first, source.rate)
-            self._gatherer = Gatherer(source, self._rates, self._clip.channel)
+            self._gatherer = Gatherer(source, self._rates, self._clip.channel, self._spills)
         return self._gatherer
 
     def _audio(self, position: int) -> Audio:
@@ -119,9 +125,11 @@ class _Cut:
         return audio
 
 
-def _one_pass(source: Source, clips: list[tuple[int, Clip]], rates: Collection[int]) -> Iterator[_Outcome]:
+def _one_pass(
+    source: Source, clips: list[tuple[int, Clip]], rates: Collection[int], spills: bool
+) -> Iterator[_Outcome]:
     """Cut out clips that are sorted by their start. Some are left out where very many overlap."""
-    waiting = deque(_Cut(index, clip, source, rates) for index, clip in clips)
+    waiting = deque(_Cut(index, clip, source, rates, spills) for index, clip in clips)
     position = source.seek(int(min(waiting[0].first, 2**62)))
     begun: list[_Cut] = []
     for block in source.blocks(max(cut.last for cut in waiting)):

@@ -8,6 +8,7 @@ import soxr
 from xxhash import xxh3_128
 
 from voxeval.audio.source import Samples, Source
+from voxeval.audio.spool import Sliceable, Spool
 from voxeval.errors import InputError, counted
 
 NATIVE = 0  # among the rates to decode at, the file's own
@@ -29,16 +30,17 @@ class Audio:
     length: int = 0
     digest: str = ""
     faults: set[str] = field(default_factory=set)
-    by_rate: dict[int, Samples] = field(default_factory=dict, repr=False)
+    by_rate: dict[int, Sliceable] = field(default_factory=dict, repr=False)
 
     def at(self, rate: int) -> Samples:
-        return self.by_rate[rate]
+        """Return the whole clip. To keep a long one out of memory, take slices of ``by_rate`` instead."""
+        return self.by_rate[rate][:]
 
 
 class Gatherer:
     """Mix down and resample block by block, so that a long file is never held at its own rate."""
 
-    def __init__(self, source: Source, rates: Collection[int], channel: int | None) -> None:
+    def __init__(self, source: Source, rates: Collection[int], channel: int | None, spills: bool) -> None:
         if source.rate not in RATES:
             raise InputError(
                 f"The sample rate is {source.rate:,} Hz, outside {RATES[0]:,} to {RATES[-1]:,}. Resample the file."
@@ -54,7 +56,8 @@ class Gatherer:
             for rate in rates
             if rate not in (NATIVE, ENDS, source.rate)
         }
-        self._kept = {rate: bytearray() for rate in rates}
+        self._kept = {rate: Spool(spills=spills) for rate in rates if rate != ENDS}
+        self._ends = bytearray() if ENDS in rates else None
         self._digest = xxh3_128(seed=source.rate)
         self._apart, self._mixed = 0.0, 0.0  # the energy before and after mixing down
         self._level, self._is_flat = 0.0, True
@@ -77,10 +80,11 @@ class Gatherer:
         self._digest.update(block.data)
         for rate, samples in self._kept.items():
             resampler = self._resamplers.get(rate)
-            samples += (resampler.resample_chunk(block) if resampler else block).data
-            if rate == ENDS:
-                kept = _END_SECONDS * audio.rate * block.itemsize
-                del samples[kept:-kept]
+            samples.append(resampler.resample_chunk(block) if resampler else block)
+        if self._ends is not None:
+            self._ends += block.data
+            kept = _END_SECONDS * audio.rate * block.itemsize
+            del self._ends[kept:-kept]
 
     def finish(self) -> Audio:
         audio = self.audio
@@ -89,10 +93,10 @@ class Gatherer:
                 "The file has no samples, or its header gives no length. Export it again, or remove it."
             )
         for rate, resampler in self._resamplers.items():
-            self._kept[rate] += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
-        audio.by_rate = {
-            rate: np.frombuffer(samples or bytearray(4), np.float32) for rate, samples in self._kept.items()
-        }
+            self._kept[rate].append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+        audio.by_rate = {rate: samples or np.zeros(1, np.float32) for rate, samples in self._kept.items()}
+        if self._ends is not None:
+            audio.by_rate[ENDS] = np.frombuffer(self._ends, np.float32)
         audio.digest = "" if self._is_flat else self._digest.hexdigest()
         is_mixed = audio.channels > 1 and self._channel is None
         if is_mixed and self._mixed < 0.1 * self._apart / audio.channels:

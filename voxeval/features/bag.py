@@ -7,8 +7,7 @@ import numpy as np
 
 from voxeval.audio.gathering import Audio
 from voxeval.audio.settings import setting
-from voxeval.audio.source import Samples
-from voxeval.features.frames import with_deltas
+from voxeval.features.frames import LogMel, cepstra
 from voxeval.features.mel import CepstralExtractor
 from voxeval.metrics.inputs import Array
 
@@ -17,8 +16,8 @@ from voxeval.metrics.inputs import Array
 class BagFrames(CepstralExtractor):
     n_codewords: int = setting(128, 2, 4096)
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        return [with_deltas(log_mel @ self.dct)[:, : 2 * self.n_mfcc]]
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        return [each[:, : 2 * self.n_mfcc] for each in cepstra(log_mel, self.dct)]
 
     def frames(self, clips: Sequence[Array]) -> Array:
         """Return each clip's flat values as frames, in an array that folds can index."""

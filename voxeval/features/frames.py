@@ -5,17 +5,23 @@ off 80 dB under the clip's peak, an orthonormal DCT-II, and deltas over 9 frames
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import scipy.fft
-from numpy.lib.stride_tricks import as_strided
 
 from voxeval.audio.source import Samples
+from voxeval.audio.spool import Sliceable, Spool
 from voxeval.errors import InputError
 
 DELTA_WIDTH = 9
-_BLOCK = 256  # frames: keeps the spectra in the processor's cache, and an hour of audio in little memory
+_BLOCK = 512  # frames: keeps the spectra in the processor's cache
+_STRETCH = 4096  # frames that are summarised at a time
+_RANGE_DB = 80
+_DB_A_LOG = np.float32(
+    10 / np.log(10)
+)  # numpy's log and exp are several times as fast as its log10 and power
 _OFFSETS = np.arange(DELTA_WIDTH) - DELTA_WIDTH // 2
 # The slope of a line, and the curvature of a parabola, fitted to each window by least squares.
 _DELTA_FILTERS = np.array(
@@ -24,12 +30,17 @@ _DELTA_FILTERS = np.array(
 
 
 def windows(values: Samples, length: int, hop: int) -> Samples:
-    """View a contiguous array as overlapping runs along its first axis."""
+    """View an array as overlapping runs along its first axis. ``as_strided`` takes several times as long."""
+    values = np.ascontiguousarray(values)
     shape = (1 + (len(values) - length) // hop, length, *values.shape[1:])
-    return as_strided(values, shape, (values.strides[0] * hop, *values.strides), writeable=False)
+    runs: Samples = np.ndarray(
+        shape, values.dtype, values, strides=(values.strides[0] * hop, *values.strides)
+    )
+    runs.flags.writeable = False
+    return runs
 
 
-def frame_blocks(samples: Samples, length: int, hop: int, at_least: int = 1) -> Iterator[Samples]:
+def frame_blocks(samples: Sliceable, length: int, hop: int, at_least: int = 1) -> Iterator[Samples]:
     """Yield centred frames a block at a time. Only a block that reaches past an end is copied."""
     n_frames = max(at_least, 1 + (len(samples) - length % 2) // hop)
     for first in range(0, n_frames, _BLOCK):
@@ -45,13 +56,19 @@ def frame_blocks(samples: Samples, length: int, hop: int, at_least: int = 1) -> 
 
 def magnitudes(frames: Samples, size: int | None = None) -> Samples:
     """Return the spectra of frames under a Hann window."""
-    spectra: Samples = np.abs(scipy.fft.rfft(frames * hann(frames.shape[1]), size, overwrite_x=True))
+    length = frames.shape[1]
+    # Copying first is faster than multiplying overlapping frames, and spares scipy its own padded copy.
+    padded = np.empty((len(frames), size or length), np.float32)
+    padded[:, :length], padded[:, length:] = frames, 0
+    padded *= hann(length, size)
+    spectra: Samples = np.abs(scipy.fft.rfft(padded))
     return spectra
 
 
 @cache
-def hann(length: int) -> Samples:
-    return np.hanning(length + 1)[:-1].astype(np.float32)
+def hann(length: int, size: int | None = None) -> Samples:
+    """Return a periodic window, padded with zeros to ``size``."""
+    return np.pad(np.hanning(length + 1)[:-1].astype(np.float32), (0, (size or length) - length))
 
 
 def mel_bank(sample_rate: int, window: int, n_mels: int) -> Samples:
@@ -67,11 +84,25 @@ def mel_bank(sample_rate: int, window: int, n_mels: int) -> Samples:
     return triangles
 
 
+@dataclass(frozen=True)
+class LogMel:
+    """A clip's frames in decibels. They are cut off as they are read, since the peak is known only at the end."""
+
+    uncut: Sliceable
+    peak: float
+
+    def __len__(self) -> int:
+        return len(self.uncut)
+
+    def __getitem__(self, rows: slice, /) -> Samples:
+        return np.maximum(self.uncut[rows], self.peak - _RANGE_DB)
+
+
 class MelSpectrogram:
     """Holds the matrices for one set of settings, so that a clip costs only its own arithmetic."""
 
     def __init__(self, sample_rate: int, window: int, hop: int, n_mels: int) -> None:
-        self.window, self.hop = window, hop
+        self.window, self.hop, self.n_mels = window, hop, n_mels
         bank = mel_bank(sample_rate, window, n_mels)
         if empty := np.count_nonzero(~bank.any(axis=1)):
             raise InputError(
@@ -88,15 +119,34 @@ class MelSpectrogram:
     def _band_power(self, frames: Samples) -> Samples:
         power = magnitudes(frames)
         power *= power
-        return np.hstack([power[:, bins] @ weights for bins, weights in self._parts])
+        return np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
 
-    def log_mel(self, samples: Samples) -> Samples:
+    def frames(self, samples: Sliceable) -> LogMel:
         """A clip shorter than the deltas' window is padded with silence."""
-        blocks = frame_blocks(samples, self.window, self.hop, DELTA_WIDTH)
-        power = np.concatenate([self._band_power(block) for block in blocks])
-        decibels: Samples = np.log10(np.maximum(power, max(power.max() * 1e-8, 1e-10), out=power), out=power)
-        decibels *= 10
-        return decibels
+        uncut, peak = Spool(self.n_mels), -np.inf
+        for block in frame_blocks(samples, self.window, self.hop, DELTA_WIDTH):
+            decibels = np.log(np.maximum(self._band_power(block), 1e-10)) * _DB_A_LOG
+            uncut.append(decibels)
+            peak = max(peak, float(decibels.max()))
+        return LogMel(uncut, peak)
+
+    def log_mel(self, samples: Sliceable) -> Samples:
+        """Return all the frames at once."""
+        return self.frames(samples)[:]
+
+
+def stretches(rows: Sliceable, length: int | None = None) -> Iterator[Samples]:
+    """Yield the rows a stretch at a time, so that a long clip's are never all in memory."""
+    length = length or _STRETCH
+    return (rows[first : first + length] for first in range(0, len(rows), length))
+
+
+def loudness_of(log_mel: Samples) -> Samples:
+    """Return the power of all the bands together, in decibels."""
+    decibels: Samples = (
+        np.log(np.exp(log_mel / _DB_A_LOG) @ np.ones(log_mel.shape[1], np.float32)) * _DB_A_LOG
+    )
+    return decibels
 
 
 def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
@@ -105,11 +155,21 @@ def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
     return basis
 
 
-def with_deltas(frames: Samples) -> Samples:
+def cepstra(log_mel: Sliceable, dct: Samples) -> Iterator[Samples]:
+    """Yield the MFCCs with their deltas a stretch at a time. Each is read with the neighbours that its deltas need."""
+    for first in range(0, len(log_mel), _STRETCH):
+        lead = min(first, DELTA_WIDTH)
+        mfcc = log_mel[first - lead : first + _STRETCH + DELTA_WIDTH] @ dct
+        yield _with_deltas(mfcc)[lead : lead + _STRETCH]
+
+
+def _with_deltas(frames: Samples) -> Samples:
     """Append first and second deltas. Frames at the edges share the nearest whole window's."""
     edge, width = DELTA_WIDTH // 2, frames.shape[1]
     stacked = np.empty((len(frames), 3, width), np.float32)
     stacked[:, 0] = frames
-    stacked[edge:-edge, 1:] = _DELTA_FILTERS @ windows(np.ascontiguousarray(frames), DELTA_WIDTH, 1)
+    # With a row for each place in the window, one product does the work of one for each frame.
+    shifted = np.ascontiguousarray(windows(frames.ravel(), (len(frames) - 2 * edge) * width, width))
+    stacked[edge:-edge, 1], stacked[edge:-edge, 2] = (_DELTA_FILTERS @ shifted).reshape(2, -1, width)
     stacked[:edge, 1:], stacked[-edge:, 1:] = stacked[edge, 1:], stacked[-edge - 1, 1:]
     return stacked.reshape(len(frames), 3 * width)

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxeval.audio.gathering import Audio
 from voxeval.audio.settings import setting
-from voxeval.audio.source import Samples
+from voxeval.features.frames import LogMel, stretches
 from voxeval.features.mel import MelExtractor
 from voxeval.metrics.inputs import Array
 
@@ -16,8 +16,8 @@ class Bands(MelExtractor):
     def columns(self) -> dict[str, int]:
         return {"band": self.n_mels}
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        return [log_mel.mean(axis=0, dtype=np.float64)]
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        return [_band_means(log_mel)]
 
     @property
     def families(self) -> list[str]:
@@ -34,8 +34,8 @@ class Frames(MelExtractor):
     def columns(self) -> dict[str, int]:
         return {"frame": self.n_frames}
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        levels = log_mel.mean(axis=1)
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        levels = np.concatenate([each.mean(axis=1) for each in stretches(log_mel)])
         return [levels[: self.n_frames], np.full(max(0, self.n_frames - len(levels)), levels.min())]
 
     @property
@@ -48,9 +48,16 @@ class BandsAndFrames(Frames):
     def columns(self) -> dict[str, int]:
         return {"band": self.n_mels, **super().columns}
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        return [log_mel.mean(axis=0, dtype=np.float64), *super().summarise(log_mel, audio, start)]
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        return [_band_means(log_mel), *super().summarise(log_mel, audio, start)]
 
     @property
     def families(self) -> list[str]:
         return ["time averages"] * self.n_mels + super().families
+
+
+def _band_means(log_mel: LogMel) -> Array:
+    means: Array = np.sum([each.sum(axis=0, dtype=np.float64) for each in stretches(log_mel)], axis=0) / len(
+        log_mel
+    )
+    return means

@@ -1,5 +1,6 @@
 """What the built-in feature sets share: a clip's log-mel frames, and statistics over frames."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -9,9 +10,10 @@ import numpy as np
 from voxeval.audio.gathering import Audio
 from voxeval.audio.settings import setting
 from voxeval.audio.source import Samples
+from voxeval.audio.spool import Excerpt, Sliceable
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor
-from voxeval.features.frames import MelSpectrogram, dct_basis, frame_blocks
+from voxeval.features.frames import LogMel, MelSpectrogram, dct_basis, frame_blocks, stretches
 from voxeval.metrics.inputs import Array
 
 _TRIM_DB = 30
@@ -27,7 +29,7 @@ class MelExtractor(Extractor):
     trim: bool = False
     normalise: bool = False
 
-    version: ClassVar[str | None] = "3"
+    version: ClassVar[str | None] = "4"
 
     @property
     def window(self) -> int:
@@ -45,15 +47,14 @@ class MelExtractor(Extractor):
         self.spectrogram  # noqa: B018
 
     def __call__(self, audio: Audio) -> Samples:
-        samples = audio.at(self.sample_rate)
+        samples = audio.by_rate[self.sample_rate]
         kept = sounding(samples, self.window, self.hop) if self.trim else slice(0, len(samples))
-        samples = samples[kept]
-        if self.normalise and samples.any():
-            samples = samples / np.abs(samples).max()
-        parts = self.summarise(self.spectrogram.log_mel(samples), audio, kept.start / self.sample_rate)
+        peak = _peak(Excerpt(samples, kept)) if self.normalise else 1
+        log_mel = self.spectrogram.frames(Excerpt(samples, kept, peak or 1))
+        parts = self.summarise(log_mel, audio, kept.start / self.sample_rate)
         return np.concatenate(parts, axis=None, dtype=np.float32)
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
         """``log_mel`` begins ``start`` seconds into the audio."""
         raise NotImplementedError
 
@@ -74,15 +75,27 @@ class CepstralExtractor(MelExtractor):
         return dct_basis(self.n_mels, self.n_mfcc)
 
 
-def sounding(samples: Samples, window: int, hop: int) -> slice:
+def _peak(samples: Sliceable) -> float:
+    return max((float(np.abs(each).max()) for each in stretches(samples, 1 << 18)), default=0)
+
+
+def sounding(samples: Sliceable, window: int, hop: int) -> slice:
     """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
     power = np.concatenate([np.vecdot(each, each) for each in frame_blocks(samples, window, hop)])
     loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))
     return slice(loud[0] * hop, (loud[-1] + 1) * hop) if len(loud) else slice(0, len(samples))
 
 
-def moments(frames: Samples) -> list[Array]:
-    """Return each column's mean and standard deviation."""
-    mean = np.add.reduce(frames, dtype=np.float64) / len(frames)
-    blocks = (frames[start : start + 8192] - mean for start in range(0, len(frames), 8192))
-    return [mean, np.sqrt(sum(np.einsum("fc,fc->c", block, block) for block in blocks) / len(frames))]
+def moments(blocks: Iterable[Samples]) -> list[Array]:
+    """Return each column's mean and standard deviation over all the blocks of frames."""
+    count, origin, sums, squares = 0, np.zeros(1), np.zeros(1), np.zeros(1)
+    for block in blocks:
+        frames = block.astype(np.float64)
+        if not count:
+            origin = frames[0].copy()  # measured from it, a steady column has a deviation of exactly 0
+        frames -= origin
+        count += len(frames)
+        sums = sums + np.ones(len(frames)) @ frames
+        squares = squares + np.einsum("fc,fc->c", frames, frames)
+    mean = sums / count
+    return [origin + mean, np.sqrt(squares / count - mean**2)]

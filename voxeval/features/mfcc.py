@@ -1,8 +1,7 @@
 """``mfcc``: the means of the MFCCs, their deltas and their second deltas; then the standard deviations."""
 
 from voxeval.audio.gathering import Audio
-from voxeval.audio.source import Samples
-from voxeval.features.frames import with_deltas
+from voxeval.features.frames import LogMel, cepstra
 from voxeval.features.mel import CepstralExtractor, moments
 from voxeval.metrics.inputs import Array
 
@@ -21,5 +20,5 @@ class Mfcc(CepstralExtractor):
         ]
         return [kind for kind in kinds for _ in range(self.n_mfcc)]
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        return moments(with_deltas(log_mel @ self.dct))
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        return moments(cepstra(log_mel, self.dct))

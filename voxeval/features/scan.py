@@ -28,6 +28,7 @@ if TYPE_CHECKING:  # a worker process then starts without pandas
 _WRITE_AFTER = 1024  # entries
 _PARTS_FOR_A_MODEL = 16
 _MOST_WAITING = 1 << 22  # samples that wait for a model, which so take about 16 MB
+_KEPT_HEAP = 8 << 20  # bytes
 
 _Outcome: TypeAlias = dict[bytes, bytes] | str  # a clip's new entries, or why it cannot be read
 
@@ -195,6 +196,8 @@ def _holds_a_model(stage: Stage) -> TypeGuard[Extractor]:
 
 def _run_all(folder: str, stages: Mapping[int, Stage], runs: Sequence[list[_Job]]) -> list[list[_Outcome]]:
     """``folder`` is the caller's working directory. A model gets its clips in batches, and other stages singly."""
+    # Once it has freed a block this large, glibc stops handing each clip's arrays back to the system.
+    np.empty(_KEPT_HEAP, np.uint8)
     outcomes: dict[Clip, _Outcome] = {}
     waiting: dict[int, list[_Waiting]] = defaultdict(list)
     for job, audio in chain.from_iterable(_decoded(folder, stages, jobs) for jobs in runs):
@@ -227,4 +230,4 @@ def _decoded(
 ) -> Iterator[tuple[_Job, Audio | InputError]]:
     rates = {rate for number in _missing(jobs) for rate in stages[number].rates}
     clips = [job.clip._replace(file=os.path.join(folder, job.clip.file)) for job in jobs]
-    return ((jobs[index], audio) for index, audio in decode_all(clips, rates))
+    return ((jobs[index], audio) for index, audio in decode_all(clips, rates, spills=True))

@@ -1,13 +1,13 @@
 """``voice``: the trimmed clip's timbre, pitch and loudness, and how they move from its start to its end."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from voxeval.audio.gathering import Audio
-from voxeval.audio.source import Samples
 from voxeval.features import pitch
-from voxeval.features.frames import with_deltas
+from voxeval.features.frames import LogMel, cepstra, loudness_of, stretches
 from voxeval.features.mel import CepstralExtractor, moments
 from voxeval.metrics.inputs import Array
 
@@ -31,25 +31,22 @@ class VoiceFeatures(CepstralExtractor):
             **{"pitch": 9, "pitch_by_sixth": 6, "voicing": 6, "loudness": 8, "duration": 1},
         }
 
-    def summarise(self, log_mel: Samples, audio: Audio, start: float) -> list[Array]:
-        mfcc = log_mel @ self.dct
-        mean, deviation = moments(with_deltas(mfcc)[:, : self.n_mfcc + min(self.n_mfcc, 13)])
+    def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
+        n_columns, n_frames = self.n_mfcc + min(self.n_mfcc, 13), len(log_mel)
+        mean, deviation = moments(each[:, :n_columns] for each in cepstra(log_mel, self.dct))
+        by_sixth = part_means(stretches(log_mel), n_frames, 6) @ self.dct[:, :13]
         # With the floor raised and the mean taken out, what is left depends little on the room or the speaker.
-        shape = np.maximum(log_mel, log_mel.max() - 50) @ self.dct[:, :7]
-        loudness = 10 * np.log10(np.exp(log_mel * np.float32(np.log(10) / 10)).sum(axis=1), dtype=np.float64)
+        raised = (np.maximum(each, log_mel.peak - 50) for each in stretches(log_mel))
+        shape = part_means(raised, n_frames, 8) @ self.dct[:, :7]
+        loudness = np.concatenate([loudness_of(each) for each in stretches(log_mel)], dtype=np.float64)
         steps = np.diff(loudness)
-        samples = audio.at(pitch.RATE)[round(start * pitch.RATE) :]
-        tones, voicing = pitch.pitch_track(samples, round(self.hop_ms * pitch.RATE / 1000), len(log_mel))
+        hop, first = round(self.hop_ms * pitch.RATE / 1000), round(start * pitch.RATE)
+        tones, voicing = pitch.pitch_track(audio.by_rate[pitch.RATE], hop, n_frames, first)
         return [
-            *(
-                mean[: self.n_mfcc],
-                deviation,
-                part_means(mfcc[:, :13], 6),
-                part_means(shape - shape.mean(axis=0), 8),
-            ),
+            *(mean[: self.n_mfcc], deviation, by_sixth, shape - shape.mean(axis=0)),
             *_pitch_summary(tones, voicing, loudness),
             percentiles(loudness),
-            np.array([loudness.std(), steps.std(), np.abs(steps).mean(), np.log(len(log_mel))]),
+            np.array([loudness.std(), steps.std(), np.abs(steps).mean(), np.log(n_frames)]),
         ]
 
 
@@ -64,7 +61,7 @@ def _pitch_summary(tones: Array, voicing: Array, loudness: Array) -> list[Array]
     return [
         levels,
         np.array(movement),
-        part_means(course[:, None], 6),
+        part_means(stretches(course[:, None]), len(course), 6),
         np.array([len(voiced) / len(tones)]),
         percentiles(voicing),
     ]
@@ -76,9 +73,12 @@ def percentiles(values: Array) -> Array:
     return levels
 
 
-def part_means(frames: Array, parts: int) -> Array:
-    """Average over equal parts of the clip. A frame on a border is shared."""
-    borders = np.arange(parts + 1)[:, None] * len(frames) / parts
-    shares = np.diff(np.clip(borders - np.arange(len(frames)), 0, 1), axis=0)
-    means: Array = shares @ frames * (parts / len(frames))
-    return means
+def part_means(blocks: Iterable[Array], n_frames: int, parts: int) -> Array:
+    """Average blocks of frames over equal parts of the clip. A frame on a border is shared."""
+    borders = np.arange(parts + 1)[:, None] * n_frames / parts
+    first, sums = 0, np.zeros(1)
+    for frames in blocks:
+        before = (borders - np.arange(first, first + len(frames))).clip(0, 1)
+        sums = sums + (before[1:] - before[:-1]) @ frames
+        first += len(frames)
+    return sums * (parts / n_frames)

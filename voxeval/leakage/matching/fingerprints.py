@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, uniform_filter1d
 
 from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
+from voxeval.audio.spool import Sliceable
 from voxeval.features import frames as framing
 from voxeval.leakage.matching.grain import PROFILE_POINTS, profile_of
 from voxeval.metrics.inputs import Array
@@ -27,6 +28,10 @@ _STRETCH, _AROUND = 3000, 300  # frames: a long clip is taken 30 seconds at a ti
 _PATCH_BINS = slice(16, 176)
 _SHORT = 100  # loud frames; a clip of fewer may be cut anywhere between its peaks
 _OUTLINE_STEPS, _OUTLINE_TERMS = 24, 8
+_OUTLINE_TIMES = np.linspace(-2, 2, _OUTLINE_STEPS)  # in standard deviations from the centre
+_WITHOUT_TREND = np.eye(_OUTLINE_STEPS) - gaussian_filter1d(
+    np.eye(_OUTLINE_STEPS), _OUTLINE_STEPS / 8, axis=0
+)
 _LANDMARK = np.dtype([("frame", "<i4"), ("patch", "i1", 160)])
 _HEADER = np.dtype(
     [
@@ -60,7 +65,7 @@ class Fingerprint(NamedTuple):
 
 
 class Fingerprints:
-    key = "fingerprint 3"
+    key = "fingerprint 4"
     rates: tuple[int, ...] = (RATE,)
     dtype = np.dtype(np.uint8)
 
@@ -68,10 +73,10 @@ class Fingerprints:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        return self.of(audio.at(RATE))
+        return self.of(audio.by_rate[RATE])
 
     @staticmethod
-    def of(samples: Samples) -> Array:
+    def of(samples: Sliceable) -> Array:
         header, found = np.zeros(1, _HEADER), []
         for first in range(0, len(samples) // HOP + 1, _STRETCH):
             lead = min(first, _AROUND)
@@ -85,7 +90,7 @@ class Fingerprints:
         if len(found) == 1 and len(frames):  # a longer clip has no outline or profile
             centre, spread = _extent(spectra)
             header["span"], header["outline"] = 4 * spread, _quantised(_outline(spectra, centre, spread))
-            header["profile"] = _quantised(profile_of(samples))
+            header["profile"] = _quantised(profile_of(samples[:]))
         return np.concatenate([part.view(np.uint8) for part in (header, *found)])
 
 
@@ -144,16 +149,16 @@ def _patches(magnitudes: Samples, frames: Array) -> Array:
 
 
 def _outline(magnitudes: Samples, centre: float, spread: float) -> Array:
-    bands = (np.square(magnitudes) @ _octave_bands(80, 3000, 8)) ** 0.25
+    bands = np.sqrt(np.sqrt(np.square(magnitudes) @ _octave_bands(80, 3000, 8)))
     bands = gaussian_filter1d(bands, 2 * spread / _OUTLINE_STEPS, axis=0)
-    steps = rows_at(bands, centre + spread * np.linspace(-2, 2, _OUTLINE_STEPS))
+    steps = rows_at(bands, centre + spread * _OUTLINE_TIMES)
     # A shift along the bands only turns these phases, so measure each against the clip's own mean.
     cepstra = scipy.fft.rfft(steps, 64)[:, :_OUTLINE_TERMS]
     usual, power = cepstra.mean(axis=0), (np.abs(cepstra) ** 2).mean(axis=0) + 1e-24
     # A weak mean has an unsure phase.
     cepstra *= usual.conj() / (np.abs(usual) + 0.5 * np.sqrt(power)) / power**0.25
     course = np.hstack([cepstra.real, cepstra.imag])
-    outline: Array = (course - gaussian_filter1d(course, _OUTLINE_STEPS / 8, axis=0)).ravel()
+    outline: Array = (_WITHOUT_TREND @ course).ravel()
     return outline
 
 

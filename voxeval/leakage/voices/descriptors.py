@@ -7,7 +7,7 @@ import numpy as np
 from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
 from voxeval.features import pitch
-from voxeval.features.frames import MelSpectrogram, dct_basis
+from voxeval.features.frames import MelSpectrogram, dct_basis, loudness_of
 from voxeval.features.mel import moments
 from voxeval.metrics.inputs import Array
 
@@ -20,7 +20,7 @@ _CORRELATED = np.triu_indices(13, 1)
 class Descriptors:
     """Statistics over the whole clip, so that the order of what is said plays no part."""
 
-    key = "voices 1"
+    key = "voices 2"
     rates = (_RATE, pitch.RATE)
     dtype = np.dtype(np.float32)
 
@@ -29,16 +29,18 @@ class Descriptors:
 
     def __call__(self, audio: Audio) -> Array:
         coarse, fine, dct, fine_dct = _analysers()
-        samples = audio.at(_RATE)[: _LONGEST * _RATE]
+        samples = audio.by_rate[_RATE][: _LONGEST * _RATE]
         log_mel = coarse.log_mel(samples)
-        loudness = 10 * np.log10(np.exp(log_mel * np.float32(np.log(10) / 10)).sum(axis=1))
+        loudness = loudness_of(log_mel)
         is_loud, mfcc = loudness > loudness.max() - _LOUD_DB, log_mel @ dct
-        (mean, deviation), (loud_mean, loud_deviation) = moments(mfcc[:, :20]), moments(mfcc[is_loud])
+        (mean, deviation), (loud_mean, loud_deviation) = moments([mfcc[:, :20]]), moments([mfcc[is_loud]])
         # How the coefficients move together tells voices apart better than their means do.
         scaled = (mfcc[:, :20] - mean) / (deviation + 1e-3)
         correlations = (scaled.T @ scaled / len(scaled))[_CORRELATED]
         spectrum = fine.log_mel(samples).mean(axis=0) @ fine_dct
-        tones, voicing = pitch.pitch_track(audio.at(pitch.RATE), _HOP * pitch.RATE // _RATE, len(log_mel))
+        tones, voicing = pitch.pitch_track(
+            audio.by_rate[pitch.RATE], _HOP * pitch.RATE // _RATE, len(log_mel)
+        )
         is_voiced = is_loud & (voicing > 0.45)
         voiced = is_voiced if is_voiced.sum() > 2 else is_loud
         tone = [*np.quantile(tones[voiced], [0.1, 0.5, 0.9]), np.median(voicing[voiced])]

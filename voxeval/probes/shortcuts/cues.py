@@ -152,7 +152,7 @@ def _silences(power: Array, is_sound: Array, block_seconds: float, rate: int) ->
     is_loud = levels >= levels.min() + _SOUND_LEVELS[:, None] * np.ptp(levels)
     quiet = np.append(is_loud.argmax(axis=1), is_loud[:, ::-1].argmax(axis=1)) * block_seconds
     zeros = np.array([is_sound.argmax(), is_sound[::-1].argmax()]) / rate
-    within = max(0.0, np.count_nonzero(~is_sound[:-2] & ~is_sound[1:-1] & ~is_sound[2:]) / rate - zeros.sum())
+    within = max(0.0, np.count_nonzero(~(is_sound[:-2] | is_sound[1:-1] | is_sound[2:])) / rate - zeros.sum())
     times: Array = np.sqrt([*quiet, *zeros, within])  # so that one long silence does not dwarf the rest
     return times
 
@@ -169,5 +169,5 @@ def _band_edges(spectra: Samples) -> list[float]:
 
 
 def _finest_step(heights: Samples) -> float:
-    """The smallest sample shows the bit depth."""
-    return float(np.log(heights.min(initial=1, where=heights > 0)))
+    """The smallest sample shows the bit depth. Zeros count as 1, which is faster than leaving them out."""
+    return float(np.log((heights + (heights == 0)).min(initial=1)))
