@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from voxeval.errors import InputError
 from voxeval.storage import replacing
@@ -21,7 +23,7 @@ def write_table(frame: pd.DataFrame, file: Path) -> None:
         if file.suffix.lower() in PARQUET_SUFFIXES:
             frame.to_parquet(temporary, index=False)
             return
-        safe = frame.apply(_defused).set_axis(_defused(frame.columns.to_series()), axis=1)
+        safe = frame.apply(_as_written).set_axis(_defused(frame.columns.to_series()), axis=1)
         delimiter = "\t" if file.suffix.lower() == ".tsv" else ","
         safe.to_csv(temporary, index=False, sep=delimiter, lineterminator="\n")
 
@@ -31,6 +33,17 @@ def check_writable(file: Path) -> None:
         raise InputError(
             f"{file} cannot be written as a table. Give a file name that ends in .csv, .tsv or .parquet."
         )
+
+
+def _as_written(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Arrow spells fractions several times as fast as pandas does. It would drop the ".0" of a whole number."""
+    if column.dtype.kind != "f" or not isinstance(column.dtype, np.dtype):
+        return _defused(column)
+    values = column.to_numpy()
+    cells = pa.array(values, from_pandas=True).cast(pa.string()).to_numpy(zero_copy_only=False)
+    is_whole = values == np.floor(values)
+    cells[is_whole] = values[is_whole].astype(str)
+    return pd.Series(cells, column.index, object)
 
 
 def _defused(column: "pd.Series[Any]") -> "pd.Series[Any]":

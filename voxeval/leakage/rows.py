@@ -13,7 +13,10 @@ _NEAR = 0.05  # of a standard deviation, and of the usual distance between neigh
 
 
 def can_tell_rows_apart(features: Array) -> bool:
-    varying, measured = _varying(features)
+    return _are_enough(*_varying(features))
+
+
+def _are_enough(varying: Array, measured: int) -> bool:
     return measured >= _FEATURES_FOR_EQUAL or varying.shape[1] >= 8 * _FEATURES_FOR_EQUAL
 
 
@@ -25,9 +28,9 @@ def _varying(features: Array) -> tuple[Array, int]:
 
 
 def repeated_rows(features: Array) -> list[Pair]:
-    if not can_tell_rows_apart(features):
-        return []
     varying, measured = _varying(features)
+    if not _are_enough(varying, measured):
+        return []
     codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(varying + 0.0), index=False))[0]
     codes[varying.min(axis=1) == varying.max(axis=1)] = -1  # a row of zeros stands for a failure, not a clip
     pairs = [Pair(a, b, "equal-features") for a, b in edges_of_equal(codes).tolist()]
@@ -48,7 +51,9 @@ def _nearly_equal(rows: Array, positions: Array) -> list[Pair]:
     usual = np.sqrt(np.median(np.sort(squares, axis=1)[:, min(5, len(others) - 1)]).clip(0))
     radius = _NEAR * min(1.0, usual)
     shadows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], 8)) / np.sqrt(8)
-    found = KDTree(shadows).query(shadows, 4, distance_upper_bound=2 * radius)[1]
+    tree, found = KDTree(shadows, balanced_tree=False), np.empty((len(rows), 4), np.intp)
+    # In the tree's own order, each query finds its part of the tree in the processor's cache.
+    found[tree.indices] = tree.query(shadows[tree.indices], 4, distance_upper_bound=2 * radius)[1]
     a, rank = np.nonzero((found < len(rows)) & (found != np.arange(len(rows))[:, None]))
     b = found[a, rank]
     distances = np.linalg.norm(rows[a] - rows[b], axis=1)

@@ -60,7 +60,7 @@ _ENOUGH_WORDS = 5
 _QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
 _NOT_SPEECH = _word(r"music|musical|genres?|gtzan|spotify|lyrics|birds|species")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
-_RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)")
+_RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)|(id|idx|label).?(2|to).?speaker")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # The name of a library or of a pretrained model, a web address, or speech as one class, says nothing of the data.
 _BORROWED = re.compile(

@@ -70,6 +70,8 @@ def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
         return Value(owner.facts.without("ranked"))
     if key is not UNKNOWN and str(key) in owner.entries:
         return owner.entries[str(key)]
+    if index.facts.role == "metric" and owner.facts.marked("curve"):
+        return Value(owner.facts.without("curve"))  # one point, such as that of equal errors
     if index.facts.role == "hard" and index.facts.labels == "sorted":
         names = sequence(list(owner.entries.values())) if owner.maker == "dict" else owner
         check_order(names, index.facts, step, ledger)

@@ -223,6 +223,12 @@ def _map(call: Call) -> Value | None:
     return None
 
 
+@handles("Thread Process")
+def _run_elsewhere(call: Call) -> None:
+    if (work := call.argument(None, "target")) and work.definition:
+        call.apply(work, (call.argument(None, "args") or Value()).items or [])
+
+
 @handles("explode")
 def _explode(call: Call) -> Value:
     return call.subject.changed(lambda facts: facts.adding(Mark("segment", call.step)))

@@ -40,7 +40,7 @@ def _pick(call: Call) -> Value | None:
     return Value(facts)
 
 
-@handles("mean nanmean average sum", first=True)
+@handles("mean nanmean average sum std", first=True)
 def _average(call: Call) -> Value | None:
     facts = call.subject.facts
     ended = {mark.step for mark in facts.marked("run")} - {loop.step for loop in call.ledger.loops}
@@ -54,7 +54,9 @@ def _average(call: Call) -> Value | None:
 def is_early_stopper(call: Call) -> bool:
     """Recognise ``early_stopping(loss, model)`` from a module that is not being audited."""
     called = f"{call.path} {call.receiver.kind if call.receiver else ''}"
-    if call.facts.role != "metric" or not re.search(r"early_?stop", called, re.IGNORECASE):
+    if call.facts.role != "metric" or not re.search(
+        r"early_?stop|best_?(model|checkpoint)_?sav", called, re.IGNORECASE
+    ):
         return False
     call.ledger.choose(call.facts, call.step.noting("Early stopping decides"), Value())
     return True

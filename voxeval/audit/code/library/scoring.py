@@ -104,8 +104,8 @@ def _matrix_of_a_model(call: Call) -> None:
         _check_names(call, truth.facts)
 
 
-@handles("auc")
-def _area(call: Call) -> Value:
+@handles("auc brentq trapz trapezoid")
+def _figure_of_a_curve(call: Call) -> Value:
     return Value(call.facts.without("curve"))
 
 

@@ -1,8 +1,10 @@
 """Scores that come from the wrong rows, from altered rows, or from a model in the wrong state."""
 
+from collections.abc import Sequence
+
 from voxeval.audit.code.hints import parts_in
 from voxeval.audit.code.ledger import Ledger, Scoring
-from voxeval.audit.code.values import Mark, Rows
+from voxeval.audit.code.values import Mark, Rows, Step
 
 
 def judge(ledger: Ledger) -> None:
@@ -36,21 +38,23 @@ def _training_rows(ledger: Ledger) -> None:
         for mark in scoring.facts.marked("predicted")
     ]
     honest = {mark.source for _, mark, overlap in judged if mark.rows and not overlap}
+    # A routine that is run on both parts shows the training score as such.
+    shared = {
+        (mark.source, scoring.step) for scoring, mark, overlap in judged if scoring.facts.held and not overlap
+    }
     for scoring, mark, overlap in judged:
         shown_as = scoring.shown_as | ledger.captions.get(mark, frozenset())
         if not overlap or scoring.is_loss or "train" in shown_as or mark in ledger.learned_from:
             continue
         training = mark.source and mark.source.fitted_on
         if overlap == "held out in name only" and training and (copies := training.facts.marked("augmented")):
-            made = copies[0].step
-            message = f"Copies are made of all rows ({made.note}), so held-out rows have twins in training."
-            ledger.report("augment-before-split", made, message, [made, scoring.step], cause=made)
+            _twins(ledger, copies[0].step, [scoring.step])
             continue
         if overlap == "held out in name only":
             message = "The model was fitted on the held-out rows that it is scored on."
         elif overlap == "whole":
             message = "The score is over all rows, including those that the model was fitted on."
-        elif mark.source in honest and not shown_as:
+        elif (mark.source in honest and not shown_as) or (mark.source, scoring.step) in shared:
             continue
         else:
             message = "The score comes from the rows that the model was fitted on, and is not shown as such."
@@ -118,12 +122,21 @@ def _altered_rows(ledger: Ledger, results: list[Scoring]) -> None:
             or (tested and facts.held[0].called == "validation")
         ):
             continue
+        is_drawn = any(split.random and facts.held[0] in split.sides for split in ledger.splits)
         for mark in facts.marked("changed"):
-            if mark.step not in copies and not any(rows.side == "train" for rows in mark.rows):
-                message = (
-                    f"The scored rows have been altered ({mark.step.note}), so they are unlike real ones."
-                )
-                trail = [mark.step, *facts.trail[1:]]
-                ledger.report(
-                    "test-set-altered", mark.step, message, trail, cause=facts.held[0].split or facts.held[0]
-                )
+            if mark.step in copies or any(rows.side == "train" for rows in mark.rows):
+                continue
+            is_of_all = mark.rows and not any(rows.split or rows.by_name for rows in mark.rows)
+            if is_drawn and is_of_all and facts.marked("augmented"):  # the split was one of positions
+                _twins(ledger, mark.step, facts.trail[1:])
+                continue
+            message = f"The scored rows have been altered ({mark.step.note}), so they are unlike real ones."
+            trail = [mark.step, *facts.trail[1:]]
+            ledger.report(
+                "test-set-altered", mark.step, message, trail, cause=facts.held[0].split or facts.held[0]
+            )
+
+
+def _twins(ledger: Ledger, made: Step, trail: Sequence[Step]) -> None:
+    message = f"Copies are made of all rows ({made.note}), so held-out rows have twins in training."
+    ledger.report("augment-before-split", made, message, [made, *trail], cause=made)
