@@ -23,7 +23,7 @@ ACCEPTABLE = """
     too-few-to-tell validation-set-changed shortcut shortcuts-not-checked
     groups-inferred not-independent sides-mixed split-kept score-drops predictions-change
     audio-ignored answers-unsteady files-clipped clips-unaltered stress-not-checked other-model
-    common-passage copies-not-checked
+    common-passage copies-not-checked scores-reversed
 """.split()  # noqa: SIM905
 
 

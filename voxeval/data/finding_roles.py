@@ -74,10 +74,13 @@ def with_sides(table: Table) -> Table:
     )
     for column in (name for name in candidates if name not in ("label", "prediction") and len(table)):
         first = str(table.rows[column].iloc[0]).strip().lower()
-        if first not in SPLIT_NAMES and not _MARKS_A_PART.fullmatch(column):
+        if column not in usual and first not in SPLIT_NAMES and not _MARKS_A_PART.fullmatch(column):
             continue
         values = {name.lower() for name in as_text(table.rows[column]).unique()}
-        if values <= SPLIT_NAMES.keys() and (column in usual or "train" in map(SPLIT_NAMES.get, values)):
+        named = {SPLIT_NAMES[name] for name in values & SPLIT_NAMES.keys()}
+        is_plain = values <= SPLIT_NAMES.keys() and (column in usual or "train" in named)
+        # A further part, such as "augmented", must not hide that some rows were trained on.
+        if is_plain or (column in usual and named > {"train"} and "" not in values):
             return playing(table, "split", column)
         if (match := _MARKS_A_PART.fullmatch(column)) and values in ({"0", "1"}, {"false", "true"}):
             part = SPLIT_NAMES[match[1].lower()]

@@ -27,7 +27,7 @@ def with_clips(outputs: Table, clips: Table) -> Table:
         findings = list(_unjoined(outputs, clips, rows, *keys))
         outputs, rows = outputs.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
     described = clips.rows.iloc[rows].set_axis(outputs.rows.index)
-    _check_labels(outputs, clips, described)
+    checked = _checked_labels(outputs, clips, described)
     own = outputs.rows.drop(
         columns=outputs.rows.columns.intersection(described.columns).difference(["prediction"])
     )
@@ -38,9 +38,11 @@ def with_clips(outputs: Table, clips: Table) -> Table:
         classes=outputs.classes or clips.classes,
         played_by={**outputs.played_by, **clips.played_by},
         describing=(*outputs.describing, *described.columns),
+        checked=checked,
         read_from=(*outputs.read_from, *clips.read_from),
     )
     how = "in order" if keys is None else "by id"
+    how += f", and their labels agree with {checked!r}" if checked else ""
     return joint.noting(findings).telling(f"the clips are those of {clips.name}, joined {how}")
 
 
@@ -137,11 +139,11 @@ def _unjoined(
         )
 
 
-def _check_labels(outputs: Table, clips: Table, described: pd.DataFrame) -> None:
-    """Labels that were saved with the outputs, as names or as ids, show whether the rows are in the same order."""
+def _checked_labels(outputs: Table, clips: Table, described: pd.DataFrame) -> str | None:
+    """Labels that were saved with the outputs, as names or ids, show if the rows are in order. Name their column."""
     ours, theirs = (usual_column(rows.columns, "label") for rows in (outputs.rows, described))
     if ours is None or theirs is None:
-        return
+        return None
     codes = [pd.factorize(as_text(cells))[0] for cells in (outputs.rows[ours], described[theirs])]
     if len(differing := np.flatnonzero(codes[0] != codes[1])):
         place = outputs.place(int(outputs.rows.index[differing[0]]), ours)
@@ -149,3 +151,4 @@ def _check_labels(outputs: Table, clips: Table, described: pd.DataFrame) -> None
         if ours == "label":
             remedy += f" If that column is the prediction, use {option('rename', 'label=prediction')}."
         raise InputError(f"{place}: the labels differ from those of {clips.name}. {remedy}")
+    return ours

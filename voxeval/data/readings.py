@@ -60,4 +60,4 @@ def unused_columns(table: Table) -> list[str]:
         *_OUR_OWN,
     }
     used |= {part for name in table.groups for part in name.split("+")}
-    return [name for name in table.rows.columns if name not in used]
+    return [name for name in table.rows.columns if name not in used and name != table.checked]

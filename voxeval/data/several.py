@@ -28,11 +28,15 @@ def sources_in(source: Any) -> Sequence[Any]:
     return sorted(glob.glob(glob.escape(os.fspath(source)).replace("[*]", "*"))) or [source]
 
 
+def have_same_roles(a: Table, b: Table) -> bool:
+    return (a.groups, a.features, "path" in a) == (b.groups, b.features, "path" in b)
+
+
 def concatenated(tables: Sequence[Table]) -> Table:
     """Make one table of several that have the same roles. Each keeps its own audio folder."""
     first = tables[0]
     for table in tables[1:]:
-        if (table.groups, table.features, "path" in table) != (first.groups, first.features, "path" in first):
+        if not have_same_roles(first, table):
             raise InputError(f"{first.name} and {table.name} have different columns. Give them the same.")
     has_one_root = "path" not in first or all(
         table.root == first.root and FILE_COLUMN not in table for table in tables

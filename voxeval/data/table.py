@@ -74,6 +74,7 @@ class Table(Result):
     played_by: Mapping[str, str] = field(default_factory=dict)  # the user's own column for each role
     classes: Mapping[str, str] = field(default_factory=dict)  # the name of each class, by its id
     notes: tuple[str, ...] = ()  # how it was read, beyond the roles
+    checked: str | None = None  # the outputs' own column of labels, which was compared with the clips'
 
     def __len__(self) -> int:
         return len(self.rows)

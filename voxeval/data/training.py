@@ -12,13 +12,16 @@ from voxeval.data.table import Table
 from voxeval.findings import FindingsError
 
 _OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold")
+_CHOOSING_ROWS = ("where", "sample", "sample_seed")  # a row that is not scored may still have been trained on
 _OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
 
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     if (sources := sources_in(source))[0] is not source:
         return concatenated([load_training(each, **options) for each in sources])
-    given: dict[str, Any] = {name: value for name, value in options.items() if name not in _OF_OUTPUTS}
+    given: dict[str, Any] = {
+        name: value for name, value in options.items() if name not in (*_OF_OUTPUTS, *_CHOOSING_ROWS)
+    }
     is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)
     if is_folder and not Path(str(source), "wav.scp").exists():
         given.pop("audio_dir", None)  # the folder is its own audio

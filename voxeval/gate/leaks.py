@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding, errors_in
 from voxeval.gate import shortcuts
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict, as_errors
+from voxeval.leakage.gaps import has_inferred_groups
 from voxeval.leakage.results import Leakage
+from voxeval.leakage.sides import held_out_rows
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import own_split_findings
 
@@ -37,10 +38,11 @@ def judge_tables(subject: Subject) -> Verdict:
         return Verdict(errors[0].message.rstrip(".") if (errors := errors_in(findings)) else kept, findings)
     leakage = subject.leakage()
     is_apart = leakage.mixing is not None and leakage.mixing.verdict == "apart"
-    is_apart |= subject.train() is None and INFERRED_GROUP_COLUMN in subject.table().groups
+    is_apart |= subject.train() is None and has_inferred_groups(subject.table())
     found = list(leakage.findings)
-    if subject.is_scored and subject.train() is None and not errors_in(found):
-        found += own_split_findings(subject.predictions())  # each run may have folds of its own
+    is_own_split = subject.train() is None or len(held_out_rows(subject.table())) < len(subject.table())
+    if subject.is_scored and is_own_split and not errors_in(found):
+        found += own_split_findings(subject.predictions())  # each run may have a split of its own
     # The audio has a rule of its own. With audio_match = false, identical audio that is at hand still fails here.
     elsewhere = (
         *_OF_OTHER_RULES,

@@ -21,13 +21,19 @@ from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.pairing import Pairing, pair_rows
 from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
-from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, collapsed, drop_margin
+from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, collapsed, drop_margin, fell_clearly
 from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.runs import groups_needed, mean_of
 from voxeval.tasks.base import Scorer
 
 # How often each test may fail an equally good model. Together they stay within 5%: docs/benchmarks.md.
 MAIN_LEVEL, EXTRA_LEVEL, PART_LEVEL = 0.05, 0.002, 0.001
+_GUESSING_LEVEL = 0.005  # few equally good models that fall so far also land at chance
+_LEAST_LEAD, _LEAD_LEFT = (
+    0.1,
+    1 / 3,
+)  # a group's lead over luck, and the share of it that is still about chance
+_GRAVE_SHARE = 1 / 3  # of a score; to lose this much is as grave as to double the error
 _WIDEST_MARGIN, _SHARE_OF_ERROR, _LEAST_LEVEL_SHARE = 0.025, 0.25, 0.6
 _ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
 _REMEDY = f"Find what changed. If training is noisy, give several runs. {_ACCEPT}"
@@ -110,14 +116,20 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
     if drop <= 0 and worsened.max() <= 0:
         return Verdict(f"{summary}, and no clip got worse", figures=figures)
 
-    chance, n_groups = drop_margin(old, new, _by_row(metric, pair), error_left, level), new[0].n_groups
-    figures |= {"low": drop - chance, "high": drop + chance}
+    has_score = sign > 0 and was > 0
+    grave = min(error_left, _GRAVE_SHARE * was) if has_score else error_left
+    chance, n_groups = drop_margin(old, new, _by_row(metric, pair), grave, level), new[0].n_groups
+    span = lookup(metric).bounds[1] - lookup(metric).bounds[0]
+    low, high = max(drop - chance, -span), min(drop + chance, span)
+    figures |= {"low": low, "high": high}
     groups, is_past = counted(n_groups, "group"), drop > margin + 1e-12
     if is_past and drop > chance:
         summary += (
-            f": worse by {shown:.3f} [{drop - chance:.3f}, {drop + chance:.3f}] over {groups}, "
-            f"past the margin {margin:.2g}"
+            f": worse by {shown:.3f} [{low:.3f}, {high:.3f}] over {groups}, past the margin {margin:.2g}"
         )
+        return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
+    if is_past and has_score and metric == pair.table.task.headline and value <= was / 2 + 1e-12:
+        summary += ": half of it or more is lost, which fails even where the data are too few to be sure"
         return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
     if settings.rule_out is not None and drop + chance > settings.rule_out:
         summary += (
@@ -134,7 +146,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
         )
         finding = Finding("too-few-to-tell", "warning", message, "To fail on such a doubt, set rule_out.")
         return Verdict(f"{summary}: worse by {shown:.3f}, which chance could explain", (finding,), figures)
-    bound = f"; a drop of more than {max(drop + chance, margin):.3f} is ruled out" if chance < 1 else ""
+    bound = f"; a drop of more than {max(high, margin):.3f} is ruled out" if chance < 1 else ""
     return Verdict(f"{summary}: no drop past the margin of {margin:.2g}{bound}", figures=figures)
 
 
@@ -168,7 +180,8 @@ def judge_classes(settings: Baseline, pair: Paired) -> Verdict:
         for side in runs
     )
     _, sizes, n_groups = map(np.array, zip(*parts.values(), strict=True))
-    falls = _falls(settings, pair, before, now, sizes, CLASS_NOISE + GROUP_NOISE / n_groups)
+    fell = _collapsed(before, now, sizes, CLASS_NOISE + GROUP_NOISE / n_groups)
+    falls = _falls(settings, pair, before, now, sizes, fell)
     if not falls:
         return Verdict(f"none of {counted(len(parts), 'class', 'classes')} fell by more than chance allows")
     return _fallen([f"{measure} {list(parts)[code]!r} {how}" for code, how in falls.items()])
@@ -180,9 +193,16 @@ def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
     before, now = (
         np.array([np.bincount(codes, run.hits()) / sizes for run in runs]) for runs in (pair.before, pair.now)
     )
+    fell = _collapsed(before, now, sizes, GROUP_NOISE)
+    # From a modest score, even a fall to chance is within the allowance for drift, so that has a test of its own.
+    for run, shares in zip(pair.now, now, strict=True):
+        for code in np.flatnonzero(
+            ~fell & fell_clearly(before, shares[None], sizes, _GUESSING_LEVEL / len(now))
+        ):
+            fell[code] = _fell_to_chance(pair.before, run, np.flatnonzero(codes == code))
     falls = [
         f"the share right for {_group_name(pair.table, int(np.argmax(codes == code)))} {how}"
-        for code, how in _falls(settings, pair, before, now, sizes, GROUP_NOISE).items()
+        for code, how in _falls(settings, pair, before, now, sizes, fell).items()
     ]
     return (
         _fallen(falls)
@@ -191,17 +211,31 @@ def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
     )
 
 
+def _collapsed(before: Array, now: Array, sizes: Array, noise: Array | float) -> Array:
+    """Mark the parts that collapsed in any run."""
+    return np.asarray(
+        np.any([collapsed(before, run[None], sizes, noise, PART_LEVEL / len(now)) for run in now], axis=0)
+    )
+
+
+def _fell_to_chance(before: Sequence[Scorer], now: Scorer, rows: Array) -> bool:
+    """A group of one label never has a lead over its own outputs shuffled, so it has none to lose."""
+    *old, new = (
+        part.hits().mean() - part.lucky_share() for part in (run.take(rows) for run in (*before, now))
+    )
+    return bool(np.mean(old) >= _LEAST_LEAD and new <= _LEAD_LEFT * np.mean(old))
+
+
 def _group_name(table: Table, row: int) -> str:
     column = next((name for name in (*table.groups, "path") if name in table), None)
     return f"row {table.rows.index[row]}" if column is None else f"{column} {table.rows[column].iloc[row]!r}"
 
 
 def _falls(
-    settings: Baseline, pair: Paired, before: Array, now: Array, sizes: Array, noise: Array | float
+    settings: Baseline, pair: Paired, before: Array, now: Array, sizes: Array, fell: Array
 ) -> dict[int, str]:
-    """Describe each part that fell in any run, by its column in ``before`` and ``now``, the steepest first."""
+    """Describe each part that ``fell``, by its column in ``before`` and ``now``, the steepest first."""
     old, worst = before.mean(axis=0), now.min(axis=0)
-    fell = np.any([collapsed(before, run[None], sizes, noise, PART_LEVEL / len(now)) for run in now], axis=0)
     falls = {}
     for code in sorted(
         np.flatnonzero(fell & (old - worst > (settings.margin or 0))),

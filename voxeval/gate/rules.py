@@ -22,7 +22,7 @@ from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.shortcuts import giveaway_findings
 from voxeval.metrics.registry import needs_scores
-from voxeval.scoring.differences import as_shown
+from voxeval.scoring.differences import as_shown, scope_of
 from voxeval.scoring.own_metrics import register_own
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.slices import slices_of
@@ -162,7 +162,7 @@ def _better_than_null(subject: Subject) -> Verdict:
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
     if finding := next(null_findings("The model", (metric, test), table.task), None):
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
-    return Verdict(summary, figures=figures)
+    return Verdict(summary + scope_of(test), figures=figures)
 
 
 _SOUNDNESS = (

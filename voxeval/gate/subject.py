@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +14,7 @@ from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
 from voxeval.importing import own_modules
 from voxeval.leakage.results import Leakage
-from voxeval.leakage.sides import held_out_rows, side_columns, training_rows
+from voxeval.leakage.sides import held_out_rows, side_columns, stacked, training_rows, two_sides
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
@@ -26,7 +25,7 @@ from voxeval.scoring.runs import Predictions, load_predictions
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
 from voxeval.splits.grouping import stable_groups
-from voxeval.workflows.leakage import check_leakage
+from voxeval.workflows.leakage import leakage_in
 from voxeval.workflows.preparation import prepare
 
 Part = TypeVar("Part")
@@ -149,16 +148,14 @@ class Subject:
     @once
     def leakage(self) -> Leakage:
         train, table = self.train(), self.table()
-        # The cues are measured in the same decoding, and the rule on shortcuts finds them in the cache.
-        check = partial(check_leakage, audio_match=self._audio_match, shortcuts=self._shortcuts)
-        if train is not None:
-            return check(train, held_out_rows(table))
-        if not self.has_own_split():
+        if train is None and not self.has_own_split():
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'
             )
-        return check(table)
+        source = table if train is None else stacked(*two_sides(train, table))
+        # The cues are measured in the same decoding, and the rule on shortcuts finds them in the cache.
+        return leakage_in(source, Runtime(), self._audio_match, cues=self._shortcuts, probe=False)
 
     @once
     def clips(self) -> list[ScoredTable]:
@@ -183,7 +180,7 @@ class Subject:
     def trained_classes(self) -> list[str]:
         """Training labels of another kind than the validation set's, such as ids, count as unknown."""
         table, train = self.table(), self.train()
-        train = table if train is None else training_rows(train, table)
+        train = table if train is None else training_rows(train, held_out_rows(table))
         trained = train.task.labels_in(train.rows) if "label" in train else []
         return trained if set(trained) & set(table.task.labels_in(table.rows)) else []
 

@@ -12,6 +12,7 @@ from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.role_names import usual_column
 from voxeval.data.roles import labels_are, with_standard_names
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
+from voxeval.data.several import concatenated, have_same_roles
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
@@ -21,6 +22,8 @@ from voxeval.leakage.names import file_names
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import positions
 from voxeval.tasks.class_names import canonical
+
+_HELD_OUT = ("test", "validation")  # the first that a table has is scored
 
 
 def side_columns(table: Table) -> list[str]:
@@ -52,15 +55,17 @@ def held_out_rows(table: Table) -> Table:
         return table.noting(
             [Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)]
         )
-    if len(names) == 2 and not set(names) & SPLIT_NAMES.keys():
-        message = f"The split's parts are {listing(map(repr, names))}, which does not say if some rows were trained on."
+    scored = next((name for name in _HELD_OUT if name in names), None)
+    if "train" not in names or scored is None:
+        if _are_all_held_out(names):
+            return table
+        message = (
+            f"The split's parts are {listing(map(repr, names))}, which does not say which rows were held out."
+        )
         remedy = (
             f"Keep the held-out rows with {option('where')} or, if all are, give {option('ignore', 'split')}."
         )
         return table.noting([Finding("split-unclear", "error", message, remedy, place)])
-    scored = next((name for name in ("test", "validation") if name in names), None)
-    if "train" not in names or scored is None:
-        return table
     kept = np.flatnonzero(codes == names.index(scored))
     message = (
         f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} took no part."
@@ -68,24 +73,83 @@ def held_out_rows(table: Table) -> Table:
     return table.take(kept).noting([Finding("rows-unused", "info", message, place=place)])
 
 
-def training_rows(train: Table, validation: Table) -> Table:
-    """Of a manifest of all the clips, keep the training rows.
+def _are_all_held_out(names: list[str]) -> bool:
+    """One part is the whole table, many numbered parts are folds, and a name such as dev-clean speaks for itself."""
+    if len(names) == 1 or (len(names) > 3 and all(map(str.isdecimal, names))):
+        return True
+    words = [{SPLIT_NAMES.get(word) for word in re.findall("[a-z]+", name)} for name in names]
+    return all("train" not in each and not each.isdisjoint(_HELD_OUT) for each in words)
 
-    If its other rows hold none of the validation clips, its split column is from an earlier split, and all count.
+
+def _is_marked_held_out(table: Table) -> Array:
+    """Any other mark, such as "augmented" or "test-copies", may be of rows that were trained on."""
+    if "split" not in table:
+        return np.zeros(len(table), bool)
+    codes, names = sides_of(table, "split")
+    return np.isin(names, _HELD_OUT)[codes]
+
+
+def _is_listed(table: Table, other: Table) -> Array | None:
+    """Mark the rows that ``other`` has too, by file name or else by group. None if neither can tell."""
+    if "path" in table and "path" in other:
+        return np.asarray(file_names(table.rows["path"]).isin(file_names(other.rows["path"])), bool)
+    if (column := next((name for name in table.groups if name in other.groups), None)) is None:
+        return None
+    return np.asarray(table.rows[column].isin(other.rows[column]), bool)
+
+
+def training_rows(train: Table, validation: Table) -> Table:
+    """Of a manifest of all the clips, leave out the rows that are marked as held out.
+
+    If those hold none of the validation clips, the split column is from an earlier split, and all rows count.
     """
-    codes, names = sides_of(train, "split") if "split" in train else (np.zeros(0), [])
-    if "train" not in names or len(names) == 1:
+    is_held_out = _is_marked_held_out(train)
+    if is_held_out.all() or not is_held_out.any():
         return train
-    is_training = codes == names.index("train")
-    has_paths = "path" in train and "path" in validation
+    is_marked = _is_listed(validation, train.take(np.flatnonzero(is_held_out)))
+    if is_marked is not None and not is_marked.any():
+        return train
+    place = train.place(column="split")
+    message = f"Left out the {is_held_out.sum():,} of {len(train):,} rows that are marked as validation or test rows."
+    finding = Finding("rows-unused", "info", message, place=place)
     if (
-        has_paths
-        and not file_names(train.rows["path"][~is_training]).isin(file_names(validation.rows["path"])).any()
+        is_marked is not None
+        and (is_listed := _is_listed(validation, train)) is not None
+        and not is_listed.all()
     ):
-        return train
-    message = f"Only the {is_training.sum():,} rows that are marked for training count, of {len(train):,}."
-    finding = Finding("rows-unused", "info", message, place=train.place(column="split"))
-    return train.take(np.flatnonzero(is_training)).noting([finding])
+        message = (
+            f"The training table marks {is_marked.sum():,} of the {counted(len(validation), 'validation clip')} as "
+            f"held out, and lacks {(~is_listed).sum():,}. If its split is an old one, marked clips were trained on."
+        )
+        remedy = (
+            "Give a table of just the rows that were trained on, or one that lists every validation clip."
+        )
+        finding = Finding("split-unclear", "error", message, remedy, place)
+    return train.take(np.flatnonzero(~is_held_out)).noting([finding])
+
+
+def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
+    """Return the training rows and the held-out rows. Training rows that only ``table`` lists count too."""
+    held_out = held_out_rows(table)
+    train = training_rows(train, held_out)
+    if len(held_out) == len(table):
+        return train, held_out
+    own = table.take(np.flatnonzero(~_is_marked_held_out(table)))
+    if (is_listed := _is_listed(own, train)) is not None:
+        own = own.take(np.flatnonzero(~is_listed))
+    if not len(own):
+        return train, held_out
+    told = f"{counted(len(own), 'row')} that {table.name} does not mark as held out"
+    if have_same_roles(train, own):
+        joint = concatenated([train, replace(own, findings=())])
+        return replace(joint, name=train.name).telling(f"with {told}"), held_out
+    message = f"{train.name} lacks {told}, so those were not compared."
+    remedy = (
+        f"Add them to the training table or, if they were not trained on, drop them with {option('where')}."
+    )
+    return train, held_out.noting(
+        [Finding("split-unclear", "error", message, remedy, table.place(column="split"))]
+    )
 
 
 def crossing_findings(table: Table, links: Links) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
+from voxeval.scoring.differences import scope_of
 from voxeval.stats import Comparison
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ class Separation(NamedTuple):
     columns: tuple[str, ...]
     n_groups: int
     searched_for_copies: bool
+    is_estimate: bool
 
 
 def checklist_of(
@@ -73,7 +75,7 @@ def checklist_of(
     altered_audio: tuple[Outcome, str] = ("not checked", "'voxeval stress' tries noise, codecs and the like"),
 ) -> list[Check]:
     metric, test = null_test
-    against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}, against {test.b:.3f}"
+    against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}, against {test.b:.3f}{scope_of(test)}"
     return [
         _groups(separation, findings),
         Check("Copies apart", *_copies(separation)).unless(findings, _OF_COPIES),
@@ -87,7 +89,7 @@ def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check
     check = partial(Check, "Groups apart")
     if separation is None:
         told = check("not checked", "the training data were not seen; 'voxeval leakage' compares the two")
-    elif any(each.code == "groups-inferred" for each in findings):
+    elif separation.is_estimate:
         told = check("estimated", f"{counted(separation.n_groups, 'group')}, inferred from the sound")
         findings = [each for each in findings if not each.is_gap or each.severity == "error"]
     elif separation.columns:

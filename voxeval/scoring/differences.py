@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from voxeval.errors import counted
 from voxeval.stats import Comparison
 
 
@@ -16,3 +17,10 @@ def shown_difference(a: float, b: float) -> float:
 
 def as_shown(test: Comparison) -> Comparison:
     return replace(test, difference=shown_difference(test.a, test.b))
+
+
+def scope_of(test: Comparison) -> str:
+    """Say why a null test may pass though the score's interval, which is for new groups, reaches chance."""
+    if not test.within_groups:
+        return ""
+    return f", within {counted(test.n_groups, 'group')} (too few to speak for others)"

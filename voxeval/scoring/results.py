@@ -100,7 +100,9 @@ class Evaluation(Result):
         """What was checked, what was found, and what was not checked."""
         training, separation = self.settings.training, None
         if training is not None and self.leaderboard[0].model not in training.pretrained:
-            separation = Separation(self.settings.groups, self.n_groups, training.audio_match)
+            separation = Separation(
+                self.settings.groups, self.n_groups, training.audio_match, self.settings.is_estimate
+            )
         return checklist_of(self.findings, separation, self.shortcuts, self.best.null_test)
 
     @property

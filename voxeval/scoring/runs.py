@@ -26,12 +26,16 @@ RunSource: TypeAlias = Source | Sequence[Source]
 
 
 class Predictions(NamedTuple):
-    """``runs`` have the held-out rows of each run, in one order. ``whole`` is the first with any training rows."""
+    """``runs`` have the held-out rows of each run, in one order. ``wholes`` have any training rows too."""
 
     name: str
     runs: dict[str, Table]
-    whole: Table
+    wholes: list[Table]
     findings: list[Finding]
+
+    @property
+    def whole(self) -> Table:
+        return self.wholes[0]
 
     @classmethod
     def of(cls, tables: Sequence[Table]) -> "Predictions":
@@ -51,7 +55,7 @@ class Predictions(NamedTuple):
             names if len(set(names)) == len(names) else [f"run {number + 1}" for number in range(len(runs))]
         )
         distinct = {(finding.code, finding.message): finding for finding in findings}
-        return cls(tables[0].name, dict(zip(names, runs, strict=True)), wholes[0], list(distinct.values()))
+        return cls(tables[0].name, dict(zip(names, runs, strict=True)), wholes, list(distinct.values()))
 
     def scored(self, groups: Array | None = None) -> list[ScoredTable]:
         first, *others = self.runs.values()
@@ -104,10 +108,9 @@ def _findings(held_out: Table) -> Iterator[Finding]:
 
 
 def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
-    """Check the split that the table itself states, by its ids."""
-    whole, first = predictions.whole, next(iter(predictions.runs.values()))
-    for table in [whole] if len(first) < len(whole) else predictions.runs.values():
-        column = "split" if len(first) < len(whole) else "fold"
+    """Check the split that each run itself states, by its ids."""
+    for table, held_out in zip(predictions.wholes, predictions.runs.values(), strict=True):
+        column = "split" if len(held_out) < len(table) else "fold"
         if column in side_columns(table):
             sides = sides_of(table, column)[0]
             yield from leak_findings(table, recorded_links(table), sides, column)

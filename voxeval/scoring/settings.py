@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
-
 
 @dataclass(frozen=True)
 class Inputs:
@@ -44,22 +42,20 @@ class Settings:
         The class that one-class metrics are of, and the column whose clips voted.
     training : Training or None
         The features, models, split and seed of a cross-validation.
+    is_estimate : bool
+        Whether the groups were inferred from the sound.
     """
 
     groups: tuple[str, ...]
     positive: str | None = None
     vote: str | None = None
     training: Training | None = None
+    is_estimate: bool = False
 
     @property
     def inflated_split(self) -> str | None:
         """The name of the leaky split whose scores are shown beside the honest ones."""
         return self.training.inflated_split if self.training else None
-
-    @property
-    def is_estimate(self) -> bool:
-        """Whether the groups were inferred from the sound."""
-        return INFERRED_GROUP_COLUMN in self.groups
 
     def to_dict(self) -> dict[str, Any]:
         if self.training is None:

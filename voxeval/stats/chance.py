@@ -1,23 +1,96 @@
-"""Is the mean recall above chance? Any model that ignores the label gets 1 / classes, however rare a class is."""
+"""Is a score above chance? Each test's interval excludes chance exactly when its p-value is under 0.05."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from voxeval.metrics import formulas
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array
-from voxeval.stats.comparisons import Comparison, comparison_of
+from voxeval.stats.comparisons import Comparison, comparison_of, within_bounds
 from voxeval.stats.counted import GroupedCounts
+from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
 FEW_GROUPS, NO_DOUBT = 6, 4
+_LEVEL, _HALVINGS = 0.05, 16
+
+
+def against_constant(model: Jackknife, value: float, bounds: tuple[float, float]) -> Comparison:
+    """Compare a score with what any model that knows nothing gets. The score's own interval must exclude that too."""
+    test, interval = comparison_of(model, model.constant(value), bounds), interval_of(model, bounds)
+    low, high = min(test.low, interval.low - value), max(test.high, interval.high - value)
+    p_value = _level_that_excludes(model, value, bounds, test.p_value) if test.p_value < 1 else test.p_value
+    return within_bounds(replace(test, low=low, high=high, p_value=p_value), bounds)
+
+
+def _level_that_excludes(model: Jackknife, value: float, bounds: tuple[float, float], least: float) -> float:
+    """Return the least p-value, from ``least`` on, at which the score's own interval excludes the value."""
+
+    def excludes(level: float) -> bool:
+        interval = interval_of(model, bounds, 1 - level)
+        return not interval.low <= value <= interval.high
+
+    low, high = max(least, 1e-12), 1.0
+    if excludes(low):
+        return least
+    for step in range(_HALVINGS):
+        # The first cut is at the level of the interval that is shown, so that no rounding sets the two apart.
+        middle = _LEVEL if step == 0 and low < _LEVEL else math.sqrt(low * high)
+        low, high = (low, middle) if excludes(middle) else (middle, high)
+    return math.sqrt(low * high)
+
+
+def ranking_versus_chance(test: Comparison, truth: Array, scores: Array, groups: Array) -> Comparison:
+    """Where the groups are too few to show an AUC to be above chance, look at the ranking within each."""
+    if test.low > 0 or test.n_groups >= FEW_GROUPS or not _rank_agreement(truth, scores, groups) > NO_DOUBT:
+        return test
+    n_positives = int(truth.sum())
+    luck = math.sqrt((len(truth) + 1) / (12 * n_positives * (len(truth) - n_positives)))
+    return _against_luck(decided_by_luck(test), luck, 0)
+
+
+def runs_backwards(truth: Array, scores: Array, speakers: "pd.Series[str] | None") -> bool:
+    """Tell whether the scores fall as the truth rises, beyond doubt."""
+    if speakers is not None:
+        codes = pd.factorize(speakers)[0]
+        if _rank_agreement(truth, scores, codes) < -NO_DOUBT:
+            return True
+        # A few voices may go against their labels by luck, however many clips they have.
+        truth, scores = (np.bincount(codes, each) / np.bincount(codes) for each in (truth, scores))
+    return _rank_agreement(truth, scores, np.zeros(len(truth), np.intp)) < -NO_DOUBT
+
+
+def _rank_agreement(truth: Array, scores: Array, groups: Array) -> float:
+    """Return by how many standard errors the ranks agree better than if the scores were shuffled within each group."""
+    ranks = pd.DataFrame({"truth": truth, "scores": scores}, dtype=float).groupby(groups).rank(pct=True)
+    true, scored = (ranks - ranks.groupby(groups).transform("mean")).to_numpy().T
+    variances = (
+        np.bincount(groups, true**2) * np.bincount(groups, scored**2) / (np.bincount(groups) - 1).clip(1)
+    )
+    return float(true @ scored / np.sqrt(variances.sum() + 1e-12))
+
+
+def decided_by_luck(test: Comparison, p_value: float = 0.0) -> Comparison:
+    """Set the test over groups aside, so that the one against luck alone decides."""
+    return replace(test, low=test.difference, high=test.difference, p_value=p_value, within_groups=True)
+
+
+def _against_luck(test: Comparison, luck: float, step: float) -> Comparison:
+    """Widen a test to what luck of this standard error could give. ``step`` is the continuity correction."""
+    margin = float(ndtri(1 - _LEVEL / 2) * luck + step)
+    p_value = max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / luck))))
+    low, high = min(test.low, test.difference - margin), max(test.high, test.difference + margin)
+    return within_bounds(replace(test, low=low, high=high, p_value=p_value))
 
 
 def versus_chance(counts: GroupedCounts) -> Comparison:
-    """The test over groups must hold, and so must one against the luck that such a model could have.
+    """Test the mean recall, in which any model that ignores the label gets 1 / classes, however rare a class is.
 
+    The test over groups must hold, and so must one against the luck that such a model could have.
     The second is needed where a class has so few clips, or groups, that all of them may be found by luck.
     """
     classes = [label for label, size in zip(counts.whole.labels, counts.whole.true, strict=True) if size]
@@ -33,16 +106,9 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     )
     luck = chance * np.sqrt((guessed * (1 - guessed) * design_effect / whole.true).sum()) + 1e-12
     step = chance / 2 / whole.true.min()  # half of what one clip of the rarest class is worth
-    margin = ndtri(0.975) * luck + step
     if counts.n_groups < FEW_GROUPS and _within_groups(each, counts.repeats) > NO_DOUBT:
-        # Luck alone then decides.
-        test = replace(test, low=test.difference, high=test.difference, p_value=0.0)
-    return replace(
-        test,
-        low=min(test.low, float(test.difference - margin)),
-        high=max(test.high, float(test.difference + margin)),
-        p_value=max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / luck)))),
-    )
+        test = decided_by_luck(test)
+    return _against_luck(test, luck, step)
 
 
 def _within_groups(each: Counts, repeats: Array) -> float:

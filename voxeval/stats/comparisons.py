@@ -1,7 +1,7 @@
 """Paired comparisons: both models lose the same group at once, so a hard speaker cancels out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scipy.special import stdtr
@@ -24,6 +24,8 @@ class Comparison:
         The number of groups behind it.
     confidence : float
         The interval's level.
+    within_groups : bool
+        Whether the groups were too few to test over, so that the result holds for these groups alone.
     """
 
     a: float
@@ -34,6 +36,7 @@ class Comparison:
     p_value: float
     n_groups: int
     confidence: float = 0.95
+    within_groups: bool = False
 
     def __str__(self) -> str:
         return f"{self.difference:+.3f} [{self.low:+.3f}, {self.high:+.3f}], p = {self.p_value:.2g}"
@@ -64,3 +67,8 @@ def comparison_of(
         low, high = max(difference - margin, -span), min(difference + margin, span)
         p_value = float(2 * stdtr(degrees, -max(abs(difference) - step, 0) / error))
     return Comparison(a.value, b.value, difference, low, high, p_value, a.n_groups, confidence)
+
+
+def within_bounds(test: Comparison, bounds: tuple[float, float] = (0.0, 1.0)) -> Comparison:
+    """Where ``b`` is a fixed level, the difference cannot take ``a`` past its bounds."""
+    return replace(test, low=max(test.low, bounds[0] - test.b), high=min(test.high, bounds[1] - test.b))

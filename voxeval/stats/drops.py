@@ -14,16 +14,18 @@ from voxeval.stats.runs import Runs, mean_of, with_training_noise
 # arcsine scale, where a step is in proportion to the root of the error that is left.
 GROUP_NOISE, CLASS_NOISE = 0.07, 0.02
 _LEAST_SHARE = 0.6  # of the variance that independent rows would have
+_LEAST_ROWS = 4  # of a part that could show a fall
 _NO_DOUBT = 3.5  # standard errors
 _MANY_PARTS, _STEADIEST = 10, 0.6
+_MEDIAN_DEVIATION = 0.6745  # of a standard normal variable
 
 
-def drop_margin(before: Runs, now: Runs, by_row: Jackknife, error_left: float, level: float) -> float:
+def drop_margin(before: Runs, now: Runs, by_row: Jackknife, grave: float, level: float) -> float:
     """Return how large a drop chance gives with probability ``level``, by the paired t-test over groups.
 
     A few groups can mislead either way, so ``by_row``, the difference with the rows taken as independent,
     bounds the test. Groups that happen to agree prove no more than their rows do; and where the rows leave
-    no doubt that the error has doubled, the groups need not agree on it.
+    no doubt of a drop that is as large as ``grave``, the groups need not agree on it.
     """
     paired, confidence = mean_of(before).minus(mean_of(now)), 1 - 2 * level
     margin = math.inf
@@ -31,7 +33,7 @@ def drop_margin(before: Runs, now: Runs, by_row: Jackknife, error_left: float, l
         error = math.sqrt(np.nanmax([paired.variance, _LEAST_SHARE * by_row.variance]))
         margin = t_quantile(paired.effective_units - 1, confidence) * error
     if not math.isnan(by_row.variance):
-        margin = min(margin, max(error_left, _NO_DOUBT * math.sqrt(by_row.variance)))
+        margin = min(margin, max(grave, _NO_DOUBT * math.sqrt(by_row.variance)))
     return with_training_noise(margin, confidence, before, now)
 
 
@@ -41,16 +43,39 @@ def collapsed(before: Array, now: Array, sizes: Array, noise: Array | float, lev
     ``before`` and ``now`` have a row of shares for each run. This is the likelihood-ratio test of two
     proportions, with a continuity correction, and with Bonferroni's over the parts that are large enough to tell.
     """
+    moves = _moves(before, now, sizes, noise)
+    fell: Array = moves > _needed(sizes, level) * _unsteadiness(np.abs(moves[_can_move(before, sizes)]))
+    return fell
+
+
+def fell_clearly(before: Array, now: Array, sizes: Array, level: float) -> Array:
+    """As ``collapsed``, but allow only for the drift that the runs show, or the parts if they are many."""
+    moves = _moves(before, now, sizes, 0)
+    usual, drift = moves[_can_move(before, sizes)], 1.0
+    if len(usual) >= _MANY_PARTS:
+        drift = max(drift, float(np.median(np.abs(usual - np.median(usual)))) / _MEDIAN_DEVIATION)
+    fell: Array = moves > _needed(sizes, level) * drift
+    return fell
+
+
+def _moves(before: Array, now: Array, sizes: Array, noise: Array | float) -> Array:
+    """Return each part's fall in standard errors. A rise is negative."""
     if len(before) > 1:  # runs that have broken since must not widen the test that is to catch them
         spread = _arcsine(before).var(axis=0, ddof=1)
         noise = np.maximum(noise, spread * (1 / len(before) + 1 / len(now)))
     old, new = (before.mean(axis=0) - 0.25 / sizes).clip(0), (now.mean(axis=0) + 0.25 / sizes).clip(max=1)
     deviance = 2 * sizes * (2 * _entropy((old + new) / 2) - _entropy(old) - _entropy(new))
-    moves, can_tell = np.sqrt(deviance.clip(0) / (1 + noise * sizes / 2)), sizes >= 4
-    needed = -ndtri(level / max(1, int(can_tell.sum())))
-    can_move = can_tell & (before.mean(axis=0) < 1) & (before.mean(axis=0) > 0)
-    fell: Array = (old > new) & (moves > needed * _unsteadiness(moves[can_move]))
-    return fell
+    moves: Array = np.sign(old - new) * np.sqrt(deviance.clip(0) / (1 + noise * sizes / 2))
+    return moves
+
+
+def _needed(sizes: Array, level: float) -> float:
+    return float(-ndtri(level / max(1, int((sizes >= _LEAST_ROWS).sum()))))
+
+
+def _can_move(before: Array, sizes: Array) -> Array:
+    can: Array = (sizes >= _LEAST_ROWS) & (before.mean(axis=0) < 1) & (before.mean(axis=0) > 0)
+    return can
 
 
 def _unsteadiness(moves: Array) -> float:

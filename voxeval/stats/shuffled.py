@@ -12,8 +12,8 @@ from scipy.special import ndtr
 
 from voxeval.metrics import steps
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.stats.chance import FEW_GROUPS, NO_DOUBT
-from voxeval.stats.comparisons import Comparison
+from voxeval.stats.chance import FEW_GROUPS, NO_DOUBT, decided_by_luck
+from voxeval.stats.comparisons import Comparison, within_bounds
 
 _DRAWS = 199  # with the model itself 200, among whose 4 best a useless one is in 2% of runs
 
@@ -37,14 +37,15 @@ def against_luck(test: Comparison, luck: Floats) -> Comparison:
     margin = max(float(np.quantile(np.append(luck, test.a), 0.975, method="higher")) - test.b, 0) + 1e-12
     gain, spread = test.difference, float(luck.std()) + 1e-12
     if test.n_groups < FEW_GROUPS and gain > NO_DOUBT * spread:
-        test = replace(test, low=gain, high=gain, p_value=float(2 * ndtr(-gain / spread)))
+        test = decided_by_luck(test, float(2 * ndtr(-gain / spread)))
     as_far = min(np.sum(luck >= test.a - 1e-12), np.sum(luck <= test.a + 1e-12))
-    return replace(
+    widened = replace(
         test,
         low=min(test.low, gain - margin),
         high=max(test.high, gain + margin),
         p_value=max(test.p_value, min(1.0, float(2 * (1 + as_far) / (1 + len(luck))))),
     )
+    return within_bounds(widened)
 
 
 def _donors(groups: Array) -> Iterator[Array]:

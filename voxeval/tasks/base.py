@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -14,11 +13,11 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact
 from voxeval.metrics.registry import lookup
 from voxeval.stats import Comparison, Interval
-from voxeval.stats.comparisons import comparison_of
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
 SCORE_PREFIX = "score_"
+_LUCKY_PAIRS = 5000  # enough for a share to within a point or so
 
 OPTIMISTIC_COLUMN = (
     "optimistic_threshold"  # there if the predictions come from a threshold chosen on these rows
@@ -125,13 +124,23 @@ class Scorer(ABC):
     def usual_metrics(self) -> list[str]:
         """Name the metrics that are shown unasked, of those that these outputs allow."""
 
-    @abstractmethod
     def losses(self) -> Array:
         """Return each row's loss, which is 0 where the model is right."""
+        return 1 - self.hits()
 
     def hits(self) -> Array:
         """Return how right the model is on each row, from 0 to 1."""
-        return 1 - self.losses()
+        return self._hits_between(self.positions, self.positions)
+
+    def lucky_share(self) -> float:
+        """Return the mean of the hits that the outputs would have if they were shuffled among the rows."""
+        random = np.random.default_rng(0)
+        truth, outputs = random.choice(self.positions, (2, _LUCKY_PAIRS))
+        return float(self._hits_between(truth, outputs).mean())
+
+    @abstractmethod
+    def _hits_between(self, truth: Array, outputs: Array) -> Array:
+        """Judge the outputs at some positions, among all rows, by the labels at others."""
 
     @abstractmethod
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
@@ -245,10 +254,3 @@ def are_probabilities(scores: Array) -> bool:
 def opposite_scores(scores: Array) -> Array:
     """Of two classes, one's scores rank the other in reverse."""
     return 1 - scores if are_probabilities(scores) else -scores
-
-
-def against_constant(model: Jackknife, value: float, bounds: tuple[float, float]) -> Comparison:
-    """Compare a score with what any model that knows nothing gets, by the score's own interval."""
-    test = comparison_of(model, model.constant(value), bounds)
-    interval = interval_of(model, bounds)
-    return replace(test, low=min(test.low, interval.low - value), high=max(test.high, interval.high - value))

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtr
 
 from voxeval.errors import listing, option
 from voxeval.findings import Finding
@@ -15,6 +16,7 @@ from voxeval.tasks.base import Locate, score_columns, scored_labels
 from voxeval.tasks.class_names import canonical
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
+_LOPSIDED, _EXCHANGE_LEVEL = 3, 0.001
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
 
@@ -57,20 +59,55 @@ def unpredicted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
 def permuted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
     """A model whose classes are in another order, or counted from 1, is wrong in a very regular way."""
     accuracy = float((rows["label"] == rows["prediction"]).mean())
-    if accuracy > 1 - _LEAST_GAIN:
-        return
     pairs = rows[["prediction", "label"]].value_counts().reset_index()
-    commonest = pairs.drop_duplicates("prediction").drop_duplicates("label")
-    reachable = commonest["count"].sum() / len(rows)
-    if (
-        len(commonest) > 1
-        and reachable - accuracy >= _LEAST_GAIN
-        and len(rows) >= 2 * _MANY_CLIPS * len(commonest)
-    ):
-        swaps = (f"{guess!r} as {label!r}" for guess, label, _ in commonest.to_numpy() if guess != label)
-        message = f"The accuracy is {accuracy:.3f}, but {reachable:.3f} if one reads {listing(swaps, 3)}."
-        remedy = f"Check the order of the classes, and give it with {option('classes')}."
-        yield Finding("classes-permuted", "error", message, remedy, place(None, "prediction"))
+    if not (reading := _all_renamed(pairs, accuracy) or _some_exchanged(pairs)):
+        return
+    guesses = pairs["prediction"].map(lambda guess: reading.get(guess, guess))
+    reachable = pairs["count"][guesses == pairs["label"]].sum() / len(rows)
+    swaps = (f"{guess!r} as {label!r}" for guess, label in reading.items() if guess != label)
+    message = f"The accuracy is {accuracy:.3f}, but {reachable:.3f} if one reads {listing(swaps, 3)}."
+    remedy = f"Check the order of the classes, and give it with {option('classes')}."
+    yield Finding("classes-permuted", "error", message, remedy, place(None, "prediction"))
+
+
+def _all_renamed(pairs: pd.DataFrame, accuracy: float) -> dict[str, str]:
+    """Return the label that each prediction stands for, if that gains much. ``pairs`` come commonest first."""
+    commonest, n_rows = pairs.drop_duplicates("prediction").drop_duplicates("label"), pairs["count"].sum()
+    gain = commonest["count"].sum() / n_rows - accuracy
+    if len(commonest) > 1 and gain >= _LEAST_GAIN and n_rows >= 2 * _MANY_CLIPS * len(commonest):
+        return dict(zip(commonest["prediction"], commonest["label"], strict=True))
+    return {}
+
+
+def _some_exchanged(pairs: pd.DataFrame) -> dict[str, str]:
+    """Find classes that are each taken for the next in a ring, and seldom for themselves, among others that are not.
+
+    Classes that merely sound alike are right about as often as they are exchanged.
+    """
+    commonest = pairs.drop_duplicates("label")
+    usual = dict(zip(commonest["label"], commonest["prediction"], strict=True))
+    taken = dict(zip(commonest["label"], commonest["count"], strict=True))
+    right = pairs[pairs["label"] == pairs["prediction"]].set_index("label")["count"].to_dict()
+    lost = {
+        label: guess
+        for label, guess in usual.items()
+        if taken[label] >= _LOPSIDED * (right.get(label, 0) + 1)
+    }
+    reading: dict[str, str] = {}
+    while lost:
+        label, guess = lost.popitem()
+        ring = [label]
+        while guess in lost:
+            ring.append(guess)
+            guess = lost.pop(guess)
+        if guess not in ring:
+            continue
+        ring = ring[ring.index(guess) :]
+        own, exchanged = sum(right.get(each, 0) for each in ring), sum(taken[each] for each in ring)
+        if bdtr(own, own + exchanged, 0.5) < _EXCHANGE_LEVEL / len(usual):
+            reading |= {usual[each]: each for each in ring}
+    others = [label == guess for label, guess in usual.items() if label not in reading]
+    return reading if others and np.mean(others) > 0.5 else {}
 
 
 def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ from voxeval.metrics.scores import Scored
 from voxeval.metrics.tags import TagMetric
 from voxeval.stats import Comparison
 from voxeval.stats.chance import versus_chance
+from voxeval.stats.comparisons import within_bounds
 from voxeval.stats.counted import GroupedCounts, count_by_group
 from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
@@ -85,7 +86,7 @@ class ClassScorer(Scorer):
         """A model that ignores the label can win on neither metric, so either is proof enough."""
         balanced = self.versus_chance()
         if not balanced.low > 0 and (plain := self.versus_null()).low > 0:
-            return "accuracy", plain
+            return "accuracy", within_bounds(plain)
         return "unweighted_average_recall", balanced
 
     def score_metrics(self) -> list[str]:
@@ -98,8 +99,8 @@ class ClassScorer(Scorer):
     def usual_metrics(self) -> list[str]:
         return list(_USUAL_METRICS) if self.lacks_scores_for() else [*_USUAL_METRICS, "roc_auc"]
 
-    def losses(self) -> Array:
-        return np.not_equal(self._true[self.positions], self._predicted[self.positions]).astype(float)
+    def _hits_between(self, truth: Array, outputs: Array) -> Array:
+        return np.equal(self._true[truth], self._predicted[outputs]).astype(float)
 
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
         whole, n_groups = self.counts.whole, self.counts.repeats @ (self.counts.each.true > 0)

@@ -14,15 +14,15 @@ from scipy.special import ndtri
 
 from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.findings import Finding
+from voxeval.metrics import areas
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.scores import Scored, levels
 from voxeval.stats import Comparison
-from voxeval.stats.chance import versus_chance
+from voxeval.stats.chance import against_constant, ranking_versus_chance, runs_backwards, versus_chance
 from voxeval.tasks.base import (
     OPTIMISTIC_COLUMN,
     SCORE_PREFIX,
     Locate,
-    against_constant,
     are_probabilities,
     opposite_scores,
     score_columns,
@@ -35,6 +35,7 @@ from voxeval.tasks.classification import Classification
 _OF_RANKS = ("equal_error_rate", "roc_auc", "average_precision", "min_dcf", "min_cllr")
 _OF_RATIOS = ("act_dcf", "cllr")
 _OF_DECISIONS = ("accuracy", "recall", "precision", "false_positive_rate")
+_REVERSED_AUC = 0.3
 _BINS, _DET_EDGE = 60, 0.001
 
 
@@ -60,9 +61,20 @@ class DetectionScorer(ClassScorer):
         return against_constant(self.jackknife("roc_auc"), 0.5, (0, 1))
 
     def null_test(self) -> tuple[str, Comparison]:
-        """Either the ranking or the decisions can show that the model knows something."""
-        ranked = self.versus_chance()
-        if not ranked.low > 0 and (decided := versus_chance(self.counts)).low > 0:
+        """Either the ranking or the decisions can show that the model knows something.
+
+        Decisions at a threshold that was chosen on these rows cannot: that flatters any score.
+        """
+        truth, scores, _ = _binary(self.rows, str(self.positive))
+        # Each fold's scores have a scale of their own.
+        folds = 0 if self._folds is None else self._folds[self.positions]
+        parts = self.groups + (self.groups.max() + 1) * folds
+        ranked = ranking_versus_chance(self.versus_chance(), truth, scores, parts)
+        if (
+            not ranked.low > 0
+            and OPTIMISTIC_COLUMN not in self.rows
+            and (decided := versus_chance(self.counts)).low > 0
+        ):
             return "unweighted_average_recall", decided
         return "roc_auc", ranked
 
@@ -154,6 +166,22 @@ def _binary(rows: pd.DataFrame, positive: str) -> Scored:
     return Scored((rows["label"] == positive).to_numpy(bool), scores, None)
 
 
+def _reversed_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+    """A useless detector ranks at random. One that ranks backwards knows the label, and was misread."""
+    for label in scored_labels(rows.columns)[:1]:
+        binary = _binary(rows, label)
+        area = areas.roc_auc(binary) if 0 < binary.truth.sum() < len(rows) else np.nan
+        if area < _REVERSED_AUC and runs_backwards(binary.truth, binary.scores, rows.get("speaker")):
+            message = (
+                f"The scores of {label!r} are lower for its own clips than for the others (AUC {area:.3f})."
+            )
+            remedy = (
+                f"The scores or {option('positive')} may be reversed. A higher score must mean that the positive "
+                "class is more likely, so negate a distance or a cost."
+            )
+            yield Finding("scores-reversed", "error", message, remedy, place(None, None), {"auc": area})
+
+
 class Detection(Classification):
     name = "detection"
     headline = "equal_error_rate"
@@ -215,6 +243,7 @@ class Detection(Classification):
             )
 
     def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+        yield from _reversed_scores(rows, place)
         if OPTIMISTIC_COLUMN not in rows:
             yield from super().doubts(rows, place)
             return

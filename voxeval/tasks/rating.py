@@ -18,13 +18,15 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.ratings import RATING_METRICS, RatingMetric
 from voxeval.metrics.registry import LabelMetric, lookup
 from voxeval.stats import Comparison
+from voxeval.stats.chance import against_constant, runs_backwards
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.rated import jackknife_ratings
-from voxeval.tasks.base import LabelShare, Locate, Scorer, Task, against_constant
+from voxeval.tasks.base import LabelShare, Locate, Scorer, Task
 
 _USUAL_METRICS = ("concordance", "pearson", "spearman", "mean_absolute_error", "root_mean_squared_error")
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 _MOST_FRACTIONS, _STRATA, _MOST_POINTS = 8, 5, 2000
+_REVERSED = -0.3  # a correlation
 _SMALL_MOVE = 0.05  # as in audEERING's ser-tests, whose ratings run from 0 to 1
 
 
@@ -71,9 +73,11 @@ class RatingScorer(Scorer):
         errors: Array = np.abs(np.subtract(*self.pairs))
         return errors
 
-    def hits(self) -> Array:
+    def _hits_between(self, truth: Array, outputs: Array) -> Array:
         """A rating is right enough within half a standard deviation of all the true ones."""
-        return np.where(self.losses() <= self._true.std() / 2, 1.0, 0.0)
+        return np.where(
+            np.abs(self._true[truth] - self._predicted[outputs]) <= self._true.std() / 2, 1.0, 0.0
+        )
 
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
         return "", {}
@@ -175,6 +179,13 @@ class Rating(Task):
 
     def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
         true, guessed = _numbers(rows["label"]), _numbers(rows["prediction"])
+        if (
+            runs_backwards(true, guessed, rows.get("speaker"))
+            and (r := np.corrcoef(true, guessed)[0, 1]) < _REVERSED
+        ):
+            message = f"The predictions fall as the true ratings rise (correlation {r:.3f})."
+            remedy = "Check that both scales run the same way."
+            yield Finding("scores-reversed", "error", message, remedy, place(None, "prediction"))
         if abs(guessed.mean() - true.mean()) > 2 * true.std() or guessed.std() > 4 * true.std():
             message = (
                 f"The predictions seem to be on another scale. {RatingBreakdown(true, guessed).calibration}"

@@ -94,12 +94,11 @@ class TagScorer(Scorer):
     def usual_metrics(self) -> list[str]:
         return [*(_OF_SCORES if self.has_scores else _OF_SCORES[:1]), *_OF_DECISIONS]
 
-    def losses(self) -> Array:
-        """The share of a clip's true and predicted tags that are not both."""
-        truth, decided = self._own(self._truth), self._own(self._decided)
-        shares: Array = np.count_nonzero(truth ^ decided, axis=1) / np.count_nonzero(
-            truth | decided, axis=1
-        ).clip(1)
+    def _hits_between(self, truth: Array, outputs: Array) -> Array:
+        """A clip loses the share of its true and predicted tags that are not both."""
+        true, decided = self._truth[truth], self._decided[outputs]
+        wrong, named = (np.count_nonzero(tags, axis=1) for tags in (true ^ decided, true | decided))
+        shares: Array = 1 - wrong / named.clip(1)
         return shares
 
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:

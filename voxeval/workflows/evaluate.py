@@ -22,7 +22,7 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, accepting
-from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
+from voxeval.leakage.gaps import audio_gaps, has_inferred_groups, ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
 from voxeval.metrics.registry import needs_scores
 from voxeval.models.adapter import input_of, predicted_by
@@ -246,7 +246,7 @@ def evaluate(
         source.name,
         cards,
         accepting(findings, table.accepted),
-        Settings(table.groups, table.positive, training=training),
+        Settings(table.groups, table.positive, training=training, is_estimate=has_inferred_groups(table)),
         folds=plan.table_of(table),
         read_as=(
             reading_of(

@@ -8,24 +8,26 @@ import numpy as np
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
+from voxeval.data.table import Table
 from voxeval.data.training import load_training
 from voxeval.errors import InputError, option
-from voxeval.findings import accepting
+from voxeval.findings import Finding, accepting
 from voxeval.leakage.cost import cost_of_leak
 from voxeval.leakage.crossings import described, duplicate_findings
 from voxeval.leakage.gaps import audio_gaps, lacks_ids, nothing_checked, table_gaps
+from voxeval.leakage.links import Links, recorded_links
 from voxeval.leakage.names import shared_names
 from voxeval.leakage.results import Compared, Leakage
 from voxeval.leakage.rows import can_tell_rows_apart
 from voxeval.leakage.sides import (
     crossing_findings,
-    held_out_rows,
     respelt_speakers,
     shared_speakers,
     side_columns,
     sides_of,
     stacked,
     training_rows,
+    two_sides,
 )
 from voxeval.leakage.voices.telling import mixing_findings
 from voxeval.runtime import Runtime
@@ -77,22 +79,29 @@ def check_leakage(
     if validation is None:
         if train_audio_dir is not None:
             raise InputError(f"With one table, {option('train_audio_dir')} has no effect. Leave it out.")
-        source = held_out = load(train, labelled=False, **options)
+        source = load(train, labelled=False, **options)
     else:
         own_audio = TableOptions(audio_dir=train_audio_dir or options.get("audio_dir"))
-        training, held_out = (
+        training, table = (
             load_training(train, **options | own_audio),
             load(validation, labelled=False, **options),
         )
-        held_out = held_out_rows(held_out) if held_out.kind == "predictions" else held_out
-        source = stacked(training_rows(training, held_out), held_out)
-    runtime = Runtime(jobs, cache_dir, scheduler)
+        is_scored = table.kind == "predictions"
+        source = stacked(
+            *(two_sides(training, table) if is_scored else (training_rows(training, table), table))
+        )
+    return leakage_in(source, Runtime(jobs, cache_dir, scheduler), audio_match, cues=shortcuts, probe=True)
+
+
+def leakage_in(source: Table, runtime: Runtime, audio_match: bool, *, cues: bool, probe: bool) -> Leakage:
+    """Check one table, or two that were stacked. ``cues`` measures the cues, and ``probe`` judges them too."""
     # Without groups, a cue could not be told from a speaker's room.
-    cues = shortcuts and "label" in source and bool(source.groups or source.independent)
+    cues = cues and "label" in source and bool(source.groups or source.independent)
     voices = lacks_ids(source) and bool(side_columns(source))
     prepared = prepare(source, runtime, audio_match, cues=cues, voices=voices)
-    probed, cue_findings = in_data(prepared)
+    probed, cue_findings = in_data(prepared) if probe else (None, [])
     table, links, audio = prepared.table, prepared.links, prepared.audio
+    held_out = source.parts[-1] if source.parts else source
     held_out = held_out.take(np.flatnonzero(source.rows.index[-len(held_out) :].isin(table.rows.index)))
     column = next(iter(side_columns(table)), None)
     sides, side_names = sides_of(table, column) if column else (np.zeros(len(table), np.intp), ["all"])
@@ -104,7 +113,7 @@ def check_leakage(
     findings = [
         *(finding for each in source.parts or [source] for finding in each.findings),
         *prepared.findings,
-        *crossing_findings(table, links),
+        *_crossings(source, table, links),
         *shared_speakers(table, sides),
         *respelt_speakers(table, sides),
         *shared_names(table, sides, audio.rows),
@@ -130,3 +139,12 @@ def check_leakage(
         probed,
         mixing,
     )
+
+
+def _crossings(source: Table, readable: Table, links: Links) -> list[Finding]:
+    """A clip that was skipped as unreadable still has a speaker and a path to compare."""
+    found = list(crossing_findings(readable, links))
+    if len(readable) < len(source):
+        told = {each.code for each in found}
+        found += [each for each in crossing_findings(source, recorded_links(source)) if each.code not in told]
+    return found

@@ -7,7 +7,7 @@ from typing import Unpack
 from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
-from voxeval.leakage.gaps import ungrouped_findings
+from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
 from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
@@ -68,7 +68,7 @@ def score(
         *ungrouped_findings(table, "warning"),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
-    settings = Settings(table.groups, runs[0].scorer.positive, vote)
+    settings = Settings(table.groups, runs[0].scorer.positive, vote, is_estimate=has_inferred_groups(table))
     result = Evaluation(
         read.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
     )

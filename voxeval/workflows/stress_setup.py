@@ -13,7 +13,7 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import stored_extractor
 from voxeval.findings import Finding
-from voxeval.leakage.gaps import ungrouped_findings
+from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
 from voxeval.leakage.sides import held_out_rows, shared_speakers
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of
@@ -142,7 +142,9 @@ def trained_in_folds(
         listener = OfFold(estimator, name, extractor, task, labels, before)
         shares.append(Share(listener, items_of(clips, np.searchsorted(held_out, fold.test))))
     method = f"was trained on {extractor.features} features of the clean audio, in {plan.method}"
-    separation = Separation(table.groups, len(np.unique(groups[held_out])), prepared.audio.altered)
+    separation = Separation(
+        table.groups, len(np.unique(groups[held_out])), prepared.audio.altered, has_inferred_groups(table)
+    )
     folds = predictions.rows["fold"].to_numpy()
     return Setup(clips, groups[held_out], shares, method, findings, folds, separation=separation)
 
