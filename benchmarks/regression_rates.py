@@ -116,6 +116,10 @@ def speakers_lost(sample, recalls):
     return np.where(sample.speakers < max(1, sample.world.n_speakers // 20), 0, recalls)
 
 
+def speaker_guessed(sample, recalls):
+    return np.where(sample.speakers == 0, 1 / len(sample.world.shares), recalls)
+
+
 def half_as_many(sample, recalls):
     return np.where(sample.true == 1, recalls / 2, recalls)
 
@@ -145,6 +149,7 @@ def table(pool, titles, lines):
 
 def main(pool, trials):
     sharp = World((0.5, 0.5), (0.994, 0.994), least_clips=6000)
+    modest = World((0.1,) * 10, (0.58,) * 10)
     cases = [
         *((f"{kind}, equally good", world, unchanged) for kind, world in KINDS.items()),
         ("Equal error rate 0.006, equally good", sharp, unchanged),
@@ -152,6 +157,8 @@ def main(pool, trials):
         *((f"{kind}, a class falls to 0", world, class_lost) for kind, world in KINDS.items()),
         *((f"{kind}, a speaker in 20 falls to 0", world, speakers_lost) for kind, world in KINDS.items()),
         ("2% positives, half as many found", KINDS["2% positives"], half_as_many),
+        ("10 classes at 0.58, equally good", modest, unchanged),
+        ("10 classes at 0.58, one speaker falls to chance", modest, speaker_guessed),
     ]
     lines = [
         (

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from teams import detections, predictions
 
 import voxeval
@@ -64,11 +65,9 @@ def test_choosing_validation_rows_hides_no_training_row(choice):
 
 
 def test_a_skipped_clip_still_has_a_speaker(tmp_path):
-    import soundfile
-
     for seed, name in enumerate("abcd"):
         soundfile.write(tmp_path / f"{name}.wav", np.random.default_rng(seed).normal(0, 0.1, 16000), 16000)
-    (tmp_path / "broken.wav").write_text("no audio")
+    soundfile.write(tmp_path / "broken.wav", np.zeros(0), 16000)
     train = pd.DataFrame({"path": ["a.wav", "b.wav", "broken.wav"], "speaker": ["ann", "ann", "bob"]})
     validation = pd.DataFrame({"path": ["c.wav", "d.wav"], "speaker": "bob"})
     assert voxeval.check_leakage(train, validation, audio_dir=tmp_path, skip_unreadable=True).leaks
@@ -160,6 +159,7 @@ def test_a_null_test_agrees_with_itself_and_stays_in_range(task):
 
 def test_a_ranking_beats_chance_among_three_speakers_whatever_the_threshold():
     rows = detections(0.86, 0.86, 0.1, 180, range(3)).drop(columns="prediction")
+    rows.loc[rows.speaker == "s0", "score_wake"] += 3  # so that the speakers disagree
     chosen, given = (voxeval.score(rows, positive="wake", **keys) for keys in ({}, {"threshold": 99}))
     assert chosen.best.null_test == given.best.null_test
     assert given.best.beats_null
@@ -188,7 +188,7 @@ def test_classes_that_only_sound_alike_are_not_called_exchanged():
     assert not errors(voxeval.score(rows))
 
 
-@pytest.mark.parametrize("keys", [{}, {"threshold": 0}, {"ignore": "speaker"}])
+@pytest.mark.parametrize("keys", [{}, {"threshold": 0}, {"ignore": "speaker", "independent": True}])
 def test_reversed_scores_are_named(keys):
     rows = detections(0.86, 0.86, 0.1, 180, range(3)).drop(columns="prediction")
     assert not errors(voxeval.score(rows, **keys))

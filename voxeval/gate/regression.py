@@ -28,11 +28,8 @@ from voxeval.tasks.base import Scorer
 
 # How often each test may fail an equally good model. Together they stay within 5%: docs/benchmarks.md.
 MAIN_LEVEL, EXTRA_LEVEL, PART_LEVEL = 0.05, 0.002, 0.001
-_GUESSING_LEVEL = 0.005  # few equally good models that fall so far also land at chance
-_LEAST_LEAD, _LEAD_LEFT = (
-    0.1,
-    1 / 3,
-)  # a group's lead over luck, and the share of it that is still about chance
+_LEAST_LEAD = 0.1  # over luck, for a group to have something to lose
+_LEAD_LEFT = 1 / 3  # of that lead; a group that keeps no more is at about chance
 _GRAVE_SHARE = 1 / 3  # of a score; to lose this much is as grave as to double the error
 _WIDEST_MARGIN, _SHARE_OF_ERROR, _LEAST_LEVEL_SHARE = 0.025, 0.25, 0.6
 _ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
@@ -196,9 +193,7 @@ def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
     fell = _collapsed(before, now, sizes, GROUP_NOISE)
     # From a modest score, even a fall to chance is within the allowance for drift, so that has a test of its own.
     for run, shares in zip(pair.now, now, strict=True):
-        for code in np.flatnonzero(
-            ~fell & fell_clearly(before, shares[None], sizes, _GUESSING_LEVEL / len(now))
-        ):
+        for code in np.flatnonzero(~fell & fell_clearly(before, shares[None], sizes, PART_LEVEL / len(now))):
             fell[code] = _fell_to_chance(pair.before, run, np.flatnonzero(codes == code))
     falls = [
         f"the share right for {_group_name(pair.table, int(np.argmax(codes == code)))} {how}"
