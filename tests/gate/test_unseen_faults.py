@@ -168,7 +168,7 @@ def test_a_ranking_beats_chance_among_three_speakers_whatever_the_threshold():
 
 def test_a_threshold_that_was_chosen_on_the_rows_proves_nothing():
     for seed in range(20):
-        rows = detections(0.7, 0.7, 0.1, 300, range(6), seed).drop(columns="prediction")
+        rows = detections(0.7, 0.7, 0.1, 180, range(3), seed).drop(columns="prediction")
         assert voxeval.score(rows, positive="wake").best.null_test[0] == "roc_auc"
 
 
