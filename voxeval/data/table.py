@@ -66,6 +66,7 @@ class Table(Result):
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
     task: Task = DEFAULT_TASK
     positive: str | None = None
+    threshold: float | None = None  # the one that made the predictions from the scores
     independent: bool = False
     skip_unreadable: bool = False
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code

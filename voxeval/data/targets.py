@@ -115,7 +115,7 @@ def with_decisions(table: Table, threshold: float | None, *, is_optimistic: bool
     rows = rows.drop(columns=OPTIMISTIC_COLUMN, errors="ignore").assign(prediction=decisions)
     if is_optimistic:
         rows, how = rows.assign(**{OPTIMISTIC_COLUMN: threshold}), f"{how}, which was chosen on these rows"
-    table = replace(table, rows=rows).telling(how)
+    table = replace(table, rows=rows, threshold=threshold).telling(how)
     if len(rows) > 1 and rows["prediction"].nunique() == 1 < rows["label"].nunique():
         message = f"Every clip gets the same decision, as {how}."
         remedy = f"Give {option('threshold')} on the scale of these scores."
