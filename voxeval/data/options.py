@@ -84,17 +84,28 @@ class TableOptions(TypedDict, total=False):
         Findings that are to fail nothing, as ``{"code": "reason"}`` or ``["code=reason"]``.
     """
 
-    task: Annotated[str | None, Option(str, "NAME", "classification, detection, tagging or rating.")]
+    task: Annotated[
+        str | None,
+        Option(str, "NAME", "classification, detection, tagging or rating. Default: told from the data."),
+    ]
     positive: Annotated[
-        Any, Option(object, "CLASS", "The class to detect, and that one-class metrics are of.")
+        Any,
+        Option(object, "CLASS", "The class to detect, such as wake. Recall and precision are of this class."),
     ]
     threshold: Annotated[
-        Any, Option(object, "N|TABLE", "The score that decides, or other rows to choose it on.")
+        Any,
+        Option(
+            object,
+            "N|TABLE",
+            "A score at or over this is positive, or gives a tag. Or other predictions to choose it on.",
+        ),
     ]
     layout: Annotated[
         str | None, Option(str, "NAME", f"Read a known corpus's file names: {', '.join(LAYOUTS)}.")
     ]
-    pattern: Annotated[str | None, Option(str, "TEXT", "Read file names, as in '{label}_{speaker}_{take}'.")]
+    pattern: Annotated[
+        str | None, Option(str, "TEXT", "Read columns from file names, as in '{label}_{speaker}_{take}'.")
+    ]
     label: Annotated[str | Values, Option(str, "COL", "The column of true labels.")]
     prediction: Annotated[str | Values, Option(str, "COL", "The column of predictions.")]
     path: Annotated[str | Values, Option(str, "COL", "The column of audio paths.")]
@@ -103,34 +114,67 @@ class TableOptions(TypedDict, total=False):
     start: Annotated[str | None, Option(str, "COL", "The column of start times.")]
     end: Annotated[str | None, Option(str, "COL", "The column of end times.")]
     split: Annotated[str | None, Option(str, "COL", "The column that says train or test.")]
-    fold: Annotated[str | None, Option(str, "COL", "The column of folds, such as the corpus.")]
+    fold: Annotated[
+        str | None, Option(str, "COL", "The column whose values are held out in turn, such as the corpus.")
+    ]
     scores: Annotated[str | None, Option(str, "COL", "The column of scores, or 'p_*' where * is the class.")]
-    times: Annotated[str | None, Option(str, "UNIT", "seconds, milliseconds, samples, or source.")]
-    group: Annotated[Names | Values, Option(list, "COL[+COL]", "Keep apart. Default: speaker and recording.")]
+    times: Annotated[
+        str | None,
+        Option(
+            str,
+            "UNIT",
+            "The unit of the start and end columns: seconds, milliseconds or samples. "
+            "Give source if the clips are already cut, and the times are seconds into the original recording.",
+        ),
+    ]
+    group: Annotated[
+        Names | Values,
+        Option(
+            list,
+            "COL[+COL]",
+            "Clips that share a value of this column stay on one side of a split, and count as one group in "
+            "intervals. A+B is one key made of two columns. Default: speaker and recording.",
+        ),
+    ]
     independent: Annotated[
         bool, Option(bool, None, "Declare that no two clips share a speaker or a recording.")
     ]
     columns: Annotated[Names | None, Option(list, "A,B,C", "The columns of a file without a header.")]
     clips: Annotated[
-        str | os.PathLike[str] | Values, Option(Path, "TABLE", "The clips of an array or a score file.")
+        str | os.PathLike[str] | Values,
+        Option(Path, "TABLE", "The labels and paths for an array or a score file that has none."),
     ]
-    clips_columns: Annotated[Names | None, Option(list, "A,B,C", "Its columns, if it has no header.")]
+    clips_columns: Annotated[
+        Names | None, Option(list, "A,B,C", "The columns of the clips table, if it has no header.")
+    ]
     classes: Annotated[Any, Option(object, "FILE", "Class names by id: config.json, a list file, or a,b,c.")]
     ignore: Annotated[Names | None, Option(list, "COL", "Leave a column out.")]
     rename: Annotated[Mapping[str, str] | Names | None, Option(dict, "OLD=NEW", "Rename a column.")]
     where: Annotated[
-        Mapping[str, Any] | Names | None, Option(dict, "FILTER", "Keep rows: sex=female, age=20..30.")
+        Mapping[str, Any] | Names | None,
+        Option(dict, "FILTER", "Keep only the rows that match, as in sex=female or age=20..30."),
     ]
     join: Annotated[
-        str | os.PathLike[str] | Values, Option(Path, "TABLE", "Add a table with one row a speaker.")
+        str | os.PathLike[str] | Values,
+        Option(Path, "TABLE", "Add the columns of another table, such as one of speakers."),
     ]
-    join_on: Annotated[str | None, Option(str, "COL[=COL]", "Its key, here and there. Default: speaker.")]
-    sample: Annotated[int | None, Option(int, "N", "Draw N clips of each class.")]
-    sample_seed: Annotated[int, Option(int, "N", "The seed of that draw. Default: 0.")]
-    audio_dir: Annotated[str | os.PathLike[str] | None, Option(Path, "DIR", "What paths are relative to.")]
-    feature_columns: Annotated[Names | None, Option(list, "GLOB", "A table's features, as in 'mfcc_*'.")]
+    join_on: Annotated[
+        str | None, Option(str, "COL[=COL]", "The column to join on, or yours=theirs. Default: speaker.")
+    ]
+    sample: Annotated[int | None, Option(int, "N", "Use only N clips of each class, drawn at random.")]
+    sample_seed: Annotated[int, Option(int, "N", "The seed for drawing the sample. Default: 0.")]
+    audio_dir: Annotated[
+        str | os.PathLike[str] | None,
+        Option(Path, "DIR", "The folder that audio paths start from. Default: the table's."),
+    ]
+    feature_columns: Annotated[
+        Names | None, Option(list, "GLOB", "The columns that hold features, as in 'mfcc_*'.")
+    ]
     skip_unreadable: Annotated[bool, Option(bool, None, "Leave out, and count, clips that cannot be read.")]
-    accept: Annotated[Mapping[str, str] | Names | None, Option(dict, "CODE=REASON", "Accept a finding.")]
+    accept: Annotated[
+        Mapping[str, str] | Names | None,
+        Option(dict, "CODE=REASON", "Let the findings with this code fail nothing, and say why."),
+    ]
 
 
 OPTIONS: dict[str, Option] = {
