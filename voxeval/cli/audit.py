@@ -17,9 +17,9 @@ from voxeval.report.audit_scores import scores_audit
 from voxeval.storage import check_output, json_text, marked, write_text
 
 _CODE = flags(
-    select=Option(list, "CODE", "Report only this code."),
-    ignore=Option(list, "CODE", "Leave out this code."),
-    baseline=Option(Path, "FILE", "Report only the findings that this file does not hold."),
+    select=Option(list, "CODE", "Report only the findings with this code."),
+    ignore=Option(list, "CODE", "Leave out the findings with this code."),
+    baseline=Option(Path, "FILE", "A file of known findings. Report only the new ones."),
     update_baseline=Option(bool, None, "First write today's findings to the baseline."),
     sarif=Option(Path, "FILE", "Also write the findings as SARIF."),
 )
@@ -27,17 +27,21 @@ _METRIC = flags(
     as_metric=Option(
         str, "METRIC", "What it should compute, such as f1_macro or right.py:f. Default: find out."
     ),
-    beta=Option(float, None, "The beta of --as fbeta."),
-    timeout=Option(float, "SECONDS", "When to stop the child process. Default: 30."),
+    beta=Option(float, "N", "The beta of --as fbeta."),
+    timeout=Option(float, "SECONDS", "Stop the audit after this time. Default: 30."),
 )
 _CONVENTION = flags(
     "Calling convention (default: worked out)",
     takes=Option(
-        str, "FORM", "labels, one-hot, scores, logits, score-rows, logit-rows, batches, matrix or ratings."
+        str,
+        "FORM",
+        "Its input: labels, one-hot, scores, logits, score-rows, logit-rows, batches, matrix or ratings.",
     ),
-    order=Option(str, "ORDER", "truth-first or prediction-first."),
-    container=Option(str, "KIND", "numpy, list, torch or pandas."),
-    labels=Option(str, "STYLE", "from-zero, from-one, signs, booleans, floats or text."),
+    order=Option(str, "ORDER", "The order of its arguments: truth-first or prediction-first."),
+    container=Option(str, "KIND", "The type of its arguments: numpy, list, torch or pandas."),
+    labels=Option(
+        str, "STYLE", "How it writes classes: from-zero, from-one, signs, booleans, floats or text."
+    ),
     classes=Option(int, "N", "The number of classes that it is written for."),
     scores_of=Option(int, "CLASS", "The class whose scores it takes, 0 or 1. Default: 1."),
     output=Option(str, "KEY", "The key or index of the figure in its result."),
@@ -46,10 +50,12 @@ _CONVENTION = flags(
 _EVIDENCE = flags(
     positives=Option(int, "N", "The number of positive test rows."),
     negatives=Option(int, "N", "The number of negative test rows."),
-    counts=Option(str, "N,N,N", "The test rows of each of more classes."),
-    matrix=Option(str, None, "A confusion matrix: '455,32;19,70', or a file."),
-    rows=Option(Literal["true", "predicted"], None, "What the matrix's rows are. Default: true."),
-    predictions=Option(Path, "FILE", "A predictions table."),
+    counts=Option(str, "N,N,N", "The number of test rows in each class, for three classes or more."),
+    matrix=Option(str, "COUNTS|FILE", "A confusion matrix: '455,32;19,70', or a file."),
+    rows=Option(
+        Literal["true", "predicted"], "SIDE", "The classes in the matrix's rows: true (default) or predicted."
+    ),
+    predictions=Option(Path, "FILE", "A predictions table to recompute the figures from."),
 )
 
 
@@ -71,7 +77,8 @@ def code(
 
 @command(_METRIC, _CONVENTION, opt.REPORT)
 def metric(
-    target: Annotated[str, Argument(help="FILE:FUNCTION or module:function.")], **options: Any
+    target: Annotated[str, Argument(help="The function to test, as file.py:function or module:function.")],
+    **options: Any,
 ) -> Shown:
     """Test a metric function in a script or a notebook. This runs its code, and is no sandbox."""
     arguments = dict(map(_argument, options.pop("arguments", ())))
@@ -81,7 +88,8 @@ def metric(
 
 @command(_EVIDENCE, opt.READING_PREDICTIONS, opt.REPORT)
 def scores(
-    claims: Annotated[list[str], Argument(help="As in recall=0.78 accuracy=91.1%.")], **options: Any
+    claims: Annotated[list[str], Argument(help="The reported figures, as in recall=0.78 accuracy=91.1%.")],
+    **options: Any,
 ) -> Shown:
     """Check reported figures against class counts, a confusion matrix or predictions."""
     if (counts := options.get("counts")) is not None:

@@ -9,22 +9,24 @@ import voxeval
 from voxeval.cli import audit, data, models
 
 
-def _with_bare_flags(parameters: list[Any]) -> list[Any]:
-    """A flag takes no value, so its help shows no type. This reaches the built-in --help too."""
+def _without_types(parameters: list[Any]) -> list[Any]:
+    """Keep Python's types out of the help of flags and arguments. This reaches the built-in --help too."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif parameter.param_type_name == "argument":  # its metavar would replace its name, not its type
+            parameter.display_type_rich = lambda ctx: None
     return parameters
 
 
 class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _with_bare_flags(super().get_params(ctx))
+        return _without_types(super().get_params(ctx))
 
 
 class _Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _with_bare_flags(super().get_params(ctx))
+        return _without_types(super().get_params(ctx))
 
 
 app = typer.Typer(

@@ -21,15 +21,19 @@ Out = Annotated[Path, typer.Option(metavar="FILE", help="The table to write: .cs
 _SHARES = flags(
     validation=Option(float, "SHARE", "The share of rows to validate on."),
     test=Option(float, "SHARE", "The share of rows to test on."),
-    folds=Option(int, "N", "Make stratified folds instead."),
-    leave_one_out=Option(bool, None, "Make a fold of each group instead."),
+    folds=Option(int, "N", "Make N stratified folds, instead of train, validation and test."),
+    leave_one_out=Option(bool, None, "Make a fold of each group, instead of train, validation and test."),
 )
 _KIND = flags(
-    kind=Option(Literal["clips", "features", "predictions"], None, "Default: told from the columns.")
+    kind=Option(
+        Literal["clips", "features", "predictions"],
+        "KIND",
+        "clips, features or predictions. Default: told from the columns.",
+    )
 )
 
 
-@command(opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT)
+@command(opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT_WITH_AUDIO)
 def leakage(
     train: Annotated[Path, Argument(help="The training set, or all the data.")],
     validation: Annotated[Path | None, Argument(help="The validation set.")] = None,
@@ -58,7 +62,9 @@ def features(data: Data, out: Out, **options: Any) -> Shown:
 
 
 @command(_KIND, opt.READING)
-def validate(table: Annotated[Path, Argument(help="Any kind of table.")], **options: Any) -> Shown:
+def validate(
+    table: Annotated[Path, Argument(help="A clips, feature or predictions table.")], **options: Any
+) -> Shown:
     """Check a table, and report every failure by row and column."""
     result = voxeval.validate(table, **options)
     return result, terminal.validation(result)
@@ -72,7 +78,9 @@ def fetch(corpus: Annotated[str, Argument(help="The corpus: ravdess.")], **optio
 
 
 @command(opt.CACHE)
-def cache(action: Annotated[Literal["info", "clear"], Argument()] = "info", **options: Any) -> Shown:
+def cache(
+    action: Annotated[Literal["info", "clear"], Argument(help="info or clear.")] = "info", **options: Any
+) -> Shown:
     """Show or clear the cached features and fingerprints. Downloaded corpora are never cleared."""
     result = voxeval.inspect_cache(clear=action == "clear", **options)
     held = f"{counted(result.entries, 'entry', 'entries')}, {result.size / 1e6:,.1f} MB"

@@ -16,29 +16,33 @@ from voxeval.report import terminal
 from voxeval.report.text import finding_lines, plain
 
 _MODELS = (
-    "svc-linear, svc-rbf and knn by default; also svc-erbf, random-forest, extra-trees, adaboost, gradient-boosting, "
-    "xgboost, dense, most-frequent or module:name. Settings go in brackets: 'svc-rbf(C=3)'."
+    "For classes and tags: svc-linear, svc-rbf, svc-erbf, logistic, adaboost, xgboost or most-frequent. "
+    "For ratings: ridge, svr-rbf or mean. For all: knn, random-forest, extra-trees, gradient-boosting, dense, "
+    "or your own module:name. Settings go in brackets: 'svc-rbf(C=3)'. Default: two or three that suit the task."
 )
 _OUT = flags(out=Option(Path, "DIR", "Save the result and its tables in this folder."))
 _TRAINING = flags(
     models=Option(list, "NAME", _MODELS),
-    reduce=Option(str, "HOW", "Reduce inside each fold: pca, pca:N or tsne."),
-    folds=Option(int, "N", "Default: the table's own fold or split column, or else 10."),
-    balanced=Option(bool, None, "Weigh rare classes up in training."),
-    tune=Option(bool, None, "Tune by nested cross-validation, with groups apart."),
+    reduce=Option(str, "HOW", "Reduce the features' dimensions inside each fold: pca, pca:N or tsne."),
+    folds=Option(int, "N", "The number of folds. Default: the table's own fold or split column, or else 10."),
+    balanced=Option(bool, None, "Give rare classes more weight in training."),
+    tune=Option(bool, None, "Tune each model's settings by nested cross-validation, with groups apart."),
     importance=Option(bool, None, "Measure which features each model uses."),
-    inflation=Option(bool, None, "Also show what a split by clip would have claimed. Default: on."),
-    cues=Option(list, "COLUMN", "Another column that should not matter, such as the ward or the decade."),
+    inflation=Option(
+        bool, None, "Also show the score of a split by clip, which lets speakers leak. Default: on."
+    ),
+    cues=Option(list, "COL", "Also test if this column, such as the device, predicts the label."),
 )
 _STRESS = flags(
     model=Option(str, "NAME", "Your module:name, or a built-in model, which is trained on the clean clips."),
     conditions=Option(
         list,
         "NAME",
-        "gain, cut, pad, silence, white-noise, pink-noise, noise, reverb, mp3, opus, telephone, resample, "
-        "clipping or tilt. Settings go in brackets: 'white-noise(snr=10)'. Default: a set of most of them.",
+        "How to alter the audio: gain, cut, pad, silence, white-noise, pink-noise, noise, reverb, mp3, opus, "
+        "telephone, resample, clipping or tilt. Settings go in brackets: 'white-noise(snr=10)'. "
+        "Default: a set of most of them.",
     ),
-    seed=Option(int, "N", "Decides the noise, the rooms and any folds. Default: 0."),
+    seed=Option(int, "N", "The random seed for noise, rooms and folds. Default: 0."),
 ) | {name: _TRAINING[name] for name in ("reduce", "folds", "balanced", "tune")}
 
 
@@ -64,7 +68,7 @@ def demo(**options: Any) -> Shown:
     opt.FEATURES,
     opt.RUNNING,
     opt.VERBOSE,
-    opt.REPORT,
+    opt.REPORT_WITH_AUDIO,
 )
 def evaluate(data: Data, **options: Any) -> Shown:
     """Cross-validate models with speakers and recordings kept apart."""
@@ -73,7 +77,7 @@ def evaluate(data: Data, **options: Any) -> Shown:
     return result, terminal.evaluation(result, verbose=verbose, metrics=options.get("metrics", ()), cues=cues)
 
 
-@command(opt.SCORING, opt.SLICES, _OUT, opt.READING_PREDICTIONS, opt.VERBOSE, opt.REPORT)
+@command(opt.SCORING, opt.SLICES, _OUT, opt.READING_PREDICTIONS, opt.VERBOSE, opt.REPORT_WITH_AUDIO)
 def score(predictions: Annotated[Path, Argument(help="A predictions table.")], **options: Any) -> Shown:
     """Score any model's predictions, with intervals over groups."""
     verbose = options.pop("verbose", False)
@@ -84,7 +88,7 @@ def score(predictions: Annotated[Path, Argument(help="A predictions table.")], *
 @command(opt.SCORING, opt.READING_PREDICTIONS, opt.REPORT)
 def compare(
     a: Annotated[Path, Argument(help="One model's predictions, or a quoted glob of its runs.")],
-    b: Annotated[Path, Argument(help="Another's, for the same clips.")],
+    b: Annotated[Path, Argument(help="The other model's, for the same clips.")],
     **options: Any,
 ) -> Shown:
     """Say whether one model is really better than another. Rows are paired by path."""
@@ -92,7 +96,7 @@ def compare(
     return result, terminal.comparison(result)
 
 
-@command(_STRESS, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT)
+@command(_STRESS, _OUT, opt.READING, opt.FEATURES, opt.RUNNING, opt.REPORT_WITH_AUDIO)
 def stress(data: Data, **options: Any) -> Shown:
     """Run a model on slightly altered audio, and say how many predictions change and what the score loses."""
     from voxeval.report.stress import stress_view
@@ -103,8 +107,10 @@ def stress(data: Data, **options: Any) -> Shown:
 
 @command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO)
 def init(
-    predictions: Annotated[Path | None, Argument(help="Default: found below this folder.")] = None,
-    train: Annotated[Path | None, Argument(help="The training table. Default: found there too.")] = None,
+    predictions: Annotated[
+        Path | None, Argument(help="A predictions table. Default: searched for below this folder.")
+    ] = None,
+    train: Annotated[Path | None, Argument(help="The training table. Default: searched for too.")] = None,
     **options: Any,
 ) -> Shown:
     """Look at your predictions and training files, and write a voxeval.toml for pytest."""

@@ -48,19 +48,23 @@ READING = reading(*OPTIONS)
 READING_PREDICTIONS = reading(
     *(name for name in OPTIONS if name not in ("feature_columns", "skip_unreadable"))
 )
-TRAIN_AUDIO = flags("Input", train_audio_dir=Option(Path, "DIR", "What the training paths are relative to."))
-SEED = flags(seed=Option(int, "N", "Decides the folds, and any chance in a model. Default: 0."))
-SLICES = flags(slices=Option(list, "COL", "Also score by this column."))
+TRAIN_AUDIO = flags(
+    "Input", train_audio_dir=Option(Path, "DIR", "The folder that the training set's audio paths start from.")
+)
+SEED = flags(seed=Option(int, "N", "The random seed for splits and models. Default: 0."))
+SLICES = flags(slices=Option(list, "COL", "Also give a score for each value of this column."))
 SHORTCUTS = flags(
     shortcuts=Option(
-        bool, None, "Ask if the background, level, silence or the like tells the label. Default: on."
+        bool, None, "Test if the background, level or silence alone predicts the label. Default: on."
     )
 )
 METRICS = flags(
     metrics=Option(list, "NAME", "Add a metric, as in 'min_dcf(p_target=0.05)' or module:function.")
 )
 SCORING = METRICS | flags(
-    vote=Option(str, "COL", "Score each recording or speaker by a vote of its clips."),
+    vote=Option(
+        str, "COL", "Let the clips of each value of this column, such as recording, vote on one prediction."
+    ),
 )
 FEATURES = flags(
     "Features",
@@ -71,18 +75,25 @@ FEATURES = flags(
         "hf:NAME for a pretrained encoder, from the Hugging Face Hub or a folder; or your own module:function.",
     ),
     layer=Option(int, "N", "The layer of an hf: encoder, from 1. Default: the middle one."),
-    revision=Option(str, "COMMIT", "Its commit, tag or branch. Default: main, as it was downloaded."),
+    revision=Option(
+        str, "COMMIT", "The commit, tag or branch of an hf: encoder. Default: main, as it was downloaded."
+    ),
     sample_rate=Option(int, "HZ", "Resample to this rate. Default: 16000."),
-    n_mels=Option(int, "N", "Mel bands. Default: 40."),
-    n_mfcc=Option(int, "N", "Coefficients. Default: 20."),
-    n_frames=Option(int, "N", "The fixed length of log-mel frames. Default: 501."),
-    n_codewords=Option(int, "N", "The size of the bag's codebook. Default: 128."),
+    n_mels=Option(int, "N", "The number of mel bands. Default: 40."),
+    n_mfcc=Option(int, "N", "The number of MFCCs. Default: 20."),
+    n_frames=Option(
+        int, "N", "The number of frames that log-mel features are cut or padded to. Default: 501."
+    ),
+    n_codewords=Option(int, "N", "The size of the codebook of bag-of-features. Default: 128."),
     window_ms=Option(float, "MS", "The length of a frame. Default: 25."),
     hop_ms=Option(float, "MS", "The step between frames. Default: 10."),
     trim=Option(bool, None, "Cut leading and trailing silence."),
     normalise=Option(bool, None, "Scale each clip to a peak of 1."),
 )
-CACHE = flags("Running", cache_dir=Option(Path, "DIR", "The cache. Default: your cache folder."))
+CACHE = flags(
+    "Running",
+    cache_dir=Option(Path, "DIR", "Where features and downloads are kept. Default: your cache folder."),
+)
 JOBS = flags("Running", jobs=Option(int, "N", "The most threads to use. Default: all cores."))
 RUNNING = (JOBS | CACHE) | flags(
     "Running",
@@ -91,10 +102,10 @@ RUNNING = (JOBS | CACHE) | flags(
 )
 JSON = flags("Output", json=Option(bool, None, "Print one JSON document."))
 VERBOSE = flags("Output", verbose=Option(bool, None, "Print every model's metrics and tables too."))
-REPORT = flags(
+REPORT = flags("Output", report=Option(Path, "FILE", "Write a self-contained HTML report."))
+REPORT_WITH_AUDIO = REPORT | flags(
     "Output",
-    report=Option(Path, "FILE", "Write a self-contained HTML report."),
-    report_audio=Option(bool, None, "Put players for mistakes, leaked pairs and flipped clips in it."),
+    report_audio=Option(bool, None, "Put the audio of the clips that the report lists into it."),
 )
 
 

@@ -11,6 +11,7 @@ from rich.console import RenderableType
 
 import voxeval
 from voxeval.cli.options import JSON, Flags
+from voxeval.errors import InputError
 from voxeval.findings import Result, errors_in
 from voxeval.report.html import check_report_file
 from voxeval.report.text import prose, show
@@ -29,6 +30,8 @@ def command(*groups: Flags) -> Callable[[Callable[..., Shown]], Callable[..., No
         ) -> None:
             if report is not None:
                 check_report_file(report)
+            elif report_audio:
+                raise InputError("--report-audio puts audio into a report. Add --report FILE.html.")
             with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
                 result, view = job(**{name: value for name, value in values.items() if value is not None})
             if report is not None:
