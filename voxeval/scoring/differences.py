@@ -16,3 +16,8 @@ def shown_difference(a: float, b: float) -> float:
 
 def as_shown(test: Comparison) -> Comparison:
     return replace(test, difference=shown_difference(test.a, test.b))
+
+
+def is_visible(test: Comparison) -> bool:
+    """Whether there is a difference to speak of: one that is printed, and is more than rounding error."""
+    return shown_difference(test.a, test.b) != 0 and abs(test.difference) > 1e-9

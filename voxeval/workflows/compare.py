@@ -10,6 +10,7 @@ from voxeval.errors import InputError, option
 from voxeval.findings import Finding, accepting
 from voxeval.metrics.registry import lookup
 from voxeval.scoring.comparison import ModelComparison
+from voxeval.scoring.differences import is_visible
 from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.pairing import pair_rows
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
@@ -101,7 +102,7 @@ def compare(
 def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:
     if "path" not in table:
         yield Finding("paired-by-position", "info", "There is no path column, so rows were paired in order.")
-    if headline.p_value >= 0.05 and headline.difference:
+    if headline.p_value >= 0.05 and is_visible(headline):
         needed = groups_needed(
             headline.n_groups, (headline.high - headline.low) / 2, abs(headline.difference)
         )

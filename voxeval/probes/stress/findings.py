@@ -18,12 +18,12 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
     drops = {name: each.drop.value for name, each in conditions.items() if each.is_worse}
     if worst := sorted(drops, key=lambda name: -drops[name]):
         share = f"{len(worst)} of {counted(len(conditions), 'condition')}"
-        told = listing((f"{name} by {drops[name]:.3f}" for name in worst), 3)
+        told = listing((f"{name} by {conditions[name].shown_drop:.3f}" for name in worst), 3)
         message = f"The {clean.task.headline} is shown to get worse under {share}: {told}."
         remedy = "If the model will meet such audio, train it on some."
         yield Finding("score-drops", "warning", message, remedy, clean.place(), {"conditions": worst})
     doubts = {
-        name: f"{name} ({1 - each.unchanged:.0%} change, drop {each.drop.value:+z.3f})"
+        name: f"{name} ({1 - each.unchanged:.1%} change, drop {each.shown_drop:+z.3f})"
         for name, each in sorted(conditions.items(), key=lambda item: item[1].unchanged)
         if not each.is_worse and (each.unchanged < _STEADY or not each.drop.value < _SMALL_DROP)
     }

@@ -16,6 +16,7 @@ from voxeval.metrics.registry import lookup
 from voxeval.probes.stress.batches import CLEAN
 from voxeval.probes.stress.conditions import Condition
 from voxeval.scoring.checklist import Check
+from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.results import predictions_files, save_result
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
@@ -37,7 +38,10 @@ class Flip(NamedTuple):
 
 @dataclass(frozen=True)
 class Stressed:
-    """What one condition did. ``drop`` is above 0 where the score got worse, whichever way the metric runs."""
+    """What one condition did. ``drop`` is above 0 where the score got worse, whichever way the metric runs.
+
+    Messages print ``shown_drop``, which is the difference of the two scores as they are printed.
+    """
 
     condition: Condition
     predictions: Table
@@ -45,6 +49,7 @@ class Stressed:
     score: Interval
     drop: Interval
     flip: Flip | None
+    shown_drop: float
 
     @classmethod
     def of(cls, condition: Condition, clean: ScoredTable, predictions: Table, unchanged: Array) -> "Stressed":
@@ -54,9 +59,8 @@ class Stressed:
         test = comparison_of(*((before, after) if entry.higher_is_better else (after, before)), entry.bounds)
         drop = Interval(test.difference, test.low, test.high, test.n_groups)
         flip = _flip(clean, altered, unchanged)
-        return cls(
-            condition, predictions, float(unchanged.mean()), altered.scorer.interval(metric), drop, flip
-        )
+        score, shown = altered.scorer.interval(metric), shown_difference(test.a, test.b)
+        return cls(condition, predictions, float(unchanged.mean()), score, drop, flip, shown)
 
     @property
     def is_worse(self) -> bool:
