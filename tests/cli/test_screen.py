@@ -2,17 +2,28 @@
 
 import io
 import re
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 from rich.console import Console
 from teams import predictions
 
 import voxeval
 from voxeval.audio.synthetic import PATTERN
+from voxeval.cli.commands import app
 from voxeval.findings import Finding
+from voxeval.models.builtin import KINDS, REGRESSORS
+from voxeval.probes.stress.findings import drop_findings
+from voxeval.probes.stress.results import Stressed
 from voxeval.report import terminal
 from voxeval.report.stress import drop_text
 from voxeval.report.text import finding_lines, grid, show
+from voxeval.scoring.scored import ScoredTable
+from voxeval.workflows.compare import _notes
+
+AUDITS = ["audit code", "audit metric", "audit scores"]
 
 
 def on_screen(view):
@@ -87,3 +98,53 @@ def test_flags_show_no_type(cli, command):
     out = cli(*command.split(), "--help")[1]
     assert "Show this message" in out
     assert "bool" not in out.lower().replace("booleans", "")
+
+
+@pytest.mark.parametrize("command", [*(each.callback.__name__ for each in app.registered_commands), *AUDITS])
+def test_help_shows_no_python_type(cli, command):
+    assert not re.search(r"<[\w|\[\]]+>", cli(*command.split(), "--help")[1])
+
+
+def test_help_names_every_built_in_model(cli):
+    assert {*KINDS, *REGRESSORS} <= set(re.findall(r"[\w-]+", cli("evaluate", "--help")[1]))
+
+
+@pytest.mark.parametrize("command", [*AUDITS, "compare"])
+def test_a_report_without_clips_offers_no_audio(cli, command):
+    assert "--report-audio" not in cli(*command.split(), "--help")[1]
+
+
+def test_audio_without_a_report_is_refused(cli, tmp_path):
+    predictions().to_csv(file := tmp_path / "out.csv", index=False)
+    assert cli("score", file, "--report-audio")[0] == 2
+
+
+def test_a_comparisons_columns_are_headed_by_the_files(tmp_path):
+    files = [tmp_path / "before.csv", tmp_path / "after_more_epochs.csv"]
+    for file, accuracy in zip(files, (0.5, 0.95), strict=True):
+        predictions(accuracy).to_csv(file, index=False)
+    lines = on_screen(terminal.comparison(voxeval.compare(*files)))
+    assert any(line.split()[:2] == ["metric", "before.csv"] for line in lines)
+    assert any(line.startswith("  unweighted_average_recall ") for line in lines)
+
+
+def test_rounding_error_is_no_difference_that_more_groups_would_show():
+    table = voxeval.load(predictions())
+    test = replace(voxeval.compare(table, table).metrics["accuracy"], low=-0.1, high=0.1, p_value=0.9)
+    for difference, codes in ((-2.8e-17, []), (0.01, ["too-few-to-tell"])):
+        told = _notes(table, replace(test, a=test.b + difference, difference=difference), 2)
+        assert [each.code for each in told] == codes
+
+
+def test_a_drop_is_one_number_in_the_table_and_the_findings():
+    rows = pd.DataFrame(
+        {"label": ["a", "b"] * 90, "speaker": np.arange(180) % 5, "path": np.arange(180).astype(str)}
+    )
+    wrong = rows.label.map({"a": "b", "b": "a"})
+    clean, altered = (
+        voxeval.load(rows.assign(prediction=rows.label.where(rows.index < n, wrong))) for n in (152, 32)
+    )
+    stressed = Stressed.of(None, ScoredTable.of(clean), altered, np.ones(180, bool))
+    told = {"score": stressed.score.to_dict(), "drop": stressed.drop.to_dict()}
+    assert drop_text(told, 152 / 180).startswith("+0.666")  # 0.844 - 0.178, where the exact drop reads 0.667
+    assert "telephone by 0.666" in next(drop_findings({"telephone": stressed}, clean)).message

@@ -18,6 +18,15 @@ view => {
     const tracks = shown(".track", each).map(track => [box(track).left - box(track.closest("table")).left, box(track).width]);
     if (tracks.some(track => track.some((size, at) => Math.abs(size - tracks[0][at]) > 1))) faults.push(`tracks do not line up: ${named(each)}`);
   }
+  for (const size of shown(".halves td:last-child")) {
+    if (box(size).top >= box(size.previousElementSibling).bottom) faults.push(`a count is apart from its score: ${named(size)}`);
+  }
+  for (const label of shown(".upright thead span")) {
+    const text = page.createRange();
+    text.selectNodeContents(label);
+    const room = box(label.parentElement).bottom - box(text).bottom;
+    if (room < 0.6 * parseFloat(view.getComputedStyle(label).fontSize)) faults.push(`a label may run into the first row: ${named(label)}`);
+  }
   for (const matrix of shown(".matrix")) {
     const frame = matrix.parentElement;
     frame.scrollTo(1e4, 1e4);

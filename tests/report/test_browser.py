@@ -127,3 +127,33 @@ def test_the_slider_moves_the_four_counts(visit):
     page.get_by_role("slider").press("Home")
     counts = [page.locator(f'[data-count="{name}"]').inner_text() for name in ("tp", "fn", "fp", "tn")]
     assert counts == ["350", "0", "1,050", "0"]
+
+
+def slider_state(page):
+    counts = [int(text.replace(",", "")) for text in page.locator("[data-count]").all_inner_texts()]
+    return page.locator("output").inner_text(), counts
+
+
+@pytest.mark.parametrize("source", ["number", "outside the scores", "these rows", "other rows", "the model"])
+def test_the_slider_opens_at_the_scored_threshold_and_comes_back_to_it(visit, source):
+    own = detections(share=0.25)
+    rows = own if source == "the model" else own.drop(columns="prediction")
+    given = {"number": 0.123456, "outside the scores": 50, "other rows": detections(share=0.25, seed=1)}
+    options = {"threshold": given[source]} if source in given else {}
+    result = voxeval.score(rows, task="detection", positive="wake", **options)
+    page, matrix = visit(result), result.best.breakdown.confusion
+    threshold, counts = opened = slider_state(page)
+    assert counts == [matrix.cell(true=a, predicted=b) for a in ("wake", "other") for b in ("wake", "other")]
+    assert threshold == "0" if source == "the model" else f"of {threshold} or more" in result.read_as[0]
+    page.get_by_role("slider").press("ArrowLeft")
+    lower, counts = slider_state(page)
+    assert float(lower) < float(threshold)
+    assert counts[0] + counts[2] == (rows.score_wake >= float(lower)).sum()
+    page.get_by_role("slider").press("ArrowRight")
+    assert slider_state(page) == opened
+
+
+def test_decisions_that_follow_no_threshold_open_as_they_were_scored(visit):
+    rows = detections(share=0.25)
+    page = visit(voxeval.score(rows.assign(prediction=rows.label), task="detection", positive="wake"))
+    assert slider_state(page) == ("as scored", [350, 0, 0, 1050])

@@ -24,6 +24,7 @@ from teams import detections, predictions
 import voxeval
 from voxeval.audio.synthetic import PATTERN
 from voxeval.audit.code import audit_code
+from voxeval.audit.metric import audit_metric
 from voxeval.audit.scores import audit_scores
 from voxeval.gate.verdicts import Verdict
 from voxeval.report.html.gate import gate_page
@@ -31,7 +32,9 @@ from voxeval.report.html.pages import fragment, page
 
 pytestmark = pytest.mark.slow
 
-LAYOUT, CONTRAST = ((Path(__file__).parent / name).read_text() for name in ("layout.js", "contrast.js"))
+LAYOUT, CONTRAST, PAPER = (
+    (Path(__file__).parent / f"{name}.js").read_text() for name in ("layout", "contrast", "paper")
+)
 LONG = "Unbroken" * 12
 SIRENS = [f"Emergency vehicle siren ({kind})" for kind in ("police", "ambulance", "fire engine")]
 CHINESE = ["警车警笛", "救护车警笛", "消防车警笛", "狗叫声", "婴儿哭声", "下雨的声音"]
@@ -97,6 +100,7 @@ def pages(tmp_path_factory, voices, evaluation, leakage):
         "stress": stress,
         "fits": audit_scores({"recall": "0.70", "precision": "0.8", "f1": "0.7"}, positives=20, negatives=20),
         "claims": audit_scores({"accuracy": "0.95", "recall": "0.686"}, matrix="455,32;19,70"),
+        "metric": audit_metric(lambda y_true, y_pred: 0.5, as_metric="f1"),
         "code": audit_code(folder / "train.py"),
     }
     verdicts = {
@@ -147,6 +151,19 @@ def test_paper_holds_all_that_the_screen_hides(browser, pages):
         ...all('.scroll').filter(each => each.scrollHeight > each.clientHeight + 1),
     ].map(each => each.textContent.trim().slice(0, 30))"""
     assert faults_in(browser, pages, hidden, width=700, media="print") == {}  # A4, less its margins
+
+
+def test_paper_has_whole_words_readable_type_and_a_row_for_each_class(browser, pages):
+    assert faults_in(browser, pages, PAPER, width=700, media="print") == {}
+
+
+def test_paper_has_every_count_of_a_large_matrix_once(browser, pages):
+    tab = browser.new_page(offline=True)
+    tab.emulate_media(media="print")
+    tab.goto(pages["fifty"].as_uri())
+    counts = tab.locator(".matrix:visible tbody td").all_text_contents()
+    tab.close()
+    assert (len(counts), sum(map(int, counts))) == (50 * 50, 600)
 
 
 @contextmanager

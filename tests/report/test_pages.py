@@ -9,6 +9,7 @@ from teams import GATE, detections, predictions
 
 import voxeval
 from voxeval.audio.synthetic import PATTERN
+from voxeval.audit.metric import audit_metric
 from voxeval.audit.scores import audit_scores
 from voxeval.findings import Finding, Place
 from voxeval.gate.verdicts import Verdict
@@ -221,3 +222,38 @@ def test_a_file_name_that_looks_like_a_segment_is_played(written, voices, tmp_pa
     rows = predictions(1)[:30]
     rows.loc[0, ["path", "prediction"]] = [str(tmp_path / "a (1 s to 2 s)"), "sad"]
     assert written(voxeval.score(rows), audio=True).count("data:audio/mpeg") == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_comparisons_headline_is_told_from_the_better_side(order):
+    result = voxeval.compare(*[predictions(0.95), predictions(0.5)][::order])
+    assert re.search(
+        r"Its accuracy is 0\.9\d+ against 0\.\d+: higher by 0\.\d+ \[0\.\d+, 0", notebook_html(result)
+    )
+    trials = [detections(recall, share=0.25) for recall in (0.99, 0.3)][::order]
+    result = voxeval.compare(*trials, task="detection", positive="wake")
+    assert re.search(r"equal error rate is .*: lower by 0\.\d+ \[0\.\d+, 0", notebook_html(result))
+
+
+def test_a_metrics_audit_has_a_row_for_each_check(written):
+    audit = audit_metric(lambda y_true, y_pred: 0.5, as_metric="f1")
+    text = words(written(audit))
+    assert audit.untested
+    for name, reason in audit.untested.items():
+        assert f"not tested {name} {reason}" in text
+    assert text.count("many-rows") == 1
+
+
+def test_a_slices_size_has_its_unit(written):
+    assert words(written(voxeval.score(predictions()))).count("30 clips") == 12
+
+
+def test_a_phone_names_the_cues_columns_as_the_caption_does(written, voices):
+    result = voxeval.evaluate(voices, pattern=PATTERN, models="knn", features="mfcc", folds=2)
+    cue = next(iter(result.shortcuts.cues.values()))
+    cues = {"level": cue._replace(against=cue.score, n_against=20)}
+    page = written(replace(result, shortcuts=replace(result.shortcuts, cues=cues)))
+    table = page.partition("What should not matter")[2].partition("</table>")[0]
+    names = set(re.findall(r'data-name="(.*?)"', table))
+    assert "model, cue wrong" in names
+    assert names <= set(re.findall(r">([^<]+)</th>", table.lower()))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from voxeval.errors import InputError, printable
+from voxeval.report.verdicts import by_cause, with_warnings
 from voxeval.storage import check_output, json_text, marked, write_text
 
 REPORT_FORMAT = 1
@@ -66,7 +67,12 @@ def terminal_lines(run: Run) -> Iterator[tuple[str, str]]:
     width = max((len(verdict["rule"]) for verdict in run.verdicts), default=0)
     for gate, own in groupby(run.verdicts, lambda verdict: verdict["gate"]):
         yield printable(gate), "bold"
-        for verdict in own:
+        causes, judged = by_cause(list(own))
+        for cause in causes:
+            for line in cause.verdicts[0]["explanation"].splitlines():
+                yield printable(f"  {line}"), "red"
+            yield printable(f"  {cause.effect}"), "red"
+        for verdict in judged:
             outcome = verdict["outcome"]
             yield (
                 printable(f"  {outcome:7} {verdict['rule']:{width}}  {verdict['summary']}"),
@@ -109,9 +115,14 @@ def write_report(file: Path, run: Run) -> None:
 
 
 def _markdown(run: Run) -> Iterator[str]:
-    verdicts = run.verdicts
-    yield f"<!-- {_MARKER} {REPORT_FORMAT} -->\n## Model gate {run.state}: {run.tally}\n"
+    causes, verdicts = by_cause(run.verdicts)
+    title = with_warnings(f"Model gate {run.state}: {run.tally}", run.verdicts)
+    yield f"<!-- {_MARKER} {REPORT_FORMAT} -->\n## {title}\n"
     yield from (f"{_literal(line)}\n" for line in run.left_out)
+    for cause in causes:
+        yield f"### {_literal(cause.gate)}: what stopped the rules\n"
+        yield from _indented(cause.verdicts[0]["explanation"])
+        yield f"\n{_literal(cause.effect)}.\n"
     if verdicts:
         yield "| Gate | Rule | Verdict | Why |\n|---|---|---|---|"
     for verdict in sorted(verdicts, key=lambda verdict: verdict["outcome"] != "failed"):
@@ -123,7 +134,11 @@ def _markdown(run: Run) -> Iterator[str]:
     for verdict in verdicts:
         if verdict["explanation"]:
             yield f"\n### {_literal(verdict['gate'])}: {_literal(verdict['rule'])}\n"
-            yield from (f"    {line}" for line in printable(verdict["explanation"]).splitlines())
+            yield from _indented(verdict["explanation"])
+
+
+def _indented(text: str) -> Iterator[str]:
+    return (f"    {line}" for line in printable(text).splitlines())
 
 
 def _literal(text: str) -> str:

@@ -183,13 +183,13 @@ def _importance(importance: "Importance", metric: str) -> Iterator[RenderableTyp
 
 
 def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
-    from voxeval.report.wording import comparison_verdict
+    from voxeval.report.wording import column_names, comparison_verdict
     from voxeval.scoring.differences import shown_difference
 
     a, b = result.names
     yield prose(f"{comparison_verdict(result)}.\n", "bold")
-    yield plain(f"A: {result.a}\nB: {result.b}")
-    yield plain(f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}")
+    size = f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}"
+    yield prose(f"{size}. The difference is {a} minus {b}.")
     if max(result.n_runs) > 1:
         runs = f"{counted(result.n_runs[0], 'run')} of {a} and {result.n_runs[1]:,} of {b}"
         yield prose(f"The scores are means of {runs}.")
@@ -203,7 +203,7 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
         ]
         for name, test in result.metrics.items()
     )
-    yield grid(["metric", "A", "B", "A - B [95% interval]", "p"], rows)
+    yield grid(["metric", *column_names(result), "difference [95% interval]", "p"], rows)
     for better in (a, b, None):
         if metrics := [name for name in result.metrics if result.better_name(name) == better]:
             verdict = f"{better} is better" if better else "A difference is not shown"

@@ -58,6 +58,8 @@ class _Grid:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for position, title in enumerate(self.header):
             table.add_column(title, justify="left" if position < self.left else "right", overflow="fold")
+        # A long heading gives way before the rows' names do.
+        table.columns[0].no_wrap = all(row[0].cell_len <= options.max_width // 3 for row in self.rows)
         for row in self.rows:
             figures = row[self.left :]
             table.add_row(*row[: self.left], *(map(_on_two_lines, figures) if is_tight else figures))

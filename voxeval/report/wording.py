@@ -1,9 +1,10 @@
 """Phrases that the terminal and the pages share."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from voxeval.scoring.differences import shown_difference
+from voxeval.scoring.differences import as_shown, shown_difference
 
 if TYPE_CHECKING:
     from voxeval.scoring.comparison import ModelComparison
@@ -22,6 +23,28 @@ def leaky_split(name: str) -> str:
 def comparison_verdict(result: "ModelComparison") -> str:
     better, is_better = result.better_name(result.task.headline), result.task.is_better
     return f"{better} is {is_better}" if better else f"Neither model is shown to be {is_better}"
+
+
+def headline_difference(result: "ModelComparison") -> str:
+    """The better model is the subject, so that no minus sign seems to contradict the verdict."""
+    (a, b), metric = result.names, result.task.headline
+    test, name = as_shown(result.metrics[metric]), metric.replace("_", " ")
+    if (better := result.better_name(metric)) is None:
+        return f"In {name}, {a} minus {b} is {test}."
+    own, other = (test.a, test.b) if better == a else (test.b, test.a)
+    low, high = (test.low, test.high) if test.a > test.b else (-test.high, -test.low)
+    return (
+        f"Its {name} is {own:.3f} against {other:.3f}: {'higher' if own > other else 'lower'} by "
+        f"{abs(test.difference):.3f} [{low:z.3f}, {high:z.3f}], p = {test.p_value:.2g}."
+    )
+
+
+def column_names(result: "ModelComparison") -> tuple[str, str]:
+    """Name the two tables by what tells them apart: their folders, if the files are called the same."""
+    a, b = map(PurePath, result.names)
+    if a.name == b.name and a.parent.name and b.parent.name:
+        return str(a.parent), str(b.parent)
+    return result.names
 
 
 def gap_sentences(result: "Evaluation", column: str) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
 from voxeval.metrics.registry import lookup
-from voxeval.scoring.differences import as_shown, shown_difference
+from voxeval.scoring.differences import as_shown, is_visible, shown_difference
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
@@ -123,7 +123,7 @@ class Scorecard:
         Those without scores cannot be ranked against the others, so up to half of the places are kept for them.
         """
         wrong = np.flatnonzero(self.scorer.losses())
-        margins = self.scorer.take(wrong).margins()
+        margins = self.scorer.margins()[wrong]
         kinds = self.predictions.rows.iloc[wrong].groupby(["label", "prediction"], observed=True)["label"]
         order = np.lexsort((-kinds.transform("size").to_numpy(int), kinds.cumcount(), -margins))
         ranked, unranked = order[~np.isnan(margins[order])], order[np.isnan(margins[order])]
@@ -149,7 +149,7 @@ def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> I
     scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {as_shown(test)}"
     message = f"{name} is not shown to beat {task.null_model}: {scores}."
     remedy = "Check the labels and the features."
-    if test.difference > 0:
+    if test.difference > 0 and is_visible(test):
         needed = groups_needed(test.n_groups, test.difference - test.low, test.difference)
         remedy = f"A gain of this size would take {needed} to show."
     yield Finding(

@@ -27,7 +27,8 @@ class ScoredTable(NamedTuple):
             if "path" in table and not table.groups:  # rows of one file are never independent
                 links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
             groups = links.groups()
-        return cls(table, table.task.scorer(table.rows, groups, positive or table.positive, table.name))
+        scorer = table.task.scorer(table.rows, groups, positive or table.positive, table.name)
+        return cls(table, scorer.decided_at(table.threshold))
 
 
 def mean_losses(runs: Sequence[Scorer]) -> Array:

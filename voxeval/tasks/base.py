@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from voxeval.errors import listing
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact
@@ -55,6 +56,13 @@ class Scorer(ABC):
         self._jackknives: dict[tuple[str, str | None], Jackknife] = {}
         self.n_borrowed_rows = 0  # from outside a slice, to score it against
         self.positive = None if positive is None else str(positive)
+        self.stated_threshold: float | None = None
+
+    def decided_at(self, threshold: float | None) -> Self:
+        """Know the threshold that made the predictions, if one did."""
+        told = copy(self)
+        told.stated_threshold = threshold
+        return told
 
     def take(self, positions: Array) -> Self:
         """Score these rows alone."""
@@ -167,6 +175,8 @@ class Task(Protocol):
     null_model: str
     is_better: str
     is_unchanged: str
+    margin_title: str  # heads the scorer's margins, by which the worst mistakes are ranked
+    margin_meaning: str
     has_labels: bool  # whether there are classes or tags, each with a score of its own
     is_exclusive: bool  # whether a clip has exactly one of them
     estimator: Literal["classifier", "tagger", "regressor"]
@@ -178,6 +188,10 @@ class Task(Protocol):
 
     def labels_in(self, rows: pd.DataFrame) -> list[str]:
         """Return the classes or tags that the rows have, sorted."""
+
+    def in_words(self, cell: str) -> str:
+        """Write a label or a prediction for a reader."""
+        return cell
 
     def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
         """Return the ``prediction`` that follows from the scores, and how, in words."""
@@ -236,6 +250,11 @@ def score_columns(names: Iterable[str]) -> list[str]:
 def scored_labels(names: Iterable[str]) -> list[str]:
     """Name the classes or tags that have a score column, in the columns' order."""
     return [name.removeprefix(SCORE_PREFIX) for name in score_columns(names)]
+
+
+def weakest_few(weakest_first: Sequence[str], n_labels: int) -> str:
+    """Name up to three labels, and never all of several: the strongest is not among the weakest."""
+    return listing(weakest_first[: min(3, max(1, n_labels - 1))])
 
 
 def are_probabilities(scores: Array) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import islice
 from typing import Self, cast
 
 import numpy as np
@@ -23,7 +24,7 @@ from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, opposite_scores, score_columns
+from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, opposite_scores, score_columns, weakest_few
 from voxeval.tasks.class_breakdown import ClassBreakdown, ClassScores
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
@@ -125,7 +126,7 @@ class ClassScorer(Scorer):
         if not confusions:
             return []
         told = (f"{true} taken for {guess} ({size:,})" for true, guess, size in confusions)
-        mistakes = f"Commonest mistakes: {listing(told, 3)}."
+        mistakes = f"Commonest mistakes: {listing(islice(told, 3))}."
         if label is not None:
             return [mistakes]
         counts = self.counts.whole
@@ -133,8 +134,8 @@ class ClassScorer(Scorer):
             each for each in zip(counts.labels, counts.tp, counts.true, strict=True) if each[1] < each[2]
         ]
         missed.sort(key=lambda each: each[1] / each[2])
-        weakest = (f"{name} ({found:,} of {size:,} found)" for name, found, size in missed)
-        return [f"Weakest classes: {listing(weakest, 3)}.", mistakes]
+        weakest = [f"{name} ({found:,} of {size:,} found)" for name, found, size in missed]
+        return [f"Weakest classes: {weakest_few(weakest, int(np.count_nonzero(counts.true)))}.", mistakes]
 
     def breakdown(self) -> ClassBreakdown:
         per_class = {}

@@ -28,6 +28,8 @@ class Classification(Task):
     null_model = "always guessing the most frequent class"
     is_better = "more accurate"
     is_unchanged = "it is the same class"
+    margin_title = "Margin"
+    margin_meaning = "The margin is how far the predicted class outscored the true one."
     has_labels = is_exclusive = True
     estimator = "classifier"
     default_models: tuple[str, ...] = ("svc-linear", "svc-rbf", "knn")

@@ -4,9 +4,11 @@ A model gives a score for the positive class, in which higher means more likely.
 of its own, or follows from a threshold: a score at or over it is positive. The null model's scores know nothing.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -31,6 +33,7 @@ from voxeval.tasks.base import (
 from voxeval.tasks.class_breakdown import ClassBreakdown, thinned
 from voxeval.tasks.class_scorer import ClassScorer, durations
 from voxeval.tasks.classification import Classification
+from voxeval.tasks.thresholds import thresholds_behind, worst_distances
 
 _OF_RANKS = ("equal_error_rate", "roc_auc", "average_precision", "min_dcf", "min_cllr")
 _OF_RATIOS = ("act_dcf", "cllr")
@@ -78,9 +81,41 @@ class DetectionScorer(ClassScorer):
             return names
         return [*names, *_OF_DECISIONS, *([] if durations(self.rows) is None else ["false_alarms_per_hour"])]
 
+    def trials(self) -> "Trials":
+        positive = str(self.positive)
+        truth, decided = ((self.rows[name] == positive).to_numpy(bool) for name in ("label", "prediction"))
+        scores = self.class_scores()[positive]
+        (threshold,) = thresholds_behind(scores[:, None], decided[:, None], self.stated_threshold).tolist()
+        return Trials(scores, truth, decided, threshold)
+
+    def margins(self) -> Array:
+        """How far the score lay on the wrong side of the threshold."""
+        scores, truth, decided, threshold = self.trials()
+        return worst_distances(scores[:, None], truth[:, None], decided[:, None], np.array(threshold))
+
     def breakdown(self) -> "DetectionBreakdown":
         classes = super().breakdown()
         return DetectionBreakdown(classes.per_class, classes.confusion, self, OPTIMISTIC_COLUMN in self.rows)
+
+
+class Trials(NamedTuple):
+    """Each row's score, whether it is positive and whether it was called so; and the threshold behind that."""
+
+    scores: Array
+    truth: Array
+    decided: Array
+    threshold: float
+
+
+class OperatingPoint(NamedTuple):
+    """``along`` places the threshold in the histogram, from 0 to 1. Some decisions follow no threshold."""
+
+    threshold: float | None
+    along: float | None
+    tp: int
+    fn: int
+    fp: int
+    tn: int
 
 
 class Histogram(NamedTuple):
@@ -89,14 +124,6 @@ class Histogram(NamedTuple):
     edges: list[float]
     positives: list[int]
     negatives: list[int]
-
-    @property
-    def balanced(self) -> int:
-        """The bin from whose lower edge misses and false alarms are nearest to equal."""
-        missed, passed = (
-            np.cumsum([0, *side[:-1]]) / (sum(side) or 1) for side in (self.positives, self.negatives)
-        )
-        return int(np.abs(missed + passed - 1).argmin())
 
 
 @dataclass(frozen=True)
@@ -108,22 +135,38 @@ class DetectionBreakdown(ClassBreakdown):
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "positive": self.scorer.positive, "optimistic": self.optimistic}
 
-    def _binary(self) -> Scored:
-        positive = str(self.scorer.positive)
-        return Scored(
-            (self.scorer.rows["label"] == positive).to_numpy(bool), self.scorer.class_scores()[positive], None
-        )
+    @cached_property
+    def _trials(self) -> Trials:
+        return cast(DetectionScorer, self.scorer).trials()
 
     def histogram(self) -> Histogram:
-        truth, scores, _ = self._binary()
+        scores, truth, *_ = self._trials
         edges = np.histogram_bin_edges(scores, _BINS)
         return Histogram(
             edges.tolist(), *(np.histogram(scores[side], edges)[0].tolist() for side in (truth, ~truth))
         )
 
+    def operating_points(self) -> tuple[list[OperatingPoint], int]:
+        """Count the decisions at round thresholds, and as they were scored. Say which of the points that is."""
+        scores, truth, decided, scored_at = self._trials
+        edges = np.histogram_bin_edges(scores, _BINS)
+
+        def point(called: Array, threshold: float | None) -> OperatingPoint:
+            along = None if threshold is None else float(np.interp(threshold, edges[[0, -1]], [0, 1]))
+            cells = truth & called, truth & ~called, ~truth & called, ~truth & ~called
+            return OperatingPoint(threshold, along, *(int(np.count_nonzero(cell)) for cell in cells))
+
+        scale = 10.0 ** (1 - math.floor(math.log10(edges[1] - edges[0])))
+        steps = set((np.floor(edges * scale) / scale).tolist())
+        points = [point(scores >= each, each) for each in sorted(steps - {scored_at})]
+        is_explained = np.array_equal(scores >= scored_at, decided)
+        at = sum(each < scored_at for each in steps) if is_explained else 0
+        points.insert(at, point(decided, scored_at if is_explained else None))
+        return points, at
+
     def det_curve(self) -> tuple[Array, Array]:
         """Return false alarms and misses as positions along the axes."""
-        false_alarms, hits = levels(self._binary()).rates()
+        false_alarms, hits = levels(Scored(self._trials.truth, self._trials.scores, None)).rates()
         return thinned(self.along_det_axis(false_alarms), self.along_det_axis(1 - hits))
 
     @staticmethod
@@ -162,6 +205,8 @@ class Detection(Classification):
     null_model = "a score that knows nothing"
     is_better = "better at detecting"
     is_unchanged = "it is the same decision, at the same threshold"
+    margin_title = "Past the threshold"
+    margin_meaning = "Clips are ranked by how far their score lay on the wrong side of the threshold."
     default_models = ("logistic", "svc-rbf")
     scorer = DetectionScorer
 

@@ -133,6 +133,8 @@ class Rating(Task):
     null_model = "always guessing the mean"
     is_better = "more concordant"
     is_unchanged = f"it moves by less than {_SMALL_MOVE:.0%} of the range of the true ratings"
+    margin_title = "Error"
+    margin_meaning = "The error is the distance between the predicted and the true rating."
     has_labels = is_exclusive = False
     estimator = "regressor"
     default_models = ("ridge", "svr-rbf", "knn")
@@ -152,6 +154,9 @@ class Rating(Task):
 
     def labels_in(self, rows: pd.DataFrame) -> list[str]:
         return []
+
+    def in_words(self, cell: str) -> str:
+        return f"{float(cell):z.3f}"
 
     def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
         raise InputError(

@@ -19,9 +19,10 @@ from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.other_tasks import tag_metric
 from voxeval.stats.runs import mean_of
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import LabelShare, Scorer, score_columns, scored_labels
+from voxeval.tasks.base import LabelShare, Scorer, score_columns, scored_labels, weakest_few
 from voxeval.tasks.reliability import Bin, reliability
 from voxeval.tasks.tag_names import multi_hot, tags_in
+from voxeval.tasks.thresholds import thresholds_behind, worst_distances
 
 _OF_SCORES = ("mean_average_precision", "roc_auc", "d_prime", "lwlrap")
 _OF_DECISIONS = ("f1_macro", "f1_micro")
@@ -109,21 +110,23 @@ class TagScorer(Scorer):
         return "the average precision of tag", {tag: LabelShare(*rest) for tag, *rest in cells if rest[1]}
 
     def margins(self) -> Array:
-        """How far the best wrong tag outscored the worst true one."""
-        truth, scores = self._own(self._truth), self._own(self._scores)
-        lead = np.where(truth, -np.inf, scores).max(axis=1) - np.where(truth, scores, np.inf).min(axis=1)
-        return np.where(np.isfinite(lead) & self.has_scores, lead, np.nan)
+        """How far the worst of a clip's false and missed tags lay from the threshold."""
+        if not self.has_scores:
+            return np.full(len(self), np.nan)
+        thresholds = thresholds_behind(self._scores, self._decided, self.stated_threshold)
+        scores, truth, decided = map(self._own, (self._scores, self._truth, self._decided))
+        return worst_distances(scores, truth, decided, thresholds)
 
     def support(self) -> dict[str, int]:
         sizes = self._own(self._truth).sum(axis=0).tolist()
         return {tag: size for tag, size in zip(self.tags, sizes, strict=True) if size}
 
     def weaknesses(self, label: str | None = None) -> list[str]:
-        weakest = (
+        weakest = [
             f"{tag} ({each.average_precision:.3f})"
             for tag, each in reversed(self.breakdown().per_tag.items())
-        )
-        return [] if label else [f"Weakest tags, by average precision: {listing(weakest, 3)}."]
+        ]
+        return [] if label else [f"Weakest tags, by average precision: {weakest_few(weakest, len(weakest))}."]
 
     def breakdown(self) -> "TagBreakdown":
         support = self.support()

@@ -14,11 +14,12 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.scores import Scored, levels
-from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, are_probabilities, score_columns, scored_labels
+from voxeval.tasks.base import SCORE_PREFIX, Locate, Task, score_columns, scored_labels
 from voxeval.tasks.class_names import canonical
 from voxeval.tasks.estimates import class_scores
 from voxeval.tasks.tag_names import cells_of, harmonised_tags, hold_tags, multi_hot, tags_in
 from voxeval.tasks.tag_scorer import TagScorer
+from voxeval.tasks.thresholds import usual_threshold
 
 _MANY_CLIPS = 10
 _MOST_CELLS = 5000  # that are looked at to tell the task
@@ -32,6 +33,10 @@ class Tagging(Task):
     null_model = "scores that know nothing"
     is_better = "better at tagging"
     is_unchanged = "it is the same set of tags"
+    margin_title = "Past the threshold"
+    margin_meaning = (
+        "Clips are ranked by how far a false tag scored over the threshold, or a missed one under it."
+    )
     has_labels, is_exclusive = True, False
     estimator = "tagger"
     default_models = ("logistic", "knn")
@@ -45,9 +50,12 @@ class Tagging(Task):
     def labels_in(self, rows: pd.DataFrame) -> list[str]:
         return tags_in(rows["label"])
 
+    def in_words(self, cell: str) -> str:
+        return cell.replace("|", " | ") or "no tags"
+
     def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
         scores = rows[score_columns(rows.columns)].to_numpy()
-        threshold = threshold if threshold is not None else 0.5 if are_probabilities(scores) else 0
+        threshold = usual_threshold(scores) if threshold is None else threshold
         return cells_of(
             scores >= threshold, scored_labels(rows.columns)
         ), f"a score of {threshold:.6g} or more gives a tag"

@@ -15,7 +15,7 @@ from voxeval.errors import counted, listing, printable
 from voxeval.report.html import MARKER
 from voxeval.report.html.headlines import tally
 from voxeval.report.html.marks import COLOURS, ON_DARK
-from voxeval.report.html.matrix import column_heads
+from voxeval.report.html.matrix import column_heads, paper_columns
 from voxeval.report.html.snr_chart import snr_chart
 from voxeval.report.stress import drop_text, share_text
 from voxeval.report.wording import gap_sentences, leaky_split
@@ -43,9 +43,8 @@ def _environment() -> Environment:
     environment.filters.update(
         figure=_figure, along=_along, counted=counted, listing=listing, tally=tally, plain=_plain
     )
-    environment.filters.update(
-        share=share_text, drop=drop_text, snr_chart=snr_chart, column_heads=column_heads
-    )
+    environment.filters.update(share=share_text, drop=drop_text, snr_chart=snr_chart)
+    environment.filters.update(column_heads=column_heads, paper_columns=paper_columns)
     environment.filters.update(as_shown=as_shown, gap_sentences=gap_sentences, leaky_split=leaky_split)
     environment.globals.update(
         marker=Markup(MARKER),

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
-from voxeval.report.wording import comparison_verdict, leaky_split
-from voxeval.scoring.differences import as_shown
+from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split
 from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
@@ -94,9 +93,7 @@ def of_leakage(result: "Leakage") -> Headline:
 
 
 def of_comparison(result: "ModelComparison") -> Headline:
-    (a, b), metric = result.names, result.task.headline
-    detail = f"In {metric.replace('_', ' ')}, {a} minus {b} is {as_shown(result.metrics[metric])}."
-    return Headline(_tone(result.findings, "info"), comparison_verdict(result), detail)
+    return Headline(_tone(result.findings, "info"), comparison_verdict(result), headline_difference(result))
 
 
 def of_stress(result: "StressTest") -> Headline:

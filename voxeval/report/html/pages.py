@@ -50,8 +50,11 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
             headlines.of_stress(result),
         )
     else:
+        from voxeval.audit.metric import MetricAudit  # it loads Hypothesis, which the pages above do not need
+
         subject = getattr(result, "subject", Result.subject)
-        template, headline = "findings.html", headlines.of_findings(result, subject)
+        template = "metric_audit.html" if isinstance(result, MetricAudit) else "findings.html"
+        headline = headlines.of_findings(result, subject)
     findings = worst_first(result.findings)
     return template, {"result": result, "subject": subject, "headline": headline, "findings": findings}
 

@@ -23,14 +23,11 @@ function highlight(map, position) {
 }
 
 function moveThreshold(slider) {
-  const detector = slider.closest(".detector"), at = Number(slider.value);
-  const [positives, negatives] = [slider.dataset.positives, slider.dataset.negatives].map(text => text.split(" ").map(Number));
-  const counts = { tp: positives.slice(at), fn: positives.slice(0, at), fp: negatives.slice(at), tn: negatives.slice(0, at) };
-  for (const cell of all("[data-count]", detector)) {
-    cell.textContent = counts[cell.dataset.count].reduce((sum, size) => sum + size, 0).toLocaleString("en");
-  }
-  detector.querySelector("output").textContent = slider.dataset.edges.split(" ")[at];
-  detector.querySelector(".threshold").setAttribute("transform", `translate(${250 * at / positives.length})`);
+  const detector = slider.closest(".detector");
+  const [threshold, across, ...counts] = slider.dataset.points.split("|")[slider.value].split(";");
+  all("[data-count]", detector).forEach((cell, at) => { cell.textContent = counts[at]; });
+  detector.querySelector("output").textContent = slider.ariaValueText = threshold;
+  detector.querySelector(".threshold").setAttribute("transform", `translate(${across})`);
 }
 
 // A scroll bar may be invisible, so a box that holds more than it shows says so.

@@ -1,0 +1,73 @@
+"""What the views of a gate say once, though many rules found it. Verdicts come as JSON values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from voxeval.errors import counted
+from voxeval.findings import Finding, Place, errors_in
+
+_UNCHECKED = "could not be checked"  # the summary of a rule that its input stopped
+
+Verdicts = Sequence[dict[str, Any]]
+
+
+class Cause(NamedTuple):
+    """The errors that stopped some rules of one gate, and those rules' verdicts."""
+
+    gate: str
+    verdicts: Verdicts
+
+    @property
+    def errors(self) -> Sequence[Finding]:
+        return errors_in([_finding(told, _place(told)) for told in self.verdicts[0]["findings"]])
+
+    @property
+    def effect(self) -> str:
+        rules = [verdict["rule"] for verdict in self.verdicts]
+        return f"{counted(len(rules), 'rule')} failed ({self.verdicts[0]['summary']}): {', '.join(rules)}"
+
+
+def by_cause(verdicts: Verdicts) -> tuple[list[Cause], Verdicts]:
+    """Part the rules that could not be checked, or that failed in the very same way, from the others."""
+    alike: dict[tuple[str, str, str], list[dict[str, Any]]] = {}
+    for verdict in verdicts:
+        if verdict["outcome"] == "failed":
+            alike.setdefault((verdict["gate"], verdict["summary"], verdict["explanation"]), []).append(
+                verdict
+            )
+    causes = [
+        Cause(gate, same)
+        for (gate, summary, _), same in alike.items()
+        if len(same) > 1 or summary == _UNCHECKED
+    ]
+    return causes, [each for each in verdicts if not any(each in cause.verdicts for cause in causes)]
+
+
+def distinct_findings(verdicts: Verdicts) -> Iterator[Finding]:
+    """Give once what several rules found. A finding without a place of its own is placed at those rules."""
+    repeats: dict[tuple[object, ...], list[tuple[str, dict[str, Any]]]] = {}
+    for verdict in verdicts:
+        for told in verdict["findings"]:
+            key = _place(told), verdict["gate"], told["code"], told["severity"], told["message"]
+            repeats.setdefault(key, []).append((verdict["rule"], told))
+    for (_, gate, *_), same in repeats.items():
+        told, rules = same[0][1], ", ".join(dict.fromkeys(rule for rule, _ in same))
+        yield _finding(told, _place(told) if str(_place(told)) else Place(f"{gate}::{rules}"))
+
+
+def warnings_in(verdicts: Verdicts) -> list[Finding]:
+    return [finding for finding in distinct_findings(verdicts) if finding.severity == "warning"]
+
+
+def with_warnings(opening: str, verdicts: Verdicts) -> str:
+    warnings = warnings_in(verdicts)
+    return f"{opening}, with {counted(len(warnings), 'warning')}" if warnings else opening
+
+
+def _finding(told: dict[str, Any], place: Place) -> Finding:
+    return Finding(told["code"], told["severity"], told["message"], told["remedy"], place, told["evidence"])
+
+
+def _place(told: dict[str, Any]) -> Place:
+    return Place(**{field.name: told.get(field.name) for field in fields(Place)})
