@@ -71,7 +71,8 @@ def terminal_lines(run: Run) -> Iterator[tuple[str, str]]:
         for cause in causes:
             for line in cause.verdicts[0]["explanation"].splitlines():
                 yield printable(f"  {line}"), "red"
-            yield printable(f"  {cause.effect}"), "red"
+            for verdict in cause.verdicts:  # each keeps its line, which a log may be searched for
+                yield printable(f"  failed  {verdict['rule']:{width}}  for the reason above"), "red"
         for verdict in judged:
             outcome = verdict["outcome"]
             yield (

@@ -14,10 +14,10 @@ def shown_difference(a: float, b: float) -> float:
     return round(float(f"{a:.3f}") - float(f"{b:.3f}"), 3)
 
 
-def as_shown(test: Comparison) -> Comparison:
-    return replace(test, difference=shown_difference(test.a, test.b))
-
-
 def is_visible(test: Comparison) -> bool:
     """Whether there is a difference to speak of: one that is printed, and is more than rounding error."""
     return shown_difference(test.a, test.b) != 0 and abs(test.difference) > 1e-9
+
+
+def as_shown(test: Comparison) -> Comparison:
+    return replace(test, difference=shown_difference(test.a, test.b))
