@@ -9,6 +9,8 @@ from voxeval.errors import InputError
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
+UNCHECKED = "could not be checked"  # the summary of a gate's rule that its input stopped
+
 # The findings that a user may accept. Input that cannot be read is not among them.
 ACCEPTABLE = """
     shared-group shared-speaker shared-file shared-name shared-audio shared-features overlapping-segments

@@ -7,7 +7,7 @@ from typing import Any
 
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted
-from voxeval.findings import Finding, accepting, errors_in
+from voxeval.findings import UNCHECKED, Finding, accepting, errors_in
 from voxeval.gate.config import TRAINING_KEYS, Stress
 from voxeval.gate.limits import Limit
 from voxeval.gate.subject import Subject, once
@@ -89,7 +89,7 @@ def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subje
     result = _result(subject)
     own = tuple(each for each in result.findings if each.evidence.get("condition") == condition)
     if faults := errors_in([*(each for each in result.findings if "condition" not in each.evidence), *own]):
-        return Verdict("could not be checked", tuple(faults))
+        return Verdict(UNCHECKED, tuple(faults))
     stressed, metric = result.conditions[condition], result.task.headline
     if kind == "max_drop":
         limit, score = Limit("max", metric, most_or_least), stressed.drop
@@ -106,7 +106,8 @@ def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subje
         return Verdict(summary, own, figures)
     details = [f"The {metric} is {result.clean} on clean audio, and {stressed.score} under {condition}."]
     if flip := stressed.flip:
-        details.append(f"{flip.name}, labelled {flip.label!r}, went from {flip.before!r} to {flip.after!r}.")
+        label, before, after = map(result.task.in_words, (flip.label, flip.before, flip.after))
+        details.append(f"{flip.name}, labelled {label!r}, went from {before!r} to {after!r}.")
     remedy = "Train on such audio, or change the limit. To listen, run 'voxeval stress' with --report-audio."
     failed = Verdict.failing("limit-missed", summary, details, remedy, figures)
     return replace(failed, findings=(*failed.findings, *own))

@@ -35,12 +35,12 @@ def once(compute: Callable[["Subject"], Part]) -> Callable[["Subject"], Part]:
     """Remember a result, or the error that stopped it."""
 
     def remembered(subject: "Subject") -> Part:
-        if compute not in subject.outcomes:
+        if remembered not in subject.outcomes:
             try:
-                subject.outcomes[compute] = compute(subject)
+                subject.outcomes[remembered] = compute(subject)
             except Exception as error:
-                subject.outcomes[compute] = error
-        outcome: Part | Exception = subject.outcomes[compute]
+                subject.outcomes[remembered] = error
+        outcome: Part | Exception = subject.outcomes[remembered]
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -61,6 +61,15 @@ class Subject:
         self.outcomes: dict[object, Any] = {}
         self._audio_match = gate.why_off("leakage-audio") is None
         self._shortcuts = scored and gate.why_off("shortcuts") is None
+
+    def reuse_tables_of(self, other: "Subject") -> None:
+        """Take over the tables that another gate of predictions has read, if it reads them as this one does."""
+        ours, theirs = self.gate, other.gate
+        is_same: dict[object, bool] = {
+            Subject.predictions: (ours.predictions, ours.reading) == (theirs.predictions, theirs.reading),
+            Subject.train: (ours.train, ours.reading_train) == (theirs.train, theirs.reading_train),
+        }
+        self.outcomes |= {part: outcome for part, outcome in other.outcomes.items() if is_same.get(part)}
 
     @once
     def table(self) -> Table:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from voxeval.errors import InputError
-from voxeval.findings import Finding, FindingsError, accepting, errors_in
+from voxeval.findings import UNCHECKED, Finding, FindingsError, accepting, errors_in
 
 Outcome = Literal["passed", "failed", "skipped"]
 
@@ -40,9 +40,9 @@ class Verdict:
     def of_error(cls, error: BaseException) -> "Verdict":
         """Whatever stops a rule fails it."""
         if isinstance(error, FindingsError):
-            return cls("could not be checked", error.findings)
+            return cls(UNCHECKED, error.findings)
         if isinstance(error, InputError | OSError):
-            return cls("could not be checked", (Finding("unusable-input", "error", str(error)),))
+            return cls(UNCHECKED, (Finding("unusable-input", "error", str(error)),))
         trace = "".join(traceback.format_exception(error, limit=-3)).strip()
         return cls(f"stopped by {type(error).__name__}", (Finding("crash", "error", trace),))
 

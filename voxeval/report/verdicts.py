@@ -5,9 +5,7 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from voxeval.errors import counted
-from voxeval.findings import Finding, Place, errors_in
-
-_UNCHECKED = "could not be checked"  # the summary of a rule that its input stopped
+from voxeval.findings import UNCHECKED, Finding, Place, errors_in
 
 Verdicts = Sequence[dict[str, Any]]
 
@@ -39,7 +37,7 @@ def by_cause(verdicts: Verdicts) -> tuple[list[Cause], Verdicts]:
     causes = [
         Cause(gate, same)
         for (gate, summary, _), same in alike.items()
-        if len(same) > 1 or summary == _UNCHECKED
+        if len(same) > 1 or summary == UNCHECKED
     ]
     return causes, [each for each in verdicts if not any(each in cause.verdicts for cause in causes)]
 

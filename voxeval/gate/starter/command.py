@@ -85,22 +85,22 @@ def init(
     if file.exists() and file.stat().st_size:
         raise InputError(f"{file} already exists. Edit it, or delete it to start again.")
     check_output(file)
-    given = _given_keys(options)
+    given, subjects = _given_keys(options), _Subjects()
     files = Files([name for name in given.values() if isinstance(name, str)])
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
-    keys |= files.companions(keys, lambda keys: _subject(keys).table())
-    keys |= files.names_of_ids(_subject(keys).table())
-    keys |= {} if (task := _subject(keys).table().task) is DEFAULT_TASK else {"task": task.name}
-    keys |= _group_keys(keys)
-    has_own_split = _subject(keys).has_own_split()
+    keys |= files.companions(keys, lambda keys: subjects.of(keys).table())
+    keys |= files.names_of_ids(subjects.of(keys).table())
+    keys |= {} if (task := subjects.of(keys).table().task) is DEFAULT_TASK else {"task": task.name}
+    keys |= _group_keys(keys, subjects)
+    has_own_split = subjects.of(keys).has_own_split()
     if train is None and not has_own_split:
         train = files.training()
     if train is not None:
         keys["train"] = relative_path(train)
-        keys |= {} if "group" in given else _keys_for_both(keys)
-    keys |= _audio_keys(_subject(keys), repository, train_audio_dir)
+        keys |= {} if "group" in given else _keys_for_both(keys, subjects)
+    keys |= _audio_keys(subjects.of(keys), repository, train_audio_dir)
 
-    subject = _subject(keys)
+    subject = subjects.of(keys)
     read = subject.predictions()
     runs = read.scored(recorded_links(next(iter(read.runs.values()))).groups())
     missing = ["train"] if train is None and not has_own_split else []
@@ -127,8 +127,18 @@ def init(
     return Starter(file, text, written, findings, tuple(map(reading_of, tables)))
 
 
-def _subject(keys: Mapping[str, Any]) -> Subject:
-    return Subject(Gate.model_validate(keys))
+class _Subjects:
+    """The gate is tried with ever more keys. A table is read again only if a key that it depends on has changed."""
+
+    def __init__(self) -> None:
+        self._latest: Subject | None = None
+
+    def of(self, keys: Mapping[str, Any]) -> Subject:
+        subject = Subject(Gate.model_validate(keys))
+        if self._latest is not None:
+            subject.reuse_tables_of(self._latest)
+        self._latest = subject
+        return subject
 
 
 def _given_keys(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -143,19 +153,19 @@ def _given_keys(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _group_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
-    table = _subject(keys).table()
+def _group_keys(keys: Mapping[str, Any], subjects: _Subjects) -> dict[str, Any]:
+    table = subjects.of(keys).table()
     may_have_layout = (
         not is_grouped(table) and "path" in table and not keys.keys() & {"group", "pattern", "layout"}
     )
     if may_have_layout and (layout := fitting_layout(table.rows["path"].tolist())):
-        return {"layout": layout, "group": list(_subject({**keys, "layout": layout}).table().groups)}
+        return {"layout": layout, "group": list(subjects.of({**keys, "layout": layout}).table().groups)}
     return {"group": list(table.groups)} if table.groups else {}
 
 
-def _keys_for_both(keys: Mapping[str, Any]) -> dict[str, Any]:
+def _keys_for_both(keys: Mapping[str, Any], subjects: _Subjects) -> dict[str, Any]:
     """The training table may have its own names for the groups and, if it has the speakers, lack the recordings."""
-    groups, train = keys.get("group", []), _subject({**keys, "group": []}).train()
+    groups, train = keys.get("group", []), subjects.of({**keys, "group": []}).train()
     assert train is not None
     renamed: dict[str, str] = {}
     for role in ("speaker", "recording"):

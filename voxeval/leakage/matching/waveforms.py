@@ -100,7 +100,7 @@ def _cross_spectra(first: Samples, second: Samples) -> Array:
 def _incoherence(cross: Array, most: int | None = None) -> Array:
     """Return 1 - coherence for each number of strongest cells, and last for all; NaN where there are too few."""
     strengths = np.abs(cross)
-    live = np.count_nonzero(strengths > strengths.max() * 1e-9)  # digital silence has no phase
+    live = int(np.count_nonzero(strengths > strengths.max() * 1e-9))  # digital silence has no phase
     if not live:
         return np.full(len(_STRONGEST) + 1, np.nan)
     live = min(live, most or live)
