@@ -90,7 +90,7 @@ def _below(folder: Path) -> Iterator[Path]:
 def read(path: Path, *, python2: bool = False) -> Source:
     """Parse what can be parsed, and note the rest in ``gaps``.
 
-    ``python2`` also accepts print statements and mixed tabs. Such trees must not be run: in Python 3 they
+    ``python2`` also accepts print statements, mixed tabs and ``async`` as a name. Such trees must not be run: in Python 3 they
     would divide differently.
     """
     source = Source(path)
@@ -174,7 +174,8 @@ def _variants(lines: list[str], python2: bool) -> Iterator[list[str]]:
     plain = _without_ipython(lines)
     yield plain
     if python2:
-        yield [_PRINT_STATEMENT.sub(r"\1_ = (),\2", line).expandtabs() for line in plain]
+        printless = (_PRINT_STATEMENT.sub(r"\1_ = (),\2", line) for line in plain)
+        yield [line.replace("async=", "async_=").expandtabs() for line in printless]
 
 
 def _without_ipython(lines: list[str]) -> list[str]:

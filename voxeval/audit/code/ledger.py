@@ -18,6 +18,7 @@ from voxeval.audit.code.values import (
     Value,
     collected,
     lineage,
+    now,
 )
 from voxeval.findings import SEVERITIES, Finding
 
@@ -95,6 +96,7 @@ class Ledger:
     loops: list[Loop] = field(default_factory=list)
     in_train_mode: frozenset[Value] = frozenset()
     reset_at: int = 0  # when any model may last have been made anew, by code that was not followed
+    altered_at: int = 0  # when a clip was last altered
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     has_caller: bool = True  # false in a function that was started with unknown arguments
     ranking: tuple[Mark, ...] = ()  # of features, which the enclosing conditions test
@@ -184,6 +186,7 @@ class Ledger:
 
     def altered(self, facts: Facts, step: Step) -> Facts:
         """Return the facts of an altered copy."""
+        self.altered_at = now()
         facts = self.changed(facts.without("random").adding(Mark("altered", step)), step)
         return collected(facts) if facts.unit == "table" else facts
 
@@ -222,7 +225,8 @@ class Ledger:
         if split := [rows for rows in facts.rows if rows.split]:
             if len(split) == 1 and not split[0].called:
                 split[0].called = part
-                split[0].side = "held" if side == "held" else split[0].side
+                if side == "held" or not any(rows.side == "held" for rows in split[0].ancestors):
+                    split[0].side = side  # a slice may well take the test rows first
             meant = frozenset(rows for rows in split if rows.side == side)
             if meant and len(meant) < len(split):  # a flag that could not be followed picks the side
                 return value.changed(lambda old: old._replace(rows=meant))

@@ -152,6 +152,8 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
     if cut is None or facts.role or facts.unit in ("clip", "batch") or not is_rows:
         return Value(facts, element=owner.element)
     key = ast.dump(cut)
+    if any(rows.within(frozenset(ledger.selections.get(key, ()))) for rows in facts.rows):
+        del ledger.selections[key]  # a helper goes on to divide one side of its own earlier split
     if key not in ledger.selections:
         if bounds.lower and bounds.upper:  # a window, such as a batch
             window = _selection(owner, Rows("some", lineage(facts.rows)))

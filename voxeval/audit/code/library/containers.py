@@ -1,5 +1,6 @@
 """Lists, dictionaries, data frames and the functions that loop over them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from voxeval.audit.code.values import (
 )
 
 _FEW = 12
+_REPEATS = re.compile(r"range\((1, *)?\d\d?\)|aug|cop(y|ies)|for _ ", re.IGNORECASE)
 
 
 def gather(container: Value, member: Value, ranking: Sequence[Mark] = ()) -> None:
@@ -60,7 +62,12 @@ def _append(call: Call) -> Value | None:
         is_stored = facts.trail and facts.trail[-1].note == READ  # such a file may as well hold many clips
         if facts.unit == "clip" and not (is_list or is_stored or facts.role or facts.marked("altered")):
             member.facts = member.facts.adding(Mark("segment", call.step))  # one clip gives several rows
+    loops = call.ledger.loops
+    is_only_version = call.name == "append" and not (container.members or container.facts.rows)
     gather(container, member, call.ledger.ranking)
+    is_altered_here = loops and call.ledger.altered_at > loops[-1].started and member.facts.unit == "clip"
+    if is_only_version and is_altered_here and not _REPEATS.search(loops[-1].step.text):
+        container.facts = container.facts.without("augmented")  # an altered clip that has no twin so far
     return container
 
 
@@ -237,7 +244,7 @@ def _explode(call: Call) -> Value:
 @handles("DataFrame Series")
 def _data_frame(call: Call) -> Value:
     data = call.argument(0, "data") or Value()
-    frame = Value(data.facts._replace(unit="table"))
+    frame = Value(data.facts._replace(unit="batch" if data.facts.unit == "batch" else "table"))
     if data.maker in ("dict", "history"):
         frame.entries = dict(data.entries)
     row = data.element

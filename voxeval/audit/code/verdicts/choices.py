@@ -53,6 +53,7 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool, clues: C
         each.step
         for each in ledger.scorings[choice.scorings_before :]
         if rows in each.facts.held and not each.is_loss and choice.loop not in each.loops
+        if each.has_caller or not choice.has_caller
     ]
     is_test = rows.called == "test" and choice.code == "tuned-on-test"
     if not (later or is_shown or is_test) or _has_separate_test(ledger, choice, rows):
