@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,11 +28,15 @@ _ITEMS_FOR_PROCESSES = 1000  # with fewer, starting them costs more than it save
 
 @dataclass(frozen=True)
 class Runtime:
-    """Options that change how fast a result comes, never the result."""
+    """Options that change how fast a result comes, never the result.
+
+    ``preload`` names modules that are needed later. They are imported while worker processes are busy.
+    """
 
     jobs: int | None = None
     cache_dir: str | os.PathLike[str] | None = None
     scheduler: str | None = None
+    preload: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1 and self.jobs != -1:
@@ -90,8 +95,10 @@ class Runtime:
         jobs = self.workers
         if self.scheduler is not None:
             results = _on_cluster(work, tasks, self.scheduler)
+        elif processes:
+            results = _on_processes(work, tasks, jobs, self.preload)
         else:
-            results = (_on_processes if processes else _on_threads)(work, tasks, jobs)
+            results = _on_threads(work, tasks, jobs)
         with closing(results):
             yield from with_progress(results, len(tasks), doing)
 
@@ -152,7 +159,7 @@ def _follow(parent: int) -> None:
 
 
 def _on_processes(
-    work: Callable[[Item], Output], tasks: Sequence[Item], jobs: int
+    work: Callable[[Item], Output], tasks: Sequence[Item], jobs: int, preload: Sequence[str]
 ) -> Generator[Output, None, None]:
     from loky import BrokenProcessPool
 
@@ -160,6 +167,8 @@ def _on_processes(
     done = 0
     try:
         futures = [_pool(jobs).submit(work, task) for task in tasks][::-1]
+        for module in preload:
+            import_module(module)
         while futures:
             yield futures.pop().result()
             done += 1

@@ -90,8 +90,8 @@ def _below(folder: Path) -> Iterator[Path]:
 def read(path: Path, *, python2: bool = False) -> Source:
     """Parse what can be parsed, and note the rest in ``gaps``.
 
-    ``python2`` also accepts print statements, mixed tabs and ``async`` as a name. Such trees must not be run: in Python 3 they
-    would divide differently.
+    ``python2`` also accepts print statements, mixed tabs and ``async`` as a name. Such trees must not be
+    run: in Python 3 they would divide differently.
     """
     source = Source(path)
     try:

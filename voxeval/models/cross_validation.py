@@ -1,4 +1,7 @@
-"""Fit a fresh copy of each model in each fold, and gather the held-out predictions in a table."""
+"""Fit a fresh copy of each model in each fold, and gather the held-out predictions in a table.
+
+scikit-learn is imported late, so that ``evaluate`` can start on the audio first.
+"""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -8,8 +11,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
 
 from voxeval.data.table import Table
 from voxeval.data.validation import checked
@@ -19,7 +20,6 @@ from voxeval.metrics.inputs import Array
 from voxeval.models.specs import Estimator
 from voxeval.runtime import Runtime
 from voxeval.splits.folds import Fold
-from voxeval.splits.splitters import StratifiedGroupKFold
 from voxeval.tasks.base import Task
 
 
@@ -53,6 +53,8 @@ def cross_validate(
     probe: Probe | None = None,
 ) -> dict[str, Outcome]:
     """Without ``scores``, only the predictions themselves are made."""
+    from sklearn.exceptions import ConvergenceWarning
+
     table, inputs, groups, transformer = design
     shared = [None] * len(folds)
     if transformer is not None:  # all models share each fold's transformer
@@ -100,8 +102,14 @@ class _Fit(NamedTuple):
     transformed: tuple[Array, Array] | None
 
 
+def _clone(model: Estimator) -> Estimator:
+    from sklearn.base import clone
+
+    return clone(model)
+
+
 def _transformed(transformer: Estimator, inputs: Array, fold: Fold) -> Any:
-    fitted = clone(transformer)
+    fitted = _clone(transformer)
     try:
         return fitted.fit_transform(inputs[fold.train]), fitted.transform(inputs[fold.test])
     except ValueError as error:
@@ -115,7 +123,7 @@ def _predict(rows: _Rows, scores: bool, probe: Probe | None, fit: _Fit) -> tuple
     train, test = transformed or (rows.inputs[fold.train], rows.inputs[fold.test])
     with failing_as(name):
         try:
-            fitted = _with_grouped_tuning(clone(model), rows.strata[fold.train], rows.groups[fold.train])
+            fitted = _with_grouped_tuning(_clone(model), rows.strata[fold.train], rows.groups[fold.train])
             fitted.fit(train, rows.targets[fold.train])
             outputs = (
                 rows.task.outputs(fitted, test, rows.labels)
@@ -133,6 +141,8 @@ def _predict(rows: _Rows, scores: bool, probe: Probe | None, fit: _Fit) -> tuple
 
 def _with_grouped_tuning(model: Estimator, strata: Array, groups: Array) -> Estimator:
     """Give a search, or anything else with inner folds, folds that keep the groups apart."""
+    from voxeval.splits.splitters import StratifiedGroupKFold
+
     inner = {
         key: value
         for key, value in model.get_params().items()

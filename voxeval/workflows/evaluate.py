@@ -1,13 +1,11 @@
 """The main job: from data to an honest score."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
-
-import numpy as np
 
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
@@ -22,15 +20,12 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, accepting
-from voxeval.leakage.gaps import audio_gaps, has_inferred_groups, ungrouped_findings
-from voxeval.leakage.sides import shared_speakers
+from voxeval.leakage.gaps import audio_gaps, has_inferred_groups
 from voxeval.metrics.registry import needs_scores
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.models.builtin import warn_of_a_long_wait
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
 from voxeval.models.own import can_be_retrained
-from voxeval.models.transformers import transformer_for
 from voxeval.probes.shortcuts.probing import Model
 from voxeval.runtime import Runtime
 from voxeval.scoring.leaderboard import leaderboard
@@ -40,14 +35,16 @@ from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
-from voxeval.splits.folds import plan_folds
-from voxeval.splits.grouping import joined_findings, stable_groups
+from voxeval.splits.grouping import joined_findings
 from voxeval.workflows.features import with_features
+from voxeval.workflows.folding import Folding
 from voxeval.workflows.independence import independence_findings
 from voxeval.workflows.named_models import named_models
-from voxeval.workflows.preparation import prepare
+from voxeval.workflows.preparation import Prepared, prepare
 from voxeval.workflows.shortcuts import in_folds
 from voxeval.workflows.voices import needs_voices, with_inferred_groups
+
+_TRAINING = ("voxeval.models.builtin",)  # and with it scikit-learn, which takes long to load
 
 
 def evaluate(
@@ -125,58 +122,37 @@ def evaluate(
     1.0
     """
     check_seed(seed)
-    runtime, extractor = Runtime(jobs, cache_dir, scheduler), extractor_for(features)
-    transformer = transformer_for(extractor, reduce, seed)
-    if importance and transformer is not None:
-        raise InputError(
-            "Learnt features differ from fold to fold, so they have no importance. Leave it out."
-        )
-    source = load(data, **options)
-    if source.kind == "predictions":
-        raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
-    voices = needs_voices(source)
-    asked = metric_names(metrics)
-    if cues and not shortcuts:
-        raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
-    for column in (*listed(slices), *listed(cues)):
-        column_named(source, column)
+    runtime, extractor = Runtime(jobs, cache_dir, scheduler, preload=_TRAINING), extractor_for(features)
+    transformer = _transformer(extractor, reduce, importance, seed)
+    source, asked = load(data, **options), metric_names(metrics)
+    _check_request(source, shortcuts, slices, cues)
+    has_features = features is not None or bool(source.features)
 
-    with named_models(
-        source.task.default_models if models is None else models, source.task, balanced, tune, seed
-    ) as named:
-        estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
-        warn_of_a_long_wait(estimators, len(source))
+    def prepared_for(names: Collection[str], takes_features: bool, in_folds: bool) -> Prepared:
         if out is not None:
-            check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(named).values()], source.read_from)
-        if not estimators and (reduce is not None or importance):
-            raise InputError(
-                "Every model here came trained, so reduce and importance have no effect. Leave them out."
-            )
-        has_features = features is not None or bool(source.features)
-        if any(input_of(model, has_features) == "features" for model in named.values()):
-            prepared = with_features(
-                source,
-                features,
-                runtime,
-                audio_match,
-                in_folds=named == estimators,
-                cues=shortcuts,
-                voices=voices,
-            )
+            check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(names).values()], source.read_from)
+        also = {"cues": shortcuts, "voices": needs_voices(source)}
+        if takes_features:
+            prepared = with_features(source, features, runtime, audio_match, in_folds=in_folds, **also)
         elif features is not None:
             raise InputError("No model here takes features. Leave the feature settings out.")
         else:
-            prepared = prepare(source, runtime, audio_match, cues=shortcuts, voices=voices)
-        prepared = with_inferred_groups(prepared, runtime, keep_split=folds is None)
-        table, order = prepared.table, prepared.table.canonical_order()
-        groups = stable_groups(prepared.links, order)
-        plan = plan_folds(table, prepared.links, groups, order, folds, seed)
+            prepared = prepare(source, runtime, audio_match, None, **also)
+        return with_inferred_groups(prepared, runtime, keep_split=folds is None)
+
+    # The default models need no check beforehand, so scikit-learn can load while the audio is analysed.
+    defaults = source.task.default_models
+    early = prepared_for(defaults, True, True) if models is None and not balanced else None
+    with named_models(defaults if models is None else models, source.task, balanced, tune, seed) as named:
+        estimators = _estimators(named, len(source), has_options=reduce is not None or importance)
+        takes_features = any(input_of(model, has_features) == "features" for model in named.values())
+        prepared = early or prepared_for(named, takes_features, named == estimators)
+        table, groups, plan = folding = Folding.of(prepared, folds, seed)
 
         honest, leaky, families = {}, {}, feature_families(table) if importance else {}
         design = None
         if estimators:
-            sides = [(fold.train, fold.test) for fold in plan.folds]
-            plan.findings.extend(table.task.unlearnable(table.task.targets(table.rows), sides, table.place()))
+            plan.findings.extend(folding.unlearnable())
             inputs = (
                 extractor.frames(prepared.features)
                 if isinstance(extractor, BagFrames)
@@ -190,8 +166,7 @@ def evaluate(
                     design, estimators, plan.leaky, runtime, scores=needs_scores(table.task.headline)
                 )
         clustered = independence_findings(prepared, design, estimators, honest, folds, seed, runtime)
-        held_out = np.sort(np.concatenate([fold.test for fold in plan.folds]))
-        clips = (table if has_features else table.without_features()).take(held_out)
+        clips = (table if has_features else table.without_features()).take(folding.held_out)
         pretrained = {
             name: predicted_by(model, name, clips) for name, model in named.items() if name not in honest
         }
@@ -220,8 +195,7 @@ def evaluate(
             else ()
         ),
         *plan.findings,
-        *ungrouped_findings(table, "error"),
-        *shared_speakers(table, plan.sides(len(table))),
+        *folding.ungrouped(),
         *joined_findings(table, prepared.links, groups),
         *cue_findings,
         *clustered,
@@ -262,6 +236,41 @@ def evaluate(
     if out is not None:
         result.save(out)
     return result
+
+
+def _check_request(source: Table, shortcuts: bool, slices: Names, cues: Names) -> None:
+    if source.kind == "predictions":
+        raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
+    if cues and not shortcuts:
+        raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
+    for column in (*listed(slices), *listed(cues)):
+        column_named(source, column)
+
+
+def _transformer(extractor: Extractor, reduce: str | None, importance: bool, seed: int) -> Any:
+    if reduce is None and not isinstance(extractor, BagFrames):
+        return None
+    from voxeval.models.transformers import transformer_for
+
+    transformer = transformer_for(extractor, reduce, seed)
+    if importance:
+        raise InputError(
+            "Learnt features differ from fold to fold, so they have no importance. Leave it out."
+        )
+    return transformer
+
+
+def _estimators(named: Mapping[str, Any], n_rows: int, *, has_options: bool) -> dict[str, Any]:
+    """Return the models that are trained in each fold. ``has_options`` says whether any option needs one."""
+    from voxeval.models.builtin import warn_of_a_long_wait
+
+    estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
+    warn_of_a_long_wait(estimators, n_rows)
+    if has_options and not estimators:
+        raise InputError(
+            "Every model here came trained, so reduce and importance have no effect. Leave them out."
+        )
+    return estimators
 
 
 def _unseen_training(model: str) -> Finding:

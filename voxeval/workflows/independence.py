@@ -10,9 +10,8 @@ from voxeval.metrics.registry import lookup
 from voxeval.models.cross_validation import Design, Outcome, cross_validate
 from voxeval.runtime import Runtime
 from voxeval.scoring.scored import ScoredTable
-from voxeval.splits.folds import plan_folds
-from voxeval.splits.grouping import stable_groups
 from voxeval.stats import Interval
+from voxeval.workflows.folding import Folding
 from voxeval.workflows.preparation import Prepared
 from voxeval.workflows.voices import doubtful_clusters, grouped_by
 
@@ -37,18 +36,16 @@ def independence_findings(
     if design is None:
         return untested
     grouped = grouped_by(space, prepared, runtime, keep_split=folds is None)
-    table, task, order = grouped.table, grouped.table.task, grouped.table.canonical_order()
+    table, task = grouped.table, grouped.table.task
     sign = 1 if lookup(task.headline).higher_is_better else -1
     scores = {name: _headline(design, outcome) for name, outcome in outcomes.items()}
     name = max(scores, key=lambda name: sign * scores[name].value)
-    design = design._replace(groups=stable_groups(grouped.links, order))
     try:
-        plan = plan_folds(table, grouped.links, design.groups, order, folds, seed)
-        sides = [(fold.train, fold.test) for fold in plan.folds]
-        task.unlearnable(task.targets(table.rows), sides, table.place())
+        folding = Folding.of(grouped, folds, seed)
+        folding.unlearnable()
     except InputError:  # the clusters are too few, or each class is one of them
         return untested
-    declared = scores[name]
+    declared, design, plan = scores[name], design._replace(groups=folding.groups), folding.plan
     apart = _headline(design, cross_validate(design, {name: estimators[name]}, plan.folds, runtime)[name])
     is_chance = declared.low <= apart.value <= declared.high
     if is_chance or sign * (declared.value - apart.value) < (

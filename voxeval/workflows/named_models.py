@@ -8,7 +8,6 @@ from typing import Any
 from voxeval.data.options import Names, listed
 from voxeval.errors import InputError
 from voxeval.importing import own_modules
-from voxeval.models.builtin import built_in
 from voxeval.models.own import load_model, made
 from voxeval.models.specs import is_own
 from voxeval.tasks.base import Task
@@ -24,6 +23,8 @@ def named_models(
     folder: Path = Path(),
 ) -> Iterator[dict[str, Any]]:
     """Yield the models by name. The user's own modules stay importable meanwhile."""
+    from voxeval.models.builtin import built_in
+
     if not isinstance(models, str | Mapping | list | tuple) or not models:
         raise InputError("models must be names, or your own models by name, as in {'mine': estimator}.")
     if not isinstance(models, Mapping) and not all(isinstance(spec, str) for spec in listed(models)):

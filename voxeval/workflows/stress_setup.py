@@ -13,8 +13,8 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.features.tables import stored_extractor
 from voxeval.findings import Finding
-from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
-from voxeval.leakage.sides import held_out_rows, shared_speakers
+from voxeval.leakage.gaps import has_inferred_groups
+from voxeval.leakage.sides import held_out_rows
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of
 from voxeval.models.cross_validation import Design, cross_validate
@@ -24,10 +24,10 @@ from voxeval.probes.stress.controls import Trial, try_out
 from voxeval.probes.stress.listeners import Listener, OfFeatures, OfFiles, OfFold, OfSamples, inputs_of
 from voxeval.runtime import Runtime
 from voxeval.scoring.checklist import Separation
-from voxeval.splits.folds import plan_folds
 from voxeval.splits.grouping import stable_groups
 from voxeval.tasks.base import OPTIMISTIC_COLUMN
 from voxeval.workflows.features import with_features
+from voxeval.workflows.folding import Folding
 from voxeval.workflows.voices import grouped, with_inferred_groups
 
 
@@ -121,21 +121,12 @@ def trained_in_folds(
         voices=not table.groups and not table.independent,
     )
     prepared = with_inferred_groups(prepared, runtime, keep_split=n_folds is None)
-    table, task, order = prepared.table, table.task, prepared.table.canonical_order()
-    groups = stable_groups(prepared.links, order)
-    plan = plan_folds(table, prepared.links, groups, order, n_folds, seed)
-    sides = [(fold.train, fold.test) for fold in plan.folds]
-    findings = [
-        *prepared.findings,
-        *plan.findings,
-        *task.unlearnable(task.targets(table.rows), sides, table.place()),
-        *ungrouped_findings(table, "error"),
-        *shared_speakers(table, plan.sides(len(table))),
-    ]
+    table, groups, plan = folding = Folding.of(prepared, n_folds, seed)
+    task, held_out = table.task, folding.held_out
+    findings = [*prepared.findings, *plan.findings, *folding.unlearnable(), *folding.ungrouped()]
     design = Design(table, inputs_of(extractor, prepared.features), groups)
     whole = model if transformer is None else Pipeline([("features", transformer), ("model", model)])
     predictions, fitted = cross_validate(design, {name: whole}, plan.folds, runtime, probe=_itself)[name]
-    held_out = np.sort(np.concatenate([fold.test for fold in plan.folds]))
     clips, labels, shares = table.without_features().take(held_out), task.labels_in(table.rows), []
     for fold, each in zip(plan.folds, fitted, strict=True):
         before, estimator = (None, each) if transformer is None else (each[0], each[1])

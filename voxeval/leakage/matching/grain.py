@@ -4,6 +4,8 @@ Resamplers, phase vocoders and overlap-add stretchers all keep much of it, moved
 Another take has the same formants and harmonics, so those are taken out, and its grain is its own.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import scipy.fft
 from scipy.ndimage import uniform_filter1d
@@ -15,18 +17,18 @@ from voxeval.metrics.inputs import Array
 LOWEST, HIGHEST = 1 / 32, 0.45  # in cycles a sample: 250 to 3,600 Hz
 PROFILE_POINTS = 1536
 _PROFILE_WINDOW = 1024
+_AUDIBLE = 1e-3  # of the loudest frame's power
 _PROFILE_AXIS = np.geomspace(LOWEST, HIGHEST, PROFILE_POINTS)
 _STEP = np.log(HIGHEST / LOWEST) / (PROFILE_POINTS - 1)
 _MOST_SHIFT = int(np.log(2) * 6.2 / 12 / _STEP)  # points: six semitones
 _PADDED = 1800  # points, so that no shift wraps around
 
 
-def levelled(samples: Samples, window: int, hop: int, floor: float) -> tuple[Array, Array]:
-    """Return compressed spectra as deviations from their envelope, and that envelope.
+def levelled(blocks: Iterable[Samples], window: int, floor: float) -> tuple[Array, Array]:
+    """Return the frames' compressed spectra as deviations from their envelope, and that envelope.
 
     They have two bins to each of the window's own. Cells fade out under ``floor`` times the highest envelope.
     """
-    blocks = framing.frame_blocks(samples, window, hop)
     compressed = np.sqrt(np.concatenate([framing.magnitudes(block, 2 * window)[:, :-1] for block in blocks]))
     envelope = uniform_filter1d(compressed, 15, axis=1)
     highest = envelope[:, int(2 * window * LOWEST) :].max()
@@ -44,7 +46,7 @@ def without_harmonics(spectra: Array) -> Array:
 
 def profile_of(samples: Samples) -> Array:
     """Sum the grain over time, on a logarithmic axis. Tempo leaves that alone, and pitch only shifts it."""
-    cells, envelope = levelled(samples, _PROFILE_WINDOW, _PROFILE_WINDOW // 3, 0.15)
+    cells, envelope = levelled([_audible_frames(samples)], _PROFILE_WINDOW, 0.15)
     # Pauses count little: they hold the room's hum, which other clips have too.
     summed = np.square(envelope[:, int(2 * _PROFILE_WINDOW * LOWEST) :].mean(axis=1)) @ cells
     summed /= np.abs(summed).max() + 1e-30
@@ -54,6 +56,15 @@ def profile_of(samples: Samples) -> Array:
     limited = np.tanh(1.5 * summed / (summed.std() + 1e-20))
     profile: Array = np.interp(_PROFILE_AXIS * 2 * len(limited), np.arange(len(limited)), limited)
     return profile * _PROFILE_AXIS**0.6  # low bins span many points, and would count many times
+
+
+def _audible_frames(samples: Samples) -> Samples:
+    """Leave out the frames that would add next to nothing to a profile. In speech they are often most."""
+    frames = np.concatenate(list(framing.frame_blocks(samples, _PROFILE_WINDOW, _PROFILE_WINDOW // 3)))
+    steps = np.diff(frames)  # without the rumble, which a profile ignores
+    power = np.vecdot(steps, steps)
+    audible: Samples = frames[power >= _AUDIBLE * power.max()]
+    return audible
 
 
 def signatures_of(profiles: Array) -> Array:

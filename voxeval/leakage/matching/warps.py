@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxeval.audio.source import Samples
+from voxeval.features.frames import frame_blocks
 from voxeval.leakage.matching.fingerprints import RATE, rows_at
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST, levelled, without_harmonics
 from voxeval.leakage.matching.takes import outside
@@ -58,7 +59,7 @@ class Grain(NamedTuple):
 
     @classmethod
     def of(cls, samples: Samples, window: int, passages: Sequence[tuple[float, float]] = ()) -> "Grain":
-        cells, envelope = levelled(samples, window, window // _HOPS, 0.05)
+        cells, envelope = levelled(frame_blocks(samples, window, window // _HOPS), window, 0.05)
         # Fit the steady part to each frame and band, as subtracting it would leave its negative
         # wherever a louder sound hides it. A very short clip is little else.
         power = float(np.vdot(cells, cells)) + 1e-20
