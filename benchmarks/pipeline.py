@@ -20,6 +20,7 @@ from threadpoolctl import threadpool_limits
 from timing import duration, header, row, seconds
 
 import voxeval
+from voxeval.features.frames import magnitudes, windows
 
 RAVDESS, FSDD = map(Path, sys.argv[1:3])
 
@@ -35,6 +36,14 @@ def cold_features(folder, jobs):
         )
 
 
+def bare_spectra(file):
+    """The work that no implementation can leave out: decoding, resampling and the FFT."""
+    samples, rate = soundfile.read(file, dtype="int16", always_2d=True)
+    samples = samples[:, 0].astype(np.float32)
+    samples = samples if rate == 16_000 else soxr.resample(samples, rate, 16_000)
+    return magnitudes(windows(samples, 400, 160))
+
+
 def time_folder(name, folder):
     table = cold_features(folder, None)
     clips = table.files
@@ -43,7 +52,9 @@ def time_folder(name, folder):
     )
     with threadpool_limits(1):
         loop = seconds(lambda: [by_librosa(file) for file in clips], 5)
+        floor = seconds(lambda: [bare_spectra(file) for file in clips], 3)
     report(f"{name}, one core", seconds(lambda: cold_features(folder, 1), 3), loop, "a librosa loop")
+    report(f"{name}, the floor", floor, loop, "a librosa loop")
     with Parallel(-1) as pool:
         pool(delayed(by_librosa)(file) for file in clips[:200])  # its workers' start is not counted
         loop = seconds(lambda: pool(delayed(by_librosa)(file) for file in clips), 5)
@@ -113,15 +124,23 @@ def evaluate():
         script,
         "the plain script",
     )
+    report(
+        "The same, without the probe for shortcuts",
+        seconds(lambda: cold(*bare, "--no-audio-match", "--no-shortcuts"), 8),
+        script,
+        "the plain script",
+    )
     with tempfile.TemporaryDirectory() as cache:
         ours(cache, *bare)
         report(
-            "The same, warm, with matching",
+            "`evaluate`, warm, `mfcc`, with matching",
             seconds(lambda: ours(cache, *bare), 5),
             script,
             "the plain script",
         )
     report("`evaluate`, cold, all defaults", seconds(cold, 15), script, "the plain script")
+    imports = seconds(lambda: run("-c", "import pandas, sklearn.svm, sklearn.neighbors"), 5)
+    report("Importing pandas and scikit-learn alone", imports, script, "the plain script")
 
 
 def validate():

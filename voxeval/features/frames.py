@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import scipy.fft
 
 from voxeval.audio.source import Samples
 from voxeval.audio.spool import Sliceable, Spool
@@ -57,11 +56,12 @@ def frame_blocks(samples: Sliceable, length: int, hop: int, at_least: int = 1) -
 def magnitudes(frames: Samples, size: int | None = None) -> Samples:
     """Return the spectra of frames under a Hann window."""
     length = frames.shape[1]
-    # Copying first is faster than multiplying overlapping frames, and spares scipy its own padded copy.
+    # Copying first is faster than multiplying overlapping frames.
     padded = np.empty((len(frames), size or length), np.float32)
     padded[:, :length], padded[:, length:] = frames, 0
-    padded *= hann(length, size)
-    spectra: Samples = np.abs(scipy.fft.rfft(padded))
+    # Only with a norm does numpy stay in float32. It is then as fast as scipy, which is slow to load in a worker.
+    padded *= hann(length, size) * padded.shape[1]
+    spectra: Samples = np.abs(np.fft.rfft(padded, norm="forward"))
     return spectra
 
 
@@ -151,7 +151,8 @@ def loudness_of(log_mel: Samples) -> Samples:
 
 def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
     """Return the matrix that takes log-mel frames to MFCCs."""
-    basis: Samples = scipy.fft.dct(np.eye(n_mels), norm="ortho")[:, :n_mfcc].astype(np.float32)
+    cosines = np.cos(np.pi * np.outer(np.arange(n_mels) + 0.5, np.arange(n_mfcc)) / n_mels)
+    basis: Samples = (cosines / np.linalg.norm(cosines, axis=0)).astype(np.float32)
     return basis
 
 
