@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from voxeval.metrics.inputs import Array
+
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Return names and ids as text, without stray spaces. Missing values become empty."""
@@ -41,3 +43,9 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
 def is_measured(column: "pd.Series[Any]") -> bool:
     """Tell a column of fractions, which names no classes."""
     return bool((as_numbers(column.iloc[:200]).dropna() % 1 != 0).any())
+
+
+def is_among(names: "pd.Series[str] | pd.Index[str]", others: "pd.Series[str] | pd.Index[str]") -> Array:
+    """As ``isin``, which turns each of the ``others`` into a Python object and is ten times as slow."""
+    codes = pd.Index(names).append(pd.Index(others)).factorize()[0]
+    return np.isin(codes[: len(names)], codes[len(names) :])

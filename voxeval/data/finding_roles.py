@@ -120,9 +120,9 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
     """Warn of columns that look like a role and were not taken for it, unless the user has ``given`` that role."""
     columns, used = (
         list(table.rows.columns),
-        {"prediction", *table.played_by.values(), *table.groups, *table.describing},
+        {"prediction", *table.played_by.values(), *table.groups, *table.describing, *table.features},
     )
-    free = [name for name in columns if name not in used and name not in table.features]
+    free = [name for name in columns if name not in used]
     speaker = usual_column(columns, "speaker")
     rivals = {
         "label": [name for name in usual_columns(free, "label") if plain_name(name) in TRUTH],

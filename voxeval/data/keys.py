@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text, is_measured
+from voxeval.data.cells import as_numbers, as_text, is_among, is_measured
 from voxeval.data.role_names import usual_column, usual_columns
 from voxeval.data.schemas import SPLIT_NAMES
 from voxeval.data.table import Table
@@ -54,8 +54,8 @@ def _keys(outputs: Table, clips: Table) -> tuple["pd.Index[str]", "pd.Index[str]
     if not ours:
         return None
     pairs = [(own, other) for own in ours for other in theirs if other.is_unique]
-    best = max(pairs, key=lambda pair: int(pair[0].isin(pair[1]).sum()), default=None)
-    if best is None or not best[0].isin(best[1]).any():
+    best = max(pairs, key=lambda pair: int(is_among(*pair).sum()), default=None)
+    if best is None or not is_among(*best).any():
         raise InputError(
             f"No id of {outputs.name}, such as {shortened(ours[0][0])!r}, names one clip of {clips.name}. "
             f"Check that they belong together, and name the ids' column with {option('path')}."
@@ -85,7 +85,7 @@ def _names_by_content(outputs: Table, known: list["pd.Index[str]"]) -> list["pd.
             continue
         if (numbers := as_numbers(cells)).isna().any():
             names = _names(outputs.with_columns({"path": cells}))
-            if any(own.isin(other).mean() > 0.5 for own in names for other in known):
+            if any(is_among(own, other).mean() > 0.5 for own in names for other in known):
                 return names
         elif not numbers.is_monotonic_increasing:
             raise InputError(
@@ -116,9 +116,9 @@ def _of_the_same_size(outputs: Table, clips: Table) -> Table:
 def _unjoined(
     outputs: Table, clips: Table, rows: Array, ours: "pd.Index[str]", theirs: "pd.Index[str]"
 ) -> Iterator[Finding]:
-    is_missing = ~theirs.isin(ours)
+    is_missing = ~is_among(theirs, ours)
     if "split" in clips:  # a part of which nothing was scored is not missed
-        is_missing &= clips.rows["split"].isin(clips.rows["split"][~is_missing]).to_numpy()
+        is_missing &= is_among(clips.rows["split"], clips.rows["split"][~is_missing])
     if is_missing.any():
         missing = theirs[is_missing]
         message = f"{counted(len(missing), 'clip')} of {clips.name} got no output: {listing(missing, 3)}."

@@ -10,7 +10,7 @@ import pandas as pd
 
 from voxeval.data import roles
 from voxeval.data.assigning import with_roles
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.cells import as_numbers, as_text, is_among
 from voxeval.data.class_maps import read_classes
 from voxeval.data.doubts import refuse_withheld_labels, unexplained_repeats
 from voxeval.data.finding_roles import rival_columns
@@ -202,7 +202,7 @@ def _decided(table: Table, options: TableOptions) -> Table:
         f"the threshold is from {other.name}"
     )
     if "path" in table and "path" in other:
-        is_shared = bool(table.rows["path"].isin(other.rows["path"]).any())
+        is_shared = bool(is_among(table.rows["path"], other.rows["path"]).any())
     else:
         is_shared = table.rows[table.score_columns].equals(other.rows[other.score_columns])
     return with_decisions(

@@ -25,7 +25,8 @@ def write_table(frame: pd.DataFrame, file: Path) -> None:
             return
         safe = frame.apply(_as_written).set_axis(_defused(frame.columns.to_series()), axis=1)
         delimiter = "\t" if file.suffix.lower() == ".tsv" else ","
-        safe.to_csv(temporary, index=False, sep=delimiter, lineterminator="\n")
+        # By default, a wide table would be written a few rows at a time.
+        safe.to_csv(temporary, index=False, sep=delimiter, lineterminator="\n", chunksize=4096)
 
 
 def check_writable(file: Path) -> None:

@@ -11,7 +11,19 @@ from voxeval.leakage.links import SEGMENTS, components, edges_of_equal
 from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
-_NOT_CLIPS = (".csv", ".tsv", ".parquet", ".json", ".toml", ".py", ".md")
+_NOT_CLIPS = (
+    ".csv",
+    ".tsv",
+    ".parquet",
+    ".json",
+    ".toml",
+    ".py",
+    ".md",
+    ".txt",
+    ".html",
+    ".ipynb",
+    ".gitignore",
+)
 _UNTIDY = r"(?:^|/)\.\.?/|//"
 
 

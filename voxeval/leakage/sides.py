@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.data.cells import as_numbers, as_text, is_among
 from voxeval.data.role_names import usual_column
 from voxeval.data.roles import labels_are, with_standard_names
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
@@ -92,10 +92,10 @@ def _is_marked_held_out(table: Table) -> Array:
 def _is_listed(table: Table, other: Table) -> Array | None:
     """Mark the rows that ``other`` has too, by file name or else by group. None if neither can tell."""
     if "path" in table and "path" in other:
-        return np.asarray(file_names(table.rows["path"]).isin(file_names(other.rows["path"])), bool)
+        return is_among(file_names(table.rows["path"]), file_names(other.rows["path"]))
     if (column := next((name for name in table.groups if name in other.groups), None)) is None:
         return None
-    return np.asarray(table.rows[column].isin(other.rows[column]), bool)
+    return is_among(table.rows[column], other.rows[column])
 
 
 def training_rows(train: Table, validation: Table) -> Table:

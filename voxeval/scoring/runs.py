@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 
-from voxeval.data.cells import as_text
+from voxeval.data.cells import as_text, is_among
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.several import concatenated, sources_in
@@ -92,7 +92,7 @@ def _are_of_other_clips(tables: list[Table]) -> bool:
     if not all("path" in table for table in tables):
         return False
     keys = [clip_keys(table) for table in tables]
-    return not any(keys[0].isin(other).any() for other in keys[1:])
+    return not any(is_among(keys[0], other).any() for other in keys[1:])
 
 
 def _as_one(tables: list[Table]) -> Table:
