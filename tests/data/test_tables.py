@@ -10,6 +10,7 @@ from pandera.config import config_context
 import voxeval
 from voxeval import InputError, load, validate
 from voxeval.data.pandera_schemas import SCHEMAS
+from voxeval.data.writing import write_table
 
 CLEAN = "path,label,speaker,start\nd/a.wav,NA,007,0.5\nd/é.wav,None,8,1.25\n"
 
@@ -225,3 +226,12 @@ def test_the_quick_screen_passes_no_row_that_pandera_refuses(column, cell):
         assert not voxeval.validate(rows).table
     else:
         assert voxeval.validate(rows).table
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_numbers_are_written_in_full_and_whole_ones_stay_fractions(tmp_path, dtype):
+    values = np.array([0.1, 1 / 3, 2, -0.0, 1e-7, 1e22, np.nan, -np.inf], dtype)
+    write_table(pd.DataFrame({"x": values, "whole": np.ones(8, dtype)}), tmp_path / "a.csv")
+    read = pd.read_csv(tmp_path / "a.csv", float_precision="round_trip")
+    np.testing.assert_array_equal(read["x"].to_numpy(dtype), values)
+    assert read["whole"].dtype == float

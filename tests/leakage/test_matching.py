@@ -242,3 +242,16 @@ def test_the_index_finds_close_neighbours_of_other_owners():
 
 def test_other_takes_of_spoken_digits_are_no_match(corpora):
     assert not check_leakage(corpora / "fsdd", layout="fsdd", where={"speaker": ["nicolas", "george"]}).pairs
+
+
+def test_short_clips_are_not_decoded_again_and_the_pairs_are_the_same(tmp_path, monkeypatch):
+    originals = takes(3)
+    clips = {f"{number}.wav": (samples, RATE) for number, samples in enumerate(originals)}
+    clips |= {f"{kind}.wav": ALTERATIONS[kind](originals[0], 0.3) for kind in ("crop", "speed")}
+    with monkeypatch.context() as patch:
+        patch.setattr("voxeval.leakage.matching.takes.decode", None)
+        kept = pairs_among(clips, cache_dir=tmp_path / "a")
+    monkeypatch.setattr("voxeval.leakage.matching.takes._KEPT_SAMPLES", 0)
+    decoded = pairs_among(clips, cache_dir=tmp_path / "b")
+    assert {("0", "crop"), ("0", "speed")} <= kept.keys() == decoded.keys()
+    assert [each["strength"] for each in kept.values()] == [each["strength"] for each in decoded.values()]

@@ -18,6 +18,7 @@ from voxeval import (
 from voxeval.audio.synthetic import PATTERN
 from voxeval.models.builtin import KINDS
 from voxeval.models.specs import parse_model
+from voxeval.models.svc import MarginSVC
 
 
 def table(signal=3.0, speakers=8):
@@ -155,3 +156,17 @@ def test_any_model_text_is_parsed_or_refused(text):
     else:
         assert name in text
         assert all(key in text for key in settings)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "gamma"), [("linear", "scale"), ("rbf", "scale"), ("rbf", 0.3), ("poly", "auto")]
+)
+def test_a_kernel_that_is_computed_beforehand_gives_libsvms_own_scores(kernel, gamma):
+    rng = np.random.default_rng(0)
+    rows, labels = rng.normal(0, 2, (90, 5)), rng.integers(3, size=90)
+    ours, theirs = (
+        model(kernel=kernel, gamma=gamma, C=2).fit(rows[:60], labels[:60]) for model in (MarginSVC, SVC)
+    )
+    np.testing.assert_allclose(
+        ours.decision_function(rows[60:]), theirs.decision_function(rows[60:]), atol=1e-6
+    )

@@ -198,6 +198,19 @@ def test_a_run_without_a_report_loads_no_plot():
     assert not {"matplotlib", "voxeval.scoring.projection"} & set(loaded)
 
 
+@pytest.mark.parametrize(
+    ("module", "library"),
+    [
+        ("workflows.evaluate", "sklearn"),
+        ("leakage.matching.confirming", "pandas"),
+        ("features.mfcc", "scipy"),
+    ],
+)
+def test_what_starts_first_or_in_a_worker_loads_no_library_that_it_can_do_without(module, library):
+    code = f"import sys, voxeval.{module}; sys.exit({library!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_checking_a_file_name_loads_nothing_heavy():
     code = "import sys, voxeval.gate.summary; print({'jinja2', 'matplotlib', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

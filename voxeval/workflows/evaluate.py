@@ -128,7 +128,7 @@ def evaluate(
     _check_request(source, shortcuts, slices, cues)
     has_features = features is not None or bool(source.features)
 
-    def prepared_for(names: Collection[str], takes_features: bool, in_folds: bool) -> Prepared:
+    def prepared_for(names: Collection[str], *, takes_features: bool, in_folds: bool) -> Prepared:
         if out is not None:
             check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(names).values()], source.read_from)
         also = {"cues": shortcuts, "voices": needs_voices(source)}
@@ -142,11 +142,12 @@ def evaluate(
 
     # The default models need no check beforehand, so scikit-learn can load while the audio is analysed.
     defaults = source.task.default_models
-    early = prepared_for(defaults, True, True) if models is None and not balanced else None
+    is_plain = models is None and not balanced
+    early = prepared_for(defaults, takes_features=True, in_folds=True) if is_plain else None
     with named_models(defaults if models is None else models, source.task, balanced, tune, seed) as named:
         estimators = _estimators(named, len(source), has_options=reduce is not None or importance)
         takes_features = any(input_of(model, has_features) == "features" for model in named.values())
-        prepared = early or prepared_for(named, takes_features, named == estimators)
+        prepared = early or prepared_for(named, takes_features=takes_features, in_folds=named == estimators)
         table, groups, plan = folding = Folding.of(prepared, folds, seed)
 
         honest, leaky, families = {}, {}, feature_families(table) if importance else {}

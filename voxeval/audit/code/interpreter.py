@@ -6,35 +6,30 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from voxeval.audit.code import alterations, expressions, hints, operators, syntax
-from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Evaluator, Frame, TooMuchWorkError
+from voxeval.audit.code import expressions, hints, operators, syntax
+from voxeval.audit.code.calls import Caller
+from voxeval.audit.code.conditions import decide
+from voxeval.audit.code.expressions import EVERY_NTH, MOST_STEPS, Frame, TooMuchWorkError
 from voxeval.audit.code.ledger import Ledger, Loop
-from voxeval.audit.code.library.networks import note_layers
 from voxeval.audit.code.modules import Modules
-from voxeval.audit.code.reach import COSTLY, Reach, code_of
+from voxeval.audit.code.reach import Reach, code_of
 from voxeval.audit.code.values import (
     PREDICTED,
     UNKNOWN,
     Definition,
     Facts,
-    Mark,
     Scope,
     Step,
     Value,
     collected,
-    computed,
     either,
     element_of,
     literal,
-    merge,
     now,
-    sequence,
 )
 from voxeval.audit.source import Source
 
 MOST_UNROLLED = 12
-MOST_NESTED_CALLS = 16
-MOST_CALLS = 60  # of one function; later calls are taken to return a mix of their arguments
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
 
 Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary, and its key
@@ -50,18 +45,13 @@ def _one_of_several(facts: Facts, name: str) -> Value:
     return Value(facts._replace(role="output") if role else facts)
 
 
-class Interpreter(Evaluator):
+class Interpreter(Caller):
     def __init__(self, source: Source, ledger: Ledger, finder: Modules, reach: Reach) -> None:
-        super().__init__(ledger, Frame(source.blocks[0], Scope()))
+        super().__init__(ledger, Frame(source.blocks[0], Scope()), reach)
         self.source = source
         self.finder = finder
-        self.reach = reach
         self.journal: Journal | None = None  # of the branch that is being followed
         self.modules: dict[Source, Value] = {}
-        self.defined: dict[ast.AST, Value] = {}
-        self.calls: Counter[ast.AST] = Counter()
-        self.spent: Counter[ast.AST] = Counter()  # steps, in each function and those that it calls
-        self.active: list[ast.AST] = []
         self.unrolled = 1
 
     def run(self) -> None:
@@ -123,7 +113,6 @@ class Interpreter(Evaluator):
         self.invoke(function, [], {})
 
     def _block(self, statements: list[ast.stmt]) -> bool:
-        """Follow the statements, and say whether they end by leaving the block."""
         return any(map(self._execute, statements))
 
     def _execute(self, node: ast.stmt) -> bool:
@@ -225,7 +214,7 @@ class Interpreter(Evaluator):
         home[name] = value
 
     def _if(self, node: ast.If) -> bool:
-        decided = self._decide(node.test)
+        decided = decide(node.test, self, self.unrolled > 1)
         if decided is not None:
             return self._block(node.body if decided else node.orelse)
         test = self.evaluate(node.test)
@@ -242,47 +231,6 @@ class Interpreter(Evaluator):
         if not isinstance(node.body[-1], ast.Return):  # otherwise the switch governs the rest of the function
             self.ledger.is_optional = was_optional
         return left
-
-    def _decide(self, test: ast.expr) -> bool | None:
-        """Decide a test on a flag that the caller passed, or on a word such as the phase of a loop."""
-        match test:
-            case ast.UnaryOp(ast.Not(), inner):
-                decided = self._decide(inner)
-                return None if decided is None else not decided
-            case ast.Name(name) if self._is_parameter(name):
-                constant = self.evaluate(test).constant
-                return bool(constant) if isinstance(constant, bool | None) else None
-            case ast.Compare(ast.Attribute() as setting, [ast.IsNot()], [ast.Constant(None)]):
-                return self._decide(setting)
-            case ast.Attribute(ast.Name("self")) if self.frame.function == "__getitem__":
-                value = self.evaluate(test)
-                if isinstance(value.constant, bool | None):
-                    return bool(value.constant)
-                return True if value.maker else None
-            case ast.Compare(
-                ast.Name(name), [ast.Eq() | ast.NotEq() as operator], [ast.Attribute(kind, member)]
-            ):
-                # One member of an enumeration, such as the stage of training.
-                given, members = self.frame.scope.find(name), self.evaluate(kind)
-                if members.maker == "class" and given in members.entries.values():
-                    return (given is members.entries.get(member)) == isinstance(operator, ast.Eq)
-                if given and members.path and given.path.startswith(f"{members.path}."):
-                    return given.path.endswith(f".{member}") == isinstance(operator, ast.Eq)
-            case ast.BoolOp(ast.And(), operands):
-                each = [self._decide(operand) for operand in operands]
-                return None if None in each and False not in each else all(each)
-            case ast.Compare(
-                ast.Name(name) as left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(str(word))]
-            ):
-                known = self.evaluate(left).text
-                is_settled = self._is_parameter(name) or self.unrolled > 1 or name == "__name__"
-                if known and "{}" not in known and is_settled:
-                    return (known == word) == isinstance(operator, ast.Eq)
-        return None
-
-    def _is_parameter(self, name: str) -> bool:
-        node = self.frame.definition.node if self.frame.definition else None
-        return isinstance(node, ast.FunctionDef) and any(each.arg == name for each in node.args.args)
 
     def _branches(self, branches: list[list[ast.stmt]]) -> bool:
         """Follow each from the same state, then let every name and attribute stand for any of its outcomes."""
@@ -386,105 +334,3 @@ class Interpreter(Evaluator):
         found = self._imported(path, level, importer)
         # Data from a module that is not being audited is what its name says.
         return self.unknown(name) if not found.module and hints.names_rows(name) else found
-
-    def invoke(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        definition = callee.definition
-        if definition is None:
-            return computed(arguments)
-        node = definition.node
-        if isinstance(node, ast.ClassDef):
-            return self._instantiate(callee, definition, node, arguments, keywords)
-        given = computed([*arguments, *keywords.values()])
-        is_plain = given.facts.is_plain and not self.reach.is_small and node not in self.defined
-        if self._is_exhausted(node) or (
-            is_plain and self.reach.is_spent(node, has_split=bool(self.ledger.splits))
-        ):
-            self.ledger.in_train_mode, self.ledger.reset_at = frozenset(), now()
-            return given
-        steps, recorded = self.steps, self.ledger.length
-        result = self._follow(callee, definition, node, arguments, keywords)
-        self.spent[node] += self.steps - steps
-        self.reach.note_call(
-            node, result, self.steps - steps, is_plain=is_plain, told=recorded != self.ledger.length
-        )
-        return result
-
-    def _is_exhausted(self, node: ast.AST) -> bool:
-        is_costly = self.spent[node] > COSTLY and not self.reach.is_small
-        most = 2 if is_costly else MOST_CALLS
-        return node in self.active or len(self.active) >= MOST_NESTED_CALLS or self.calls[node] >= most
-
-    def _follow(
-        self,
-        callee: Value,
-        definition: Definition,
-        node: syntax.Function | ast.Lambda,
-        arguments: list[Value],
-        keywords: dict[str, Value],
-    ) -> Value:
-        self.calls[node] += 1
-        caller, was_optional = self.frame, self.ledger.is_optional
-        frame = self.frame = Frame(definition.block, Scope(definition.scope), definition, caller=caller)
-        self.active.append(node)
-        try:
-            self._bind(node.args, [callee.instance, *arguments] if callee.instance else arguments, keywords)
-            if isinstance(node, ast.Lambda):
-                return self.evaluate(node.body)
-            self._block(node.body)
-        finally:
-            self.active.pop()
-            self.frame, self.ledger.is_optional = caller, was_optional
-        result = frame.yielded or either(frame.returned or [Value()])
-        if frame.function in ("validation_step", "test_step"):  # Lightning gathers what these return
-            self.ledger.accumulate(result.facts, Step(definition.block, node.lineno))
-        if not frame.is_in_a_network and alterations.makes_a_copy(node, arguments, result):
-            step = Step(definition.block, node.lineno, node.name)
-            return result.changed(lambda facts: self.ledger.altered(facts, step))
-        return result
-
-    def _bind(self, signature: ast.arguments, arguments: list[Value], keywords: dict[str, Value]) -> None:
-        names = self.frame.scope.names
-        positional = [each.arg for each in signature.posonlyargs + signature.args]
-        named = [each.arg for each in signature.kwonlyargs]
-        defaults: dict[str, ast.expr | None] = dict(zip(named, signature.kw_defaults, strict=True))
-        defaults.update(zip(reversed(positional), reversed(signature.defaults), strict=False))
-        given = dict(zip(positional, arguments, strict=False)) | keywords
-        for name in positional + named:
-            default = defaults.get(name)
-            if name in given:
-                names[name] = given.pop(name)
-            else:
-                names[name] = self.evaluate(default) if default else self.unknown(name)
-        if signature.vararg:
-            names[signature.vararg.arg] = sequence(arguments[len(positional) :])
-        if signature.kwarg:
-            names[signature.kwarg.arg] = Value(entries=given, maker="dict")
-
-    def _instantiate(
-        self,
-        cls: Value,
-        where: Definition,
-        node: ast.ClassDef,
-        arguments: list[Value],
-        keywords: dict[str, Value],
-    ) -> Value:
-        instance = Value(maker=node.name, entries={"__class__": cls})
-        is_network = "forward" in cls.entries
-        if is_network and self.frame.builds_a_network and node in self.reach.layers:
-            instance.entries.update(self.reach.layers[node])  # a deep network repeats its blocks many times
-        elif initialiser := instance.method("__init__"):
-            self.invoke(initialiser, arguments, keywords)
-        else:  # the base class is not being audited
-            instance.entries.update(keywords)
-        if is_network:
-            self.reach.layers[node] = note_layers(instance, self.ledger)
-        elif get := instance.method("__getitem__"):
-            # A dataset stands for the rows that it was given or has read, and for what it does to each.
-            given = computed([*arguments, *keywords.values()]).facts
-            held = merge([given, *(entry.facts for entry in instance.entries.values())])
-            item = self.invoke(get, [Value(maker="range")], {}).facts
-            marks = {mark._replace(rows=frozenset()) for mark in item.marked("changed")}
-            marks.add(Mark("origin", Step(where.block, node.lineno, node.name)))
-            instance.facts = held._replace(rows=given.rows or held.rows, role="", marks=held.marks | marks)
-        cls.instance = instance
-        return instance

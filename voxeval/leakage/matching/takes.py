@@ -55,10 +55,8 @@ class KeepingFingerprints(Fingerprints):
 
     def __call__(self, audio: Audio) -> Array:
         if audio.digest and audio.length * RATE / audio.rate <= self._longest:
-            with (
-                suppress(OSError),
-                open(Path(self._folder, audio.digest), "xb") as file,
-            ):  # a copy may be there
+            # An exact copy may be there already, and without room the clip is simply decoded again.
+            with suppress(OSError), open(Path(self._folder, audio.digest), "xb") as file:
                 file.write(audio.at(RATE).data)
         return super().__call__(audio)
 
