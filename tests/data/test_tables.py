@@ -232,6 +232,6 @@ def test_the_quick_screen_passes_no_row_that_pandera_refuses(column, cell):
 def test_numbers_are_written_in_full_and_whole_ones_stay_fractions(tmp_path, dtype):
     values = np.array([0.1, 1 / 3, 2, -0.0, 1e-7, 1e22, np.nan, -np.inf], dtype)
     write_table(pd.DataFrame({"x": values, "whole": np.ones(8, dtype)}), tmp_path / "a.csv")
-    read = pd.read_csv(tmp_path / "a.csv", float_precision="round_trip")
-    np.testing.assert_array_equal(read["x"].to_numpy(dtype), values)
+    read = pd.read_csv(tmp_path / "a.csv", dtype={"x": str})
+    np.testing.assert_array_equal(read["x"].astype(object).astype(dtype), values)
     assert read["whole"].dtype == float

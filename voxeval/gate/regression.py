@@ -178,6 +178,11 @@ def judge_classes(settings: Baseline, pair: Paired) -> Verdict:
     )
     _, sizes, n_groups = map(np.array, zip(*parts.values(), strict=True))
     fell = _collapsed(before, now, sizes, CLASS_NOISE + GROUP_NOISE / n_groups)
+    # With few groups, even the loss of a whole class can be within the allowance for drift.
+    for shares in now:
+        fell |= (
+            (shares == 0) & (n_groups > 1) & fell_clearly(before, shares[None], sizes, PART_LEVEL / len(now))
+        )
     falls = _falls(settings, pair, before, now, sizes, fell)
     if not falls:
         return Verdict(f"none of {counted(len(parts), 'class', 'classes')} fell by more than chance allows")
