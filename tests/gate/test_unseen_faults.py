@@ -219,3 +219,49 @@ def test_labels_that_were_checked_are_not_called_unused(tmp_path):
 def test_the_leakage_rule_does_not_probe_the_cues(monkeypatch):
     monkeypatch.setattr("voxeval.workflows.leakage.in_data", None)
     assert not failed(ROWS, train=TRAIN)
+
+
+@pytest.mark.parametrize("where", ["split=test", "site=a"])
+@pytest.mark.parametrize("train", [None, TRAIN])
+def test_a_filter_hides_none_of_the_predictions_own_training_rows(where, train):
+    def table(speaker):
+        own = predictions(speakers=[speaker]).assign(path=lambda rows: "more_" + rows.index.astype(str))
+        return pd.concat(
+            [own.assign(split="train", site="b"), ROWS.assign(split="test", site="a")], ignore_index=True
+        )
+
+    keys = {"where": where} | ({} if train is None else {"train": train})
+    assert "s3" in failed(table(3), **keys)["leakage"]
+    assert not failed(table(99), **keys)
+    assert voxeval.check_leakage(TRAIN, table(3), where=where).leaks
+
+
+def test_each_training_table_is_judged_by_its_own_marks():
+    manifest = pd.concat([TRAIN, CLIPS.assign(split="test")])
+    stale = CLIPS[:3].assign(path=["x.wav", "y.wav", "z.wav"], split="test")
+    assert "s0" in failed(ROWS, train=[manifest, stale])["leakage"]
+    assert not failed(ROWS, train=[manifest, stale.assign(speaker="s99").drop(columns="split")])
+
+
+def test_a_file_name_that_every_speaker_has_does_not_list_them_all():
+    rows = ROWS.assign(path=ROWS.speaker + "/" + ROWS.groupby("speaker").cumcount().astype(str) + ".wav")
+    marked = rows[rows.speaker == "s0"].drop(columns="prediction").assign(split="test")
+    assert "split-unclear" in errors(voxeval.check_leakage(pd.concat([TRAIN, marked]), rows))
+
+
+def test_a_class_that_is_lost_fails_with_three_speakers_and_a_modest_score(tmp_path):
+    rng = np.random.default_rng(0)
+    labels = np.arange(312) % 8
+    guesses = np.where(rng.random(312) < 0.33, labels, rng.integers(8, size=312))
+    rows = pd.DataFrame({"path": np.arange(312), "speaker": np.arange(312) // 104, "label": labels})
+    keys = {"leakage": False, "baseline": str(tmp_path / "baseline.json")}
+    verdicts_of({"predictions": rows.assign(prediction=guesses), "audio_match": False, **keys}, update=True)
+    lost = rows.assign(prediction=np.where(guesses == 1, 2, guesses))
+    assert "fell from" in failed(lost, **keys)["no-regression-classes"]
+
+
+@pytest.mark.parametrize(("n_speakers", "is_reported"), [(4, False), (16, True)])
+def test_a_few_voices_of_one_label_each_may_all_be_wrong_by_luck(n_speakers, is_reported):
+    speakers = np.repeat(np.arange(n_speakers), 30)
+    rows = pd.DataFrame({"speaker": speakers, "label": speakers % 2, "prediction": 1 - speakers % 2})
+    assert ("classes-permuted" in errors(voxeval.score(rows))) == is_reported

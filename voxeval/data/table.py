@@ -64,6 +64,7 @@ class Table(Result):
     findings: tuple[Finding, ...] = ()
     from_folder: bool = False
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
+    sources: tuple["Table", ...] = ()  # of a training set that was given as several tables
     task: Task = DEFAULT_TASK
     positive: str | None = None
     threshold: float | None = None  # the one that made the predictions from the scores

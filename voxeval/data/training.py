@@ -18,7 +18,8 @@ _OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     if (sources := sources_in(source))[0] is not source:
-        return concatenated([load_training(each, **options) for each in sources])
+        tables = tuple(load_training(each, **options) for each in sources)
+        return replace(concatenated(tables), sources=tables)
     given: dict[str, Any] = {
         name: value for name, value in options.items() if name not in (*_OF_OUTPUTS, *_CHOOSING_ROWS)
     }
@@ -40,3 +41,12 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     if "label" in unmet:  # a column of that name is then not the label that was meant
         return replace(table, rows=table.rows.drop(columns="label", errors="ignore"))
     return table
+
+
+def load_unfiltered(source: Source, **options: Unpack[TableOptions]) -> Table | None:
+    """Read all the rows of a table, without its outputs, if the options choose among them."""
+    if not any(options.get(name) for name in _CHOOSING_ROWS):
+        return None
+    left_out = {*_OF_OUTPUTS, *_CHOOSING_ROWS} - {"clips", "clips_columns"}
+    given: dict[str, Any] = {name: value for name, value in options.items() if name not in left_out}
+    return load(sources_in(source)[0], "clips", labelled=False, **given)

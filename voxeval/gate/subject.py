@@ -8,13 +8,20 @@ from typing import Any, TypeVar
 
 from voxeval.data.loading import load
 from voxeval.data.table import Table
-from voxeval.data.training import load_training
+from voxeval.data.training import load_training, load_unfiltered
 from voxeval.errors import InputError
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
 from voxeval.importing import own_modules
 from voxeval.leakage.results import Leakage
-from voxeval.leakage.sides import held_out_rows, side_columns, stacked, training_rows, two_sides
+from voxeval.leakage.sides import (
+    held_out_rows,
+    side_columns,
+    stacked,
+    training_rows,
+    two_sides,
+    with_all_training_rows,
+)
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
@@ -157,7 +164,9 @@ class Subject:
     @once
     def leakage(self) -> Leakage:
         train, table = self.train(), self.table()
-        if train is None and not self.has_own_split():
+        if self.gate.data is None:
+            table = with_all_training_rows(table, load_unfiltered(self.gate.predictions, **self.gate.reading))
+        if train is None and not self.has_own_split() and len(table) == len(self.table()):
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
                 'train = "...", or switch this rule off with leakage = false.'

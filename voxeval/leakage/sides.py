@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text, is_among
+from voxeval.data.cells import as_numbers, as_text
 from voxeval.data.role_names import usual_column
 from voxeval.data.roles import labels_are, with_standard_names
 from voxeval.data.schemas import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
@@ -90,25 +90,34 @@ def _is_marked_held_out(table: Table) -> Array:
 
 
 def _is_listed(table: Table, other: Table) -> Array | None:
-    """Mark the rows that ``other`` has too, by file name or else by group. None if neither can tell."""
+    """Mark the rows that ``other`` has too, by file name and by group. None if neither can tell."""
+    keys = []
     if "path" in table and "path" in other:
-        return is_among(file_names(table.rows["path"]), file_names(other.rows["path"]))
-    if (column := next((name for name in table.groups if name in other.groups), None)) is None:
+        keys.append(pd.factorize(pd.concat([file_names(each.rows["path"]) for each in (table, other)]))[0])
+    if column := next((name for name in table.groups if name in other.groups), None):
+        keys.append(1 + codes_of(pd.concat([table.rows[column], other.rows[column]])))
+    if not keys:
         return None
-    return is_among(table.rows[column], other.rows[column])
+    codes = np.ravel_multi_index(keys, [each.max() + 1 for each in keys])
+    return np.isin(codes[: len(table)], codes[len(table) :])
+
+
+def _with_current_marks(train: Table, validation: Table) -> Table:
+    """A table that marks no validation clip as held out has its marks from an earlier split, or has none."""
+    is_held_out = _is_marked_held_out(train)
+    is_marked = _is_listed(validation, train.take(np.flatnonzero(is_held_out))) if is_held_out.any() else None
+    is_current = is_held_out.any() and (is_marked is None or is_marked.any())
+    return train if is_current else train.with_columns({"split": "train"})
 
 
 def training_rows(train: Table, validation: Table) -> Table:
-    """Of a manifest of all the clips, leave out the rows that are marked as held out.
-
-    If those hold none of the validation clips, the split column is from an earlier split, and all rows count.
-    """
+    """Of a manifest of all the clips, leave out the rows that are marked as held out."""
+    tables = [_with_current_marks(each, validation) for each in train.sources or [train]]
+    train = concatenated(tables) if train.sources else tables[0]
     is_held_out = _is_marked_held_out(train)
     if is_held_out.all() or not is_held_out.any():
         return train
     is_marked = _is_listed(validation, train.take(np.flatnonzero(is_held_out)))
-    if is_marked is not None and not is_marked.any():
-        return train
     place = train.place(column="split")
     message = f"Left out the {is_held_out.sum():,} of {len(train):,} rows that are marked as validation or test rows."
     finding = Finding("rows-unused", "info", message, place=place)
@@ -128,6 +137,24 @@ def training_rows(train: Table, validation: Table) -> Table:
     return train.take(np.flatnonzero(~is_held_out)).noting([finding])
 
 
+def with_all_training_rows(table: Table, unfiltered: Table | None) -> Table:
+    """Put back the table's own training rows, which were trained on whatever rows were chosen to be scored."""
+    if unfiltered is None or "split" not in table or "fold" in side_columns(table):
+        return table
+    chosen, own = table.take(np.flatnonzero(~_is_training(table))), _is_training(unfiltered)
+    if not (len(chosen) and own.any()):
+        return table
+    if not _is_marked_held_out(chosen).any():  # the filter has said which part is held out
+        chosen = chosen.with_columns({"split": "test"})
+    training = replace(unfiltered.take(np.flatnonzero(own)), features=table.features, findings=())
+    return replace(concatenated([chosen, training]), name=table.name)
+
+
+def _is_training(table: Table) -> Array:
+    codes, names = sides_of(table, "split")
+    return np.isin(names, "train")[codes]
+
+
 def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
     """Return the training rows and the held-out rows. Training rows that only ``table`` lists count too."""
     held_out = held_out_rows(table)
@@ -144,9 +171,7 @@ def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
         joint = concatenated([train, replace(own, findings=())])
         return replace(joint, name=train.name).telling(f"with {told}"), held_out
     message = f"{train.name} lacks {told}, so those were not compared."
-    remedy = (
-        f"Add them to the training table or, if they were not trained on, drop them with {option('where')}."
-    )
+    remedy = "Add them to the training table or, if they were not trained on, remove them."
     return train, held_out.noting(
         [Finding("split-unclear", "error", message, remedy, table.place(column="split"))]
     )

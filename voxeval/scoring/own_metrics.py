@@ -21,6 +21,7 @@ def metric_names(metrics: Metrics) -> list[str]:
         names.append(metric if isinstance(metric, str) else getattr(metric, "__name__", "own_metric"))
         if callable(metric) or is_own(metric):
             register_own(names[-1], metric if callable(metric) else imported_metric(metric, Path()))
+        lookup(names[-1])  # an unknown name is refused before any work is done
     return names
 
 

@@ -14,7 +14,7 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.gaps import how_to_group, is_grouped
-from voxeval.leakage.links import Links
+from voxeval.leakage.links import SEGMENTS, Links
 from voxeval.metrics.inputs import Array
 
 
@@ -74,12 +74,15 @@ def require_enough(table: Table, links: Links, groups: Array, needed: int) -> No
         causes.append(
             f"together these columns leave {counted(int(by_ids.max()) + 1, 'group')} (for one key, use {one_key})"
         )
+    remedy = "Ask for fewer parts, remove the clips that join groups, or add more speakers."
     if bridges := [pair for pair in links.pairs if by_ids[pair.a] != by_ids[pair.b]]:
         names = table.clip_names
-        shown = (f"{names[pair.a]} with {names[pair.b]} ({pair.kind})" for pair in bridges)
-        causes.append(f"the same audio joins {listing(shown, 5)}")
+        shown = [f"{names[a]} with {names[b]} ({kind})" for a, b, kind, *_ in bridges if kind != SEGMENTS]
+        causes += [f"the same audio joins {listing(shown, 5)}"] if shown else []
+        if len(shown) < len(bridges):
+            causes.append("the segments of one file count as one recording, and stay together")
+            remedy = "If a file joins separate recordings, cut it into one file for each. Otherwise, add recordings."
     raise InputError(
         f"{table.name}: the clips form {counted(n_groups, 'group')}, and {needed} are needed: "
-        f"{'; '.join(causes) or 'there are too few clips'}. "
-        "Ask for fewer parts, remove the clips that join groups, or add more speakers."
+        f"{'; '.join(causes) or 'there are too few clips'}. {remedy}"
     )

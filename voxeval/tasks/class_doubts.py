@@ -16,6 +16,7 @@ from voxeval.tasks.base import Locate, score_columns, scored_labels
 from voxeval.tasks.class_names import canonical
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
+_MANY_VOICES = 12
 _LOPSIDED, _EXCHANGE_LEVEL = 3, 0.001
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
@@ -58,6 +59,9 @@ def unpredicted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
 
 def permuted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
     """A model whose classes are in another order, or counted from 1, is wrong in a very regular way."""
+    n_voices = rows["speaker"].nunique() if "speaker" in rows else _MANY_VOICES
+    if n_voices < _MANY_VOICES and len(rows[["speaker", "label"]].drop_duplicates()) == n_voices:
+        return  # a few voices, each with one label, may go against their labels by luck
     accuracy = float((rows["label"] == rows["prediction"]).mean())
     pairs = rows[["prediction", "label"]].value_counts().reset_index()
     if not (reading := _all_renamed(pairs, accuracy) or _some_exchanged(pairs)):

@@ -9,7 +9,7 @@ from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.data.training import load_training
+from voxeval.data.training import load_training, load_unfiltered
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding, accepting
 from voxeval.leakage.cost import cost_of_leak
@@ -28,6 +28,7 @@ from voxeval.leakage.sides import (
     stacked,
     training_rows,
     two_sides,
+    with_all_training_rows,
 )
 from voxeval.leakage.voices.telling import mixing_findings
 from voxeval.runtime import Runtime
@@ -86,10 +87,11 @@ def check_leakage(
             load_training(train, **options | own_audio),
             load(validation, labelled=False, **options),
         )
-        is_scored = table.kind == "predictions"
-        source = stacked(
-            *(two_sides(training, table) if is_scored else (training_rows(training, table), table))
-        )
+        if table.kind == "predictions":
+            table = with_all_training_rows(table, load_unfiltered(validation, **options))
+            source = stacked(*two_sides(training, table))
+        else:
+            source = stacked(training_rows(training, table), table)
     return leakage_in(source, Runtime(jobs, cache_dir, scheduler), audio_match, cues=shortcuts, probe=True)
 
 

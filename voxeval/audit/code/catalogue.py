@@ -66,7 +66,7 @@ RULES = {
     "swapped-arguments": Rule(
         "error",
         "Predictions are passed where the true labels belong.",
-        "Pass the true labels first, or name the arguments.",
+        "Name the arguments. scikit-learn takes the true labels first, and torchmetrics the predictions.",
         "A metric that takes the true labels first is given the predictions there. Precision and recall "
         "trade places, and the confusion matrix is transposed.",
     ),

@@ -143,6 +143,9 @@ def thinned(data: Value, step: Step) -> Value:
 def _draw_with_replacement(call: Call) -> Value | None:
     if call.option("replace", "sklearn" in call.path) is not True:
         return None
+    if call.facts.role or (call.facts.held and call.ledger.loops):  # a bootstrap of the score
+        drawn = [Value(each.facts) for each in ([call.receiver] if call.receiver else call.arguments)]
+        return drawn[0] if len(drawn) == 1 else sequence(drawn)
     step = call.step.noting("drawing with replacement")
     return Value(call.ledger.changed(call.subject.facts, step).adding(Mark("augmented", step)))
 

@@ -149,6 +149,17 @@ def _equal(call: Call) -> Value | None:
     return call.measured(call.facts) if call.facts.role in PREDICTED else None
 
 
+@handles("update")
+def _update_a_metric(call: Call) -> None:
+    meter = call.receiver and running_metric(call.receiver)
+    if not meter or len(call.arguments) != 2 or not re.search("Precision|Recall|AUROC", meter.kind):
+        return
+    first, second = (each.facts for each in call.arguments)
+    if second.role in PREDICTED and first.rows and not first.role and "torchmetrics" in meter.maker:
+        message = f"{meter.kind} takes the predictions first, and is given the true labels there."
+        call.ledger.report("swapped-arguments", call.step, message, [*second.trail, call.step])
+
+
 @handles("update log log_dict")
 def _meter(call: Call) -> None:
     if call.receiver:

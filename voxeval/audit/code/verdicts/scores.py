@@ -84,7 +84,7 @@ def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
     for mark in scoring.facts.marked("fitted"):
         is_known = all(rows.split for rows in mark.rows) or parts_in(mark.step.text) - {"train"}
         if mark.rows == scoring.facts.rows and is_known:
-            what = mark.source.kind if mark.source else "The scaling"
+            what = mark.source.kind if mark.source else "This step"
             message = f"{what} is fitted anew on the held-out rows, which then shape their own features."
             ledger.report(
                 "preprocess-before-split", mark.step, message, [mark.step, scoring.step], cause=mark.source
