@@ -107,10 +107,10 @@ def test_a_table_of_many_blocks_is_scored_and_left_as_it_was():
     random = np.random.default_rng(0)
     truth = random.random((300, 70)) < 0.1
     scores = np.asfortranarray((truth + random.normal(size=truth.shape)).astype(np.float32))
-    before = scores.copy()
-    assert average_precisions(truth, scores) == close(sk.average_precision_score(truth, scores, average=None))
-    assert d_prime(truth, scores) == close(math.sqrt(2) * norm.ppf(sk.roc_auc_score(truth, scores)))
-    expected = sk.label_ranking_average_precision_score(truth, scores, sample_weight=truth.sum(axis=1))
+    before = scores.astype(np.float64)  # scikit-learn may compute in the precision that it is given
+    assert average_precisions(truth, scores) == close(sk.average_precision_score(truth, before, average=None))
+    assert d_prime(truth, scores) == close(math.sqrt(2) * norm.ppf(sk.roc_auc_score(truth, before)))
+    expected = sk.label_ranking_average_precision_score(truth, before, sample_weight=truth.sum(axis=1))
     assert lwlrap(truth, scores) == close(expected)
     assert (scores == before).all()
 

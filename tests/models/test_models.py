@@ -16,7 +16,7 @@ from voxeval import (
     extract_features,
 )
 from voxeval.audio.synthetic import PATTERN
-from voxeval.models.builtin import KINDS
+from voxeval.models.builtin import KINDS, built_in
 from voxeval.models.specs import parse_model
 from voxeval.models.svc import MarginSVC
 
@@ -170,3 +170,20 @@ def test_a_kernel_that_is_computed_beforehand_gives_libsvms_own_scores(kernel, g
     np.testing.assert_allclose(
         ours.decision_function(rows[60:]), theirs.decision_function(rows[60:]), atol=1e-6
     )
+
+
+@pytest.mark.filterwarnings("error::FutureWarning")
+def test_logistic_takes_c_in_every_version_of_scikit_learn():
+    rows, labels = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2
+
+    def spread(spec, tune=False):
+        model = built_in(spec, balanced=False, tune=tune, seed=0)
+        return model.fit(rows + labels[:, None], labels).predict_proba(rows)[:, 1].std()
+
+    assert (
+        spread("logistic(C=0.001)")
+        < spread("logistic")
+        == spread("logistic(C=0.1)")
+        < spread("logistic(C=9)")
+    )
+    assert spread("logistic", tune=True) in [spread(f"logistic(C={each})") for each in (0.01, 0.1, 1.0)]

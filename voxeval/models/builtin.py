@@ -37,12 +37,29 @@ def _xgboost() -> Estimator:
     )
 
 
+def _logistic() -> Estimator:
+    model = _late("linear_model.LogisticRegression", max_iter=300)()
+    return model.set_params(**_penalty({"C": 0.1}, model.get_params()))
+
+
+def _penalty(settings: dict[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    """From scikit-learn 1.10, logistic regression takes ``alpha``, which is 1 / C. We take C in every version."""
+    if "alpha" not in known or "C" not in settings:
+        return settings
+    values = settings["C"] if isinstance(settings["C"], list) else [settings["C"]]
+    if not all(isinstance(value, int | float) and value > 0 for value in values):
+        raise InputError(f"logistic: C is {settings['C']!r}. Give a number above 0.")
+    alphas = [1 / value for value in values]
+    others = {name: value for name, value in settings.items() if name != "C"}
+    return {"alpha": alphas if isinstance(settings["C"], list) else alphas[0], **others}
+
+
 _C_GRID = [1, 10, 100]
 _TREES: dict[str, list[Any]] = {"max_features": ["sqrt", 0.2], "min_samples_leaf": [1, 3]}
 KINDS = {
     "svc-linear": _Kind(partial(MarginSVC, "linear", C=0.1), {"C": [0.003, 0.02, 0.1]}),
     "svc-rbf": _Kind(partial(MarginSVC, "rbf", C=10), {"C": _C_GRID, "gamma": ["scale", 0.001]}),
-    "logistic": _Kind(_late("linear_model.LogisticRegression", C=0.1, max_iter=300), {"C": [0.01, 0.1, 1.0]}),
+    "logistic": _Kind(_logistic, {"C": [0.01, 0.1, 1.0]}),
     "svc-erbf": _Kind(ExponentialSVC, {"C": _C_GRID}),
     "knn": _Kind(NearestNeighbours, {"n_neighbors": [1, 5, 15]}),
     "random-forest": _Kind(_late("ensemble.RandomForestClassifier", n_estimators=200), _TREES),
@@ -116,6 +133,7 @@ def built_in(spec: str, task: Task = DEFAULT_TASK, *, balanced: bool, tune: bool
         **({"random_state": seed} if "random_state" in known else {}),
         **settings,
     }
+    settings = _penalty(settings, known) if name == "logistic" else settings
     weight = "balanced" if balanced and name != "most-frequent" else None
     if task.estimator == "regressor":
         if balanced:
