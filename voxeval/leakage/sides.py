@@ -23,6 +23,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import positions
 from voxeval.tasks.class_names import canonical
 
+_TRAINING = ("train",)
 _HELD_OUT = ("test", "validation")  # the first that a table has is scored
 
 
@@ -81,12 +82,12 @@ def _are_all_held_out(names: list[str]) -> bool:
     return all("train" not in each and not each.isdisjoint(_HELD_OUT) for each in words)
 
 
-def _is_marked_held_out(table: Table) -> Array:
-    """Any other mark, such as "augmented" or "test-copies", may be of rows that were trained on."""
+def _is_marked(table: Table, parts: tuple[str, ...]) -> Array:
+    """Mark the rows of exactly these parts. A mark such as "test-copies" may be of rows that were trained on."""
     if "split" not in table:
         return np.zeros(len(table), bool)
     codes, names = sides_of(table, "split")
-    return np.isin(names, _HELD_OUT)[codes]
+    return np.isin(names, parts)[codes]
 
 
 def _is_listed(table: Table, other: Table) -> Array | None:
@@ -104,7 +105,7 @@ def _is_listed(table: Table, other: Table) -> Array | None:
 
 def _with_current_marks(train: Table, validation: Table) -> Table:
     """A table that marks no validation clip as held out has its marks from an earlier split, or has none."""
-    is_held_out = _is_marked_held_out(train)
+    is_held_out = _is_marked(train, _HELD_OUT)
     is_marked = _is_listed(validation, train.take(np.flatnonzero(is_held_out))) if is_held_out.any() else None
     is_current = is_held_out.any() and (is_marked is None or is_marked.any())
     return train if is_current else train.with_columns({"split": "train"})
@@ -114,7 +115,7 @@ def training_rows(train: Table, validation: Table) -> Table:
     """Of a manifest of all the clips, leave out the rows that are marked as held out."""
     tables = [_with_current_marks(each, validation) for each in train.sources or [train]]
     train = concatenated(tables) if train.sources else tables[0]
-    is_held_out = _is_marked_held_out(train)
+    is_held_out = _is_marked(train, _HELD_OUT)
     if is_held_out.all() or not is_held_out.any():
         return train
     is_marked = _is_listed(validation, train.take(np.flatnonzero(is_held_out)))
@@ -141,18 +142,13 @@ def with_all_training_rows(table: Table, unfiltered: Table | None) -> Table:
     """Put back the table's own training rows, which were trained on whatever rows were chosen to be scored."""
     if unfiltered is None or "split" not in table or "fold" in side_columns(table):
         return table
-    chosen, own = table.take(np.flatnonzero(~_is_training(table))), _is_training(unfiltered)
+    chosen, own = table.take(np.flatnonzero(~_is_marked(table, _TRAINING))), _is_marked(unfiltered, _TRAINING)
     if not (len(chosen) and own.any()):
         return table
-    if not _is_marked_held_out(chosen).any():  # the filter has said which part is held out
+    if not _is_marked(chosen, _HELD_OUT).any():  # the filter has said which part is held out
         chosen = chosen.with_columns({"split": "test"})
     training = replace(unfiltered.take(np.flatnonzero(own)), features=table.features, findings=())
     return replace(concatenated([chosen, training]), name=table.name)
-
-
-def _is_training(table: Table) -> Array:
-    codes, names = sides_of(table, "split")
-    return np.isin(names, "train")[codes]
 
 
 def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
@@ -161,7 +157,7 @@ def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
     train = training_rows(train, held_out)
     if len(held_out) == len(table):
         return train, held_out
-    own = table.take(np.flatnonzero(~_is_marked_held_out(table)))
+    own = table.take(np.flatnonzero(~_is_marked(table, _HELD_OUT)))
     if (is_listed := _is_listed(own, train)) is not None:
         own = own.take(np.flatnonzero(~is_listed))
     if not len(own):

@@ -202,8 +202,9 @@ class Ledger:
             and not facts.marked("batch-metric")
         ):
             facts = facts.adding(Mark("batch-metric", step.noting(total)))
-        is_training = any(rows.side == "train" for rows in facts.rows) or self.learned_from & facts.marks
-        for mark in () if is_training else facts.marked("batch-metric"):
+        if any(rows.side == "train" for rows in facts.rows) or self.learned_from & facts.marks:
+            return  # a running figure of the training is no result
+        for mark in facts.marked("batch-metric"):
             message = (
                 f"{mark.step.note} is computed on each batch, and their mean is not its value on all clips."
             )

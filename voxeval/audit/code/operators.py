@@ -243,12 +243,11 @@ def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) ->
 def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger: Ledger) -> Value:
     facts = merge([left.facts, right.facts])
     if isinstance(operator, Ordering):
+        # Such as an autoencoder's, against one threshold of many.
         is_error = (
             left.facts.role == "metric" and left.facts.unit in ("clip", "table") and right.maker == "range"
         )
-        if (
-            left.facts.role in PREDICTED or is_error
-        ):  # such as an autoencoder's, against one threshold of many
+        if left.facts.role in PREDICTED or is_error:
             return _thresholded(left.facts, right, step, ledger)
         if facts.role in PREDICTED:
             return _thresholded(right.facts, left, step, ledger)

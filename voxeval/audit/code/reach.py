@@ -46,9 +46,8 @@ class Reach:
         self._spent: Counter[ast.AST] = Counter()  # in all programs
         self._idle: set[ast.AST] = set()
         self._telling: set[ast.AST] = set()
-        self.layers: dict[
-            ast.AST, dict[str, Value]
-        ] = {}  # what is known of each network that is part of another
+        # What is known of each network that is part of another.
+        self.layers: dict[ast.AST, dict[str, Value]] = {}
 
     def note_call(self, function: ast.AST, result: Value, steps: int, *, is_plain: bool, told: bool) -> None:
         """Remember what came of following a function: whether it ``told`` the ledger anything, and its cost."""

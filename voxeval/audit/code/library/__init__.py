@@ -19,7 +19,7 @@ from voxeval.audit.code.library import (  # noqa: F401
     trainers,
 )
 from voxeval.audit.code.library.call import HANDLERS, Call
-from voxeval.audit.code.values import PREDICTED, Facts, Mark, Value, merge
+from voxeval.audit.code.values import PREDICTED, Facts, Value, merge
 
 __all__ = ["HANDLERS", "Call", "result_of"]
 
@@ -88,8 +88,8 @@ def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
             return call.ledger.score(facts, call.step, frozenset(), is_loss=True)
         if _METRIC.search(call.name) or (is_helper and _is_given_labels(call, given)):
             score = call.measured(facts)
-            if facts.unit == "batch" and hints.names_a_ratio(call.name):
-                score.facts = score.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
+            if hints.names_a_ratio(call.name):
+                return scoring.as_a_ratio(score, call.step.noting(call.name))
             return score
     if is_helper and (stored := files.predictions_in(call)):
         return call.measured(stored)

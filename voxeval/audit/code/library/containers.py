@@ -11,6 +11,7 @@ from voxeval.audit.code.values import (
     MOST_ITEMS,
     Facts,
     Mark,
+    Step,
     Value,
     as_label,
     collected,
@@ -40,6 +41,15 @@ def gather(container: Value, member: Value, ranking: Sequence[Mark] = ()) -> Non
         container.items, container.element = None, either(known)
 
 
+def _each_of(many: Value, step: Step) -> Value:
+    """Return what ``extend`` adds. The several rows that one clip gives are its segments."""
+    facts, member = many.facts, element_of(many)
+    is_stored = facts.trail and facts.trail[-1].note == READ  # such a file may as well hold many clips
+    if facts.unit == "clip" and not (many.members or is_stored or facts.role or facts.marked("altered")):
+        member.facts = member.facts.adding(Mark("segment", step))
+    return member
+
+
 @handles("append extend insert add appendleft")
 def _append(call: Call) -> Value | None:
     container = call.receiver
@@ -57,11 +67,7 @@ def _append(call: Call) -> Value | None:
     member = call.arguments[-1]
     call.ledger.accumulate(member.facts, call.step)
     if call.name == "extend":
-        facts, is_list = member.facts, bool(member.members)
-        member = element_of(member)
-        is_stored = facts.trail and facts.trail[-1].note == READ  # such a file may as well hold many clips
-        if facts.unit == "clip" and not (is_list or is_stored or facts.role or facts.marked("altered")):
-            member.facts = member.facts.adding(Mark("segment", call.step))  # one clip gives several rows
+        member = _each_of(member, call.step)
     loops = call.ledger.loops
     is_only_version = call.name == "append" and not (container.members or container.facts.rows)
     gather(container, member, call.ledger.ranking)

@@ -51,8 +51,8 @@ def _metric(call: Call) -> Value | None:
         result.maker = "table"  # its largest count is not a best score
     elif call.name.endswith("_curve"):
         result.facts = result.facts.adding(Mark("curve", call.step))
-    if prediction.unit == "batch" and _is_no_mean(call):
-        result.facts = result.facts.adding(Mark("batch-metric", call.step.noting(call.name)))
+    if _is_no_mean(call):
+        result = as_a_ratio(result, call.step.noting(call.name))
     chosen = call.argument(None, "labels") if call.arguments else None
     names = call.argument(None, "target_names")
     if names and not chosen and names.facts.labels != "number" and names.facts.marked("first-seen"):
@@ -137,11 +137,16 @@ def _varies_with_batches(meter: Value) -> bool:
     return meter.option("average", "micro" if is_plain else "") != "micro"
 
 
+def as_a_ratio(score: Value, step: Step) -> Value:
+    """Note that a score which is no mean over clips is of one batch, if it is. ``step`` names the metric."""
+    if score.facts.unit == "batch":
+        score.facts = score.facts.adding(Mark("batch-metric", step))
+    return score
+
+
 def measured_by(meter: Value, score: Value, step: Step) -> Value:
     """Called on a batch, such an object returns that batch's value."""
-    if score.facts.unit == "batch" and _varies_with_batches(meter):
-        score.facts = score.facts.adding(Mark("batch-metric", step.noting(meter.kind)))
-    return score
+    return as_a_ratio(score, step.noting(meter.kind)) if _varies_with_batches(meter) else score
 
 
 @handles("eq equal")

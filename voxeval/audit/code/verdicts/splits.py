@@ -52,13 +52,13 @@ def _doubt(ledger: Ledger, split: Split, results: list[Facts]) -> str:
     tested = {rows for facts in others for rows in facts.held if rows.called == "test"}
     if is_for_tuning and tested and not any(rows.called == "test" for rows in sides) and split.sides:
         return _TUNING
-    scored = [*results, *ledger.monitored]
-    if split.kind == "folds" or any(_comes_from(facts, frozenset(split.sides[1:])) for facts in scored):
+    scored, held = [*results, *ledger.monitored], frozenset(split.sides[1:])
+    if split.kind == "folds" or any(_comes_from(facts, held) for facts in scored):
         return ""
     # The rows may have reached a score by a way that was not followed, such as folders on disk.
     known = frozenset(rows for each in ledger.splits for rows in each.sides)
     is_plain = split.kind == "call" or not split.sides or any(rows.called for rows in sides)
-    is_followed = any(_comes_from(each.facts, frozenset(split.sides[1:])) for each in ledger.scorings)
+    is_followed = any(_comes_from(each.facts, held) for each in ledger.scorings)
     is_lost = (
         is_plain
         and not is_followed
