@@ -5,18 +5,24 @@ columns:
     description: The audio file, relative to the table.
     dtype: string[pyarrow]
     required: false
-    str_length:
-      min_value: 1
-      max_value: null
-      exact_value: null
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
   label:
     description: The true class.
     dtype: string[pyarrow]
-    str_length:
-      min_value: 1
-      max_value: null
-      exact_value: null
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
+  prediction:
+    description: The predicted class.
+    dtype: string[pyarrow]
+    required: false
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
   speaker:
+    description: Who speaks.
     dtype: string[pyarrow]
     nullable: true
     required: false
@@ -30,45 +36,71 @@ columns:
     dtype: float64
     nullable: true
     required: false
-    greater_than_or_equal_to: 0
-    less_than: .inf
+    less_than:
+      max_value: .inf
+      error: is not a number
+    greater_than_or_equal_to:
+      min_value: 0
+      error: is not a time in the file
   end:
     description: Seconds into the file.
     dtype: float64
     nullable: true
     required: false
-    greater_than: 0
-    less_than: .inf
+    less_than:
+      max_value: .inf
+      error: is not a number
+    greater_than:
+      min_value: 0
+      error: is not a time in the file
   split:
     description: train, validation or test.
     dtype: string[pyarrow]
     required: false
-    str_length:
-      min_value: 1
-      max_value: null
-      exact_value: null
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
   fold:
     description: The fold in which the row is held out.
     dtype: string[pyarrow]
     required: false
-    str_length:
-      min_value: 1
-      max_value: null
-      exact_value: null
-  prediction:
-    description: The predicted class.
-    dtype: string[pyarrow]
-    str_length:
-      min_value: 1
-      max_value: null
-      exact_value: null
-  ^score_.+:
-    description: Higher means more likely.
-    dtype: float64
-    required: false
-    regex: true
-    greater_than: -.inf
-    less_than: .inf
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
+checks:
+- options:
+    check_name: voxeval_has_rows
+    n_failure_cases: 10
+    ignore_na: false
+    description: The table has rows.
+- options:
+    check_name: voxeval_end_after_start
+    n_failure_cases: 10
+    ignore_na: false
+    description: A segment ends after it starts.
+- options:
+    check_name: voxeval_class_outputs
+    n_failure_cases: 10
+    ignore_na: false
+    description: There is a prediction, or a score for every class.
+- pattern: score_.+
+  columns: null
+  options:
+    check_name: voxeval_finite_numbers
+    n_failure_cases: 10
+    ignore_na: false
+    description: These columns, and those whose names fit the pattern, hold finite
+      numbers.
+    error: voxeval_finite_numbers(pattern=score_.+)
+- columns:
+  - label
+  - prediction
+  options:
+    check_name: voxeval_class_names
+    n_failure_cases: 10
+    ignore_na: false
+    description: These columns name the same classes, each in one way, and nothing
+      that looks like a missing value.
+    error: voxeval_class_names(columns=['label', 'prediction'])
 coerce: true
-name: Predictions
-description: One row for each clip that a model was tested on.
+name: predictions for classification

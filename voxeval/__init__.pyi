@@ -1,6 +1,7 @@
 from . import audit as audit
 from . import features as features
 from . import metrics as metrics
+from . import schemas as schemas
 from . import stats as stats
 from . import strategies as strategies
 from . import testing as testing

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.data.loading import Source
 from voxeval.errors import InputError
 from voxeval.gate.asserting import raise_failures, verdicts_of
@@ -16,8 +17,7 @@ from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.metrics.inputs import Column, check_rows, read_numbers
 from voxeval.metrics.labels import compact, read_flat_labels, read_pair
-from voxeval.tasks.base import SCORE_PREFIX
-from voxeval.tasks.tag_names import SEPARATOR, cells_of
+from voxeval.tasks.tagging.cells import SEPARATOR, cells_of
 
 __all__ = [
     "assert_better_than_null",

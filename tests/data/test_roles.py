@@ -87,7 +87,7 @@ def test_each_option_is_a_flag_a_key_and_documented(cli, monkeypatch):
     shown = cli("evaluate", "--help")[1]
     for name in OPTIONS:
         assert f"--{name.replace('_', '-')} " in shown
-        assert name in Gate.model_fields
+        assert name in [field.alias or key for key, field in Gate.model_fields.items()]
         assert name in voxeval.TableOptions.__doc__
 
 

@@ -9,8 +9,8 @@ from pandera.config import config_context
 
 import voxeval
 from voxeval import InputError, load, validate
-from voxeval.data.pandera_schemas import SCHEMAS
 from voxeval.data.writing import write_table
+from voxeval.schemas import SCHEMAS
 
 CLEAN = "path,label,speaker,start\nd/a.wav,NA,007,0.5\nd/é.wav,None,8,1.25\n"
 

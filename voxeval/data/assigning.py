@@ -5,18 +5,17 @@ from typing import Any, cast
 
 import pandas as pd
 
+from voxeval.columns.standard import STANDARD_COLUMNS
 from voxeval.data import roles
-from voxeval.data.class_maps import with_class_names
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_label, with_path, with_prediction, with_sides
 from voxeval.data.folders import columns_from_names
 from voxeval.data.locating import with_audio_found, with_tidy_paths
 from voxeval.data.options import VALUE_ROLES, TableOptions, is_names, listed
 from voxeval.data.readers.sources import read_source
-from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.data.roles import with_role
 from voxeval.data.selection import joined
 from voxeval.data.table import Table
-from voxeval.data.targets import with_task
 from voxeval.data.times import with_times
 from voxeval.metrics.inputs import check_rows
 
@@ -32,9 +31,7 @@ def with_roles(
             if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
                 check_rows(source, named[role], role, "data")
             table, named[role] = roles.with_values(table, role, named[role])
-    table = roles.playing(
-        table, "path", None if "clips" in options and "path" in table else named.get("path")
-    )
+    table = with_role(table, "path", None if "clips" in options and "path" in table else named.get("path"))
     table = with_tidy_paths(with_path(table) if is_new else table)
     layout, pattern = options.get("layout"), options.get("pattern")
     if (layout or pattern) and len(table) and not (is_new and table.from_folder):
@@ -44,15 +41,14 @@ def with_roles(
         other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
         table = joined(table, own, other, theirs or own)
     for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
-        table = roles.playing(table, role, named.get(role))
+        table = with_role(table, role, named.get(role))
     if is_new:
         table = with_sides(with_prediction(table))
         table = table if "label" in named else with_label(table, required=labelled)
         table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
     if is_new or options.keys() & {"start", "end", "times"}:
         table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
-    table = with_task(table, options.get("task")) if is_new or options.keys() & {"task", "label"} else table
-    return with_class_names(table) if is_new or "classes" in options else table, cast(TableOptions, named)
+    return table, cast(TableOptions, named)
 
 
 def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:

@@ -7,12 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from voxeval.data.cells import as_text
 from voxeval.data.options import comma_listed
-from voxeval.data.table import Table
 from voxeval.errors import InputError, option
-from voxeval.tasks.class_names import canonical
-from voxeval.tasks.tag_names import SEPARATOR
 
 _ENCODER_LINE = re.compile(r"""['"]?(.*?)['"]? => (\d+)""")  # SpeechBrain's label_encoder.txt
 _NUMBERED_LINE = re.compile(r"(\d+)[\t,: ]\s*(.+)|(.+?)[\t,: ]\s*(\d+)")
@@ -70,38 +66,3 @@ def _by_id(content: Any, source: str) -> dict[str, str]:
             f"{source} does not give two or more classes a name each. Give an id2label map, or a list of names."
         )
     return names
-
-
-def with_class_names(table: Table) -> Table:
-    """Put the names in each column that holds ids. A column whose values are names already is left alone."""
-    names = {**table.classes, **{f"LABEL_{number}": name for number, name in table.classes.items()}}
-    for column in ("label", "prediction") if names and table.task.has_labels else ():
-        if column not in table:
-            continue
-        cells = as_text(table.rows[column])
-        parts = {
-            cell: cell.split(SEPARATOR) if not table.task.is_exclusive else [cell] for cell in cells.unique()
-        }
-        written = {part for each in parts.values() for part in each} - {"", "-1"}
-        ids = {part: part if part in names else canonical(part) for part in written}
-        are_names = ids.keys() <= set(names.values())
-        if are_names and column == "prediction" and ids.keys() <= names.keys() and "label" in table:
-            # Where digits name the classes, only the labels can show whether these are names or ids.
-            labels = as_text(table.rows["label"])
-            are_names = (cells.map(names) == labels).sum() <= (cells == labels).sum()
-        if are_names or not all(each.isdecimal() or each in names for each in ids.values()):
-            continue
-        if strange := sorted(set(ids.values()) - names.keys()):
-            raise InputError(
-                f"{table.place(column=column)}: the id {strange[0]} is not among the {len(table.classes)} classes "
-                f"that were named. Check {option('classes')}."
-            )
-        named = {
-            cell: SEPARATOR.join(names.get(ids.get(part, ""), part) for part in each)
-            for cell, each in parts.items()
-        }
-        table = table.with_columns({column: cells.map(named)})
-        table = table.telling(
-            f"the ids in {table.played_by.get(column, column)!r} were given their class names"
-        )
-    return table

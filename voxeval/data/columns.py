@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers
+from voxeval.columns.cells import as_numbers
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import layout_hint
-from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, unknown
 from voxeval.findings import Finding, FindingsError

@@ -2,31 +2,29 @@
 
 from collections.abc import Iterator
 
-from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.role_names import usual_columns
-from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.standard import STANDARD_COLUMNS
+from voxeval.columns.usual_names import usual_columns
+from voxeval.data.folders import label_hint
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 
-_WITHHELD = {"", "?", "-1", "-1.0", "-100", "unknown", "nan", "none"}
 
-
-def refuse_withheld_labels(table: Table) -> None:
-    """Challenges publish their test clips with a placeholder for each label."""
+def refuse_missing_labels(table: Table) -> None:
+    """A folder's names may give no labels, and challenges publish their test clips with a placeholder for each."""
+    if table.from_folder and "label" not in table:
+        raise InputError(f"{table.name}: the clips have no labels. {label_hint(table.rows['path'].tolist())}")
     if "label" not in table or len(table) < 2:
         return
-    labels = as_text(table.rows["label"])
-    placeholders = [
-        name
-        for name in labels.unique()
-        if name.lower() in _WITHHELD and (table.task.has_labels or name in ("", "?"))
-    ]
+    target, names = table.task.target, as_text(table.rows["label"].drop_duplicates())
+    placeholders = names[names.str.lower().isin(target.placeholders)].unique().tolist()
     if len(placeholders) != 1:
         return
+    labels = as_text(table.rows["label"])
     is_withheld = labels == placeholders[0]
     place, shown = (
-        table.place(column=table.played_by.get("label", "label")),
+        table.place(column=table.role_columns.get("label", "label")),
         repr(placeholders[0]) if placeholders[0] else "empty",
     )
     if is_withheld.all() and placeholders[0]:
@@ -35,9 +33,7 @@ def refuse_withheld_labels(table: Table) -> None:
         )
     others = labels[~is_withheld].unique()
     is_a_class = "prediction" not in table or (as_text(table.rows["prediction"]) == placeholders[0]).any()
-    is_marker = placeholders[0] in ("?", "-100") or (
-        placeholders[0] == "-1" and len(others) > 1 and not is_a_class
-    )
+    may_be_a_class = placeholders[0] == "-1" and (len(others) < 2 or is_a_class)
     if "split" in table and not is_withheld.all():
         parts = as_text(table.rows["split"])
         if is_withheld[parts.isin(withheld := parts[is_withheld].unique())].all():
@@ -45,7 +41,7 @@ def refuse_withheld_labels(table: Table) -> None:
                 f"{place}: every label of the {withheld[0]} rows is {shown}, so those labels are withheld. "
                 f"Leave the rows out with {option('where', f'split!={withheld[0]}')}."
             )
-    if is_marker and table.task.is_exclusive:
+    if placeholders[0] in target.markers and not may_be_a_class:
         raise InputError(
             f"{place}: {shown} marks a label as withheld, and stands in {counted(int(is_withheld.sum()), 'row')}. "
             f"Leave those rows out with {option('where', f'label!={placeholders[0]}')}."
@@ -72,7 +68,7 @@ def _varying_numbers(table: Table) -> list[str]:
     others = [
         name
         for name in table.rows.columns
-        if name not in (*STANDARD_COLUMNS, *table.groups, *table.describing)
+        if name not in (*STANDARD_COLUMNS, *table.groups, *table.non_features)
     ]
     numbers = {
         name: as_numbers(table.rows[name])

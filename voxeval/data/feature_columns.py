@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, is_measured
-from voxeval.data.locating import has_audio
-from voxeval.data.schemas import (
+from voxeval.columns.cells import as_numbers, is_measured
+from voxeval.columns.standard import (
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
     CHANNEL_COLUMN,
@@ -21,6 +20,7 @@ from voxeval.data.schemas import (
     SOURCE_TIMES,
     SPLIT_GROUP_COLUMN,
 )
+from voxeval.data.locating import has_audio
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, unknown
 from voxeval.findings import Finding
@@ -45,7 +45,7 @@ _FEW_MEASUREMENTS = 4
 def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """Return the feature columns that the table should have (none for clips), and what was left out."""
     rows = table.rows
-    free = [name for name in rows.columns if name not in {*_STANDARD, *table.groups, *table.describing}]
+    free = [name for name in rows.columns if name not in {*_STANDARD, *table.groups, *table.non_features}]
     if asked:
         for pattern in asked:
             if not any(name == pattern or fnmatchcase(name, pattern) for name in free):

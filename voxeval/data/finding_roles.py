@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text, is_measured
-from voxeval.data.role_names import TRUTH, plain_name, usual_column, usual_columns
-from voxeval.data.roles import playing
-from voxeval.data.schemas import SPLIT_GROUP_COLUMN, SPLIT_NAMES
+from voxeval.columns.cells import as_numbers, as_text, is_measured
+from voxeval.columns.standard import SPLIT_GROUP_COLUMN, SPLIT_NAMES
+from voxeval.columns.usual_names import TRUTH, plain_name, usual_column, usual_columns
+from voxeval.data.roles import with_role
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding
@@ -32,14 +32,16 @@ def with_path(table: Table) -> Table:
         cells = as_text(table.rows[column].iloc[:_SAMPLE])
         is_file = column in usual_columns([column], "path")
         if (cells != "").any() and as_numbers(cells).isna().any() and (is_file or cells.is_unique):
-            return playing(table, "path", column)
+            return with_role(table, "path", column)
     return table
 
 
 def with_prediction(table: Table) -> Table:
     if "prediction" in table:
         return table
-    return playing(table, "prediction", _only_reading(table, "prediction", _of_classes(table, "prediction")))
+    return with_role(
+        table, "prediction", _only_reading(table, "prediction", _of_classes(table, "prediction"))
+    )
 
 
 def with_label(table: Table, *, required: bool) -> Table:
@@ -56,7 +58,7 @@ def with_label(table: Table, *, required: bool) -> Table:
             )
         return table
     try:
-        return playing(table, "label", _only_reading(table, "label", truths or columns))
+        return with_role(table, "label", _only_reading(table, "label", truths or columns))
     except InputError:
         if required:
             raise
@@ -65,10 +67,10 @@ def with_label(table: Table, *, required: bool) -> Table:
 
 def with_sides(table: Table) -> Table:
     """The split is any column that holds the names of a split's parts, or marks one part, as is_train does."""
-    table = playing(table, "fold", usual_column(table.rows.columns, "fold"))
+    table = with_role(table, "fold", usual_column(table.rows.columns, "fold"))
     usual = usual_columns(table.rows.columns, "split")
     candidates = (
-        [table.played_by.get("split", "split")]
+        [table.role_columns.get("split", "split")]
         if "split" in table
         else [*usual, *table.rows.columns[:_MOST_COLUMNS]]
     )
@@ -81,12 +83,12 @@ def with_sides(table: Table) -> Table:
         is_plain = values <= SPLIT_NAMES.keys() and (column in usual or "train" in named)
         # A further part, such as "augmented", must not hide that some rows were trained on.
         if is_plain or (column in usual and named > {"train"} and "" not in values):
-            return playing(table, "split", column)
+            return with_role(table, "split", column)
         if (match := _MARKS_A_PART.fullmatch(column)) and values in ({"0", "1"}, {"false", "true"}):
             part = SPLIT_NAMES[match[1].lower()]
             is_marked = as_text(table.rows[column]).str.lower().isin(["1", "true"])
             parts = np.where(is_marked, part, "test" if part == "train" else "train")
-            return playing(table, "split", column).with_columns({"split": parts})
+            return with_role(table, "split", column).with_columns({"split": parts})
     return table
 
 
@@ -120,7 +122,7 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
     """Warn of columns that look like a role and were not taken for it, unless the user has ``given`` that role."""
     columns, used = (
         list(table.rows.columns),
-        {"prediction", *table.played_by.values(), *table.groups, *table.describing, *table.features},
+        {"prediction", *table.role_columns.values(), *table.groups, *table.non_features, *table.features},
     )
     free = [name for name in columns if name not in used]
     speaker = usual_column(columns, "speaker")
@@ -140,7 +142,7 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
             continue
         for name in names:
             if role not in table or not _say_the_same(table, role, name):
-                taken = f"{table.played_by.get(role, role)!r} was" if role in table else "it was not"
+                taken = f"{table.role_columns.get(role, role)!r} was" if role in table else "it was not"
                 message = f"{name!r} looks like the {role}, but {taken} taken for that."
                 remedy = (
                     f"If it is, use {option(role, name)}. If not, {option('ignore', name)} ends this warning."

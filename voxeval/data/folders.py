@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from voxeval.columns.standard import SPLIT_NAMES
 from voxeval.data.layouts import LAYOUTS
 from voxeval.data.patterns import NamePattern
-from voxeval.data.schemas import SPLIT_NAMES
 from voxeval.errors import InputError, counted, listing, option, unknown
 from voxeval.findings import Finding, Place
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text, is_among, is_measured
-from voxeval.data.role_names import usual_column, usual_columns
-from voxeval.data.schemas import SPLIT_NAMES
+from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
+from voxeval.columns.standard import SPLIT_NAMES
+from voxeval.columns.usual_names import usual_column, usual_columns
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option, shortened
 from voxeval.findings import Finding
@@ -36,14 +36,14 @@ def with_clips(outputs: Table, clips: Table) -> Table:
         rows=pd.concat([described.drop(columns=own.columns, errors="ignore"), own], axis=1),
         root=clips.root,
         classes=outputs.classes or clips.classes,
-        played_by={**outputs.played_by, **clips.played_by},
-        describing=(*outputs.describing, *described.columns),
-        checked=checked,
+        role_columns={**outputs.role_columns, **clips.role_columns},
+        non_features=(*outputs.non_features, *described.columns),
+        verified_labels=checked,
         read_from=(*outputs.read_from, *clips.read_from),
     )
     how = "in order" if keys is None else "by id"
     how += f", and their labels agree with {checked!r}" if checked else ""
-    return joint.noting(findings).telling(f"the clips are those of {clips.name}, joined {how}")
+    return joint.with_findings(findings).with_note(f"the clips are those of {clips.name}, joined {how}")
 
 
 def _keys(outputs: Table, clips: Table) -> tuple["pd.Index[str]", "pd.Index[str]"] | None:

@@ -2,29 +2,29 @@
 
 import os
 from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.sheet import Kind
 from voxeval.data import roles
 from voxeval.data.assigning import with_roles
-from voxeval.data.cells import as_numbers, as_text, is_among
 from voxeval.data.class_maps import read_classes
-from voxeval.data.doubts import refuse_withheld_labels, unexplained_repeats
+from voxeval.data.doubts import refuse_missing_labels, unexplained_repeats
 from voxeval.data.finding_roles import rival_columns
-from voxeval.data.folders import label_hint
-from voxeval.data.model_outputs import with_model_scores
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, listed
+from voxeval.data.readers.frames import ending_of
 from voxeval.data.readings import reading_of
-from voxeval.data.roles import TEXT_COLUMNS
 from voxeval.data.rows import read_rows
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
 from voxeval.data.selection import filtered, sampled
-from voxeval.data.table import Kind, Table
-from voxeval.data.targets import with_decisions, with_task_of_scores
-from voxeval.data.validation import checked
+from voxeval.data.table import Table
+from voxeval.data.targets import holds_outputs, scores_asked, with_task
+from voxeval.data.types import typed
+from voxeval.data.validation import validated
+from voxeval.data.writing import PARQUET_SUFFIXES
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.findings import Finding, FindingsError, Result, accepting
 from voxeval.tasks import TASKS
@@ -68,11 +68,37 @@ def load(
     ('actor',)
     """
     options = _checked_options(options)
-    is_loaded = isinstance(source, Table) and kind in (None, source.kind)
-    if isinstance(source, Table) and is_loaded and not options and ("label" in source or not labelled):
+    is_unchanged = isinstance(source, Table) and kind in (None, source.kind) and not options
+    if isinstance(source, Table) and is_unchanged and ("label" in source or not labelled):
         return source
-    table = read_rows(source, options)
-    table = replace(
+    table = _with_decisions(_valid_table(source, kind, labelled, options), options)
+    if not isinstance(source, Table):
+        table = table.with_findings([*rival_columns(table, options), *unexplained_repeats(table)])
+    if (size := options.get("sample")) is not None:
+        table = sampled(table, size, options.get("sample_seed", 0))
+    return table
+
+
+def _valid_table(source: Source, kind: Kind | None, labelled: bool, options: TableOptions) -> Table:
+    written, table = read_rows(source, options)
+    table, options = with_roles(source, _with_settings(table, options), options, labelled)
+    table = with_task(source, table, kind, options)
+    table = filtered(table, options.get("where") or ())
+    if labelled:
+        refuse_missing_labels(table)
+    table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
+    table = _with_kind(source, table, kind, options)
+    failures = []
+    if "schema" in options:
+        from voxeval.data.own_schema import own_schema_failures, read_schema
+
+        has_types = not isinstance(source, str | os.PathLike) or ending_of(Path(source)) in PARQUET_SUFFIXES
+        failures = own_schema_failures(read_schema(options["schema"]), written, table, has_types=has_types)
+    return validated(typed(table), labelled=labelled, cells=table.rows, others=failures)
+
+
+def _with_settings(table: Table, options: TableOptions) -> Table:
+    return replace(
         table,
         positive=_positive(options.get("positive", table.positive)),
         root=Path(options.get("audio_dir") or table.root),
@@ -81,36 +107,37 @@ def load(
         accepted={**table.accepted, **accepted_codes(options.get("accept"))},
         classes=read_classes(options["classes"]) if "classes" in options else table.classes,
     )
-    table, options = with_roles(source, table, options, labelled)
-    table = filtered(table, options.get("where") or ())
-    if labelled and table.from_folder and "label" not in table:
-        raise InputError(f"{table.name}: the clips have no labels. {label_hint(table.rows['path'].tolist())}")
-    if labelled:
-        refuse_withheld_labels(table)
-    table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
-    if kind == "predictions" or (kind is None and _holds_outputs(table, options)):
-        table, kind = with_model_scores(table, options.get("scores")), "predictions"
-        table = (
-            table if "task" in options else with_task_of_scores(table, has_threshold="threshold" in options)
-        )
-    elif "threshold" in options:
+
+
+def _with_kind(source: Source, table: Table, kind: Kind | None, options: TableOptions) -> Table:
+    """Find the model's outputs or else the features, unless the table was loaded and has them."""
+    if holds_outputs(table, kind, options):
+        table = replace(table, kind="predictions", features=())
+        if "label" not in table or not len(table):
+            return table
+        return table.task.outputs.decode(table, scores_asked(table, options))
+    if "threshold" in options:
         raise InputError(
             f"{table.name} holds no predictions, so {option('threshold')} has no effect. Leave it out."
         )
-    if is_loaded and not options.keys() & {"feature_columns", "prediction"}:
-        taken = {*table.groups, *table.describing}
-        table = replace(table, features=tuple(name for name in table.features if name not in taken))
-    else:
-        table = roles.with_kind(table, kind, listed(options.get("feature_columns")))
-    cells, table = table.rows, _typed(table)
-    if table.kind == "predictions" and np.isfinite(table.rows[table.score_columns].to_numpy()).all():
-        table = _decided(table, options)
-    table = checked(table, optional=() if labelled else ["label", "path"], cells=cells)
-    if not isinstance(source, Table):
-        table = table.noting([*rival_columns(table, options), *unexplained_repeats(table)])
-    if (size := options.get("sample")) is not None:
-        table = sampled(table, size, options.get("sample_seed", 0))
-    return table
+    if isinstance(source, Table) and kind in (None, source.kind) and "feature_columns" not in options:
+        taken = {*table.groups, *table.non_features}
+        return replace(table, features=tuple(name for name in table.features if name not in taken))
+    return roles.with_feature_columns(table, kind, listed(options.get("feature_columns")))
+
+
+def _with_decisions(table: Table, options: TableOptions) -> Table:
+    """A threshold that is no number names other rows, which are read in the same way."""
+    if table.kind != "predictions" or "label" not in table:
+        return table
+    if (given := options.get("threshold")) is None or is_number(given):
+        return table.task.outputs.decide(table, None if given is None else float(given))
+    same: dict[str, Any] = {
+        name: value for name, value in options.items() if name not in ("threshold", "where")
+    }
+    other = _valid_table(given, "predictions", True, cast(TableOptions, same | {"task": table.task.name}))
+    table = replace(table, read_from=(*table.read_from, *other.read_from))
+    return table.task.outputs.decide(table.with_note(f"the threshold is from {other.name}"), other)
 
 
 @dataclass(frozen=True)
@@ -120,7 +147,7 @@ class Validation(Result):
     Attributes
     ----------
     table : Table or None
-        None if it broke its contract.
+        None if it failed its schema.
     findings : tuple of Finding
         Every failure, by row and column.
     """
@@ -141,7 +168,7 @@ class Validation(Result):
 
 
 def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOptions]) -> Validation:
-    """Check a table against its contract, and return every failure instead of raising.
+    """Check a table against its schema, and return every failure instead of raising.
 
     Parameters
     ----------
@@ -182,57 +209,18 @@ def _checked_options(options: TableOptions) -> TableOptions:
             raise InputError(f"Without {option(needed)}, {option(name)} has no effect. Leave it out.")
     if "task" in given:
         refuse_unknown("task", [given["task"]], TASKS)
+    threshold = given.get("threshold", 0)
+    if (
+        not is_number(threshold)
+        and isinstance(threshold, str | Real | Path)
+        and not os.path.exists(str(threshold))
+    ):
+        raise InputError(
+            f"The threshold {str(threshold)!r} is neither a number nor a file that exists. Give a number such as 0.5, "
+            "or a table of other predictions to choose it on."
+        )
     return cast(TableOptions, given)
 
 
 def _positive(given: object) -> str | None:
     return None if given is None else str(int(given) if isinstance(given, bool) else given)
-
-
-def _decided(table: Table, options: TableOptions) -> Table:
-    """A threshold that is no number names other rows, which are read in the same way."""
-    if (given := options.get("threshold")) is None or is_number(given):
-        return with_decisions(table, None if given is None else float(given))
-    same: dict[str, Any] = {
-        name: value for name, value in options.items() if name not in ("threshold", "where", "sample")
-    }
-    same["task"] = table.task.name
-    other = load(given, "predictions", **same)
-    table = replace(table, read_from=(*table.read_from, *other.read_from)).telling(
-        f"the threshold is from {other.name}"
-    )
-    if "path" in table and "path" in other:
-        is_shared = bool(is_among(table.rows["path"], other.rows["path"]).any())
-    else:
-        is_shared = table.rows[table.score_columns].equals(other.rows[other.score_columns])
-    return with_decisions(
-        table, table.task.best_threshold(other.rows, table.positive), is_optimistic=is_shared
-    )
-
-
-def _holds_outputs(table: Table, options: TableOptions) -> bool:
-    return "prediction" in table or bool(options.keys() & {"scores", "threshold"})
-
-
-def _typed(table: Table) -> Table:
-    rows = table.rows
-    text = [
-        name
-        for name in (*TEXT_COLUMNS[1:], AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, *table.groups)
-        if name in table
-    ]
-    numeric = ["start", "end", *SOURCE_TIMES, *table.features, *table.score_columns]
-    columns: dict[str, Any] = {name: as_text(rows[name]) for name in text}
-    # Our own features are float32, so that their digits in a CSV read back exactly.
-    narrow = set(table.features if SETTINGS_COLUMN in table else ())
-    dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
-    for name in numeric:
-        if name in dtypes and dtypes[name] not in (np.float32, *(() if name in narrow else [np.float64])):
-            columns[name] = as_numbers(rows[name]).astype(np.float32 if name in narrow else np.float64)
-    # Assigning many columns one by one is slow, and building the frame anew copies it.
-    typed = (
-        rows.assign(**columns)
-        if len(columns) < 20
-        else pd.DataFrame({name: columns.get(name, rows[name]) for name in rows.columns})
-    )
-    return replace(table, rows=table.task.harmonised(typed, predicted=table.kind == "predictions"))

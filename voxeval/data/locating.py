@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
+from voxeval.columns.standard import FILE_COLUMN
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.data.schemas import FILE_COLUMN
 from voxeval.data.table import Table
 from voxeval.storage import short_path
 
@@ -46,7 +46,7 @@ def with_audio_found(table: Table, *, elsewhere: bool) -> Table:
         for how, files in _spellings(sample).items():
             if 2 * sum(os.path.isfile(root / file) for file in files) > len(files):
                 table = table.with_columns({FILE_COLUMN: _spellings(table)[how]}) if how else table
-                return replace(table, root=root).telling(f"the audio is in {short_path(root)}{how}")
+                return replace(table, root=root).with_note(f"the audio is in {short_path(root)}{how}")
     return table
 
 

@@ -3,6 +3,7 @@
 ``--help`` reads this module, so it imports no library.
 """
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -80,6 +81,9 @@ class TableOptions(TypedDict, total=False):
         The features' names or glob patterns.
     skip_unreadable : bool
         Leave out, and count, clips that cannot be read.
+    schema : str, path, pandera schema or model
+        Your own rules, which the table must meet as well: a pandera schema or model, its ``"module:name"``, or
+        a YAML file.
     accept : mapping or list of str
         Findings that are to fail nothing, as ``{"code": "reason"}`` or ``["code=reason"]``.
     """
@@ -171,6 +175,9 @@ class TableOptions(TypedDict, total=False):
         Names | None, Option(list, "GLOB", "The columns that hold features, as in 'mfcc_*'.")
     ]
     skip_unreadable: Annotated[bool, Option(bool, None, "Leave out, and count, clips that cannot be read.")]
+    schema: Annotated[
+        Any, Option(object, "NAME|FILE", "Your own pandera schema to check too: module:name, or a YAML file.")
+    ]
     accept: Annotated[
         Mapping[str, str] | Names | None,
         Option(dict, "CODE=REASON", "Let the findings with this code fail nothing, and say why."),
@@ -214,8 +221,16 @@ def accepted_codes(accept: Mapping[str, str] | Names | None) -> dict[str, str]:
 
 
 def is_number(given: object) -> bool:
-    return isinstance(given, Real) or (
-        isinstance(given, str) and re.fullmatch(r"[+-]?[\d.]*\d([eE][+-]?\d+)?", given) is not None
+    try:
+        return isinstance(given, Real | str) and math.isfinite(float(given))
+    except ValueError:
+        return False
+
+
+def names_a_schema_file(given: object) -> bool:
+    """Tell a file from a ``module:name``."""
+    return isinstance(given, os.PathLike) or (
+        isinstance(given, str) and not re.fullmatch(r".+:[\w.]+", given)
     )
 
 

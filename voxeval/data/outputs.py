@@ -3,15 +3,29 @@
 from contextlib import suppress
 from pathlib import Path
 
+from voxeval.columns.standard import (
+    AUDIO_GROUP_COLUMN,
+    AUDIO_ID_COLUMN,
+    INFERRED_GROUP_COLUMN,
+    SETTINGS_COLUMN,
+    TABLE_SETTINGS_COLUMN,
+)
 from voxeval.data.feature_columns import numbered_names, stored_settings
 from voxeval.data.readers.files import read_file
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN, INFERRED_GROUP_COLUMN, SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.data.writing import check_writable
 from voxeval.errors import InputError
 from voxeval.storage import check_output
 
-_BOOKKEEPING = {"label", "split", "fold", AUDIO_ID_COLUMN, AUDIO_GROUP_COLUMN, INFERRED_GROUP_COLUMN}
+_BOOKKEEPING = {
+    "label",
+    "split",
+    "fold",
+    AUDIO_ID_COLUMN,
+    AUDIO_GROUP_COLUMN,
+    INFERRED_GROUP_COLUMN,
+    TABLE_SETTINGS_COLUMN,
+}
 
 
 def check_table_output(file: Path, marker: str, source: Table) -> None:

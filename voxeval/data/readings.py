@@ -2,20 +2,19 @@
 
 from collections.abc import Collection
 
-from voxeval.data.schemas import (
+from voxeval.columns.standard import (
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
     CHANNEL_COLUMN,
     FILE_COLUMN,
     INFERRED_GROUP_COLUMN,
+    OPTIMISTIC_COLUMN,
     SETTINGS_COLUMN,
     SOURCE_TIMES,
     SPLIT_GROUP_COLUMN,
 )
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, shortened
-from voxeval.tasks import DEFAULT_TASK
-from voxeval.tasks.base import OPTIMISTIC_COLUMN
 
 _ROLES = ("path", "start", "end", "label", "prediction", "split", "fold")
 _OUR_OWN = {
@@ -33,9 +32,11 @@ _OUR_OWN = {
 
 def reading_of(table: Table, cues: Collection[str] = ()) -> str:
     """``cues`` are the columns that were probed for shortcuts."""
-    roles = [role for role in _ROLES if role in table.played_by or role in table]
-    told = [f"{role} from {table.played_by[role]!r}" if role in table.played_by else role for role in roles]
-    told += [] if table.task is DEFAULT_TASK else [f"as {table.task.name}"]
+    roles = [role for role in _ROLES if role in table.role_columns or role in table]
+    told = [
+        f"{role} from {table.role_columns[role]!r}" if role in table.role_columns else role for role in roles
+    ]
+    told += [f"as {table.task.name}"] if "label" in table else []
     told += [f"groups by {' and '.join(table.groups)}"] if table.groups else []
     told += [counted(len(table.score_columns), "score column")] if table.score_columns else []
     told += (
@@ -53,11 +54,11 @@ def reading_of(table: Table, cues: Collection[str] = ()) -> str:
 def unused_columns(table: Table) -> list[str]:
     used = {
         *_ROLES,
-        *table.played_by.values(),
+        *table.role_columns.values(),
         *table.groups,
         *table.features,
         *table.score_columns,
         *_OUR_OWN,
     }
     used |= {part for name in table.groups for part in name.split("+")}
-    return [name for name in table.rows.columns if name not in used and name != table.checked]
+    return [name for name in table.rows.columns if name not in used and name != table.verified_labels]

@@ -6,22 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text, canonical
+from voxeval.columns.groups import labels_are, usual_groups
+from voxeval.columns.sheet import Kind
+from voxeval.columns.standard import SCORE_PREFIX, STANDARD_COLUMNS
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
 from voxeval.data.options import Names, Values, pairs_in
-from voxeval.data.role_names import usual_column
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
-from voxeval.data.table import Kind, Table
+from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
-from voxeval.tasks.base import SCORE_PREFIX
-from voxeval.tasks.class_names import canonical
-
-TEXT_COLUMNS = ("path", "label", "prediction", "speaker", "recording", "session", "split", "fold")
-STANDARD_COLUMNS = (*TEXT_COLUMNS, "start", "end")
-
-_FEW_ROWS = 20
 
 
 def with_standard_names(table: Table, rename: Mapping[str, str] | Names | None) -> Table:
@@ -61,20 +56,8 @@ def with_values(table: Table, role: str, values: Values) -> tuple[Table, str]:
     return replace(table, rows=table.rows.assign(**{role: column})), role
 
 
-def playing(table: Table, role: str, name: str | None) -> Table:
-    """Copy the user's column to the standard name. What stood there is kept under another."""
-    if name is None or (column := column_named(table, name)) == role:
-        return table
-    rows = table.rows
-    if role in table and not any(rows[role].equals(rows[other]) for other in rows.columns if other != role):
-        rows = rows.assign(**{f"{role}_original": rows[role]})
-    played_by = {**table.played_by, role: column}
-    return replace(
-        table,
-        rows=rows.assign(**{role: rows[column]}),
-        describing=(*table.describing, column),
-        played_by=played_by,
-    )
+def with_role(table: Table, role: str, name: str | None) -> Table:
+    return table if name is None else table.with_role(role, column_named(table, name))
 
 
 def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
@@ -90,8 +73,8 @@ def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:
     if not groups:
         groups = [name for name in table.groups if not (label and labels_are(table, name))]
         if not groups or len(groups) < len(table.groups):
-            groups += _usual_groups(table)
-            table = table.noting(list(_speakers_in_two_corpora(table, groups)))
+            groups += usual_groups(table)
+            table = table.with_findings(list(_speakers_in_two_corpora(table, groups)))
     return replace(table, groups=tuple(dict.fromkeys(groups)))
 
 
@@ -108,21 +91,13 @@ def _with_compound_key(table: Table, name: str) -> Table:
         .str.cat(pd.concat(parts[1:], axis=1), sep="+")
         .mask(np.any([cells == "" for cells in parts], axis=0), "")
     )
-    return replace(table.with_columns({name: keys}), describing=(*table.describing, *columns))
-
-
-def _usual_groups(table: Table) -> list[str]:
-    speaker, recording = (usual_column(table.rows.columns, role) for role in ("speaker", "recording"))
-    if speaker_is_label(table):
-        return [name for name in (recording, "session") if name is not None and name in table]
-    inferred = [INFERRED_GROUP_COLUMN] if has_one_inference(table) and not table.independent else []
-    return [name for name in (speaker, recording) if name is not None] or inferred
+    return replace(table.with_columns({name: keys}), non_features=(*table.non_features, *columns))
 
 
 def _speakers_in_two_corpora(table: Table, groups: list[str]) -> Iterator[Finding]:
     """They may be one person or two. Joining them is safe, unless that would overrule a given split."""
     speaker, corpus = usual_column(groups, "speaker"), usual_column(table.rows.columns, "corpus")
-    if speaker is None or corpus is None or table.played_by.get("split") == corpus:
+    if speaker is None or corpus is None or table.role_columns.get("split") == corpus:
         return
     pairs = table.rows[[speaker, corpus]].apply(as_text).drop_duplicates().map(canonical).drop_duplicates()
     if not (shared := pairs[speaker][pairs[speaker].duplicated()].unique().tolist()):
@@ -140,37 +115,8 @@ def _speakers_in_two_corpora(table: Table, groups: list[str]) -> Iterator[Findin
     )
 
 
-def groups_nothing(table: Table, column: str) -> bool:
-    """Tell a column with one row a value, which is as good as a row number."""
-    sizes = table.rows[column].value_counts()
-    return len(table) >= _FEW_ROWS and int((sizes == 1).sum()) >= 0.98 * len(table)
-
-
-def labels_are(table: Table, column: str) -> bool:
-    """Tell whether the task is to name this column's value, as in speaker identification."""
-    if "label" not in table:
-        return False
-    values, labels = as_text(table.rows[column]), as_text(table.rows["label"])
-    return len(table) > 1 and bool(values.equals(labels))
-
-
-def has_one_inference(table: Table) -> bool:
-    """Groups that were inferred in separate runs may be the same voices, and a new row has none."""
-    if INFERRED_GROUP_COLUMN not in table:
-        return False
-    runs = {str(name).partition("-")[0] for name in table.rows[INFERRED_GROUP_COLUMN].unique()}
-    return len(runs) == 1
-
-
-def speaker_is_label(table: Table) -> bool:
-    speaker = usual_column(table.rows.columns, "speaker")
-    return speaker is not None and labels_are(table, speaker)
-
-
-def with_kind(table: Table, kind: Kind | None, feature_columns: Sequence[str]) -> Table:
-    """Tell what kind of table this is, unless that is given, and which of its columns are features."""
-    if kind == "predictions" or (kind is None and "prediction" in table):
-        return replace(table, kind="predictions", features=())
+def with_feature_columns(table: Table, kind: Kind | None, feature_columns: Sequence[str]) -> Table:
+    """Tell a clips table from a feature table, unless the kind is given, and find the features."""
     if kind == "clips" or (table.from_folder and table.kind == "clips"):
         return replace(table, kind="clips", features=())
     features, findings = find_features(table, feature_columns)
@@ -178,4 +124,6 @@ def with_kind(table: Table, kind: Kind | None, feature_columns: Sequence[str]) -
         raise InputError(
             f"{table.name} has no numeric feature columns. Name them with {option('feature_columns')}."
         )
-    return replace(table, kind="features" if features else "clips", features=tuple(features)).noting(findings)
+    return replace(table, kind="features" if features else "clips", features=tuple(features)).with_findings(
+        findings
+    )

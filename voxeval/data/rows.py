@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, cast
 
+from voxeval.columns.standard import STANDARD_COLUMNS
+from voxeval.columns.usual_names import usual_column
 from voxeval.data import roles
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_path, with_sides
@@ -19,19 +21,19 @@ from voxeval.data.options import (
 )
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
 from voxeval.data.readers.sources import read_source
-from voxeval.data.role_names import usual_column
-from voxeval.data.roles import STANDARD_COLUMNS
+from voxeval.data.roles import with_role
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 
 
-def read_rows(source: Any, options: TableOptions) -> Table:
+def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
+    """Return the source as it was written, and what the options make of it."""
     names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES))
     named = [name for given in names if is_names(given) for name in listed(cast(Names, given))]
     expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
     columns = comma_listed(options.get("columns"))
-    table = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
-    table = roles.with_standard_names(table, options.get("rename"))
+    written = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
+    table = roles.with_standard_names(written, options.get("rename"))
     ignored = listed(options.get("ignore"))
     if "clips" not in options:
         is_array = any(file.suffix in ARRAY_SUFFIXES for file in table.read_from[:1])
@@ -39,12 +41,12 @@ def read_rows(source: Any, options: TableOptions) -> Table:
             raise InputError(
                 f"{table.name} has no labels. Name the table of its clips with {option('clips')}."
             )
-        return _without(table, ignored)
+        return written, _without(table, ignored)
     outputs = _without(table, [name for name in ignored if name in table])
     clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
     clips = with_sides(roles.with_standard_names(clips, None))
     joint = with_clips(*(_with_own_path(each, options.get("path")) for each in (outputs, clips)))
-    return _without(joint, [name for name in ignored if name not in table])
+    return written, _without(joint, [name for name in ignored if name not in table])
 
 
 def _without(table: Table, names: list[str]) -> Table:
@@ -54,4 +56,4 @@ def _without(table: Table, names: list[str]) -> Table:
 
 def _with_own_path(table: Table, named: Any) -> Table:
     has_column = isinstance(named, str) and named in table
-    return with_tidy_paths(roles.playing(table, "path", named) if has_column else with_path(table))
+    return with_tidy_paths(with_role(table, "path", named) if has_column else with_path(table))

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text, canonical
 from voxeval.data.columns import column_named, numbers_in
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, unknown
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.class_names import canonical
 
 _CONDITION = re.compile(r"(?s)([^=<>!]+)(<=|>=|!=|==|=|<|>)(.*)")
 _NUMBER = r"-?\d+(?:\.\d+)?"
@@ -73,7 +72,7 @@ def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
         raise InputError(f"{table.name}: no row meets all the filters at once. Drop or widen one of them.")
     message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
     finding = Finding("rows-filtered", "info", message, place=table.place())
-    return table.take(np.flatnonzero(kept)).noting([finding])
+    return _chosen(table, np.flatnonzero(kept), finding)
 
 
 def _holds(table: Table, condition: Condition) -> Array:
@@ -117,7 +116,7 @@ def joined(table: Table, own: str, other: Table, theirs: str) -> Table:
     return replace(
         table,
         rows=pd.concat([table.rows, added], axis=1),
-        describing=(*table.describing, *added.columns),
+        non_features=(*table.non_features, *added.columns),
         read_from=(*table.read_from, *other.read_from),
     )
 
@@ -138,4 +137,9 @@ def sampled(table: Table, size: int, seed: int) -> Table:
     in_turn = labels.iloc[order]
     drawn = np.sort(order[in_turn.groupby(in_turn.to_numpy()).cumcount().to_numpy() < size])
     message = f"A sample of {size:,} a class kept {len(drawn):,} of {len(table):,} rows (seed {seed})."
-    return table.take(drawn).noting([Finding("rows-sampled", "info", message, place=table.place())])
+    return _chosen(table, drawn, Finding("rows-sampled", "info", message, place=table.place()))
+
+
+def _chosen(table: Table, positions: Array, finding: Finding) -> Table:
+    """A row that is not scored may still have been trained on, so the table keeps them all at hand."""
+    return replace(table.take(positions), unfiltered=table.unfiltered or table).with_findings([finding])

@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from voxeval.columns.standard import FILE_COLUMN
 from voxeval.data.readers.frames import numbered
-from voxeval.data.schemas import FILE_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 

@@ -5,22 +5,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_text
-from voxeval.data.schemas import CHANNEL_COLUMN, FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES
+from voxeval.columns.cells import as_text
+from voxeval.columns.groups import usual_groups
+from voxeval.columns.sheet import Sheet
+from voxeval.columns.standard import CHANNEL_COLUMN, FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES, score_columns
+from voxeval.data.saved_settings import settings_column
 from voxeval.data.writing import write_table
 from voxeval.errors import InputError, shortened
-from voxeval.findings import Finding, Place, Result
+from voxeval.findings import Result
 from voxeval.metrics.inputs import Array
 from voxeval.storage import relative_path
 from voxeval.tasks import DEFAULT_TASK
-from voxeval.tasks.base import Task, score_columns
-
-Kind: TypeAlias = Literal["clips", "features", "predictions"]
+from voxeval.tasks.task import ONE_CLIP, Task
 
 
 class Stretch(NamedTuple):
@@ -32,7 +33,7 @@ class Stretch(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table(Result):
+class Table(Sheet, Result):
     """A clips, feature or predictions table, with the roles of its columns. :func:`load` makes one.
 
     Attributes
@@ -55,34 +56,18 @@ class Table(Result):
     subject = "validation"
     _repr_html_ = None  # type: ignore[assignment]  # a notebook shows its repr
 
-    rows: pd.DataFrame
-    kind: Kind
-    name: str
-    root: Path
-    groups: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
-    from_folder: bool = False
+    task: Task = DEFAULT_TASK
     parts: tuple["Table", ...] = ()  # the tables that were stacked to make this one
     sources: tuple["Table", ...] = ()  # of a training set that was given as several tables
-    task: Task = DEFAULT_TASK
-    positive: str | None = None
-    threshold: float | None = None  # the one that made the predictions from the scores
-    independent: bool = False
+    unfiltered: "Table | None" = (
+        None  # all the rows, not yet validated, if a filter or a sample left some out
+    )
     skip_unreadable: bool = False
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
-    describing: tuple[str, ...] = ()  # columns that play another role or were joined, and are never features
     read_from: tuple[Path, ...] = ()
-    played_by: Mapping[str, str] = field(default_factory=dict)  # the user's own column for each role
-    classes: Mapping[str, str] = field(default_factory=dict)  # the name of each class, by its id
-    notes: tuple[str, ...] = ()  # how it was read, beyond the roles
-    checked: str | None = None  # the outputs' own column of labels, which was compared with the clips'
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __contains__(self, column: str) -> bool:
-        return column in self.rows.columns
+    verified_labels: str | None = (
+        None  # the outputs' own column of labels, which was compared with the clips'
+    )
 
     def __repr__(self) -> str:
         return f"<{self.kind} table {self.name}: {len(self):,} rows, {self.rows.shape[1]} columns>"
@@ -98,16 +83,37 @@ class Table(Result):
         }
 
     @property
-    def score_columns(self) -> list[str]:
-        return score_columns(self.rows.columns) if self.kind == "predictions" else []
-
-    @property
     def has_times(self) -> bool:
         return any(name in self for name in ("start", "end", *SOURCE_TIMES))
 
     @property
     def strata(self) -> "pd.Series[str]":
-        return self.task.strata(self.rows)
+        return self.task.target.strata(self.rows)
+
+    @property
+    def label_names(self) -> list[str]:
+        """The classes or tags that the rows have, sorted."""
+        return self.task.target.names(self.rows) if "label" in self else []
+
+    @property
+    def key(self) -> list[str]:
+        """The columns that tell the rows apart. Without any, only their order does."""
+        key = self.task.rows.key
+        return [name for name in key if name in self] if key[0] in self else []
+
+    def named_clips(self) -> "Table":
+        """Return a row for each clip that a row names: every row's first clip, and then every row's second."""
+        if self.task.rows.clips == ONE_CLIP.clips:
+            return self
+        sides = [
+            pd.DataFrame({own: self.rows[name] for own, name in columns.items() if name in self})
+            for columns in self.task.rows.clips
+        ]
+        rows = pd.concat(sides, join="inner", ignore_index=True)
+        if "split" in self:
+            rows["split"] = np.tile(self.rows["split"], len(sides))
+        clips = replace(self, rows=rows, kind="clips", task=DEFAULT_TASK, features=(), role_columns={})
+        return replace(clips, groups=tuple(usual_groups(clips)))
 
     def paths_from(self, prefix: str) -> "pd.Series[str]":
         """Return the paths with a folder put before the relative ones."""
@@ -172,8 +178,8 @@ class Table(Result):
 
     def canonical_order(self) -> Array:
         """Return the rows' positions in an order that depends only on what they hold."""
-        described = [name for name in ("path", "start", "end", CHANNEL_COLUMN, *self.groups) if name in self]
-        keys = self.rows[described].reset_index(drop=True)
+        described = dict.fromkeys((*self.task.rows.key, CHANNEL_COLUMN, *self.groups))
+        keys = self.rows[[name for name in described if name in self]].reset_index(drop=True)
         if self.features:
             keys[""] = pd.util.hash_pandas_object(self.rows[list(self.features)], index=False).to_numpy()
         if "label" in self:  # last, so that the classes' names decide as little as possible
@@ -183,24 +189,6 @@ class Table(Result):
     def feature_matrix(self) -> Array:
         """Return the features as floats, with a row for each clip."""
         return self.rows[list(self.features)].to_numpy(np.float64)
-
-    def place(self, row: int | None = None, column: str | None = None) -> Place:
-        """Locate a row by its number in the file. In a folder, a row is a file."""
-        if self.from_folder and row is not None:
-            return Place(str(self.root / str(self.rows.loc[row, "path"])), column=column)
-        return Place(self.name, row, column)
-
-    def take(self, positions: Array) -> "Table":
-        return replace(self, rows=self.rows.iloc[positions])
-
-    def noting(self, findings: list[Finding]) -> "Table":
-        return replace(self, findings=(*self.findings, *findings))
-
-    def telling(self, note: str) -> "Table":
-        return replace(self, notes=(*self.notes, note))
-
-    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
-        return replace(self, rows=self.rows.assign(**columns))
 
     def without_features(self) -> "Table":
         rows = self.rows.drop(columns=[*self.features, SETTINGS_COLUMN], errors="ignore")
@@ -226,4 +214,4 @@ class Table(Result):
         if "path" in self:
             shift = relative_path(self.root.resolve(), file.parent.resolve())
             rows = rows.assign(path=self.paths_from(shift)).drop(columns=FILE_COLUMN, errors="ignore")
-        write_table(rows, file)
+        write_table(rows.assign(**settings_column(self, self.task)), file)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.standard import SOURCE_TIMES
+from voxeval.columns.usual_names import plain_name, usual_column, usual_columns
 from voxeval.data.columns import column_named
-from voxeval.data.role_names import plain_name, usual_column, usual_columns
-from voxeval.data.schemas import SOURCE_TIMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.metrics.inputs import Array
@@ -57,18 +57,20 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
     unit = usual
     if (duration := seconds.pop("duration", None)) is not None:
         seconds["end"] = (seconds["start"] + duration.where(duration != 0)).round(9)
-    played_by = {
+    role_columns = {
         "start" if role == "start" else "end": name
         for role, name in columns.items()
         if name != role or name == "duration"
     }
     table = replace(
-        table, played_by={**table.played_by, **played_by}, describing=(*table.describing, *columns.values())
+        table,
+        role_columns={**table.role_columns, **role_columns},
+        non_features=(*table.non_features, *columns.values()),
     )
     if unit == "source":
         table = replace(table, rows=table.rows.drop(columns=["start", "end"], errors="ignore"))
         table = table.with_columns({f"source_{role}": values for role, values in seconds.items()})
-        return table.telling("the times are into the source recording, so clips are read whole")
+        return table.with_note("the times are into the source recording, so clips are read whole")
     # A cell that cannot be read stays as it is, so that validation reports it with all other faults.
     kept = {
         role: cells.astype(object).where(cells.notna(), seconds[role])
@@ -76,7 +78,7 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
         if cells.notna().any()
     }
     table = table.with_columns(seconds | kept)
-    return table if unit == "seconds" else table.telling(f"the times are in {unit}")
+    return table if unit == "seconds" else table.with_note(f"the times are in {unit}")
 
 
 def _time_columns(table: Table, start: str | None, end: str | None) -> dict[str, str]:

@@ -7,11 +7,14 @@ from typing import Any, Unpack
 
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions, listed
+from voxeval.data.roles import with_groups
 from voxeval.data.several import concatenated, sources_in
 from voxeval.data.table import Table
+from voxeval.data.types import typed
+from voxeval.data.validation import validated
 from voxeval.findings import FindingsError
 
-_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold")
+_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold", "schema")
 _CHOOSING_ROWS = ("where", "sample", "sample_seed")  # a row that is not scored may still have been trained on
 _OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
 
@@ -43,10 +46,9 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     return table
 
 
-def load_unfiltered(source: Source, **options: Unpack[TableOptions]) -> Table | None:
-    """Read all the rows of a table, without its outputs, if the options choose among them."""
-    if not any(options.get(name) for name in _CHOOSING_ROWS):
+def all_clips(table: Table) -> Table | None:
+    """Return every row as a clip with the table's groups, if a filter or a sample left some out."""
+    if table.unfiltered is None:
         return None
-    left_out = {*_OF_OUTPUTS, *_CHOOSING_ROWS} - {"clips", "clips_columns"}
-    given: dict[str, Any] = {name: value for name, value in options.items() if name not in left_out}
-    return load(sources_in(source)[0], "clips", labelled=False, **given)
+    clips = replace(with_groups(table.unfiltered, table.groups, None), kind="clips", features=())
+    return validated(typed(clips), labelled=False, cells=clips.rows)

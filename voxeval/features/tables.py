@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.feature_columns import FEATURE_TABLE_FORMAT, numbered_names, stored_settings
-from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
-from voxeval.data.validation import checked
+from voxeval.data.validation import validated
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor
 from voxeval.features.pretrained.embedding import PREFIX
@@ -38,7 +38,7 @@ def feature_table(clips: Table, extractor: Extractor, vectors: Sequence[Array]) 
     rows = clips.rows.assign(**{SETTINGS_COLUMN: json.dumps(settings, separators=(",", ":"), default=str)})
     values = pd.DataFrame(np.stack(vectors), index=rows.index, columns=names)
     table = replace(clips, rows=pd.concat([rows, values], axis=1), kind="features", features=tuple(names))
-    return checked(table, optional=["label"])
+    return validated(table, labelled=False)
 
 
 def stored_extractor(table: Table) -> Extractor | None:

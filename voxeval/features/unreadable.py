@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from voxeval.data.schemas import FILE_COLUMN
+from voxeval.columns.standard import FILE_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding, FindingsError, Place

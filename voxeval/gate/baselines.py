@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from voxeval.columns.cells import number_text
+from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.metrics.registry import needs_scores
-from voxeval.scoring.pairing import clip_keys
+from voxeval.scoring.pairing import row_keys
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
 from voxeval.stats.runs import mean_of
 from voxeval.storage import check_output, marked, write_text
-from voxeval.tasks.base import SCORE_PREFIX
 
 BASELINE_FORMAT = 2  # it adds the column "run"; a baseline of one run is still written as version 1
 UPDATE = "pytest --voxeval-update"
@@ -34,7 +35,7 @@ class Stored(NamedTuple):
 
 def keyed(table: Table) -> Table:
     """Put each row's key in place of its path, which is how a baseline knows its clips."""
-    rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(path=clip_keys(table))
+    rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(path=row_keys(table))
     return Table(rows, "predictions", table.name, Path())
 
 
@@ -44,13 +45,13 @@ def keyed_as(baseline: Table, table: Table) -> Table:
     if keys.iloc[0] == "row 0000001":
         unknown_then = ["path"]
     elif "path" in table and not keys.str.endswith(" s)").any() and table.rows["path"].is_unique:
-        unknown_then = ["start", "end"] if table.played_by.keys() & {"start", "end"} else []
+        unknown_then = ["start", "end"] if table.role_columns.keys() & {"start", "end"} else []
     return keyed(replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")))
 
 
 def usual_metrics(runs: Sequence[ScoredTable]) -> list[str]:
     """Name the headline metric, and any metric of scores that every run allows."""
-    first, *others = (run.scorer.score_metrics() for run in runs)
+    first, *others = (run.scorer.watched_metrics() for run in runs)
     return [runs[0].table.task.headline, *(name for name in first if all(name in each for each in others))]
 
 
@@ -62,6 +63,7 @@ def write_baseline(
     rows = pd.concat(
         [keyed(run.table).rows.assign(run=number) for number, run in enumerate(runs, 1)], join="inner"
     )
+    rows = rows.assign(label=number_text(rows["label"]), prediction=number_text(rows["prediction"]))
     columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
     if vote or any(map(needs_scores, metrics)):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]

@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from voxeval.data.class_maps import names_a_file
-from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number
+from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, names_a_schema_file
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.entries import RankMetric
@@ -66,6 +66,10 @@ def _number_or_file(given: Any, info: ValidationInfo) -> Any:
     return given if is_number(given) else _beside_the_file(given, info)
 
 
+def _name_or_file(given: Any, info: ValidationInfo) -> Any:
+    return _beside_the_file(given, info) if names_a_schema_file(given) else given
+
+
 def _with_reasons(given: Any) -> Any:
     if not isinstance(given, dict) or not all(isinstance(why, str) and why.strip() for why in given.values()):
         raise ValueError('Give each rule a reason, as in { better-than-null = "there is only one class" }.')
@@ -97,8 +101,9 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict) and (strange := [key for key in given if key not in cls.model_fields]):
-            raise ValueError(" ".join(unknown("key", key, cls.model_fields) for key in strange))
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        if isinstance(given, dict) and (strange := [key for key in given if key not in keys]):
+            raise ValueError(" ".join(unknown("key", key, keys) for key in strange))
         return given
 
 
@@ -201,8 +206,12 @@ class Audit(Section):
 
 
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
+# A gate's own limits and pydantic have other uses for these names.
+_RENAMED = {"classes": "class_names", "schema": "own_schema"}
 _READING_KEYS: dict[str, Any] = {
-    name: (_KEY_TYPES.get(each.kind, each.kind), None) for name, each in OPTIONS.items() if name != "classes"
+    name: (_KEY_TYPES.get(each.kind, each.kind), None)
+    for name, each in OPTIONS.items()
+    if name not in _RENAMED
 }
 _Reading = create_model("_Reading", __base__=Section, **_READING_KEYS)
 _OF_VALIDATION_ALONE = {"rename", "columns", "where", "join", "join_on", "sample", "sample_seed"}
@@ -237,6 +246,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     cues: Names = []
     off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
     threshold: Annotated[Any, AfterValidator(_number_or_file)] = None
+    own_schema: Annotated[Any, AfterValidator(_name_or_file), Field(alias="schema")] = None
     vote: str | None = None
 
     features: Annotated[Any, AfterValidator(_extractor)] = None
@@ -293,9 +303,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
 
     @property
     def reading(self) -> TableOptions:
-        return cast(
-            TableOptions, {name: getattr(self, name) for name in OPTIONS} | {"classes": self.class_names}
-        )
+        return cast(TableOptions, {name: getattr(self, _RENAMED.get(name, name)) for name in OPTIONS})
 
     @property
     def reading_train(self) -> TableOptions:

@@ -12,7 +12,7 @@ from voxeval.metrics.registry import lookup
 from voxeval.scoring.slices import gap_between
 from voxeval.stats import Interval
 from voxeval.stats.runs import interval_over_runs
-from voxeval.tasks.base import Scorer
+from voxeval.tasks.scorer import Scorer
 
 _SHOWN = 5
 _ROUNDING = 1e-12

@@ -24,7 +24,7 @@ from voxeval.scoring.voting import by_vote
 from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, collapsed, drop_margin, fell_clearly
 from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.runs import groups_needed, mean_of
-from voxeval.tasks.base import Scorer
+from voxeval.tasks.scorer import Scorer
 
 # How often each test may fail an equally good model. Together they stay within 5%: docs/benchmarks.md.
 MAIN_LEVEL, EXTRA_LEVEL, PART_LEVEL = 0.05, 0.002, 0.001
@@ -51,7 +51,8 @@ def paired(
     table, scorer = clips[0]
     keys, before = keyed_as(baseline[0], table), []
     units = {} if vote is None else {vote: table.rows[column_named(table, vote)]}
-    for run in baseline:
+    for stored in baseline:
+        run = replace(stored, rows=table.task.target.typed(stored.rows, ["label", "prediction"]))
         pairing = pair_rows(keys, run, ("the predictions", "the baseline"))
         if pairing.differences:
             return _changed_set(pairing, run)
@@ -209,6 +210,9 @@ def judge_groups(settings: Baseline, pair: Paired) -> Verdict:
         if falls
         else Verdict(f"none of {counted(len(sizes), 'group')} fell by more than chance allows")
     )
+
+
+JUDGES_OF_PARTS = {"classes": judge_classes, "groups": judge_groups}
 
 
 def _collapsed(before: Array, now: Array, sizes: Array, noise: Array | float) -> Array:

@@ -117,7 +117,7 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
     runs = [run.scorer for run in subject.scored()]
     if chosen != "*":
         refuse_unknown("class", [chosen], runs[0].support(), runs[0].source)
-    if not subject.table().task.has_labels:
+    if "classes" not in subject.table().task.scoring.parts:
         raise InputError("Ratings have no classes. Put this limit under slices, with bands of the label.")
     labels = [*runs[0].support(), *subject.trained_classes()] if chosen == "*" else [chosen]
     return {f"of class {label!r}": Part(runs, label) for label in labels}
@@ -158,7 +158,9 @@ def _better_than_null(subject: Subject) -> Verdict:
     """Of several runs, the weakest decides."""
     tests = [(run, run.scorer.null_test()) for run in subject.scored()]
     (table, scorer), (metric, test) = min(tests, key=lambda each: each[1][1].low)
-    summary = f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.null_model}: {as_shown(test)}"
+    summary = (
+        f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.scoring.null_model}: {as_shown(test)}"
+    )
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
     if finding := next(null_findings("The model", (metric, test), table.task), None):
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
@@ -185,8 +187,7 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
     levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
     levels |= {name: regression.EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
     judges = {name: partial(regression.judge_metric, name, level) for name, level in levels.items()}
-    judges |= {"classes": partial(regression.judge_classes)} if task.has_labels else {}
-    judges["groups"] = partial(regression.judge_groups)
+    judges |= {part: partial(regression.JUDGES_OF_PARTS[part]) for part in task.scoring.parts}
     pairing = once(partial(_paired, settings))
 
     def check(judge: Callable[[Baseline, regression.Paired], Verdict], subject: Subject) -> Verdict:

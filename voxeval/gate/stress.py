@@ -64,7 +64,7 @@ def _result(subject: Subject) -> StressTest:
 
 def _other_model(stored: Table, result: StressTest) -> list[Finding]:
     made = result.predictions.rows
-    share = float(stored.task.unchanged(stored.rows.loc[made.index], made).mean())
+    share = float(stored.task.outputs.unchanged(stored.rows.loc[made.index], made).mean())
     message = (
         f"On the clean audio, {result.model} gives only {share:.1%} of the predictions in {stored.name}."
     )
@@ -106,7 +106,7 @@ def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subje
         return Verdict(summary, own, figures)
     details = [f"The {metric} is {result.clean} on clean audio, and {stressed.score} under {condition}."]
     if flip := stressed.flip:
-        label, before, after = map(result.task.in_words, (flip.label, flip.before, flip.after))
+        label, before, after = map(result.task.target.in_words, (flip.label, flip.before, flip.after))
         details.append(f"{flip.name}, labelled {label!r}, went from {before!r} to {after!r}.")
     remedy = "Train on such audio, or change the limit. To listen, run 'voxeval stress' with --report-audio."
     failed = Verdict.failing("limit-missed", summary, details, remedy, figures)

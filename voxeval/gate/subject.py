@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from voxeval.data.loading import load
 from voxeval.data.table import Table
-from voxeval.data.training import load_training, load_unfiltered
+from voxeval.data.training import all_clips, load_training
 from voxeval.errors import InputError
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
@@ -165,7 +165,7 @@ class Subject:
     def leakage(self) -> Leakage:
         train, table = self.train(), self.table()
         if self.gate.data is None:
-            table = with_all_training_rows(table, load_unfiltered(self.gate.predictions, **self.gate.reading))
+            table = with_all_training_rows(table, all_clips(table))
         if train is None and not self.has_own_split() and len(table) == len(self.table()):
             raise InputError(
                 "There is nothing to check the validation clips against. Name the training table or folder with "
@@ -199,8 +199,8 @@ class Subject:
         """Training labels of another kind than the validation set's, such as ids, count as unknown."""
         table, train = self.table(), self.train()
         train = table if train is None else training_rows(train, held_out_rows(table))
-        trained = train.task.labels_in(train.rows) if "label" in train else []
-        return trained if set(trained) & set(table.task.labels_in(table.rows)) else []
+        trained = train.label_names
+        return trained if set(trained) & set(table.label_names) else []
 
     @once
     def own_metrics(self) -> dict[str, Function]:

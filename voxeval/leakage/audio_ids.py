@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_hexdigest
 
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
+from voxeval.columns.standard import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
 from voxeval.leakage.links import components, edges_of, pairs_of_equal
 from voxeval.leakage.pairs import Pair

@@ -31,7 +31,7 @@ def cost_of_leak(held_out: Table, links: Links, sides: Array) -> dict[str, Share
     if not leaked.any():
         return {}
     metric = held_out.task.headline
-    scorer = held_out.task.scorer(
+    scorer = held_out.task.scoring.scorer(
         held_out.rows, recorded_links(held_out).groups(), held_out.positive, held_out.name
     )
     parts = {"leaked": np.flatnonzero(leaked), "clean": np.flatnonzero(~leaked)}

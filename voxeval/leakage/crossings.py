@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.role_names import usual_column
+from voxeval.columns.cells import number_text
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Place
@@ -72,7 +73,7 @@ def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: 
     columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and repeats else {}
     for column, codes in {**columns, **links.ids}.items():
         if differing := [pair for pair in copies if -1 != codes[pair.a] != codes[pair.b] != -1]:
-            cells = table.rows[column].iloc[list(differing[0][:2])]
+            cells = number_text(table.rows[column].iloc[list(differing[0][:2])])
             message = (
                 f"The same audio is filed under different values of {column!r}, such as {cells.iloc[0]!r} "
                 f"and {cells.iloc[1]!r}, in {_examples(table, differing)}."

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from voxeval.columns.groups import groups_nothing, has_one_inference, speaker_is_label
+from voxeval.columns.standard import INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import layout_hint
-from voxeval.data.role_names import usual_column
-from voxeval.data.roles import groups_nothing, has_one_inference, speaker_is_label
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity
@@ -84,7 +84,7 @@ def _inferred_findings(table: Table) -> Iterator[Finding]:
 def has_inferred_groups(table: Table) -> bool:
     """Tell whether the groups are only those that voxeval inferred, now or when it wrote the table."""
     ours = {INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN}
-    columns = {table.played_by.get(name, name) for name in table.groups}
+    columns = {table.role_columns.get(name, name) for name in table.groups}
     return INFERRED_GROUP_COLUMN in table and bool(columns) and columns <= ours
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxeval.data.cells import as_text
-from voxeval.data.role_names import usual_column
-from voxeval.data.schemas import SOURCE_TIMES
+from voxeval.columns.cells import as_text
+from voxeval.columns.standard import SOURCE_TIMES
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.table import Table
 from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.files import same_file, same_file_pairs

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
+from voxeval.columns.cells import canonical
+from voxeval.columns.standard import AUDIO_GROUP_COLUMN, AUDIO_ID_COLUMN
 from voxeval.data.table import Table
 from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.class_names import canonical
 
 CHAINED = "matching-audio"  # in one audio group of a saved table, perhaps only through other clips
 SEGMENTS = "same-file-segments"  # a link, as of one recording, but no repeated sound

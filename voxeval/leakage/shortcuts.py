@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers
+from voxeval.columns.cells import as_numbers
+from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.feature_columns import numbered_names, stored_settings
-from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import listing, option
 from voxeval.findings import Finding

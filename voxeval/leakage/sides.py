@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
-from voxeval.data.role_names import usual_column
-from voxeval.data.roles import labels_are, with_standard_names
-from voxeval.data.schemas import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
+from voxeval.columns.cells import as_numbers, as_text, canonical
+from voxeval.columns.groups import labels_are
+from voxeval.columns.standard import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
+from voxeval.columns.usual_names import usual_column
+from voxeval.data.roles import with_standard_names
 from voxeval.data.several import concatenated, have_same_roles
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
@@ -21,7 +22,6 @@ from voxeval.leakage.links import Links, codes_of
 from voxeval.leakage.names import file_names
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import positions
-from voxeval.tasks.class_names import canonical
 
 _TRAINING = ("train",)
 _HELD_OUT = ("test", "validation")  # the first that a table has is scored
@@ -53,7 +53,7 @@ def held_out_rows(table: Table) -> Table:
     place = table.place(column="split")
     if names == ["train"]:
         message = "Every row is marked as a training row."
-        return table.noting(
+        return table.with_findings(
             [Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)]
         )
     scored = next((name for name in _HELD_OUT if name in names), None)
@@ -66,12 +66,12 @@ def held_out_rows(table: Table) -> Table:
         remedy = (
             f"Keep the held-out rows with {option('where')} or, if all are, give {option('ignore', 'split')}."
         )
-        return table.noting([Finding("split-unclear", "error", message, remedy, place)])
+        return table.with_findings([Finding("split-unclear", "error", message, remedy, place)])
     kept = np.flatnonzero(codes == names.index(scored))
     message = (
         f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} took no part."
     )
-    return table.take(kept).noting([Finding("rows-unused", "info", message, place=place)])
+    return table.take(kept).with_findings([Finding("rows-unused", "info", message, place=place)])
 
 
 def _are_all_held_out(names: list[str]) -> bool:
@@ -135,7 +135,7 @@ def training_rows(train: Table, validation: Table) -> Table:
             "Give a table of just the rows that were trained on, or one that lists every validation clip."
         )
         finding = Finding("split-unclear", "error", message, remedy, place)
-    return train.take(np.flatnonzero(~is_held_out)).noting([finding])
+    return train.take(np.flatnonzero(~is_held_out)).with_findings([finding])
 
 
 def with_all_training_rows(table: Table, unfiltered: Table | None) -> Table:
@@ -165,10 +165,10 @@ def two_sides(train: Table, table: Table) -> tuple[Table, Table]:
     told = f"{counted(len(own), 'row')} that {table.name} does not mark as held out"
     if have_same_roles(train, own):
         joint = concatenated([train, replace(own, findings=())])
-        return replace(joint, name=train.name).telling(f"with {told}"), held_out
+        return replace(joint, name=train.name).with_note(f"with {told}"), held_out
     message = f"{train.name} lacks {told}, so those were not compared."
     remedy = "Add them to the training table or, if they were not trained on, remove them."
-    return train, held_out.noting(
+    return train, held_out.with_findings(
         [Finding("split-unclear", "error", message, remedy, table.place(column="split"))]
     )
 

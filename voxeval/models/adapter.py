@@ -6,6 +6,7 @@ A model is a scikit-learn estimator, or a function of paths, of features or of o
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from inspect import Parameter
 from pathlib import Path
 from typing import Any, Literal, cast
@@ -13,18 +14,19 @@ from typing import Any, Literal, cast
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import is_measured
+from voxeval.columns.cells import is_measured
+from voxeval.columns.nested import flattened
+from voxeval.columns.standard import OPTIMISTIC_COLUMN, SCORE_PREFIX, STANDARD_COLUMNS
+from voxeval.data.finding_roles import with_prediction
 from voxeval.data.loading import load
-from voxeval.data.readers.frames import flattened
-from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import needs_scores
 from voxeval.models.own import is_estimator, parameters_of
-from voxeval.tasks.base import SCORE_PREFIX, Task, score_columns
-from voxeval.tasks.tag_names import SEPARATOR
+from voxeval.tasks.tagging.cells import SEPARATOR
+from voxeval.tasks.task import Task
 
 _PATHS = ("paths", "files", "filenames", "wavs")
 _SAMPLES = ("samples", "waveform", "signal")
@@ -62,9 +64,8 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
                 columns = outputs_for_paths(model, name, paths)
         else:
             features = table.rows[list(table.features)].reset_index(drop=True)
-            tags = [] if table.task.is_exclusive else table.task.labels_in(table.rows)
             paths = table.files if "path" in table else []
-            columns = outputs_for_features(model, name, features, table.task, tags, paths)
+            columns = outputs_for_features(model, name, features, table.task, table.label_names, paths)
     return as_predictions(table, columns)
 
 
@@ -87,28 +88,41 @@ def outputs_for_paths(model: Any, name: str, paths: list[str]) -> pd.DataFrame:
 
 
 def outputs_for_features(
-    model: Any, name: str, features: pd.DataFrame, task: Task, tags: list[str], paths: list[str]
+    model: Any, name: str, features: pd.DataFrame, task: Task, labels: list[str], paths: list[str]
 ) -> pd.DataFrame:
     if hasattr(model, "classes_") or is_estimator(model):
         given = features if hasattr(model, "feature_names_in_") else features.to_numpy()
-        output = task.outputs(model, given, tags)
+        output = task.required_models().outputs(model, given, labels)
     else:
         output = getattr(model, "predict", model)(features)
     return _in_order(_as_columns(output, name, len(features)), paths, name)
 
 
 def as_predictions(table: Table, columns: pd.DataFrame, **options: Any) -> Table:
-    """Join clips with what a model returned for them."""
-    columns = columns.rename(columns=str)
+    """Join clips with what a model returned for them, which is read as a file of those columns would be."""
+    clips, columns = table.without_features(), flattened(columns.rename(columns=str))
     if needs_scores(table.task.headline) and "prediction" in columns and is_measured(columns["prediction"]):
         columns = columns.rename(columns={"prediction": "score"})  # one score a clip
-    own = [
-        each
-        for each in columns.columns
-        if each == "prediction" or usual_column([each.partition("_")[0]], "score")
+    # Of the clips' other columns, none may be taken for an output.
+    roles = [
+        name
+        for name in clips.rows.columns
+        if name in (*STANDARD_COLUMNS, *clips.groups) and name != "prediction"
     ]
-    outputs = columns[own]
-    return load(table.with_outputs(flattened(outputs)), "predictions", **options)
+    outputs = columns.drop(columns=[*roles, *set(STANDARD_COLUMNS) - {"prediction"}], errors="ignore")
+    bare = replace(clips, rows=clips.rows[roles]).with_outputs(outputs)
+    read = load(with_prediction(bare), "predictions", **options)
+    own = [
+        name
+        for name in read.rows.columns
+        if name in ("label", "prediction", OPTIMISTIC_COLUMN, *read.score_columns)
+    ]
+    rows = (
+        clips.with_columns({"label": read.rows["label"]})
+        .with_outputs(read.rows[own].drop(columns="label"))
+        .rows
+    )
+    return replace(read, rows=rows)
 
 
 @contextmanager
@@ -157,7 +171,7 @@ def _as_columns(output: Any, name: str, n_rows: int) -> pd.DataFrame:
                 f"{name} returned the shape {output['prediction'].shape} for {n_rows:,} clips. Return one label "
                 f"a clip, or a data frame with 'prediction' and '{SCORE_PREFIX}<class>' columns."
             )
-    if isinstance(output, dict) and "prediction" not in output and not score_columns(map(str, output)):
+    if isinstance(output, dict) and all(np.ndim(each) == 0 for each in output.values()):
         output = pd.Series(output).to_frame("prediction")  # a label for each path
     columns = pd.DataFrame(output)
     if len(columns) != n_rows:

@@ -15,7 +15,7 @@ from voxeval.models.classifiers import EachTag, NearestNeighbours, Numbered
 from voxeval.models.specs import Estimator, configured, parse_model
 from voxeval.models.svc import SLOW_ROWS, ExponentialSVC, MarginSVC
 from voxeval.tasks import DEFAULT_TASK
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 
 class _Kind(NamedTuple):
@@ -113,9 +113,38 @@ def warn_of_a_long_wait(estimators: Mapping[str, Estimator], n_rows: int) -> Non
         )
 
 
+def _classifier(model: Estimator, balanced: bool) -> tuple[Estimator, str]:
+    weight = "balanced" if balanced else None
+    if isinstance(model, MarginSVC | ExponentialSVC | NearestNeighbours):
+        return model.set_params(class_weight=weight), ""
+    return Numbered(model, weight), "inner__"
+
+
+def _tagger(model: Estimator, balanced: bool) -> tuple[Estimator, str]:
+    classifier, prefix = _classifier(model, balanced)
+    return EachTag(classifier), f"inner__{prefix}"
+
+
+def _regressor(model: Estimator, balanced: bool) -> tuple[Estimator, str]:
+    """The ratings are scaled too, so that no setting depends on their unit."""
+    if balanced:
+        raise InputError(f"Ratings have no classes to balance. Leave {option('balanced')} out.")
+    from sklearn.compose import TransformedTargetRegressor
+
+    return TransformedTargetRegressor(model, transformer=StandardScaler()), "regressor__"
+
+
+# Each family's models, and what wraps one for its targets. That also gives the prefix of the model's settings.
+_FAMILIES = {
+    "classifiers": (KINDS, _classifier),
+    "taggers": (KINDS, _tagger),
+    "regressors": (REGRESSORS, _regressor),
+}
+
+
 def built_in(spec: str, task: Task = DEFAULT_TASK, *, balanced: bool, tune: bool, seed: int) -> Estimator:
     name, settings = parse_model(spec)
-    kinds = REGRESSORS if task.estimator == "regressor" else KINDS
+    kinds, wrapped = _FAMILIES[task.required_models().family]
     if name not in kinds and name in REGRESSORS:
         raise InputError(
             f"{name} is for ratings, but the task is {task.name}. Use {option('task', 'rating')}."
@@ -134,18 +163,7 @@ def built_in(spec: str, task: Task = DEFAULT_TASK, *, balanced: bool, tune: bool
         **settings,
     }
     settings = _penalty(settings, known) if name == "logistic" else settings
-    weight = "balanced" if balanced and name != "most-frequent" else None
-    if task.estimator == "regressor":
-        if balanced:
-            raise InputError(f"Ratings have no classes to balance. Leave {option('balanced')} out.")
-        from sklearn.compose import TransformedTargetRegressor
-
-        # The ratings are scaled too, so that no setting depends on their unit.
-        model, prefix = TransformedTargetRegressor(model, transformer=StandardScaler()), "model__regressor__"
-    elif isinstance(model, MarginSVC | ExponentialSVC | NearestNeighbours):
-        model, prefix = model.set_params(class_weight=weight), "model__"
-    else:
-        model, prefix = Numbered(model, weight), "model__inner__"
-    if task.estimator == "tagger":
-        model, prefix = EachTag(model), prefix.replace("model__", "model__inner__", 1)
-    return configured(Pipeline([("scale", StandardScaler()), ("model", model)]), name, settings, prefix)
+    model, prefix = wrapped(model, balanced and name != "most-frequent")
+    return configured(
+        Pipeline([("scale", StandardScaler()), ("model", model)]), name, settings, f"model__{prefix}"
+    )

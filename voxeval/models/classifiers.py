@@ -10,7 +10,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.tags import average_precisions
-from voxeval.tasks.estimates import class_scores
+from voxeval.tasks.classifier_scores import class_scores
 
 
 class NearestNeighbours(KNeighborsClassifier):  # type: ignore[misc]

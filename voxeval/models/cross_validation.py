@@ -13,14 +13,15 @@ import numpy as np
 import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.data.validation import checked
+from voxeval.data.types import typed
+from voxeval.data.validation import validated
 from voxeval.errors import InputError
 from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.models.specs import Estimator
 from voxeval.runtime import Runtime
 from voxeval.splits.folds import Fold
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Models
 
 
 class Design(NamedTuple):
@@ -49,10 +50,10 @@ def cross_validate(
     folds: Sequence[Fold],
     runtime: Runtime,
     *,
-    scores: bool = True,
+    headline_only: bool = False,
     probe: Probe | None = None,
 ) -> dict[str, Outcome]:
-    """Without ``scores``, only the predictions themselves are made."""
+    """With ``headline_only``, outputs that the headline metric does not take may be left out."""
     from sklearn.exceptions import ConvergenceWarning
 
     table, inputs, groups, transformer = design
@@ -66,28 +67,28 @@ def cross_validate(
         for fold, transformed in zip(folds, shared, strict=True)
     ]
     rows = _Rows(
-        table.task,
+        table.task.required_models(),
         inputs,
-        table.task.targets(table.rows),
-        table.task.labels_in(table.rows),
+        table.task.required_models().targets(table.rows),
+        table.label_names,
         table.strata.to_numpy(str),
         groups,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the held-out score judges
-        results = list(runtime.map(partial(_predict, rows, scores, probe), fits, "Training"))
+        results = list(runtime.map(partial(_predict, rows, headline_only, probe), fits, "Training"))
     outcomes: dict[str, Outcome] = {}
     for position, name in enumerate(models):
         predicted, probed = zip(*results[position * len(folds) : (position + 1) * len(folds)], strict=True)
         outputs: pd.DataFrame = pd.concat(predicted).sort_index()
-        predictions = table.take(outputs.index.to_numpy()).with_outputs(outputs)
-        outcomes[name] = Outcome(checked(replace(predictions, kind="predictions")), list(probed))
+        predictions = replace(table.take(outputs.index.to_numpy()).with_outputs(outputs), kind="predictions")
+        outcomes[name] = Outcome(validated(typed(predictions)), list(probed))
     return outcomes
 
 
 class _Rows(NamedTuple):
     """What each fit needs of the table, which is too large to send to a cluster."""
 
-    task: Task
+    models: Models
     inputs: Array
     targets: Array
     labels: list[str]
@@ -118,18 +119,15 @@ def _transformed(transformer: Estimator, inputs: Array, fold: Fold) -> Any:
         ) from error
 
 
-def _predict(rows: _Rows, scores: bool, probe: Probe | None, fit: _Fit) -> tuple[pd.DataFrame, Any]:
+def _predict(rows: _Rows, headline_only: bool, probe: Probe | None, fit: _Fit) -> tuple[pd.DataFrame, Any]:
     name, model, fold, transformed = fit
     train, test = transformed or (rows.inputs[fold.train], rows.inputs[fold.test])
     with failing_as(name):
         try:
             fitted = _with_grouped_tuning(_clone(model), rows.strata[fold.train], rows.groups[fold.train])
             fitted.fit(train, rows.targets[fold.train])
-            outputs = (
-                rows.task.outputs(fitted, test, rows.labels)
-                if scores or rows.task.estimator != "classifier"
-                else {"prediction": fitted.predict(test)}
-            )
+            read = rows.models.headline_outputs if headline_only else rows.models.fold_outputs
+            outputs = read(fitted, test, rows.labels)
         except ValueError as error:
             raise InputError(
                 f"{name} cannot be trained on the {len(train):,} rows of fold {fold.name}: {str(error).strip()} "

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 _CELLS = 1 << 22  # of the shuffled copies that are predicted at once
 _FAMILY_SHUFFLES = 5
@@ -98,7 +98,9 @@ def probe_fold(
     rng = np.random.default_rng(seed)
 
     def credit(copies: Array) -> Array:
-        by_row = task.credit(fitted, np.concatenate(copies), np.concatenate([targets] * len(copies)))
+        by_row = task.required_models().credit(
+            fitted, np.concatenate(copies), np.concatenate([targets] * len(copies))
+        )
         earned: Array = by_row.reshape(len(copies), -1).sum(axis=1)
         return earned
 

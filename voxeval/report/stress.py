@@ -34,8 +34,8 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
         ["condition", "unchanged", task.headline, "drop", "verdict"],
         [["clean", "", result.clean, "", ""], *rows],
     )
-    yield prose(f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}.")
-    yield prose(f"A prediction is unchanged if {task.is_unchanged}. A drop above 0 is a worse score.")
+    yield prose(f"Null {task.headline}, from {task.scoring.null_model}: {result.null_score:.3f}.")
+    yield prose(f"A prediction is unchanged if {task.outputs.unchanged_if}. A drop above 0 is a worse score.")
     yield prose("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
     yield from finding_lines(result.findings)
 

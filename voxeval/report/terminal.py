@@ -9,7 +9,6 @@ from rich.table import Table
 
 from voxeval.errors import counted, listing
 from voxeval.findings import errors_in
-from voxeval.report.sections import BRIEFS, SECTIONS
 from voxeval.report.text import finding_lines, grid, plain, prose
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation
     from voxeval.scoring.settings import Inputs
+    from voxeval.tasks.scorer import Grid
     from voxeval.workflows.split import Split
 
 _SHOWN = 20
@@ -63,7 +63,7 @@ def _facts(result: "Evaluation") -> Iterator[str]:
 
 def _legend(result: "Evaluation") -> Iterator[str]:
     task = result.task
-    yield f"Null {task.headline}, from {task.null_model}: {result.null_score:.3f}."
+    yield f"Null {task.headline}, from {task.scoring.null_model}: {result.null_score:.3f}."
     yield "Brackets hold 95% intervals over groups."
     if leaky := result.settings.inflated_split:
         yield f"'{leaky}' has groups on both sides."
@@ -73,7 +73,7 @@ def _legend(result: "Evaluation") -> Iterator[str]:
 
 def _weakest(result: "Evaluation") -> Iterator[RenderableType]:
     card, name = result.best, result.leaderboard[0].model
-    sentences = [*card.scorer.weaknesses(), *BRIEFS[result.task.name](card.breakdown)]
+    sentences = [*card.scorer.weaknesses(), *card.breakdown.remarks()]
     if sentences:
         yield prose((f"{name}: " if len(result.models) > 1 else "") + " ".join(sentences))
 
@@ -102,6 +102,24 @@ def shortcuts(probed: "Shortcuts") -> Iterator[RenderableType]:
     yield grid(["cue", "alone", "of the model's gain", "the model where the cue is wrong"], rows)
 
 
+def _detail(detail: "str | Grid") -> RenderableType:
+    if isinstance(detail, str):
+        return prose(f"  {detail}\n")
+    rows = detail.rows
+    if detail.is_matrix:
+        rows = [
+            [
+                name,
+                *(
+                    plain(size, "bold" if at == row else "" if size else "dim")
+                    for at, size in enumerate(sizes)
+                ),
+            ]
+            for row, (name, *sizes) in enumerate(rows)
+        ]
+    return grid(detail.header, rows, left=detail.n_names)
+
+
 def _tables(
     result: "Evaluation", verbose: bool, metrics: Sequence[str], cues: bool
 ) -> Iterator[RenderableType]:
@@ -109,7 +127,7 @@ def _tables(
         for name, card in result.models.items():
             yield plain(name, "bold underline")
             yield grid(["metric", "value [95% interval]"], card.metrics.items())
-            yield from SECTIONS[result.task.name](card.breakdown)
+            yield from map(_detail, card.breakdown.details())
     elif metrics:
         rows = (
             [metric, rank.model, result.models[rank.model].metrics[metric]]
@@ -147,7 +165,7 @@ def _leaderboard(result: "Evaluation") -> RenderableType:
         row = {
             "model": name,
             task.headline: plain(score, "bold"),
-            task.companion_title: card.metrics[task.companion].text(2),
+            task.section.companion_title: card.metrics[task.scoring.companion].text(2),
         }
         if leaky := result.settings.inflated_split:
             claim = card.inflated

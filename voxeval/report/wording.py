@@ -21,7 +21,7 @@ def leaky_split(name: str) -> str:
 
 
 def comparison_verdict(result: "ModelComparison") -> str:
-    better, is_better = result.better_name(result.task.headline), result.task.is_better
+    better, is_better = result.better_name(result.task.headline), result.task.section.is_better
     return f"{better} is {is_better}" if better else f"Neither model is shown to be {is_better}"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from voxeval.findings import Finding, Result
 from voxeval.metrics.registry import lookup
 from voxeval.stats import Comparison
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 
 @dataclass(frozen=True)

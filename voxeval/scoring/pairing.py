@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from voxeval.columns.cells import as_text
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.metrics.inputs import Array
@@ -20,12 +21,16 @@ class Pairing(NamedTuple):
     differences: list[str]
 
 
-def clip_keys(table: Table, *, resolved: bool = False) -> "pd.Index[str]":
-    """Name each row by its path and segment or, if it has no path, by its position."""
-    if "path" not in table:
+def row_keys(table: Table, *, resolved: bool = False) -> "pd.Index[str]":
+    """Name each row by its key, such as its path and segment, or, if it has none, by its position."""
+    if not table.key:
         return pd.Index([f"row {number:07}" for number in range(1, len(table) + 1)], dtype="string[pyarrow]")
-    paths = pd.Series([os.path.abspath(file) for file in table.files]) if resolved else table.rows["path"]
+    first, *others = (name for name in table.key if name not in ("start", "end"))
+    is_resolved = resolved and first == "path"
+    paths = pd.Series([os.path.abspath(file) for file in table.files]) if is_resolved else table.rows[first]
     keys = pd.Index(paths.str.removeprefix("./"), dtype="string[pyarrow]")
+    for name in others:
+        keys += " + " + pd.Index(as_text(table.rows[name]))
     if "start" in table or "end" in table:
         keys += [
             "" if (start, end) == (0, np.inf) else f" ({start!r} s to {end!r} s)"
@@ -51,10 +56,10 @@ def _without_shared_folder(keys: "pd.Index[str]") -> "pd.Index[str]":
 
 
 def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
-    keys, others = clip_keys(first), clip_keys(second)
+    keys, others = row_keys(first), row_keys(second)
     rows = _positions(keys, others)
     if rows.max() < 0 and first.root != second.root:  # the same files, written relative to two folders
-        rows = _positions(clip_keys(first, resolved=True), clip_keys(second, resolved=True))
+        rows = _positions(row_keys(first, resolved=True), row_keys(second, resolved=True))
     if rows.min() < 0 and "path" in first and "path" in second:  # the data folder may have moved
         moved = _positions(_without_shared_folder(keys), _without_shared_folder(others))
         if (moved >= 0).sum() > (rows >= 0).sum():

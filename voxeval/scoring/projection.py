@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named
 from voxeval.data.table import Table
 from voxeval.errors import InputError

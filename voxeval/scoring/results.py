@@ -22,7 +22,7 @@ from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
 from voxeval.scoring.slices import Gap, Slice, gap_between
 from voxeval.storage import check_output, json_text, marked, write_text
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 if TYPE_CHECKING:
     from voxeval.models.importance import Importance

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 
-from voxeval.data.cells import as_text, is_among
+from voxeval.columns.cells import as_text, is_among
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.several import concatenated, sources_in
@@ -18,7 +18,7 @@ from voxeval.leakage.crossings import leak_findings
 from voxeval.leakage.links import recorded_links
 from voxeval.leakage.sides import held_out_rows, shared_speakers, side_columns, sides_of
 from voxeval.metrics.inputs import Array
-from voxeval.scoring.pairing import clip_keys, pair_rows
+from voxeval.scoring.pairing import pair_rows, row_keys
 from voxeval.scoring.scored import ScoredTable
 
 RunSource: TypeAlias = Source | Sequence[Source]
@@ -78,9 +78,8 @@ def _runs_in(table: Table) -> list[Table]:
         replace(table.take(np.asarray(rows)), name=f"{table.name} ({column} {value})")
         for value, rows in parts.items()
     ]
-    if "path" in table:
-        clips = table.rows[[name for name in ("path", "start", "end") if name in table]]
-        repeats = bool(clips.duplicated().any())
+    if table.key:
+        repeats = bool(table.rows.duplicated(table.key).any())
     else:
         described = ["label", *table.groups]
         repeats = all(np.array_equal(run.rows[described], runs[0].rows[described]) for run in runs)
@@ -89,9 +88,9 @@ def _runs_in(table: Table) -> list[Table]:
 
 def _are_of_other_clips(tables: list[Table]) -> bool:
     """Tell the folds, or the shards, of one run."""
-    if not all("path" in table for table in tables):
+    if not all(table.key for table in tables):
         return False
-    keys = [clip_keys(table) for table in tables]
+    keys = [row_keys(table) for table in tables]
     return not any(is_among(keys[0], other).any() for other in keys[1:])
 
 
@@ -104,7 +103,7 @@ def _as_one(tables: list[Table]) -> Table:
 def _findings(held_out: Table) -> Iterator[Finding]:
     yield from held_out.findings
     yield from _repeats(held_out)
-    yield from held_out.task.doubts(held_out.rows, held_out.place)
+    yield from held_out.task.outputs.doubts(held_out)
 
 
 def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
@@ -118,15 +117,13 @@ def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
 
 
 def _repeats(table: Table) -> Iterator[Finding]:
-    keys = [name for name in ("path", "start", "end", *table.groups) if name in table]
-    if (
-        "path" in table
-        and len(table.rows["path"].array.unique()) < len(table)
-        and (repeated := table.rows.duplicated(keys)).any()
-    ):
+    may_repeat = table.key and len(table.rows[table.key[0]].array.unique()) < len(
+        table
+    )  # which is quick to see
+    if may_repeat and (repeated := table.rows.duplicated([*table.key, *table.groups])).any():
         row = int(table.rows.index[repeated][0])
         subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
-        message = f"{subject} a clip, such as {table.rows.loc[row, 'path']!r}."
+        message = f"{subject} a clip, such as {table.rows.loc[row, table.key[0]]!r}."
         yield Finding(
             "repeated-rows",
             "error",

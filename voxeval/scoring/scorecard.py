@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from voxeval.columns.cells import number_text
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
 from voxeval.metrics.registry import lookup
@@ -14,7 +15,8 @@ from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
 from voxeval.stats.runs import groups_needed
-from voxeval.tasks.base import Breakdown, Scorer, Task
+from voxeval.tasks.scorer import Breakdown, Scorer
+from voxeval.tasks.task import Task
 
 
 class Mistake(NamedTuple):
@@ -129,7 +131,12 @@ class Scorecard:
         ranked, unranked = order[~np.isnan(margins[order])], order[np.isnan(margins[order])]
         order = np.append(ranked[: limit - min(len(unranked), limit // 2)], unranked)[:limit]
         worst = self.predictions.take(wrong[order])
-        cells = zip(worst.rows["label"], worst.rows["prediction"], margins[order].tolist(), strict=True)
+        cells = zip(
+            number_text(worst.rows["label"]),
+            number_text(worst.rows["prediction"]),
+            margins[order].tolist(),
+            strict=True,
+        )
         return [Mistake(worst.clip_names[row], worst.stretch(row), *each) for row, each in enumerate(cells)]
 
     def to_dict(self) -> dict[str, Any]:
@@ -147,7 +154,7 @@ def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> I
     if test.low > 0:
         return
     scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {as_shown(test)}"
-    message = f"{name} is not shown to beat {task.null_model}: {scores}."
+    message = f"{name} is not shown to beat {task.scoring.null_model}: {scores}."
     remedy = "Check the labels and the features."
     if test.difference > 0 and is_visible(test):
         needed = groups_needed(test.n_groups, test.difference - test.low, test.difference)

@@ -11,7 +11,7 @@ from voxeval.data.table import Table
 from voxeval.leakage.links import recorded_links
 from voxeval.metrics.inputs import Array
 from voxeval.splits.grouping import require_groups
-from voxeval.tasks.base import Scorer
+from voxeval.tasks.scorer import Scorer
 
 
 class ScoredTable(NamedTuple):
@@ -27,7 +27,7 @@ class ScoredTable(NamedTuple):
             if "path" in table and not table.groups:  # rows of one file are never independent
                 links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
             groups = links.groups()
-        scorer = table.task.scorer(table.rows, groups, positive or table.positive, table.name)
+        scorer = table.task.scoring.scorer(table.rows, groups, positive or table.positive, table.name)
         return cls(table, scorer.decided_at(table.threshold))
 
 

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
 from voxeval.errors import InputError
 from voxeval.leakage.links import codes_of
 from voxeval.metrics.registry import lookup
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
-from voxeval.tasks.base import Scorer
+from voxeval.tasks.scorer import Scorer
 
 _MISSING = "(missing)"
 

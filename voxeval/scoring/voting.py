@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named
 from voxeval.errors import InputError
 from voxeval.leakage.links import Links, codes_of
@@ -30,7 +30,7 @@ def by_vote(clips: ScoredTable, column: str | None) -> ScoredTable:
             f"{table.place(int(names.index[mixed][0]))}: {column} {names[mixed].iloc[0]!r} has clips of several "
             "labels, so a vote has no right answer. Vote by a column whose clips share one label."
         )
-    outputs = table.task.voted(table.rows, units)
+    outputs = table.task.outputs.vote(table.rows, units)
     rows = table.rows.iloc[first].drop(columns=["start", "end"], errors="ignore")
     varying = [
         name

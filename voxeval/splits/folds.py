@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.schemas import SPLIT_NAMES
+from voxeval.columns.standard import SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, unknown
 from voxeval.findings import Finding

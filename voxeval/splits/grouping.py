@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.groups import speaker_is_label
+from voxeval.columns.standard import INFERRED_GROUP_COLUMN
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import layout_hint
-from voxeval.data.role_names import usual_column
-from voxeval.data.roles import speaker_is_label
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding

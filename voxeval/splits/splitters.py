@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
 from voxeval.errors import InputError
 from voxeval.leakage.links import Links, codes_of
 from voxeval.metrics.inputs import Array, Column, len_of

@@ -1,17 +1,24 @@
-"""All that depends on the kind of target. Code elsewhere asks a table's task, and never which task it is."""
+"""All that depends on the kind of target. Code elsewhere uses a task's parts, and never asks which task it is."""
 
-import pandas as pd
+from voxeval.columns.sheet import Sheet
+from voxeval.tasks.classification import CLASSIFICATION
+from voxeval.tasks.detection import DETECTION
+from voxeval.tasks.rating import RATING
+from voxeval.tasks.tagging import TAGGING
+from voxeval.tasks.task import Hints, Task
 
-from voxeval.tasks.base import Task
-from voxeval.tasks.classification import Classification
-from voxeval.tasks.detection import Detection
-from voxeval.tasks.rating import Rating
-from voxeval.tasks.tagging import Tagging
-
-DEFAULT_TASK: Task = Classification()
-TASKS: dict[str, Task] = {task.name: task for task in [DEFAULT_TASK, Detection(), Rating(), Tagging()]}
+DEFAULT_TASK = CLASSIFICATION
+TASKS: dict[str, Task] = {task.name: task for task in [CLASSIFICATION, DETECTION, RATING, TAGGING]}
 
 
-def task_of(rows: pd.DataFrame) -> Task:
-    """Return the task that alone fits these labels and outputs, or else the default."""
-    return next((task for task in TASKS.values() if task.fits(rows)), DEFAULT_TASK)
+def task_of(sheet: Sheet, hints: Hints, earlier: Task | None = None) -> Task:
+    """Return the task that these labels and outputs show. Classification is what remains.
+
+    ``earlier`` is the task that the labels were read for. Only classes may still turn out to be detected.
+    """
+    candidates = [RATING, TAGGING, DETECTION] if earlier is None else [DETECTION]
+    if earlier not in (None, CLASSIFICATION):
+        return earlier
+    if not len(sheet):
+        return CLASSIFICATION
+    return next((task for task in candidates if task.target.fits(sheet, hints)), CLASSIFICATION)

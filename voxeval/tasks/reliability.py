@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.base import are_probabilities
+from voxeval.tasks.scales import are_probabilities
 
 _BINS = 10
 

@@ -100,7 +100,7 @@ def compare(
 
 
 def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:
-    if "path" not in table:
+    if not table.key:
         yield Finding("paired-by-position", "info", "There is no path column, so rows were paired in order.")
     if headline.p_value >= 0.05 and is_visible(headline):
         needed = groups_needed(

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
+from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
 from voxeval.data.loading import Source, load
 from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
-from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.bag import BagFrames
@@ -21,7 +21,6 @@ from voxeval.features.registry import extractor_for
 from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, accepting
 from voxeval.leakage.gaps import audio_gaps, has_inferred_groups
-from voxeval.metrics.registry import needs_scores
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
@@ -141,7 +140,7 @@ def evaluate(
         return with_inferred_groups(prepared, runtime, keep_split=folds is None)
 
     # The default models need no check beforehand, so scikit-learn can load while the audio is analysed.
-    defaults = source.task.default_models
+    defaults = source.task.required_models().defaults
     is_plain = models is None and not balanced
     early = prepared_for(defaults, takes_features=True, in_folds=True) if is_plain else None
     with named_models(defaults if models is None else models, source.task, balanced, tune, seed) as named:
@@ -163,9 +162,7 @@ def evaluate(
             probe = partial(probe_fold, table.task, list(families.values()), seed) if importance else None
             honest = cross_validate(design, estimators, plan.folds, runtime, probe=probe)
             if inflation and groups.max() + 1 < len(table):
-                leaky = cross_validate(
-                    design, estimators, plan.leaky, runtime, scores=needs_scores(table.task.headline)
-                )
+                leaky = cross_validate(design, estimators, plan.leaky, runtime, headline_only=True)
         clustered = independence_findings(prepared, design, estimators, honest, folds, seed, runtime)
         clips = (table if has_features else table.without_features()).take(folding.held_out)
         pretrained = {
@@ -201,7 +198,7 @@ def evaluate(
         *cue_findings,
         *clustered,
         *map(_unseen_training, pretrained),
-        *(each for run in pretrained.values() for each in run.task.doubts(run.rows, run.place)),
+        *(each for run in pretrained.values() for each in run.task.outputs.doubts(run)),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
     training = Training(

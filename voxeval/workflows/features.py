@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.loading import Source, load
 from voxeval.data.locating import has_audio
 from voxeval.data.options import TableOptions
 from voxeval.data.outputs import check_table_output
-from voxeval.data.schemas import SETTINGS_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.features.bag import BagFrames

@@ -35,7 +35,11 @@ class Folding(NamedTuple):
     def unlearnable(self) -> list[Finding]:
         """Find what a fold's training rows lack. If nothing can be learnt from them, that is an ``InputError``."""
         table, sides = self.table, [(fold.train, fold.test) for fold in self.plan.folds]
-        return list(table.task.unlearnable(table.task.targets(table.rows), sides, table.place()))
+        return list(
+            table.task.required_models().unlearnable(
+                table.task.required_models().targets(table.rows), sides, table.place()
+            )
+        )
 
     def ungrouped(self) -> list[Finding]:
         """Find sources that the folds do not keep apart."""

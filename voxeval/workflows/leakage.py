@@ -9,7 +9,7 @@ from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.data.training import load_training, load_unfiltered
+from voxeval.data.training import all_clips, load_training
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding, accepting
 from voxeval.leakage.cost import cost_of_leak
@@ -88,7 +88,7 @@ def check_leakage(
             load(validation, labelled=False, **options),
         )
         if table.kind == "predictions":
-            table = with_all_training_rows(table, load_unfiltered(validation, **options))
+            table = with_all_training_rows(table, all_clips(table))
             source = stacked(*two_sides(training, table))
         else:
             source = stacked(training_rows(training, table), table)

@@ -10,7 +10,7 @@ from voxeval.errors import InputError
 from voxeval.importing import own_modules
 from voxeval.models.own import load_model, made
 from voxeval.models.specs import is_own
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 
 @contextmanager

@@ -46,7 +46,7 @@ def in_data(prepared: Prepared) -> Probed:
     if prepared.cues is None:
         return None, []
     groups = stable_groups(prepared.links, table.canonical_order())
-    labelled = np.flatnonzero(table.rows["label"] != "")
+    labelled = np.flatnonzero(table.rows["label"].notna() & (table.rows["label"] != ""))
     shortcuts, findings = in_folds(prepared, _new_folds(table, groups, labelled), groups, None)
     return shortcuts, [finding for finding in findings if not finding.is_gap]
 
@@ -76,7 +76,7 @@ def _teaching(train: Table | None, held_out: Table, columns: Sequence[str]) -> T
     """Return some training clips, if they have audio, and all that the validation clips have for a cue to learn."""
     if train is None or "label" not in train or train.task is not held_out.task:
         return None
-    labels, known = (set(table.task.labels_in(table.rows)) for table in (held_out, train))
+    labels, known = (set(table.label_names) for table in (held_out, train))
     if not labels <= known or any(
         cue.is_sure and name not in train for name, cue in column_cues(held_out, columns).items()
     ):

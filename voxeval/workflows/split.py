@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.standard import SPLIT_GROUP_COLUMN
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.outputs import check_table_output
 from voxeval.data.readings import reading_of
-from voxeval.data.schemas import SPLIT_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result, accepting

@@ -155,7 +155,7 @@ def stress(
 
 def _by_name(model: Any, source: Table) -> str | dict[str, Any]:
     if model is None:
-        return source.task.default_models[0]
+        return source.task.required_models().defaults[0]
     if isinstance(model, list | tuple | dict):
         raise InputError("A stress test takes one model. Give its name, or the model itself.")
     return model if isinstance(model, str) else {getattr(model, "__name__", type(model).__name__): model}

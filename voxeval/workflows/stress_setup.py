@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from voxeval.columns.standard import OPTIMISTIC_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.features.bag import BagFrames
@@ -25,7 +26,6 @@ from voxeval.probes.stress.listeners import Listener, OfFeatures, OfFiles, OfFol
 from voxeval.runtime import Runtime
 from voxeval.scoring.checklist import Separation
 from voxeval.splits.grouping import stable_groups
-from voxeval.tasks.base import OPTIMISTIC_COLUMN
 from voxeval.workflows.features import with_features
 from voxeval.workflows.folding import Folding
 from voxeval.workflows.voices import grouped, with_inferred_groups
@@ -81,7 +81,7 @@ def trained_already(
     clips, order = replace(prepared.table, findings=()), prepared.table.canonical_order()
     listener: Listener
     if extractor is not None:
-        listener = OfFeatures(model, name, extractor, clips.task, clips.task.labels_in(clips.rows))
+        listener = OfFeatures(model, name, extractor, clips.task, clips.label_names)
     else:
         listener = (OfFiles if input_of(model, False) == "paths" else OfSamples)(model, name)
     items = items_of(clips, order)
@@ -127,7 +127,7 @@ def trained_in_folds(
     design = Design(table, inputs_of(extractor, prepared.features), groups)
     whole = model if transformer is None else Pipeline([("features", transformer), ("model", model)])
     predictions, fitted = cross_validate(design, {name: whole}, plan.folds, runtime, probe=_itself)[name]
-    clips, labels, shares = table.without_features().take(held_out), task.labels_in(table.rows), []
+    clips, labels, shares = table.without_features().take(held_out), table.label_names, []
     for fold, each in zip(plan.folds, fitted, strict=True):
         before, estimator = (None, each) if transformer is None else (each[0], each[1])
         listener = OfFold(estimator, name, extractor, task, labels, before)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_hexdigest
 
+from voxeval.columns.groups import speaker_is_label
+from voxeval.columns.standard import INFERRED_GROUP_COLUMN
 from voxeval.data.locating import has_audio
-from voxeval.data.roles import speaker_is_label
-from voxeval.data.schemas import INFERRED_GROUP_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted
 from voxeval.leakage.gaps import how_to_group, lacks_ids

@@ -18,13 +18,12 @@ from voxeval.audit.scores.search import Binary
 from voxeval.audit.scores.signs import null_findings
 from voxeval.errors import InputError, option, unknown
 from voxeval.findings import Finding, Result, worst_first
-from voxeval.metrics import ConfusionMatrix, confusion_matrix
+from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.confusion import Rows
 
 if TYPE_CHECKING:
     from voxeval.data.loading import Source
     from voxeval.data.options import TableOptions
-    from voxeval.data.table import Table
 
 MAX_CLASS_SIZE = 2_000_000
 
@@ -117,9 +116,10 @@ def audit_scores(
         unused := sorted({key for key in options if options.get(key)} - {"positive"})
     ):
         raise InputError(f"{option(unused[0])} says how to read predictions. Give those, or leave it out.")
-    table = None if predictions is None else _loaded(predictions, options)
-    if table is not None and not table.task.is_exclusive:
-        return _of_tags_or_ratings(read, table)
+    scorer: Any = None if predictions is None else _scorer(predictions, options)
+    confusion = None if scorer is None else scorer.confusion_matrix()
+    if scorer is not None and confusion is None:
+        return _of_rows(read, scorer)
     findings: list[Finding] = []
     fits, recomputed = None, []
     if matrix is None and predictions is None:
@@ -133,7 +133,11 @@ def audit_scores(
         else:
             findings = list(check_total(read, sum(support)))
     else:
-        evidence = Evidence(_matrix(matrix, rows), None) if table is None else _of_classes(table)
+        evidence = (
+            Evidence(_matrix(matrix, rows), None)
+            if confusion is None
+            else Evidence(confusion, scorer.positive, scorer)
+        )
         positive = evidence.positive or options.get("positive")
         evidence = evidence._replace(positive=_positive_class(evidence.matrix, positive))
         support = evidence.matrix.class_counts().true.tolist()
@@ -149,26 +153,17 @@ def audit_scores(
     return ScoresAudit(max(support) / sum(support), fits, recomputed, worst_first(findings))
 
 
-def _loaded(source: "Source", options: "TableOptions") -> "Table":
+def _scorer(source: "Source", options: "TableOptions") -> Any:
     from voxeval.data.loading import load
     from voxeval.leakage.sides import held_out_rows
 
-    return held_out_rows(load(source, "predictions", **options))
-
-
-def _scorer(table: "Table") -> Any:
-    return table.task.scorer(
+    table = held_out_rows(load(source, "predictions", **options))
+    return table.task.scoring.scorer(
         table.rows, np.zeros(len(table), np.intp), table.positive, table.name
     )  # no groups
 
 
-def _of_classes(table: "Table") -> Evidence:
-    scorer = _scorer(table)
-    return Evidence(confusion_matrix(table.rows["label"], table.rows["prediction"]), scorer.positive, scorer)
-
-
-def _of_tags_or_ratings(claims: Sequence[Claim], table: "Table") -> ScoresAudit:
-    scorer = _scorer(table)
+def _of_rows(claims: Sequence[Claim], scorer: Any) -> ScoresAudit:
     recomputed, found = zip(*(recompute_rows(claim, scorer) for claim in claims), strict=True)
     return ScoresAudit(None, None, list(recomputed), worst_first(each for some in found for each in some))
 

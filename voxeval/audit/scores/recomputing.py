@@ -16,8 +16,8 @@ from voxeval.metrics.registry import REGISTRY, CountMetric, LabelMetric, ScoreMe
 from voxeval.metrics.settings import base_name
 
 if TYPE_CHECKING:
-    from voxeval.tasks.base import Scorer
-    from voxeval.tasks.class_scorer import ClassScorer
+    from voxeval.tasks.classification.scorer import ClassScorer
+    from voxeval.tasks.scorer import Scorer
 
 _AVERAGES = ("macro", "weighted", "micro")
 

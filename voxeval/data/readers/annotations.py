@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxeval.data.cells import as_numbers
+from voxeval.columns.cells import as_numbers
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.data.role_names import usual_column
 from voxeval.errors import InputError
 
 _LABEL = re.compile(r"(\d+[.,]\d+)\t(\d+[.,]\d+)(?:\t([^\t\r\n]*))?\s*")

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from voxeval.columns.standard import FILE_COLUMN, SPLIT_NAMES
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import columns_from_folders
 from voxeval.data.readers.annotations import is_audacity, is_raven
 from voxeval.data.readers.files import read_file
 from voxeval.data.readers.frames import numbered
 from voxeval.data.readers.text import first_lines
-from voxeval.data.role_names import usual_column
-from voxeval.data.schemas import FILE_COLUMN, SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.data.writing import PARQUET_SUFFIXES
 from voxeval.errors import counted, listing
@@ -45,10 +45,12 @@ def read_corpus(root: Path, expected: Collection[str], audio: list[str], others:
         rows = rows.assign(label=labels) if labels else rows
     joint = replace(tables[0][1], rows=rows, name=short_path(root), root=root)
     joint = replace(joint, read_from=tuple(root / name for name, _ in tables))
-    joint = joint.telling(f"the rows are from {listing((name for name, _ in tables), 3)}")
+    joint = joint.with_note(f"the rows are from {listing((name for name, _ in tables), 3)}")
     if unlisted := sorted(set(audio) - set(paths)):
         message = f"{counted(len(unlisted), 'audio file is', 'audio files are')} in no table: {listing(unlisted, 3)}."
-        return joint.noting([Finding("ignored-files", "warning", message, "Add their rows.", joint.place())])
+        return joint.with_findings(
+            [Finding("ignored-files", "warning", message, "Add their rows.", joint.place())]
+        )
     return joint
 
 

@@ -13,11 +13,12 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError
 
+from voxeval.columns.nested import flattened
 from voxeval.data.folders import AUDIO_SUFFIXES
 from voxeval.data.readers.annotations import is_audacity, is_raven, raven_clips, read_audacity
 from voxeval.data.readers.arff import is_arff, read_arff
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES, read_arrays
-from voxeval.data.readers.frames import ending_of, flattened, numbered, opened
+from voxeval.data.readers.frames import ending_of, numbered, opened
 from voxeval.data.readers.lhotse import Record, is_lhotse, lhotse_clips
 from voxeval.data.readers.parquet import read_parquet
 from voxeval.data.readers.records import frame_of, is_json, read_records

@@ -4,9 +4,9 @@ import re
 import statistics
 from collections.abc import Collection, Sequence
 
+from voxeval.columns.cells import NUMBER
+from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.data.role_names import KNOWN_NAMES, plain_name
-from voxeval.tasks.rating import NUMBER
 
 HEADER_WITHIN = 30  # rows
 _NUMBER = re.compile(NUMBER)

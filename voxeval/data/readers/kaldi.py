@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxeval.data.schemas import CHANNEL_COLUMN
+from voxeval.columns.standard import CHANNEL_COLUMN
 from voxeval.errors import InputError, listing
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from voxeval.data.schemas import CHANNEL_COLUMN
+from voxeval.columns.standard import CHANNEL_COLUMN
 from voxeval.errors import InputError
 
 Record = dict[str, Any]

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet
 from xxhash import xxh3_128_hexdigest
 
+from voxeval.columns.standard import EMBEDDED_FOLDER, FILE_COLUMN
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.readers.frames import check_size, numbered
-from voxeval.data.role_names import usual_column
-from voxeval.data.schemas import EMBEDDED_FOLDER, FILE_COLUMN
 from voxeval.runtime import Runtime
 from voxeval.storage import replacing
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxeval.data.role_names import KNOWN_NAMES, plain_name
+from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
 from voxeval.errors import InputError
 
 # Numbers stay text, as they do in a CSV, so that an id keeps all its digits.

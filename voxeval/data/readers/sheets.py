@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
 from voxeval.data.readers.frames import check_size, column_names, without_blanks
 from voxeval.data.readers.headers import HEADER_WITHIN, header_among
-from voxeval.data.role_names import KNOWN_NAMES, plain_name
 from voxeval.errors import InputError, listing, option
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from voxeval.columns.nested import flattened
 from voxeval.data.folders import files_in, read_folder
 from voxeval.data.readers.corpora import read_corpus
 from voxeval.data.readers.files import read_file
-from voxeval.data.readers.frames import flattened, numbered
+from voxeval.data.readers.frames import numbered
 from voxeval.data.readers.kaldi import read_kaldi
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option

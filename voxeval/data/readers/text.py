@@ -15,9 +15,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
 from voxeval.data.readers.frames import column_names, without_blanks
 from voxeval.data.readers.headers import HEADER_WITHIN, header_among
-from voxeval.data.role_names import KNOWN_NAMES, plain_name
 from voxeval.data.writing import FORMULA
 from voxeval.errors import InputError, counted, option, shortened
 from voxeval.metrics.inputs import Array

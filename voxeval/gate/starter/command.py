@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import fitting_layout
 from voxeval.data.locating import has_audio
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
-from voxeval.data.role_names import usual_column
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result
@@ -25,7 +25,6 @@ from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
 from voxeval.storage import check_output, relative_path, write_text
-from voxeval.tasks import DEFAULT_TASK
 
 _BASELINE = Path("voxeval-baseline.json")
 Location = str | os.PathLike[str]
@@ -90,7 +89,8 @@ def init(
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
     keys |= files.companions(keys, lambda keys: subjects.of(keys).table())
     keys |= files.names_of_ids(subjects.of(keys).table())
-    keys |= {} if (task := subjects.of(keys).table().task) is DEFAULT_TASK else {"task": task.name}
+    task = subjects.of(keys).table().task
+    keys["task"] = task.name
     keys |= _group_keys(keys, subjects)
     has_own_split = subjects.of(keys).has_own_split()
     if train is None and not has_own_split:
@@ -105,7 +105,7 @@ def init(
     runs = read.scored(recorded_links(next(iter(read.runs.values()))).groups())
     missing = ["train"] if train is None and not has_own_split else []
     missing += [] if read.whole.independent or is_grouped(read.whole) else ["group"]
-    if subject.trained_classes() and task.is_exclusive:
+    if subject.trained_classes() and task.target.needs_every_label:
         keys["min_support"] = 1
     keys["baseline"] = _BASELINE.name
     text = "\n".join(gate_lines(keys, runs, missing)) + "\n"
@@ -217,7 +217,8 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
         )
         remedy = f"Where the audio is at hand, set audio_dir in {FILE_NAME} and remove that line."
         yield Finding("audio-not-checked", "warning", message, remedy)
-    task, rows = subject.table().task, subject.table().rows
-    if task.is_exclusive and (absent := sorted(set(subject.trained_classes()) - set(task.labels_in(rows)))):
+    table = subject.table()
+    absent = sorted(set(subject.trained_classes()) - set(table.label_names))
+    if absent and table.task.target.needs_every_label:
         message = f"The gate will fail, as there are no validation clips of {listing(map(repr, absent))}."
         yield Finding("class-missing-from-part", "warning", message, "Add clips of each class.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voxeval.metrics.registry import CountMetric, lookup, needs_scores
+from voxeval.metrics.registry import CountMetric, lookup
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, floor_under
 
@@ -21,7 +21,7 @@ def overall_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
         return {task.headline: _beyond_the_interval(runs, task.headline)}
     sizes = np.array([size for size in scorer.support().values() if size])
     # A mean over classes is as unsteady as a share of this many clips.
-    clips = {task.headline: len(scorer), task.companion: int(len(sizes) ** 2 / (1 / sizes).sum())}
+    clips = {task.headline: len(scorer), task.scoring.companion: int(len(sizes) ** 2 / (1 / sizes).sum())}
     noise = CLASS_NOISE / len(sizes) + GROUP_NOISE / (scorer.groups.max() + 1)
     return {
         name: _rounded(floor_under(_weakest(runs, name), size, noise, _LEVEL)) for name, size in clips.items()
@@ -40,7 +40,7 @@ def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     """The recall of the rarest classes, which the other scores hardly feel."""
     scorer = runs[0].scorer
     # Recall needs classes, and decisions that were not chosen on these rows.
-    if not runs[0].table.task.is_exclusive or all(map(needs_scores, scorer.usual_metrics())):
+    if not {"recall", "recall_macro"} & set(scorer.usual_metrics()):
         return {}
     sizes = {label: size for label, size in scorer.support().items() if size}
     rare = sorted(

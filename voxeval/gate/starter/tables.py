@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from voxeval.data.cells import as_text
+from voxeval.columns.cells import as_text
+from voxeval.columns.standard import SPLIT_NAMES
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.class_maps import read_classes
 from voxeval.data.finding_roles import with_path, with_sides
 from voxeval.data.folders import AUDIO_SUFFIXES
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
 from voxeval.data.readers.files import read_file
 from voxeval.data.readers.frames import ending_of
-from voxeval.data.role_names import usual_column
 from voxeval.data.roles import with_standard_names
-from voxeval.data.schemas import SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.data.writing import PARQUET_SUFFIXES
 from voxeval.errors import InputError, listing, option
@@ -159,7 +159,7 @@ class Files:
 
     def names_of_ids(self, table: Table) -> Keys:
         """Labels that are ids can be scored as they are, but names are better in every message."""
-        labels = set(table.task.labels_in(table.rows))
+        labels = set(table.label_names)
         files = (
             [file for file in self.class_files if read_classes(file).keys() == labels]
             if not table.classes

@@ -47,7 +47,7 @@ def gate_lines(keys: Mapping[str, Any], runs: Sequence[ScoredTable], missing: Se
         part = Part(scorers, label)
         yield f"\n# A rare class. Today: recall {part.interval('recall').value:.3f} on {counted(part.size, 'clip')}."
         yield f"[gates.model.classes.{_key(label)}]\nmin = {_toml({'recall': floor})}"
-    if table.task.has_labels:
+    if "classes" in table.task.scoring.parts:
         yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
     column = next((name for name in table.rows.columns if name.lower() in _SLICES), None)
     yield f"\n# [gates.model.slices.{_key(column or keys.get('group', ['speaker'])[0])}]"

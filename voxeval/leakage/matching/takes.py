@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxeval.audio.decoding import Audio, Clip, decode, decode_all, seeks
+from voxeval.audio.decoding import Clip, decode, decode_all, seeks
+from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 from voxeval.leakage.matching.fingerprints import RATE, Fingerprints

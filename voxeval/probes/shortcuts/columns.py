@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.data.cells import as_numbers, as_text
+from voxeval.columns.cells import as_numbers, as_text
 from voxeval.data.columns import column_named
 from voxeval.data.readings import unused_columns
 from voxeval.data.table import Table

@@ -13,7 +13,7 @@ from voxeval.probes.shortcuts.columns import column_cues
 from voxeval.probes.shortcuts.guessing import from_measurements, from_names
 from voxeval.splits.folds import Fold
 from voxeval.stats import Interval
-from voxeval.tasks.base import Scorer
+from voxeval.tasks.scorer import Scorer
 
 MOST_TRAINED, _MOST_SCORED = 1000, 4000  # rows; a cue needs no more, and the time grows with their product
 _LEAST_ROWS = 10
@@ -133,9 +133,10 @@ def probe_shortcuts(
         f"{name} column" if name in measured else name: cue
         for name, cue in column_cues(sample, columns).items()
     }
-    if not (measured or described) or len(scored) < _LEAST_ROWS or sample.strata.iloc[scored].nunique() < 2:
+    is_too_small = len(scored) < _LEAST_ROWS or sample.strata.iloc[scored].nunique() < 2
+    if (guesser := task.guesser) is None or not (measured or described) or is_too_small:
         return None
-    indicators = task.indicators(sample.rows)
+    indicators = guesser.indicators(sample.rows)
     targets, held_out = indicators.to_numpy(), sample.rows[["label"]].iloc[scored]
     usual = np.vstack([np.tile(targets[train].mean(axis=0), (len(test), 1)) for train, test in sides])
     own = model and model.scorer.take(pd.Index(model.rows).get_indexer(pd.Index(rows[scored]))).pooled()
@@ -143,14 +144,14 @@ def probe_shortcuts(
     def guesses(values: Array) -> tuple[Scorer, Array]:
         guess = from_names if values.ndim == 1 else from_measurements
         means = np.vstack([guess(values[train], targets[train], values[test]) for train, test in sides])
-        outputs = pd.DataFrame(task.guessed(pd.DataFrame(means, columns=indicators.columns), usual))
+        outputs = pd.DataFrame(guesser.outputs(pd.DataFrame(means, columns=indicators.columns), usual))
         told = pd.concat([held_out.reset_index(drop=True), outputs], axis=1)
-        positive = model.scorer.positive if model else table.positive or held_out["label"].iloc[0]
-        scorer = task.scorer(told, groups[rows[scored]], positive if task.is_exclusive else None, table.name)
+        positive = guesser.positive(held_out, model.scorer.positive if model else table.positive)
+        scorer = task.scoring.scorer(told, groups[rows[scored]], positive, table.name)
         # Where a cue is in doubt, it may merely have been measured less well than the model hears it.
         certainty = np.linalg.norm(means - usual, axis=1)
         is_clear = certainty >= 0.75 * np.median(certainty)
-        return scorer, task.opposes(means, usual, targets[scored]) & is_clear
+        return scorer, guesser.opposes(means, usual, targets[scored]) & is_clear
 
     guessed = {name: guesses(_filled(values[rows].astype(np.float32))) for name, values in measured.items()}
     guessed |= {
@@ -158,7 +159,7 @@ def probe_shortcuts(
         for name, cue in described.items()
     }
     unsure = [name for name, cue in described.items() if not cue.is_sure]
-    metric = task.balanced_metric
+    metric = task.scoring.balanced
     chance = next(iter(guessed.values()))[0].versus_chance().b
     cues = {
         name: _judged(*each, own, metric, chance, is_column=name not in measured, is_sure=name not in unsure)

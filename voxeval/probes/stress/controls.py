@@ -111,7 +111,7 @@ def _swapped(items: list[Item], donors: list[Item], clean: Table) -> list[Item]:
     rows, swapped = clean.rows[["label", "prediction"]], []
     rng = np.random.default_rng(0)
     for item in items:
-        differs = ~clean.task.unchanged(rows, rows.iloc[np.full(len(rows), item.row)])
+        differs = ~clean.task.outputs.unchanged(rows, rows.iloc[np.full(len(rows), item.row)])
         if others := [donor for donor in donors if differs[donor.row]]:
             swapped.append(item._replace(clip=others[rng.integers(len(others))].clip))
     return swapped

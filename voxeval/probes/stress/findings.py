@@ -41,7 +41,7 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
 
 def constant_findings(model: str, clean: Table) -> Iterator[Finding]:
     rows = clean.rows
-    if clean.task.unchanged(rows, rows.iloc[np.full(len(rows), clean.canonical_order()[0])]).all():
+    if clean.task.outputs.unchanged(rows, rows.iloc[np.full(len(rows), clean.canonical_order()[0])]).all():
         message = f"{model} gives every clean clip the same prediction, so an unchanged one shows nothing."
         remedy = f"Check that it hears the audio that it is given and, if it gives scores, check {option('threshold')}."
         yield Finding("stress-not-checked", "error", message, remedy, clean.place())

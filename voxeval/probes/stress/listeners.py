@@ -22,7 +22,7 @@ from voxeval.features.extractor import Extractor
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import outputs_for_features, outputs_for_paths, outputs_for_samples, wanted_rate
 from voxeval.models.specs import Estimator
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 _CLIPS_FOR_A_MODEL = 64
 
@@ -99,9 +99,8 @@ class OfFeatures(Listener):
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
         values = np.stack(self._vectors(sounds))
         names = numbered_names(self.extractor.columns_of(values.shape[1]))
-        tags = [] if self.task.is_exclusive else self.labels
         return outputs_for_features(
-            self.model, self.name, pd.DataFrame(values, columns=names), self.task, tags, []
+            self.model, self.name, pd.DataFrame(values, columns=names), self.task, self.labels, []
         )
 
     def _vectors(self, sounds: Iterable[Sound]) -> list[Array]:
@@ -133,7 +132,7 @@ class OfFold(OfFeatures):
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
         inputs = inputs_of(self.extractor, self._vectors(sounds))
         inputs = inputs if self.transformer is None else self.transformer.transform(inputs)
-        return pd.DataFrame(self.task.outputs(self.model, inputs, self.labels))
+        return pd.DataFrame(self.task.required_models().fold_outputs(self.model, inputs, self.labels))
 
 
 def inputs_of(extractor: Extractor, vectors: list[Array]) -> Array:

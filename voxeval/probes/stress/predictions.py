@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.standard import OPTIMISTIC_COLUMN
 from voxeval.data.table import Table
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import as_predictions
-from voxeval.tasks.base import OPTIMISTIC_COLUMN
 
 
 class Reader:
@@ -32,7 +32,7 @@ class Reader:
         return self._in_folds(replace(self.clean, rows=both.rows.iloc[size:]))
 
     def unchanged(self, altered: Table) -> Array:
-        return self.clean.task.unchanged(self.clean.rows, altered.rows)
+        return self.clean.task.outputs.unchanged(self.clean.rows, altered.rows)
 
     def unchanged_by(self, outputs: pd.DataFrame) -> Array:
         """Judge the outputs for some of the rows."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxeval.audio.decoding import Clip
+from voxeval.columns.cells import number_text
 from voxeval.data.table import Table
 from voxeval.features.scan import clips_of
 from voxeval.findings import Finding, Result
@@ -21,7 +22,7 @@ from voxeval.scoring.results import predictions_files, save_result
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
 from voxeval.stats.comparisons import comparison_of
-from voxeval.tasks.base import Task
+from voxeval.tasks.task import Task
 
 STRESS_FORMAT = 1
 
@@ -88,12 +89,9 @@ def _flip(clean: ScoredTable, altered: ScoredTable, unchanged: Array) -> Flip | 
     lost = altered.scorer.losses() - clean.scorer.losses()
     row = changed[lost[changed].argmax()]
     one = clean.table.take(np.array([row]))
-    cells = (
-        one.rows["label"].iloc[0],
-        one.rows["prediction"].iloc[0],
-        altered.table.rows["prediction"].iloc[row],
-    )
-    return Flip(one.clip_names[0], *cells, clips_of(one)[0])
+    columns = one.rows["label"], one.rows["prediction"], altered.table.rows["prediction"].iloc[[row]]
+    label, before, after = (number_text(cells).iloc[0] for cells in columns)
+    return Flip(one.clip_names[0], label, before, after, clips_of(one)[0])
 
 
 @dataclass(frozen=True)
@@ -156,7 +154,7 @@ class StressTest(Result):
             "method": self.method,
             "task": self.task.name,
             "metric": self.task.headline,
-            "unchanged_if": self.task.is_unchanged,
+            "unchanged_if": self.task.outputs.unchanged_if,
             "n_clips": len(self.predictions),
             "n_groups": self.clean.n_groups,
             "clean": self.clean.to_dict(),

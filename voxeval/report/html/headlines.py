@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
 from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split
-from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
@@ -44,10 +43,11 @@ def of_evaluation(result: "Evaluation") -> Headline:
         return Headline("error", "This score cannot be trusted", detail)
     if not card.beats_null:
         metric, test = card.null_test
-        detail = f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {task.null_model} gives {test.b:.3f}."
+        detail = (
+            f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {task.scoring.null_model} gives {test.b:.3f}."
+        )
         return Headline("warning", f"{name} is not shown to beat guessing", detail)
-    title = f"{name} scores {card.headline.value:.3f}"
-    title += "" if task is DEFAULT_TASK else f" in {task.headline.replace('_', ' ')}"
+    title = f"{name} scores {card.headline.value:.3f} in {task.headline.replace('_', ' ')}"
     if training is None or name in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)

@@ -19,7 +19,7 @@ from voxeval.report.plots.canvas import (
     text_inches,
 )
 from voxeval.scoring.results import Evaluation
-from voxeval.tasks.class_breakdown import ClassBreakdown
+from voxeval.tasks.classification.breakdown import ClassBreakdown
 
 _NUMBERED_CLASSES, _NAMED_CLASSES = 20, 60
 

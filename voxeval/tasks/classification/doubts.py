@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from voxeval.columns.cells import canonical
+from voxeval.columns.sheet import Sheet
+from voxeval.columns.standard import score_columns, scored_labels
 from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics import areas
 from voxeval.metrics.scores import Scored
-from voxeval.tasks.base import Locate, score_columns, scored_labels
-from voxeval.tasks.class_names import canonical
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
 _MANY_VOICES = 12
@@ -21,8 +22,9 @@ _LOPSIDED, _EXCHANGE_LEVEL = 3, 0.001
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
 
-def unknown_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+def unknown_classes(sheet: Sheet) -> Iterator[Finding]:
     """A model may rightly predict a class that these clips lack. Beside a like label that it never does, it cannot."""
+    rows = sheet.rows
     labels, predicted = set(rows["label"].unique()), set(rows["prediction"].unique())
     if not (strange := sorted(predicted - labels)):
         return
@@ -37,28 +39,40 @@ def unknown_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
             message = f"{name!r} is predicted, but is no label, while the label {missed[near[0]]!r} is never predicted."
             remedy = "Write both columns with the same class names."
             yield Finding(
-                "unknown-class", "error", message, remedy, place(None, "prediction"), {"classes": strange}
+                "unknown-class",
+                "error",
+                message,
+                remedy,
+                sheet.place(None, "prediction"),
+                {"classes": strange},
             )
             return
     message = f"No clip has the label {listing(map(repr, strange))}, so each such prediction is a mistake."
     remedy = "Check the spelling, or add clips of that class."
     yield Finding(
-        "unknown-class", "warning", message, remedy, place(None, "prediction"), {"classes": strange}
+        "unknown-class", "warning", message, remedy, sheet.place(None, "prediction"), {"classes": strange}
     )
 
 
-def unpredicted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+def unpredicted_classes(sheet: Sheet) -> Iterator[Finding]:
+    rows = sheet.rows
     sizes = rows["label"].value_counts()
     if never := sorted(set(sizes.index[sizes >= _MANY_CLIPS]) - set(rows["prediction"].unique())):
         message = f"The model never predicts {listing(map(repr, never))}."
         remedy = "Check that it was trained on every class."
         yield Finding(
-            "class-never-predicted", "warning", message, remedy, place(None, "prediction"), {"classes": never}
+            "class-never-predicted",
+            "warning",
+            message,
+            remedy,
+            sheet.place(None, "prediction"),
+            {"classes": never},
         )
 
 
-def permuted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+def permuted_classes(sheet: Sheet) -> Iterator[Finding]:
     """A model whose classes are in another order, or counted from 1, is wrong in a very regular way."""
+    rows = sheet.rows
     n_voices = rows["speaker"].nunique() if "speaker" in rows else _MANY_VOICES
     if n_voices < _MANY_VOICES and len(rows[["speaker", "label"]].drop_duplicates()) == n_voices:
         return  # a few voices, each with one label, may go against their labels by luck
@@ -71,7 +85,7 @@ def permuted_classes(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
     swaps = (f"{guess!r} as {label!r}" for guess, label in reading.items() if guess != label)
     message = f"The accuracy is {accuracy:.3f}, but {reachable:.3f} if one reads {listing(swaps, 3)}."
     remedy = f"Check the order of the classes, and give it with {option('classes')}."
-    yield Finding("classes-permuted", "error", message, remedy, place(None, "prediction"))
+    yield Finding("classes-permuted", "error", message, remedy, sheet.place(None, "prediction"))
 
 
 def _all_renamed(pairs: pd.DataFrame, accuracy: float) -> dict[str, str]:
@@ -114,8 +128,9 @@ def _some_exchanged(pairs: pd.DataFrame) -> dict[str, str]:
     return reading if others and np.mean(others) > 0.5 else {}
 
 
-def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
+def contradicting_scores(sheet: Sheet) -> Iterator[Finding]:
     """Whatever the thresholds, a class's scores should be higher where that class is predicted."""
+    rows = sheet.rows
     if not (columns := score_columns(rows.columns)):
         return
     scores = rows[columns].to_numpy()
@@ -139,5 +154,5 @@ def contradicting_scores(rows: pd.DataFrame, place: Locate) -> Iterator[Finding]
         )
         remedy = "Check that the columns are named in the model's order of classes, and that higher means more likely."
         yield Finding(
-            "scores-contradict", "error", message, remedy, place(None, worst), {"auc": contradicting}
+            "scores-contradict", "error", message, remedy, sheet.place(None, worst), {"auc": contradicting}
         )

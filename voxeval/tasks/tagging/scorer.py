@@ -1,12 +1,12 @@
 """Any metric of tags. A tag that no clip has is left out of every average, and counted."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.standard import score_columns, scored_labels
 from voxeval.errors import InputError, listing, refuse_unknown
 from voxeval.metrics.entries import RateMetric
 from voxeval.metrics.inputs import Array
@@ -19,9 +19,10 @@ from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.other_tasks import tag_metric
 from voxeval.stats.runs import mean_of
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import LabelShare, Scorer, score_columns, scored_labels, weakest_few
 from voxeval.tasks.reliability import Bin, reliability
-from voxeval.tasks.tag_names import multi_hot, tags_in
+from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
+from voxeval.tasks.tagging.breakdown import TagBreakdown, TagScores
+from voxeval.tasks.tagging.cells import multi_hot, tags_in
 from voxeval.tasks.thresholds import thresholds_behind, worst_distances
 
 _OF_SCORES = ("mean_average_precision", "roc_auc", "d_prime", "lwlrap")
@@ -89,7 +90,7 @@ class TagScorer(Scorer):
     def null_test(self) -> tuple[str, Comparison]:
         return "mean_average_precision", self.versus_null()
 
-    def score_metrics(self) -> list[str]:
+    def watched_metrics(self) -> list[str]:
         return ["f1_micro", "f1_macro"]
 
     def usual_metrics(self) -> list[str]:
@@ -127,7 +128,7 @@ class TagScorer(Scorer):
         ]
         return [] if label else [f"Weakest tags, by average precision: {weakest_few(weakest, len(weakest))}."]
 
-    def breakdown(self) -> "TagBreakdown":
+    def breakdown(self) -> TagBreakdown:
         support = self.support()
         scores = {
             tag: TagScores(value, support[tag])
@@ -135,7 +136,7 @@ class TagScorer(Scorer):
             if tag in support
         }
         ranked = dict(sorted(scores.items(), key=lambda item: -item[1].average_precision))
-        return TagBreakdown(ranked, [tag for tag in self.tags if tag not in support], self)
+        return TagBreakdown(ranked, [tag for tag in self.tags if tag not in support], self.reliability)
 
     def reliability(self) -> list[Bin]:
         return (
@@ -143,24 +144,3 @@ class TagScorer(Scorer):
             if self.has_scores
             else []
         )
-
-
-class TagScores(NamedTuple):
-    average_precision: float
-    support: int
-
-
-@dataclass(frozen=True)
-class TagBreakdown:
-    """``per_tag`` has the best tag first."""
-
-    per_tag: dict[str, TagScores]
-    without_positives: list[str]
-    scorer: TagScorer
-
-    def reliability(self) -> list[Bin]:
-        return self.scorer.reliability()
-
-    def to_dict(self) -> dict[str, Any]:
-        per_tag = {tag: scores._asdict() for tag, scores in self.per_tag.items()}
-        return {"per_tag": per_tag, "tags_without_positives": self.without_positives}

@@ -16,6 +16,11 @@ SEPARATOR = "|"
 _NEEDS_CARE = re.compile(r"[\s\[{]")
 
 
+def names_in_header(rows: pd.DataFrame) -> set[str]:
+    """Return what may be the names of tags that have scores."""
+    return {ending for name in rows.columns for ending in (name, name.partition("_")[2])}
+
+
 def hold_tags(cells: Sequence[str], scored: Collection[str]) -> bool:
     """Tell cells with several tags from names such as "organ, electric". ``scored`` are the names that have scores."""
     several = {

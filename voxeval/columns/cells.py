@@ -1,5 +1,7 @@
 """Read a column's cells as text or as numbers, once its role is known."""
 
+import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from voxeval.metrics.inputs import Array
+
+NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -34,10 +38,29 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
     except pa.ArrowInvalid:
         text = text.str.strip().fillna("")
     with_comma = text[text.str.contains(",", regex=False)]
-    if not with_comma.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all():  # 1,234 alone may be a thousand or one
-        text = text.str.replace(",", ".", regex=False)
-    is_number = text.str.fullmatch(r"(?i)[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)")
-    return as_numbers(text.where(is_number))
+    may_be_thousands = with_comma.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all()  # 1,234 is a thousand, or one
+    is_number = text.str.fullmatch(f"{NUMBER}|[+-]?(?i:inf|infinity)")
+    if may_be_thousands:
+        is_number &= ~text.str.contains(",", regex=False)
+    return as_numbers(text.where(is_number).str.replace(",", ".", regex=False))
+
+
+def number_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    """Spell each number in one way, so that 3 and 3.0 are equal. Text stays as it is."""
+    return pd.Series(pd.array(pa.array(column).cast(pa.string()), "string[pyarrow]"), column.index)
+
+
+def canonical(name: str) -> str:
+    """Reduce a label or an id to what a person would read it as.
+
+    >>> canonical(" Dog  Bark"), canonical("007"), canonical("7.0")
+    ('dog bark', '7', '7')
+    """
+    name = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    if not name.isprintable():
+        name = "".join(filter(str.isprintable, name))
+    number = re.fullmatch(r"(?:(-)|\+)?0*(\d+)(?:[.,]0*)?", name)
+    return "".join(number.groups("")) if number else name
 
 
 def is_measured(column: "pd.Series[Any]") -> bool:

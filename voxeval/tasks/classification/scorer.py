@@ -8,8 +8,10 @@ from typing import Self, cast
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.cells import as_numbers
+from voxeval.columns.standard import SCORE_PREFIX, score_columns
 from voxeval.errors import InputError, listing, option, refuse_unknown
-from voxeval.metrics import confusion_matrix
+from voxeval.metrics import ConfusionMatrix, confusion_matrix
 from voxeval.metrics.entries import RankMetric, RateMetric
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact, encode, positions, read_pair
@@ -25,8 +27,9 @@ from voxeval.stats.estimates import versus_null
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.rates import jackknife_rate
 from voxeval.stats.scored import jackknife_scores
-from voxeval.tasks.base import SCORE_PREFIX, LabelShare, Scorer, opposite_scores, score_columns, weakest_few
-from voxeval.tasks.class_breakdown import ClassBreakdown, ClassScores
+from voxeval.tasks.classification.breakdown import ClassBreakdown, ClassScores
+from voxeval.tasks.scales import opposite_scores
+from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
 
@@ -90,7 +93,7 @@ class ClassScorer(Scorer):
             return "accuracy", within_bounds(plain)
         return "unweighted_average_recall", balanced
 
-    def score_metrics(self) -> list[str]:
+    def watched_metrics(self) -> list[str]:
         has_both = np.count_nonzero(self.counts.whole.true) == len(self._names) == 2
         is_defined = (
             has_both and not self.lacks_scores_for() and not np.isnan(self.jackknife("roc_auc").value)
@@ -143,8 +146,10 @@ class ClassScorer(Scorer):
         for label, size in self.support().items():
             recall, precision, f1 = (self.interval(name, label) for name in ("recall", "precision", "f1"))
             per_class[label] = ClassScores(recall, precision, f1, size)
-        confusion = confusion_matrix(self.rows["label"], self.rows["prediction"])
-        return ClassBreakdown(per_class, confusion, self)
+        return ClassBreakdown(per_class, self.confusion_matrix(), self)
+
+    def confusion_matrix(self) -> ConfusionMatrix:
+        return confusion_matrix(self.rows["label"], self.rows["prediction"])
 
     def confusions(self) -> list[tuple[str, str, int]]:
         """Return the true class, the predicted class and the count of each kind of mistake, commonest first."""
@@ -209,7 +214,7 @@ def durations(rows: pd.DataFrame) -> Array | None:
     if "start" in rows and "end" in rows:
         seconds = (rows["end"] - rows["start"].fillna(0)).to_numpy(np.float64)
     elif "duration" in rows:
-        seconds = pd.to_numeric(rows["duration"], errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        seconds = as_numbers(rows["duration"]).to_numpy(np.float64)
     else:
         return None
     return seconds if (seconds > 0).all() else None

@@ -1,15 +1,15 @@
-"""The shape that every task has. Rows come as data frames with the standard column names."""
+"""What every task's scorer does. Rows come as data frames with the standard column names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from voxeval.errors import listing
-from voxeval.findings import Finding, Place
+from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact
 from voxeval.metrics.registry import lookup
@@ -17,21 +17,31 @@ from voxeval.stats import Comparison, Interval
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
-SCORE_PREFIX = "score_"
 _LUCKY_PAIRS = 5000  # enough for a share to within a point or so
 
-OPTIMISTIC_COLUMN = (
-    "optimistic_threshold"  # there if the predictions come from a threshold chosen on these rows
-)
 
-Locate: TypeAlias = Callable[[int | None, str | None], Place]
-"""Gives the place of a row, by its number in the file, and of a column."""
+class Grid(NamedTuple):
+    """A table for a terminal, whose first ``n_names`` columns are names. A matrix has its diagonal marked."""
+
+    header: Sequence[object]
+    rows: Sequence[Sequence[object]]
+    n_names: int = 1
+    is_matrix: bool = False
 
 
-class Breakdown(Protocol):
+class Breakdown(ABC):
     """A task's own section of a result, such as the scores of each class."""
 
+    @abstractmethod
     def to_dict(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def details(self) -> Iterator[str | Grid]:
+        """Give the sentences and tables of the long view."""
+
+    def remarks(self) -> list[str]:
+        """Give any sentences that the short view needs beside the model's weaknesses."""
+        return []
 
 
 class LabelShare(NamedTuple):
@@ -124,9 +134,9 @@ class Scorer(ABC):
     def null_test(self) -> tuple[str, Comparison]:
         """Test whether the model knows anything of the label, on a metric that imbalance cannot sway. Name it."""
 
-    @abstractmethod
-    def score_metrics(self) -> list[str]:
-        """Name the metrics of scores that a baseline watches unasked, as the headline metric ignores scores."""
+    def watched_metrics(self) -> list[str]:
+        """Name any metrics that a baseline watches unasked, as the headline metric ignores part of the outputs."""
+        return []
 
     @abstractmethod
     def usual_metrics(self) -> list[str]:
@@ -150,17 +160,21 @@ class Scorer(ABC):
     def _hits_between(self, truth: Array, outputs: Array) -> Array:
         """Judge the outputs at some positions, among all rows, by the labels at others."""
 
-    @abstractmethod
     def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
-        """Name the measure of how well a label is found, and give it for each true label."""
+        """Name the measure of how well a class or a tag is found, and give it for each true one, if there are any."""
+        return "", {}
 
     @abstractmethod
     def margins(self) -> Array:
         """Return how sure the model was of each row's mistake; NaN where it gave no scores."""
 
-    @abstractmethod
     def support(self) -> dict[str, int]:
-        """Count the rows of each label that is true or predicted somewhere."""
+        """Count the rows of each class or tag that is true or predicted somewhere, if there are any."""
+        return {}
+
+    def confusion_matrix(self) -> ConfusionMatrix | None:
+        """Count each pair of a true and a predicted class, if a row has one of each."""
+        return None
 
     @abstractmethod
     def weaknesses(self, label: str | None = None) -> list[str]:
@@ -170,106 +184,6 @@ class Scorer(ABC):
     def breakdown(self) -> Breakdown: ...
 
 
-class Task(Protocol):
-    """``headline`` ranks models, and ``companion`` is shown beside it. The rest are words for reports.
-
-    A report's section for the task is the template, and the terminal view, of its ``name``.
-    """
-
-    name: str
-    headline: str
-    companion: str
-    companion_title: str
-    balanced_metric: str  # higher is better, and guessing the commonest label gains nothing
-    null_model: str
-    is_better: str
-    is_unchanged: str
-    margin_title: str  # heads the scorer's margins, by which the worst mistakes are ranked
-    margin_meaning: str
-    has_labels: bool  # whether there are classes or tags, each with a score of its own
-    is_exclusive: bool  # whether a clip has exactly one of them
-    estimator: Literal["classifier", "tagger", "regressor"]
-    default_models: tuple[str, ...]
-    scorer: Callable[[pd.DataFrame, Array, str | None, str], Scorer]
-
-    def fits(self, rows: pd.DataFrame) -> bool:
-        """Tell whether these labels, as they were written, can only be of this task."""
-
-    def labels_in(self, rows: pd.DataFrame) -> list[str]:
-        """Return the classes or tags that the rows have, sorted."""
-
-    def in_words(self, cell: str) -> str:
-        """Write a label or a prediction for a reader."""
-        return cell
-
-    def decided(self, rows: pd.DataFrame, positive: str | None, threshold: float | None) -> tuple[Any, str]:
-        """Return the ``prediction`` that follows from the scores, and how, in words."""
-
-    def best_threshold(self, rows: pd.DataFrame, positive: str | None) -> float:
-        """Choose a threshold on these rows."""
-
-    def harmonised(self, rows: pd.DataFrame, *, predicted: bool) -> pd.DataFrame:
-        """Spell the labels and, if the rows are ``predicted``, the outputs in one way."""
-
-    def failures(self, rows: pd.DataFrame, place: Locate, *, predicted: bool) -> Iterator[Finding]:
-        """Say why the labels or the outputs cannot be used."""
-
-    def doubts(self, rows: pd.DataFrame, place: Locate) -> Iterator[Finding]:
-        """Report outputs that can be scored, but look as if they were written wrongly."""
-
-    def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
-        """Name each row's stratum, which splits and samples spread evenly."""
-
-    def targets(self, rows: pd.DataFrame) -> Array:
-        """Return what an estimator is fitted to."""
-
-    def unlearnable(
-        self, targets: Array, folds: Sequence[tuple[Array, Array]], place: Place
-    ) -> list[Finding]:
-        """Report held-out rows that their fold's training rows cannot teach. Raises if that is all of them."""
-
-    def outputs(self, fitted: Any, features: Any, labels: Sequence[str]) -> dict[str, Array]:
-        """Return a fitted estimator's columns for a predictions table. ``labels`` are those of all rows."""
-
-    def indicators(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Return the labels as numbers that can be averaged: a column for each class or tag, or the rating."""
-
-    def guessed(self, means: pd.DataFrame, usual: Array) -> dict[str, Any]:
-        """Turn each row's expected indicators into outputs. ``usual`` are those of its training rows."""
-
-    def opposes(self, means: Array, usual: Array, indicators: Array) -> Array:
-        """Mark the rows whose expected indicators point away from their own."""
-        return np.asarray(np.vecdot(means - usual, indicators - usual) < 0)
-
-    def credit(self, fitted: Any, features: Array, targets: Array) -> Array:
-        """Return what each row adds to the headline metric, as smoothly as the estimator allows."""
-
-    def voted(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
-        """Return the output columns with one value for each unit, such as a recording."""
-
-    def unchanged(self, before: pd.DataFrame, after: pd.DataFrame) -> Array:
-        """Mark the rows whose prediction a user would call the same, as ``is_unchanged`` says in words."""
-        return np.asarray(before["prediction"] == after["prediction"].array, bool)
-
-
-def score_columns(names: Iterable[str]) -> list[str]:
-    return [name for name in names if name.startswith(SCORE_PREFIX)]
-
-
-def scored_labels(names: Iterable[str]) -> list[str]:
-    """Name the classes or tags that have a score column, in the columns' order."""
-    return [name.removeprefix(SCORE_PREFIX) for name in score_columns(names)]
-
-
 def weakest_few(weakest_first: Sequence[str], n_labels: int) -> str:
     """Name up to three labels, and never all of several: the strongest is not among the weakest."""
     return listing(weakest_first[: min(3, max(1, n_labels - 1))])
-
-
-def are_probabilities(scores: Array) -> bool:
-    return not ((scores < 0) | (scores > 1)).any()
-
-
-def opposite_scores(scores: Array) -> Array:
-    """Of two classes, one's scores rank the other in reverse."""
-    return 1 - scores if are_probabilities(scores) else -scores

@@ -1,22 +1,38 @@
 """Classification's section of a result: each class's scores, counts and curves, and the confusion matrix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+import pandas as pd
 
 from voxeval import metrics
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.stats import Interval
-from voxeval.tasks.base import are_probabilities
 from voxeval.tasks.reliability import Bin, reliability
-
-if TYPE_CHECKING:
-    from voxeval.tasks.class_scorer import ClassScorer
+from voxeval.tasks.scales import are_probabilities
+from voxeval.tasks.scorer import Breakdown, Grid
 
 _CURVE_STEPS = 150
+_FULL_MATRIX = 16  # classes
+_SHOWN_CONFUSIONS = 20
+
+
+class ScoredClasses(Protocol):
+    """What the section needs of the scorer that made it."""
+
+    positive: str | None
+
+    @property
+    def rows(self) -> pd.DataFrame: ...
+
+    def class_scores(self) -> dict[str, Array]: ...
+
+    def lacks_scores_for(self) -> list[str]: ...
+
+    def confusions(self) -> list[tuple[str, str, int]]: ...
 
 
 class ClassScores(NamedTuple):
@@ -64,16 +80,40 @@ class Curves(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ClassBreakdown:
+class ClassBreakdown(Breakdown):
     per_class: dict[str, ClassScores]
     confusion: ConfusionMatrix
-    scorer: "ClassScorer"
+    scorer: ScoredClasses
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "per_class": {label: scores.to_dict() for label, scores in self.per_class.items()},
             "confusion_matrix": self.confusion.to_dict(),
         }
+
+    def remarks(self) -> list[str]:
+        if (label := self.scorer.positive) is None or not (scores := self.per_class.get(label)):
+            return []
+        return [f"For {label}, recall is {scores.recall} and precision is {scores.precision}."]
+
+    def details(self) -> Iterator[str | Grid]:
+        rows = [
+            [label, *(each.text(2) for each in scores[:3]), scores.support]
+            for label, scores in self.per_class.items()
+        ]
+        yield Grid(["class", "recall", "precision", "F1", "clips"], rows)
+        yield self.confusion_grid()
+
+    def confusion_grid(self) -> Grid:
+        labels = self.confusion.labels
+        if len(labels) > _FULL_MATRIX:
+            commonest = self.scorer.confusions()[:_SHOWN_CONFUSIONS]
+            return Grid(["true class", "most often mistaken for", "clips"], commonest, n_names=2)
+        is_too_wide = sum(len(label) + 2 for label in labels) + max(16, *map(len, labels)) > 76
+        names = [f"{number} {label}" for number, label in enumerate(labels, 1)] if is_too_wide else labels
+        header = ["true \\ predicted", *(range(1, len(labels) + 1) if is_too_wide else labels)]
+        rows = [[name, *counts] for name, counts in zip(names, self.confusion.tolist(), strict=True)]
+        return Grid(header, rows, is_matrix=True)
 
     def weakest(self, limit: int, others: Iterable["ClassBreakdown"] = ()) -> list[str]:
         """Return the classes of this model and of others; of too many, those that this one recalls least."""

@@ -1,0 +1,86 @@
+"""Rows of cells, and the roles of their columns: a table as a task sees it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias, TypeVar
+
+import pandas as pd
+
+from voxeval.columns.standard import score_columns
+from voxeval.findings import Finding, Place
+from voxeval.metrics.inputs import Array
+
+Kind: TypeAlias = Literal["clips", "features", "predictions"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sheet:
+    rows: pd.DataFrame
+    kind: Kind
+    name: str
+    root: Path
+    groups: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    from_folder: bool = False
+    independent: bool = False
+    positive: str | None = None
+    threshold: float | None = None  # the one that made the predictions from the scores
+    classes: Mapping[str, str] = field(default_factory=dict)  # the name of each class, by its id
+    role_columns: Mapping[str, str] = field(default_factory=dict)  # the user's own column for each role
+    non_features: tuple[str, ...] = ()  # columns that have another role, or were joined
+    notes: tuple[str, ...] = ()  # how it was read, beyond the roles
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.rows.columns
+
+    @property
+    def score_columns(self) -> list[str]:
+        return score_columns(self.rows.columns) if self.kind == "predictions" else []
+
+    @property
+    def target_columns(self) -> list[str]:
+        """The columns that hold labels: the true ones, and any that a model predicted."""
+        names = ["label", "prediction"] if self.kind == "predictions" else ["label"]
+        return [name for name in names if name in self]
+
+    def place(self, row: int | None = None, column: str | None = None) -> Place:
+        """Locate a row by its number in the file. In a folder, a row is a file."""
+        if self.from_folder and row is not None:
+            return Place(str(self.root / str(self.rows.loc[row, "path"])), column=column)
+        return Place(self.name, row, column)
+
+    def take(self, positions: Array) -> Self:
+        return replace(self, rows=self.rows.iloc[positions])
+
+    def with_columns(self, columns: Mapping[str, Any]) -> Self:
+        return replace(self, rows=self.rows.assign(**columns))
+
+    def with_findings(self, findings: list[Finding]) -> Self:
+        return replace(self, findings=(*self.findings, *findings))
+
+    def with_note(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
+
+    def with_role(self, role: str, column: str | None) -> Self:
+        """Copy the user's column to the standard name. What stood there is kept under another."""
+        if column is None or column == role:
+            return self
+        rows = self.rows
+        if role in self and not any(
+            rows[role].equals(rows[other]) for other in rows.columns if other != role
+        ):
+            rows = rows.assign(**{f"{role}_original": rows[role]})
+        return replace(
+            self,
+            rows=rows.assign(**{role: rows[column]}),
+            non_features=(*self.non_features, column),
+            role_columns={**self.role_columns, role: column},
+        )
+
+
+AnySheet = TypeVar("AnySheet", bound=Sheet)

@@ -1,0 +1,64 @@
+"""What a saved table must say of itself to be read back as it was, such as its task."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from voxeval.columns.cells import as_text
+from voxeval.columns.groups import usual_groups
+from voxeval.columns.sheet import Sheet
+from voxeval.columns.standard import TABLE_SETTINGS_COLUMN
+from voxeval.errors import InputError
+from voxeval.tasks import task_of
+from voxeval.tasks.task import Hints, Task
+
+TABLE_SETTINGS_FORMAT = 1
+
+
+class SavedSettings(NamedTuple):
+    task: str | None = None
+    positive: str | None = None
+    threshold: float | None = None
+    groups: Sequence[str] = ()
+
+
+def settings_column(sheet: Sheet, task: Task) -> dict[str, str]:
+    """Return the column to save, if the others would be read in another way without it."""
+    is_predicted = sheet.kind == "predictions"
+    has_own_groups = is_predicted and list(sheet.groups) != usual_groups(sheet)
+    settings = SavedSettings(
+        task.name, sheet.positive, sheet.threshold, sheet.groups if has_own_groups else ()
+    )
+    is_inferred = "label" not in sheet or task_of(sheet, Hints(has_outputs=is_predicted)) is task
+    if is_inferred and settings == SavedSettings(task.name):
+        return {}
+    stated = {name: value for name, value in settings._asdict().items() if value not in (None, ())}
+    return {
+        TABLE_SETTINGS_COLUMN: json.dumps({"format": TABLE_SETTINGS_FORMAT, **stated}, ensure_ascii=False)
+    }
+
+
+def saved_settings(sheet: Sheet) -> SavedSettings:
+    """Rows that were saved apart may differ, as in their threshold. Only what all of them say holds."""
+    if TABLE_SETTINGS_COLUMN not in sheet or not len(sheet):
+        return SavedSettings()
+    first, *others = (_parsed(sheet, cell) for cell in as_text(sheet.rows[TABLE_SETTINGS_COLUMN]).unique())
+    shared = {name: value for name, value in first.items() if all(each.get(name) == value for each in others)}
+    return SavedSettings(**shared)
+
+
+def _parsed(sheet: Sheet, cell: str) -> dict[str, Any]:
+    place = sheet.place(column=TABLE_SETTINGS_COLUMN)
+    try:
+        settings = dict(json.loads(cell)) if cell else {"format": TABLE_SETTINGS_FORMAT}
+        version = int(settings.pop("format"))
+        types = {"task": str, "positive": str, "threshold": int | float, "groups": list}
+        if version <= TABLE_SETTINGS_FORMAT and all(
+            isinstance(settings[name], types[name]) for name in settings
+        ):
+            return settings
+    except (ValueError, TypeError, KeyError):
+        version = TABLE_SETTINGS_FORMAT
+    if version > TABLE_SETTINGS_FORMAT:
+        raise InputError(f"{place}: format {version} comes from a newer voxeval. Upgrade to read it.")
+    raise InputError(f"{place}: the settings are damaged. Save the table again, or drop this column.")

@@ -1,0 +1,98 @@
+"""The rules for tables of classes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pa
+
+from voxeval.columns.cells import canonical
+from voxeval.columns.standard import SCORE_PREFIX, score_columns, scored_labels
+from voxeval.errors import listing, option
+from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, no_outputs, table_check
+from voxeval.tasks.classification.target import MAX_CLASSES, classes_in, spelt_alike
+
+_MISSING = {"na", "n/a", "nan", "null", "none", "#n/a", "<na>"}
+_FRACTION = r"-?\d*[.,]\d+([eE][+-]?\d+)?"
+
+
+@table_check
+def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[Fault]:
+    """These columns name the same classes, each in one way, and nothing that looks like a missing value."""
+    columns = [name for name in columns if name in rows]
+    rows = spelt_alike(rows[columns].fillna(""), columns)
+    classes = {column: [value for value in rows[column].unique().tolist() if value] for column in columns}
+
+    def fault(code: str, column: str, value: str, message: str, remedy: str) -> Fault:
+        return Fault(code, message, remedy, column, int(np.argmax(rows[column] == value)))
+
+    labels, guesses = classes.get("label", []), classes.get("prediction", [])
+    strange = sorted(set(guesses) - set(labels)) if labels else []
+    if fraction := next((value for value in strange if re.fullmatch(_FRACTION, value)), None):
+        message = f"{fraction!r} is no label, and looks like a probability or a score."
+        remedy = f"Put the predicted class here, and scores in '{SCORE_PREFIX}<class>' columns."
+        yield fault("invalid-value", "prediction", fraction, message, remedy)
+        return
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for column, values in classes.items():
+        if len(values) > MAX_CLASSES:
+            message = f"There are {len(values):,} classes, and the limit is {MAX_CLASSES:,}."
+            yield fault(
+                "too-many-classes", column, values[0], message, "Check that this column is not an id."
+            )
+            return
+        for gap in _missing_values(values, strange):
+            message = f"{gap!r} looks like a missing value."
+            yield fault("invalid-value", column, gap, message, "Fill it in, or drop the row.")
+        for value in values:
+            spellings[canonical(value)].setdefault(value, column)
+    lookalikes = [found for found in spellings.values() if len(found) > 1]
+    for found in lookalikes:
+        value, column = list(found.items())[1]
+        message = f"The labels {listing(map(repr, found))} look like one class, but would be scored as {len(found)}."
+        remedy = "Spell them alike or, if they are different classes, give them different names."
+        yield fault("lookalike-labels", column, value, message, remedy)
+    if strange and len(strange) == len(guesses) and not lookalikes:
+        guessed, true = (listing(map(repr, values), 3) for values in (guesses, labels))
+        message = f"No prediction ({guessed}) is among the labels ({true})."
+        remedy = "Write both columns with the same class names."
+        yield fault("labels-disjoint", "prediction", guesses[0], message, remedy)
+
+
+def _missing_values(values: list[str], strange: list[str]) -> list[str]:
+    """A word such as "none" may be a class, unless it stands among numbers or is only ever predicted."""
+    gaps = [value for value in values if value.casefold() in _MISSING]
+    others = set(values) - set(gaps)
+    among_numbers = bool(others) and all(re.fullmatch(r"-?\d+", value) for value in others)
+    return [value for value in gaps if among_numbers or value in strange]
+
+
+@table_check
+def class_outputs(rows: pd.DataFrame) -> Iterator[Fault]:
+    """There is a prediction, or a score for every class."""
+    if "prediction" in rows:
+        return
+    if not score_columns(rows.columns):
+        yield no_outputs(rows)
+    elif "label" in rows:
+        rows = spelt_alike(rows, ["label"])
+        scored = scored_labels(rows.columns)
+        if (lacking := sorted(set(classes_in(rows["label"])) - set(scored))) or len(scored) < 2:
+            unscored = listing(map(repr, lacking)) or "a second class"
+            remedy = (
+                "Check the names of the score columns, or give the classes in the model's order with "
+                f"{option('classes')}."
+            )
+            yield Fault(
+                "missing-column", f"There is no prediction column, and no scores for {unscored}.", remedy
+            )
+
+
+_LABEL = {"label": filled_column("The true class.", required=True)}
+LABELS = pa.DataFrameSchema(_LABEL, class_names(columns=["label"]))
+PREDICTIONS = pa.DataFrameSchema(
+    {**_LABEL, "prediction": filled_column("The predicted class.")},
+    [class_outputs(), FINITE_SCORES, class_names(columns=["label", "prediction"])],
+)

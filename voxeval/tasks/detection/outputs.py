@@ -1,0 +1,82 @@
+"""A score for the positive class, and perhaps a decision."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from voxeval.columns.sheet import AnySheet, Sheet
+from voxeval.columns.standard import OPTIMISTIC_COLUMN, scored_labels
+from voxeval.errors import InputError, listing, option, refuse_unknown
+from voxeval.findings import Finding
+from voxeval.metrics import areas
+from voxeval.metrics.scores import levels
+from voxeval.stats.chance import runs_backwards
+from voxeval.tasks.classification.decoding import with_class_scores
+from voxeval.tasks.classification.outputs import ClassOutputs
+from voxeval.tasks.classification.target import classes_in
+from voxeval.tasks.detection.positive import binary_scores, positive_class
+from voxeval.tasks.scales import are_probabilities
+from voxeval.tasks.thresholds import Thresholded, optimistic_finding
+
+_REVERSED_AUC = 0.3
+
+
+class DetectionOutputs(Thresholded, ClassOutputs):
+    unchanged_if = "it is the same decision, at the same threshold"
+
+    def decode(self, sheet: AnySheet, scores: str | None) -> AnySheet:
+        return with_class_scores(sheet, scores, needs_score=True)
+
+    def decisions(self, sheet: Sheet, threshold: float) -> tuple[Any, str]:
+        negative, positive = _classes(sheet)
+        scores = binary_scores(sheet.rows, positive).scores
+        decisions = pd.array([negative, positive], "string[pyarrow]")[(scores >= threshold).astype(np.intp)]
+        scale = "probability" if are_probabilities(scores) else "score"
+        return decisions, f"a {scale} of {threshold:.6g} or more predicts {positive!r}"
+
+    def best_threshold(self, sheet: Sheet) -> float:
+        """The one at which misses and false alarms are nearest to equal."""
+        counted = levels(binary_scores(sheet.rows, _classes(sheet)[1]))
+        false_alarms, hits = counted.rates()
+        return float(counted.thresholds[np.abs(false_alarms + hits - 1)[1:].argmin()])
+
+    def default_threshold(self, sheet: Sheet) -> Sheet:
+        return sheet
+
+    def doubts(self, sheet: Sheet) -> Iterator[Finding]:
+        yield from _reversed_scores(sheet)
+        if OPTIMISTIC_COLUMN in sheet:
+            yield optimistic_finding(sheet, "info")
+        else:
+            yield from super().doubts(sheet)
+
+
+def _classes(sheet: Sheet) -> tuple[str, str]:
+    """Return the negative and the positive class."""
+    labels = classes_in(sheet.rows["label"])
+    if len(labels) != 2:
+        raise InputError(
+            f"{sheet.name}: detection takes clips of two classes, and these are of {listing(map(repr, labels))}."
+        )
+    positive = positive_class(sheet.rows, sheet.positive, sheet.name)
+    refuse_unknown("class", [positive], labels, sheet.name)
+    return labels[1 - labels.index(positive)], positive
+
+
+def _reversed_scores(sheet: Sheet) -> Iterator[Finding]:
+    """A useless detector ranks at random. One that ranks backwards knows the label, and was misread."""
+    rows = sheet.rows
+    for label in scored_labels(rows.columns)[:1]:
+        binary = binary_scores(rows, label)
+        area = areas.roc_auc(binary) if 0 < binary.truth.sum() < len(rows) else np.nan
+        if area < _REVERSED_AUC and runs_backwards(binary.truth, binary.scores, rows.get("speaker")):
+            message = (
+                f"The scores of {label!r} are lower for its own clips than for the others (AUC {area:.3f})."
+            )
+            remedy = (
+                f"The scores or {option('positive')} may be reversed. A higher score must mean that the positive "
+                "class is more likely, so negate a distance or a cost."
+            )
+            yield Finding("scores-reversed", "error", message, remedy, sheet.place(), {"auc": area})

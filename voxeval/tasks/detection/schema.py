@@ -1,0 +1,36 @@
+"""The rules for tables of a detector."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pandera.pandas as pa
+
+from voxeval.columns.standard import score_columns
+from voxeval.errors import listing, option
+from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, table_check
+from voxeval.tasks.classification.schema import class_names
+from voxeval.tasks.classification.target import classes_in, spelt_alike
+
+
+@table_check
+def two_classes(rows: pd.DataFrame) -> Iterator[Fault]:
+    """There are no more than two classes."""
+    if "label" in rows and len(labels := classes_in(spelt_alike(rows[["label"]], ["label"])["label"])) > 2:
+        message = f"Detection takes two classes, and there are {len(labels):,}: {listing(map(repr, labels))}."
+        yield Fault("invalid-value", message, "Join them into two, or classify them.", "label")
+
+
+@table_check
+def has_score(rows: pd.DataFrame) -> Iterator[Fault]:
+    """There is a column of scores."""
+    if not score_columns(rows.columns):
+        remedy = f"Name the column with {option('scores')}."
+        yield Fault("missing-column", "Detection needs a score for each clip.", remedy)
+
+
+_LABEL = {"label": filled_column("One of two classes.", required=True)}
+LABELS = pa.DataFrameSchema(_LABEL, [class_names(columns=["label"]), two_classes()])
+PREDICTIONS = pa.DataFrameSchema(
+    {**_LABEL, "prediction": filled_column("The model's decision.")},
+    [has_score(), FINITE_SCORES, class_names(columns=["label", "prediction"]), two_classes()],
+)

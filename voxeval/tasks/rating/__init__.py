@@ -1,0 +1,34 @@
+"""A number a clip, such as arousal or a mean opinion score.
+
+A model gives a number in ``prediction``. The null model always guesses the mean, and its concordance is 0.
+"""
+
+from voxeval.tasks.rating.models import RatingGuesser, RatingModels
+from voxeval.tasks.rating.outputs import RatingOutputs
+from voxeval.tasks.rating.scorer import RatingScorer
+from voxeval.tasks.rating.target import RatingTarget
+from voxeval.tasks.task import ReportSection, Scoring, Task
+
+RATING = Task(
+    name="rating",
+    schema=f"{__name__}.schema",
+    target=RatingTarget(),
+    outputs=RatingOutputs(),
+    scoring=Scoring(
+        RatingScorer,
+        headline="concordance",
+        companion="mean_absolute_error",
+        balanced="concordance",
+        null_model="always guessing the mean",
+        parts=("groups",),
+    ),
+    section=ReportSection(
+        ("rating",),
+        companion_title="mean error",
+        is_better="more concordant",
+        margin_title="Error",
+        margin_meaning="The error is the distance between the predicted and the true rating.",
+    ),
+    models=RatingModels(),
+    guesser=RatingGuesser(),
+)
