@@ -175,8 +175,9 @@ def test_fewer_bits_lose_more(name, rate):
 
 
 @pytest.mark.parametrize("length", [1, 7, 3000])
-@pytest.mark.parametrize("name", ALTERATIONS)
+@pytest.mark.parametrize("name", [name for name in ALTERATIONS if name not in ("pitch", "tempo")])
 def test_any_clip_gives_finite_samples_and_is_left_as_it_was(name, length, noise_files):
+    """Pitch and tempo, which load librosa, have this test in test_vocoder.py."""
     for clip in (hiss(length), np.zeros(length, np.float32)):
         clip.flags.writeable = False
         heard = altered(name, clip, **({"files": noise_files} if name == "noise" else {}))

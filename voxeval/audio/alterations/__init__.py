@@ -5,6 +5,7 @@ from voxeval.audio.alterations.codecs import Mp3, Opus, Resample
 from voxeval.audio.alterations.edits import Clipping, Cut, Gain, Pad, Silence
 from voxeval.audio.alterations.filters import Reverb, Telephone, Tilt
 from voxeval.audio.alterations.noise import PinkNoise, RecordedNoise, WhiteNoise
+from voxeval.audio.alterations.vocoder import Pitch, Tempo
 
 ALTERATIONS: dict[str, type[Alteration]] = {
     "gain": Gain,
@@ -21,4 +22,6 @@ ALTERATIONS: dict[str, type[Alteration]] = {
     "resample": Resample,
     "clipping": Clipping,
     "tilt": Tilt,
+    "pitch": Pitch,
+    "tempo": Tempo,
 }
