@@ -8,7 +8,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -16,14 +15,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from threadpoolctl import threadpool_limits
-from timing import duration, header, row
+from timing import cpu_seconds, duration, header, row
 
 from voxeval.audio.alterations import ALTERATIONS
 from voxeval.audio.decoding import decode
 from voxeval.audio.gathering import NATIVE
 from voxeval.probes.stress.conditions import USUAL, conditions_named
 
-N_CLIPS, ROUNDS = 200, 5
+N_CLIPS = 200
 
 
 def pairs(folder, rate):
@@ -50,18 +49,6 @@ def pairs(folder, rate):
         "resample": (ours("resample", rate=rate // 2), lambda samples, _: up(down(samples, rate), rate // 2)),
         "mp3": (ours("mp3"), peer.Mp3Compression(32, 32, p=1)),
     }
-
-
-def cpu_seconds(works, items):
-    """Return each work's best CPU time for an item. They take turns, so that a busy machine slows all alike."""
-    best = [float("inf")] * len(works)
-    for _ in range(ROUNDS):
-        for at, work in enumerate(works):
-            start = time.process_time()
-            for item in items:
-                work(item)
-            best[at] = min(best[at], (time.process_time() - start) / len(items))
-    return best
 
 
 def speed(corpus):

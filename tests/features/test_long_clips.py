@@ -18,11 +18,14 @@ from voxeval.probes.shortcuts.cues import Cues
 RATE = 16_000
 STAGES = {
     **{name: FeatureSettings(features=name) for name in ("voice", "mfcc", "log-mel", "bag-of-features")},
+    "spectral": FeatureSettings(features="spectral"),
     "normalised": FeatureSettings(features="mfcc", trim=True, normalise=True),
     "fingerprints": Fingerprints(),
     "descriptors": Descriptors(),
     "cues": Cues(),
 }
+SLOW = {"spectral": pytest.mark.slow}  # it loads librosa
+CASES = {name: pytest.param(name, marks=SLOW.get(name, ())) for name in STAGES}
 
 
 def speech(folder, seconds):
@@ -40,7 +43,7 @@ def values_of(stage, file):
 
 
 @pytest.mark.parametrize("stretch", [100, 397])  # the second leaves 4 of 401 frames, fewer than deltas need
-@pytest.mark.parametrize("name", STAGES)
+@pytest.mark.parametrize("name", CASES.values())
 def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeypatch, name, stretch):
     stage, file = STAGES[name], speech(tmp_path, 4)
     whole = values_of(stage, file)
@@ -54,7 +57,7 @@ def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeyp
         assert in_parts.tobytes() == whole.tobytes()
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "bag-of-features"])
+@pytest.mark.parametrize("name", [case for name, case in CASES.items() if name != "bag-of-features"])
 def test_memory_does_not_follow_the_length(tmp_path, monkeypatch, name):
     """A few numbers are kept for each frame. Its mel bands alone would take a quarter of its samples' size."""
     monkeypatch.setattr(spool, "MOST_IN_MEMORY", 100_000)

@@ -71,7 +71,7 @@ FEATURES = flags(
     features=Option(
         str,
         "NAME",
-        "voice (default), mfcc, log-mel, log-mel-bands, log-mel-frames or bag-of-features; "
+        "voice (default), mfcc, spectral, log-mel, log-mel-bands, log-mel-frames or bag-of-features; "
         "hf:NAME for a pretrained encoder, from the Hugging Face Hub or a folder; or your own module:function.",
     ),
     layer=Option(int, "N", "The layer of an hf: encoder, from 1. Default: the middle one."),
@@ -79,14 +79,14 @@ FEATURES = flags(
         str, "COMMIT", "The commit, tag or branch of an hf: encoder. Default: main, as it was downloaded."
     ),
     sample_rate=Option(int, "HZ", "Resample to this rate. Default: 16000."),
-    n_mels=Option(int, "N", "The number of mel bands. Default: 40."),
+    n_mels=Option(int, "N", "The number of mel bands. Default: 40, or 128 for spectral."),
     n_mfcc=Option(int, "N", "The number of MFCCs. Default: 20."),
     n_frames=Option(
         int, "N", "The number of frames that log-mel features are cut or padded to. Default: 501."
     ),
     n_codewords=Option(int, "N", "The size of the codebook of bag-of-features. Default: 128."),
-    window_ms=Option(float, "MS", "The length of a frame. Default: 25."),
-    hop_ms=Option(float, "MS", "The step between frames. Default: 10."),
+    window_ms=Option(float, "MS", "The length of a frame. Default: 25, or 128 for spectral."),
+    hop_ms=Option(float, "MS", "The step between frames. Default: 10, or 32 for spectral."),
     trim=Option(bool, None, "Cut leading and trailing silence."),
     normalise=Option(bool, None, "Scale each clip to a peak of 1."),
 )

@@ -39,9 +39,14 @@ def windows(values: Samples, length: int, hop: int) -> Samples:
     return runs
 
 
+def count_frames(n_samples: int, length: int, hop: int) -> int:
+    """Return the number of centred frames."""
+    return 1 + (n_samples - length % 2) // hop
+
+
 def frame_blocks(samples: Sliceable, length: int, hop: int, at_least: int = 1) -> Iterator[Samples]:
     """Yield centred frames a block at a time. Only a block that reaches past an end is copied."""
-    n_frames = max(at_least, 1 + (len(samples) - length % 2) // hop)
+    n_frames = max(at_least, count_frames(len(samples), length, hop))
     for first in range(0, n_frames, _BLOCK):
         start = first * hop - length // 2
         size = (min(_BLOCK, n_frames - first) - 1) * hop + length
@@ -116,16 +121,19 @@ class MelSpectrogram:
             bins = slice(used[0], used[-1] + 1)
             self._parts.append((bins, np.ascontiguousarray(bands[:, bins].T)))
 
-    def _band_power(self, frames: Samples) -> Samples:
-        power = magnitudes(frames)
-        power *= power
-        return np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
+    def decibels(self, power: Samples) -> Samples:
+        """Take power spectra to mel bands in decibels, which are not yet cut off under the peak."""
+        bands = np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
+        decibels: Samples = np.log(np.maximum(bands, 1e-10)) * _DB_A_LOG
+        return decibels
 
     def frames(self, samples: Sliceable) -> LogMel:
         """A clip shorter than the deltas' window is padded with silence."""
         uncut, peak = Spool(self.n_mels), -np.inf
         for block in frame_blocks(samples, self.window, self.hop, DELTA_WIDTH):
-            decibels = np.log(np.maximum(self._band_power(block), 1e-10)) * _DB_A_LOG
+            power = magnitudes(block)
+            power *= power
+            decibels = self.decibels(power)
             uncut.append(decibels)
             peak = max(peak, float(decibels.max()))
         return LogMel(uncut, peak)

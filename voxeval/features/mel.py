@@ -47,12 +47,16 @@ class MelExtractor(Extractor):
         self.spectrogram  # noqa: B018
 
     def __call__(self, audio: Audio) -> Samples:
+        samples = self.excerpt(audio)
+        parts = self.summarise(self.spectrogram.frames(samples), audio, samples.span.start / self.sample_rate)
+        return np.concatenate(parts, axis=None, dtype=np.float32)
+
+    def excerpt(self, audio: Audio) -> Excerpt:
+        """Return the samples, trimmed and normalised as the settings say."""
         samples = audio.by_rate[self.sample_rate]
         kept = sounding(samples, self.window, self.hop) if self.trim else slice(0, len(samples))
         peak = _peak(Excerpt(samples, kept)) if self.normalise else 1
-        log_mel = self.spectrogram.frames(Excerpt(samples, kept, peak or 1))
-        parts = self.summarise(log_mel, audio, kept.start / self.sample_rate)
-        return np.concatenate(parts, axis=None, dtype=np.float32)
+        return Excerpt(samples, kept, peak or 1)
 
     def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
         """``log_mel`` begins ``start`` seconds into the audio."""

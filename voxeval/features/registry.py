@@ -12,11 +12,13 @@ from voxeval.features.log_mel import Bands, BandsAndFrames, Frames
 from voxeval.features.mfcc import Mfcc
 from voxeval.features.own_encoder import OwnEncoder
 from voxeval.features.pretrained.embedding import PREFIX, Embedding
+from voxeval.features.spectral import Spectral
 from voxeval.features.voice import VoiceFeatures
 
 _BUILT_IN: dict[str, type[Extractor]] = {
     "voice": VoiceFeatures,
     "mfcc": Mfcc,
+    "spectral": Spectral,
     "log-mel": BandsAndFrames,
     "log-mel-bands": Bands,
     "log-mel-frames": Frames,
