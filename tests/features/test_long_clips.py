@@ -42,14 +42,14 @@ def values_of(stage, file):
     return stage(audio)
 
 
-@pytest.mark.parametrize("stretch", [100, 397])  # the second leaves 4 of 401 frames, fewer than deltas need
+@pytest.mark.parametrize("chunk", [100, 397])  # the second leaves 4 of 401 frames, fewer than deltas need
 @pytest.mark.parametrize("name", CASES.values())
-def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeypatch, name, stretch):
+def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeypatch, name, chunk):
     stage, file = STAGES[name], speech(tmp_path, 4)
     whole = values_of(stage, file)
     monkeypatch.setattr(spool, "MOST_IN_MEMORY", 20_000)
     monkeypatch.setattr(sndfile, "_BLOCK", 3000)
-    monkeypatch.setattr(frames, "_STRETCH", stretch)
+    monkeypatch.setattr(frames, "_CHUNK", chunk)
     in_parts = values_of(stage, file)
     if stage.dtype == np.float32:
         assert in_parts == pytest.approx(whole, rel=1e-6, abs=1e-4)

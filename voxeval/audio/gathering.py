@@ -59,21 +59,21 @@ class Gatherer:
         self._kept = {rate: Spool(spills=spills) for rate in rates if rate != ENDS}
         self._ends = bytearray() if ENDS in rates else None
         self._digest = xxh3_128(seed=source.rate)
-        self._apart, self._mixed = 0.0, 0.0  # the energy before and after mixing down
+        self._channel_energy, self._mono_energy = 0.0, 0.0
         self._level, self._is_flat = 0.0, True
 
     def add(self, block: Samples) -> None:
         audio = self.audio
         if block.ndim == 2 and self._channel is not None:
             block = np.ascontiguousarray(block[:, self._channel])
-        self._apart += float(np.vdot(block, block)) / audio.channels
+        self._channel_energy += float(np.vdot(block, block)) / audio.channels
         if block.ndim == 2:
             block = block @ np.full(audio.channels, 1 / audio.channels, np.float32)
-            self._mixed += float(np.vdot(block, block))
+            self._mono_energy += float(np.vdot(block, block))
         if not audio.length:
             self._level = block[0]
         audio.length += len(block)
-        if not np.isfinite(self._apart):
+        if not np.isfinite(self._channel_energy):
             raise InputError("The file has NaN or infinite samples. Export it again, or remove it.")
         check_length(audio.length, audio.rate)
         self._is_flat = self._is_flat and not (block != self._level).any()
@@ -99,7 +99,7 @@ class Gatherer:
             audio.by_rate[ENDS] = np.frombuffer(self._ends, np.float32)
         audio.digest = "" if self._is_flat else self._digest.hexdigest()
         is_mixed = audio.channels > 1 and self._channel is None
-        if is_mixed and self._mixed < 0.1 * self._apart / audio.channels:
+        if is_mixed and self._mono_energy < 0.1 * self._channel_energy / audio.channels:
             audio.faults.add("channels_cancel")
         elif self._is_flat:
             audio.faults.add("silent")

@@ -17,7 +17,7 @@ from xxhash import xxh3_64_digest, xxh3_128
 from voxeval.findings import Finding, Place, Result
 from voxeval.runtime import Runtime
 
-_KEYS_A_QUERY = 500
+_KEYS_PER_QUERY = 500
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ class Cache:
         """Return the entries that are present and intact."""
         found = {}
         with suppress(_UnavailableError), self._connection() as database:
-            for start in range(0, len(keys), _KEYS_A_QUERY):
-                batch = keys[start : start + _KEYS_A_QUERY]
+            for start in range(0, len(keys), _KEYS_PER_QUERY):
+                batch = keys[start : start + _KEYS_PER_QUERY]
                 query = (
                     f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(batch))})"
                 )

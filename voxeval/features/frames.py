@@ -16,9 +16,9 @@ from voxeval.errors import InputError
 
 DELTA_WIDTH = 9
 _BLOCK = 512  # frames: keeps the spectra in the processor's cache
-_STRETCH = 4096  # frames that are summarised at a time
+_CHUNK = 4096  # frames that are summarised at a time
 _RANGE_DB = 80
-_DB_A_LOG = np.float32(
+_LN_TO_DB = np.float32(
     10 / np.log(10)
 )  # numpy's log and exp are several times as fast as its log10 and power
 _OFFSETS = np.arange(DELTA_WIDTH) - DELTA_WIDTH // 2
@@ -124,7 +124,7 @@ class MelSpectrogram:
     def decibels(self, power: Samples) -> Samples:
         """Take power spectra to mel bands in decibels, which are not yet cut off under the peak."""
         bands = np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
-        decibels: Samples = np.log(np.maximum(bands, 1e-10)) * _DB_A_LOG
+        decibels: Samples = np.log(np.maximum(bands, 1e-10)) * _LN_TO_DB
         return decibels
 
     def frames(self, samples: Sliceable) -> LogMel:
@@ -143,16 +143,16 @@ class MelSpectrogram:
         return self.frames(samples)[:]
 
 
-def stretches(rows: Sliceable, length: int | None = None) -> Iterator[Samples]:
-    """Yield the rows a stretch at a time, so that a long clip's are never all in memory."""
-    length = length or _STRETCH
+def chunks(rows: Sliceable, length: int | None = None) -> Iterator[Samples]:
+    """Yield the rows a chunk at a time, so that a long clip's are never all in memory."""
+    length = length or _CHUNK
     return (rows[first : first + length] for first in range(0, len(rows), length))
 
 
 def loudness_of(log_mel: Samples) -> Samples:
     """Return the power of all the bands together, in decibels."""
     decibels: Samples = (
-        np.log(np.exp(log_mel / _DB_A_LOG) @ np.ones(log_mel.shape[1], np.float32)) * _DB_A_LOG
+        np.log(np.exp(log_mel / _LN_TO_DB) @ np.ones(log_mel.shape[1], np.float32)) * _LN_TO_DB
     )
     return decibels
 
@@ -165,11 +165,11 @@ def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
 
 
 def cepstra(log_mel: Sliceable, dct: Samples) -> Iterator[Samples]:
-    """Yield the MFCCs with their deltas a stretch at a time. Each is read with the neighbours that its deltas need."""
-    for first in range(0, len(log_mel), _STRETCH):
+    """Yield the MFCCs with their deltas a chunk at a time. Each is read with the neighbours that its deltas need."""
+    for first in range(0, len(log_mel), _CHUNK):
         lead = min(first, DELTA_WIDTH)
-        mfcc = log_mel[first - lead : first + _STRETCH + DELTA_WIDTH] @ dct
-        yield _with_deltas(mfcc)[lead : lead + _STRETCH]
+        mfcc = log_mel[first - lead : first + _CHUNK + DELTA_WIDTH] @ dct
+        yield _with_deltas(mfcc)[lead : lead + _CHUNK]
 
 
 def _with_deltas(frames: Samples) -> Samples:

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxeval.audio.gathering import Audio
 from voxeval.audio.settings import setting
-from voxeval.features.frames import LogMel, stretches
+from voxeval.features.frames import LogMel, chunks
 from voxeval.features.mel import MelExtractor
 from voxeval.metrics.inputs import Array
 
@@ -35,7 +35,7 @@ class Frames(MelExtractor):
         return {"frame": self.n_frames}
 
     def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
-        levels = np.concatenate([each.mean(axis=1) for each in stretches(log_mel)])
+        levels = np.concatenate([each.mean(axis=1) for each in chunks(log_mel)])
         return [levels[: self.n_frames], np.full(max(0, self.n_frames - len(levels)), levels.min())]
 
     @property
@@ -57,7 +57,6 @@ class BandsAndFrames(Frames):
 
 
 def _band_means(log_mel: LogMel) -> Array:
-    means: Array = np.sum([each.sum(axis=0, dtype=np.float64) for each in stretches(log_mel)], axis=0) / len(
-        log_mel
-    )
+    sums = [each.sum(axis=0, dtype=np.float64) for each in chunks(log_mel)]
+    means: Array = np.sum(sums, axis=0) / len(log_mel)
     return means

@@ -13,7 +13,7 @@ from voxeval.audio.source import Samples
 from voxeval.audio.spool import Excerpt, Sliceable
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor
-from voxeval.features.frames import LogMel, MelSpectrogram, dct_basis, frame_blocks, stretches
+from voxeval.features.frames import LogMel, MelSpectrogram, chunks, dct_basis, frame_blocks
 from voxeval.metrics.inputs import Array
 
 _TRIM_DB = 30
@@ -54,7 +54,7 @@ class MelExtractor(Extractor):
     def excerpt(self, audio: Audio) -> Excerpt:
         """Return the samples, trimmed and normalised as the settings say."""
         samples = audio.by_rate[self.sample_rate]
-        kept = sounding(samples, self.window, self.hop) if self.trim else slice(0, len(samples))
+        kept = non_silent_span(samples, self.window, self.hop) if self.trim else slice(0, len(samples))
         peak = _peak(Excerpt(samples, kept)) if self.normalise else 1
         return Excerpt(samples, kept, peak or 1)
 
@@ -80,10 +80,10 @@ class CepstralExtractor(MelExtractor):
 
 
 def _peak(samples: Sliceable) -> float:
-    return max((float(np.abs(each).max()) for each in stretches(samples, 1 << 18)), default=0)
+    return max((float(np.abs(each).max()) for each in chunks(samples, 1 << 18)), default=0)
 
 
-def sounding(samples: Sliceable, window: int, hop: int) -> slice:
+def non_silent_span(samples: Sliceable, window: int, hop: int) -> slice:
     """Leave out the leading and trailing frames that lie 30 dB or more under the loudest."""
     power = np.concatenate([np.vecdot(each, each) for each in frame_blocks(samples, window, hop)])
     loud = np.flatnonzero(power > power.max() * 10 ** (-_TRIM_DB / 10))

@@ -11,7 +11,7 @@ from voxeval.audio.librosa_import import import_librosa
 from voxeval.audio.settings import setting
 from voxeval.audio.source import Samples
 from voxeval.audio.spool import Sliceable, Spool
-from voxeval.features.frames import DELTA_WIDTH, LogMel, cepstra, count_frames, stretches
+from voxeval.features.frames import DELTA_WIDTH, LogMel, cepstra, chunks, count_frames
 from voxeval.features.mel import moments
 from voxeval.features.mfcc import Mfcc
 
@@ -71,9 +71,8 @@ class Spectral(Mfcc):
 
     def __call__(self, audio: Audio) -> Samples:
         librosa = import_librosa()
-        samples = self.excerpt(audio) or np.zeros(
-            1, np.float32
-        )  # with a long hop, trimming may leave nothing
+        # With a long hop, trimming may leave nothing.
+        samples = self.excerpt(audio) or np.zeros(1, np.float32)
         n_frames = count_frames(len(samples), self.window, self.hop)
         n_padded = max(n_frames, DELTA_WIDTH)  # silent frames are added for the deltas, and only for them
         mel, peak, features = Spool(self.n_mels), -np.inf, Spool(sum(self._widths.values()))
@@ -92,7 +91,7 @@ class Spectral(Mfcc):
             own = slice(n_frames - first)
             rows = np.vstack([self._of_spectrogram(magnitude[:, own]), crossings[:, own]])
             features.append(np.ascontiguousarray(rows.T, np.float32))
-        parts = [*moments(cepstra(LogMel(mel, peak), self.dct)), *moments(stretches(features))]
+        parts = [*moments(cepstra(LogMel(mel, peak), self.dct)), *moments(chunks(features))]
         return np.concatenate(parts, dtype=np.float32)
 
     def _block(self, samples: Sliceable, first: int, n_frames: int) -> tuple[Samples, tuple[int, int]]:

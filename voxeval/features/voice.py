@@ -7,7 +7,7 @@ import numpy as np
 
 from voxeval.audio.gathering import Audio
 from voxeval.features import pitch
-from voxeval.features.frames import LogMel, cepstra, loudness_of, stretches
+from voxeval.features.frames import LogMel, cepstra, chunks, loudness_of
 from voxeval.features.mel import CepstralExtractor, moments
 from voxeval.metrics.inputs import Array
 
@@ -34,35 +34,35 @@ class VoiceFeatures(CepstralExtractor):
     def summarise(self, log_mel: LogMel, audio: Audio, start: float) -> list[Array]:
         n_columns, n_frames = self.n_mfcc + min(self.n_mfcc, 13), len(log_mel)
         mean, deviation = moments(each[:, :n_columns] for each in cepstra(log_mel, self.dct))
-        by_sixth = part_means(stretches(log_mel), n_frames, 6) @ self.dct[:, :13]
+        by_sixth = part_means(chunks(log_mel), n_frames, 6) @ self.dct[:, :13]
         # With the floor raised and the mean taken out, what is left depends little on the room or the speaker.
-        raised = (np.maximum(each, log_mel.peak - 50) for each in stretches(log_mel))
+        raised = (np.maximum(each, log_mel.peak - 50) for each in chunks(log_mel))
         shape = part_means(raised, n_frames, 8) @ self.dct[:, :7]
-        loudness = np.concatenate([loudness_of(each) for each in stretches(log_mel)], dtype=np.float64)
+        loudness = np.concatenate([loudness_of(each) for each in chunks(log_mel)], dtype=np.float64)
         steps = np.diff(loudness)
         hop, first = round(self.hop_ms * pitch.RATE / 1000), round(start * pitch.RATE)
-        tones, voicing = pitch.pitch_track(audio.by_rate[pitch.RATE], hop, n_frames, first)
+        semitones, voicing = pitch.pitch_track(audio.by_rate[pitch.RATE], hop, n_frames, first)
         return [
             *(mean[: self.n_mfcc], deviation, by_sixth, shape - shape.mean(axis=0)),
-            *_pitch_summary(tones, voicing, loudness),
+            *_pitch_summary(semitones, voicing, loudness),
             percentiles(loudness),
             np.array([loudness.std(), steps.std(), np.abs(steps).mean(), np.log(n_frames)]),
         ]
 
 
-def _pitch_summary(tones: Array, voicing: Array, loudness: Array) -> list[Array]:
+def _pitch_summary(semitones: Array, voicing: Array, loudness: Array) -> list[Array]:
     voiced = np.flatnonzero((voicing > 0.45) & (loudness > loudness.max() - 25))
     if len(voiced) < 3:
         voiced = np.sort(voicing.argsort(kind="stable")[-3:])
-    pitched = tones[voiced]
+    pitched = semitones[voiced]
     levels, jumps = percentiles(pitched), np.abs(np.diff(pitched))
-    course = np.interp(np.arange(len(tones)), voiced, pitched) - levels[2]
+    contour = np.interp(np.arange(len(semitones)), voiced, pitched) - levels[2]
     movement = [pitched.std(), levels[-1] - levels[0], percentiles(jumps)[2], np.minimum(jumps, 2).mean()]
     return [
         levels,
         np.array(movement),
-        part_means(stretches(course[:, None]), len(course), 6),
-        np.array([len(voiced) / len(tones)]),
+        part_means(chunks(contour[:, None]), len(contour), 6),
+        np.array([len(voiced) / len(semitones)]),
         percentiles(voicing),
     ]
 

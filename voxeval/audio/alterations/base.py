@@ -28,7 +28,7 @@ class Alteration(ABC):
     def of(self, audio: Audio, seed: int) -> Samples:
         """Chance follows from the clip's samples, and so not from its name, its row or its batch.
 
-        Nor does it follow from the settings: each SNR gets the same stretch of noise.
+        Nor does it follow from the settings: each SNR gets the same segment of noise.
         """
         return self(audio.at(NATIVE), audio.rate, xxh3_64_intdigest(f"{seed} {audio.digest}".encode()))
 

@@ -1,4 +1,4 @@
-"""Added noise. The SNR is the whole clip's energy over that of the very stretch which is added, so it is exact."""
+"""Added noise. The SNR is the whole clip's energy over that of the very segment which is added, so it is exact."""
 
 import os
 from abc import abstractmethod
@@ -25,37 +25,37 @@ class Noise(Alteration):
     snr: float = setting(20.0, -40, 120)
 
     def __call__(self, samples: Samples, rate: int, draw: int) -> Samples:
-        noise = self._stretch(len(samples), rate, draw)
+        noise = self._segment(len(samples), rate, draw)
         mixed = noise * (norm(samples) / (norm(noise) or 1) / amplitude(self.snr))
         mixed += samples
         return mixed
 
     @abstractmethod
-    def _stretch(self, length: int, rate: int, draw: int) -> Samples: ...
+    def _segment(self, length: int, rate: int, draw: int) -> Samples: ...
 
 
 class WhiteNoise(Noise):
-    def _stretch(self, length: int, rate: int, draw: int) -> Samples:
+    def _segment(self, length: int, rate: int, draw: int) -> Samples:
         return _looped(_white(), draw, length)
 
 
 class PinkNoise(Noise):
-    def _stretch(self, length: int, rate: int, draw: int) -> Samples:
+    def _segment(self, length: int, rate: int, draw: int) -> Samples:
         return _looped(_pink(rate), draw, length)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecordedNoise(Noise):
-    """Each clip gets a stretch of one of the ``files``."""
+    """Each clip gets a segment of one of the ``files``."""
 
     files: tuple[str, ...]
 
-    def _stretch(self, length: int, rate: int, draw: int) -> Samples:
+    def _segment(self, length: int, rate: int, draw: int) -> Samples:
         start, choice = divmod(draw, len(self.files))
         noise, level = _recording(self.files[choice], rate, os.stat(self.files[choice]).st_mtime_ns)
-        stretch = _looped(noise, start, length)
-        if norm(stretch) > _PAUSE * level * length**0.5:
-            return stretch
+        segment = _looped(noise, start, length)
+        if norm(segment) > _PAUSE * level * length**0.5:
+            return segment
         return _looped(noise, int(np.abs(noise).argmax()) - length // 2, length)  # a pause is no noise
 
 

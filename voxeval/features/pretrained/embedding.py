@@ -13,7 +13,7 @@ from voxeval.audio.gathering import Audio
 from voxeval.audio.source import Samples
 from voxeval.errors import InputError, option, require
 from voxeval.features.extractor import NOT_A_SETTING, Extractor
-from voxeval.features.mel import sounding
+from voxeval.features.mel import non_silent_span
 from voxeval.features.pretrained.checkpoints import Checkpoint, find_checkpoint
 
 if TYPE_CHECKING:  # a run that finds all in the cache never imports torch
@@ -132,7 +132,7 @@ class Embedding(Extractor):
     def _windows(self, clip: int, samples: Samples, longest: int) -> Iterator[_Window]:
         """Silence is left out of the pooling, but not of the input: Whisper does much worse without it."""
         rate, offset = self.sample_rate, 0
-        kept = sounding(samples, rate // 40, rate // 100) if self.trim else slice(0, len(samples))
+        kept = non_silent_span(samples, rate // 40, rate // 100) if self.trim else slice(0, len(samples))
         for window in np.array_split(samples, math.ceil(len(samples) / longest) or 1):
             start, end = np.clip((np.array([kept.start, kept.stop]) - offset) / len(window), 0, 1)
             if start < end:

@@ -45,7 +45,7 @@ class Encoder(ABC):
     def hidden_states(self, windows: Sequence[Samples]) -> list[Array]:
         """Return an array of frames for each window."""
         device, rate = self.model.device, self.preprocessor.sampling_rate
-        with _turn_on(device), torch.inference_mode():
+        with _device_context(device), torch.inference_mode():
             inputs = (
                 self.preprocessor(window, sampling_rate=rate, padding=False, return_tensors="pt")
                 for window in windows
@@ -59,7 +59,7 @@ class Encoder(ABC):
 
 
 @contextmanager
-def _turn_on(device: Any) -> Iterator[None]:
+def _device_context(device: Any) -> Iterator[None]:
     """Threads take turns on a GPU, and have one core each otherwise, so that sums round alike at any ``jobs``."""
     if device.type != "cpu":
         with _ON_THE_GPU, torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
