@@ -18,11 +18,14 @@ from voxeval.probes.shortcuts.cues import Cues
 RATE = 16_000
 STAGES = {
     **{name: FeatureSettings(features=name) for name in ("voice", "mfcc", "log-mel", "bag-of-features")},
+    "spectral": FeatureSettings(features="spectral"),
     "normalised": FeatureSettings(features="mfcc", trim=True, normalise=True),
     "fingerprints": Fingerprints(),
     "descriptors": Descriptors(),
     "cues": Cues(),
 }
+SLOW = {"spectral": pytest.mark.slow}  # it loads librosa
+CASES = {name: pytest.param(name, marks=SLOW.get(name, ())) for name in STAGES}
 
 
 def speech(folder, seconds):
@@ -39,14 +42,14 @@ def values_of(stage, file):
     return stage(audio)
 
 
-@pytest.mark.parametrize("stretch", [100, 397])  # the second leaves 4 of 401 frames, fewer than deltas need
-@pytest.mark.parametrize("name", STAGES)
-def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeypatch, name, stretch):
+@pytest.mark.parametrize("chunk", [100, 397])  # the second leaves 4 of 401 frames, fewer than deltas need
+@pytest.mark.parametrize("name", CASES.values())
+def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeypatch, name, chunk):
     stage, file = STAGES[name], speech(tmp_path, 4)
     whole = values_of(stage, file)
     monkeypatch.setattr(spool, "MOST_IN_MEMORY", 20_000)
     monkeypatch.setattr(sndfile, "_BLOCK", 3000)
-    monkeypatch.setattr(frames, "_STRETCH", stretch)
+    monkeypatch.setattr(frames, "_CHUNK", chunk)
     in_parts = values_of(stage, file)
     if stage.dtype == np.float32:
         assert in_parts == pytest.approx(whole, rel=1e-6, abs=1e-4)
@@ -54,7 +57,7 @@ def test_a_clip_read_in_parts_has_the_values_of_one_held_whole(tmp_path, monkeyp
         assert in_parts.tobytes() == whole.tobytes()
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "bag-of-features"])
+@pytest.mark.parametrize("name", [case for name, case in CASES.items() if name != "bag-of-features"])
 def test_memory_does_not_follow_the_length(tmp_path, monkeypatch, name):
     """A few numbers are kept for each frame. Its mel bands alone would take a quarter of its samples' size."""
     monkeypatch.setattr(spool, "MOST_IN_MEMORY", 100_000)
