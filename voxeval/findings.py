@@ -2,31 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
+from voxeval.catalogue import CODES, GateRule
+from voxeval.catalogue.entry import Severity as Severity
 from voxeval.errors import InputError
 
-Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 UNCHECKED = "could not be checked"  # the summary of a gate's rule that its input stopped
 
-# The findings that a user may accept. Input that cannot be read is not among them.
-ACCEPTABLE = """
-    shared-group shared-speaker shared-file shared-name shared-audio shared-features overlapping-segments
-    duplicate-audio conflicting-labels conflicting-groups label-giveaway label-copy format-predicts-label
-    columns-set-aside nothing-checked groups-not-checked paths-not-checked features-not-checked
-    audio-not-checked leakage-not-checked truncated-audio damaged-audio segment-past-end
-    inconsistent-header silent-audio channels-cancel ids-missing ids-extra column-not-taken
-    speakers-joined clips-skipped cache-unavailable fewer-folds share-missed class-not-in-training
-    class-missing-from-part repeated-rows scored-on-train scores-contradict optimistic-threshold
-    threshold-out-of-range scales-differ split-unclear classes-permuted unknown-class
-    class-never-predicted fewer-runs too-good no-better-than-null limit-missed too-few-clips regression
-    too-few-to-tell validation-set-changed shortcut shortcuts-not-checked
-    groups-inferred not-independent sides-mixed split-kept score-drops predictions-change
-    audio-ignored answers-unsteady files-clipped clips-unaltered stress-not-checked other-model
-    common-passage copies-not-checked scores-reversed
-""".split()  # noqa: SIM905
+# A code that the catalogue lacks is a user's own, and is a gap if it ends like one of ours.
+_GAP_ENDINGS = ("not-checked", "nothing-checked", "not-analysed", "not-judged")
 
 
 @dataclass(frozen=True)
@@ -90,7 +77,17 @@ class Finding:
     @property
     def is_gap(self) -> bool:
         """Whether it tells of something that was not checked, rather than of a fault."""
-        return self.code.endswith(("not-checked", "nothing-checked", "not-analysed", "not-judged"))
+        return CODES[self.code].is_gap if self.code in CODES else self.code.endswith(_GAP_ENDINGS)
+
+    @property
+    def rule(self) -> GateRule | None:
+        """The gate rule that reports its code, or None if no one rule does."""
+        return CODES[self.code].rule if self.code in CODES else None
+
+    @property
+    def fails_gate(self) -> bool:
+        """Whether a gate fails on its code even when the finding is only a warning."""
+        return self.code in CODES and CODES[self.code].fails_gate
 
     def name_among(self, accepted: Collection[str]) -> str | None:
         """Find the name by which it is accepted: its code, or for one cue alone such as ``shortcut:level``."""

@@ -8,7 +8,6 @@ import pytest
 from voxeval.audit.metric import load_function
 from voxeval.audit.metric.checks import run_checks
 from voxeval.audit.metric.loading import load
-from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.request import Request
 from voxeval.findings import errors_in
 
@@ -107,8 +106,3 @@ def test_without_a_metric_a_function_is_held_to_its_name():
 def test_an_option_overrides_the_convention():
     assert errors_in(audit("faulty.py:uar_by_columns", "uar", order="prediction-first").findings) == []
     assert codes(audit("correct.py:rates_record", "specificity", output="sensitivity"), "error")
-
-
-def test_the_manual_has_an_entry_for_each_code():
-    manual = (ROOT / "docs" / "audit-metric.md").read_text()
-    assert [code for code in REMEDIES if f"| `{code}` |" not in manual] == []

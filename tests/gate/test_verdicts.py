@@ -12,7 +12,6 @@ from teams import GATE, detections, predictions
 
 import voxeval
 from voxeval import testing
-from voxeval.findings import ACCEPTABLE
 from voxeval.gate.asserting import verdicts_of
 
 TRAIN = predictions(speakers=range(20, 30)).drop(columns="prediction")
@@ -111,11 +110,6 @@ def test_setting_aside_needs_a_true_name_and_a_reason(project, line, told):
     _, result = project(gate=GATE + line)
     assert result.ret != 0
     assert told in result.stdout.str()
-
-
-def test_each_code_that_can_be_accepted_exists():
-    files = [file for file in Path(voxeval.__file__).parent.rglob("*.py") if file.name != "findings.py"]
-    assert set(ACCEPTABLE) <= set(re.findall(r'"([a-z-]+)"', "".join(file.read_text() for file in files)))
 
 
 def test_a_recording_column_of_one_row_a_value_vouches_for_nothing():

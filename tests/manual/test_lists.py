@@ -1,14 +1,25 @@
-"""The manual lists every finding code and every public name, and no others."""
+"""The catalogue and the manual list every finding code, the manual every public name, and no others."""
 
 import ast
 import inspect
 import re
+import runpy
 from pathlib import Path
 
+import pytest
+
 import voxeval
-from voxeval.audit.code import RULES
-from voxeval.audit.metric.remedies import REMEDIES
-from voxeval.findings import ACCEPTABLE
+from voxeval.catalogue import (
+    CODES,
+    audit_code,
+    audit_metric,
+    audit_scores,
+    gaps,
+    gate,
+    inputs,
+    leakage,
+    probes,
+)
 
 SOURCE = Path(voxeval.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
@@ -18,18 +29,24 @@ NOT_CODES = {
     *("better-than-null", "leakage-audio", "audit-code"),  # a gate's rules
     *("not-checked", "not-judged", "not-analysed"),  # the endings in Finding.is_gap
 }
+NOT_CODES_OF_AUDITS = {
+    *("batch-metric", "cut-off", "first-seen", "held-out", "train-mode"),  # what the code audit knows of data
+    *("class-counts", "edge-cases", "input-forms", "inputs-unchanged", "many-rows", "score-ties"),  # checks
+    *("class-figures", "logit-rows", "multi-hot", "one-hot", "score-rows"),  # forms of input
+    *("from-one", "from-zero", "prediction-first", "truth-first"),  # calling conventions
+    *("utf-8-sig", "voxeval-audit-baseline"),
+}
+COMPOSED = {"weighted-for-macro"}  # by an f-string
+NOT_RAISED_YET = {"schema-failed"}
+PIPELINE = [
+    *(inputs.TABLES, inputs.AUDIO, inputs.PREDICTIONS, leakage.LEAKS, leakage.SPLITS),
+    *(probes.SHORTCUTS, probes.STRESS, gaps.CODES, gate.CODES),
+]
+with_tables = runpy.run_path(str(DOCS / "theme" / "code_tables.py"))["with_tables"]
 
 
 def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
-
-
-def rows_of(name):
-    return re.findall(r"(?m)^\| `([a-z0-9-]+)`[^|]*\|(.*)\|$", page(name))
-
-
-def listed(name):
-    return {code for code, _ in rows_of(name)}
 
 
 def codes_in(source):
@@ -58,24 +75,54 @@ def test_codes_are_found_however_they_are_passed():
     assert codes_in("code = 'a-b' if x else 'c-d'; Finding(code, 'error', '')") == {"a-b", "c-d"}
 
 
-def test_the_list_has_the_codes_of_the_source():
-    packages = [each for each in SOURCE.iterdir() if each.is_dir() and each.name != "audit"]
+def test_the_catalogue_has_the_codes_of_the_source_once_each():
+    packages = [
+        each for each in SOURCE.iterdir() if each.is_dir() and each.name not in ("audit", "catalogue")
+    ]
     codes = codes_under(*packages).union(*(codes_in(each.read_text("utf-8")) for each in SOURCE.glob("*.py")))
-    assert listed("findings.md") == codes
-    assert set(ACCEPTABLE) <= codes
+    assert sorted(code for table in PIPELINE for code in table) == sorted(codes | NOT_RAISED_YET)
 
 
-def test_each_code_is_listed_once_with_a_severity_a_meaning_and_a_remedy():
-    rows = rows_of("findings.md")
-    assert len(rows) == len(listed("findings.md"))
-    assert [code for code, rest in rows if sum(bool(cell.strip()) for cell in rest.split("|")) != 3] == []
+@pytest.mark.parametrize(
+    ("package", "codes"),
+    [("code", audit_code.CODES), ("metric", audit_metric.CODES), ("scores", audit_scores.CODES)],
+)
+def test_the_catalogue_has_the_codes_of_each_audit(package, codes):
+    """The audits hand codes from module to module, so each hyphenated word in them is taken for one."""
+    files = set((SOURCE / "audit" / package).rglob("*.py")) - {SOURCE / "audit/code/rules.py"}  # a mere list
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))]
+    words = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    hyphenated = {word for word in words if re.fullmatch(r"[a-z]+(-[a-z0-9]+)+", word)}
+    raised = (hyphenated | codes_under(SOURCE / "audit" / package)) - NOT_CODES_OF_AUDITS
+    assert raised - set(codes) == set()
+    assert set(codes) - words - COMPOSED == set()
 
 
-def test_each_audit_lists_its_codes():
-    assert set(re.findall(r"(?m)^### `(.+)`$", page("audit-code.md"))) == set(RULES)
-    checks = page("audit-metric.md").partition("## Finding codes")[2]
-    assert set(re.findall(r"(?m)^\| `([a-z0-9-]+)` \|", checks)) == set(REMEDIES)
-    assert listed("audit-scores.md") == codes_under(SOURCE / "audit" / "scores")
+def test_the_tables_of_codes_are_written_from_the_catalogue():
+    stale = [file.name for file in DOCS.glob("*.md") if with_tables(page(file.name)) != page(file.name)]
+    assert stale == [], "Run: python docs/theme/code_tables.py"
+
+
+def test_a_table_that_was_edited_by_hand_is_written_again():
+    edited = page("findings.md").replace(CODES["empty-table"].meaning, "Something else.")
+    assert edited != page("findings.md")
+    assert with_tables(edited) == page("findings.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"),
+    [
+        ("findings.md", CODES),
+        ("audit-metric.md", audit_metric.CODES),
+        ("audit-scores.md", audit_scores.CODES),
+    ],
+)
+def test_a_page_has_a_row_for_each_of_its_codes(name, codes):
+    assert set(re.findall(r"(?m)^\| `([a-z0-9-]+)` \| (?:Error|Warning|Note)", page(name))) == set(codes)
+
+
+def test_the_code_audit_has_a_section_for_each_code():
+    assert set(re.findall(r"(?m)^### `(.+)`$", page("audit-code.md"))) == set(audit_code.CODES)
 
 
 def test_the_api_reference_has_every_public_name():

@@ -10,9 +10,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
 
+from voxeval.catalogue import ACCEPTABLE
 from voxeval.data.layouts import LAYOUTS
 from voxeval.errors import InputError, option, refuse_unknown
-from voxeval.findings import ACCEPTABLE
 
 Names: TypeAlias = str | Sequence[str]
 Values: TypeAlias = Any

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from voxeval.catalogue import CODES
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
 from voxeval.scoring.differences import scope_of
@@ -13,19 +14,6 @@ if TYPE_CHECKING:
     from voxeval.probes.shortcuts.probing import Shortcuts
 
 Outcome = Literal["passed", "failed", "warning", "accepted", "estimated", "not checked"]
-
-_OF_GROUPS = (
-    "shared-group",
-    "shared-speaker",
-    "groups-not-checked",
-    "not-independent",
-    "sides-mixed",
-    "split-kept",
-    "scored-on-train",
-)
-_OF_COPIES = ("shared-audio", "shared-file", "shared-features", "overlapping-segments", "audio-not-checked")
-_OF_SHORTCUTS = ("shortcut", "shortcuts-not-checked", "label-giveaway", "label-copy", "format-predicts-label")
-_OF_STRESS = ("audio-ignored", "answers-unsteady", "stress-not-checked", "score-drops", "predictions-change")
 
 
 class Check(NamedTuple):
@@ -78,11 +66,15 @@ def checklist_of(
     against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}, against {test.b:.3f}{scope_of(test)}"
     return [
         _groups(separation, findings),
-        Check("Copies apart", *_copies(separation)).unless(findings, _OF_COPIES),
-        Check("No shortcut", *_shortcuts(shortcuts)).unless(findings, _OF_SHORTCUTS),
+        _amended(Check("Copies apart", *_copies(separation)), findings),
+        _amended(Check("No shortcut", *_shortcuts(shortcuts)), findings),
         Check("Beats chance", "passed" if test.low > 0 else "warning", against_chance),
-        Check("Altered audio", *altered_audio).unless(findings, _OF_STRESS),
+        _amended(Check("Altered audio", *altered_audio), findings),
     ]
+
+
+def _amended(check: Check, findings: Sequence[Finding]) -> Check:
+    return check.unless(findings, [code for code, entry in CODES.items() if entry.checklist == check.name])
 
 
 def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check:
@@ -96,7 +88,7 @@ def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check
         told = check("passed", f"no {' or '.join(separation.columns)} stands on both sides of a split")
     else:
         told = check("accepted", "the clips were declared independent")
-    return told.unless(findings, _OF_GROUPS)
+    return _amended(told, findings)
 
 
 def _copies(separation: Separation | None) -> tuple[Outcome, str]:

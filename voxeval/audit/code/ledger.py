@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from voxeval.audit.code import hints
-from voxeval.audit.code.catalogue import RULES
+from voxeval.audit.code.rules import RULES
 from voxeval.audit.code.values import (
     NOTHING,
     UNKNOWN,

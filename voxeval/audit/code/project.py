@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from voxeval.audit.code.baseline import new_and_known, write_baseline
-from voxeval.audit.code.catalogue import RULES
 from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.interpreter import Interpreter
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.modules import Modules
 from voxeval.audit.code.reach import Reach, code_of, is_a_unit_test
+from voxeval.audit.code.rules import RULES
 from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import Source, find_files, read

@@ -15,11 +15,11 @@ from voxeval.audit.metric.references import (
     resolve,
     words,
 )
-from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit, Outcome
 from voxeval.audit.metric.subject import Subject
 from voxeval.audit.metric.trial import Trial
+from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import InputError
 from voxeval.findings import Finding, errors_in
 from voxeval.models.specs import is_own

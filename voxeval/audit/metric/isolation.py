@@ -13,9 +13,9 @@ import cloudpickle
 
 from voxeval.audit.metric.checks import run_checks, stopped
 from voxeval.audit.metric.loading import describe, load
-from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit
+from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import InputError
 from voxeval.findings import Finding, Place
 from voxeval.sending import sent_whole

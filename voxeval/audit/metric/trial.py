@@ -11,9 +11,9 @@ from voxeval.audit.metric.cases import Case
 from voxeval.audit.metric.discovery import Discovery, Reading
 from voxeval.audit.metric.examples import evidence, shown
 from voxeval.audit.metric.judging import Verdict, judge
-from voxeval.audit.metric.remedies import REMEDIES
 from voxeval.audit.metric.search import shrink
 from voxeval.audit.metric.subject import Subject
+from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import counted
 from voxeval.findings import Finding, Severity
 

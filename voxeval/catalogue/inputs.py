@@ -1,0 +1,241 @@
+"""The codes of reading tables, audio and a model's outputs."""
+
+from voxeval.catalogue.entry import ERROR, NOTE, WARNING, Code
+
+TABLES = {
+    "unusable-input": Code(ERROR, "A file or an option cannot be used.", "Follow the message."),
+    "empty-table": Code(ERROR, "The table has no rows.", "Check the file and any filters.", rule="schema"),
+    "missing-column": Code(
+        ERROR,
+        "A column that is needed is not there.",
+        "Add it, or name it with an option such as `--label`.",
+        rule="schema",
+    ),
+    "invalid-value": Code(
+        ERROR,
+        "A cell is empty or of the wrong kind.",
+        "Correct the rows that the finding names.",
+        rule="schema",
+    ),
+    "schema-failed": Code(
+        ERROR,
+        "A row or a column breaks your own pandera schema, which was given with `--schema`.",
+        "Correct the rows or columns that the finding names, or change the schema.",
+        rule="schema",
+    ),
+    "repeated-rows": Code(
+        ERROR,
+        "One clip has several rows.",
+        "Keep one row for each clip, or give `--start` and `--end`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "too-many-classes": Code(
+        ERROR,
+        "The table has more classes than the limit.",
+        "Check that the label column is not an id.",
+        rule="schema",
+    ),
+    "lookalike-labels": Code(
+        ERROR,
+        "Two labels differ only in case, spacing or leading zeros.",
+        "Spell them alike, or give them distinct names.",
+        rule="schema",
+    ),
+    "ids-missing": Code(
+        ERROR, "Some clips have no model output.", "Predict every clip.", rule="schema", acceptable=True
+    ),
+    "ids-extra": Code(
+        WARNING,
+        "Some outputs belong to no clip.",
+        "Check that the two files belong together.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "column-not-taken": Code(
+        WARNING,
+        "A column looks as if it has a role, but was not used.",
+        "Name it with that role's option, or with `--ignore`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "columns-set-aside": Code(
+        WARNING + NOTE,
+        "Some columns were not used as features.",
+        "To choose them yourself, give `--feature-columns`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "speakers-joined": Code(
+        WARNING,
+        "A speaker id occurs in several corpora, and was taken for one person.",
+        "If they are different people, give `--group corpus+speaker`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "ignored-files": Code(
+        WARNING + NOTE,
+        "Some files are not audio, or have no row in the metadata.",
+        "Add rows for any that should count.",
+        rule="schema",
+    ),
+    "rows-filtered": Code(NOTE, "`--where` left some rows out.", "None is needed.", rule="schema"),
+    "rows-sampled": Code(NOTE, "`--sample` left some rows out.", "None is needed.", rule="schema"),
+    "rows-unused": Code(
+        NOTE, "One part of the table's split took no part in this job.", "None is needed.", rule="leakage"
+    ),
+    "read-as": Code(
+        NOTE,
+        "This says how a gate read a table.",
+        "Check that the columns have the roles that you meant.",
+        rule="schema",
+    ),
+}
+
+AUDIO = {
+    "unreadable-audio": Code(
+        ERROR,
+        "A file is missing or cannot be decoded.",
+        "Repair it, check `--audio-dir`, or give `--skip-unreadable`.",
+        rule="leakage",
+    ),
+    "clips-skipped": Code(
+        WARNING,
+        "Unreadable clips were left out, as you asked.",
+        "Check that no class has lost many.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "truncated-audio": Code(
+        WARNING,
+        "A file is cut short. What is left was used.",
+        "Copy or export it again.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "damaged-audio": Code(
+        WARNING,
+        "Part of a file could not be decoded, so later sound comes early.",
+        "Copy or export it again.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "inconsistent-header": Code(
+        WARNING,
+        "A file's header contradicts itself.",
+        "Listen to it, and export it again.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "segment-past-end": Code(
+        WARNING,
+        "A segment ends after its file does.",
+        "Give times in seconds into the file.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "silent-audio": Code(
+        WARNING,
+        "A clip is silent.",
+        "Check the recording, or remove the clip.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "channels-cancel": Code(
+        WARNING,
+        "The channels are in opposite phase, so their mix is nearly silent.",
+        "Invert one channel, or keep only one.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "cache-unavailable": Code(
+        WARNING,
+        "The cache could not be used, so the run went on without it.",
+        "Free some space, or give another `--cache-dir`.",
+        rule="leakage",
+        acceptable=True,
+    ),
+}
+
+PREDICTIONS = {
+    "labels-disjoint": Code(
+        ERROR,
+        "No prediction is among the labels.",
+        "Use the same names in both, or give `--classes`.",
+        rule="schema",
+    ),
+    "classes-permuted": Code(
+        ERROR,
+        "The predictions would be far better with the classes in another order, or a few classes are nearly "
+        "always taken for each other.",
+        "Give `--classes` in the model's own order.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "scores-contradict": Code(
+        ERROR,
+        "A class's scores are not higher where that class is predicted.",
+        "Look for swapped or inverted score columns.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "scores-reversed": Code(
+        ERROR,
+        "A detector's AUC is under 0.3, or predicted ratings have a correlation under -0.3 with the true "
+        "ones, and luck cannot explain it.",
+        "Check `--positive`, and which way the scores run.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "unknown-class": Code(
+        ERROR + WARNING,
+        "A predicted class is not a label. It is an error if a label of similar spelling is never predicted.",
+        "Spell the two alike, or add clips of that class.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "class-never-predicted": Code(
+        WARNING,
+        "The model never predicts some class or tag.",
+        "Check the class names, the training data and the threshold.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "no-better-than-null": Code(
+        ERROR + WARNING,
+        "The model is not shown to beat guessing. It is an error in a gate and in an audit.",
+        "Improve the model, or score more groups.",
+        rule="better-than-null",
+        acceptable=True,
+    ),
+    "threshold-out-of-range": Code(
+        WARNING,
+        "The threshold gives every clip the same decision.",
+        "Give a threshold on the scale of the scores.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "optimistic-threshold": Code(
+        NOTE,
+        "The threshold was chosen on the rows that it is scored on.",
+        "Give `--threshold`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "scales-differ": Code(
+        WARNING,
+        "Predicted ratings are on another scale than the labels.",
+        "Undo any normalisation.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "tags-without-positives": Code(
+        NOTE,
+        "No clip has these tags, so the averages leave them out.",
+        "Add clips that have them.",
+        rule="schema",
+    ),
+    "paired-by-position": Code(
+        NOTE, "Two tables have no paths, so their rows were compared in order.", "Add a `path` column."
+    ),
+}

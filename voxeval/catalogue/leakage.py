@@ -1,0 +1,182 @@
+"""The codes of leaks, and of making splits and folds."""
+
+from voxeval.catalogue.entry import ERROR, NOTE, WARNING, Code
+
+LEAKS = {
+    "shared-group": Code(
+        ERROR,
+        "A speaker, recording or other group is on both sides.",
+        "Split again with `voxeval split`.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "shared-file": Code(
+        ERROR,
+        "One file is on both sides, under any spelling of its path or through a link.",
+        "Split again.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Copies apart",
+    ),
+    "shared-audio": Code(
+        ERROR,
+        "Identical or matching audio is on both sides.",
+        "Split again.",
+        rule="leakage-audio",
+        acceptable=True,
+        checklist="Copies apart",
+    ),
+    "overlapping-segments": Code(
+        ERROR,
+        "Segments on different sides overlap in one file or recording.",
+        "Split again.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Copies apart",
+    ),
+    "shared-features": Code(
+        ERROR,
+        "Equal or nearly equal feature rows are on both sides.",
+        "Split again.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Copies apart",
+    ),
+    "shared-name": Code(
+        ERROR,
+        "Both sides have the same file names in different folders, and there is no audio to tell them apart.",
+        "Give `--audio-dir`, or accept it if the clips differ.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "shared-speaker": Code(
+        WARNING,
+        "Speakers are shared in a column that is not a group, or one side has `7` and the other `Actor_07`.",
+        "Group by that column, and spell the ids alike.",
+        rule="leakage",
+        fails_gate=True,
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "sides-mixed": Code(
+        ERROR + WARNING,
+        "There are no ids, and the sides sound as if they share speakers or recordings. It is a warning "
+        "with `--independent`.",
+        "Name the speakers, or split again.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "not-independent": Code(
+        ERROR + WARNING,
+        "The clips were declared independent, but they form clusters. It is an error if the score depends "
+        "on them.",
+        "Name the speakers, or leave `--independent` out.",
+        rule="leakage",
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "scored-on-train": Code(
+        WARNING,
+        "Every row is marked as a training row. It fails a gate only if the gate has no `train` table.",
+        "Predict held-out clips.",
+        rule="schema",
+        fails_gate=True,
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "duplicate-audio": Code(
+        WARNING,
+        "The same audio occurs more than once within one side.",
+        "Remove the repeats, or keep them in one group.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "conflicting-labels": Code(
+        WARNING,
+        "One sound has two different labels.",
+        "Listen, and correct the wrong one.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "conflicting-groups": Code(
+        WARNING,
+        "One sound is filed under two speakers or recordings.",
+        "Listen, and correct the wrong one.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "common-passage": Code(
+        WARNING,
+        "Many unrelated clips share a passage, such as a chime. It does not link them.",
+        "If it is the sound to be classified, give those clips one `recording`.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "groups-inferred": Code(
+        WARNING,
+        "The groups were estimated from the sound.",
+        "Give the real ids if you have them.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "sides-compared": Code(
+        NOTE,
+        "The sides sound apart, or the sound cannot tell.",
+        "Give the real ids to be sure.",
+        rule="leakage",
+    ),
+}
+
+SPLITS = {
+    "split-unclear": Code(
+        ERROR,
+        "A `split` column does not say which rows were trained on, as when its parts are 0 and 1.",
+        "Keep the held-out rows with `--where`, give `--ignore split`, or give a table of just the training rows.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "split-kept": Code(
+        WARNING + NOTE,
+        "There are no ids, and `evaluate` kept the table's own split. If the sound cannot tell whether that "
+        "split leaks, this is a warning, and fails a gate.",
+        "Give the real ids to be sure.",
+        rule="leakage",
+        fails_gate=True,
+        acceptable=True,
+        checklist="Groups apart",
+    ),
+    "split-replaced": Code(
+        NOTE,
+        "The table's own split was set aside or mended, because it leaks or because you gave `--folds`.",
+        "Mend any leak that is reported with it.",
+        rule="leakage",
+    ),
+    "fewer-folds": Code(
+        WARNING,
+        "There are fewer groups than the folds that you asked for.",
+        "Ask for fewer folds, or add groups.",
+        rule="leakage",
+        acceptable=True,
+    ),
+    "share-missed": Code(
+        WARNING,
+        "Whole groups cannot make parts of the size that you asked for.",
+        "Use the shares that were reached, or add groups.",
+        acceptable=True,
+    ),
+    "class-missing-from-part": Code(
+        WARNING,
+        "One part of a split has no clips of some class.",
+        "Add clips of that class from more groups.",
+        acceptable=True,
+    ),
+    "class-not-in-training": Code(
+        WARNING,
+        "A fold holds out every clip of some class or tag.",
+        "Add clips of that class from more groups.",
+        rule="leakage",
+        acceptable=True,
+    ),
+}
