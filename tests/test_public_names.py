@@ -60,7 +60,7 @@ def test_code_above_the_tasks_does_not_name_accuracy():
     root, naming = Path(voxeval.__file__).parent, []
     for file in [*root.rglob("*.py"), *root.rglob("*.html")]:
         if re.match(
-            "metrics|stats|tasks|audit|report/(audit_|html/templates/(classes|findings))|cli/audit|gate/demo",
+            "metrics|stats|tasks|(catalogue/)?audit|report/(audit_|html/templates/(classes|findings))|cli/audit|gate/demo",
             file.relative_to(root).as_posix(),
         ):
             continue
