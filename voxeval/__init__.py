@@ -17,8 +17,8 @@ if (
 import lazy_loader
 
 from voxeval.findings import Result
+from voxeval.version import __version__ as __version__
 
-__version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 

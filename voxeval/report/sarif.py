@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from voxeval import __version__
 from voxeval.audit.code import RULES, CodeAudit
 from voxeval.findings import Finding
+from voxeval.version import __version__
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from voxeval.errors import InputError
 from voxeval.findings import Result
+from voxeval.report.html.signature import MARKER as MARKER
 from voxeval.storage import check_output, marked, write_text
-
-MARKER = '<meta name="generator" content="voxeval-report">'
 
 
 def check_report_file(file: str | os.PathLike[str]) -> None:

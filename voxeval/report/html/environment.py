@@ -10,17 +10,17 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from voxeval import __version__
 from voxeval.errors import counted, listing, printable
-from voxeval.report.html import MARKER
 from voxeval.report.html.headlines import tally
 from voxeval.report.html.marks import COLOURS, ON_DARK
 from voxeval.report.html.matrix import column_heads, paper_columns
+from voxeval.report.html.signature import MARKER
 from voxeval.report.html.snr_chart import snr_chart
 from voxeval.report.stress import drop_text, share_text
 from voxeval.report.wording import gap_sentences, leaky_split
 from voxeval.scoring.differences import as_shown
 from voxeval.storage import json_text
+from voxeval.version import __version__
 
 _LOADER = PackageLoader("voxeval.report.html")
 
