@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from voxeval.leakage.voices.clusters import infer_groups
+from voxeval.leakage.voices.findings import CLEAR_TENDENCY
 from voxeval.leakage.voices.mixing import mixing_of
 from voxeval.leakage.voices.space import learn_space
-from voxeval.leakage.voices.telling import PLAIN
 from voxeval.leakage.voices.tendency import clustering_tendency
 from voxeval.runtime import Runtime
 
@@ -54,7 +54,7 @@ def test_unrelated_clips_stay_in_small_groups_and_do_not_cluster():
     vectors = embeddings(np.arange(480), LABELS)
     assert np.bincount(groups_of(vectors, LABELS)).max() < 48
     assert clustering_tendency(space_of(vectors, LABELS), RUNTIME) < 0.1
-    assert clustering_tendency(space_of(VECTORS, LABELS), RUNTIME) > PLAIN
+    assert clustering_tendency(space_of(VECTORS, LABELS), RUNTIME) > CLEAR_TENDENCY
 
 
 def test_copies_of_unrelated_clips_are_no_clusters():

@@ -43,7 +43,7 @@ class Block:
 
 
 @dataclass(eq=False)
-class Source:
+class SourceFile:
     """Each of the ``gaps`` is a place that was skipped, and a predicate such as "has no source"."""
 
     path: Path
@@ -87,13 +87,13 @@ def _below(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files) if name.lower().endswith(_SUFFIXES))
 
 
-def read(path: Path, *, python2: bool = False) -> Source:
+def read(path: Path, *, python2: bool = False) -> SourceFile:
     """Parse what can be parsed, and note the rest in ``gaps``.
 
     ``python2`` also accepts print statements, mixed tabs and ``async`` as a name. Such trees must not be
     run: in Python 3 they would divide differently.
     """
-    source = Source(path)
+    source = SourceFile(path)
     try:
         cells = _cells(source)
     except OSError as error:
@@ -106,7 +106,7 @@ def read(path: Path, *, python2: bool = False) -> Source:
     return source
 
 
-def _cells(source: Source) -> list[tuple[int | None, str]]:
+def _cells(source: SourceFile) -> list[tuple[int | None, str]]:
     path = source.path
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"it is over the limit of {MOST_BYTES:,} bytes")
@@ -123,7 +123,7 @@ def _cells(source: Source) -> list[tuple[int | None, str]]:
     return cells
 
 
-def _notebook_cells(source: Source) -> list[tuple[int | None, str]]:
+def _notebook_cells(source: SourceFile) -> list[tuple[int | None, str]]:
     notebook = json.loads(source.path.read_bytes())
     match notebook:
         case {"metadata": {"kernelspec": {"language": str(language)}}} if "python" not in language.lower():
@@ -148,7 +148,7 @@ def _notebook_cells(source: Source) -> list[tuple[int | None, str]]:
     return code
 
 
-def _add_block(source: Source, cell: int | None, text: str, python2: bool) -> None:
+def _add_block(source: SourceFile, cell: int | None, text: str, python2: bool) -> None:
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
     block = Block(source.path.as_posix(), cell, lines)
     source.blocks.append(block)

@@ -18,7 +18,7 @@ class Cause(NamedTuple):
 
     @property
     def errors(self) -> Sequence[Finding]:
-        return errors_in([_finding(told, _place(told)) for told in self.verdicts[0]["findings"]])
+        return errors_in([_finding(stored, _place(stored)) for stored in self.verdicts[0]["findings"]])
 
     @property
     def effect(self) -> str:
@@ -46,12 +46,12 @@ def distinct_findings(verdicts: Verdicts) -> Iterator[Finding]:
     """Give once what several rules found. A finding without a place of its own is placed at those rules."""
     repeats: dict[tuple[object, ...], list[tuple[str, dict[str, Any]]]] = {}
     for verdict in verdicts:
-        for told in verdict["findings"]:
-            key = _place(told), verdict["gate"], told["code"], told["severity"], told["message"]
-            repeats.setdefault(key, []).append((verdict["rule"], told))
+        for stored in verdict["findings"]:
+            key = _place(stored), verdict["gate"], stored["code"], stored["severity"], stored["message"]
+            repeats.setdefault(key, []).append((verdict["rule"], stored))
     for (_, gate, *_), same in repeats.items():
-        told, rules = same[0][1], ", ".join(dict.fromkeys(rule for rule, _ in same))
-        yield _finding(told, _place(told) if str(_place(told)) else Place(f"{gate}::{rules}"))
+        stored, rules = same[0][1], ", ".join(dict.fromkeys(rule for rule, _ in same))
+        yield _finding(stored, _place(stored) if str(_place(stored)) else Place(f"{gate}::{rules}"))
 
 
 def warnings_in(verdicts: Verdicts) -> list[Finding]:
@@ -63,9 +63,11 @@ def with_warnings(opening: str, verdicts: Verdicts) -> str:
     return f"{opening}, with {counted(len(warnings), 'warning')}" if warnings else opening
 
 
-def _finding(told: dict[str, Any], place: Place) -> Finding:
-    return Finding(told["code"], told["severity"], told["message"], told["remedy"], place, told["evidence"])
+def _finding(stored: dict[str, Any], place: Place) -> Finding:
+    return Finding(
+        stored["code"], stored["severity"], stored["message"], stored["remedy"], place, stored["evidence"]
+    )
 
 
-def _place(told: dict[str, Any]) -> Place:
-    return Place(**{field.name: told.get(field.name) for field in fields(Place)})
+def _place(stored: dict[str, Any]) -> Place:
+    return Place(**{field.name: stored.get(field.name) for field in fields(Place)})

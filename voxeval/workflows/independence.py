@@ -5,7 +5,7 @@ from typing import Any
 
 from voxeval.errors import InputError
 from voxeval.findings import Finding
-from voxeval.leakage.voices.telling import PLAIN, not_independent
+from voxeval.leakage.voices.findings import CLEAR_TENDENCY, not_independent
 from voxeval.metrics.registry import lookup
 from voxeval.models.cross_validation import Design, Outcome, cross_validate
 from voxeval.runtime import Runtime
@@ -32,7 +32,7 @@ def independence_findings(
     if (clusters := doubtful_clusters(prepared, runtime, _FAINT)) is None:
         return []
     space, tendency = clusters
-    untested = [not_independent(prepared.table, tendency)] if tendency >= PLAIN else []
+    untested = [not_independent(prepared.table, tendency)] if tendency >= CLEAR_TENDENCY else []
     if design is None:
         return untested
     grouped = grouped_by(space, prepared, runtime, keep_split=folds is None)
@@ -49,7 +49,7 @@ def independence_findings(
     apart = _headline(design, cross_validate(design, {name: estimators[name]}, plan.folds, runtime)[name])
     is_chance = declared.low <= apart.value <= declared.high
     if is_chance or sign * (declared.value - apart.value) < (
-        _LEAST_DROP if tendency >= PLAIN else _LARGE_DROP
+        _LEAST_DROP if tendency >= CLEAR_TENDENCY else _LARGE_DROP
     ):
         return []
     return [not_independent(table, tendency, (name, declared, apart))]

@@ -30,7 +30,7 @@ from voxeval.leakage.sides import (
     two_sides,
     with_all_training_rows,
 )
-from voxeval.leakage.voices.telling import mixing_findings
+from voxeval.leakage.voices.findings import mixing_findings
 from voxeval.runtime import Runtime
 from voxeval.workflows.preparation import prepare
 from voxeval.workflows.shortcuts import in_data

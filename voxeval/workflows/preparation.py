@@ -101,10 +101,10 @@ def _scanned(
     stages: dict[str, Stage] = {"features": extractor} if extractor else {}
     if folder:
         from voxeval.leakage.matching.fingerprints import Fingerprints
-        from voxeval.leakage.matching.takes import KeepingFingerprints
+        from voxeval.leakage.matching.takes import FingerprintsWithSamples
 
         is_local = runtime.scheduler is None
-        stages["fingerprints"] = KeepingFingerprints(folder, len(clips)) if is_local else Fingerprints()
+        stages["fingerprints"] = FingerprintsWithSamples(folder, len(clips)) if is_local else Fingerprints()
     if cues:
         from voxeval.probes.shortcuts.cues import Cues
 

@@ -19,7 +19,7 @@ from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
-from voxeval.leakage.voices.telling import not_independent
+from voxeval.leakage.voices.findings import not_independent
 from voxeval.runtime import Runtime
 from voxeval.splits.assignment import assign, holdout_shares
 from voxeval.splits.grouping import joined_findings, require_enough, stable_groups

@@ -16,7 +16,7 @@ from voxeval.leakage.gaps import how_to_group, lacks_ids
 from voxeval.leakage.links import SEGMENTS, codes_of, components, edges_of
 from voxeval.leakage.results import Mixing
 from voxeval.leakage.sides import side_columns, sides_of
-from voxeval.leakage.voices.telling import PLAIN, mixing_findings, split_kept
+from voxeval.leakage.voices.findings import CLEAR_TENDENCY, mixing_findings, split_kept
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 from voxeval.splits.grouping import require_groups
@@ -96,7 +96,7 @@ def sides_mixing(prepared: Prepared, sides: Array, runtime: Runtime) -> Mixing |
 
 
 def doubtful_clusters(
-    prepared: Prepared, runtime: Runtime, least: float = PLAIN
+    prepared: Prepared, runtime: Runtime, least: float = CLEAR_TENDENCY
 ) -> "tuple[Space, float] | None":
     """Return the space and the tendency of clips that were declared independent, if that is at ``least`` so high."""
     table = prepared.table

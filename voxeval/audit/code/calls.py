@@ -57,7 +57,7 @@ class Caller(Evaluator):
         result = self._follow(callee, definition, node, arguments, keywords)
         self.spent[node] += self.steps - steps
         self.reach.note_call(
-            node, result, self.steps - steps, is_plain=is_plain, told=recorded != self.ledger.length
+            node, result, self.steps - steps, is_plain=is_plain, recorded_any=recorded != self.ledger.length
         )
         return result
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from voxeval.audit.code.hints import words
 from voxeval.audit.code.reach import code_of
-from voxeval.audit.code.values import Facts, Step
-from voxeval.audit.source import Block, Source
+from voxeval.audit.code.values import DataFacts, Step
+from voxeval.audit.source import Block, SourceFile
 
 
 def _word(pattern: str) -> re.Pattern[str]:
@@ -84,7 +84,7 @@ class Clue(NamedTuple):
 class Clues:
     """Looks for groups in the files that the data came through, and in no other."""
 
-    def __init__(self, sources: dict[str, Source]) -> None:
+    def __init__(self, sources: dict[str, SourceFile]) -> None:
         self.sources = sources
         self._found: dict[tuple[object, ...], Clue | None] = {}
 
@@ -93,7 +93,7 @@ class Clues:
         """Whether any of the audited code may hold or score test rows."""
         return any("test" in _COMMENT.sub("", code_of(source)).lower() for source in self.sources.values())
 
-    def find(self, facts: Facts, split: Step) -> Clue | None:
+    def find(self, facts: DataFacts, split: Step) -> Clue | None:
         origins = [mark.step for mark in facts.marked("origin")]
         files = tuple(dict.fromkeys(step.block.file for step in (split, *facts.trail, *origins)))
         paths = "\n".join(step.note for step in origins)
@@ -106,7 +106,7 @@ def _folded(text: str) -> str:
     return _HUMP.sub("_", text).lower()
 
 
-def _plainest(sources: list[Source], paths: str) -> Clue | None:
+def _plainest(sources: list[SourceFile], paths: str) -> Clue | None:
     """Find the plainest sign of groups: in the code if it has one, and otherwise in the text around it."""
     texts = {block: _folded("\n".join(block.lines)) for source in sources for block in source.blocks}
     has_audio = any(map(_AUDIO_FILES.search, texts.values()))

@@ -17,8 +17,8 @@ from voxeval.audit.code.library.scoring import measured_by, running_metric
 from voxeval.audit.code.values import (
     NOTHING,
     PREDICTED,
+    DataFacts,
     Definition,
-    Facts,
     Mark,
     Rows,
     Scope,
@@ -53,7 +53,7 @@ class Frame:
     returned: list[Value] = field(default_factory=list)
     yielded: Value | None = None
     branches: int = 0  # that are open in this frame
-    condition: Facts = NOTHING  # of the enclosing ``if``, where it tests a prediction
+    condition: DataFacts = NOTHING  # of the enclosing ``if``, where it tests a prediction
 
     @property
     def function(self) -> str:
@@ -176,7 +176,7 @@ class Evaluator(ABC):
         else:
             return
         if manual_splits.feeds_both_sides(node):
-            self.ledger.split(test.facts, self.step(node).noting(how), "guess")
+            self.ledger.split(test.facts, self.step(node).with_note(how), "guess")
 
     def _is_outcome(self, node: ast.Constant) -> bool:
         """A constant that is stored under ``if score > 0.5`` is itself a prediction."""
@@ -187,7 +187,7 @@ class Evaluator(ABC):
 
     def unknown(self, name: str) -> Value:
         """Make a value that comes from outside the audited code."""
-        value = self.ledger.hinted(name, Value(Facts(frozenset({Rows("all")}))))
+        value = self.ledger.hinted(name, Value(DataFacts(frozenset({Rows("all")}))))
         role = hints.role_named(name)
         value.facts = value.facts._replace(role=role, unit="batch" if name == "batch" else "")
         if name.lower().endswith("loader"):
@@ -298,7 +298,7 @@ class Evaluator(ABC):
             self._compare_scores(right, node.comparators[0], left, node.left)
         if "%" in step.text and manual_splits.takes_every_nth(node) and not result.facts.role:
             kind = "~mask" if isinstance(node.ops[0], ast.Eq) else "mask"
-            return Value(Facts().adding(Mark("periodic", self.step(node))), maker=kind)
+            return Value(DataFacts().adding(Mark("periodic", self.step(node))), maker=kind)
         return result
 
     def _compare_scores(self, score: Value, own: ast.expr, record: Value, rival: ast.expr) -> None:
@@ -312,7 +312,7 @@ class Evaluator(ABC):
             and syntax.keeps_a_record(self.frame.statement, rival)
         ):
             what = "threshold" if score.facts.marked("swept") else "epoch or setting"
-            self.ledger.choose(score.facts, self.step(own).noting(f"The best {what} is chosen"), record)
+            self.ledger.choose(score.facts, self.step(own).with_note(f"The best {what} is chosen"), record)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp) -> Value:
         outer = self.frame.scope
@@ -391,7 +391,7 @@ class Evaluator(ABC):
             return self.invoke(self._attribute(callee, "__call__"), arguments, keywords)
         data = computed([*arguments, *keywords.values()]).facts
         if is_augmenter(callee):
-            return Value(self.ledger.altered(data, step.noting(name or callee.kind)))
+            return Value(self.ledger.altered(data, step.with_note(name or callee.kind)))
         if data.role in PREDICTED and (meter := running_metric(callee)):
             return measured_by(meter, self.ledger.score(data, step, self.shown_as()), step)
         named = hints.names_a_network(name)
@@ -400,7 +400,7 @@ class Evaluator(ABC):
             result = predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)
             if callee in self.ledger.in_train_mode:
                 result.facts = result.facts.adding(
-                    Mark("train-mode", step.noting("in training mode"), source=callee)
+                    Mark("train-mode", step.with_note("in training mode"), source=callee)
                 )
             return result
         return None

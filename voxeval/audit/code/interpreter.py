@@ -16,8 +16,8 @@ from voxeval.audit.code.reach import Reach, code_of
 from voxeval.audit.code.values import (
     PREDICTED,
     UNKNOWN,
+    DataFacts,
     Definition,
-    Facts,
     Scope,
     Step,
     Value,
@@ -27,7 +27,7 @@ from voxeval.audit.code.values import (
     literal,
     now,
 )
-from voxeval.audit.source import Source
+from voxeval.audit.source import SourceFile
 
 MOST_UNROLLED = 12
 _HOLDING_OUT = {"stride": EVERY_NTH, "window": "A run of shuffled rows is held out"}
@@ -36,7 +36,7 @@ Slot = tuple[int, str]  # a name or an attribute: the identity of its dictionary
 Journal = dict[Slot, tuple[dict[str, Value], Value | None]]  # what each held before it was assigned
 
 
-def _one_of_several(facts: Facts, name: str) -> Value:
+def _one_of_several(facts: DataFacts, name: str) -> Value:
     """Unpack a result whose parts are not known. Only names tell the predictions from the truth."""
     if facts.role in PREDICTED and hints.names_the_truth(name):
         return Value(facts._replace(role=""))
@@ -46,12 +46,12 @@ def _one_of_several(facts: Facts, name: str) -> Value:
 
 
 class Interpreter(Caller):
-    def __init__(self, source: Source, ledger: Ledger, finder: Modules, reach: Reach) -> None:
+    def __init__(self, source: SourceFile, ledger: Ledger, finder: Modules, reach: Reach) -> None:
         super().__init__(ledger, Frame(source.blocks[0], Scope()), reach)
         self.source = source
         self.finder = finder
         self.journal: Journal | None = None  # of the branch that is being followed
-        self.modules: dict[Source, Value] = {}
+        self.modules: dict[SourceFile, Value] = {}
         self.unrolled = 1
 
     def run(self) -> None:
@@ -64,7 +64,7 @@ class Interpreter(Caller):
             )
             self.ledger.report("not-analysed", Step(self.source.blocks[0], 1), message)
 
-    def _module(self, source: Source) -> Value:
+    def _module(self, source: SourceFile) -> Value:
         if source not in self.modules:
             name = "__main__" if source is self.source else source.path.stem
             scope = Scope(names={"__name__": literal(name)})
@@ -177,9 +177,9 @@ class Interpreter(Caller):
         match target:
             case ast.Name(name):
                 if value.maker == "draw" and hints.part_named(name):
-                    self.ledger.split(value.facts, self.step(target).noting("Rows are drawn"), "guess")
+                    self.ledger.split(value.facts, self.step(target).with_note("Rows are drawn"), "guess")
                 elif value.maker in _HOLDING_OUT and hints.part_named(name) in ("test", "validation"):
-                    step = self.step(target).noting(_HOLDING_OUT[value.maker])
+                    step = self.step(target).with_note(_HOLDING_OUT[value.maker])
                     self.ledger.split(value.facts, step, "guess")
                 self._set(self.frame.scope.home(name), name, self.ledger.hinted(name, value))
             case ast.Tuple(targets) | ast.List(targets):

@@ -10,7 +10,7 @@ from voxeval.audit.code.rules import RULES
 from voxeval.audit.code.values import (
     NOTHING,
     UNKNOWN,
-    Facts,
+    DataFacts,
     Mark,
     Rows,
     Side,
@@ -34,9 +34,9 @@ class Loop(NamedTuple):
     over: Literal["", "folds", "seeds"] = ""
 
 
-class Split(NamedTuple):
+class SplitEvent(NamedTuple):
     step: Step
-    facts: Facts  # of the data that enters it
+    facts: DataFacts  # of the data that enters it
     sides: Sequence[Rows]  # the training side first; none if they cannot be followed
     random: bool
     kind: SplitKind
@@ -44,7 +44,7 @@ class Split(NamedTuple):
 
 
 class Scoring(NamedTuple):
-    facts: Facts
+    facts: DataFacts
     step: Step
     shown_as: frozenset[str]  # the parts that the text around the score speaks of
     is_loss: bool
@@ -55,7 +55,7 @@ class Scoring(NamedTuple):
 class Choice(NamedTuple):
     """The best of several scores is kept."""
 
-    facts: Facts
+    facts: DataFacts
     step: Step
     scorings_before: int
     loop: Loop | None = None  # that goes on choosing
@@ -66,7 +66,7 @@ class Choice(NamedTuple):
 class Shown(NamedTuple):
     """A score that is printed as the best one."""
 
-    facts: Facts
+    facts: DataFacts
     choices_before: int
     loops: tuple[Loop, ...]
 
@@ -74,10 +74,10 @@ class Shown(NamedTuple):
 @dataclass
 class Ledger:
     faults: dict[tuple[str, object], Finding] = field(default_factory=dict)
-    splits: list[Split] = field(default_factory=list)
-    fits: list[tuple[Facts, Step]] = field(default_factory=list)
+    splits: list[SplitEvent] = field(default_factory=list)
+    fits: list[tuple[DataFacts, Step]] = field(default_factory=list)
     scorings: list[Scoring] = field(default_factory=list)
-    monitored: list[Facts] = field(default_factory=list)  # rows that a framework scores during a fit
+    monitored: list[DataFacts] = field(default_factory=list)  # rows that a framework scores during a fit
     choices: list[Choice] = field(default_factory=list)
     shown_as_best: list[Shown] = field(default_factory=list)
     averaged: set[Step] = field(default_factory=set)  # loops whose runs are given a mean
@@ -89,7 +89,7 @@ class Ledger:
     named: dict[str, Rows] = field(default_factory=dict)
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
     written: dict[str, Value] = field(default_factory=dict)
-    copies_on_disk: dict[str, Facts] = field(default_factory=dict)  # by folder
+    copies_on_disk: dict[str, DataFacts] = field(default_factory=dict)  # by folder
     cuts_on_disk: list[Mark] = field(default_factory=list)  # of recordings whose segments were saved
     read: dict[str, Value] = field(default_factory=dict)
     # What is true at the statement that is being followed:
@@ -100,8 +100,8 @@ class Ledger:
     is_optional: bool = False  # under a switch, such as ``if augment:``, whose value is not known
     has_caller: bool = True  # false in a function that was started with unknown arguments
     ranking: tuple[Mark, ...] = ()  # of features, which the enclosing conditions test
-    drawn: Facts = NOTHING  # the picture that was drawn last
-    plotted: Facts | None = None  # the confusion matrix in the current figure
+    drawn: DataFacts = NOTHING  # the picture that was drawn last
+    plotted: DataFacts | None = None  # the confusion matrix in the current figure
 
     @property
     def length(self) -> int:
@@ -128,7 +128,7 @@ class Ledger:
             message = f"{message} {question}".strip()
             self.faults[key] = Finding(code, severity, message, rule.remedy, step.place, evidence)
 
-    def divide(self, facts: Facts, step: Step) -> tuple[Rows, Rows]:
+    def divide(self, facts: DataFacts, step: Step) -> tuple[Rows, Rows]:
         """Make the two sides of a split. Both halves of held-out rows are held out."""
         first: Side = "held" if facts.held and not facts.held[0].by_name else "train"
         ancestors = lineage(facts.rows)
@@ -137,13 +137,19 @@ class Ledger:
         return sides
 
     def split(
-        self, facts: Facts, step: Step, kind: SplitKind, sides: Sequence[Rows] = (), *, random: bool = True
+        self,
+        facts: DataFacts,
+        step: Step,
+        kind: SplitKind,
+        sides: Sequence[Rows] = (),
+        *,
+        random: bool = True,
     ) -> None:
         if random and kind != "inner" and self.loops and not re.search("random_state|seed", step.text):
             # Each pass draws another split, and so is one run of the same experiment.
             self.loops[-1] = self.loops[-1]._replace(over=self.loops[-1].over or "seeds")
         self.splits.append(
-            Split(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional)
+            SplitEvent(step, facts, sides, random and not facts.marked("distinct"), kind, self.is_optional)
         )
 
     def train(self, model: Value, data: Value, step: Step, *, resumes: bool) -> None:
@@ -153,15 +159,17 @@ class Ledger:
         if resumes and folds and max(model.born, self.reset_at) < folds[-1].started < data.born:
             self.carried.setdefault(model, step)
 
-    def score(self, facts: Facts, step: Step, shown_as: frozenset[str], *, is_loss: bool = False) -> Value:
+    def score(
+        self, facts: DataFacts, step: Step, shown_as: frozenset[str], *, is_loss: bool = False
+    ) -> Value:
         """Record a number that is derived from predictions and labels, and return it."""
         self.scorings.append(
-            Scoring(facts, step.noting("scored"), shown_as, is_loss, tuple(self.loops), self.has_caller)
+            Scoring(facts, step.with_note("scored"), shown_as, is_loss, tuple(self.loops), self.has_caller)
         )
         runs = {Mark("run", loop.step) for loop in self.loops if loop.over}
         return Value(facts._replace(role="metric", marks=facts.marks | runs))
 
-    def choose(self, facts: Facts, step: Step, record: Value | None = None, code: str = "") -> None:
+    def choose(self, facts: DataFacts, step: Step, record: Value | None = None, code: str = "") -> None:
         """Record a choice among scores. ``record`` is the best so far, where a loop keeps one."""
         loop = self.loops[-1] if record and self.loops else None
         runs = {mark.step for mark in facts.marked("run")}
@@ -177,23 +185,23 @@ class Ledger:
             Choice(facts, step, len(self.scorings), loop, code or "tuned-on-test", self.has_caller)
         )
 
-    def show(self, facts: Facts, step: Step, parts: frozenset[str]) -> None:
+    def show(self, facts: DataFacts, step: Step, parts: frozenset[str]) -> None:
         """Record that a score is printed."""
         for mark in facts.marked("predicted"):
             self.captions[mark] = self.captions.get(mark, frozenset()) | parts
         if hints.speaks_of_the_best(step.text):
             self.shown_as_best.append(Shown(facts, len(self.choices), tuple(self.loops)))
 
-    def altered(self, facts: Facts, step: Step) -> Facts:
+    def altered(self, facts: DataFacts, step: Step) -> DataFacts:
         """Return the facts of an altered copy."""
         self.altered_at = now()
         facts = self.changed(facts.without("random").adding(Mark("altered", step)), step)
         return collected(facts) if facts.unit == "table" else facts
 
-    def changed(self, facts: Facts, step: Step) -> Facts:
+    def changed(self, facts: DataFacts, step: Step) -> DataFacts:
         return facts if self.is_optional else facts.adding(Mark("changed", step, facts.rows))
 
-    def accumulate(self, facts: Facts, step: Step, total: str = "") -> None:
+    def accumulate(self, facts: DataFacts, step: Step, total: str = "") -> None:
         """Check a value that is added to a running total or a list of that name."""
         if (
             facts.unit == "batch"
@@ -201,14 +209,18 @@ class Ledger:
             and hints.names_a_ratio(total)
             and not facts.marked("batch-metric")
         ):
-            facts = facts.adding(Mark("batch-metric", step.noting(total)))
+            facts = facts.adding(Mark("batch-metric", step.with_note(total)))
         if any(rows.side == "train" for rows in facts.rows) or self.learned_from & facts.marks:
             return  # a running figure of the training is no result
         for mark in facts.marked("batch-metric"):
             message = (
                 f"{mark.step.note} is computed on each batch, and their mean is not its value on all clips."
             )
-            trail = [*facts.trail, mark.step.noting("computed on one batch"), step.noting("accumulated")]
+            trail = [
+                *facts.trail,
+                mark.step.with_note("computed on one batch"),
+                step.with_note("accumulated"),
+            ]
             cause = tuple(each.step for each in facts.marked("predicted"))
             self.report("batch-averaged-metric", mark.step, message, trail, cause=cause)
 

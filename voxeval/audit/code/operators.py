@@ -13,7 +13,7 @@ from voxeval.audit.code.library.splitting import restricted
 from voxeval.audit.code.values import (
     PREDICTED,
     UNKNOWN,
-    Facts,
+    DataFacts,
     Mark,
     Rows,
     Step,
@@ -45,8 +45,8 @@ def attribute(owner: Value, name: str) -> Value:
     if name in _VIEWS:
         return owner
     if owner.fitted and owner.fitted_at and _RANKINGS.fullmatch(name):
-        step = owner.fitted_at.noting(RANKED)
-        return Value(Facts().adding(Mark("fitted", step, owner.fitted)))
+        step = owner.fitted_at.with_note(RANKED)
+        return Value(DataFacts().adding(Mark("fitted", step, owner.fitted)))
     if name == "embedding_" and owner.fitted_on:
         return Value(learned(owner, owner.fitted_on.facts))
     return Value() if name in _METADATA else _column(owner, name)
@@ -66,7 +66,7 @@ def _column(table: Value, name: str) -> Value:
 def subscript(owner: Value, index: Value, step: Step, ledger: Ledger) -> Value:
     key = index.constant
     if key in (0, -1) and owner.facts.marked("ranked") and speaks_of_the_best(step.text):
-        ledger.choose(owner.facts, step.noting("The best of several scores is picked"))
+        ledger.choose(owner.facts, step.with_note("The best of several scores is picked"))
         return Value(owner.facts.without("ranked"))
     if key is not UNKNOWN and str(key) in owner.entries:
         return owner.entries[str(key)]
@@ -112,7 +112,7 @@ def _masked(owner: Value, mask: Value, step: Step, ledger: Ledger) -> Value:
     if drawn not in ledger.selections:
         ledger.selections[drawn] = ledger.divide(owner.facts, step)
         how = "A random mask picks rows" if marks[0].kind == "random" else "A mask picks every n-th row"
-        ledger.split(owner.facts, step.noting(how), "guess", ledger.selections[drawn])
+        ledger.split(owner.facts, step.with_note(how), "guess", ledger.selections[drawn])
     return restricted(owner, ledger.selections[drawn][mask.maker == "~mask"], step)
 
 
@@ -121,10 +121,10 @@ def negated(value: Value) -> Value:
         return Value(value.facts, maker="~mask" if value.maker == "mask" else "mask")
     if value.facts.role or not value.facts.rows:
         return Value(value.facts)
-    return Value(Facts(rows=frozenset({Rows("some")})))
+    return Value(DataFacts(rows=frozenset({Rows("some")})))
 
 
-def _selected(owner: Value, index: Facts) -> Value:
+def _selected(owner: Value, index: DataFacts) -> Value:
     if owner.facts.held and all(rows.side == "some" for rows in index.rows):
         return Value(owner.facts)  # some of the held-out rows are held out
     for rows in index.rows:
@@ -162,7 +162,7 @@ def sliced(owner: Value, bounds: ast.Slice, step: Step, ledger: Ledger) -> Value
             return window
         ledger.selections[key] = ledger.divide(facts, step)
     if bounds.lower and facts.marked("shuffled"):
-        ledger.split(facts, step.noting("Shuffled rows are cut in two"), "guess", ledger.selections[key])
+        ledger.split(facts, step.with_note("Shuffled rows are cut in two"), "guess", ledger.selections[key])
     if facts.marked("shuffled") or not isinstance(cut, ast.Constant):
         return restricted(owner, ledger.selections[key][bounds.lower is not None], step)
     return _selection(owner, Rows("some", lineage(facts.rows)))
@@ -222,11 +222,11 @@ def arithmetic(operator: ast.operator, left: Value, right: Value, step: Step, le
     if isinstance(operator, ast.Add) and facts.marked("random"):
         signal = right if left.facts.marked("random") else left
         if (signal.facts.unit or signal.facts.rows) and not signal.facts.marked("random"):
-            return Value(ledger.altered(signal.facts, step.noting("added noise")))
+            return Value(ledger.altered(signal.facts, step.with_note("added noise")))
     return Value(facts)
 
 
-def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) -> Value:
+def _thresholded(scores: DataFacts, threshold: Value, step: Step, ledger: Ledger) -> Value:
     """Turn scores into classes, and note where the threshold came from."""
     origin = threshold.facts
     is_among = (
@@ -236,7 +236,7 @@ def _thresholded(scores: Facts, threshold: Value, step: Step, ledger: Ledger) ->
         scores = scores.adding(Mark("swept", step))
     elif (origin.role == "metric" or origin.marked("cut-off")) and (is_among or origin.rows == scores.rows):
         origin = origin._replace(rows=scores.rows)
-        ledger.choose(origin, step.noting("The threshold is chosen"), code="threshold-on-test")
+        ledger.choose(origin, step.with_note("The threshold is chosen"), code="threshold-on-test")
     return to_labels(scores, step)
 
 
@@ -259,4 +259,4 @@ def compared(operator: ast.cmpop, left: Value, right: Value, step: Step, ledger:
         return Value(facts, maker="~mask" if is_other != isinstance(operator, ast.NotEq) else "mask")
     if facts.role or not facts.rows or facts.is_split or facts.held:
         return Value(facts)
-    return Value(Facts(rows=frozenset({Rows("some", lineage(facts.rows))})))
+    return Value(DataFacts(rows=frozenset({Rows("some", lineage(facts.rows))})))

@@ -18,7 +18,7 @@ from voxeval.audit.code.reach import Reach, code_of, is_a_unit_test
 from voxeval.audit.code.rules import RULES
 from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
-from voxeval.audit.source import Source, find_files, read
+from voxeval.audit.source import SourceFile, find_files, read
 from voxeval.errors import InputError, listing, refuse_unknown
 from voxeval.findings import Finding, Place, Result, worst_first
 
@@ -119,7 +119,7 @@ def audit_code(
 
 
 @contextmanager
-def _long_lived(parse: Callable[[], list[Source]]) -> Iterator[list[Source]]:
+def _long_lived(parse: Callable[[], list[SourceFile]]) -> Iterator[list[SourceFile]]:
     """Hide the syntax trees from Python's garbage collector, which would walk them again and again."""
     if not gc.isenabled() or gc.get_freeze_count():  # the caller manages the collector
         yield parse()
@@ -145,7 +145,7 @@ def _codes(given: str | Iterable[str]) -> set[str]:
 
 
 class _Project:
-    def __init__(self, sources: list[Source]) -> None:
+    def __init__(self, sources: list[SourceFile]) -> None:
         self.sources = {source.path.as_posix(): source for source in sources}
         self.modules = Modules(sources)
         self.reach = Reach(sources)
@@ -171,7 +171,7 @@ class _Project:
         ledgers = {
             each: self._follow(each, Ledger()) for each in programs if each.path.as_posix() not in tests
         }
-        writers: dict[str, list[Source]] = {}
+        writers: dict[str, list[SourceFile]] = {}
         for source, ledger in ledgers.items():
             for name in ledger.written:
                 writers.setdefault(name, []).append(source)
@@ -192,7 +192,7 @@ class _Project:
         judged = {each.place for each in found if each.code == "ungrouped-split"}
         return [each for each in found if each.code != "split-not-judged" or each.place not in judged]
 
-    def _follow(self, source: Source, ledger: Ledger) -> Ledger:
+    def _follow(self, source: SourceFile, ledger: Ledger) -> Ledger:
         Interpreter(source, ledger, self.modules, self.reach).run()
         conclude(ledger, self.clues)
         gc.collect(0)  # only what this program has left behind

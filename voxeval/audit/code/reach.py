@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from voxeval.audit.code.syntax import Function, text_of
 from voxeval.audit.code.values import Value
-from voxeval.audit.source import Block, Source
+from voxeval.audit.source import Block, SourceFile
 
 _REVERSED_CALL = re.compile(r"\((\w+)")  # a pattern that starts with a literal is found several times as fast
 # Code that uses a model counts for all that call it. Code that only divides or saves data counts for itself.
@@ -29,7 +29,7 @@ _FACTORY = 200  # steps in a function that only makes an object
 
 
 class Reach:
-    def __init__(self, sources: list[Source]) -> None:
+    def __init__(self, sources: list[SourceFile]) -> None:
         definitions = [
             each for source in sources for block in source.blocks for each in _calls_by_name(block)
         ]
@@ -45,25 +45,27 @@ class Reach:
             self._leads |= callers
         self._spent: Counter[ast.AST] = Counter()  # in all programs
         self._idle: set[ast.AST] = set()
-        self._telling: set[ast.AST] = set()
+        self._informative: set[ast.AST] = set()
         # What is known of each network that is part of another.
         self.layers: dict[ast.AST, dict[str, Value]] = {}
 
-    def note_call(self, function: ast.AST, result: Value, steps: int, *, is_plain: bool, told: bool) -> None:
-        """Remember what came of following a function: whether it ``told`` the ledger anything, and its cost."""
+    def note_call(
+        self, function: ast.AST, result: Value, steps: int, *, is_plain: bool, recorded_any: bool
+    ) -> None:
+        """Remember what came of following a function: whether the ledger recorded anything, and its cost."""
         is_object = (
             result.definition or result.is_network or "__class__" in result.entries or result.maker.istitle()
         )
         if result.facts.is_plain:
             self._spent[function] += steps
-        if told or not result.facts.is_plain or (is_object and steps < _FACTORY):
-            self._telling.add(function)
+        if recorded_any or not result.facts.is_plain or (is_object and steps < _FACTORY):
+            self._informative.add(function)
         elif is_plain and getattr(function, "name", "") != "__init__":
             self._idle.add(function)
 
     def is_spent(self, function: ast.AST, *, has_split: bool) -> bool:
         """Whether following the function once more, with plain data, would show nothing new."""
-        is_idle = function in self._idle and function not in self._telling
+        is_idle = function in self._idle and function not in self._informative
         return is_idle or (self._spent[function] > COSTLY and not has_split)
 
     def may_evaluate(self, text: str) -> bool:
@@ -75,7 +77,7 @@ class Reach:
         return any(sign in text for sign in _OTHER_SIGNS)
 
 
-def is_a_unit_test(source: Source) -> bool:
+def is_a_unit_test(source: SourceFile) -> bool:
     """It reports no score, though it may well split at random. A script that runs itself and prints is none."""
     if not _UNIT_TESTS.search(source.path.as_posix()):
         return False
@@ -85,7 +87,7 @@ def is_a_unit_test(source: Source) -> bool:
     return bool(tests and _ASSERTS.search(text)) and not (is_run and "print(" in text)
 
 
-def code_of(source: Source) -> str:
+def code_of(source: SourceFile) -> str:
     return "\n".join(line for block in source.blocks for line in block.lines)
 
 

@@ -72,7 +72,7 @@ class Step(NamedTuple):
     def text(self) -> str:
         return self.block.text_of(self.line)
 
-    def noting(self, note: str) -> "Step":
+    def with_note(self, note: str) -> "Step":
         return Step(self.block, self.line, note)
 
 
@@ -108,7 +108,7 @@ class Mark(NamedTuple):
     source: "Value | None" = None
 
 
-class Facts(NamedTuple):
+class DataFacts(NamedTuple):
     rows: frozenset[Rows] = frozenset()
     role: Role = ""
     unit: Unit = ""
@@ -125,13 +125,13 @@ class Facts(NamedTuple):
         """What a ranking of features, which has no rows of its own, was learned from."""
         return [] if self.rows else self.marked("fitted")
 
-    def adding(self, *marks: Mark) -> "Facts":
+    def adding(self, *marks: Mark) -> "DataFacts":
         return self._replace(marks=self.marks.union(marks))
 
-    def without(self, *kinds: MarkKind) -> "Facts":
+    def without(self, *kinds: MarkKind) -> "DataFacts":
         return self._replace(marks=frozenset(mark for mark in self.marks if mark.kind not in kinds))
 
-    def through(self, step: Step) -> "Facts":
+    def through(self, step: Step) -> "DataFacts":
         if step in self.trail:
             return self
         return self._replace(trail=(*self.trail[:1], *self.trail[1:][2 - _TRAIL :], step))
@@ -158,17 +158,17 @@ class Facts(NamedTuple):
         return [rows for rows in self.rows if rows.side == "held"]
 
 
-NOTHING = Facts()
+NOTHING = DataFacts()
 
 
-def merge(many: Iterable[Facts]) -> Facts:
+def merge(many: Iterable[DataFacts]) -> DataFacts:
     """Return the facts of a value that is computed from several."""
     result = NOTHING
     for facts in many:
         if result is NOTHING:
             result = facts
         elif facts is not NOTHING and facts != result:
-            result = Facts(
+            result = DataFacts(
                 result.rows | facts.rows,
                 result.role if _RANK[result.role] >= _RANK[facts.role] else facts.role,
                 result.unit if _RANK[result.unit] >= _RANK[facts.unit] else facts.unit,
@@ -216,7 +216,7 @@ class Definition:
 class Value:
     """Values are changed in place, as Python's are, so two names for one list stay in step."""
 
-    facts: Facts = NOTHING
+    facts: DataFacts = NOTHING
     constant: object = UNKNOWN
     items: list["Value"] | None = None  # of a sequence whose length is known
     element: "Value | None" = None  # what a loop over any other sequence yields
@@ -257,7 +257,7 @@ class Value:
         member = cls.entries.get(name) if cls else None
         return Value(definition=member.definition, instance=self) if member and member.definition else None
 
-    def changed(self, change: Callable[[Facts], Facts], depth: int = _DEPTH) -> "Value":
+    def changed(self, change: Callable[[DataFacts], DataFacts], depth: int = _DEPTH) -> "Value":
         """Copy the value, with the change made to it and to all that it holds."""
         return _copied(self, change, depth, {})
 
@@ -268,7 +268,9 @@ class Value:
         return self.facts.rows
 
 
-def _copied(value: Value, change: Callable[[Facts], Facts], depth: int, done: dict[Value, Value]) -> Value:
+def _copied(
+    value: Value, change: Callable[[DataFacts], DataFacts], depth: int, done: dict[Value, Value]
+) -> Value:
     if value.definition or value.path or value.is_network or value.fitted is not None:
         return value
     if value in done:  # a value that is held many times is copied once
@@ -343,7 +345,7 @@ def element_of(value: Value) -> Value:
     return Value(value.facts._replace(unit="clip" if value.facts.unit in ("table", "clip") else ""))
 
 
-def collected(facts: Facts) -> Facts:
+def collected(facts: DataFacts) -> DataFacts:
     """Return the facts of many such clips or batches, gathered into one container."""
     copies = {mark._replace(kind="augmented") for mark in facts.marks if mark.kind == "altered"}
     return facts._replace(unit="table", marks=facts.marks | copies)

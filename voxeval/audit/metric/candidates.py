@@ -10,7 +10,7 @@ from voxeval.audit.metric.conventions import Convention
 from voxeval.audit.metric.parameters import CLASS_SCORES
 from voxeval.audit.metric.references import Reference
 from voxeval.audit.metric.request import Request
-from voxeval.audit.metric.subject import Subject
+from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.errors import InputError
 
 _TORCH = re.compile(
@@ -29,7 +29,7 @@ _OTHER_TASKS = {
 }
 
 
-def containers(subject: Subject, request: Request) -> list[str]:
+def containers(subject: AuditedFunction, request: Request) -> list[str]:
     """torch takes a second to import, so it is tried only on a sign of it."""
     has_torch = find_spec("torch") is not None
     if request.container == "torch" and not has_torch:
@@ -43,11 +43,13 @@ def containers(subject: Subject, request: Request) -> list[str]:
     return ["numpy", "list", "pandas"]
 
 
-def known_order(subject: Subject, request: Request) -> str | None:
+def known_order(subject: AuditedFunction, request: Request) -> str | None:
     return request.order or subject.parameters.order
 
 
-def usual(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[Convention]:
+def usual(
+    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+) -> Iterator[Convention]:
     forms = list(_forms(subject, request, metric, classes))
     bindings = list(islice(_bindings(subject, request, metric), _MOST_BINDINGS))
     for container, (truth, takes), (roles, constants) in product(
@@ -61,7 +63,9 @@ def usual(subject: Subject, request: Request, metric: Reference, classes: int) -
             yield Convention(roles, constants, takes, truth, order, container, labels, scores_of=scores_of)
 
 
-def unusual(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[Convention]:
+def unusual(
+    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+) -> Iterator[Convention]:
     """Other label values and column vectors, which could excuse a mistake if they were tried earlier."""
     styles = ["floats", "signs", "booleans"] if classes == 2 else ["floats", "from-one", "text"]
     for convention in usual(subject, request, metric, classes):
@@ -77,7 +81,7 @@ def unusual(subject: Subject, request: Request, metric: Reference, classes: int)
             yield replace(convention, columns=("truth",))
 
 
-def _orders(subject: Subject, request: Request, takes: str) -> list[str]:
+def _orders(subject: AuditedFunction, request: Request, takes: str) -> list[str]:
     if order := known_order(subject, request):
         return [order]
     if takes == "matrix":
@@ -85,7 +89,9 @@ def _orders(subject: Subject, request: Request, takes: str) -> list[str]:
     return ["truth-first"] if takes.endswith("figures") else ["truth-first", "prediction-first"]
 
 
-def _forms(subject: Subject, request: Request, metric: Reference, classes: int) -> Iterator[tuple[str, str]]:
+def _forms(
+    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+) -> Iterator[tuple[str, str]]:
     data = subject.parameters.data
     if metric.kind in _OTHER_TASKS:
         forms = _OTHER_TASKS[metric.kind] if "first" in data.values() else []
@@ -126,7 +132,7 @@ def _row_forms(names: str, metric: Reference, classes: int, asked: str | None) -
 
 
 def _bindings(
-    subject: Subject, request: Request, metric: Reference
+    subject: AuditedFunction, request: Request, metric: Reference
 ) -> Iterator[tuple[dict[str, str], dict[str, object]]]:
     parameters = subject.parameters
     options = [
@@ -149,7 +155,7 @@ def cost_for(role: str, metric: Reference) -> float:
 
 
 def _choices(
-    subject: Subject, request: Request, metric: Reference, name: str, role: str
+    subject: AuditedFunction, request: Request, metric: Reference, name: str, role: str
 ) -> list[tuple[str, object]]:
     """Return what to try for one setting: a role, a constant, or its own default."""
     required, default = subject.parameters.is_required(name), subject.parameters.all[name].default

@@ -17,15 +17,15 @@ from voxeval.audit.metric.references import (
 )
 from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit, Outcome
-from voxeval.audit.metric.subject import Subject
-from voxeval.audit.metric.trial import Trial
+from voxeval.audit.metric.subject import AuditedFunction
+from voxeval.audit.metric.trial import MetricTrial
 from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import InputError
 from voxeval.findings import Finding, errors_in
 from voxeval.models.specs import is_own
 from voxeval.scoring.own_metrics import own_metric
 
-CHECKS: dict[str, Callable[[Trial], Outcome]] = {
+CHECKS: dict[str, Callable[[MetricTrial], Outcome]] = {
     "values": value_checks.values,
     "conventions": input_checks.conventions,
     "score-ties": value_checks.score_ties,
@@ -48,7 +48,7 @@ def stopped(target: str, metric: str | None, finding: Finding, reason: str) -> M
 
 
 def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
-    subject = Subject(loaded, target, request.arguments)
+    subject = AuditedFunction(loaded, target, request.arguments)
     discovery = Discovery(subject, request)
     notes: list[Finding] = []
     if request.as_metric:
@@ -62,7 +62,7 @@ def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
             return stopped(target, None, finding, "the metric is not known")
         if named is not None:
             readings, notes = _reconciled(discovery, readings, named)
-    trial, outcomes = _best_outcomes(Trial(discovery, readings[0]))
+    trial, outcomes = _best_outcomes(MetricTrial(discovery, readings[0]))
     outcomes["values"] = outcomes["values"]._replace(findings=(*outcomes["values"].findings, *notes))
     reading = trial.reading
     convention = reading.convention.describe()
@@ -71,7 +71,7 @@ def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
     return MetricAudit(target, reading.metric.name, computes, convention, outcomes, subject.calls)
 
 
-def _best_outcomes(trial: Trial) -> tuple[Trial, dict[str, Outcome]]:
+def _best_outcomes(trial: MetricTrial) -> tuple[MetricTrial, dict[str, Outcome]]:
     """A function written for lists, as with `set(y_true + y_pred)`, can pass for one of arrays at first."""
     outcomes, listed = _outcomes(trial), trial.called_with(container="list")
     errors = _errors(outcomes)
@@ -89,7 +89,7 @@ def _errors(outcomes: dict[str, Outcome]) -> list[Finding]:
     return errors_in(finding for outcome in outcomes.values() for finding in outcome.findings)
 
 
-def _outcomes(trial: Trial) -> dict[str, Outcome]:
+def _outcomes(trial: MetricTrial) -> dict[str, Outcome]:
     outcomes, failed = {}, None
     for name, check in CHECKS.items():
         if failed and name != "inputs-unchanged":
@@ -101,7 +101,7 @@ def _outcomes(trial: Trial) -> dict[str, Outcome]:
     return outcomes
 
 
-def _asked_for(subject: Subject, name: str, request: Request) -> Reference:
+def _asked_for(subject: AuditedFunction, name: str, request: Request) -> Reference:
     if request.own is not None or is_own(name):
         own = request.own or own_metric(name, load_function(name))
         return of_own(name, own, takes_ratings=request.takes == "ratings")
@@ -112,7 +112,7 @@ def _asked_for(subject: Subject, name: str, request: Request) -> Reference:
     return metric
 
 
-def _named_for(subject: Subject) -> Reference | None:
+def _named_for(subject: AuditedFunction) -> Reference | None:
     """Return the one metric that the function's own name claims."""
     families = set(families_in(subject.name))
     if len(families) != 1:
@@ -143,4 +143,4 @@ def _reconciled(
     if not readings:
         return [claimed.read(named)], []
     message = f"Its name says {named.name}, but it computes {readings[0].metric.name}."
-    return readings, [Trial(discovery, readings[0]).note("misleading-name", message, "warning")]
+    return readings, [MetricTrial(discovery, readings[0]).note("misleading-name", message, "warning")]

@@ -51,10 +51,11 @@ class Convention:
         return "first" in self.roles.values()
 
     @property
-    def is_told_classes(self) -> bool:
+    def takes_classes(self) -> bool:
         """Whether the function can know of a class that no row has."""
-        told = {"class_count", "class_list"} & set(self.roles.values())
-        return bool(told) or self.takes in ("matrix", "class-figures", "one-hot", "score-rows", "logit-rows")
+        if {"class_count", "class_list"} & set(self.roles.values()):
+            return True
+        return self.takes in ("matrix", "class-figures", "one-hot", "score-rows", "logit-rows")
 
     def arguments(self, case: Case) -> dict[str, Any]:
         return {**self.constants, **{name: self._value(role, case) for name, role in self.roles.items()}}

@@ -13,7 +13,7 @@ from voxeval.audit.metric.conventions import Convention
 from voxeval.audit.metric.mistakes import mistakes, other_metrics
 from voxeval.audit.metric.references import (
     REFERENCES,
-    Mistake,
+    KnownMistake,
     Reference,
     Wrong,
     average_in,
@@ -21,7 +21,7 @@ from voxeval.audit.metric.references import (
     words,
 )
 from voxeval.audit.metric.request import Request
-from voxeval.audit.metric.subject import Answer, Subject
+from voxeval.audit.metric.subject import Answer, AuditedFunction
 from voxeval.errors import InputError, unknown
 from voxeval.metrics.inputs import Array
 
@@ -40,11 +40,11 @@ class Reading:
     path: str
     agreement: Agreement
     is_right: bool = True
-    mistake: Mistake | None = None
+    mistake: KnownMistake | None = None
 
 
 class Discovery:
-    def __init__(self, subject: Subject, request: Request) -> None:
+    def __init__(self, subject: AuditedFunction, request: Request) -> None:
         self.subject, self.request = subject, request
         self._answers: dict[str, list[Answer]] = {}
         self._expected = cache(_expected)
@@ -110,7 +110,7 @@ class Discovery:
         name = self._ask(reading.metric, (reading.convention, reading.classes))[0].figures[reading.path].name
         return name if _name_fit(name, reading.metric) < 0 and "accuracy" not in families_in(name) else None
 
-    def explain(self, reading: Reading) -> Mistake | None:
+    def explain(self, reading: Reading) -> KnownMistake | None:
         """Return the known mistake that a reading's figures amount to."""
         found = self._mistaken(reading.metric, [(reading.convention, reading.classes)])
         return next((each.mistake for each in found if each.path == reading.path), None)
@@ -207,7 +207,7 @@ class Discovery:
         return _name_fit(name, metric) > 0 and not any(word.isdigit() for word in words(name))
 
     def _mistaken(
-        self, metric: Reference, attempts: Iterable[Attempt], only: Sequence[Mistake] | None = None
+        self, metric: Reference, attempts: Iterable[Attempt], only: Sequence[KnownMistake] | None = None
     ) -> Iterator[Reading]:
         shapes = list(metric.equivalents())[: 1 if only or metric.family == "confusion_matrix" else 2]
         known = {
@@ -234,7 +234,7 @@ class Discovery:
                     yield reading
         yield from (each for each in vague if "//" in self.subject.source or "int" in self.subject.source)
 
-    def _is_informative(self, mistake: Mistake, reading: Reading) -> bool:
+    def _is_informative(self, mistake: KnownMistake, reading: Reading) -> bool:
         """Figures near 0 are near those of any mistake that gives little, which shows nothing."""
         expected = self._expected(mistake.formula, reading.metric, reading.classes)
         largest = max(np.abs(each).max() for each in expected)
@@ -248,7 +248,7 @@ class Discovery:
                 same = (p in again and Agreement().holds(again[p].value, v[0]) for p, v in figures.items())
                 if not any(same):
                     what = "the same input gives another value the next time"
-                    mistake = Mistake("keeps-state", what, metric)
+                    mistake = KnownMistake("keeps-state", what, metric)
                     yield Reading(metric, *attempt, next(iter(figures)), Agreement(), False, mistake)
                 return
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from voxeval.audit.metric.discovery import Reading
-from voxeval.audit.metric.judging import Verdict
-from voxeval.audit.metric.subject import Subject
+from voxeval.audit.metric.judging import CaseVerdict
+from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.metrics.inputs import Array
 
 _LONG = 24
@@ -39,7 +39,7 @@ def _code(value: Any) -> str:
 
 
 def evidence(
-    subject: Subject, reading: Reading, verdict: Verdict, changed: str | None = None
+    subject: AuditedFunction, reading: Reading, verdict: CaseVerdict, changed: str | None = None
 ) -> dict[str, Any]:
     """``changed`` names a parameter that the call alters; the test is then about that."""
     arguments = {name: _code(value) for name, value in reading.convention.arguments(verdict.case).items()}

@@ -10,15 +10,15 @@ from voxeval.audit.metric.candidates import known_order
 from voxeval.audit.metric.cases import enlarged
 from voxeval.audit.metric.examples import evidence
 from voxeval.audit.metric.result import Outcome
-from voxeval.audit.metric.trial import Trial
+from voxeval.audit.metric.trial import MetricTrial
 from voxeval.findings import Finding
 
 
-def conventions(trial: Trial) -> Outcome:
+def conventions(trial: MetricTrial) -> Outcome:
     return Outcome(tuple(_conventions(trial)))
 
 
-def _conventions(trial: Trial) -> Iterator[Finding]:
+def _conventions(trial: MetricTrial) -> Iterator[Finding]:
     reading, agreed = trial.reading, trial.reading.agreement
     if agreed.scale != 1:
         yield trial.note("convention-percent", "It returns a percentage.")
@@ -46,7 +46,7 @@ def _conventions(trial: Trial) -> Iterator[Finding]:
         yield trial.note("order-assumed", message, "warning")
 
 
-def input_forms(trial: Trial) -> Outcome:
+def input_forms(trial: MetricTrial) -> Outcome:
     """Warn of input that a caller may well pass, and that gives a wrong figure without an exception."""
     reading, convention = trial.reading, trial.reading.convention
     if not convention.takes_rows or convention.takes == "batches":
@@ -81,7 +81,7 @@ def input_forms(trial: Trial) -> Outcome:
     return Outcome(tuple(found))
 
 
-def inputs_unchanged(trial: Trial) -> Outcome:
+def inputs_unchanged(trial: MetricTrial) -> Outcome:
     convention, case = trial.reading.convention, trial.cases[0]
     variants = [trial]
     if convention.container == "numpy":

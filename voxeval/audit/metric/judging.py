@@ -8,11 +8,11 @@ import numpy as np
 from voxeval.audit.metric.cases import Case
 from voxeval.audit.metric.discovery import Reading
 from voxeval.audit.metric.references import REFERENCES, Reference
-from voxeval.audit.metric.subject import Answer, Subject
+from voxeval.audit.metric.subject import Answer, AuditedFunction
 from voxeval.metrics.inputs import Array
 
 
-class Verdict(NamedTuple):
+class CaseVerdict(NamedTuple):
     """``excuse`` is the code of a convention that explains a figure which is not the expected one."""
 
     case: Case
@@ -31,22 +31,22 @@ class Verdict(NamedTuple):
         return self.is_wrong and self.got is not None
 
 
-def judge(subject: Subject, reading: Reading, case: Case) -> Verdict:
+def judge(subject: AuditedFunction, reading: Reading, case: Case) -> CaseVerdict:
     answer = subject.ask(reading.convention, case)
     figure = answer.figures.get(reading.path)
     got = None if figure is None else figure.value
     metric, holds = reading.metric, reading.agreement.holds
     if case.is_ordinary:
         expected = metric(case)
-        return Verdict(case, answer, got, expected, got is not None and holds(got, expected))
+        return CaseVerdict(case, answer, got, expected, got is not None and holds(got, expected))
     keeps_classes = case.scored or metric.is_own or metric.average == "binary"
     views = [case] if keeps_classes else [case.without_unused(), case]
-    if not (keeps_classes or reading.convention.is_told_classes or metric.family == "confusion_matrix"):
+    if not (keeps_classes or reading.convention.takes_classes or metric.family == "confusion_matrix"):
         views.pop()
     expected = metric(views[0])
     if got is not None and any(holds(got, metric(view)) for view in views):
-        return Verdict(case, answer, got, expected, True)
-    return Verdict(case, answer, got, expected, False, _excuse(reading, case, answer, got, views[0]))
+        return CaseVerdict(case, answer, got, expected, True)
+    return CaseVerdict(case, answer, got, expected, False, _excuse(reading, case, answer, got, views[0]))
 
 
 def _excuse(reading: Reading, case: Case, answer: Answer, got: Array | None, view: Case) -> str | None:

@@ -297,7 +297,7 @@ def resolve(name: str, beta: float | None = None) -> Reference:
 Wrong: TypeAlias = Callable[[Case], Array]
 
 
-class Mistake(NamedTuple):
+class KnownMistake(NamedTuple):
     """A known mistake, as the formula that it amounts to."""
 
     code: str

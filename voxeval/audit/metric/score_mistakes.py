@@ -8,19 +8,19 @@ from typing import cast
 import numpy as np
 
 from voxeval.audit.metric.cases import Case, Tagged
-from voxeval.audit.metric.references import REFERENCES, Mistake, Reference, Wrong, margins, resolve
+from voxeval.audit.metric.references import REFERENCES, KnownMistake, Reference, Wrong, margins, resolve
 from voxeval.metrics import precision_recall_curve
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.settings import base_name
 
 
-def of_numbers(right: Reference) -> Iterator[Mistake]:
+def of_numbers(right: Reference) -> Iterator[KnownMistake]:
     if right.kind == "scores":
         return chain(_of_costs(right), _of_scores(right))
     return _of_tags(right) if right.kind == "tags" else _of_ratings(right)
 
 
-def _of_scores(right: Reference) -> Iterator[Mistake]:
+def _of_scores(right: Reference) -> Iterator[KnownMistake]:
     def rescored(change: Callable[[Array], Array]) -> Wrong:
         return lambda case: right(replace(case, output=change(case.output)))
 
@@ -28,45 +28,47 @@ def _of_scores(right: Reference) -> Iterator[Mistake]:
         return 1.0 * (scores > 0.5 if scores.ndim == 1 else scores == scores.max(axis=1, keepdims=True))
 
     if not right.family.endswith("_loss"):
-        yield Mistake("auc-from-labels", "scores are turned into labels first", rescored(hard))
+        yield KnownMistake("auc-from-labels", "scores are turned into labels first", rescored(hard))
     what = "class 0 counts as positive, or the scores are ranked the wrong way round"
-    yield Mistake("wrong-positive-class", what, rescored(lambda scores: 1 - scores))
-    yield Mistake("wrong-positive-class", what, lambda case: right(case.flipped()))
+    yield KnownMistake("wrong-positive-class", what, rescored(lambda scores: 1 - scores))
+    yield KnownMistake("wrong-positive-class", what, lambda case: right(case.flipped()))
     if right.family == "average_precision":
-        yield Mistake("other-metric", "it joins the precision-recall points with lines", _trapezoids)
+        yield KnownMistake("other-metric", "it joins the precision-recall points with lines", _trapezoids)
     if right.family == "log_loss":
-        yield Mistake("other-metric", "its logarithm has base 2", lambda case: right(case) / np.log(2))
-        yield Mistake("other-metric", "its logarithm has base 10", lambda case: right(case) / np.log(10))
-        yield Mistake("inverted", "the minus sign is missing", lambda case: -right(case))
+        yield KnownMistake("other-metric", "its logarithm has base 2", lambda case: right(case) / np.log(2))
+        yield KnownMistake("other-metric", "its logarithm has base 10", lambda case: right(case) / np.log(10))
+        yield KnownMistake("inverted", "the minus sign is missing", lambda case: -right(case))
     if right.family == "hinge_loss":
         what = "labels of 0 are not turned into -1"
-        yield Mistake(
+        yield KnownMistake(
             "wrong-positive-class", what, lambda c: np.maximum(0, 1 - c.truth * margins(c.output)).mean()
         )
 
 
-def _of_costs(right: Reference) -> Iterator[Mistake]:
+def _of_costs(right: Reference) -> Iterator[KnownMistake]:
     name, costs = base_name(right.family), dict(right.settings)
     if name.endswith("_dcf"):
         prior, miss, false_alarm = costs["p_target"], costs["c_miss"], costs["c_fa"]
         least = min(prior * miss, (1 - prior) * false_alarm)
         what = "it is not divided by the cost of the better constant decision"
-        yield Mistake("not-normalised", what, lambda case: right(case) * least)
+        yield KnownMistake("not-normalised", what, lambda case: right(case) * least)
         for what, changed in {
             "the prior is that of the non-targets": f"p_target={1 - prior}, c_miss={miss}, c_fa={false_alarm}",
             "the two costs have changed places": f"p_target={prior}, c_miss={false_alarm}, c_fa={miss}",
             "it has a target prior of 0.01 and equal costs": "p_target=0.01",
         }.items():
-            yield Mistake("other-costs", what, resolve(f"{name}({changed})"))
+            yield KnownMistake("other-costs", what, resolve(f"{name}({changed})"))
     if name.endswith("cllr"):
-        yield Mistake("other-metric", "it is in nats, not in bits", lambda case: right(case) * np.log(2))
-        yield Mistake("missing-division", "the two classes' costs are summed", lambda case: 2 * right(case))
+        yield KnownMistake("other-metric", "it is in nats, not in bits", lambda case: right(case) * np.log(2))
+        yield KnownMistake(
+            "missing-division", "the two classes' costs are summed", lambda case: 2 * right(case)
+        )
     if name == "cllr":
         what = "it averages over all rows, so the larger class counts for more"
-        yield Mistake("wrong-average", what, lambda case: REFERENCES["log_loss"](case) / np.log(2))
+        yield KnownMistake("wrong-average", what, lambda case: REFERENCES["log_loss"](case) / np.log(2))
 
 
-def _of_tags(right: Reference) -> Iterator[Mistake]:
+def _of_tags(right: Reference) -> Iterator[KnownMistake]:
     def pairs(case: Case) -> list[Case]:
         return [Case(*each, 2) for each in zip(cast(Tagged, case).tags.T, case.output.T, strict=True)]
 
@@ -76,23 +78,23 @@ def _of_tags(right: Reference) -> Iterator[Mistake]:
 
     precision = REFERENCES["average_precision"]
     what = "scores are turned into tags first"
-    yield Mistake(
+    yield KnownMistake(
         "auc-from-labels", what, lambda case: right(replace(case, output=1.0 * (case.output > 0.5)))
     )
-    yield Mistake("wrong-average", "it averages over the clips, not over the tags", by_clip)
+    yield KnownMistake("wrong-average", "it averages over the clips, not over the tags", by_clip)
     if right.family == "mean_average_precision":
-        yield Mistake(
+        yield KnownMistake(
             "micro-for-macro",
             "it ranks the cells of all tags together",
             lambda case: precision(Case(cast(Tagged, case).tags.ravel(), case.output.ravel(), 2)),
         )
         what = "it joins the precision-recall points with lines"
-        yield Mistake(
+        yield KnownMistake(
             "other-metric", what, lambda case: np.mean([_trapezoids(each) for each in pairs(case)], axis=0)
         )
 
 
-def _of_ratings(right: Reference) -> Iterator[Mistake]:
+def _of_ratings(right: Reference) -> Iterator[KnownMistake]:
     def with_divisors(of_covariance: int, of_variances: int, is_squared: bool = True) -> Wrong:
         def formula(case: Case) -> Array:
             true, predicted = case.truth, case.output
@@ -106,16 +108,16 @@ def _of_ratings(right: Reference) -> Iterator[Mistake]:
     if right.family == "concordance":
         for divisors in ((1, 0), (0, 1)):
             what = "the covariance and the variances divide by different counts, n and n - 1"
-            yield Mistake("mixed-divisors", what, with_divisors(*divisors))
-        yield Mistake(
+            yield KnownMistake("mixed-divisors", what, with_divisors(*divisors))
+        yield KnownMistake(
             "mixed-divisors", "the moments divide by n - 1, where Lin's divide by n", with_divisors(1, 1)
         )
-        yield Mistake(
+        yield KnownMistake(
             "wrong-denominator", "the gap between the means is not squared", with_divisors(0, 0, False)
         )
-        yield Mistake("missing-factor-2", "the factor 2 is missing", lambda case: right(case) / 2)
+        yield KnownMistake("missing-factor-2", "the factor 2 is missing", lambda case: right(case) / 2)
     if right.family == "root_mean_squared_error":
-        yield Mistake("other-metric", "the square root is missing", lambda case: right(case) ** 2)
+        yield KnownMistake("other-metric", "the square root is missing", lambda case: right(case) ** 2)
 
 
 def _trapezoids(case: Case) -> Array:

@@ -34,7 +34,7 @@ def _cases(classes: int, scored: bool) -> st.SearchStrategy[Case]:
 def find_failure(classes: int, scored: bool, fails: Fails) -> Case | None:
     failures = []
 
-    def noting(case: Case) -> bool:
+    def recording_failures(case: Case) -> bool:
         if failed := fails(case):
             failures.append(case)
         return failed
@@ -49,7 +49,7 @@ def find_failure(classes: int, scored: bool, fails: Fails) -> Case | None:
         verbosity=Verbosity.quiet,
     )
     try:
-        return find(_cases(classes, scored), noting, settings=options, random=Random(0))
+        return find(_cases(classes, scored), recording_failures, settings=options, random=Random(0))
     except NoSuchExample:
         return None
     except Flaky:  # a function that keeps state

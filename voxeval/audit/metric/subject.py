@@ -31,7 +31,7 @@ class Answer(NamedTuple):
         return describe(self.error) if self.error else "it returned no number"
 
 
-class Subject:
+class AuditedFunction:
     def __init__(self, loaded: Loaded, target: str, given: Mapping[str, object]) -> None:
         self.function, self.problems = loaded
         self.target = target

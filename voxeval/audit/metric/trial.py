@@ -10,9 +10,9 @@ import numpy as np
 from voxeval.audit.metric.cases import Case
 from voxeval.audit.metric.discovery import Discovery, Reading
 from voxeval.audit.metric.examples import evidence, shown
-from voxeval.audit.metric.judging import Verdict, judge
+from voxeval.audit.metric.judging import CaseVerdict, judge
 from voxeval.audit.metric.search import shrink
-from voxeval.audit.metric.subject import Subject
+from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import counted
 from voxeval.findings import Finding, Severity
@@ -21,12 +21,12 @@ _BATCHING = re.compile(r"batch|chunk|fold|split|window|range\(0,[^\n]*,", re.IGN
 
 
 @dataclass(frozen=True)
-class Trial:
+class MetricTrial:
     discovery: Discovery
     reading: Reading
 
     @property
-    def subject(self) -> Subject:
+    def subject(self) -> AuditedFunction:
         return self.discovery.subject
 
     @property
@@ -38,20 +38,20 @@ class Trial:
         """Arrays were assumed, and the user did not ask for them."""
         return self.reading.convention.container == "numpy" and not self.discovery.request.container
 
-    def read_as(self, **changes: Any) -> "Trial":
-        return Trial(self.discovery, replace(self.reading, **changes))
+    def read_as(self, **changes: Any) -> "MetricTrial":
+        return MetricTrial(self.discovery, replace(self.reading, **changes))
 
-    def called_with(self, **changes: Any) -> "Trial":
+    def called_with(self, **changes: Any) -> "MetricTrial":
         return self.read_as(convention=replace(self.reading.convention, **changes))
 
-    def judge(self, case: Case) -> Verdict:
+    def judge(self, case: Case) -> CaseVerdict:
         return judge(self.subject, self.reading, case)
 
-    def first_failure(self, cases: Iterable[Case] | None = None) -> Verdict | None:
+    def first_failure(self, cases: Iterable[Case] | None = None) -> CaseVerdict | None:
         verdicts = map(self.judge, self.cases if cases is None else cases)
         return next((verdict for verdict in verdicts if verdict.is_wrong), None)
 
-    def smallest(self, verdict: Verdict) -> Verdict:
+    def smallest(self, verdict: CaseVerdict) -> CaseVerdict:
         """Shrink without turning the failure into another, such as 0/0."""
         kind, best = _kind(verdict), [verdict]
 
@@ -68,7 +68,7 @@ class Trial:
     def note(self, code: str, message: str, severity: Severity = "info") -> Finding:
         return Finding(code, severity, message, REMEDIES[code], self.subject.place)
 
-    def finding(self, code: str, what: str, verdict: Verdict, severity: Severity = "error") -> Finding:
+    def finding(self, code: str, what: str, verdict: CaseVerdict, severity: Severity = "error") -> Finding:
         expected = shown(verdict.expected * self.reading.agreement.scale)
         got = verdict.got
         did = f"gives {shown(got)}" if got is not None else f"fails ({verdict.answer.problem})"
@@ -79,7 +79,7 @@ class Trial:
         example = evidence(self.subject, self.reading, verdict)
         return replace(self.note(code, message, severity), evidence=example)
 
-    def diagnosis(self, verdict: Verdict, code: str = "wrong-value", what: str = "") -> Finding:
+    def diagnosis(self, verdict: CaseVerdict, code: str = "wrong-value", what: str = "") -> Finding:
         """Name a failure by a known mistake, else by how the function behaves, else as the caller suggests."""
         if mistake := self.reading.mistake:
             code, what = mistake.code, f"This is not {self.reading.metric.name}: {mistake.what}."
@@ -90,7 +90,7 @@ class Trial:
         what = what or f"This is not {self.reading.metric.name}, and no known mistake explains it."
         return self.finding(code, what, self.smallest(verdict))
 
-    def _behaviour(self, verdict: Verdict) -> tuple[str, str] | None:
+    def _behaviour(self, verdict: CaseVerdict) -> tuple[str, str] | None:
         case = verdict.case
         if not self._gives_same(verdict, case):
             return "keeps-state", "The same input gives another value the second time."
@@ -102,12 +102,12 @@ class Trial:
             return "batch-averaged-metric", "The value depends on which rows share a batch."
         return "row-order", "The value depends on the order of the rows."
 
-    def _gives_same(self, verdict: Verdict, case: Case) -> bool:
+    def _gives_same(self, verdict: CaseVerdict, case: Case) -> bool:
         got = self.judge(case).got
         if got is None or verdict.got is None:
             return got is verdict.got
         return self.reading.agreement.holds(got, verdict.got / self.reading.agreement.scale)
 
 
-def _kind(verdict: Verdict) -> tuple[type, bool]:
+def _kind(verdict: CaseVerdict) -> tuple[type, bool]:
     return type(verdict.answer.error), verdict.got is not None and bool(np.isfinite(verdict.got).all())

@@ -8,11 +8,11 @@ import numpy as np
 
 from voxeval.audit.metric import cases
 from voxeval.audit.metric.candidates import COSTS, cost_for
-from voxeval.audit.metric.judging import Verdict
+from voxeval.audit.metric.judging import CaseVerdict
 from voxeval.audit.metric.references import of_beta, resolve
 from voxeval.audit.metric.result import Outcome
 from voxeval.audit.metric.search import find_failure
-from voxeval.audit.metric.trial import Trial
+from voxeval.audit.metric.trial import MetricTrial
 from voxeval.errors import listing
 from voxeval.findings import Finding, Severity
 from voxeval.metrics.settings import base_name
@@ -21,7 +21,7 @@ _INTERPOLATED = Outcome(untested="ways to interpolate the equal error rate diffe
 _FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
 
 
-def values(trial: Trial) -> Outcome:
+def values(trial: MetricTrial) -> Outcome:
     reading = trial.reading
     failure = trial.first_failure()
     kind = reading.metric.kind
@@ -34,7 +34,7 @@ def values(trial: Trial) -> Outcome:
     return Outcome(() if failure is None else (trial.diagnosis(failure),))
 
 
-def class_counts(trial: Trial) -> Outcome:
+def class_counts(trial: MetricTrial) -> Outcome:
     reading, request = trial.reading, trial.discovery.request
     is_flat = reading.convention.takes in ("figures", "scores", "logits")
     if reading.metric.kind == "ratings":
@@ -62,7 +62,7 @@ def class_counts(trial: Trial) -> Outcome:
     return Outcome(untested=f"it does not accept {refused} classes" if failures else "")
 
 
-def _is_general(trial: Trial, classes: int) -> bool:
+def _is_general(trial: MetricTrial, classes: int) -> bool:
     """Whether the function lays claim to this many classes, unlike one written for a fixed number."""
     convention = trial.reading.convention
     if classes == 2 or trial.reading.metric.kind == "tags":
@@ -74,7 +74,7 @@ def _is_general(trial: Trial, classes: int) -> bool:
     return is_two_labels and not trial.called_with(labels="spaced").first_failure()
 
 
-def edge_cases(trial: Trial) -> Outcome:
+def edge_cases(trial: MetricTrial) -> Outcome:
     reading = trial.reading
     if reading.metric.is_interpolated:
         return _INTERPOLATED
@@ -94,7 +94,7 @@ def edge_cases(trial: Trial) -> Outcome:
     return Outcome(tuple(each for (code, wrong), each in found.items() if wrong or (code, True) not in found))
 
 
-def _severity(trial: Trial, verdict: Verdict) -> Severity:
+def _severity(trial: MetricTrial, verdict: CaseVerdict) -> Severity:
     """A stated number for 0/0 is harmless. NaN, an exception or a dropped class may not be."""
     if verdict.is_wrong:
         return "error"
@@ -104,7 +104,7 @@ def _severity(trial: Trial, verdict: Verdict) -> Severity:
     return "info" if is_number and is_plain else "warning"
 
 
-def _crash_on_lists(trial: Trial, verdicts: list[Verdict]) -> Finding | None:
+def _crash_on_lists(trial: MetricTrial, verdicts: list[CaseVerdict]) -> Finding | None:
     """Where numpy's integers give NaN for 0/0, Python's raise."""
     listed = trial.called_with(container="list")
     if not trial.may_take_lists or any(verdict.is_wrong for verdict in verdicts) or listed.first_failure():
@@ -115,7 +115,7 @@ def _crash_on_lists(trial: Trial, verdicts: list[Verdict]) -> Finding | None:
     return None
 
 
-def _edge(trial: Trial, verdict: Verdict) -> tuple[str, str]:
+def _edge(trial: MetricTrial, verdict: CaseVerdict) -> tuple[str, str]:
     if verdict.excuse == "absent-classes":
         return verdict.excuse, "It has its own rule for a class that is never true or never predicted."
     if verdict.excuse:
@@ -129,7 +129,7 @@ def _edge(trial: Trial, verdict: Verdict) -> tuple[str, str]:
     return "crash" if verdict.answer.error else "wrong-value", "It goes wrong when a class has no hit."
 
 
-def score_ties(trial: Trial) -> Outcome:
+def score_ties(trial: MetricTrial) -> Outcome:
     reading = trial.reading
     if reading.metric.is_interpolated:
         return _INTERPOLATED
@@ -156,7 +156,7 @@ def score_ties(trial: Trial) -> Outcome:
     return Outcome()
 
 
-def many_rows(trial: Trial) -> Outcome:
+def many_rows(trial: MetricTrial) -> Outcome:
     """Grow the input until a call is slow, so that a function that compares all pairs cannot fill the memory."""
     reading, size = trial.reading, _FIRST_SIZE
     if reading.metric.is_interpolated:
@@ -177,7 +177,7 @@ def many_rows(trial: Trial) -> Outcome:
         size = min(size * (2 if seconds > _SLOW_SECONDS / 20 else 4), _LAST_SIZE)
 
 
-def settings(trial: Trial) -> Outcome:
+def settings(trial: MetricTrial) -> Outcome:
     """Try another positive class, other betas and other costs, if the function takes them."""
     reading, convention, variants = trial.reading, trial.reading.convention, []
     is_labels = convention.takes_rows and convention.takes == convention.truth == "labels"
@@ -195,13 +195,13 @@ def settings(trial: Trial) -> Outcome:
         varied = {
             role: others[role] for role in (each.replace("nontarget", "target") for each in costs.values())
         }
-        told = ", ".join(
+        changed = ", ".join(
             f"{role}={value}" for role, value in (dict(reading.metric.settings) | varied).items()
         )
-        metric = resolve(f"{base_name(reading.metric.family)}({told})")
+        metric = resolve(f"{base_name(reading.metric.family)}({changed})")
         constants = {**convention.constants, **{name: cost_for(role, metric) for name, role in costs.items()}}
         variants.append(
-            ("ignored-parameter", told, trial.called_with(constants=constants).read_as(metric=metric))
+            ("ignored-parameter", changed, trial.called_with(constants=constants).read_as(metric=metric))
         )
     for code, setting, other in variants:
         if (failure := other.first_failure()) and not failure.answer.refused:

@@ -114,10 +114,10 @@ def lookalikes(prints: Sequence[Fingerprint], joined: Array, runtime: Runtime) -
     blocks = np.array_split(pairs, 1 + len(pairs) // _BLOCK)
     in_outline, in_profile, is_unshifted = np.hstack(list(runtime.map(likeness, blocks, "Comparing clips")))
     is_alike = in_profile >= np.interp(in_outline, _IN_OUTLINE, _NEEDED_IN_PROFILE)
-    # A room's hum makes all its profiles alike. Where there is none, less is telling,
+    # A room's hum makes all its profiles alike. Where there is none, less is enough,
     # above all without a shift, which chance seldom picks.
-    telling = in_profile + _UNSHIFTED * is_unshifted
-    is_unrivalled = telling >= np.maximum(_LEAST_IF_UNRIVALLED, _LEAD * _second_best(pairs, telling))
+    evidence = in_profile + _UNSHIFTED * is_unshifted
+    is_unrivalled = evidence >= np.maximum(_LEAST_IF_UNRIVALLED, _LEAD * _second_best(pairs, evidence))
     is_brief = (np.array([each.span for each in prints])[pairs] < _BRIEF).all(axis=1)
     likely = np.where(is_brief, in_profile >= _NEEDED_IF_BRIEF, is_alike | is_unrivalled)
     return [(a, b) for a, b in pairs[likely].tolist()]

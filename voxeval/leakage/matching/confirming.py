@@ -21,12 +21,12 @@ _LISTENED = 1.0  # seconds to each side of the landmark that proposed a pair
 _Whole = Callable[[Take], Samples]
 
 
-class Printed(NamedTuple):
+class Fingerprinted(NamedTuple):
     take: Take
     fingerprint: Fingerprint
 
 
-def same_waveforms(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
+def same_waveforms(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]]) -> list[Pair]:
     whole, pairs = lru_cache(8)(Take.samples), []
     for a, b in proposed:
         for first, second, offset, moved, anchor in _excerpts(a, b, whole):
@@ -36,7 +36,7 @@ def same_waveforms(proposed: Sequence[tuple[Printed, Printed]]) -> list[Pair]:
     return pairs
 
 
-def likeliest_lead(a: Printed, b: Printed) -> float | None:
+def likeliest_lead(a: Fingerprinted, b: Fingerprinted) -> float | None:
     """Return how many seconds later ``a`` has whatever the two clips may share."""
     for first, second, offset, moved, _ in _excerpts(a, b, Take.samples):
         return (exact_offset(first, second, offset) + moved) / RATE
@@ -48,7 +48,9 @@ def overlap_at(a: Take, b: Take, lead: float) -> tuple[float, float]:
     return max(0, lead), min(a.seconds, b.seconds + lead)
 
 
-def _excerpts(a: Printed, b: Printed, whole: _Whole) -> Iterator[tuple[Samples, Samples, int, int, int]]:
+def _excerpts(
+    a: Fingerprinted, b: Fingerprinted, whole: _Whole
+) -> Iterator[tuple[Samples, Samples, int, int, int]]:
     """Yield two excerpts, their offset, what the clips' offset adds to that, and their middle in ``a``."""
     for offset, anchor in alignments(a.fingerprint, b.fingerprint):
         first, first_start = _excerpt(a.take, anchor * HOP, whole)
@@ -72,7 +74,7 @@ def _pair(a: Take, b: Take, offset: int, strength: float, anchor: int, whole: _W
     return Pair(a.number, b.number, SAME_WAVEFORM, strength * (end - begin) / length, overlap)
 
 
-def warps(proposed: Sequence[tuple[Printed, Printed]], *, unmuted: bool = False) -> list[Pair]:
+def warps(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]], *, unmuted: bool = False) -> list[Pair]:
     """``unmuted`` lines the clips up with their common passages. They must still agree outside those."""
     whole, pairs = lru_cache(8)(Take.samples), []
 

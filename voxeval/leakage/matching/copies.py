@@ -18,7 +18,7 @@ from voxeval.leakage.crossings import passage_finding, remainder_finding
 from voxeval.leakage.links import components, edges_of_equal
 from voxeval.leakage.matching import passages
 from voxeval.leakage.matching.candidates import lookalikes, sharing_landmarks
-from voxeval.leakage.matching.confirming import Printed, same_waveforms, warps
+from voxeval.leakage.matching.confirming import Fingerprinted, same_waveforms, warps
 from voxeval.leakage.matching.fingerprints import Fingerprint, Fingerprints
 from voxeval.leakage.matching.search import Search
 from voxeval.leakage.matching.takes import Take, kept_in
@@ -57,7 +57,7 @@ def matching_pairs(
             file, seconds = os.path.abspath(places[row].file), float(facts["seconds"][row])
             kept = kept_in(folder, digests[number].decode(), seconds)
             take = Take(file, starts[row], seconds, places[row].channel, number, kept)
-            clips.append(Printed(take, Fingerprint.unpack(packed[row])))
+            clips.append(Fingerprinted(take, Fingerprint.unpack(packed[row])))
         stored = json.dumps(_match(clips, folder, runtime)).encode()
         cache.write({key: stored})
 
@@ -76,11 +76,11 @@ def matching_pairs(
 
 
 def _match(
-    clips: list[Printed], folder: str, runtime: Runtime
-) -> tuple[list[Pair], list[list[passages.Place]], list[int]]:
+    clips: list[Fingerprinted], folder: str, runtime: Runtime
+) -> tuple[list[Pair], list[list[passages.Occurrence]], list[int]]:
     """Return the pairs, the places of each common passage, and the clips with too little sound beside those."""
     search, each_alone = Search(list(clips), folder, runtime), np.arange(len(clips))
-    muted: list[list[passages.Place]] = []
+    muted: list[list[passages.Occurrence]] = []
     pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
     for _ in range(_MOST_PASSES):
         before = len(muted)
@@ -95,7 +95,7 @@ def _match(
         return search.pairs(lookalikes, warps, pairs), [], []
     bare, thin = passages.remainders(search, clips)
     unmuted = [
-        Printed(now.take._replace(muted=()), before.fingerprint)
+        Fingerprinted(now.take._replace(muted=()), before.fingerprint)
         for now, before in zip(search.clips, clips, strict=True)
     ]
     sets, common = search.sets(pairs), []
@@ -114,7 +114,7 @@ def _match(
     return _with_warped_passages(search, unmuted, common, pairs), common, sorted(thin & holding)
 
 
-def _with_bare(clips: Sequence[Printed], bare: set[int], others: set[int]) -> list[Pair]:
+def _with_bare(clips: Sequence[Fingerprinted], bare: set[int], others: set[int]) -> list[Pair]:
     """Pair one clip that is nothing but a passage with others that hold it."""
     if not bare:
         return []
@@ -123,7 +123,10 @@ def _with_bare(clips: Sequence[Printed], bare: set[int], others: set[int]) -> li
 
 
 def _with_warped_passages(
-    search: Search, unmuted: Sequence[Printed], common: Sequence[Sequence[passages.Place]], known: list[Pair]
+    search: Search,
+    unmuted: Sequence[Fingerprinted],
+    common: Sequence[Sequence[passages.Occurrence]],
+    known: list[Pair],
 ) -> list[Pair]:
     """Add the copies that were warped whole. Their passage is no longer the one that was muted in the original."""
     if not common:

@@ -16,7 +16,7 @@ import scipy.fft
 from voxeval.audio.source import Samples
 from voxeval.features.frames import hann, windows
 from voxeval.leakage.matching.candidates import alignments
-from voxeval.leakage.matching.confirming import Printed, likeliest_lead, overlap_at
+from voxeval.leakage.matching.confirming import Fingerprinted, likeliest_lead, overlap_at
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint, Fingerprints
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST
 from voxeval.leakage.matching.neighbours import unit
@@ -40,7 +40,7 @@ _FEW_LANDMARKS = 3  # a clip with more outside its passages has sound enough
 _BARE, _LEAST_LEFT = 0.04, 0.2  # sound beside a clip's passages: as a share of them, and in seconds
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """The seconds of a clip that hold a passage."""
 
     clip: int
@@ -48,7 +48,7 @@ class Place(NamedTuple):
     end: float
 
 
-def is_widespread(places: Sequence[Place], sets: Array) -> bool:
+def is_widespread(places: Sequence[Occurrence], sets: Array) -> bool:
     """Say whether a passage is in many clips, and in several unrelated ``sets`` of them."""
     holders = np.unique([place.clip for place in places]).astype(np.intp)
     return len(holders) >= _many(len(sets)) and len(np.unique(sets[holders])) >= _FEWEST
@@ -58,7 +58,7 @@ def _many(n_clips: int) -> float:
     return max(_FEWEST, min(_SHARE * n_clips, _ALWAYS_MANY))
 
 
-def suspects(search: Search, pairs: Sequence[Pair]) -> list[Place]:
+def suspects(search: Search, pairs: Sequence[Pair]) -> list[Occurrence]:
     """Return, one place of each passage that seems to link a large set, or to mislead the search."""
     sets, by_set = search.sets(pairs), defaultdict(list)
     is_large = np.bincount(sets) >= _many(len(sets))
@@ -84,7 +84,7 @@ def suspects(search: Search, pairs: Sequence[Pair]) -> list[Place]:
     return [place for place in _recurring(search.clips, likeliest) if _is_distinct(search.clips, place)]
 
 
-def _is_distinct(clips: Sequence[Printed], place: Place) -> bool:
+def _is_distinct(clips: Sequence[Fingerprinted], place: Occurrence) -> bool:
     """Say whether a stretch lasts and changes. Unrelated clips also agree for a moment, or in a hum."""
     if place.end - place.begin < _LEAST_UNCONFIRMED:
         return False
@@ -105,7 +105,9 @@ def _past_the_hub(leads: Mapping[tuple[int, int], float]) -> dict[tuple[int, int
     )
 
 
-def _recurring(clips: Sequence[Printed], leads: Mapping[tuple[int, int], float | None]) -> list[Place]:
+def _recurring(
+    clips: Sequence[Fingerprinted], leads: Mapping[tuple[int, int], float | None]
+) -> list[Occurrence]:
     """Return one place of the passage that many of these pairs share, if there is one."""
     places = [
         place
@@ -123,7 +125,7 @@ def is_everywhere(holders: Collection[int], n_clips: int) -> bool:
     return len(holders) >= _ALWAYS_MANY or len(holders) > n_clips / 2
 
 
-def remainders(search: Search, unmuted: Sequence[Printed]) -> tuple[set[int], set[int]]:
+def remainders(search: Search, unmuted: Sequence[Fingerprinted]) -> tuple[set[int], set[int]]:
     """Return the clips that are all but nothing without their passages, and all that have too little to match."""
     doubtful = [
         clip.take
@@ -154,7 +156,7 @@ def _sound_left(takes: Sequence[Take]) -> list[float]:
     return seconds
 
 
-def occurrences(search: Search, example: Place) -> list[Place]:
+def occurrences(search: Search, example: Occurrence) -> list[Occurrence]:
     """Find a passage in every clip."""
     take = search.clips[example.clip].take
     around = (0.0, example.begin), (example.end, take.seconds)
@@ -166,7 +168,7 @@ def occurrences(search: Search, example: Place) -> list[Place]:
     return list(search.runtime_for(search.clips).map_items(locate, search.clips, "Listening", weight=3))
 
 
-def without(search: Search, places: Sequence[Place]) -> list[Printed]:
+def without(search: Search, places: Sequence[Occurrence]) -> list[Fingerprinted]:
     """Return the clips with these places silent."""
     stretches = defaultdict(list)
     for clip, begin, end in places:
@@ -175,16 +177,18 @@ def without(search: Search, places: Sequence[Place]) -> list[Printed]:
     return list(search.runtime_for(search.clips).map_items(_all_muted, jobs, "Analysing audio"))
 
 
-def _muted(clip: Printed, stretches: Sequence[tuple[float, float]]) -> Printed:
+def _muted(clip: Fingerprinted, stretches: Sequence[tuple[float, float]]) -> Fingerprinted:
     take = clip.take._replace(muted=(*clip.take.muted, *stretches))
-    return Printed(take, Fingerprint.unpack(Fingerprints.of(take.samples())))
+    return Fingerprinted(take, Fingerprint.unpack(Fingerprints.of(take.samples())))
 
 
-def _all_muted(jobs: Sequence[tuple[Printed, list[tuple[float, float]]]]) -> list[Printed]:
+def _all_muted(jobs: Sequence[tuple[Fingerprinted, list[tuple[float, float]]]]) -> list[Fingerprinted]:
     return [_muted(clip, stretches) if stretches else clip for clip, stretches in jobs]
 
 
-def _locate(passage: Fingerprint, sound: Samples, start: int, clips: Sequence[Printed]) -> list[Place]:
+def _locate(
+    passage: Fingerprint, sound: Samples, start: int, clips: Sequence[Fingerprinted]
+) -> list[Occurrence]:
     """``sound`` is the passage, which begins at sample ``start`` of the clip that the fingerprint is of."""
     places = []
     for take, fingerprint in clips:
@@ -195,7 +199,7 @@ def _locate(passage: Fingerprint, sound: Samples, start: int, clips: Sequence[Pr
                 begin = _exactly(sound, take, near)
                 found += [] if begin is None else [begin]
         places += [
-            Place(take.number, max(0, begin / RATE), min(take.seconds, (begin + len(sound)) / RATE))
+            Occurrence(take.number, max(0, begin / RATE), min(take.seconds, (begin + len(sound)) / RATE))
             for begin in found
         ]
     return places
@@ -220,12 +224,12 @@ def _exactly(sound: Samples, take: Take, near: int) -> int | None:
     return near + int(correlations.argmax()) - REACH if is_there else None
 
 
-def _shared_part(a: Take, b: Take, lead: float) -> Place | None:
+def _shared_part(a: Take, b: Take, lead: float) -> Occurrence | None:
     """Return where in the first clip two agree, if elsewhere each has a sound of its own."""
     begin, end = overlap_at(a, b, lead)
     length = min(end - begin, _LONGEST)
     for start in dict.fromkeys([begin, begin + (end - begin - length)] if length > 0 else []):
         first, second = a.samples(start, start + length), b.samples(start - lead, start - lead + length)
         if found := shared_part(first, second):
-            return Place(a.number, start + found.begin, start + found.end)
+            return Occurrence(a.number, start + found.begin, start + found.end)
     return None

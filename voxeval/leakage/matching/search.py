@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from voxeval.leakage.links import components, edges_of
-from voxeval.leakage.matching.confirming import Printed
+from voxeval.leakage.matching.confirming import Fingerprinted
 from voxeval.leakage.matching.fingerprints import Fingerprint
 from voxeval.leakage.matching.takes import set_aside
 from voxeval.leakage.pairs import Pair
@@ -20,7 +20,7 @@ _WAVES = 3
 _SMALL_SET = 8  # clips; in a larger set of copies, only enough pairs to link it are confirmed
 
 _Propose = Callable[[Sequence[Fingerprint], Array, Runtime], list[tuple[int, int]]]
-_Confirm = Callable[[Sequence[tuple[Printed, Printed]]], list[Pair]]
+_Confirm = Callable[[Sequence[tuple[Fingerprinted, Fingerprinted]]], list[Pair]]
 
 
 class Search:
@@ -29,7 +29,7 @@ class Search:
     ``proposed`` has the pairs that the latest search tried, the likeliest first.
     """
 
-    def __init__(self, clips: list[Printed], folder: str, runtime: Runtime) -> None:
+    def __init__(self, clips: list[Fingerprinted], folder: str, runtime: Runtime) -> None:
         self.clips, self.runtime, self._folder = clips, runtime, folder
         self.proposed: dict[tuple[int, int], None] = {}
 
@@ -66,7 +66,7 @@ class Search:
         ):
             self.clips[take.number] = self.clips[take.number]._replace(take=take)
 
-    def runtime_for(self, clips: Iterable[Printed]) -> Runtime:
+    def runtime_for(self, clips: Iterable[Fingerprinted]) -> Runtime:
         """A cluster does not see this machine's temporary folder."""
         return self.runtime.local if any(clip.take.stored for clip in clips) else self.runtime
 

@@ -47,7 +47,7 @@ class Take(NamedTuple):
         return samples
 
 
-class KeepingFingerprints(Fingerprints):
+class FingerprintsWithSamples(Fingerprints):
     """Also leaves each short clip's samples in a folder, as reading them is far quicker than decoding again."""
 
     def __init__(self, folder: str, n_clips: int) -> None:

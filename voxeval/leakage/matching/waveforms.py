@@ -29,14 +29,14 @@ _ALLOWED_IN_LOUDEST = 0.35
 _LEAST_DROP = 0.08  # in coherence, when one clip is moved by its own period
 
 
-class Agreement(NamedTuple):
+class PhaseMatch(NamedTuple):
     """``b[i]`` is ``a[i + offset]``. ``strength`` is the coherence of the strong cells, up to 1."""
 
     offset: int
     strength: float
 
 
-def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
+def same_waveform(a: Samples, b: Samples, offset: int) -> PhaseMatch | None:
     if not (found := _lined_up(a, b, offset)):
         return None
     offset, power, size = found
@@ -53,7 +53,7 @@ def same_waveform(a: Samples, b: Samples, offset: int) -> Agreement | None:
             _incoherence(_cross_spectra(each, second[:-period])) for each in (first[:-period], first[period:])
         )
         coherent &= shifted > _LEAST_DROP + 3 * np.maximum(own, level)
-    return Agreement(offset, float(1 - own[1])) if coherent.any() else None
+    return PhaseMatch(offset, float(1 - own[1])) if coherent.any() else None
 
 
 def exact_offset(a: Samples, b: Samples, offset: int) -> int:

@@ -4,8 +4,8 @@ import numpy as np
 
 from voxeval.leakage.results import Mixing
 from voxeval.leakage.voices.clusters import tight_clusters
+from voxeval.leakage.voices.findings import CLEAR_TENDENCY
 from voxeval.leakage.voices.space import Space, neighbours
-from voxeval.leakage.voices.telling import PLAIN
 from voxeval.leakage.voices.tendency import clustering_tendency
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
@@ -32,7 +32,7 @@ def mixing_of(space: Space, sides: Array, runtime: Runtime) -> Mixing:
     tendency = clustering_tendency(space, runtime)
     if expected.sum() >= _FEWEST_CROSSINGS:
         # Clips that each have a source of their own cross just as often, so crossings alone show nothing.
-        if ratio >= _MIXED and tendency >= PLAIN:
+        if ratio >= _MIXED and tendency >= CLEAR_TENDENCY:
             return Mixing("mixed", ratio, tendency)
         is_low = ratio <= (_SHARPLY_APART if tendency >= _SHARP else _APART)
         if is_low and _cluster_crossings(space, sides, runtime) <= _CLUSTERS_APART * by_clip.mean():

@@ -12,11 +12,11 @@ def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
     (causes, judged), warnings = by_cause(verdicts), warnings_in(verdicts)
     tone: Tone = "error" if state != "passed" else "warning" if warnings else "good"
     # The causes and the warnings open the page, and are not given again.
-    told = {(error.code, error.message) for cause in causes for error in cause.errors}
+    shown_errors = {(error.code, error.message) for cause in causes for error in cause.errors}
     rest = (
         each
         for each in distinct_findings(verdicts)
-        if each.severity != "warning" and (each.code, each.message) not in told
+        if each.severity != "warning" and (each.code, each.message) not in shown_errors
     )
     return render(
         "gate.html",

@@ -19,7 +19,7 @@ _SHAPES = {
 DISTINCT = len(COLOURS) * len(_SHAPES)
 
 
-class Mark(NamedTuple):
+class CategoryMark(NamedTuple):
     colour: str
     symbol: str
     outline: str
@@ -27,8 +27,8 @@ class Mark(NamedTuple):
     paint: str  # the colour in a page, which follows its dark mode
 
 
-def mark(position: int) -> Mark:
+def mark(position: int) -> CategoryMark:
     symbol = list(_SHAPES)[position % len(_SHAPES)]
     filled = (position // len(_SHAPES) + position % len(_SHAPES)) % 2 == 0
     hue = position % len(COLOURS)
-    return Mark(COLOURS[hue], symbol, _SHAPES[symbol], filled, f"var(--mark-{hue})")
+    return CategoryMark(COLOURS[hue], symbol, _SHAPES[symbol], filled, f"var(--mark-{hue})")

@@ -19,14 +19,14 @@ def page(result: Result, *, audio: bool) -> str:
     )
     if not audio:
         return draw()
-    from voxeval.report.html.sound import Sound, Stretch, flipped_sounds, sounds_of
+    from voxeval.report.html.sound import EmbeddedAudio, Stretch, flipped_sounds, sounds_of
 
     if template == "stress.html":
         return draw(sound_of=flipped_sounds(values["result"]).get)
 
     # A first rendering only learns which stretches the page holds, so that each file is decoded once.
-    wanted: dict[Stretch, Sound] = {}
-    draw(sound_of=lambda *stretch: wanted.setdefault(stretch, Sound("", "")))
+    wanted: dict[Stretch, EmbeddedAudio] = {}
+    draw(sound_of=lambda *stretch: wanted.setdefault(stretch, EmbeddedAudio("", "")))
     sounds = sounds_of(wanted)
     return draw(sound_of=lambda *stretch: sounds[stretch])
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from voxeval.report.html.marks import Mark, mark
+from voxeval.report.html.marks import CategoryMark, mark
 
 WIDTH, HEIGHT = 440, 220
 _MARGIN, _DODGE, _CLEAN_GAP = 25, 5, 70
@@ -16,16 +16,16 @@ class Point(NamedTuple):
     y_high: float
 
 
-class Curve(NamedTuple):
+class SnrCurve(NamedTuple):
     name: str
-    mark: Mark
+    mark: CategoryMark
     points: list[Point]
 
 
 class Chart(NamedTuple):
     """The ticks are pairs of a position and a text."""
 
-    curves: list[Curve]
+    curves: list[SnrCurve]
     clean: Point
     y_null: float
     x_ticks: list[tuple[float, str]]
@@ -34,11 +34,13 @@ class Chart(NamedTuple):
     height: int = HEIGHT
 
 
-def snr_chart(told: dict[str, Any]) -> Chart | None:
+def snr_chart(stress: dict[str, Any]) -> Chart | None:
     """There is none without noise, or with a score that is undefined."""
-    noisy = {noise: [told["conditions"][name] for name in names] for noise, names in told["by_snr"].items()}
+    noisy = {
+        noise: [stress["conditions"][name] for name in names] for noise, names in stress["by_snr"].items()
+    }
     everything = [each for conditions in noisy.values() for each in conditions]
-    lows = [told["clean"]["low"], told["null"], *(each["score"]["low"] for each in everything)]
+    lows = [stress["clean"]["low"], stress["null"], *(each["score"]["low"] for each in everything)]
     if not everything or None in lows:
         return None
     levels = sorted({each["settings"]["snr"] for each in everything})
@@ -58,11 +60,11 @@ def snr_chart(told: dict[str, Any]) -> Chart | None:
     for at, (noise, conditions) in enumerate(noisy.items()):
         aside = _DODGE * (at - (len(noisy) - 1) / 2)  # so that the intervals do not hide each other
         points = [point(across(each["settings"]["snr"]) + aside, each["score"]) for each in conditions]
-        curves.append(Curve(noise, mark(at), points))
+        curves.append(SnrCurve(noise, mark(at), points))
     return Chart(
         curves,
-        point(WIDTH - _MARGIN, told["clean"]),
-        down(told["null"]),
+        point(WIDTH - _MARGIN, stress["clean"]),
+        down(stress["null"]),
         [*((across(snr), f"{snr:g}") for snr in levels), (WIDTH - _MARGIN, "clean")],
         [(down(quarter / 4), f"{quarter / 4:g}") for quarter in range(round(4 * bottom), 5)],
     )

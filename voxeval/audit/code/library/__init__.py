@@ -19,7 +19,7 @@ from voxeval.audit.code.library import (  # noqa: F401
     trainers,
 )
 from voxeval.audit.code.library.call import HANDLERS, Call
-from voxeval.audit.code.values import PREDICTED, Facts, Value, merge
+from voxeval.audit.code.values import PREDICTED, DataFacts, Value, merge
 
 __all__ = ["HANDLERS", "Call", "result_of"]
 
@@ -50,9 +50,9 @@ def result_of(call: Call) -> Value:
     if picking.is_early_stopper(call):
         return Value()
     if arrays.alters_audio(call):
-        return Value(call.ledger.altered(call.facts, call.step.noting(call.name)))
+        return Value(call.ledger.altered(call.facts, call.step.with_note(call.name)))
     if _THINS.match(call.name):
-        return learning.thinned(Value(facts), call.step.noting(call.name))
+        return learning.thinned(Value(facts), call.step.with_note(call.name))
     networks.note_escape(call)
     if (facts.rows or facts.role or call.ledger.written) and (score := _score_by_unknown_code(call, facts)):
         return score
@@ -79,7 +79,7 @@ def _is_given_labels(call: Call, given: list[Value]) -> bool:
     )
 
 
-def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
+def _score_by_unknown_code(call: Call, facts: DataFacts) -> Value | None:
     given = [*call.arguments, *call.keywords.values()]
     is_own = "." in call.path and not (call.receiver or call.name[:1].isupper() or _TOOLKITS.match(call.path))
     is_helper = is_own and not _STORES.match(call.name)
@@ -89,7 +89,7 @@ def _score_by_unknown_code(call: Call, facts: Facts) -> Value | None:
         if _METRIC.search(call.name) or (is_helper and _is_given_labels(call, given)):
             score = call.measured(facts)
             if hints.names_a_ratio(call.name):
-                return scoring.as_a_ratio(score, call.step.noting(call.name))
+                return scoring.as_a_ratio(score, call.step.with_note(call.name))
             return score
     if is_helper and (stored := files.predictions_in(call)):
         return call.measured(stored)

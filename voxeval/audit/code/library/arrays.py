@@ -3,7 +3,16 @@
 import re
 
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, collected, element_of, sequence
+from voxeval.audit.code.values import (
+    PREDICTED,
+    DataFacts,
+    Mark,
+    Step,
+    Value,
+    collected,
+    element_of,
+    sequence,
+)
 
 RANKED = "The features are ranked on all rows"
 _AUGMENTS = re.compile(
@@ -30,17 +39,17 @@ def is_augmenter(value: Value, depth: int = 2) -> bool:
     return bool(_AUGMENTS.search(value.maker)) or any(is_augmenter(link, depth - 1) for link in links)
 
 
-def to_labels(facts: Facts, step: Step) -> Value:
+def to_labels(facts: DataFacts, step: Step) -> Value:
     if facts.role == "hard":
         return Value(facts)
-    return Value(facts._replace(role="hard").through(step.noting("scores are turned into classes")))
+    return Value(facts._replace(role="hard").through(step.with_note("scores are turned into classes")))
 
 
 @handles("roll")
 def _roll(call: Call) -> Value | None:
     if call.subject.facts.unit != "clip":
         return None
-    return Value(call.ledger.altered(call.subject.facts, call.step.noting("a time shift")))
+    return Value(call.ledger.altered(call.subject.facts, call.step.with_note("a time shift")))
 
 
 @handles("rand randn normal uniform random random_sample standard_normal randn_like choice randint")
@@ -49,13 +58,13 @@ def _random(call: Call) -> Value | None:
         return None
     outcomes = {item.constant for item in call.arguments[0].items or ()} if call.arguments else set()
     is_mask = call.name == "choice" and outcomes == {True, False}
-    return Value(Facts().adding(Mark("random", call.step)), maker="mask" if is_mask else "")
+    return Value(DataFacts().adding(Mark("random", call.step)), maker="mask" if is_mask else "")
 
 
 @handles("range arange linspace logspace trange")
 def _range(call: Call) -> Value:
-    numbers = Value(element=Value(Facts().adding(Mark("counted", call.step)), maker="range"))
-    numbers.facts = Facts(marks=frozenset(call.facts.marked("distinct")))
+    numbers = Value(element=Value(DataFacts().adding(Mark("counted", call.step)), maker="range"))
+    numbers.facts = DataFacts(marks=frozenset(call.facts.marked("distinct")))
     return numbers
 
 
@@ -64,7 +73,7 @@ def _no_data(call: Call) -> Value:
     if call.name == "type" and call.receiver and call.arguments:  # a tensor's cast
         return Value(call.receiver.facts)
     # Positions in a list of speakers stand for speakers.
-    return Value(Facts(marks=frozenset(call.facts.marked("distinct")))) if call.name == "len" else Value()
+    return Value(DataFacts(marks=frozenset(call.facts.marked("distinct")))) if call.name == "len" else Value()
 
 
 @handles("argmax argmin idxmax round around rint round_ sign argsort")
@@ -114,7 +123,7 @@ def _statistic(call: Call) -> Value:
     is_table = data.facts.unit == "table" or (axis and not data.facts.unit)
     if not is_table or data.facts.role or 0 not in axes:
         return Value(data.facts)
-    step = call.step.noting(f"The {call.name} that is applied to the data is taken over all rows")
+    step = call.step.with_note(f"The {call.name} that is applied to the data is taken over all rows")
     return Value(data.facts.adding(Mark("statistic", step, data.own_rows())))
 
 
@@ -143,12 +152,12 @@ def _by_frequency(call: Call) -> Value:
     return Value(call.subject.facts.adding(Mark("first-seen", call.step)))
 
 
-def in_order(facts: Facts, step: Step) -> Facts:
+def in_order(facts: DataFacts, step: Step) -> DataFacts:
     """Sorted statistics of columns rank the features, and sorted scores rank the tries."""
     if facts.role == "metric":
         return facts.adding(Mark("ranked", step))
     if statistics := facts.marked("statistic"):
-        return Facts().adding(Mark("fitted", step.noting(RANKED), statistics[0].rows))
+        return DataFacts().adding(Mark("fitted", step.with_note(RANKED), statistics[0].rows))
     return facts
 
 
@@ -164,12 +173,12 @@ def _sorted_table(call: Call) -> Value:
 def _repeat_rows(call: Call) -> Value | None:
     if call.subject.facts.unit != "table" or call.option("axis") != 0 or call.ledger.loops:
         return None
-    return Value(call.subject.facts.adding(Mark("augmented", call.step.noting("rows are repeated"))))
+    return Value(call.subject.facts.adding(Mark("augmented", call.step.with_note("rows are repeated"))))
 
 
 @handles("isin in1d")
 def _membership(call: Call) -> Value:
-    return Value(Facts(rows=call.operands[-1].facts.rows)) if len(call.operands) > 1 else Value()
+    return Value(DataFacts(rows=call.operands[-1].facts.rows)) if len(call.operands) > 1 else Value()
 
 
 @handles("concatenate concat vstack stack cat row_stack hstack column_stack")
@@ -182,7 +191,7 @@ def _concatenate(call: Call) -> Value:
     tables = [piece for piece in pieces.items or () if piece.facts.unit == "table"]
     # In a loop, the table is more likely the frames of one clip, which are repeated to fill a length.
     if adds_rows and len(set(tables)) < len(tables) and not call.ledger.loops:
-        facts = facts.adding(Mark("augmented", call.step.noting("rows are joined with themselves")))
+        facts = facts.adding(Mark("augmented", call.step.with_note("rows are joined with themselves")))
     if facts.unit != "clip" or (by_row and any(not piece.facts.unit for piece in pieces.members)):
         facts = collected(facts)  # a clip that is stacked on an empty array is the first of many
     elif by_row:

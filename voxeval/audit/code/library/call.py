@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from voxeval.audit.code.ledger import Ledger
-from voxeval.audit.code.values import Facts, Step, Value, merge
+from voxeval.audit.code.values import DataFacts, Step, Value, merge
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Call:
             self.receiver and (self.receiver.kind == "Trainer" or "eval_dataset" in self.receiver.entries)
         )
 
-    def measured(self, facts: Facts) -> Value:
+    def measured(self, facts: DataFacts) -> Value:
         return self.ledger.score(facts, self.step, self.shown_as())
 
     @property
@@ -50,7 +50,7 @@ class Call:
         return next(iter(self.operands), None) or Value()
 
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> DataFacts:
         return merge([value.facts for value in self.operands])
 
 

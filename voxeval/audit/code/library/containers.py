@@ -9,7 +9,7 @@ from voxeval.audit.code.library.call import HANDLERS, Call, handles
 from voxeval.audit.code.library.files import READ
 from voxeval.audit.code.values import (
     MOST_ITEMS,
-    Facts,
+    DataFacts,
     Mark,
     Step,
     Value,
@@ -30,7 +30,7 @@ _REPEATS = re.compile(r"range\((1, *)?\d\d?\)|aug|cop(y|ies)|for _ ", re.IGNOREC
 
 def gather(container: Value, member: Value, ranking: Sequence[Mark] = ()) -> None:
     """Add a member to a list, in place. One that a ``ranking`` of features lets in carries what that learned."""
-    member = Value(Facts().adding(*ranking)) if ranking else as_label(member)
+    member = Value(DataFacts().adding(*ranking)) if ranking else as_label(member)
     known = [*container.members, member]
     # A table that becomes one row holds the frames of one clip: cutting or scaling them leaks nothing.
     facts = member.facts.without("segment", "fitted") if member.facts.unit == "table" else member.facts
@@ -141,7 +141,7 @@ def transposed(rows: Value) -> Value:
     columns = element_of(rows).items
     if not columns:
         return Value(rows.facts)
-    order = Facts(marks=frozenset(rows.facts.marked("shuffled")))
+    order = DataFacts(marks=frozenset(rows.facts.marked("shuffled")))
     return sequence(
         [Value(collected(merge([as_label(column).facts, order])), element=column) for column in columns]
     )

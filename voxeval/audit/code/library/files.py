@@ -4,7 +4,7 @@ import re
 
 from voxeval.audit.code.hints import names_copies, parts_in
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import Facts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
+from voxeval.audit.code.values import DataFacts, Mark, Rows, Unit, Value, collected, literal, merge, sequence
 
 READ = "read from a file"
 _LONGEST_NAME = 100
@@ -35,7 +35,7 @@ def _write_predictions(call: Call) -> None:
         call.ledger.written[_file_name(call.receiver)] = Value(collected(call.facts))
 
 
-def predictions_in(call: Call) -> Facts | None:
+def predictions_in(call: Call) -> DataFacts | None:
     """Return what a file holds that is named in the call, if predictions were written to it."""
     stored = (call.ledger.written.get(_file_name(value)) for value in call.operands if value.text)
     return next((value.facts for value in stored if value and value.facts.role), None)
@@ -60,17 +60,19 @@ def _read_picture(call: Call) -> Value:
     return Value(_as_a_copy(call.facts, call))
 
 
-def _as_a_copy(clip: Facts, call: Call) -> Facts:
+def _as_a_copy(clip: DataFacts, call: Call) -> DataFacts:
     path = call.subject.text
     is_copy = names_copies(path) and not parts_in(path)
-    return clip.adding(Mark("altered", call.step.noting("by the name of the folder"))) if is_copy else clip
+    return clip.adding(Mark("altered", call.step.with_note("by the name of the folder"))) if is_copy else clip
 
 
 @handles("listdir glob iglob rglob walk scandir iterdir find_files list_files")
 def _list_files(call: Call) -> Value:
     rows = call.facts.rows or frozenset({Rows("all")})
     return Value(
-        as_named(Facts(rows, unit="table"), call.subject, call).through(call.step.noting("files are listed"))
+        as_named(DataFacts(rows, unit="table"), call.subject, call).through(
+            call.step.with_note("files are listed")
+        )
     )
 
 
@@ -80,16 +82,16 @@ def _folder(path: str) -> str:
     return names[-1] if names else ""
 
 
-def as_named(facts: Facts, path: Value, call: Call) -> Facts:
+def as_named(facts: DataFacts, path: Value, call: Call) -> DataFacts:
     """Note the path, and whether it holds copies: those written there, or those that its name speaks of."""
-    facts = facts.adding(Mark("origin", call.step.noting(path.text)))
+    facts = facts.adding(Mark("origin", call.step.with_note(path.text)))
     if path.facts.unit == "clip":
         return facts
     if copies := call.ledger.copies_on_disk.get(_folder(path.text)):
         facts = facts.adding(*copies.marked("augmented"))
     if not names_copies(path.text):
         return facts
-    step = call.step.noting("by the name of the file or folder")
+    step = call.step.with_note("by the name of the file or folder")
     parts = parts_in(path.text)
     if parts and "train" not in parts:
         return call.ledger.changed(facts, step)
@@ -121,14 +123,14 @@ def _write_clip(call: Call) -> None:
 @handles("load loadtxt genfromtxt loadmat load_dataset")
 def _read(call: Call) -> Value:
     name = _file_name(call.subject)
-    step = call.step.noting(READ)
+    step = call.step.with_note(READ)
     if name in call.ledger.written:
         return call.ledger.written[name].changed(lambda facts: facts.through(step))
     if name in call.ledger.read and call.ledger.read[name].constant == call.subject.text:
         return Value(call.ledger.read[name].facts)
     origin = call.subject.facts
     unit: Unit = "clip" if origin.unit == "clip" else "table"
-    data = Value(Facts(origin.rows or frozenset({Rows("all")}), unit=unit, trail=(step,)))
+    data = Value(DataFacts(origin.rows or frozenset({Rows("all")}), unit=unit, trail=(step,)))
     data = call.ledger.hinted(name, Value(as_named(data.facts, call.subject, call)))
     if name and "{}" not in name:
         call.ledger.read[name] = Value(data.facts, constant=call.subject.text)
@@ -147,6 +149,6 @@ def _write(call: Call) -> Value:
     elif call.name.startswith("writerow"):
         data = Value(collected(merge([call.ledger.written.get(name, data).facts, data.facts])))
     if name.strip("{}"):
-        step = call.step.noting("written to a file")
+        step = call.step.with_note("written to a file")
         call.ledger.written[name] = data.changed(lambda facts: facts.through(step))
     return Value()

@@ -8,7 +8,7 @@ from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.library.splitting import cross_validate
 from voxeval.audit.code.syntax import text_of
 from voxeval.audit.code.values import (
-    Facts,
+    DataFacts,
     Mark,
     Role,
     Rows,
@@ -38,11 +38,11 @@ _OVERSAMPLER = re.compile(r".*SMOTE.*|ADASYN|RandomOverSampler")
 
 def _note_fit(call: Call, model: Value, data: Value) -> None:
     model.fitted = data.own_rows()
-    model.fitted_at = call.step.noting(f"{model.kind or 'the model'} is fitted")
+    model.fitted_at = call.step.with_note(f"{model.kind or 'the model'} is fitted")
     model.fitted_on = data
 
 
-def learned(model: Value, facts: Facts) -> Facts:
+def learned(model: Value, facts: DataFacts) -> DataFacts:
     """Mark data that has passed through a fitted preprocessing step."""
     seen = model.fitted_on
     if (
@@ -51,7 +51,7 @@ def learned(model: Value, facts: Facts) -> Facts:
         or not _step_of(model, _LEARNS)
     ):
         return facts
-    step = model.fitted_at.noting(f"{model.kind} is fitted on all rows")
+    step = model.fitted_at.with_note(f"{model.kind} is fitted on all rows")
     return facts.adding(Mark("fitted", step, model.fitted, model))
 
 
@@ -63,10 +63,10 @@ def _step_of(model: Value, kinds: re.Pattern[str], depth: int = 3) -> str:
     return next(filter(None, (_step_of(step, kinds, depth - 1) for step in steps)), "")
 
 
-def encoded(facts: Facts, step: Step) -> Facts:
+def encoded(facts: DataFacts, step: Step) -> DataFacts:
     if facts.labels == "number":
         return facts
-    return facts._replace(labels="sorted").through(step.noting("classes are numbered in sorted order"))
+    return facts._replace(labels="sorted").through(step.with_note("classes are numbered in sorted order"))
 
 
 @handles("transform fit_transform inverse_transform")
@@ -92,7 +92,7 @@ def _scale(call: Call) -> Value | None:
     data = call.subject
     if data.facts.unit == "clip" or call.option("axis", 0) != 0:
         return None
-    step = call.step.noting(f"{call.name} takes its statistics from all rows")
+    step = call.step.with_note(f"{call.name} takes its statistics from all rows")
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
 
 
@@ -107,7 +107,7 @@ def _decompose(call: Call) -> Value | None:
     data = call.subject
     if data.facts.unit in ("clip", "batch"):
         return None
-    step = call.step.noting(f"{call.name} finds its components in all rows")
+    step = call.step.with_note(f"{call.name} finds its components in all rows")
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
 
 
@@ -116,9 +116,9 @@ def _decompose(call: Call) -> Value | None:
 def _rank_features(call: Call) -> Value | None:
     if call.facts.role:  # a correlation of predictions with the truth is a score
         return None
-    step = call.step.noting(RANKED)
+    step = call.step.with_note(RANKED)
     data = call.argument(1, "X") if call.name == "permutation_importance" else call.subject
-    return Value(Facts().adding(Mark("fitted", step, (data or Value()).own_rows())))
+    return Value(DataFacts().adding(Mark("fitted", step, (data or Value()).own_rows())))
 
 
 @handles("fit_resample fit_sample")
@@ -126,7 +126,7 @@ def _resample(call: Call) -> Value:
     kind = call.receiver.kind if call.receiver else ""
     data = call.operands[1:3]
     makes_copies = _step_of(call.subject, _OVERSAMPLER)
-    step = call.step.noting(makes_copies or kind or call.name)
+    step = call.step.with_note(makes_copies or kind or call.name)
     if makes_copies or computed(data).facts.held:
         marks = [Mark("augmented", step)] if makes_copies else []
         data = [Value(call.ledger.changed(value.facts, step).adding(*marks)) for value in data]
@@ -146,7 +146,7 @@ def _draw_with_replacement(call: Call) -> Value | None:
     if call.facts.role or (call.facts.held and call.ledger.loops):  # a bootstrap of the score
         drawn = [Value(each.facts) for each in ([call.receiver] if call.receiver else call.arguments)]
         return drawn[0] if len(drawn) == 1 else sequence(drawn)
-    step = call.step.noting("drawing with replacement")
+    step = call.step.with_note("drawing with replacement")
     return Value(call.ledger.changed(call.subject.facts, step).adding(Mark("augmented", step)))
 
 
@@ -167,13 +167,13 @@ def _fit(call: Call) -> Value | None:
         model.facts = model.facts._replace(labels=truth.facts.labels)
     is_network = model.kind in _NETWORKS or bool(call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"})
     resumes = (is_network and not _CLASSIFIER.fullmatch(model.kind)) or model.option("warm_start") is True
-    call.ledger.train(model, data, call.step.noting("the model is fitted"), resumes=resumes)
+    call.ledger.train(model, data, call.step.with_note("the model is fitted"), resumes=resumes)
     has_metrics = model.option("#metrics", True) and truth is not data
     if model.kind.endswith("SearchCV"):
         cross_validate(call, data, model.entries.get("cv"), inner=True)
-        call.ledger.choose(data.facts, call.step.noting("The search is run"), code="tuned-on-test")
+        call.ledger.choose(data.facts, call.step.with_note("The search is run"), code="tuned-on-test")
     if call.option("validation_split", 0) not in (0, None) and not call.argument(None, "validation_data"):
-        step = call.step.noting("validation_split cuts off rows")
+        step = call.step.with_note("validation_split cuts off rows")
         sides = [Rows(side, lineage(data.facts.rows), call.step) for side in ("train", "held")]
         call.ledger.split(data.facts, step, "inner", sides if has_metrics else ())
         model.fitted = frozenset(sides[:1])
@@ -183,11 +183,11 @@ def _fit(call: Call) -> Value | None:
     if watched and has_metrics and ("eval_set" not in call.keywords or "eval_metric" in call.keywords):
         call.ledger.monitored.append(watched.facts)
     if watched and (how := _chooses(call, model)):
-        call.ledger.choose(watched.facts, call.step.noting(how))
+        call.ledger.choose(watched.facts, call.step.with_note(how))
     if not is_network:
         return model
     model.maker = "keras.Model"
-    return _history(watched.facts if watched else Facts(), call.step)
+    return _history(watched.facts if watched else DataFacts(), call.step)
 
 
 @handles("train")
@@ -196,18 +196,20 @@ def _train_boosted_trees(call: Call) -> Value | None:
     if watched is None:
         return None
     if how := _chooses(call, Value()):
-        call.ledger.choose((watched.items or [watched])[-1].facts, call.step.noting(how))
+        call.ledger.choose((watched.items or [watched])[-1].facts, call.step.with_note(how))
     return Value(maker="Booster")
 
 
 @handles("get_support get_feature_names_out")
 def _selected_columns(call: Call) -> Value:
-    return Value(learned(call.subject, Facts()))
+    return Value(learned(call.subject, DataFacts()))
 
 
-def _history(watched: Facts, step: Step) -> Value:
-    curve = Value(watched._replace(role="metric").through(step.noting("scored after each epoch")))
-    curves = {f"val_{name}": curve for name in _CURVES} | dict.fromkeys(_CURVES, Value(Facts(role="metric")))
+def _history(watched: DataFacts, step: Step) -> Value:
+    curve = Value(watched._replace(role="metric").through(step.with_note("scored after each epoch")))
+    curves = {f"val_{name}": curve for name in _CURVES} | dict.fromkeys(
+        _CURVES, Value(DataFacts(role="metric"))
+    )
     return Value(entries={"history": Value(entries=curves, maker="history")})
 
 
@@ -249,7 +251,7 @@ def _compile(call: Call) -> Value | None:
         name = getattr(metric.definition.node, "name", "") if metric.definition else ""
         if metric.maker != "class" and names_a_ratio(name):
             message = f"Keras calls the function {name} on each batch, and reports the mean of its values."
-            trail = [call.step.noting("given as a metric")]
+            trail = [call.step.with_note("given as a metric")]
             call.ledger.report("batch-averaged-metric", call.step, message, trail)
     return Value()
 
@@ -282,7 +284,7 @@ def predicted(model: Value, data: Value, role: Role, step: Step) -> Value:
     )
     if model.fitted_at:
         facts = facts.through(model.fitted_at)
-    step = step.noting("predicted classes" if role == "hard" else "predictions")
+    step = step.with_note("predicted classes" if role == "hard" else "predictions")
     return Value(facts.adding(Mark("predicted", step, _fitted_rows(model, data), model)).through(step))
 
 

@@ -98,7 +98,7 @@ def _backward(call: Call) -> Value:
         if mark.source:
             mark.source.fitted = (mark.source.fitted or frozenset()) | facts.rows
             mark.source.fitted_on = dataset_of(call.subject)
-            mark.source.fitted_at = call.step.noting("the model is fitted")
+            mark.source.fitted_at = call.step.with_note("the model is fitted")
             mark.source.facts = mark.source.facts._replace(labels=facts.labels)
             call.ledger.train(mark.source, call.subject, mark.source.fitted_at, resumes=True)
     return Value()
@@ -121,7 +121,7 @@ def _loader(call: Call) -> Value:
         rows = sampler.facts.rows
     facts = merge([data.facts, element_of(data).facts])._replace(rows=rows, role="")
     if sampler and re.search("Weighted|alanced", sampler.kind):
-        facts = call.ledger.changed(facts, call.step.noting(sampler.kind))
+        facts = call.ledger.changed(facts, call.step.with_note(sampler.kind))
     if (collate := call.argument(None, "collate_fn")) and collate.definition:
         collated = call.apply(collate, [Value(facts._replace(unit="batch"))])
         facts = facts.adding(*collated.facts.marked("changed"))

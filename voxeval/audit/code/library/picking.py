@@ -27,7 +27,7 @@ def _pick(call: Call) -> Value | None:
     if facts.marked("curve"):
         if _OF_ONE_THRESHOLD.search(call.step.text) and hints.speaks_of_the_best(call.step.text):
             call.ledger.choose(
-                facts, call.step.noting("The best threshold is chosen"), code="threshold-on-test"
+                facts, call.step.with_note("The best threshold is chosen"), code="threshold-on-test"
             )
         return Value(facts)
     # The largest score is also looked up to lay out a plot.
@@ -36,7 +36,7 @@ def _pick(call: Call) -> Value | None:
     if key or hints.speaks_of_the_best(call.step.text) or (finds_a_place and is_over_tries):
         is_running = call.path in ("max", "min") and len(call.arguments) == 2
         record = min(call.arguments, key=lambda value: value.born) if is_running else None
-        call.ledger.choose(facts, call.step.noting("The best of several scores is picked"), record)
+        call.ledger.choose(facts, call.step.with_note("The best of several scores is picked"), record)
     return Value(facts)
 
 
@@ -58,7 +58,7 @@ def is_early_stopper(call: Call) -> bool:
         r"early_?stop|best_?(model|checkpoint)_?sav", called, re.IGNORECASE
     ):
         return False
-    call.ledger.choose(call.facts, call.step.noting("Early stopping decides"), Value())
+    call.ledger.choose(call.facts, call.step.with_note("Early stopping decides"), Value())
     return True
 
 
@@ -70,6 +70,6 @@ def _optimise(call: Call) -> Value | None:
     result = call.apply(objective, [Value()])
     if result.facts.role == "metric":
         call.ledger.choose(
-            result.facts, call.step.noting("The search objective is computed"), code="tuned-on-test"
+            result.facts, call.step.with_note("The search objective is computed"), code="tuned-on-test"
         )
     return Value()

@@ -6,7 +6,7 @@ import re
 from voxeval.audit.code.hints import names_the_truth, words
 from voxeval.audit.code.ledger import Ledger
 from voxeval.audit.code.library.call import Call, handles
-from voxeval.audit.code.values import PREDICTED, Facts, Mark, Step, Value, merge
+from voxeval.audit.code.values import PREDICTED, DataFacts, Mark, Step, Value, merge
 from voxeval.errors import listing
 
 _SYMMETRIC = "accuracy_score cohen_kappa_score matthews_corrcoef hamming_loss zero_one_loss"
@@ -39,7 +39,7 @@ def _metric(call: Call) -> Value | None:
     ):
         swapped = False  # nothing is known of the other argument, so the name is the better guide
     truth, prediction = (second.facts, first.facts) if swapped else (first.facts, second.facts)
-    here = call.step.noting(f"passed to {call.name}")
+    here = call.step.with_note(f"passed to {call.name}")
     cause = tuple(mark.step for mark in prediction.marked("predicted"))
     if swapped and _order_matters(call):
         message = f"{call.name} takes the true labels first, and is given the predictions there."
@@ -52,16 +52,16 @@ def _metric(call: Call) -> Value | None:
     elif call.name.endswith("_curve"):
         result.facts = result.facts.adding(Mark("curve", call.step))
     if _is_no_mean(call):
-        result = as_a_ratio(result, call.step.noting(call.name))
+        result = as_a_ratio(result, call.step.with_note(call.name))
     chosen = call.argument(None, "labels") if call.arguments else None
     names = call.argument(None, "target_names")
     if names and not chosen and names.facts.labels != "number" and names.facts.marked("first-seen"):
         truth = truth._replace(labels=truth.labels or "text")  # values that serve as names are text
     if call.name in _TABLES.split() and _is_alphabetical(truth, chosen):
-        result.facts = result.facts.adding(Mark("matrix", call.step.noting("classes are in sorted order")))
+        result.facts = result.facts.adding(Mark("matrix", call.step.with_note("classes are in sorted order")))
         _check_names(call, merge([truth, result.facts]))
     elif call.name in _TABLES.split() and not (chosen or truth.labels):
-        result.facts = result.facts.adding(Mark("matrix", call.step.noting(_ANY_ORDER)))
+        result.facts = result.facts.adding(Mark("matrix", call.step.with_note(_ANY_ORDER)))
         _check_names(call, result.facts)
     return result
 
@@ -91,7 +91,7 @@ def _is_no_mean(call: Call) -> bool:
     return call.name in f"{_RATIOS} {_RANKING}".split() and call.option("average") != "micro"
 
 
-def _is_alphabetical(truth: Facts, chosen: Value | None) -> bool:
+def _is_alphabetical(truth: DataFacts, chosen: Value | None) -> bool:
     if chosen and not (chosen.items and all(isinstance(item.constant, int) for item in chosen.items)):
         return False
     return truth.labels in ("text", "sorted")
@@ -115,7 +115,7 @@ def _make_scorer(call: Call) -> Value:
     asks_for_scores = any(call.option(name) for name in ("needs_proba", "needs_threshold", "response_method"))
     if ranks and (not asks_for_scores or call.option("response_method") == "predict"):
         message = "make_scorer passes predicted classes to this ranking metric unless response_method asks for scores."
-        call.ledger.report("auc-from-labels", call.step, message, [call.step.noting("made into a scorer")])
+        call.ledger.report("auc-from-labels", call.step, message, [call.step.with_note("made into a scorer")])
     return Value()
 
 
@@ -146,7 +146,7 @@ def as_a_ratio(score: Value, step: Step) -> Value:
 
 def measured_by(meter: Value, score: Value, step: Step) -> Value:
     """Called on a batch, such an object returns that batch's value."""
-    return as_a_ratio(score, step.noting(meter.kind)) if _varies_with_batches(meter) else score
+    return as_a_ratio(score, step.with_note(meter.kind)) if _varies_with_batches(meter) else score
 
 
 @handles("eq equal")
@@ -186,12 +186,12 @@ def check_class_names(call: Call) -> None:
             call.ledger.plotted = call.facts
 
 
-def _check_names(call: Call, matrix: Facts, others: list[Value] | None = None) -> None:
+def _check_names(call: Call, matrix: DataFacts, others: list[Value] | None = None) -> None:
     for names in [*(call.keywords[key] for key in _NAME_KEYWORDS if key in call.keywords), *(others or ())]:
         check_order(names, matrix, call.step, call.ledger)
 
 
-def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> None:
+def check_order(names: Value, classes: DataFacts, step: Step, ledger: Ledger) -> None:
     """Check names that are matched by position to classes in sorted order."""
     texts = [item.text for item in names.items or () if item.text]
     folded = [text.casefold() for text in texts]
@@ -206,5 +206,5 @@ def check_order(names: Value, classes: Facts, step: Step, ledger: Ledger) -> Non
     else:
         return
     message = f"The names run {order}, but the classes beneath them are sorted."
-    trail = [*classes.trail, *(mark.step for mark in classes.marked("matrix")), step.noting("named")]
+    trail = [*classes.trail, *(mark.step for mark in classes.marked("matrix")), step.with_note("named")]
     ledger.report("label-name-order", step, message, trail, cause=tuple(texts))

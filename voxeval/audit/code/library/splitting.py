@@ -6,7 +6,7 @@ from voxeval.audit.code.hints import names_an_alteration
 from voxeval.audit.code.ledger import SplitKind
 from voxeval.audit.code.library.call import Call, handles
 from voxeval.audit.code.library.files import as_named
-from voxeval.audit.code.values import UNKNOWN, Facts, Mark, Rows, Step, Value, lineage, merge, sequence
+from voxeval.audit.code.values import UNKNOWN, DataFacts, Mark, Rows, Step, Value, lineage, merge, sequence
 
 _HANDFUL = 10
 _K_FOLDS = {"KFold", "RepeatedKFold", "RepeatedStratifiedKFold", "StratifiedKFold"}
@@ -18,9 +18,9 @@ _GROUPED = _GROUP_FOLDS | {"GroupHoldout", "GroupShuffleSplit", "PredefinedSplit
 def restricted(value: Value, rows: Rows, step: Step) -> Value:
     """Return one side of a split of the value."""
     side = "training" if rows.side == "train" else "held-out"
-    step = step.noting(f"the {side} side of a split")
+    step = step.with_note(f"the {side} side of a split")
 
-    def change(facts: Facts) -> Facts:
+    def change(facts: DataFacts) -> DataFacts:
         return (
             facts._replace(rows=frozenset({rows})).without("shuffled", "reshuffled", "random").through(step)
         )
@@ -44,7 +44,7 @@ def divide(call: Call, data: list[Value], how: str, *, random: bool, parts: int 
     sides += [call.ledger.divide(facts, call.step)[1] for _ in range(parts - 2)]
     for rows in sides:
         rows.divided = tuple(data)
-    call.ledger.split(facts, call.step.noting(how), "call", sides, random=random)
+    call.ledger.split(facts, call.step.with_note(how), "call", sides, random=random)
     return sides
 
 
@@ -111,7 +111,7 @@ def _split_by_framework(call: Call) -> None:
     draws = "rand" in call.name.lower() or "valid_pct" in call.keywords
     if draws or call.path.startswith(("splitfolders", "split_folders", "pycaret")):
         kind: SplitKind = "call" if call.path.startswith("split") else "folds"
-        call.ledger.split(call.facts, call.step.noting(f"{call.name} deals out rows"), kind)
+        call.ledger.split(call.facts, call.step.with_note(f"{call.name} deals out rows"), kind)
 
 
 def _is_a_setting(folds: Value) -> bool:
@@ -129,7 +129,7 @@ def cross_validate(call: Call, data: Value, folds: Value | None, *, inner: bool)
         ungrouped = True
     name = call.subject.kind if inner else call.name
     sides = [Rows(side, lineage(data.facts.rows), call.step) for side in ("train", "held")]
-    step = call.step.noting(f"{name} makes folds")
+    step = call.step.with_note(f"{name} makes folds")
     call.ledger.split(data.facts, step, "inner" if inner else "folds", sides, random=ungrouped)
 
 
@@ -139,10 +139,10 @@ def _cross_validation(call: Call) -> Value:
     cross_validate(call, data, call.argument(None, "cv"), inner=False)
     if call.name != "cross_val_predict":
         is_folds = call.name.startswith("cross")
-        return Value(Facts(role="metric").adding(Mark("run", call.step))) if is_folds else Value()
+        return Value(DataFacts(role="metric").adding(Mark("run", call.step))) if is_folds else Value()
     hard = call.option("method", "predict") == "predict"
     facts = data.facts._replace(role="hard" if hard else "score")
-    return Value(facts.through(call.step.noting("predicted classes" if hard else "predicted scores")))
+    return Value(facts.through(call.step.with_note("predicted classes" if hard else "predicted scores")))
 
 
 def _is_from_random(call: Call) -> bool:
@@ -165,7 +165,7 @@ def _shuffle(call: Call) -> Value:
         data = [call.receiver]
         call.receiver.own_rows()
         if call.option("reshuffle_each_iteration", True) is True:
-            marks.add(Mark("reshuffled", call.step.noting("shuffled anew on every pass")))
+            marks.add(Mark("reshuffled", call.step.with_note("shuffled anew on every pass")))
     shuffled = [value.changed(lambda facts: facts.adding(*marks)) for value in data]
     return shuffled[0] if len(shuffled) == 1 else sequence(shuffled)
 
@@ -220,7 +220,7 @@ def _take_or_skip(call: Call) -> Value | None:
     if call.name in ("head", "tail") and (not call.arguments or call.arguments[0].constant is not UNKNOWN):
         return None  # a look at a few rows
     if is_rest:
-        step = call.step.noting("Shuffled rows are cut in two")
+        step = call.step.with_note("Shuffled rows are cut in two")
         call.ledger.split(data.facts, step, "call", call.ledger.selections[data])
     return restricted(data, call.ledger.selections[data][is_rest], call.step)
 
@@ -235,7 +235,7 @@ def _turns_on_changes(name: str, setting: Value) -> bool:
 def _keras_subset(call: Call) -> Value | None:
     data = Value(as_named(call.facts, call.argument(0, "directory") or Value(), call))
     if call.receiver and any(_turns_on_changes(*setting) for setting in call.receiver.entries.items()):
-        data.facts = call.ledger.changed(data.facts, call.step.noting("the generator's random changes"))
+        data.facts = call.ledger.changed(data.facts, call.step.with_note("the generator's random changes"))
     subset = call.option("subset")
     if call.name != "flow" and call.option("class_names") is None and call.option("classes") is None:
         data.facts = data.facts._replace(labels="sorted")

@@ -37,7 +37,7 @@ def _fit_lightning(call: Call) -> Value | None:
     trainer = call.subject
     network = trainer.entries["#model"] = call.argument(0, "model") or Value()
     training = _loader(call, "train_dataloader", 1, "train_dataloaders", "train_dataloader") or Value()
-    call.ledger.train(network, training, call.step.noting("the model is fitted"), resumes=True)
+    call.ledger.train(network, training, call.step.with_note("the model is fitted"), resumes=True)
     watched = _loader(call, "val_dataloader", 2, "val_dataloaders")
     if watched is None:
         return Value()
@@ -57,7 +57,7 @@ def _fit_lightning(call: Call) -> Value | None:
     if _run_steps(call, "validation_step", watched) is None and any("loss" not in name for name in monitors):
         call.ledger.monitored.append(watched.facts)
     if monitors:
-        call.ledger.choose(watched.facts, call.step.noting(_BEST_CHECKPOINT))
+        call.ledger.choose(watched.facts, call.step.with_note(_BEST_CHECKPOINT))
     return Value()
 
 
@@ -95,9 +95,9 @@ def _hugging_face(call: Call) -> Value | None:
     if call.name == "evaluate":
         return call.measured(outputs.facts)
     training = made_with.get("train_dataset", Value())
-    call.ledger.train(model, training, call.step.noting("the model is fitted"), resumes=True)
+    call.ledger.train(model, training, call.step.with_note("the model is fitted"), resumes=True)
     if metrics:
         call.ledger.monitored.append(data.facts)
     if (made_with.get("args") or made_with.get("#1") or Value()).option("load_best_model_at_end"):
-        call.ledger.choose(data.facts, call.step.noting(_BEST_CHECKPOINT))
+        call.ledger.choose(data.facts, call.step.with_note(_BEST_CHECKPOINT))
     return Value()

@@ -31,7 +31,7 @@ def _sweeps(ledger: Ledger) -> None:
             for rows in facts.held:
                 if any(value.maker == "range" for value in settings):
                     swept[model.maker, rows] = Choice(
-                        facts, step.noting("Settings are compared"), position + 1
+                        facts, step.with_note("Settings are compared"), position + 1
                     )
                 elif (model.maker, rows) in swept:
                     ledger.choices.append(swept.pop((model.maker, rows)))
@@ -122,5 +122,5 @@ def _best_run(ledger: Ledger, choice: Choice, is_shown: bool) -> None:
         return
     question = "Their mean is computed too. Which is reported?" if is_averaged else ""
     message = "The best of several folds or seeds is picked by its held-out score, which luck has raised."
-    trail = [*(step.noting("one run each") for step in runs), choice.step]
+    trail = [*(step.with_note("one run each") for step in runs), choice.step]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=runs[0])

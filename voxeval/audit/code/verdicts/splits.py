@@ -4,8 +4,8 @@ import re
 
 from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.hints import names_groups, part_named
-from voxeval.audit.code.ledger import Ledger, Split
-from voxeval.audit.code.values import Facts, Mark, Rows, Step, lineage
+from voxeval.audit.code.ledger import Ledger, SplitEvent
+from voxeval.audit.code.values import DataFacts, Mark, Rows, Step, lineage
 
 _SLICED = re.compile(r"(\w+)\[[^\[\],]*:")
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
@@ -20,7 +20,7 @@ _COMPARED = "The same rows are also split by group. Which of the two gives the r
 def judge(ledger: Ledger, clues: Clues) -> None:
     results = [each.facts for each in ledger.scorings if not each.is_loss and _may_be_held_out(each.facts)]
     doubts = [(split, _doubt(ledger, split, results)) for split in ledger.splits]
-    judged: list[Split] = []
+    judged: list[SplitEvent] = []
     for split, doubt in sorted(doubts, key=lambda pair: bool(pair[1])):
         is_named = not split.sides or any(rows.called for rows in split.sides)
         if doubt and split.kind == "guess" and not is_named:
@@ -34,15 +34,15 @@ def judge(ledger: Ledger, clues: Clues) -> None:
         _leaks_into_a_fit(ledger, facts, step, "" if is_scored else _UNSCORED)
 
 
-def _may_be_held_out(facts: Facts) -> bool:
+def _may_be_held_out(facts: DataFacts) -> bool:
     return not facts.rows or any(rows.side != "train" for rows in facts.rows)
 
 
-def _comes_from(facts: Facts, sides: frozenset[Rows]) -> bool:
+def _comes_from(facts: DataFacts, sides: frozenset[Rows]) -> bool:
     return any(rows.within(sides) for rows in facts.rows)
 
 
-def _doubt(ledger: Ledger, split: Split, results: list[Facts]) -> str:
+def _doubt(ledger: Ledger, split: SplitEvent, results: list[DataFacts]) -> str:
     """Return the question that stands between this split and a reported score, or nothing."""
     sides = frozenset(split.sides)
     others = [facts for facts in results if not _comes_from(facts, sides)]
@@ -68,11 +68,11 @@ def _doubt(ledger: Ledger, split: Split, results: list[Facts]) -> str:
     return "" if is_lost else _UNSCORED
 
 
-def _is_training_part(facts: Facts) -> bool:
+def _is_training_part(facts: DataFacts) -> bool:
     return bool(facts.rows) and all(rows.side == "train" for rows in facts.rows)
 
 
-def _has_one_cause(one: Split, other: Split) -> bool:
+def _has_one_cause(one: SplitEvent, other: SplitEvent) -> bool:
     """Whether one split goes on with the other's work: it divides a side, or cuts the same shuffled rows."""
     if _comes_from(one.facts, frozenset(other.sides)) or _comes_from(other.facts, frozenset(one.sides)):
         return True
@@ -81,7 +81,7 @@ def _has_one_cause(one: Split, other: Split) -> bool:
     return one.kind == "guess" and not set(one.facts.marked("shuffled")).isdisjoint(other.facts.marks)
 
 
-def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
+def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None:
     step, facts = split.step, split.facts
     by_group = [each for each in ledger.splits if not each.random and each.sides]
     # Below a split by group, a further one only serves tuning.
@@ -96,12 +96,12 @@ def _groups(ledger: Ledger, split: Split, doubt: str, clues: Clues) -> None:
         message = f"{opening} groups. It seems to serve only the fit, and not a reported score."
         ledger.report("split-not-judged", step, message, [*facts.trail, step])
     elif cuts:
-        trail = [cuts[0].step.noting("cut into segments"), step]
+        trail = [cuts[0].step.with_note("cut into segments"), step]
         message = f"{opening} the recordings that they were cut from."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
     elif clue and (clue.strength == "firm" or not (is_given_part and doubt)):
         verb, doubt = ("suggests", doubt or _SHARED) if clue.strength == "topic" else ("shows", doubt)
-        trail = [clue.step.noting("a sign of shared speakers or recordings"), *facts.trail, step]
+        trail = [clue.step.with_note("a sign of shared speakers or recordings"), *facts.trail, step]
         message = f"{opening} groups, and {clue.step.note!r} {verb} that the clips have them."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
     else:
@@ -118,7 +118,7 @@ def _divides_groups(split: Step) -> bool:
     return any(map(names_groups, names))
 
 
-def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
+def _leaks(ledger: Ledger, split: SplitEvent, doubt: str) -> None:
     """Check what was done to the data before it entered the split."""
     step, facts = split.step, split.facts
 
@@ -164,12 +164,12 @@ def _leaks(ledger: Ledger, split: Split, doubt: str) -> None:
             _leak(ledger, _before_another_split(mark), facts, step, question(mark.step, doubt))
 
 
-def _is_cross_validated(ledger: Ledger, split: Split) -> bool:
+def _is_cross_validated(ledger: Ledger, split: SplitEvent) -> bool:
     in_folds = (each for each in ledger.scorings if any(loop.over == "folds" for loop in each.loops))
     return split.kind == "folds" or any(not each.facts.rows.isdisjoint(split.sides) for each in in_folds)
 
 
-def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> None:
+def _leaks_into_a_fit(ledger: Ledger, facts: DataFacts, step: Step, doubt: str) -> None:
     """Check training rows for preprocessing that has also seen the other side of their split."""
     training = frozenset(rows for rows in facts.rows if rows.side == "train")
     if not training or any(rows.side == "held" for rows in facts.rows):
@@ -187,7 +187,7 @@ def _leaks_into_a_fit(ledger: Ledger, facts: Facts, step: Step, doubt: str) -> N
             _leak(ledger, mark, facts, step, doubt)
 
 
-def _leak(ledger: Ledger, mark: Mark, facts: Facts, step: Step, doubt: str) -> None:
+def _leak(ledger: Ledger, mark: Mark, facts: DataFacts, step: Step, doubt: str) -> None:
     message = f"{mark.step.note}, including those that are then held out."
     ledger.report(
         "preprocess-before-split", mark.step, message, [*facts.trail, mark.step, step], question=doubt
@@ -202,4 +202,4 @@ def _is_resplit(one: Rows, other: Rows) -> bool:
 
 def _before_another_split(mark: Mark) -> Mark:
     note = mark.step.note.replace("all rows", "rows that are split anew")
-    return mark._replace(step=mark.step.noting(note))
+    return mark._replace(step=mark.step.with_note(note))

@@ -1,4 +1,4 @@
-"""The findings on sources that were told from the sound alone."""
+"""The findings on sources that were inferred from the sound alone."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from voxeval.findings import Finding, Severity
 from voxeval.leakage.results import Mixing
 from voxeval.stats import Interval
 
-PLAIN = 0.4  # the least tendency at which clips are said to cluster plainly
+CLEAR_TENDENCY = 0.4  # the least tendency at which clips are said to cluster plainly
 
 
 def mixing_findings(table: Table, mixing: Mixing | None) -> Iterator[Finding]:
