@@ -21,8 +21,8 @@ from voxeval.audio.decoding import Clip, decode_all
 from voxeval.data.loading import load
 from voxeval.leakage.voices.clusters import infer_groups
 from voxeval.leakage.voices.space import learn_space
+from voxeval.pipeline.linking import link
 from voxeval.runtime import Runtime
-from voxeval.workflows.preparation import prepare
 
 TINY = "openai/whisper-tiny"
 PLAIN = {"inflation": False, "shortcuts": False, **QUICK}
@@ -31,7 +31,7 @@ PLAIN = {"inflation": False, "shortcuts": False, **QUICK}
 def embedded(clips, model, cache_dir, **settings):
     """Return the feature table, and the time for each clip without that of loading the model."""
     with voxeval.FeatureSettings(features=f"hf:{model}", **settings).opened() as features:
-        features.prepare()
+        features.link()
         start = time.process_time()
         table = voxeval.extract_features(
             clips, group="source", features=features, cache_dir=cache_dir, **QUICK
@@ -103,7 +103,7 @@ def groups(corpora, models, cache_dir):
     for model in models:
         for name, clips in corpora.items():
             vectors, labels = embedded(clips, model, cache_dir)[0].feature_matrix(), clips["label"].to_numpy()
-            own, each = prepare(load(clips), runtime, False, voices=True).voices, np.arange(len(clips))
+            own, each = link(load(clips), runtime, False, voices=True).voices, np.arange(len(clips))
             ways = {"Descriptors": own, "Embeddings": vectors, "Both": np.hstack([own, vectors])}
             found = {
                 way: infer_groups(learn_space(x, labels, each, runtime), each, runtime)

@@ -24,13 +24,13 @@ from .findings import Place as Place
 from .findings import Result as Result
 from .gate.starter.command import Starter as Starter
 from .gate.starter.command import init as init
+from .leakage.cues import Cue as Cue
+from .leakage.cues import Shortcuts as Shortcuts
 from .leakage.results import Leakage as Leakage
 from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC
 from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
-from .probes.shortcuts.probing import Cue as Cue
-from .probes.shortcuts.probing import Shortcuts as Shortcuts
 from .probes.stress.results import StressTest as StressTest
 from .report import plots as plots
 from .report.html import write_report as write_report

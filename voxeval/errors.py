@@ -75,9 +75,13 @@ def option(name: str, value: str = "") -> str:
     >>> option("audio_dir"), option("layout", "esc")
     ('--audio-dir', '--layout esc')
     """
-    if _IN_A_GATE.get():
+    if in_a_gate():
         return f'{name} = "{value}"' if value else f"the key '{name}'"
     return f"--{name.replace('_', '-')} {shlex.quote(value) if value else ''}".strip()
+
+
+def in_a_gate() -> bool:
+    return _IN_A_GATE.get()
 
 
 @contextmanager

@@ -147,6 +147,14 @@ def errors_in(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 
 
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep one of the findings that say the same, as those of several runs or stages do."""
+    first: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        first.setdefault((finding.code, finding.message), finding)
+    return list(first.values())
+
+
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """Order findings by severity, keeping their order within each."""
     return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))

@@ -18,15 +18,18 @@ _OURS = (str(Path(__file__).parent), "<frozen", str(Path(inspect.getfile(importl
 
 
 @contextmanager
-def own_modules(folder: Path) -> Iterator[None]:
+def own_modules(folder: Path, kept: dict[str, Any] | None = None) -> Iterator[None]:
     """Look for modules in this folder first, and forget them afterwards.
 
     Two folders may then each have their own ``model.py``, with its own siblings. Installed libraries stay loaded.
+    The team's modules are put aside in ``kept``, and are there again when it is next given.
     """
+    kept = {} if kept is None else kept
     home, path_before = str(folder.resolve()), list(sys.path)
     hidden = _unload({name for name in _top_level_names() if _is_shadowed(name, home)})
     loaded_before = _top_level_names()
     _stop_joblibs_workers()
+    sys.modules.update(kept)
     sys.path.insert(0, home)
     importlib.invalidate_caches()
     try:
@@ -34,7 +37,9 @@ def own_modules(folder: Path) -> Iterator[None]:
     finally:
         # The team's code may have added folders of its own.
         own = {home, *(os.path.realpath(entry) for entry in sys.path if entry not in path_before)}
-        _unload({name for name in _top_level_names() - loaded_before if _folders_of(name) & own})
+        kept |= _unload(
+            {name for name in _top_level_names() - loaded_before if name in kept or _folders_of(name) & own}
+        )
         sys.modules.update(hidden)
         sys.path[:] = path_before
         _stop_joblibs_workers()

@@ -12,7 +12,7 @@ from voxeval.importing import modules_in
 
 
 @contextmanager
-def sent_whole(folder: Path) -> Iterator[None]:
+def pickled_by_value(folder: Path) -> Iterator[None]:
     """Meanwhile, the functions and classes of the modules in this folder are pickled with their code."""
     modules = [sys.modules[name] for name in modules_in(folder) - cloudpickle.list_registry_pickle_by_value()]
     for module in modules:

@@ -12,7 +12,7 @@ from voxeval.data.loading import Source
 from voxeval.errors import InputError
 from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.gate.config import read_gates
-from voxeval.gate.plugin import GATE_FILE
+from voxeval.gate.marks import GATE_FILE
 from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.metrics.inputs import Column, check_rows, read_numbers

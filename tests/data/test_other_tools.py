@@ -253,8 +253,8 @@ def test_every_command_says_how_it_read_and_names_a_rival_column(cli):
     ):
         out = cli(command[0], "t.csv", *command[1:])[1]
         assert (
-            "path from 'audio_filepath', label from 'y_true', prediction from 'pred', as classification, groups by client_id"
-            in out
+            "path from 'audio_filepath', label from 'y_true', prediction from 'pred', "
+            "as classification, groups by client_id" in out
         )
         assert "Not used unless named: room, is_test." in out
         assert "'is_test' looks like the split" in out

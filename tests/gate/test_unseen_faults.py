@@ -217,7 +217,7 @@ def test_labels_that_were_checked_are_not_called_unused(tmp_path):
 
 
 def test_the_leakage_rule_does_not_probe_the_cues(monkeypatch):
-    monkeypatch.setattr("voxeval.workflows.leakage.in_data", None)
+    monkeypatch.setattr("voxeval.pipeline.leakage.in_data", None)
     assert not failed(ROWS, train=TRAIN)
 
 

@@ -65,6 +65,9 @@ SCORING = METRICS | flags(
     vote=Option(
         str, "COL", "Let the clips of each value of this column, such as recording, vote on one prediction."
     ),
+    audio_match=Option(
+        bool, None, "Search the audio for altered copies, which count as one group. Default: off."
+    ),
 )
 FEATURES = flags(
     "Features",

@@ -22,13 +22,13 @@ _NUMBER = r"-?\d+(?:\.\d+)?"
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-class Condition(NamedTuple):
+class Criterion(NamedTuple):
     column: str
     sign: str
     value: str
 
 
-def parse_filter(text: str) -> list[list[Condition]]:
+def parse_filter(text: str) -> list[list[Criterion]]:
     """Return alternatives, each a list of conditions that must all hold.
 
     >>> [[" ".join(each) for each in both] for both in parse_filter("sex=f & age<30 | genre=R&B")]
@@ -38,12 +38,12 @@ def parse_filter(text: str) -> list[list[Condition]]:
     def pieces(whole: str, sign: str) -> list[str]:
         return re.split(rf"[{sign}](?=[^=<>&|]+[=<>])", whole)  # only where another condition follows
 
-    def condition(piece: str) -> Condition:
+    def condition(piece: str) -> Criterion:
         if not (match := _CONDITION.fullmatch(piece)):
             raise InputError(
                 f"The filter {text!r} cannot be read. Write it as in sex=female, age=20..30 or age>=40."
             )
-        return Condition(match[1].strip(), match[2].replace("==", "="), match[3].strip())
+        return Criterion(match[1].strip(), match[2].replace("==", "="), match[3].strip())
 
     return [[condition(piece) for piece in pieces(alternative, "&")] for alternative in pieces(text, "|")]
 
@@ -54,9 +54,9 @@ def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
         filters = []
         for name, wanted in where.items():
             values = wanted if isinstance(wanted, list | tuple | set) else [wanted]
-            filters.append([[Condition(name, "=", str(value))] for value in values])
+            filters.append([[Criterion(name, "=", str(value))] for value in values])
     else:
-        merged: dict[str | int, list[list[Condition]]] = {}
+        merged: dict[str | int, list[list[Criterion]]] = {}
         for position, text in enumerate([where] if isinstance(where, str) else where):
             (first, *more), *others = parsed = parse_filter(text)
             is_plain = first.sign == "=" and not more and not others
@@ -75,7 +75,7 @@ def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
     return _chosen(table, np.flatnonzero(kept), finding)
 
 
-def _holds(table: Table, condition: Condition) -> Array:
+def _holds(table: Table, condition: Criterion) -> Array:
     column, sign, value = condition
     cells = as_text(table.rows[column_named(table, column)])
     span = re.fullmatch(rf"({_NUMBER})?\.\.({_NUMBER})?", value)

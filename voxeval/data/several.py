@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,13 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 
 
+def are_sources(items: Iterable[object]) -> bool:
+    """Tell several tables from the rows or the columns of one."""
+    return all(isinstance(each, str | os.PathLike | Table) or hasattr(each, "columns") for each in items)
+
+
 def sources_in(source: Any) -> Sequence[Any]:
-    if isinstance(source, list | tuple) and all(
-        isinstance(each, str | os.PathLike | pd.DataFrame | Table) for each in source
-    ):
+    if isinstance(source, list | tuple) and are_sources(source):
         if not source:
             raise InputError("The list of tables is empty. Give one or more.")
         return source

@@ -36,7 +36,7 @@ class Extractor:
 
     version: ClassVar[str | None] = None
     dtype: ClassVar[np.dtype[Any]] = np.dtype(np.float32)
-    holds_a_model: ClassVar[bool] = False  # it then runs on threads, as each process would load a copy
+    uses_model: ClassVar[bool] = False  # it then runs on threads, as each process would load a copy
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -98,7 +98,7 @@ class Extractor:
         """Build what all clips share, before any is decoded."""
 
     def batch(self, audios: Sequence[Audio]) -> list[Samples]:
-        """Return the features of several clips. A set that ``holds_a_model`` is given many at once.
+        """Return the features of several clips. A set that ``uses_model`` is given many at once.
 
         Parameters
         ----------

@@ -13,7 +13,7 @@ from voxeval.audio.source import Samples
 from voxeval.errors import InputError
 from voxeval.features.extractor import NOT_A_SETTING, Extractor
 from voxeval.importing import failing_as, find, own_modules
-from voxeval.sending import sent_whole
+from voxeval.sending import pickled_by_value
 
 _ONE_AT_A_TIME = threading.Lock()  # it was not written for threads, and may load its model on the first call
 
@@ -22,7 +22,7 @@ _ONE_AT_A_TIME = threading.Lock()  # it was not written for threads, and may loa
 class OwnEncoder(Extractor):
     function: Callable[[Samples, int], Any] | None = field(default=None, metadata=NOT_A_SETTING)
 
-    holds_a_model = True
+    uses_model = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +44,7 @@ class OwnEncoder(Extractor):
                 raise InputError(
                     f"{self.features} is not a function. Name one that takes (samples, sample_rate)."
                 )
-            with sent_whole(folder):
+            with pickled_by_value(folder):
                 yield replace(self, function=function)
 
     def columns_of(self, width: int) -> dict[str, int]:

@@ -191,7 +191,7 @@ def _missing(jobs: list[_Job]) -> set[int]:
 
 
 def _holds_a_model(stage: Stage) -> TypeGuard[Extractor]:
-    return isinstance(stage, Extractor) and stage.holds_a_model
+    return isinstance(stage, Extractor) and stage.uses_model
 
 
 def _run_all(folder: str, stages: Mapping[int, Stage], runs: Sequence[list[_Job]]) -> list[list[_Outcome]]:

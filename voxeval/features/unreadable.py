@@ -11,6 +11,10 @@ from voxeval.metrics.inputs import Array
 from voxeval.storage import short_path
 
 
+class NoReadableClipError(InputError):
+    """Skipping the clips that cannot be read leaves none."""
+
+
 def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Finding]:
     """Mark the rows of these files, and report them. Raises unless they may be skipped and others remain."""
     skipped = table.located.isin(reasons).to_numpy(bool)
@@ -28,7 +32,9 @@ def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Find
         each = (Finding("unreadable-audio", "error", why, place=Place(file)) for file, why in reasons.items())
         raise FindingsError([total, *each])
     if skipped.all():
-        raise InputError(f"{table.name}: no clip can be read. {': '.join(next(iter(reasons.items())))}")
+        raise NoReadableClipError(
+            f"{table.name}: no clip can be read. {': '.join(next(iter(reasons.items())))}"
+        )
     message, by_class = f"Skipped {counted(int(skipped.sum()), 'unreadable clip')} of {len(table):,}", {}
     if "label" in table:
         by_class = table.strata[skipped].value_counts().sort_index().to_dict()

@@ -1,11 +1,9 @@
 """The rule that a team's own evaluation code passes the audit."""
 
-from dataclasses import replace
-
 from voxeval.audit.code import audit_code
 from voxeval.findings import errors_in
 from voxeval.gate.subject import Subject
-from voxeval.gate.verdicts import Verdict
+from voxeval.gate.verdicts import Verdict, enforced
 from voxeval.report.audit_code import summary_of
 
 
@@ -16,9 +14,7 @@ def judge_code(subject: Subject) -> Verdict:
     result = audit_code(
         *settings.paths, select=settings.select, ignore=settings.ignore, baseline=settings.baseline
     )
-    findings = tuple(
-        replace(each, severity="error") if each.code == "not-analysed" else each for each in result.findings
-    )
+    findings = enforced(result.findings, "audit-code")
     summary = summary_of(result).rstrip(".")
     if errors := errors_in(findings):
         summary += f"; the first is {errors[0].code} in {errors[0].place}"

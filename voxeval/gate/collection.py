@@ -10,7 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.errors import InputError, printable
 from voxeval.gate.config import read_gates
-from voxeval.gate.plugin import VERDICTS
+from voxeval.gate.marks import VERDICTS
 from voxeval.gate.rules import Rule, rules_of
 from voxeval.gate.searching import shown_path
 from voxeval.gate.subject import Subject

@@ -15,7 +15,7 @@ from voxeval.audio.synthetic import PATTERN, write_corpus, write_hummed_corpus
 from voxeval.data.loading import load
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.gate.config import read_gates
-from voxeval.gate.plugin import FILE_NAME
+from voxeval.gate.marks import FILE_NAME
 from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict

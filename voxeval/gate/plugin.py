@@ -10,16 +10,14 @@ from typing import TYPE_CHECKING, Any, cast
 import pytest
 
 from voxeval.errors import InputError
+from voxeval.gate.marks import FILE_NAME, GATE_FILE, VERDICTS
 from voxeval.gate.searching import folders_under, shown_path
 
 if TYPE_CHECKING:
     from voxeval.gate.summary import Run
 
 _MOST_FOLDERS = 300  # to look through for gates that a run left out
-FILE_NAME = "voxeval.toml"
 KINDS = "schema leakage shortcuts audit null limit class slice support regression stress".split()  # noqa: SIM905
-GATE_FILE = "voxeval_gate_file"  # the attribute that marks a test made by testing.gate_test
-VERDICTS = pytest.StashKey[list[dict[str, Any]]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -3,28 +3,20 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from voxeval.data.options import accepted_codes
-from voxeval.data.readings import reading_of
-from voxeval.errors import InputError, counted, listing, options_as_keys, refuse_unknown, unknown
-from voxeval.findings import Finding, errors_in
+from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.gate import regression
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Baseline, Limits, is_named
-from voxeval.gate.leaks import judge_audio, judge_tables
-from voxeval.gate.limits import Limit, Part, evidence, judge_gap, judge_limit, judge_support
-from voxeval.gate.shortcuts import judge_shortcuts
-from voxeval.gate.subject import Subject, once
-from voxeval.gate.verdicts import Verdict, as_errors
-from voxeval.leakage.shortcuts import giveaway_findings
-from voxeval.metrics.registry import needs_scores
-from voxeval.scoring.differences import as_shown, scope_of
+from voxeval.gate.limits import Limit, Part, judge_gap, judge_limit, judge_support
+from voxeval.gate.soundness import judge_audio, judge_leakage, judge_null, judge_schema, judge_shortcuts
+from voxeval.gate.subject import Subject
+from voxeval.gate.verdicts import Verdict
+from voxeval.pipeline.stages import once
 from voxeval.scoring.own_metrics import register_own
-from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.slices import slices_of
 from voxeval.tasks import DEFAULT_TASK, TASKS
 
@@ -110,76 +102,40 @@ def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
-    return {"": Part([run.scorer for run in subject.scored()])}
+    return {"": Part([run.scorer for run in subject.scored])}
 
 
 def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
-    runs = [run.scorer for run in subject.scored()]
+    runs = [run.scorer for run in subject.scored]
     if chosen != "*":
         refuse_unknown("class", [chosen], runs[0].support(), runs[0].source)
-    if "classes" not in subject.table().task.scoring.parts:
+    if "classes" not in subject.job.table.task.scoring.parts:
         raise InputError("Ratings have no classes. Put this limit under slices, with bands of the label.")
-    labels = [*runs[0].support(), *subject.trained_classes()] if chosen == "*" else [chosen]
+    labels = [*runs[0].support(), *subject.job.trained_labels] if chosen == "*" else [chosen]
     return {f"of class {label!r}": Part(runs, label) for label in labels}
 
 
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
-    runs = subject.scored()
+    runs = subject.scored
     return {
         f"for {column} {name!r}": Part([part, *(run.scorer.take(part.positions) for run in runs[1:])])
         for name, part in slices_of(runs[0], column, bands, empty=empty).items()
     }
 
 
-def _schema(subject: Subject) -> Verdict:
-    tables = [table for table in (subject.table(), subject.train()) if table is not None]
-    findings = [each for each in subject.predictions().findings if each.severity != "info"]
-    # A limit on decisions needs a threshold from elsewhere.
-    if not all(map(needs_scores, subject.gate.metrics)):
-        chosen_here = (each for each in subject.predictions().findings if each.code == "optimistic-threshold")
-        findings += [replace(each, severity="error") for each in chosen_here]
-    for table in tables:
-        if table.features:
-            findings += [
-                *(each for each in table.findings if each.code == "label-copy"),
-                *giveaway_findings(table),
-            ]
-    failing = ["label-copy", *(["scored-on-train"] if len(tables) == 1 else [])]
-    findings += [Finding("read-as", "info", reading_of(table)) for table in tables]
-    distinct = as_errors({(each.place, each.message): each for each in findings}.values(), failing)
-    if errors := errors_in(distinct):
-        return Verdict(errors[0].message.rstrip("."), distinct)
-    sizes = listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
-    n_runs = len(subject.predictions().runs)
-    return Verdict(f"{sizes}; {n_runs} runs" if n_runs > 1 else sizes, distinct)
-
-
-def _better_than_null(subject: Subject) -> Verdict:
-    """Of several runs, the weakest decides."""
-    tests = [(run, run.scorer.null_test()) for run in subject.scored()]
-    (table, scorer), (metric, test) = min(tests, key=lambda each: each[1][1].low)
-    summary = (
-        f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.scoring.null_model}: {as_shown(test)}"
-    )
-    figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
-    if finding := next(null_findings("The model", (metric, test), table.task), None):
-        return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
-    return Verdict(summary + scope_of(test), figures=figures)
-
-
 _SOUNDNESS = (
-    Rule("schema", "schema", _schema),
-    Rule("leakage", "leakage", judge_tables),
+    Rule("schema", "schema", judge_schema),
+    Rule("leakage", "leakage", judge_leakage),
     Rule("leakage-audio", "leakage", judge_audio),
     Rule("shortcuts", "shortcuts", judge_shortcuts),
-    Rule("better-than-null", "null", _better_than_null),
+    Rule("better-than-null", "null", judge_null),
 )
 
 
 def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
     stored: list[str] = []
     with suppress(InputError, OSError):  # the rules will tell of it
-        stored = [] if subject.update else subject.baseline().metrics
+        stored = [] if subject.update else subject.baseline.metrics
     # The predictions are not read before the rules are named, so the baseline tells the task if the gate does not.
     told = (each for each in TASKS.values() if stored[:1] == [each.headline] and not settings.metrics)
     task = TASKS.get(subject.gate.task) or next(told, DEFAULT_TASK)
@@ -201,15 +157,13 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
 def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict:
     vote = subject.gate.vote
     if not subject.update:
-        return regression.paired(subject.clips(), subject.baseline().runs, vote)
+        return regression.paired(subject.clips, subject.baseline.runs, vote)
     soundness = (rule for rule in _SOUNDNESS if rule.name != "leakage-audio" and settings.file.exists())
     if failing := next((rule.name for rule in soundness if rule.judge(subject).outcome == "failed"), None):
         raise InputError(
             f"The baseline {settings.file.name} was kept, as the rule {failing} fails. Mend that first."
         )
-    if write_baseline(
-        settings.file, subject.clips(), settings.metrics or usual_metrics(subject.scored()), vote
-    ):
+    if write_baseline(settings.file, subject.clips, settings.metrics or usual_metrics(subject.scored), vote):
         return Verdict(
             f"the baseline {settings.file.name} was written, so nothing was compared", skipped=True
         )

@@ -1,24 +1,24 @@
-"""The rules of a gate's ``stress`` table. None passes unless the model was run, and heard the altered audio."""
+"""The rules of a gate's ``stress`` table. None passes unless the model was run, and went by the altered audio."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted
 from voxeval.findings import UNCHECKED, Finding, accepting, errors_in
-from voxeval.gate.config import TRAINING_KEYS, Stress
+from voxeval.gate.config import Stress
 from voxeval.gate.limits import Limit
-from voxeval.gate.subject import Subject, once
+from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.models.specs import is_own
+from voxeval.pipeline.request import Modelling
+from voxeval.pipeline.stages import once
+from voxeval.pipeline.stress import stress_test
+from voxeval.probes.stress.conditions import conditions_named
 from voxeval.probes.stress.results import StressTest
 from voxeval.stats import Interval
-from voxeval.workflows.stress import stress
 
-# The findings that the other rules do not tell of.
-_OWN = ("audio-ignored", "stress-not-checked", "answers-unsteady", "clips-unaltered", "files-clipped")
 _LEAST_AGREEMENT = 0.9
 
 
@@ -46,20 +46,24 @@ def _result(subject: Subject) -> StressTest:
     ]
     if not wanted:
         raise InputError('Every condition is off. Switch this rule off too, as "stress*".')
-    keys: dict[str, Any] = {key: getattr(gate, key) for key in ("features", *TRAINING_KEYS)}
-    keys |= {"conditions": wanted, "folder": subject.folder, "audio_match": not gate.why_off("leakage-audio")}
+    job, conditions = subject.job, conditions_named(wanted, subject.folder)
     if gate.data is not None:
-        result = stress(subject.table(), gate.model, **keys)
-        return replace(result, findings=tuple(each for each in result.findings if each.code in _OWN))
+        return _of_this_rule(stress_test(job, conditions))
     if settings.model is None or not is_own(settings.model):
         raise InputError(
             "Stored predictions cannot be made again for altered audio. Name the function that made them in the "
             'stress table, as in model = "mine:predict".'
         )
-    stored = subject.clips()[0].table
-    result = stress(stored, settings.model, threshold=gate.threshold, **keys)
-    findings = [each for each in result.findings if each.code in _OWN]
-    return replace(result, findings=accepting([*findings, *_other_model(stored, result)], stored.accepted))
+    stored = subject.clips[0].table
+    result = stress_test(
+        job.on_other_table(stored, Modelling(settings.model, keep_fitted=True)), conditions, gate.threshold
+    )
+    findings = accepting([*result.findings, *_other_model(stored, result)], stored.accepted)
+    return _of_this_rule(replace(result, findings=findings))
+
+
+def _of_this_rule(result: StressTest) -> StressTest:
+    return replace(result, findings=tuple(each for each in result.findings if each.rule == "stress"))
 
 
 def _other_model(stored: Table, result: StressTest) -> list[Finding]:
@@ -77,7 +81,7 @@ def _judge_run(subject: Subject) -> Verdict:
     result = _result(subject)
     findings = tuple(each for each in result.findings if "condition" not in each.evidence)
     summary = (
-        f"{result.model} heard {counted(len(result.predictions), 'clip')} under "
+        f"{result.model} was run on {counted(len(result.predictions), 'clip')} under "
         f"{counted(len(result.conditions), 'condition')}; on clean audio, {result.task.headline} is {result.clean}"
     )
     if errors := errors_in(findings):

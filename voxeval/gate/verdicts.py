@@ -1,10 +1,11 @@
 """What a rule says. Verdicts travel between pytest's processes as plain JSON values."""
 
 import traceback
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from voxeval.catalogue.entry import GateRule
 from voxeval.errors import InputError
 from voxeval.findings import UNCHECKED, Finding, FindingsError, accepting, errors_in
 
@@ -35,6 +36,12 @@ class Verdict:
     ) -> "Verdict":
         message = "\n".join([f"{summary}.", *(f"  {line}" for line in details)])
         return cls(summary, (Finding(code, "error", message, remedy, evidence=figures or {}),), figures or {})
+
+    @classmethod
+    def of_findings(cls, findings: tuple[Finding, ...], if_sound: str, *, skipped: bool = False) -> "Verdict":
+        """The summary is the first error's message, or else ``if_sound``."""
+        errors = errors_in(findings)
+        return cls(errors[0].message.rstrip(".") if errors else if_sound, findings, skipped=skipped)
 
     @classmethod
     def of_error(cls, error: BaseException) -> "Verdict":
@@ -76,9 +83,11 @@ class Verdict:
         }
 
 
-def as_errors(findings: Iterable[Finding], codes: Collection[str]) -> tuple[Finding, ...]:
-    """What a command only warns of, a gate may not pass."""
-    return tuple(
-        replace(each, severity="error") if each.code in codes and each.severity == "warning" else each
-        for each in findings
-    )
+def enforced(findings: Iterable[Finding], rule: GateRule) -> tuple[Finding, ...]:
+    """What a command only warns of or leaves unchecked, a gate may not pass. The catalogue says which codes."""
+
+    def fails(finding: Finding) -> bool:
+        is_doubt = finding.severity == "warning" or (finding.is_gap and "accepted" not in finding.evidence)
+        return is_doubt and finding.rule == rule and finding.fails_gate
+
+    return tuple(replace(each, severity="error") if fails(each) else each for each in findings)

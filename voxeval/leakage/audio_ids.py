@@ -21,6 +21,10 @@ class AudioCompared(NamedTuple):
     rows: Array
     altered: bool
 
+    @property
+    def is_complete(self) -> bool:
+        return self.altered and bool(self.rows.all())
+
     @classmethod
     def recorded(cls, table: Table) -> "AudioCompared":
         """What was done when the table was made. Rows of two runs were never matched with each other."""

@@ -24,6 +24,7 @@ _NOT_CLIPS = (
     ".ipynb",
     ".gitignore",
 )
+_MARKED_BYTES = 4096
 _UNTIDY = r"(?:^|/)\.\.?/|//"
 
 
@@ -42,6 +43,23 @@ def on_disk(table: Table) -> Array:
             identity = (status.st_dev, status.st_ino or table.files[row])
             codes[row] = seen.setdefault(identity, len(seen))
     return codes
+
+
+def may_be_equal(table: Table, files: Array) -> Array:
+    """Mark the rows whose file has the size and the middle bytes of another. ``files`` are from ``on_disk``."""
+    numbers, first_rows = np.unique(files, return_index=True)
+    marks = pd.Series(
+        [_mark(table.files[row]) for row in first_rows[numbers >= 0]], numbers[numbers >= 0], object
+    )
+    return np.isin(files, marks.index[marks.duplicated(keep=False) & marks.notna()])
+
+
+def _mark(file: str) -> tuple[int, int] | None:
+    with suppress(OSError), open(file, "rb", buffering=0) as stream:
+        size = stream.seek(0, os.SEEK_END)
+        stream.seek(size // 2)
+        return size, hash(stream.read(_MARKED_BYTES))
+    return None
 
 
 def _may_hold_clips(folder: str) -> bool:

@@ -9,13 +9,14 @@ from voxeval.columns.standard import INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import layout_hint
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing, option
+from voxeval.errors import counted, in_a_gate, listing, option
 from voxeval.findings import Finding, Severity
 from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.results import Compared
 
 
-def table_gaps(table: Table) -> Iterator[Finding]:
+def table_gaps(table: Table, *, is_vouched: bool = False) -> Iterator[Finding]:
+    """Where the sound ``is_vouched`` for by the user and keeps the sides apart, ids are not missed."""
     place, tables = table.place(), table.parts
     if tables and all(each.features for each in tables) and not table.features:
         message = "The feature rows were not compared, as the tables have no feature column in common."
@@ -24,26 +25,26 @@ def table_gaps(table: Table) -> Iterator[Finding]:
         message = "Only one of the tables has paths, so files and audio were not compared."
         yield Finding("paths-not-checked", "warning", message, "Name the other table's column 'path'.", place)
     one_sided = [name for each in tables for name in each.groups if name not in table.groups]
-    if one_sided:
+    if one_sided and not is_vouched:
         message = f"Only one of the tables has {listing(map(repr, one_sided))}, so that was not checked."
         yield Finding("groups-not-checked", "warning", message, "Add the column to the other table.", place)
     elif table.groups:
-        yield from ungrouped_findings(table, "warning")
-    elif not table.independent:
+        yield from ungrouped_findings(table, "warning", is_vouched=is_vouched)
+    elif not table.independent and not is_vouched:
         why = (
             "the speaker is the label, and no column names a recording"
             if usual_column(table.rows.columns, "speaker")
             else "no column names them"
         )
         message = f"Speakers and recordings were not checked, as {why}."
-        remedy = how_to_group()
+        remedy = f"{how_to_group()} {_how_to_vouch()}".strip()
         yield Finding("groups-not-checked", "warning", message, remedy, place)
 
 
-def ungrouped_findings(table: Table, severity: Severity) -> Iterator[Finding]:
+def ungrouped_findings(table: Table, severity: Severity, *, is_vouched: bool = False) -> Iterator[Finding]:
     """Report group columns that hold no two clips together. One that names speakers may be true, and only warns."""
     if has_inferred_groups(table):
-        yield from _inferred_findings(table)
+        yield from _inferred_findings(table, is_vouched)
     elif table.groups and not table.independent and not is_grouped(table):
         columns = listing(map(repr, table.groups))
         message = (
@@ -59,7 +60,7 @@ def ungrouped_findings(table: Table, severity: Severity) -> Iterator[Finding]:
         )
 
 
-def _inferred_findings(table: Table) -> Iterator[Finding]:
+def _inferred_findings(table: Table, is_vouched: bool) -> Iterator[Finding]:
     sizes = table.rows[INFERRED_GROUP_COLUMN].value_counts()
     message = (
         f"No column names the speakers or recordings, so groups were inferred from the sound: {len(sizes):,}, the "
@@ -77,8 +78,9 @@ def _inferred_findings(table: Table) -> Iterator[Finding]:
         message = "The groups were inferred in separate runs, so two of them may be one voice."
         remedy = f"Have them inferred anew, with {option('ignore', INFERRED_GROUP_COLUMN)}."
         yield Finding("groups-not-checked", "error", message, remedy, table.place())
-    message = "The real speakers and recordings were not checked, so one may still be in several groups."
-    yield Finding("groups-not-checked", "warning", message, place=table.place())
+    if not is_vouched:
+        message = "The real speakers and recordings were not checked, so one may still be in several groups."
+        yield Finding("groups-not-checked", "warning", message, _how_to_vouch(), table.place())
 
 
 def has_inferred_groups(table: Table) -> bool:
@@ -119,6 +121,13 @@ def how_to_group() -> str:
     return (
         f"Name the column with {option('group')}, or read it from the file names with {option('pattern')} or "
         f"{option('layout')}. If every clip has a source of its own, declare that with {option('independent')}."
+    )
+
+
+def _how_to_vouch() -> str:
+    """Only a gate fails for want of ids."""
+    return (
+        "To let groups that are inferred from the sound pass, add infer_groups = true." if in_a_gate() else ""
     )
 
 

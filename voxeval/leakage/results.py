@@ -1,13 +1,11 @@
 """The result of a check for leakage."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.leakage.cost import Share
-
-if TYPE_CHECKING:
-    from voxeval.probes.shortcuts.probing import Shortcuts
+from voxeval.leakage.cues import Shortcuts
 
 
 class Compared(NamedTuple):
@@ -55,6 +53,8 @@ class Leakage(Result):
         Given labels, groups and audio, how well each cue alone tells the label.
     mixing : Mixing or None
         Without ids, what the sound says of the sides. Its ``verdict`` is "mixed", "apart" or "cannot tell".
+    is_audio_complete : bool
+        Whether every clip was searched for altered copies.
     """
 
     sides: dict[str, int]
@@ -63,8 +63,9 @@ class Leakage(Result):
     findings: tuple[Finding, ...]
     cost: dict[str, Share]
     read_as: tuple[str, ...] = ()
-    shortcuts: "Shortcuts | None" = None
+    shortcuts: Shortcuts | None = None
     mixing: Mixing | None = None
+    is_audio_complete: bool = False
 
     @property
     def checked(self) -> tuple[str, ...]:

@@ -51,11 +51,6 @@ def held_out_rows(table: Table) -> Table:
     ):
         return table  # the folds cut across the split, so each row was held out once
     place = table.place(column="split")
-    if names == ["train"]:
-        message = "Every row is marked as a training row."
-        return table.with_findings(
-            [Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)]
-        )
     scored = next((name for name in _HELD_OUT if name in names), None)
     if "train" not in names or scored is None:
         if _are_all_held_out(names):
@@ -72,6 +67,12 @@ def held_out_rows(table: Table) -> Table:
         f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} took no part."
     )
     return table.take(kept).with_findings([Finding("rows-unused", "info", message, place=place)])
+
+
+def training_mark_findings(table: Table) -> Iterator[Finding]:
+    if "split" in table and sides_of(table, "split")[1] == ["train"]:
+        message, place = "Every row is marked as a training row.", table.place(column="split")
+        yield Finding("scored-on-train", "warning", message, "Predict held-out clips.", place)
 
 
 def _are_all_held_out(names: list[str]) -> bool:

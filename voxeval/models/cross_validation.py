@@ -33,11 +33,13 @@ class Design(NamedTuple):
     transformer: Estimator | None = None
 
 
-class Outcome(NamedTuple):
-    """One model's held-out predictions, and what ``probe`` said in each fold."""
+class CrossValidation(NamedTuple):
+    """One model's held-out predictions; and for each fold, what ``probe`` said and what was kept of the fit."""
 
     predictions: Table
     probed: list[Any]
+    fitted: list[Estimator | None]
+    transformers: list[Estimator | None]
 
 
 Probe: TypeAlias = Callable[[Estimator, Array, Array], Any]
@@ -52,14 +54,18 @@ def cross_validate(
     *,
     headline_only: bool = False,
     probe: Probe | None = None,
-) -> dict[str, Outcome]:
+    keep_fitted: bool = False,
+) -> dict[str, CrossValidation]:
     """With ``headline_only``, outputs that the headline metric does not take may be left out."""
     from sklearn.exceptions import ConvergenceWarning
 
     table, inputs, groups, transformer = design
-    shared = [None] * len(folds)
+    transformers, shared = [None] * len(folds), [None] * len(folds)
     if transformer is not None:  # all models share each fold's transformer
-        shared = list(runtime.map(partial(_transformed, transformer, inputs), folds, "Learning features"))
+        learnt = runtime.map(
+            partial(_transformed, transformer, inputs, keep_fitted), folds, "Learning features"
+        )
+        transformers, shared = map(list, zip(*learnt, strict=True))
         inputs = inputs[:0]
     fits = [
         _Fit(name, model, fold, transformed)
@@ -75,13 +81,19 @@ def cross_validate(
         groups,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the held-out score judges
-        results = list(runtime.map(partial(_predict, rows, headline_only, probe), fits, "Training"))
-    outcomes: dict[str, Outcome] = {}
+        results = list(
+            runtime.map(partial(_predict, rows, headline_only, probe, keep_fitted), fits, "Training")
+        )
+    outcomes: dict[str, CrossValidation] = {}
     for position, name in enumerate(models):
-        predicted, probed = zip(*results[position * len(folds) : (position + 1) * len(folds)], strict=True)
+        predicted, probed, fitted = zip(
+            *results[position * len(folds) : (position + 1) * len(folds)], strict=True
+        )
         outputs: pd.DataFrame = pd.concat(predicted).sort_index()
         predictions = replace(table.take(outputs.index.to_numpy()).with_outputs(outputs), kind="predictions")
-        outcomes[name] = Outcome(validated(typed(predictions)), list(probed))
+        outcomes[name] = CrossValidation(
+            validated(typed(predictions)), list(probed), list(fitted), transformers
+        )
     return outcomes
 
 
@@ -109,17 +121,20 @@ def _clone(model: Estimator) -> Estimator:
     return clone(model)
 
 
-def _transformed(transformer: Estimator, inputs: Array, fold: Fold) -> Any:
+def _transformed(transformer: Estimator, inputs: Array, keep_fitted: bool, fold: Fold) -> Any:
     fitted = _clone(transformer)
     try:
-        return fitted.fit_transform(inputs[fold.train]), fitted.transform(inputs[fold.test])
+        sides = fitted.fit_transform(inputs[fold.train]), fitted.transform(inputs[fold.test])
     except ValueError as error:
         raise InputError(
             f"The features of fold {fold.name} cannot be learnt: {error} Ask for fewer, or add clips."
         ) from error
+    return fitted if keep_fitted else None, sides
 
 
-def _predict(rows: _Rows, headline_only: bool, probe: Probe | None, fit: _Fit) -> tuple[pd.DataFrame, Any]:
+def _predict(
+    rows: _Rows, headline_only: bool, probe: Probe | None, keep_fitted: bool, fit: _Fit
+) -> tuple[pd.DataFrame, Any, Estimator | None]:
     name, model, fold, transformed = fit
     train, test = transformed or (rows.inputs[fold.train], rows.inputs[fold.test])
     with failing_as(name):
@@ -134,7 +149,11 @@ def _predict(rows: _Rows, headline_only: bool, probe: Probe | None, fit: _Fit) -
                 "Change the model or its settings, or add clips."
             ) from error
     probed = probe and probe(fitted, test, rows.targets[fold.test])
-    return pd.DataFrame({"fold": fold.name, **outputs}, index=fold.test), probed
+    return (
+        pd.DataFrame({"fold": fold.name, **outputs}, index=fold.test),
+        probed,
+        fitted if keep_fitted else None,
+    )
 
 
 def _with_grouped_tuning(model: Estimator, strata: Array, groups: Array) -> Estimator:

@@ -14,9 +14,9 @@ from voxeval.report.text import finding_lines, grid, plain, prose
 if TYPE_CHECKING:
     from voxeval.data.download import Download
     from voxeval.data.loading import Validation
+    from voxeval.leakage.cues import Shortcuts
     from voxeval.leakage.results import Leakage
     from voxeval.models.importance import Importance
-    from voxeval.probes.shortcuts.probing import Shortcuts
     from voxeval.scoring.checklist import Check
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from voxeval.catalogue import CODES
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
+from voxeval.leakage.cues import Shortcuts
 from voxeval.scoring.differences import scope_of
 from voxeval.stats import Comparison
-
-if TYPE_CHECKING:
-    from voxeval.probes.shortcuts.probing import Shortcuts
 
 Outcome = Literal["passed", "failed", "warning", "accepted", "estimated", "not checked"]
 
@@ -58,7 +56,7 @@ class Separation(NamedTuple):
 def checklist_of(
     findings: Sequence[Finding],
     separation: Separation | None,
-    shortcuts: "Shortcuts | None",
+    shortcuts: Shortcuts | None,
     null_test: tuple[str, Comparison],
     altered_audio: tuple[Outcome, str] = ("not checked", "'voxeval stress' tries noise, codecs and the like"),
 ) -> list[Check]:
@@ -99,7 +97,7 @@ def _copies(separation: Separation | None) -> tuple[Outcome, str]:
     return "passed", "no clip was found to have a copy on the other side"
 
 
-def _shortcuts(shortcuts: "Shortcuts | None") -> tuple[Outcome, str]:
+def _shortcuts(shortcuts: Shortcuts | None) -> tuple[Outcome, str]:
     if shortcuts is None:
         return "not checked", "no audio was probed"
     return "passed" if shortcuts.has_audio else "not checked", shortcuts.summary

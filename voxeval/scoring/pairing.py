@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from voxeval.columns.cells import as_text
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted, listing
+from voxeval.errors import InputError, counted, listing, option
 from voxeval.metrics.inputs import Array
 
 
@@ -53,6 +53,12 @@ def _positions(keys: "pd.Index[str]", among: "pd.Index[str]") -> Array:
 def _without_shared_folder(keys: "pd.Index[str]") -> "pd.Index[str]":
     shared = os.path.commonprefix([keys.min(), keys.max()])  # noqa: RUF071  # cut at a slash below
     return keys.str.slice(shared.rfind("/") + 1)
+
+
+def refuse_other_task(first: Table, second: Table) -> None:
+    if first.task.name != second.task.name:
+        tasks = f"{first.name} was read as {first.task.name}, and {second.name} as {second.task.name}"
+        raise InputError(f"{tasks}. Name one with {option('task')}.")
 
 
 def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:

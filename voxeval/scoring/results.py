@@ -16,6 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result
+from voxeval.leakage.cues import Shortcuts
 from voxeval.scoring.checklist import Check, Separation, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.scorecard import Scorecard
@@ -26,7 +27,6 @@ from voxeval.tasks.task import Task
 
 if TYPE_CHECKING:
     from voxeval.models.importance import Importance
-    from voxeval.probes.shortcuts.probing import Shortcuts
     from voxeval.scoring.projection import Projections
 
 RESULT_FORMAT = 1
@@ -68,7 +68,7 @@ class Evaluation(Result):
     features: Table | None = None
     importance: dict[str, "Importance"] = field(default_factory=dict)
     read_as: tuple[str, ...] = ()
-    shortcuts: "Shortcuts | None" = None
+    shortcuts: Shortcuts | None = None
 
     @property
     def task(self) -> Task:

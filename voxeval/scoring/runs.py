@@ -1,28 +1,26 @@
 """Read the predictions of one model, or of several training runs of one recipe."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias, Unpack
+from typing import NamedTuple, TypeAlias, TypeGuard, Unpack
 
 import numpy as np
 
 from voxeval.columns.cells import as_text, is_among
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
-from voxeval.data.several import concatenated, sources_in
+from voxeval.data.several import are_sources, concatenated, sources_in
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted
+from voxeval.errors import InputError, counted, listing
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import leak_findings
 from voxeval.leakage.links import recorded_links
 from voxeval.leakage.sides import held_out_rows, shared_speakers, side_columns, sides_of
-from voxeval.metrics.inputs import Array
-from voxeval.scoring.pairing import pair_rows, row_keys
-from voxeval.scoring.scored import ScoredTable
+from voxeval.scoring.pairing import pair_rows, refuse_other_task, row_keys
 
-RunSource: TypeAlias = Source | Sequence[Source]
-"""A predictions table, which may have a ``run`` column; a glob of such files; or a list of them."""
+RunSource: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
+"""A predictions table, which may have a ``run`` column; a glob of such files; a list of them; or them by name."""
 
 
 class Predictions(NamedTuple):
@@ -31,41 +29,46 @@ class Predictions(NamedTuple):
     name: str
     runs: dict[str, Table]
     wholes: list[Table]
-    findings: list[Finding]
 
     @property
     def whole(self) -> Table:
         return self.wholes[0]
 
     @classmethod
-    def of(cls, tables: Sequence[Table]) -> "Predictions":
-        wholes = [run for table in tables for run in _runs_in(table)]
-        wholes = [_as_one(wholes)] if len(wholes) > 1 and _are_of_other_clips(wholes) else wholes
-        runs = [held_out_rows(table) for table in wholes]
-        findings = [finding for run in runs for finding in _findings(run)]
-        for position, run in enumerate(runs[1:], 1):
-            rows, differences = pair_rows(runs[0], run, (runs[0].name, run.name))
-            if differences:
-                raise InputError(
-                    f"The runs are not of the same clips: {'; '.join(differences)}. Give all runs one validation set."
-                )
-            runs[position] = run.take(rows)
+    def of(cls, name: str, wholes: list[Table]) -> "Predictions":
+        first, *others = (held_out_rows(table) for table in wholes)
+        runs = [first, *(_paired(first, run) for run in others)]
         names = [run.name for run in runs]
-        names = (
-            names if len(set(names)) == len(names) else [f"run {number + 1}" for number in range(len(runs))]
-        )
-        distinct = {(finding.code, finding.message): finding for finding in findings}
-        return cls(tables[0].name, dict(zip(names, runs, strict=True)), wholes, list(distinct.values()))
+        if len(set(names)) < len(names):
+            names = [f"run {number + 1}" for number in range(len(runs))]
+        return cls(name, dict(zip(names, runs, strict=True)), wholes)
 
-    def scored(self, groups: Array | None = None) -> list[ScoredTable]:
-        first, *others = self.runs.values()
-        scored = ScoredTable.of(first, groups)
-        return [scored, *(ScoredTable.of(table, scored.scorer.groups) for table in others)]
+
+def are_named_sources(source: RunSource) -> TypeGuard[Mapping[str, Source]]:
+    return isinstance(source, Mapping) and bool(source) and are_sources(source.values())
 
 
 def load_predictions(source: RunSource, **options: Unpack[TableOptions]) -> Predictions:
-    read = Predictions.of([load(each, "predictions", **options) for each in sources_in(source)])
-    return read._replace(name=str(source)) if isinstance(source, str | os.PathLike) else read
+    if are_named_sources(source):
+        tables = [
+            replace(load(each, "predictions", **options), name=str(name)) for name, each in source.items()
+        ]
+        return Predictions.of(listing(source), [run for table in tables for run in _runs_in(table)])
+    tables = [load(each, "predictions", **options) for each in sources_in(source)]
+    wholes = [run for table in tables for run in _runs_in(table)]
+    if len(wholes) > 1 and _are_of_other_clips(wholes):
+        wholes = [_as_one(wholes)]
+    return Predictions.of(str(source) if isinstance(source, str | os.PathLike) else tables[0].name, wholes)
+
+
+def _paired(first: Table, run: Table) -> Table:
+    refuse_other_task(first, run)
+    rows, differences = pair_rows(first, run, (first.name, run.name))
+    if differences:
+        raise InputError(
+            f"The runs are not of the same clips: {'; '.join(differences)}. Give all runs one validation set."
+        )
+    return run.take(rows)
 
 
 def _runs_in(table: Table) -> list[Table]:
@@ -100,8 +103,8 @@ def _as_one(tables: list[Table]) -> Table:
     return concatenated(tables)
 
 
-def _findings(held_out: Table) -> Iterator[Finding]:
-    yield from held_out.findings
+def output_findings(held_out: Table) -> Iterator[Finding]:
+    """Report predictions that were made elsewhere, and look as if they were written wrongly."""
     yield from _repeats(held_out)
     yield from held_out.task.outputs.doubts(held_out)
 

@@ -1,16 +1,14 @@
 """A predictions table, whoever made it, with the scorer of its task."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from voxeval.data.table import Table
-from voxeval.leakage.links import recorded_links
 from voxeval.metrics.inputs import Array
-from voxeval.splits.grouping import require_groups
+from voxeval.metrics.registry import lookup
+from voxeval.splits.grouping import stated_links
 from voxeval.tasks.scorer import Scorer
 
 
@@ -21,14 +19,16 @@ class ScoredTable(NamedTuple):
     @classmethod
     def of(cls, table: Table, groups: Array | None = None, positive: str | None = None) -> "ScoredTable":
         """Without ``groups``, they are those that the table's own columns state."""
-        if groups is None:
-            require_groups(table)
-            links = recorded_links(table)
-            if "path" in table and not table.groups:  # rows of one file are never independent
-                links = replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
-            groups = links.groups()
+        groups = stated_links(table).groups() if groups is None else groups
         scorer = table.task.scoring.scorer(table.rows, groups, positive or table.positive, table.name)
         return cls(table, scorer.decided_at(table.threshold))
+
+
+def best_of(models: Mapping[str, ScoredTable]) -> ScoredTable:
+    """Of equally good ones, it is the first."""
+    metric = next(iter(models.values())).table.task.headline
+    choose = max if lookup(metric).higher_is_better else min
+    return choose(models.values(), key=lambda each: each.scorer.jackknife(metric).value)
 
 
 def mean_losses(runs: Sequence[Scorer]) -> Array:

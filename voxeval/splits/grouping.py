@@ -1,6 +1,7 @@
 """The groups that a split must keep whole, and what to say when there are too few."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.gaps import how_to_group, is_grouped
-from voxeval.leakage.links import SEGMENTS, Links
+from voxeval.leakage.links import SEGMENTS, Links, recorded_links
 from voxeval.metrics.inputs import Array
 
 
@@ -36,6 +37,15 @@ def require_groups(table: Table) -> None:
         problem = "no column says which clips share a speaker or a recording, so a score could not be trusted"
     hint = layout_hint(table.rows["path"].tolist()) if "path" in table and speaker is None else ""
     raise InputError(f"{table.name}: {problem}. {how_to_group()} {hint}".strip())
+
+
+def stated_links(table: Table) -> Links:
+    """Return the links that the table's own columns state. Stops if they do not say which clips belong together."""
+    require_groups(table)
+    links = recorded_links(table)
+    if "path" in table and not table.groups:  # rows of one file are never independent
+        return replace(links, ids={"path": pd.factorize(table.rows["path"])[0]})
+    return links
 
 
 def stable_groups(links: Links, order: Array) -> Array:

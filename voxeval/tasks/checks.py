@@ -43,12 +43,12 @@ class Fault(NamedTuple):
     row: int | None = None
 
 
-Rule: TypeAlias = Callable[..., Iterator[BadCells | Fault]]
-RULES: dict[str, Rule] = {}
+FaultFinder: TypeAlias = Callable[..., Iterator[BadCells | Fault]]
+RULES: dict[str, FaultFinder] = {}
 """The function behind each of our checks, by the name that pandera knows it by."""
 
 
-def table_check(rule: Rule) -> Callable[..., pa.Check]:
+def table_check(rule: FaultFinder) -> Callable[..., pa.Check]:
     """Register a function that yields a table's faults as a pandera check, which YAML can then name."""
 
     def passes(rows: pd.DataFrame, **settings: Any) -> "bool | pd.Series[bool]":

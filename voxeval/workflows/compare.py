@@ -6,18 +6,21 @@ from typing import Unpack
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.errors import InputError, option
+from voxeval.errors import InputError
 from voxeval.findings import Finding, accepting
 from voxeval.metrics.registry import lookup
+from voxeval.pipeline.job import Job
+from voxeval.pipeline.request import Request
 from voxeval.scoring.comparison import ModelComparison
 from voxeval.scoring.differences import is_visible
 from voxeval.scoring.own_metrics import Metrics, metric_names
-from voxeval.scoring.pairing import pair_rows
-from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
+from voxeval.scoring.pairing import pair_rows, refuse_other_task
+from voxeval.scoring.runs import RunSource, own_split_findings
 from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
 from voxeval.stats import Comparison
 from voxeval.stats.runs import comparison_over_runs, groups_needed
+from voxeval.tasks.scorer import Scorer
 
 
 def compare(
@@ -26,6 +29,7 @@ def compare(
     *,
     metrics: Metrics = (),
     vote: str | None = None,
+    audio_match: bool = False,
     **options: Unpack[TableOptions],
 ) -> ModelComparison:
     """Say whether one model is really better than another, by paired tests over groups.
@@ -39,6 +43,8 @@ def compare(
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
+    audio_match : bool
+        Search the audio for altered copies too. Clips whose files are identical always count as one group.
     **options
         How to read both; see :class:`TableOptions`.
 
@@ -54,19 +60,10 @@ def compare(
     0.25
     """
     asked = metric_names(metrics)
-    one, other = (load_predictions(source, **options) for source in (a, b))
-    clips, table = one.scored(), one.whole
-    rows, differences = pair_rows(clips[0].table, next(iter(other.runs.values())), ("A", "B"))
-    if differences:
-        raise InputError(
-            f"{one.name} (A) and {other.name} (B) are not of the same clips: {'; '.join(differences)}. "
-            "Predict the same clips with both models."
-        )
-    if other.whole.task is not table.task:
-        tasks = f"{one.name} was read as {table.task.name}, and {other.name} as {other.whole.task.name}"
-        raise InputError(f"{tasks}. Name one with {option('task')}.")
-    paired = [ScoredTable.of(run.take(rows), clips[0].scorer.groups) for run in other.runs.values()]
-    first, second = ([by_vote(run, vote).scorer for run in runs] for runs in (clips, paired))
+    one, other = (
+        Job(Request(source, options, stored=True, vote=vote, audio_match=audio_match)) for source in (a, b)
+    )
+    table, first, second = one.table, [run.scorer for run in one.scored.values()], _paired(one, other)
     usual = [
         name
         for name in first[0].usual_metrics()
@@ -81,12 +78,14 @@ def compare(
         for name in (*usual, *asked)
     }
     headline = tests[table.task.headline]
-    findings = [*one.findings, *other.findings, *own_split_findings(one), *own_split_findings(other)]
+    findings = [
+        each for job in (one, other) for each in (*job.table_findings, *own_split_findings(job.stored))
+    ]
     findings += _notes(table, headline, len(first) + len(second))
     lead = mean_losses(second) - mean_losses(first)
     return ModelComparison(
-        one.name,
-        other.name,
+        one.stored.name,
+        other.stored.name,
         table.task,
         len(lead),
         headline.n_groups,
@@ -95,8 +94,23 @@ def compare(
         int((lead > 0).sum()),
         int((lead < 0).sum()),
         accepting(findings, table.accepted),
-        (reading_of(one.whole), reading_of(other.whole)),
+        (reading_of(table), reading_of(other.table)),
     )
+
+
+def _paired(one: Job, other: Job) -> list[Scorer]:
+    """Score the other model's runs on the first one's rows and groups."""
+    refuse_other_task(one.table, other.table)
+    clips, runs = next(iter(one.clips.values())), list(other.predictions.values())
+    rows, differences = pair_rows(clips.table, runs[0], ("A", "B"))
+    if differences:
+        raise InputError(
+            f"{one.stored.name} (A) and {other.stored.name} (B) are not of the same clips: {'; '.join(differences)}. "
+            "Predict the same clips with both models."
+        )
+    return [
+        by_vote(ScoredTable.of(run.take(rows), clips.scorer.groups), one.request.vote).scorer for run in runs
+    ]
 
 
 def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:

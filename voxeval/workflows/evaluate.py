@@ -1,16 +1,15 @@
 """The main job: from data to an honest score."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
-from voxeval.data.loading import Source, load
+from voxeval.data.loading import Source
 from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
@@ -18,30 +17,17 @@ from voxeval.errors import InputError
 from voxeval.features.bag import BagFrames
 from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
-from voxeval.features.tables import feature_families
-from voxeval.findings import Finding, accepting
-from voxeval.leakage.gaps import audio_gaps, has_inferred_groups
-from voxeval.models.adapter import input_of, predicted_by
-from voxeval.models.cross_validation import Design, cross_validate
-from voxeval.models.importance import Importance, probe_fold
-from voxeval.models.own import can_be_retrained
-from voxeval.probes.shortcuts.probing import Model
+from voxeval.findings import Finding, accepting, distinct
+from voxeval.leakage.gaps import has_inferred_groups
+from voxeval.pipeline.job import Job
+from voxeval.pipeline.models import learnt_features, model_names
+from voxeval.pipeline.request import Modelling, Request
 from voxeval.runtime import Runtime
-from voxeval.scoring.leaderboard import leaderboard
 from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
-from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
-from voxeval.splits.grouping import joined_findings
-from voxeval.workflows.features import with_features
-from voxeval.workflows.folding import Folding
-from voxeval.workflows.independence import independence_findings
-from voxeval.workflows.named_models import named_models
-from voxeval.workflows.preparation import Prepared, prepare
-from voxeval.workflows.shortcuts import in_folds
-from voxeval.workflows.voices import needs_voices, with_inferred_groups
 
 _TRAINING = ("voxeval.models.builtin",)  # and with it scikit-learn, which takes long to load
 
@@ -121,154 +107,85 @@ def evaluate(
     1.0
     """
     check_seed(seed)
-    runtime, extractor = Runtime(jobs, cache_dir, scheduler, preload=_TRAINING), extractor_for(features)
-    transformer = _transformer(extractor, reduce, importance, seed)
-    source, asked = load(data, **options), metric_names(metrics)
-    _check_request(source, shortcuts, slices, cues)
-    has_features = features is not None or bool(source.features)
-
-    def prepared_for(names: Collection[str], *, takes_features: bool, in_folds: bool) -> Prepared:
-        if out is not None:
-            check_result_folder(Path(out), [FOLDS_FILE, *predictions_files(names).values()], source.read_from)
-        also = {"cues": shortcuts, "voices": needs_voices(source)}
-        if takes_features:
-            prepared = with_features(source, features, runtime, audio_match, in_folds=in_folds, **also)
-        elif features is not None:
-            raise InputError("No model here takes features. Leave the feature settings out.")
-        else:
-            prepared = prepare(source, runtime, audio_match, None, **also)
-        return with_inferred_groups(prepared, runtime, keep_split=folds is None)
-
-    # The default models need no check beforehand, so scikit-learn can load while the audio is analysed.
-    defaults = source.task.required_models().defaults
-    is_plain = models is None and not balanced
-    early = prepared_for(defaults, takes_features=True, in_folds=True) if is_plain else None
-    with named_models(defaults if models is None else models, source.task, balanced, tune, seed) as named:
-        estimators = _estimators(named, len(source), has_options=reduce is not None or importance)
-        takes_features = any(input_of(model, has_features) == "features" for model in named.values())
-        prepared = early or prepared_for(named, takes_features=takes_features, in_folds=named == estimators)
-        table, groups, plan = folding = Folding.of(prepared, folds, seed)
-
-        honest, leaky, families = {}, {}, feature_families(table) if importance else {}
-        design = None
-        if estimators:
-            plan.findings.extend(folding.unlearnable())
-            inputs = (
-                extractor.frames(prepared.features)
-                if isinstance(extractor, BagFrames)
-                else table.feature_matrix()
-            )
-            design = Design(table, inputs, groups, transformer)
-            probe = partial(probe_fold, table.task, list(families.values()), seed) if importance else None
-            honest = cross_validate(design, estimators, plan.folds, runtime, probe=probe)
-            if inflation and groups.max() + 1 < len(table):
-                leaky = cross_validate(design, estimators, plan.leaky, runtime, headline_only=True)
-        clustered = independence_findings(prepared, design, estimators, honest, folds, seed, runtime)
-        clips = (table if has_features else table.without_features()).take(folding.held_out)
-        pretrained = {
-            name: predicted_by(model, name, clips) for name, model in named.items() if name not in honest
-        }
-
-    def scored(predictions: Table) -> ScoredTable:
-        return ScoredTable.of(predictions, groups[table.rows.index.get_indexer(predictions.rows.index)])
-
-    inflated = {
-        name: scored(each.predictions).scorer.interval(table.task.headline) for name, each in leaky.items()
-    }
-    predictions = pretrained | {name: each.predictions for name, each in honest.items()}
-    cards = {
-        name: Scorecard.of(scored(predictions[name]), asked, inflated=inflated.get(name)) for name in named
-    }
-    best = cards[leaderboard(cards, table.task.headline)[0].model]
-    model = Model(best.scorer, table.rows.index.get_indexer(best.predictions.rows.index))
-    probed, cue_findings = (
-        in_folds(prepared, plan.folds, groups, model, listed(cues)) if shortcuts else (None, [])
+    asked = metric_names(metrics)
+    request = Request(
+        data,
+        options,
+        modelling=Modelling(models, features, reduce, folds, balanced, tune, seed, importance, refit=True),
+        audio_match=audio_match,
+        infer_groups=True,
+        shortcuts=shortcuts,
+        cues=listed(cues),
+        runtime=Runtime(jobs, cache_dir, scheduler, preload=_TRAINING),
     )
+    job = Job(request)
+    _check_request(job, listed(slices), out)
+
+    table, scored = job.linked.table, job.scored
+    inflated = job.inflated_scores if inflation and job.trains else {}
+    cards = {name: Scorecard.of(run, asked, inflated.get(name)) for name, run in scored.items()}
+    probed, cue_findings = job.shortcuts if shortcuts else (None, [])
     findings = [
-        *source.findings,
-        *prepared.findings,
-        *(
-            audio_gaps(table, prepared.audio, audio_match)
-            if audio_match and prepared.audio.rows.any()
-            else ()
-        ),
-        *plan.findings,
-        *folding.ungrouped(),
-        *joined_findings(table, prepared.links, groups),
+        *job.table_findings,
+        *job.link_findings,
+        *(job.leakage.findings if not job.trains and job.has_sides else ()),
         *cue_findings,
-        *clustered,
-        *map(_unseen_training, pretrained),
-        *(each for run in pretrained.values() for each in run.task.outputs.doubts(run)),
+        *job.independence_findings,
+        *map(_unseen_training, job.trained_models),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
-    training = Training(
-        {name: _as_json(value) for name, value in options.items() if value is not None},
-        _inputs(table, extractor, reduce) if estimators else None,
-        {
-            name: " ".join(repr(model).split()) if name in estimators else name
-            for name, model in named.items()
-        },
-        tuple(pretrained),
-        plan.method,
-        plan.leaky_method if leaky else None,
-        prepared.audio.altered,
-        seed,
-    )
+    source = job.table if features is None else replace(job.table, features=())
     result = Evaluation(
         source.name,
         cards,
-        accepting(findings, table.accepted),
-        Settings(table.groups, table.positive, training=training, is_estimate=has_inferred_groups(table)),
-        folds=plan.table_of(table),
-        read_as=(
-            reading_of(
-                source if features is None else replace(source, features=()), probed.cues if probed else ()
-            ),
+        accepting(distinct(findings), table.accepted),
+        Settings(
+            table.groups, table.positive, None, _training(job, bool(inflated)), has_inferred_groups(table)
         ),
+        folds=job.folding.plan.table_of(table) if job.trains else None,
+        read_as=(reading_of(source, probed.cues if probed else ()),),
         shortcuts=probed,
         features=table if table.features else None,
-        importance={
-            name: Importance.of(families, each.probed) for name, each in honest.items() if importance
-        },
+        importance=job.training.importance() if importance else {},
     ).sliced(listed(slices), asked)
     if out is not None:
         result.save(out)
     return result
 
 
-def _check_request(source: Table, shortcuts: bool, slices: Names, cues: Names) -> None:
+def _check_request(job: Job, slices: list[str], out: str | os.PathLike[str] | None) -> None:
+    """Refuse what would stop the job only after all its work."""
+    request, source = job.request, job.table
     if source.kind == "predictions":
         raise InputError(f"{source.name} holds predictions. Use 'voxeval score' for those.")
-    if cues and not shortcuts:
+    if request.cues and not request.shortcuts:
         raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
-    for column in (*listed(slices), *listed(cues)):
+    for column in (*slices, *request.cues):
         column_named(source, column)
+    if job.trains:
+        learnt_features(job.modelling)
+    if out is not None:
+        files = predictions_files(model_names(job.modelling, source.task))
+        check_result_folder(Path(out), [FOLDS_FILE, *files.values()], source.read_from)
 
 
-def _transformer(extractor: Extractor, reduce: str | None, importance: bool, seed: int) -> Any:
-    if reduce is None and not isinstance(extractor, BagFrames):
-        return None
-    from voxeval.models.transformers import transformer_for
-
-    transformer = transformer_for(extractor, reduce, seed)
-    if importance:
-        raise InputError(
-            "Learnt features differ from fold to fold, so they have no importance. Leave it out."
-        )
-    return transformer
-
-
-def _estimators(named: Mapping[str, Any], n_rows: int, *, has_options: bool) -> dict[str, Any]:
-    """Return the models that are trained in each fold. ``has_options`` says whether any option needs one."""
-    from voxeval.models.builtin import warn_of_a_long_wait
-
-    estimators = {name: model for name, model in named.items() if can_be_retrained(model)}
-    warn_of_a_long_wait(estimators, n_rows)
-    if has_options and not estimators:
-        raise InputError(
-            "Every model here came trained, so reduce and importance have no effect. Leave them out."
-        )
-    return estimators
+def _training(job: Job, has_leaky_scores: bool) -> Training:
+    modelling, plan = job.modelling, job.folding.plan if job.trains else None
+    return Training(
+        {name: _as_json(value) for name, value in job.request.reading.items() if value is not None},
+        _inputs(job.linked.table, extractor_for(modelling.features), modelling.reduce)
+        if job.trains
+        else None,
+        {
+            name: name if name in job.trained_models else " ".join(repr(model).split())
+            for name, model in job.models.items()
+        },
+        tuple(job.trained_models),
+        "no folds" if plan is None else plan.method,
+        plan.leaky_method if plan is not None and has_leaky_scores else None,
+        job.linked.audio.altered,
+        modelling.seed,
+    )
 
 
 def _unseen_training(model: str) -> Finding:
@@ -281,7 +198,8 @@ def _unseen_training(model: str) -> Finding:
 def _as_json(given: Any) -> Any:
     """Columns of values are named, not copied into the result."""
     is_long = isinstance(given, list | tuple) and len(given) > 50
-    return f"<{type(given).__name__}>" if is_long or getattr(given, "ndim", 0) > 0 else given
+    is_object = getattr(given, "ndim", 0) > 0 or hasattr(given, "validate")  # an array, or a schema
+    return f"<{type(given).__name__}>" if is_long or is_object else given
 
 
 def _inputs(table: Table, extractor: Extractor, reduce: str | None) -> Inputs:

@@ -8,12 +8,13 @@ from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
 from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
+from voxeval.pipeline.job import Job
+from voxeval.pipeline.request import Request
 from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import Evaluation
-from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
+from voxeval.scoring.runs import RunSource, are_named_sources, own_split_findings
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Settings
-from voxeval.scoring.voting import by_vote
 
 
 def score(
@@ -23,15 +24,16 @@ def score(
     vote: str | None = None,
     slices: Names = (),
     out: str | os.PathLike[str] | None = None,
+    audio_match: bool = False,
     **options: Unpack[TableOptions],
 ) -> Evaluation:
     """Score a predictions table, with intervals over groups.
 
     Parameters
     ----------
-    predictions : path, data frame or Table
+    predictions : path, data frame, Table, or a list or dict of them
         The model in the result is named after the file, or else ``"model"``. Several runs, as a glob, a
-        list or a ``run`` column, are a model each.
+        list or a ``run`` column, are a model each. A dict gives each model its name.
     metrics : str, callable or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
@@ -40,6 +42,8 @@ def score(
         Columns to give the headline metric by.
     out : path, optional
         A folder to save the result in.
+    audio_match : bool
+        Search the audio for altered copies too. Clips whose files are identical always count as one group.
     **options
         How to read it; see :class:`TableOptions`.
 
@@ -55,22 +59,23 @@ def score(
     0.75
     """
     asked = metric_names(metrics)
-    read = load_predictions(predictions, **options)
-    runs, table = [by_vote(run, vote) for run in read.scored()], read.whole
-    names = list(read.runs)
-    if len(runs) == 1:
+    job = Job(Request(predictions, options, stored=True, vote=vote, audio_match=audio_match))
+    table, runs = job.table, job.scored
+    if len(runs) == 1 and not are_named_sources(predictions):
         is_file = isinstance(predictions, str | os.PathLike)
-        names = [Path(table.name).stem.removeprefix("predictions-") if is_file else "model"]
-    cards = {name: Scorecard.of(run, asked) for name, run in zip(names, runs, strict=True)}
+        name = Path(table.name).stem.removeprefix("predictions-") if is_file else "model"
+        runs = {name: next(iter(runs.values()))}
+    cards = {name: Scorecard.of(run, asked) for name, run in runs.items()}
     findings = [
-        *read.findings,
-        *own_split_findings(read),
+        *job.table_findings,
+        *own_split_findings(job.stored),
         *ungrouped_findings(table, "warning"),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]
-    settings = Settings(table.groups, runs[0].scorer.positive, vote, is_estimate=has_inferred_groups(table))
+    positive = next(iter(cards.values())).scorer.positive
+    settings = Settings(table.groups, positive, vote, is_estimate=has_inferred_groups(table))
     result = Evaluation(
-        read.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
+        job.stored.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
     )
     result = result.sliced(listed(slices), asked)
     if out is not None:

@@ -18,18 +18,19 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
+from voxeval.leakage.giveaways import giveaway_findings
 from voxeval.leakage.sides import shared_speakers
 from voxeval.leakage.voices.findings import not_independent
+from voxeval.pipeline.linking import link
+from voxeval.pipeline.voices import doubtful_clusters, needs_voices, with_inferred_groups
 from voxeval.runtime import Runtime
 from voxeval.splits.assignment import assign, holdout_shares
-from voxeval.splits.grouping import joined_findings, require_enough, stable_groups
-from voxeval.workflows.preparation import prepare
-from voxeval.workflows.voices import doubtful_clusters, needs_voices, with_inferred_groups
+from voxeval.splits.grouping import joined_findings, require_enough
 
 _DEFAULT_SHARE = 0.15
 
 
-class Part(NamedTuple):
+class SplitPart(NamedTuple):
     n_clips: int
     share: float
     n_groups: int
@@ -53,7 +54,7 @@ class Split(Result):
 
     table: Table
     column: str
-    parts: dict[str, Part]
+    parts: dict[str, SplitPart]
     findings: tuple[Finding, ...]
     read_as: tuple[str, ...] = ()
 
@@ -116,10 +117,10 @@ def split(
     if out is not None:
         check_table_output(Path(out), SPLIT_GROUP_COLUMN, source)
     runtime = Runtime(jobs, cache_dir, scheduler)
-    prepared = prepare(source, runtime, audio_match, voices=needs_voices(source))
-    prepared = with_inferred_groups(prepared, runtime, keep_split=False)
-    table, links, clusters = prepared.table, prepared.links, doubtful_clusters(prepared, runtime)
-    groups = stable_groups(links, table.canonical_order())
+    linked = link(source, runtime, audio_match, voices=needs_voices(source))
+    linked = with_inferred_groups(linked, runtime, keep_split=False)
+    table, links, clusters = linked.table, linked.links, doubtful_clusters(linked, runtime)
+    groups = linked.groups()
     require_enough(table, links, groups, max(2, len(shares)))
     if leave_one_out:
         names, codes = [str(number + 1) for number in range(groups.max() + 1)], groups
@@ -132,19 +133,20 @@ def split(
         **{column: np.array(names)[codes], SPLIT_GROUP_COLUMN: groups + 1}
     )
     parts = {
-        name: Part(len(part), len(part) / len(rows), part["group"].nunique(), _sizes(part["stratum"]))
+        name: SplitPart(len(part), len(part) / len(rows), part["group"].nunique(), _sizes(part["stratum"]))
         for name, (_, part) in zip(
             names, pd.DataFrame({"stratum": table.strata, "group": groups}).groupby(codes), strict=True
         )
     }
     findings = [
         *source.findings,
-        *prepared.findings,
+        *linked.findings,
+        *giveaway_findings(table),
         *([not_independent(table, clusters[1])] if clusters else ()),
         *ungrouped_findings(table, "error"),
         *shared_speakers(table, codes),
         *joined_findings(table, links, groups),
-        *audio_gaps(table, prepared.audio, audio_match),
+        *audio_gaps(table, linked.audio, audio_match),
         *(_shortfalls(table, parts, shares) if column == "split" else ()),
     ]
     result = Split(
@@ -176,7 +178,7 @@ def _shares(
     )
 
 
-def _shortfalls(table: Table, parts: dict[str, Part], shares: dict[str, float]) -> Iterator[Finding]:
+def _shortfalls(table: Table, parts: dict[str, SplitPart], shares: dict[str, float]) -> Iterator[Finding]:
     classes = set(table.strata.unique())
     for name, part in parts.items():
         if lacking := sorted(classes - set(part.classes)):

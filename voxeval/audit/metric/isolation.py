@@ -18,7 +18,7 @@ from voxeval.audit.metric.result import MetricAudit
 from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import InputError
 from voxeval.findings import Finding, Place
-from voxeval.sending import sent_whole
+from voxeval.sending import pickled_by_value
 
 _CHILD = "import sys; from voxeval.audit.metric.isolation import serve; serve(sys.argv[1])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -27,7 +27,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 def run_in_child(target: str, request: Request, timeout: float) -> MetricAudit:
     with TemporaryDirectory(prefix="voxeval-") as name:
         folder = Path(name)
-        with sent_whole(Path()):
+        with pickled_by_value(Path()):
             (folder / "request").write_bytes(cloudpickle.dumps((target, request)))
         status = _run(folder, timeout)
         if (folder / "reply").exists():

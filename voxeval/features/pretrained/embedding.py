@@ -43,7 +43,7 @@ class Embedding(Extractor):
     checkpoint: Checkpoint | None = field(default=None, metadata=NOT_A_SETTING)
 
     version = "1"
-    holds_a_model = True
+    uses_model = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -16,7 +16,7 @@ from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Gate
-from voxeval.gate.plugin import FILE_NAME
+from voxeval.gate.marks import FILE_NAME
 from voxeval.gate.starter.audio import audio_folder
 from voxeval.gate.starter.reach import gate_tests, repository_root
 from voxeval.gate.starter.tables import Files
@@ -24,6 +24,7 @@ from voxeval.gate.starter.text import gate_lines
 from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
+from voxeval.scoring.scored import ScoredTable
 from voxeval.storage import check_output, relative_path, write_text
 
 _BASELINE = Path("voxeval-baseline.json")
@@ -87,12 +88,12 @@ def init(
     given, subjects = _given_keys(options), _Subjects()
     files = Files([name for name in given.values() if isinstance(name, str)])
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
-    keys |= files.companions(keys, lambda keys: subjects.of(keys).table())
-    keys |= files.names_of_ids(subjects.of(keys).table())
-    task = subjects.of(keys).table().task
+    keys |= files.companions(keys, lambda keys: subjects.of(keys).job.table)
+    keys |= files.names_of_ids(subjects.of(keys).job.table)
+    task = subjects.of(keys).job.table.task
     keys["task"] = task.name
     keys |= _group_keys(keys, subjects)
-    has_own_split = subjects.of(keys).has_own_split()
+    has_own_split = subjects.of(keys).job.has_sides
     if train is None and not has_own_split:
         train = files.training()
     if train is not None:
@@ -101,11 +102,12 @@ def init(
     keys |= _audio_keys(subjects.of(keys), repository, train_audio_dir)
 
     subject = subjects.of(keys)
-    read = subject.predictions()
-    runs = read.scored(recorded_links(next(iter(read.runs.values()))).groups())
+    table, held_out = subject.job.table, list(subject.job.predictions.values())
+    groups = recorded_links(held_out[0]).groups()  # the gate may yet need to be told the real ones
+    runs = [ScoredTable.of(run, groups) for run in held_out]
     missing = ["train"] if train is None and not has_own_split else []
-    missing += [] if read.whole.independent or is_grouped(read.whole) else ["group"]
-    if subject.trained_classes() and task.target.needs_every_label:
+    missing += [] if table.independent or is_grouped(table) else ["group"]
+    if subject.job.trained_labels and task.target.needs_every_label:
         keys["min_support"] = 1
     keys["baseline"] = _BASELINE.name
     text = "\n".join(gate_lines(keys, runs, missing)) + "\n"
@@ -117,8 +119,8 @@ def init(
     for target, content in {file: text, **tests}.items():
         write_text(target, content)
     written = (file, *([_BASELINE] if is_new else []), *tests)
-    tables = [table for table in (subject.table(), subject.train()) if table is not None]
-    doubts = [each for each in read.findings if each.severity != "info"]
+    tables = [each for each in (table, subject.job.train) if each is not None]
+    doubts = [each for each in subject.job.table_findings if each.severity != "info"]
     findings = (
         *(replace(each, severity="warning") for each in doubts),
         *_gaps(keys, missing, subject),
@@ -136,7 +138,7 @@ class _Subjects:
     def of(self, keys: Mapping[str, Any]) -> Subject:
         subject = Subject(Gate.model_validate(keys))
         if self._latest is not None:
-            subject.reuse_tables_of(self._latest)
+            subject.job.reuse_tables_of(self._latest.job)
         self._latest = subject
         return subject
 
@@ -154,18 +156,18 @@ def _given_keys(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _group_keys(keys: Mapping[str, Any], subjects: _Subjects) -> dict[str, Any]:
-    table = subjects.of(keys).table()
+    table = subjects.of(keys).job.table
     may_have_layout = (
         not is_grouped(table) and "path" in table and not keys.keys() & {"group", "pattern", "layout"}
     )
     if may_have_layout and (layout := fitting_layout(table.rows["path"].tolist())):
-        return {"layout": layout, "group": list(subjects.of({**keys, "layout": layout}).table().groups)}
+        return {"layout": layout, "group": list(subjects.of({**keys, "layout": layout}).job.table.groups)}
     return {"group": list(table.groups)} if table.groups else {}
 
 
 def _keys_for_both(keys: Mapping[str, Any], subjects: _Subjects) -> dict[str, Any]:
     """The training table may have its own names for the groups and, if it has the speakers, lack the recordings."""
-    groups, train = keys.get("group", []), subjects.of({**keys, "group": []}).train()
+    groups, train = keys.get("group", []), subjects.of({**keys, "group": []}).job.train
     assert train is not None
     renamed: dict[str, str] = {}
     for role in ("speaker", "recording"):
@@ -177,7 +179,7 @@ def _keys_for_both(keys: Mapping[str, Any], subjects: _Subjects) -> dict[str, An
 
 def _audio_keys(subject: Subject, repository: Path, train_audio_dir: Location | None) -> dict[str, Any]:
     """Name each folder that is not the table's own, so that the gate does not depend on a search."""
-    table, train, keys = subject.table(), subject.train(), dict[str, Any]()
+    table, train, keys = subject.job.table, subject.job.train, dict[str, Any]()
     folders = [ours := subject.gate.audio_dir or audio_folder(table, repository, training=False)]
     if ours is not None and relative_path(ours) != _own_folder(table):
         keys["audio_dir"] = relative_path(ours)
@@ -205,7 +207,7 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
             message,
             f"Set group, pattern, independent or infer_groups in {FILE_NAME}.",
         )
-    elif has_inferred_groups(subject.table()):
+    elif has_inferred_groups(subject.job.table):
         message = "The groups were inferred from the sound, so the gate will fail unless it asks for that."
         yield Finding("groups-inferred", "warning", message, f"Add infer_groups = true to {FILE_NAME}.")
     if "train" in missing:
@@ -217,8 +219,8 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
         )
         remedy = f"Where the audio is at hand, set audio_dir in {FILE_NAME} and remove that line."
         yield Finding("audio-not-checked", "warning", message, remedy)
-    table = subject.table()
-    absent = sorted(set(subject.trained_classes()) - set(table.label_names))
+    table = subject.job.table
+    absent = sorted(set(subject.job.trained_labels) - set(table.label_names))
     if absent and table.task.target.needs_every_label:
         message = f"The gate will fail, as there are no validation clips of {listing(map(repr, absent))}."
         yield Finding("class-missing-from-part", "warning", message, "Add clips of each class.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from voxeval.findings import Finding
-from voxeval.gate.plugin import FILE_NAME
+from voxeval.gate.marks import FILE_NAME
 from voxeval.gate.searching import shown_path
 from voxeval.storage import relative_path
 

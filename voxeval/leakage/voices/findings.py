@@ -11,7 +11,8 @@ from voxeval.stats import Interval
 CLEAR_TENDENCY = 0.4  # the least tendency at which clips are said to cluster plainly
 
 
-def mixing_findings(table: Table, mixing: Mixing | None) -> Iterator[Finding]:
+def mixing_findings(table: Table, mixing: Mixing | None, *, is_vouched: bool = False) -> Iterator[Finding]:
+    """A verdict that ``is_vouched`` for stands in for ids, which is worth a warning."""
     if mixing is None:
         return
     crossings = (
@@ -37,7 +38,12 @@ def mixing_findings(table: Table, mixing: Mixing | None) -> Iterator[Finding]:
             else "The sound cannot tell whether the sides share speakers or recordings"
         )
         yield Finding(
-            "sides-compared", "info", f"{verdict}: {crossings}.", "", table.place(), mixing._asdict()
+            "sides-compared",
+            "warning" if is_vouched else "info",
+            f"{verdict}: {crossings}.",
+            "",
+            table.place(),
+            mixing._asdict(),
         )
 
 

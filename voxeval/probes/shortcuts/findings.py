@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Place, Severity
+from voxeval.leakage.cues import Cue, Shortcuts
 from voxeval.metrics.inputs import Array
-from voxeval.probes.shortcuts.probing import Cue, Shortcuts
 
 _NEARLY_ALL, _MOST, _LITTLE = 0.8, 0.6, 0.25  # of a model's gain
 _STRONG = 0.7  # of the way from chance to a perfect score
@@ -57,13 +57,13 @@ def _explains(cue: Cue, shortcuts: Shortcuts) -> bool:
     return cue.share >= _NEARLY_ALL
 
 
-def unheard_findings(shortcuts: Shortcuts | None, heard: Array, place: Place) -> Iterator[Finding]:
+def unprobed_findings(shortcuts: Shortcuts | None, has_audio: Array, place: Place) -> Iterator[Finding]:
     """Report audio that is at hand, but could not all be probed. The checklist tells of audio that is not."""
-    if heard.any() and shortcuts is None:
+    if has_audio.any() and shortcuts is None:
         message = "Shortcuts were not probed, as that takes two groups, two labels and ten held-out clips."
         yield Finding("shortcuts-not-checked", "info", message, "Add clips, or switch this off.", place)
-    elif heard.any() and not heard.all():
-        message = f"{counted(int((~heard).sum()), 'clip')} could not be probed for shortcuts, for want of the audio."
+    elif has_audio.any() and not has_audio.all():
+        message = f"{counted(int((~has_audio).sum()), 'clip')} could not be probed for shortcuts, as audio is absent."
         yield Finding("shortcuts-not-checked", "warning", message, f"Check {option('audio_dir')}.", place)
 
 

@@ -19,7 +19,7 @@ from voxeval.features.scan import clips_of
 from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.models.own import is_estimator
-from voxeval.probes.stress.listeners import Listener, OfFold, Sound
+from voxeval.probes.stress.predictors import FoldPredictor, Predictor, Sound
 from voxeval.runtime import Runtime, with_progress
 
 CLEAN = "clean"
@@ -38,7 +38,7 @@ class Item(NamedTuple):
     file: str
 
 
-class Heard(NamedTuple):
+class ConditionOutputs(NamedTuple):
     """A model's outputs by row, and how many clips the alteration left as they were, or lost peaks of."""
 
     outputs: pd.DataFrame
@@ -46,10 +46,10 @@ class Heard(NamedTuple):
     n_clipped: int
 
 
-class Share(NamedTuple):
+class Workload(NamedTuple):
     """The rows that one model hears, such as a fold's. In canonical order, so that batches are always alike."""
 
-    listener: Listener
+    predictor: Predictor
     items: list[Item]
 
 
@@ -66,41 +66,45 @@ def _file_name(clip: Clip) -> str:
     return f"{os.path.splitext(clip.file)[0]}-{clip.start}-{clip.end}-{clip.channel or 0}.wav"
 
 
-def hear(
-    shares: Sequence[Share], alterations: Mapping[str, Alteration], seed: int, runtime: Runtime
-) -> dict[str, Heard]:
+def predict_altered(
+    workloads: Sequence[Workload], alterations: Mapping[str, Alteration], seed: int, runtime: Runtime
+) -> dict[str, ConditionOutputs]:
     """Return what the models make of the ``CLEAN`` clips, and of each alteration. Only outputs leave a worker."""
-    return _joined([_hear_share(share, {CLEAN: None, **alterations}, seed, runtime) for share in shares])
+    return _joined(
+        [_predict_workload(workload, {CLEAN: None, **alterations}, seed, runtime) for workload in workloads]
+    )
 
 
-def _hear_share(share: Share, conditions: _Conditions, seed: int, runtime: Runtime) -> dict[str, Heard]:
-    listener, items = share
-    size = _CLIPS_OF_A_FOLD if isinstance(listener, OfFold) else _MOST_CLIPS
+def _predict_workload(
+    workload: Workload, conditions: _Conditions, seed: int, runtime: Runtime
+) -> dict[str, ConditionOutputs]:
+    predictor, items = workload
+    size = _CLIPS_OF_A_FOLD if isinstance(predictor, FoldPredictor) else _MOST_CLIPS
     jobs = [items[start : start + size] for start in range(0, len(items), size)]
-    work = partial(_hear_jobs, listener, conditions, seed)
-    if runtime.scheduler is None and not is_estimator(listener.model):
+    work = partial(_predict_jobs, predictor, conditions, seed)
+    if runtime.scheduler is None and not is_estimator(predictor.model):
         # A user's function stays on the caller's thread, with all the cores that it would use by itself.
         return _joined(list(with_progress((work([job])[0] for job in jobs), len(jobs), "Stressing")))
     # A model that came trained may not survive pickling, and each process would load an encoder anew.
     # So neither ever weighs enough to go to processes.
-    may_travel = isinstance(listener, OfFold) and not listener.extractor.holds_a_model
+    may_travel = isinstance(predictor, FoldPredictor) and not predictor.extractor.uses_model
     weight = size * len(conditions) if may_travel else 0
     return _joined(list(runtime.map_items(work, jobs, "Stressing", weight)))
 
 
-def _joined(parts: list[dict[str, Heard]]) -> dict[str, Heard]:
+def _joined(parts: list[dict[str, ConditionOutputs]]) -> dict[str, ConditionOutputs]:
     whole = {}
     for name in parts[0]:
         outputs, unaltered, clipped = zip(*(part[name] for part in parts), strict=True)
-        whole[name] = Heard(pd.concat(outputs).sort_index(), sum(unaltered), sum(clipped))
+        whole[name] = ConditionOutputs(pd.concat(outputs).sort_index(), sum(unaltered), sum(clipped))
     return whole
 
 
-def _hear_jobs(
-    listener: Listener, conditions: _Conditions, seed: int, jobs: Sequence[list[Item]]
-) -> list[dict[str, Heard]]:
-    def under_all(batch: list[tuple[Item, Audio]]) -> dict[str, Heard]:
-        return {name: _hear_batch(listener, batch, name, each, seed) for name, each in conditions.items()}
+def _predict_jobs(
+    predictor: Predictor, conditions: _Conditions, seed: int, jobs: Sequence[list[Item]]
+) -> list[dict[str, ConditionOutputs]]:
+    def under_all(batch: list[tuple[Item, Audio]]) -> dict[str, ConditionOutputs]:
+        return {name: _predict_batch(predictor, batch, name, each, seed) for name, each in conditions.items()}
 
     return [_joined([under_all(batch) for batch in _batches(items)]) for items in jobs]
 
@@ -120,26 +124,26 @@ def _batches(items: list[Item]) -> Iterator[list[tuple[Item, Audio]]]:
     yield batch
 
 
-def _hear_batch(
-    listener: Listener, batch: list[tuple[Item, Audio]], name: str, alteration: Alteration | None, seed: int
-) -> Heard:
+def _predict_batch(
+    predictor: Predictor, batch: list[tuple[Item, Audio]], name: str, alteration: Alteration | None, seed: int
+) -> ConditionOutputs:
     unaltered, clipped = [], []
 
     def sounds() -> Iterable[Sound]:
         for item, audio in batch:
             samples = audio.at(NATIVE) if alteration is None else alteration.of(audio, seed)
             unaltered.append(np.array_equal(samples, audio.at(NATIVE)))
-            clipped.append(listener.clips_peaks() and bool(np.abs(samples).max() > 1))
+            clipped.append(predictor.clips_peaks() and bool(np.abs(samples).max() > 1))
             yield Sound(samples, audio.rate, item.file)
 
     try:
-        with _turn_of(listener.model), failing_as(listener.name):
-            outputs = listener.outputs(sounds())
+        with _lock_for(predictor.model), failing_as(predictor.name):
+            outputs = predictor.outputs(sounds())
     except InputError as error:
         raise error if alteration is None else InputError(f"Under {name}: {error}") from None
-    return Heard(outputs.set_axis([item.row for item, _ in batch]), sum(unaltered), sum(clipped))
+    return ConditionOutputs(outputs.set_axis([item.row for item, _ in batch]), sum(unaltered), sum(clipped))
 
 
-def _turn_of(model: Any) -> AbstractContextManager[Any]:
+def _lock_for(model: Any) -> AbstractContextManager[Any]:
     """A worker of a cluster has several threads, for which a user's function was not written."""
     return nullcontext() if is_estimator(model) else _ONE_AT_A_TIME

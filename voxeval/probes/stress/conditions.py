@@ -16,7 +16,7 @@ SUBTLE = (
     *("gain(db=-2)", "gain(db=2)", "cut(samples=100)", "pad(samples=100)"),
     *("clipping(share=0.001)", "white-noise(snr=40)"),
 )
-"""What a listener hardly hears, so that one limit suits them all."""
+"""What a predictor hardly hears, so that one limit suits them all."""
 
 USUAL = (
     *SUBTLE,

@@ -13,40 +13,42 @@ from voxeval.findings import Finding, Severity
 from voxeval.importing import failing_as
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import as_files, outputs_for_paths
-from voxeval.probes.stress.batches import CLEAN, Item, Share, hear
-from voxeval.probes.stress.listeners import Listener, OfFiles
+from voxeval.probes.stress.batches import CLEAN, Item, Workload, predict_altered
+from voxeval.probes.stress.predictors import FilePredictor, Predictor
 from voxeval.runtime import Runtime
 
 _N_CLIPS = 40
 _MOST_BY_CHANCE = 0.25  # the share of clips that may miss a control; without chance in the model, none does
 
 
-class Trial(NamedTuple):
+class Control(NamedTuple):
     """A few clips, and the model's outputs for them where it can be given their own files."""
 
-    listener: Listener
+    predictor: Predictor
     items: list[Item]
     on_originals: pd.DataFrame | None
 
 
-def try_out(share: Share, table: Table) -> Trial:
+def control_for(workload: Workload, table: Table) -> Control:
     """Find the kind of WAV on which a model of paths answers as it does on the user's own files.
 
     Code that divides by 32,768 would else hear floats 90 dB down, and ``wave`` cannot open them at all.
     """
-    listener, items = share.listener, share.items[:: -(-len(share.items) // _N_CLIPS)]
-    if not isinstance(listener, OfFiles):
-        return Trial(listener, items, None)
-    rows, integers = [item.row for item in items], replace(listener, subtype="PCM_16")
+    predictor, items = workload.predictor, workload.items[:: -(-len(workload.items) // _N_CLIPS)]
+    if not isinstance(predictor, FilePredictor):
+        return Control(predictor, items, None)
+    rows, integers = [item.row for item in items], replace(predictor, subtype="PCM_16")
     try:
-        with failing_as(listener.name), as_files(table.take(np.array(rows))) as paths:
-            expected = outputs_for_paths(listener.model, listener.name, paths).set_axis(rows)
+        with failing_as(predictor.name), as_files(table.take(np.array(rows))) as paths:
+            expected = outputs_for_paths(predictor.model, predictor.name, paths).set_axis(rows)
     except InputError:
         if all(item.file == item.clip.file for item in items):
             raise
-        return Trial(integers, items, None)  # segments have no files of their own, and were cut out as floats
+        return Control(
+            integers, items, None
+        )  # segments have no files of their own, and were cut out as floats
     agreement, failure = {}, None
-    for candidate in (listener, integers):
+    for candidate in (predictor, integers):
         try:
             agreement[candidate.subtype] = _agreement(_outputs(candidate, items), expected)
         except InputError as error:
@@ -58,11 +60,13 @@ def try_out(share: Share, table: Table) -> Trial:
             f"{failure}\nIt ran on your own files, but not on copies of them as mono WAV files in a temporary "
             "folder. Make it read the audio at the paths that it is given."
         )
-    return Trial(replace(listener, subtype=max(agreement, key=lambda each: agreement[each])), items, expected)
+    return Control(
+        replace(predictor, subtype=max(agreement, key=lambda each: agreement[each])), items, expected
+    )
 
 
-def _outputs(listener: Listener, items: list[Item]) -> pd.DataFrame:
-    return hear([Share(listener, items)], {}, 0, Runtime(jobs=1))[CLEAN].outputs
+def _outputs(predictor: Predictor, items: list[Item]) -> pd.DataFrame:
+    return predict_altered([Workload(predictor, items)], {}, 0, Runtime(jobs=1))[CLEAN].outputs
 
 
 def _agreement(one: pd.DataFrame, other: pd.DataFrame) -> float:
@@ -76,14 +80,14 @@ def _agreement(one: pd.DataFrame, other: pd.DataFrame) -> float:
 
 
 def control_findings(
-    trial: Trial, share: Share, clean: Table, unchanged_by: Callable[[pd.DataFrame], Array]
+    control: Control, workload: Workload, clean: Table, unchanged_by: Callable[[pd.DataFrame], Array]
 ) -> Iterator[Finding]:
     """``unchanged_by`` marks which of some rows' outputs leave their clean prediction as it was."""
-    listener, items, on_originals = trial
-    same = unchanged_by(_outputs(listener, items) if on_originals is None else on_originals)
+    predictor, items, on_originals = control
+    same = unchanged_by(_outputs(predictor, items) if on_originals is None else on_originals)
     if not same.all():
         message = (
-            f"{listener.name} answered otherwise for {(~same).sum()} of {len(same)} clips when it got the same "
+            f"{predictor.name} answered otherwise for {(~same).sum()} of {len(same)} clips when it got the same "
             "audio again, so not every change is due to an alteration."
         )
         remedy = (
@@ -94,11 +98,11 @@ def control_findings(
         evidence = {"n_clips": len(same), "n_changed": int((~same).sum())}
         severity: Severity = "error" if (~same).mean() > _MOST_BY_CHANCE else "warning"
         yield Finding("answers-unsteady", severity, message, remedy, clean.place(), evidence)
-    if swapped := _swapped(items, share.items, clean):
-        kept = unchanged_by(_outputs(listener, swapped))
+    if swapped := _swapped(items, workload.items, clean):
+        kept = unchanged_by(_outputs(predictor, swapped))
         if kept.mean() > _MOST_BY_CHANCE:
             message = (
-                f"{listener.name} kept its answer for {kept.sum()} of {len(kept)} clips whose audio was swapped "
+                f"{predictor.name} kept its answer for {kept.sum()} of {len(kept)} clips whose audio was swapped "
                 "for that of a clip with another answer. It does not go by the audio, so these figures show nothing."
             )
             remedy = "Make it compute from the audio that it is given, and not from names, a cache or stored features."

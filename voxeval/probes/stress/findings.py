@@ -7,7 +7,7 @@ import numpy as np
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity
-from voxeval.probes.stress.batches import Heard
+from voxeval.probes.stress.batches import ConditionOutputs
 from voxeval.probes.stress.results import Stressed
 
 _FEW = 0.02  # of the clips
@@ -47,21 +47,22 @@ def constant_findings(model: str, clean: Table) -> Iterator[Finding]:
         yield Finding("stress-not-checked", "error", message, remedy, clean.place())
 
 
-def alteration_findings(name: str, heard: Heard, clean: Table) -> Iterator[Finding]:
-    if heard.n_unaltered:
-        message = f"{name} left {heard.n_unaltered:,} of {counted(len(clean), 'clip')} as they were"
-        evidence = {"condition": name, "n_clips": heard.n_unaltered}
-        if heard.n_unaltered == len(clean):
+def alteration_findings(name: str, altered: ConditionOutputs, clean: Table) -> Iterator[Finding]:
+    if altered.n_unaltered:
+        message = f"{name} left {altered.n_unaltered:,} of {counted(len(clean), 'clip')} as they were"
+        evidence = {"condition": name, "n_clips": altered.n_unaltered}
+        if altered.n_unaltered == len(clean):
             remedy = "Give it settings that alter these clips, or leave it out."
             yield Finding("stress-not-checked", "error", f"{message}.", remedy, clean.place(), evidence)
         else:
             message += (
                 ", as when one is silent, short, clipped already or at a low rate. They count as unchanged."
             )
-            severity: Severity = "warning" if heard.n_unaltered > _FEW * len(clean) else "info"
+            severity: Severity = "warning" if altered.n_unaltered > _FEW * len(clean) else "info"
             yield Finding("clips-unaltered", severity, message, "", clean.place(), evidence)
-    if heard.n_clipped:
-        message = f"Under {name}, {counted(heard.n_clipped, 'clip')} passed full scale, which 16-bit files cannot hold."
+    if altered.n_clipped:
+        clips = counted(altered.n_clipped, "clip")
+        message = f"Under {name}, {clips} passed full scale, which 16-bit files cannot hold."
         remedy = "To test without that clipping, let the model read WAV files of floats, or take samples."
-        evidence = {"condition": name, "n_clips": heard.n_clipped}
+        evidence = {"condition": name, "n_clips": altered.n_clipped}
         yield Finding("files-clipped", "warning", message, remedy, clean.place(), evidence)

@@ -12,7 +12,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import as_predictions
 
 
-class Reader:
+class OutputReader:
     """``outputs`` are those for the clean ``clips``, by position. ``folds`` name each row's, if there are any."""
 
     def __init__(self, clips: Table, outputs: pd.DataFrame, folds: Array | None, threshold: Any) -> None:

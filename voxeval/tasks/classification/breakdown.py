@@ -65,7 +65,7 @@ class OneAgainstRest(NamedTuple):
     accuracy: Fraction
 
 
-class Curve(NamedTuple):
+class Line(NamedTuple):
     x: Array
     y: Array
     area: float
@@ -74,8 +74,8 @@ class Curve(NamedTuple):
 class Curves(NamedTuple):
     """One class against the rest, over all folds together. ``share`` is the precision of a blind guess."""
 
-    roc: Curve
-    precision_recall: Curve
+    roc: Line
+    precision_recall: Line
     share: float
 
 
@@ -162,8 +162,8 @@ class ClassBreakdown(Breakdown):
             # The area under these steps is the average precision.
             steps = np.repeat(recall, 2)[1:-1], np.repeat(precision, 2)[:-2]
             curves[label] = Curves(
-                Curve(*thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
-                Curve(*thinned(*steps), float(metrics.average_precision(*ranked))),
+                Line(*thinned(false_alarms, hits), float(metrics.roc_auc(*ranked))),
+                Line(*thinned(*steps), float(metrics.average_precision(*ranked))),
                 float(positive.mean()),
             )
         return curves

@@ -1,4 +1,4 @@
-"""The folds that ``evaluate`` and ``stress`` train in, and what is wrong with them."""
+"""The folds that a job trains in, and what is wrong with them."""
 
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ from voxeval.findings import Finding
 from voxeval.leakage.gaps import ungrouped_findings
 from voxeval.leakage.sides import shared_speakers
 from voxeval.metrics.inputs import Array
+from voxeval.pipeline.linking import Linked
 from voxeval.splits.folds import Plan, plan_folds
 from voxeval.splits.grouping import stable_groups
-from voxeval.workflows.preparation import Prepared
 
 
 class Folding(NamedTuple):
@@ -22,10 +22,10 @@ class Folding(NamedTuple):
     plan: Plan
 
     @classmethod
-    def of(cls, prepared: Prepared, n_folds: int | None, seed: int) -> "Folding":
-        table, order = prepared.table, prepared.table.canonical_order()
-        groups = stable_groups(prepared.links, order)
-        return cls(table, groups, plan_folds(table, prepared.links, groups, order, n_folds, seed))
+    def of(cls, linked: Linked, n_folds: int | None, seed: int) -> "Folding":
+        table, order = linked.table, linked.table.canonical_order()
+        groups = stable_groups(linked.links, order)
+        return cls(table, groups, plan_folds(table, linked.links, groups, order, n_folds, seed))
 
     @property
     def held_out(self) -> Array:
@@ -41,7 +41,10 @@ class Folding(NamedTuple):
             )
         )
 
-    def ungrouped(self) -> list[Finding]:
+    def ungrouped(self, *, trust_sound: bool) -> list[Finding]:
         """Find sources that the folds do not keep apart."""
         sides = self.plan.sides(len(self.table))
-        return [*ungrouped_findings(self.table, "error"), *shared_speakers(self.table, sides)]
+        return [
+            *ungrouped_findings(self.table, "error", is_vouched=trust_sound),
+            *shared_speakers(self.table, sides),
+        ]

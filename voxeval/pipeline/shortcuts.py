@@ -7,18 +7,18 @@ import pandas as pd
 
 from voxeval.data.table import Table
 from voxeval.findings import Finding
+from voxeval.leakage.cues import Shortcuts
 from voxeval.leakage.files import on_disk
 from voxeval.leakage.sides import stacked
 from voxeval.metrics.inputs import Array
+from voxeval.pipeline.linking import Linked, link
 from voxeval.probes.shortcuts.columns import column_cues
-from voxeval.probes.shortcuts.findings import shortcut_findings, unheard_findings
-from voxeval.probes.shortcuts.probing import MOST_TRAINED, Model, Shortcuts, probe_shortcuts, rare_first
+from voxeval.probes.shortcuts.findings import shortcut_findings, unprobed_findings
+from voxeval.probes.shortcuts.probing import MOST_TRAINED, Model, probe_shortcuts, rare_first
 from voxeval.runtime import Runtime
 from voxeval.scoring.scored import ScoredTable
 from voxeval.splits.assignment import assign
 from voxeval.splits.folds import Fold
-from voxeval.splits.grouping import stable_groups
-from voxeval.workflows.preparation import Prepared, prepare
 
 _FOLDS, _AMPLE_CLIPS = 5, 100
 
@@ -26,28 +26,28 @@ Probed = tuple[Shortcuts | None, list[Finding]]
 
 
 def in_folds(
-    prepared: Prepared, folds: Sequence[Fold], groups: Array, model: Model | None, columns: Sequence[str] = ()
+    linked: Linked, folds: Sequence[Fold], groups: Array, model: Model | None, columns: Sequence[str] = ()
 ) -> Probed:
     """Clips whose audio is absent take no part, unless that is all of them and the columns alone are probed."""
-    table, measured = prepared.table, {}
-    heard = prepared.audio.rows if prepared.cues is not None else np.zeros(len(table), bool)
-    if prepared.cues is not None:
-        records = prepared.cues[heard.cumsum() - 1]
+    table, measured = linked.table, {}
+    has_audio = linked.audio.rows if linked.cues is not None else np.zeros(len(table), bool)
+    if linked.cues is not None:
+        records = linked.cues[has_audio.cumsum() - 1]
         measured = {name: records[name] for name in records.dtype.names or ()}
-        folds = [Fold(name, train[heard[train]], test[heard[test]]) for name, train, test in folds]
+        folds = [Fold(name, train[has_audio[train]], test[has_audio[test]]) for name, train, test in folds]
     shortcuts = probe_shortcuts(table, measured, folds, groups, model, columns)
     found = shortcut_findings(shortcuts, table.place()) if shortcuts else ()
-    return shortcuts, [*found, *unheard_findings(shortcuts, heard, table.place())]
+    return shortcuts, [*found, *unprobed_findings(shortcuts, has_audio, table.place())]
 
 
-def in_data(prepared: Prepared) -> Probed:
+def in_data(linked: Linked) -> Probed:
     """Without a model, a cue can only be warned of."""
-    table = prepared.table
-    if prepared.cues is None:
+    table = linked.table
+    if linked.cues is None:
         return None, []
-    groups = stable_groups(prepared.links, table.canonical_order())
+    groups = linked.groups()
     labelled = np.flatnonzero(table.rows["label"].notna() & (table.rows["label"] != ""))
-    shortcuts, findings = in_folds(prepared, _new_folds(table, groups, labelled), groups, None)
+    shortcuts, findings = in_folds(linked, _new_folds(table, groups, labelled), groups, None)
     return shortcuts, [finding for finding in findings if not finding.is_gap]
 
 
@@ -61,22 +61,22 @@ def behind_predictions(
     ):
         return None, []
     is_ample = len(held_out) >= _AMPLE_CLIPS and scorer.groups.max() + 1 >= _FOLDS
-    train = None if is_ample else _teaching(train, held_out, columns)
+    train = None if is_ample else _training_sample(train, held_out, columns)
     table = held_out if train is None else stacked(train, held_out)
-    prepared = prepare(table, runtime, audio_match=False, cues=True)
+    linked = link(table, runtime, audio_match=False, cues=True)
     # Each row's position among the predictions; a training row's is negative.
-    position = table.rows.index.get_indexer(prepared.table.rows.index) - (len(table) - len(held_out))
+    position = table.rows.index.get_indexer(linked.table.rows.index) - (len(table) - len(held_out))
     groups, test = scorer.groups[position.clip(0)], np.flatnonzero(position >= 0)
-    folds = _new_folds(prepared.table, groups, test) or [Fold("all", test[:0], test)]
+    folds = _new_folds(linked.table, groups, test) or [Fold("all", test[:0], test)]
     folds = [fold._replace(train=np.append(fold.train, np.flatnonzero(position < 0))) for fold in folds]
-    return in_folds(prepared, folds, groups, Model(scorer.take(position[test]), test), columns)
+    return in_folds(linked, folds, groups, Model(scorer.take(position[test]), test), columns)
 
 
-def _teaching(train: Table | None, held_out: Table, columns: Sequence[str]) -> Table | None:
+def _training_sample(train: Table | None, held_out: Table, columns: Sequence[str]) -> Table | None:
     """Return some training clips, if they have audio, and all that the validation clips have for a cue to learn."""
     if train is None or "label" not in train or train.task is not held_out.task:
         return None
-    labels, known = (set(table.label_names) for table in (held_out, train))
+    labels, known = set(held_out.label_names), set(train.label_names)
     if not labels <= known or any(
         cue.is_sure and name not in train for name, cue in column_cues(held_out, columns).items()
     ):

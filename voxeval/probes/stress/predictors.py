@@ -36,7 +36,7 @@ class Sound(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Listener(ABC):
+class Predictor(ABC):
     """A trained model and its name."""
 
     model: Any
@@ -46,12 +46,18 @@ class Listener(ABC):
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
         """Return a row for each sound. They are taken one or a few at a time, and none is kept."""
 
+    @property
+    @abstractmethod
+    def input_in_words(self) -> str: ...
+
     def clips_peaks(self) -> bool:
         """Say whether samples over full scale are lost on the way to the model."""
         return False
 
 
-class OfSamples(Listener):
+class SamplePredictor(Predictor):
+    input_in_words = "samples"
+
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
         wanted, rows = wanted_rate(self.model), []
         for samples, rate, _ in sounds:
@@ -61,7 +67,7 @@ class OfSamples(Listener):
 
 
 @dataclass(frozen=True)
-class OfFiles(Listener):
+class FilePredictor(Predictor):
     """Floats keep any level and any peak. Integers are for a model that cannot read those."""
 
     subtype: Literal["FLOAT", "PCM_16"] = "FLOAT"
@@ -82,6 +88,10 @@ class OfFiles(Listener):
     def clips_peaks(self) -> bool:
         return self.subtype != "FLOAT"
 
+    @property
+    def input_in_words(self) -> str:
+        return f"WAV files of {'16-bit integers' if self.clips_peaks() else 'floats'}"
+
 
 def _as_integers(samples: Samples) -> Array:
     """Scale as reading did, so that a 16-bit clip is written back exactly."""
@@ -89,7 +99,7 @@ def _as_integers(samples: Samples) -> Array:
 
 
 @dataclass(frozen=True)
-class OfFeatures(Listener):
+class FeaturePredictor(Predictor):
     """A user's trained estimator, or a function of a table of features."""
 
     extractor: Extractor
@@ -103,10 +113,14 @@ class OfFeatures(Listener):
             self.model, self.name, pd.DataFrame(values, columns=names), self.task, self.labels, []
         )
 
+    @property
+    def input_in_words(self) -> str:
+        return f"{self.extractor.features} features"
+
     def _vectors(self, sounds: Iterable[Sound]) -> list[Array]:
         extractor, left = self.extractor, iter(sounds)
         vectors: list[Array] = []
-        while batch := list(islice(left, _CLIPS_FOR_A_MODEL if extractor.holds_a_model else 1)):
+        while batch := list(islice(left, _CLIPS_FOR_A_MODEL if extractor.uses_model else 1)):
             audios = [
                 Audio(
                     rate,
@@ -124,16 +138,15 @@ class OfFeatures(Listener):
 
 
 @dataclass(frozen=True)
-class OfFold(OfFeatures):
+class FoldPredictor(FeaturePredictor):
     """An estimator, and any transformer before it, as they were fitted in one fold."""
 
     transformer: Estimator | None
 
     def outputs(self, sounds: Iterable[Sound]) -> pd.DataFrame:
-        inputs = inputs_of(self.extractor, self._vectors(sounds))
+        extractor, vectors = self.extractor, self._vectors(sounds)
+        inputs = (
+            extractor.frames(vectors) if isinstance(extractor, BagFrames) else np.array(vectors, np.float64)
+        )
         inputs = inputs if self.transformer is None else self.transformer.transform(inputs)
         return pd.DataFrame(self.task.required_models().fold_outputs(self.model, inputs, self.labels))
-
-
-def inputs_of(extractor: Extractor, vectors: list[Array]) -> Array:
-    return extractor.frames(vectors) if isinstance(extractor, BagFrames) else np.array(vectors, np.float64)

@@ -1,4 +1,4 @@
-"""The step that the workflows share: decode each clip once, and hand each part what it needs."""
+"""The link stage: decode each clip once, find the clips that belong together, and keep what later stages need."""
 
 from contextlib import nullcontext
 from tempfile import TemporaryDirectory
@@ -11,19 +11,20 @@ from voxeval.features.unreadable import skipped_clips
 from voxeval.findings import Finding
 from voxeval.leakage.audio_ids import AudioCompared, with_audio_ids
 from voxeval.leakage.files import on_disk
+from voxeval.leakage.giveaways import format_findings
 from voxeval.leakage.linking import find_links
 from voxeval.leakage.links import Links
 from voxeval.leakage.pairs import Pair
-from voxeval.leakage.shortcuts import format_findings, giveaway_findings
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
+from voxeval.splits.grouping import stable_groups
 
 if TYPE_CHECKING:  # a check of tables alone loads no audio library
     from voxeval.features.extractor import Extractor
     from voxeval.features.scan import Scan, Stage
 
 
-class Prepared(NamedTuple):
+class Linked(NamedTuple):
     """``table`` is without the clips that were skipped. ``features`` are the extractor's values for each row.
 
     ``voices`` has a row that describes each clip's source, if that was asked for and all the audio is at hand.
@@ -37,8 +38,12 @@ class Prepared(NamedTuple):
     cues: Array | None = None  # a record for each row whose audio was decoded
     voices: Array | None = None
 
+    def groups(self) -> Array:
+        """Number the sets of linked rows, whatever order the rows came in."""
+        return stable_groups(self.links, self.table.canonical_order())
 
-def prepare(
+
+def link(
     table: Table,
     runtime: Runtime,
     audio_match: bool,
@@ -46,7 +51,7 @@ def prepare(
     *,
     cues: bool = False,
     voices: bool = False,
-) -> Prepared:
+) -> Linked:
     """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from."""
     files, audio = on_disk(table), AudioCompared.recorded(table)
     findings: list[Finding] = []
@@ -73,9 +78,7 @@ def prepare(
     elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
         scanned = _scanned(table, runtime, None, "", cues, voices)
         values = {} if scanned.unreadable else scanned.values
-    for part in [table] if table.features else table.parts:
-        findings += giveaway_findings(part)
-    return Prepared(
+    return Linked(
         table,
         find_links(table, files, audio, matches),
         audio,

@@ -32,6 +32,8 @@ _FORMAT = {
 
 def giveaway_findings(table: Table) -> Iterator[Finding]:
     """Sorted by such a feature, the rows fall into one run for each class."""
+    if not table.features:
+        return
     ours = numbered_names(stored_settings(table)["columns"]) if SETTINGS_COLUMN in table else []
     if "label" not in table or set(table.features) <= set(ours):  # these were computed from the audio alone
         return
