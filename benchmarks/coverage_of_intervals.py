@@ -9,7 +9,7 @@ from timing import header, row
 
 from voxeval import metrics, stats
 from voxeval.stats.allowances import Allowance
-from voxeval.stats.counted import count_by_group
+from voxeval.stats.counts import count_by_group
 from voxeval.stats.estimates import _jackknives
 from voxeval.stats.intervals import interval_of
 

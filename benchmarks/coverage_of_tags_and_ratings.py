@@ -13,8 +13,8 @@ from timing import header, row
 from voxeval.metrics.ratings import RATING_METRICS
 from voxeval.metrics.tags import TAG_METRICS
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.rated import jackknife_ratings
-from voxeval.stats.tagged import jackknife_tags, versus_chance
+from voxeval.stats.ratings import jackknife_ratings
+from voxeval.stats.tags import jackknife_tags, versus_chance
 
 GROUPS, POPULATION = (12, 24), 8000
 

@@ -19,7 +19,7 @@ from voxeval.metrics.registry import lookup
 from voxeval.metrics.scores import Scored
 from voxeval.stats import blocks
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.scored import jackknife_scores
+from voxeval.stats.scores import jackknife_scores
 
 COSTS = {"p_target": 0.95, "c_miss": 1, "c_fa": 10}
 NAMES = ["equal_error_rate", "roc_auc", "average_precision", "min_dcf", "act_dcf", "cllr", "min_cllr"]

@@ -13,7 +13,7 @@ from timing import duration, header, row
 
 from voxeval.metrics import average_precision
 from voxeval.metrics.tags import TAG_METRICS
-from voxeval.stats.tagged import jackknife_tags, versus_chance
+from voxeval.stats.tags import jackknife_tags, versus_chance
 
 
 def cpu_time(work, calls=3):

@@ -15,7 +15,7 @@ from voxeval.metrics import entries
 from voxeval.metrics.entries import RankMetric, RateMetric
 from voxeval.metrics.registry import lookup, needs_scores, settings_of
 from voxeval.metrics.scores import read_scored
-from voxeval.metrics.tradeoffs import Curve, convex_hull
+from voxeval.metrics.tradeoffs import RocCounts, convex_hull
 
 RATES = st.sampled_from([0, 0.1, 0.25, 0.5, 1])
 SETTINGS = {
@@ -71,7 +71,7 @@ def test_the_best_threshold_is_found_in_any_stretch():
 
 def test_one_late_violator_undoes_a_long_convex_stretch():
     tp, fp = np.append(0.0, np.arange(100, 0, -1)).cumsum(), np.arange(101.0)
-    hull = convex_hull(Curve(np.append(tp, 1e6), np.append(fp, 101)))
+    hull = convex_hull(RocCounts(np.append(tp, 1e6), np.append(fp, 101)))
     assert np.array(hull).tolist() == [[0, 1e6], [0, 101]]
 
 
@@ -139,7 +139,7 @@ def test_labels_name_the_columns(name):
 
 
 def test_corners_keep_turns_and_ties():
-    curve = Curve(np.array([0.0, 1, 2, 2, 2, 3, 4, 5, 6]), np.array([0.0, 0, 0, 1, 2, 3, 5, 5, 5]))
+    curve = RocCounts(np.array([0.0, 1, 2, 2, 2, 3, 4, 5, 6]), np.array([0.0, 0, 0, 1, 2, 3, 5, 5, 5]))
     assert np.array(curve.corners()).tolist() == [[0, 2, 2, 3, 4, 6], [0, 0, 2, 3, 5, 5]]
 
 

@@ -13,8 +13,8 @@ from voxeval import InputError, metrics, stats
 from voxeval.metrics.registry import lookup
 from voxeval.metrics.scores import Scored
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.rates import jackknife_rate
-from voxeval.stats.scored import jackknife_scores
+from voxeval.stats.false_alarms import jackknife_false_alarms
+from voxeval.stats.scores import jackknife_scores
 
 RANKED = [*DETECTION, "equal_error_rate", "roc_auc", "average_precision"]
 
@@ -58,7 +58,7 @@ def test_likelihood_ratios_are_pooled_over_folds():
 
 @pytest.mark.parametrize("events", [0, 1, 3])
 def test_few_independent_events_get_about_poissons_limits(events):
-    jackknife = jackknife_rate(np.arange(1000) < events, np.full(1000, 36.0), np.arange(1000))
+    jackknife = jackknife_false_alarms(np.arange(1000) < events, np.full(1000, 36.0), np.arange(1000))
     result = interval_of(jackknife, lookup("false_alarms_per_hour").bounds)
     low = chi2.ppf(0.025, 2 * events) / 20 if events else 0
     expected = events / 10, low, chi2.ppf(0.975, 2 * events + 2) / 20

@@ -11,8 +11,8 @@ from voxeval.metrics.tags import TAG_METRICS
 from voxeval.stats import shuffled
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife, recomputed
-from voxeval.stats.rated import jackknife_ratings
-from voxeval.stats.tagged import jackknife_tags, versus_chance
+from voxeval.stats.ratings import jackknife_ratings
+from voxeval.stats.tags import jackknife_tags, versus_chance
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -64,7 +64,7 @@ def test_luck_is_the_mean_average_precision_of_other_clips_tags(n_groups):
     truth, scores, groups = table(1, 6, n_groups)
     formula = TAG_METRICS["mean_average_precision"].formula
     expected = [formula(truth[donors], scores) for donors in shuffled._donors(groups)]
-    assert shuffled.lucky_precisions(truth, scores, groups) == pytest.approx(expected)
+    assert shuffled.permuted_precisions(truth, scores, groups) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("n_groups", [1, 3, 12, 150])

@@ -23,6 +23,7 @@ from voxeval.metrics.detection import (
     miss_rate_at,
     partial_auc,
 )
+from voxeval.metrics.metric import Metric
 from voxeval.metrics.overall import (
     accuracy,
     cohen_kappa,
@@ -61,6 +62,7 @@ __all__ = [
     "ClassReport",
     "ConfusionMatrix",
     "DetCurve",
+    "Metric",
     "PrecisionRecallCurve",
     "ReportRow",
     "RocCurve",

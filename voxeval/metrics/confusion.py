@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from voxeval.errors import InputError, unknown
+from voxeval.metrics.count_formulas import count_formula
 from voxeval.metrics.counts import Counts, chunks, fits_table, from_sides, pair_table, tally
 from voxeval.metrics.inputs import Array, Column, Floats, read_numbers, read_weights
 from voxeval.metrics.labels import (
@@ -22,7 +23,6 @@ from voxeval.metrics.labels import (
     read_flat_labels,
     read_pair,
 )
-from voxeval.metrics.registry import count_metric
 
 Rows: TypeAlias = Literal["true", "predicted"]
 MAX_DENSE_CLASSES = 10_000
@@ -246,9 +246,9 @@ class ConfusionMatrix:
         >>> confusion_matrix([0, 1, 1], [0, 0, 1]).score("recall")
         0.5
         """
-        entry = count_metric(metric)
-        matrix = self if entry.averages_classes else ConfusionMatrix(self._cells)
-        return float(entry.formula(matrix.class_counts(), pos_label, zero_division))
+        formula = count_formula(metric)
+        matrix = self if formula.averages_classes else ConfusionMatrix(self._cells)
+        return float(formula.of_counts(matrix.class_counts(), pos_label, zero_division))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the matrix as plain data.

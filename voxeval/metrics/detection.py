@@ -11,9 +11,10 @@ import warnings
 import numpy as np
 
 from voxeval.errors import UndefinedMetricWarning
-from voxeval.metrics import areas, entries
+from voxeval.metrics import areas, score_formulas
 from voxeval.metrics.alarms import read_alarms
 from voxeval.metrics.inputs import Column
+from voxeval.metrics.kinds import RankFormula
 from voxeval.metrics.labels import Label
 from voxeval.metrics.scores import Scored, read_scored
 
@@ -63,7 +64,7 @@ def min_dcf(
     0.5
     """
     return _value(
-        entries.min_dcf(p_target, c_miss, c_fa),
+        score_formulas.min_dcf(p_target, c_miss, c_fa),
         read_scored(y_true, y_score, pos_label, labels, sample_weight),
     )
 
@@ -112,7 +113,7 @@ def act_dcf(
     0.5
     """
     return _value(
-        entries.act_dcf(p_target, c_miss, c_fa),
+        score_formulas.act_dcf(p_target, c_miss, c_fa),
         read_scored(y_true, y_score, pos_label, labels, sample_weight),
     )
 
@@ -154,7 +155,7 @@ def cllr(
     >>> cllr([1, 0], [0.0, 0.0])
     1.0
     """
-    return _value(entries.cllr(), read_scored(y_true, y_score, pos_label, labels, sample_weight))
+    return _value(score_formulas.cllr(), read_scored(y_true, y_score, pos_label, labels, sample_weight))
 
 
 def min_cllr(
@@ -191,7 +192,7 @@ def min_cllr(
     >>> min_cllr([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.1])
     0.5
     """
-    return _value(entries.min_cllr(), read_scored(y_true, y_score, pos_label, labels, sample_weight))
+    return _value(score_formulas.min_cllr(), read_scored(y_true, y_score, pos_label, labels, sample_weight))
 
 
 def miss_rate_at(
@@ -232,7 +233,8 @@ def miss_rate_at(
     0.5
     """
     return _value(
-        entries.miss_rate_at(false_alarm_rate), read_scored(y_true, y_score, pos_label, labels, sample_weight)
+        score_formulas.miss_rate_at(false_alarm_rate),
+        read_scored(y_true, y_score, pos_label, labels, sample_weight),
     )
 
 
@@ -274,7 +276,8 @@ def false_alarm_rate_at(
     0.5
     """
     return _value(
-        entries.false_alarm_rate_at(miss_rate), read_scored(y_true, y_score, pos_label, labels, sample_weight)
+        score_formulas.false_alarm_rate_at(miss_rate),
+        read_scored(y_true, y_score, pos_label, labels, sample_weight),
     )
 
 
@@ -316,7 +319,7 @@ def partial_auc(
     0.6667
     """
     return _value(
-        entries.partial_auc(max_false_alarm_rate),
+        score_formulas.partial_auc(max_false_alarm_rate),
         read_scored(y_true, y_score, pos_label, labels, sample_weight),
     )
 
@@ -353,8 +356,8 @@ def false_alarms_per_hour(
     return float(3600 * np.count_nonzero(alarms) / exposure.sum())
 
 
-def _value(entry: entries.RankMetric, scored: Scored) -> float:
-    value = float(areas.over_classes(entry.area, scored, entry.average))
+def _value(formula: RankFormula, scored: Scored) -> float:
+    value = float(areas.over_classes(formula.area, scored, formula.average))
     if np.isnan(value):
         message = "A class has no positive or no negative rows, so the result is undefined (NaN)."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)

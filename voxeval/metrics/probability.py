@@ -5,7 +5,7 @@ One probability a row is for ``pos_label``. Several columns follow ``labels``, o
 
 import numpy as np
 
-from voxeval.metrics import calibration, entries
+from voxeval.metrics import calibration, score_formulas
 from voxeval.metrics.inputs import Column
 from voxeval.metrics.labels import Label
 from voxeval.metrics.scores import read_scored
@@ -51,9 +51,9 @@ def expected_calibration_error(
     >>> expected_calibration_error([1, 0, 1, 0], [0.75, 0.75, 0.75, 0.75])
     0.25
     """
-    entry = entries.expected_calibration_error(bins)
+    formula = score_formulas.expected_calibration_error(bins)
     scored = read_scored(y_true, y_probability, pos_label, labels, sample_weight)
-    return calibration.calibration_error(scored, entry.bins)
+    return calibration.calibration_error(scored, formula.bins)
 
 
 def brier_score(
@@ -134,4 +134,4 @@ def top_k_accuracy(
     0.833...
     """
     scored = read_scored(y_true, y_score, pos_label, labels, sample_weight)
-    return float(np.average(entries.top_k_accuracy(k).losses(scored), weights=scored.weights))
+    return float(np.average(score_formulas.top_k_accuracy(k).losses(scored), weights=scored.weights))

@@ -22,7 +22,7 @@ from voxeval.metrics.labels import Label
 from voxeval.metrics.multihot import is_wide, read_tagged
 from voxeval.metrics.ratios import Score
 from voxeval.metrics.scores import Scored, read_scored
-from voxeval.metrics.tags import warned
+from voxeval.metrics.tags import warn_if_undefined
 
 Average: TypeAlias = Literal["macro", "weighted", "micro"] | None
 
@@ -271,7 +271,9 @@ def _of_tags(
     weights = read_weights(sample_weight, y_true)
     if average == "micro":
         repeated = None if weights is None else weights.repeat(truth.shape[1])
-        return warned(np.array(area(Scored(truth.ravel(), scores.ravel(), repeated))), stacklevel=4)
+        return warn_if_undefined(
+            np.array(area(Scored(truth.ravel(), scores.ravel(), repeated))), stacklevel=4
+        )
     if weights is None:
         by_steps = steps.roc_auc if area is areas.roc_auc else steps.average_precision
         values = steps.of_each_tag(by_steps, truth, scores)
@@ -282,4 +284,4 @@ def _of_tags(
     value = tagwise.averaged(
         values, lambda: truth.sum(axis=0) if weights is None else weights @ truth, average
     )
-    return warned(value, stacklevel=4)
+    return warn_if_undefined(value, stacklevel=4)

@@ -5,41 +5,23 @@ Variances divide by the number of rows. An undefined value is NaN and comes with
 
 import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
 
 from voxeval.errors import InputError, UndefinedMetricWarning
 from voxeval.metrics import moments
 from voxeval.metrics.inputs import Array, Column, check_rows, read_numbers
+from voxeval.metrics.kinds import RatingFormula
 
-
-class RatingMetric(NamedTuple):
-    """A metric of ratings. ``of_prepared`` takes any rows of two columns that went through ``prepare``."""
-
-    of_prepared: Callable[[Array, Array], float]
-    prepare: Callable[[Array], Array] = moments.as_floats
-    higher_is_better: bool = True
-    bounds: tuple[float, float] = (-1.0, 1.0)
-
-    def formula(self, true: Array, predicted: Array) -> float:
-        """Score validated columns. An undefined value is NaN."""
-        return self.of_prepared(self.prepare(true), self.prepare(predicted))
-
-
-RATING_METRICS: Mapping[str, RatingMetric] = MappingProxyType(
+RATING_FORMULAS: Mapping[str, RatingFormula] = MappingProxyType(
     {
-        "concordance": RatingMetric(moments.concordance),
-        "pearson": RatingMetric(moments.pearson),
-        "spearman": RatingMetric(moments.spearman, moments.as_levels),
-        "mean_absolute_error": RatingMetric(
-            moments.mean_absolute_error, higher_is_better=False, bounds=(0.0, math.inf)
-        ),
-        "root_mean_squared_error": RatingMetric(
-            moments.root_mean_squared_error, higher_is_better=False, bounds=(0.0, math.inf)
-        ),
+        "concordance": RatingFormula(moments.concordance),
+        "pearson": RatingFormula(moments.pearson),
+        "spearman": RatingFormula(moments.spearman, moments.as_levels),
+        "mean_absolute_error": RatingFormula(moments.mean_absolute_error, is_error=True),
+        "root_mean_squared_error": RatingFormula(moments.root_mean_squared_error, is_error=True),
         # Kappa with squared distances for weights is the concordance of the same whole numbers.
-        "quadratic_kappa": RatingMetric(moments.concordance, moments.as_whole_numbers),
+        "quadratic_kappa": RatingFormula(moments.concordance, moments.as_whole_numbers),
     }
 )
 
@@ -187,7 +169,7 @@ def _read_column(values: Column, name: str) -> Array:
 
 
 def _scored(name: str, y_true: Column, y_pred: Column) -> float:
-    value = RATING_METRICS[name].formula(*read_ratings(y_true, y_pred))
+    value = RATING_FORMULAS[name].of_rows(*read_ratings(y_true, y_pred))
     if math.isnan(value):
         message = f"The ratings do not vary, so {name} is undefined (NaN)."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)

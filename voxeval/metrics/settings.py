@@ -1,4 +1,4 @@
-"""The settings of metrics: what each may be, and how they are written after a name."""
+"""How a metric is written: its other names, and the settings that may follow in brackets."""
 
 import math
 import re
@@ -7,6 +7,11 @@ from numbers import Real
 
 from voxeval.errors import InputError, refuse_unknown
 
+ALIASES = {
+    "eer": "equal_error_rate",
+    "uar": "unweighted_average_recall",
+    "balanced_accuracy": "unweighted_average_recall",
+}
 _COST = (lambda value: 0 < value < math.inf, "a number above 0")
 _RATE = (lambda value: 0 <= value <= 1, "a share from 0 to 1, such as 0.01")
 _ALLOWED: dict[str, tuple[Callable[[float], bool], str]] = {

@@ -11,30 +11,15 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from numbers import Real
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from voxeval.errors import InputError, UndefinedMetricWarning
 from voxeval.metrics import steps, tagwise
 from voxeval.metrics.inputs import Array, Column, Floats
+from voxeval.metrics.kinds import TagFormula
 from voxeval.metrics.multihot import read_tagged
-
-
-class TagMetric(NamedTuple):
-    """A metric of tags. ``formula`` takes validated truth and outputs, and gives NaN where undefined.
-
-    ``area`` is set if it ranks the clips for each tag, and ``ratio`` if it counts decisions, which
-    ``is_pooled`` adds up over the tags.
-    """
-
-    formula: Callable[[Array, Array], float]
-    needs_scores: bool = True
-    higher_is_better: bool = True
-    bounds: tuple[float, float] = (0.0, 1.0)
-    area: Callable[[steps.Steps], Floats] | None = None
-    ratio: Callable[[tagwise.Tallies], Floats] | None = None
-    is_pooled: bool = False
 
 
 def average_precisions(y_true: Column, y_score: Column) -> Floats:
@@ -83,7 +68,7 @@ def lwlrap(y_true: Column, y_score: Column) -> float:
     >>> lwlrap([[1, 0, 0], [0, 1, 0]], [[0.9, 0.8, 0.1], [0.2, 0.3, 0.7]])
     0.75
     """
-    return float(warned(np.array(_lwlrap(*read_tagged(y_true, y_score)))))
+    return float(warn_if_undefined(np.array(_lwlrap(*read_tagged(y_true, y_score)))))
 
 
 def d_prime(y_true: Column, y_score: Column) -> float:
@@ -107,7 +92,7 @@ def d_prime(y_true: Column, y_score: Column) -> float:
     >>> round(d_prime([[1, 0], [0, 1]], [[0.9, 0.5], [0.2, 0.5]]), 3)
     0.954
     """
-    return float(warned(np.array(_d_prime(*read_tagged(y_true, y_score)))))
+    return float(warn_if_undefined(np.array(_d_prime(*read_tagged(y_true, y_score)))))
 
 
 def tag_f1(
@@ -147,10 +132,10 @@ def tag_f1(
         raise InputError(f"threshold is {threshold!r}. Pass one number, such as 0.5.")
     truth, outputs = read_tagged(y_true, y_pred, "y_pred")
     decisions = outputs if outputs.dtype.kind == "b" else outputs >= threshold
-    return warned(_counted(tagwise.f1, tagwise.tallies(truth, decisions), average))
+    return warn_if_undefined(_counted(tagwise.f1, tagwise.tallies(truth, decisions), average))
 
 
-def warned(value: Floats, stacklevel: int = 3) -> float | Floats:
+def warn_if_undefined(value: Floats, stacklevel: int = 3) -> float | Floats:
     """Return a result as users get it, with a warning at their line if any of it is undefined."""
     if np.isnan(value).any():
         message = "A tag has no positive or no negative rows, so the result is undefined (NaN)."
@@ -185,18 +170,17 @@ def _of_decisions(
     return float(_counted(ratio, tagwise.tallies(truth, decisions), average))
 
 
-TAG_METRICS: Mapping[str, TagMetric] = MappingProxyType(
+TAG_FORMULAS: Mapping[str, TagFormula] = MappingProxyType(
     {
-        "mean_average_precision": TagMetric(
+        "mean_average_precision": TagFormula(
             partial(_mean_area, steps.average_precision), area=steps.average_precision
         ),
-        "roc_auc": TagMetric(partial(_mean_area, steps.roc_auc), area=steps.roc_auc),
-        "d_prime": TagMetric(_d_prime, bounds=(-math.inf, math.inf), area=steps.roc_auc),
-        "lwlrap": TagMetric(_lwlrap),
+        "roc_auc": TagFormula(partial(_mean_area, steps.roc_auc), area=steps.roc_auc),
+        "d_prime": TagFormula(_d_prime, area=steps.roc_auc, is_distance=True),
+        "lwlrap": TagFormula(_lwlrap),
         **{
-            f"{name}_{average}": TagMetric(
+            f"{name}_{average}": TagFormula(
                 partial(_of_decisions, ratio, average),
-                needs_scores=False,
                 ratio=ratio,
                 is_pooled=average == "micro",
             )

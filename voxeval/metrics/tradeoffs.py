@@ -17,18 +17,18 @@ _STRETCH = 64
 _SLACK = 1 + 1e-12  # 0.29 * 100 is just short of 29 in floating point
 
 
-class Curve(NamedTuple):
+class RocCounts(NamedTuple):
     """Positives and negatives accepted as the threshold falls, from none to all. Points may repeat."""
 
     tp: Floats
     fp: Floats
 
-    def corners(self) -> "Curve":
+    def corners(self) -> "RocCounts":
         """Leave out the points within upright and level stretches. No point may repeat."""
         tp, fp = self
         turns = np.ones(len(tp), bool)
         turns[1:-1] = (tp[:-2] != tp[2:]) & (fp[:-2] != fp[2:])
-        return Curve(tp.compress(turns), fp.compress(turns))
+        return RocCounts(tp.compress(turns), fp.compress(turns))
 
 
 @dataclass(frozen=True)
@@ -38,26 +38,26 @@ class OfCurve:
     ``sketch`` takes the sorted scores of both sides, and spares time by giving only the points that matter.
     """
 
-    formula: Callable[[Curve], float]
-    sketch: Callable[[Array, Array], Curve] | None = None
+    formula: Callable[[RocCounts], float]
+    sketch: Callable[[Array, Array], RocCounts] | None = None
 
     def __call__(self, binary: Scored) -> float:
         if binary.weights is not None:
             _, tp, fp = levels(binary)
-            return self.of(Curve(np.append(0, tp), np.append(0, fp)))
+            return self.of(RocCounts(np.append(0, tp), np.append(0, fp)))
         positives, negatives = sorted_sides(binary)
         if not (len(positives) and len(negatives)):
             return np.nan
         return self.formula((self.sketch or curve_of_sorted)(positives, negatives))
 
-    def of(self, curve: Curve) -> float:
+    def of(self, curve: RocCounts) -> float:
         return self.formula(curve) if curve.tp[-1] and curve.fp[-1] else np.nan
 
 
-def curve_of_sorted(positives: Array, negatives: Array) -> Curve:
+def curve_of_sorted(positives: Array, negatives: Array) -> RocCounts:
     """Take a point just above and a point at each positive score: between those, the curve is level."""
     if not (len(positives) and len(negatives)):
-        return Curve(np.array([0.0, len(positives)]), np.array([0.0, len(negatives)]))
+        return RocCounts(np.array([0.0, len(positives)]), np.array([0.0, len(negatives)]))
     starts = run_starts(positives)
     thresholds = positives[starts]
     below = negatives.searchsorted(thresholds)
@@ -66,10 +66,10 @@ def curve_of_sorted(positives: Array, negatives: Array) -> Curve:
     misses[1:-1:2], misses[2:-2:2], misses[-2:] = starts, starts[1:], len(positives)
     rejections[1:-1:2], rejections[2::2], rejections[-1] = below, below, len(negatives)
     rejections[2 * tied + 2] = negatives.searchsorted(thresholds[tied], "right")
-    return Curve(len(positives) - misses[::-1], len(negatives) - rejections[::-1])
+    return RocCounts(len(positives) - misses[::-1], len(negatives) - rejections[::-1])
 
 
-def near_equal_errors(positives: Array, negatives: Array) -> Curve:
+def near_equal_errors(positives: Array, negatives: Array) -> RocCounts:
     """Sketch the curve between the two positive scores where misses overtake false alarms."""
 
     def misses_lead(rank: int) -> bool:
@@ -86,12 +86,12 @@ def near_equal_errors(positives: Array, negatives: Array) -> Curve:
         rejected = np.column_stack([side.searchsorted(thresholds, "right"), side.searchsorted(thresholds)])
         return np.concatenate(([0.0], len(side) - rejected.ravel(), [len(side)]))
 
-    return Curve(accepted(positives), accepted(negatives))
+    return RocCounts(accepted(positives), accepted(negatives))
 
 
 def near_least_cost(
     positives: Array, negatives: Array, miss_weight: float, false_alarm_weight: float
-) -> Curve:
+) -> RocCounts:
     """Sketch the curve at those stretches of the positive scores that may hold the best threshold."""
     edges = np.append(positives[::_STRETCH], positives[-1])
     misses = positives.searchsorted(edges) * (miss_weight / len(positives))
@@ -103,34 +103,34 @@ def near_least_cost(
         np.concatenate(([0.0], len(side) - side.searchsorted(thresholds)[::-1], [len(side)]))
         for side in (positives, negatives)
     )
-    return Curve(tp, fp)
+    return RocCounts(tp, fp)
 
 
-def equal_error_rate(curve: Curve) -> float:
+def equal_error_rate(curve: RocCounts) -> float:
     tp, fp = curve
     end = bisect_left(range(len(tp)), 1, key=lambda point: fp[point] / fp[-1] + tp[point] / tp[-1])
     false_alarms, hits = fp[end - 1 : end + 1] / fp[-1], tp[end - 1 : end + 1] / tp[-1]
     return float(np.interp(1, false_alarms + hits, false_alarms))  # where false alarms = 1 - hits
 
 
-def min_dcf(curve: Curve, miss_weight: float, false_alarm_weight: float) -> float:
+def min_dcf(curve: RocCounts, miss_weight: float, false_alarm_weight: float) -> float:
     tp, fp = curve
     best = (fp * (false_alarm_weight / miss_weight * tp[-1] / fp[-1]) - tp).argmin()
     return float(miss_weight * (1 - tp[best] / tp[-1]) + false_alarm_weight * (fp[best] / fp[-1]))
 
 
-def miss_rate_at(curve: Curve, false_alarm_rate: float) -> float:
+def miss_rate_at(curve: RocCounts, false_alarm_rate: float) -> float:
     tp, fp = curve
     last = fp.searchsorted(false_alarm_rate * fp[-1] * _SLACK, "right") - 1
     return float(1 - tp[last] / tp[-1])
 
 
-def false_alarm_rate_at(curve: Curve, miss_rate: float) -> float:
+def false_alarm_rate_at(curve: RocCounts, miss_rate: float) -> float:
     tp, fp = curve
     return float(fp[tp.searchsorted(tp[-1] - miss_rate * tp[-1] * _SLACK)] / fp[-1])
 
 
-def partial_auc(curve: Curve, max_false_alarm_rate: float) -> float:
+def partial_auc(curve: RocCounts, max_false_alarm_rate: float) -> float:
     tp, fp = curve
     limit = max_false_alarm_rate * fp[-1]
     end = fp.searchsorted(limit)
@@ -140,7 +140,7 @@ def partial_auc(curve: Curve, max_false_alarm_rate: float) -> float:
     return float(1 + (height - by_chance) / (1 - by_chance)) / 2  # McClish's scale
 
 
-def min_cllr(curve: Curve) -> float:
+def min_cllr(curve: RocCounts) -> float:
     """The best rising map of scores gives each edge of the convex hull its slope as a likelihood ratio."""
     tp, fp = convex_hull(curve)
     positives, negatives = np.diff(tp) / tp[-1], np.diff(fp) / fp[-1]
@@ -150,7 +150,7 @@ def min_cllr(curve: Curve) -> float:
     return min(float(positives @ np.log2(both / positives) + negatives @ np.log2(both / negatives)) / 2, 1.0)
 
 
-def convex_hull(curve: Curve) -> Curve:
+def convex_hull(curve: RocCounts) -> RocCounts:
     """Pool adjacent violators: in sweeps over all points while that pays, and then point by point."""
     tp, fp = curve
     # A vertex is reached by a hit and left by a false alarm. This also drops repeats of a point.
@@ -162,10 +162,10 @@ def convex_hull(curve: Curve) -> Curve:
         kept = np.ones(len(tp), bool)
         kept[1:-1] = rise[:-1] * run[1:] > rise[1:] * run[:-1]
         if np.count_nonzero(kept) > 0.9 * len(kept) - 10:
-            return _hull_by_point(Curve(tp, fp))
+            return _hull_by_point(RocCounts(tp, fp))
 
 
-def _hull_by_point(curve: Curve) -> Curve:
+def _hull_by_point(curve: RocCounts) -> RocCounts:
     hull: list[tuple[float, float]] = []
     for tp, fp in zip(curve.tp.tolist(), curve.fp.tolist(), strict=True):
         while len(hull) > 1:
@@ -174,4 +174,4 @@ def _hull_by_point(curve: Curve) -> Curve:
                 break
             hull.pop()
         hull.append((tp, fp))
-    return Curve(*np.array(hull).T)
+    return RocCounts(*np.array(hull).T)

@@ -8,7 +8,7 @@ import numpy as np
 from voxeval.metrics import formulas
 from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.scores import Scored
-from voxeval.metrics.tradeoffs import Curve, OfCurve, curve_of_sorted
+from voxeval.metrics.tradeoffs import OfCurve, RocCounts, curve_of_sorted
 from voxeval.stats.jackknife import MAX_RECOMPUTED, in_blocks
 
 
@@ -42,10 +42,10 @@ class Ranking:
         return dealt[1:]
 
     @cached_property
-    def corners(self) -> Curve:
+    def corners(self) -> RocCounts:
         tp, fp = self.curve
         moves = np.append(True, (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1]))
-        return Curve(tp.compress(moves), fp.compress(moves)).corners()
+        return RocCounts(tp.compress(moves), fp.compress(moves)).corners()
 
 
 _latest: list[Ranking] = []
@@ -71,11 +71,11 @@ def average_precisions(binary: Scored, units: Array, n_units: int) -> Floats:
     """Precision matters at each positive score, and nowhere else."""
     ranking = ranking_of(binary)
     rises = np.append(True, np.diff(ranking.curve.tp) > 0)
-    steps = Curve(*(counts.compress(rises) for counts in ranking.curve))
+    steps = RocCounts(*(counts.compress(rises) for counts in ranking.curve))
     return _each(_average_precision, steps, ranking, units, n_units)
 
 
-def _average_precision(steps: Curve) -> float:
+def _average_precision(steps: RocCounts) -> float:
     tp, fp = steps
     if not tp[-1]:
         return np.nan
@@ -107,10 +107,10 @@ def roc_aucs(binary: Scored, units: Array, n_units: int) -> Array:
 
 
 def _each(
-    formula: Callable[[Curve], float], curve: Curve, ranking: Ranking, units: Array, n_units: int
+    formula: Callable[[RocCounts], float], curve: RocCounts, ranking: Ranking, units: Array, n_units: int
 ) -> Floats:
     positives, negatives = ranking.ranks_by_unit(units, n_units)
-    rests = map(Curve, _without_each(curve.tp, positives), _without_each(curve.fp, negatives))
+    rests = map(RocCounts, _without_each(curve.tp, positives), _without_each(curve.fp, negatives))
     return np.array([formula(curve), *map(formula, rests)])
 
 

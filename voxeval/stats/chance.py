@@ -11,7 +11,7 @@ from voxeval.metrics import formulas
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array
 from voxeval.stats.comparisons import Comparison, comparison_of, within_bounds
-from voxeval.stats.counted import GroupedCounts
+from voxeval.stats.counts import GroupedCounts
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
@@ -19,27 +19,33 @@ FEW_GROUPS, NO_DOUBT = 6, 4
 _LEVEL, _HALVINGS = 0.05, 16
 
 
-def against_constant(model: Jackknife, value: float, bounds: tuple[float, float]) -> Comparison:
+def against_constant(
+    model: Jackknife, value: float, bounds: tuple[float, float], confidence: float = 0.95
+) -> Comparison:
     """Compare a score with what any model that knows nothing gets. The score's own interval must exclude that too."""
-    test, interval = comparison_of(model, model.constant(value), bounds), interval_of(model, bounds)
+    test = comparison_of(model, model.constant(value), bounds, confidence)
+    interval = interval_of(model, bounds, confidence)
     low, high = min(test.low, interval.low - value), max(test.high, interval.high - value)
-    p_value = _level_that_excludes(model, value, bounds, test.p_value) if test.p_value < 1 else test.p_value
+    p_value = _level_that_excludes(model, value, bounds, test) if test.p_value < 1 else test.p_value
     return within_bounds(replace(test, low=low, high=high, p_value=p_value), bounds)
 
 
-def _level_that_excludes(model: Jackknife, value: float, bounds: tuple[float, float], least: float) -> float:
-    """Return the least p-value, from ``least`` on, at which the score's own interval excludes the value."""
+def _level_that_excludes(
+    model: Jackknife, value: float, bounds: tuple[float, float], test: Comparison
+) -> float:
+    """Return the least p-value, from the test's on, at which the score's own interval excludes the value."""
 
     def excludes(level: float) -> bool:
         interval = interval_of(model, bounds, 1 - level)
         return not interval.low <= value <= interval.high
 
+    least, shown = test.p_value, round(1 - test.confidence, 12)
     low, high = max(least, 1e-12), 1.0
     if excludes(low):
         return least
     for step in range(_HALVINGS):
         # The first cut is at the level of the interval that is shown, so that no rounding sets the two apart.
-        middle = _LEVEL if step == 0 and low < _LEVEL else math.sqrt(low * high)
+        middle = shown if step == 0 and low < shown else math.sqrt(low * high)
         low, high = (low, middle) if excludes(middle) else (middle, high)
     return math.sqrt(low * high)
 
@@ -49,8 +55,8 @@ def ranking_versus_chance(test: Comparison, truth: Array, scores: Array, groups:
     if test.low > 0 or test.n_groups >= FEW_GROUPS or not _rank_agreement(truth, scores, groups) > NO_DOUBT:
         return test
     n_positives = int(truth.sum())
-    luck = math.sqrt((len(truth) + 1) / (12 * n_positives * (len(truth) - n_positives)))
-    return _against_luck(decided_by_luck(test), luck, 0)
+    null_error = math.sqrt((len(truth) + 1) / (12 * n_positives * (len(truth) - n_positives)))
+    return _against_guessing(decided_within_groups(test), null_error, 0)
 
 
 def runs_backwards(truth: Array, scores: Array, speakers: "pd.Series[str] | None") -> bool:
@@ -74,15 +80,15 @@ def _rank_agreement(truth: Array, scores: Array, groups: Array) -> float:
     return float(true @ scored / np.sqrt(variances.sum() + 1e-12))
 
 
-def decided_by_luck(test: Comparison, p_value: float = 0.0) -> Comparison:
-    """Set the test over groups aside, so that the one against luck alone decides."""
+def decided_within_groups(test: Comparison, p_value: float = 0.0) -> Comparison:
+    """Set the test over groups aside, so that the one against guessing alone decides."""
     return replace(test, low=test.difference, high=test.difference, p_value=p_value, within_groups=True)
 
 
-def _against_luck(test: Comparison, luck: float, step: float) -> Comparison:
-    """Widen a test to what luck of this standard error could give. ``step`` is the continuity correction."""
-    margin = float(ndtri(1 - _LEVEL / 2) * luck + step)
-    p_value = max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / luck))))
+def _against_guessing(test: Comparison, null_error: float, step: float) -> Comparison:
+    """Widen a test to what guessing with this standard error could give. ``step`` is the continuity correction."""
+    margin = float(ndtri(1 - _LEVEL / 2) * null_error + step)
+    p_value = max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / null_error))))
     low, high = min(test.low, test.difference - margin), max(test.high, test.difference + margin)
     return within_bounds(replace(test, low=low, high=high, p_value=p_value))
 
@@ -104,11 +110,11 @@ def versus_chance(counts: GroupedCounts) -> Comparison:
     design_effect = (
         counts.repeats @ (sizes * (1 + (sizes - 1) * _correlation(each.tp, sizes, recall))) / whole.true
     )
-    luck = chance * np.sqrt((guessed * (1 - guessed) * design_effect / whole.true).sum()) + 1e-12
+    null_error = chance * np.sqrt((guessed * (1 - guessed) * design_effect / whole.true).sum()) + 1e-12
     step = chance / 2 / whole.true.min()  # half of what one clip of the rarest class is worth
     if counts.n_groups < FEW_GROUPS and _within_groups(each, counts.repeats) > NO_DOUBT:
-        test = decided_by_luck(test)
-    return _against_luck(test, luck, step)
+        test = decided_within_groups(test)
+    return _against_guessing(test, null_error, step)
 
 
 def _within_groups(each: Counts, repeats: Array) -> float:

@@ -18,7 +18,8 @@ class Jackknife(NamedTuple):
 
     ``sizes`` are the rows of each unit that bear on the score. ``repeats`` says how many equal
     units an entry stands for, so that a million independent rows need only a few entries.
-    ``allowance`` widens the score's own interval, and has no part in comparisons.
+    ``allowance`` and ``least_variance`` widen the score's own interval, and have no part in comparisons.
+    The second is for scores without an upper bound, whose intervals take no allowance.
     """
 
     value: float
@@ -27,6 +28,7 @@ class Jackknife(NamedTuple):
     repeats: Array
     n_groups: int
     allowance: Allowance = Allowance()
+    least_variance: float = 0.0
 
     @property
     def n_rows(self) -> float:
@@ -48,11 +50,12 @@ class Jackknife(NamedTuple):
             return np.nan
         units = self.repeats.sum()
         centre = self.left_out @ self.repeats / units
-        return float((self.left_out - centre) ** 2 @ self.repeats * (units - 1) / units)
+        spread = float((self.left_out - centre) ** 2 @ self.repeats * (units - 1) / units)
+        return max(spread, self.least_variance)  # in this order, NaN stays NaN
 
     def constant(self, value: float) -> "Jackknife":
         """Return a score that is the same without any unit, to compare this one with."""
-        return self._replace(value=value, left_out=np.full(len(self.left_out), value))
+        return self._replace(value=value, left_out=np.full(len(self.left_out), value), least_variance=0.0)
 
     def minus(self, other: "Jackknife") -> "Jackknife":
         if len(self.sizes) != len(other.sizes):
@@ -61,7 +64,10 @@ class Jackknife(NamedTuple):
             )
         sizes = np.maximum(self.sizes, other.sizes)
         return self._replace(
-            value=self.value - other.value, left_out=self.left_out - other.left_out, sizes=sizes
+            value=self.value - other.value,
+            left_out=self.left_out - other.left_out,
+            sizes=sizes,
+            least_variance=0.0,
         )
 
 

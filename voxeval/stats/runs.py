@@ -19,7 +19,7 @@ def mean_of(runs: Runs) -> Jackknife:
     if len(runs) == 1:
         return runs[0]
     value, left_out = np.mean([run.value for run in runs]), np.mean([run.left_out for run in runs], axis=0)
-    return runs[0]._replace(value=float(value), left_out=left_out)
+    return runs[0]._replace(value=float(value), left_out=left_out, least_variance=0.0)
 
 
 def with_training_noise(margin: float, confidence: float, *recipes: Runs) -> float:

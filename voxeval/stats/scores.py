@@ -4,49 +4,47 @@ from collections.abc import Callable
 
 import numpy as np
 
-from voxeval.errors import InputError
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.costs import OfCosts
-from voxeval.metrics.entries import CalibrationMetric, LossMetric, RankMetric, RateMetric
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.registry import ScoreMetric
+from voxeval.metrics.kinds import CalibrationFormula, LossFormula, RankFormula, ScoreFormula
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tradeoffs import OfCurve
 from voxeval.stats import blocks
 from voxeval.stats.allowances import Allowance
-from voxeval.stats.calibrated import jackknife_calibration
+from voxeval.stats.calibration import jackknife_calibration
 from voxeval.stats.jackknife import Jackknife, whole_then_without
-from voxeval.stats.ranked import allowance_of_ranking
+from voxeval.stats.ranking_allowances import allowance_of_ranking
 
 
 def jackknife_scores(
-    metric: ScoreMetric | RateMetric, scored: Scored, groups: Array, folds: Array | None = None
+    formula: ScoreFormula, scored: Scored, groups: Array, folds: Array | None = None
 ) -> Jackknife:
     """``groups`` and ``folds`` are numbered from 0. Scores are ranked within each fold, never across.
 
     Metrics that take scores at face value, as probabilities or likelihood ratios, pool the folds.
     """
-    if isinstance(metric, RateMetric):
-        raise InputError("A rate an hour is of decisions and durations, not of scores. Give it those.")
-    if isinstance(metric, CalibrationMetric):
-        return jackknife_calibration(scored, metric.bins, groups)
+    if isinstance(formula, CalibrationFormula):
+        return jackknife_calibration(scored, formula.bins, groups)
     n_groups = int(groups.max()) + 1
-    is_pooled = isinstance(metric, LossMetric) or isinstance(metric.area, OfCosts)
-    has_shortcut = is_pooled or (isinstance(metric, RankMetric) and metric.area is areas.roc_auc)
+    is_pooled = isinstance(formula, LossFormula) or isinstance(formula.area, OfCosts)
+    has_shortcut = is_pooled or (isinstance(formula, RankFormula) and formula.area is areas.roc_auc)
     units = groups if has_shortcut else blocks.block_of_each(n_groups)[groups]
     sizes = np.bincount(units)
-    if isinstance(metric, LossMetric):
-        values = _means(metric.losses(scored), units, len(sizes))
-        allowance = Allowance() if metric.blunder is None else Allowance(rows=len(units) / metric.blunder)
+    if isinstance(formula, LossFormula):
+        values = _means(formula.losses(scored), units, len(sizes))
+        allowance = (
+            Allowance() if formula.rare_loss is None else Allowance(rows=len(units) / formula.rare_loss)
+        )
     else:
         problems, folds = scored.one_versus_rest(), None if is_pooled else folds
-        by_class = [_mean_over_folds(metric.area, each, units, len(sizes), folds) for each in problems]
+        by_class = [_mean_over_folds(formula.area, each, units, len(sizes), folds) for each in problems]
         values = (
             by_class[0]
             if len(problems) == 1
-            else _mean_over_classes(by_class, problems, units, metric.average)
+            else _mean_over_classes(by_class, problems, units, formula.average)
         )
-        allowance = allowance_of_ranking(metric, problems, groups, values)
+        allowance = allowance_of_ranking(formula, problems, groups, values)
     return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from voxeval.metrics import formulas
 from voxeval.metrics.counts import Counts, from_sides, tally
 from voxeval.metrics.inputs import Array, Column
+from voxeval.metrics.kinds import CountFormula
 from voxeval.metrics.labels import Label, encode, one_hot_error, read_pair
-from voxeval.metrics.registry import CountMetric
-from voxeval.stats.averaged import allowance_of_average
+from voxeval.stats.average_allowances import allowance_of_average
 from voxeval.stats.jackknife import Jackknife, in_blocks, read_groups
 
 _MAX_CELLS = 1 << 22  # of the units-by-classes tables
@@ -51,17 +51,16 @@ class GroupedCounts(NamedTuple):
         )
         return self._replace(whole=whole, each=each, without=without)
 
-    def jackknife(self, metric: CountMetric, pos_label: Label | None = None) -> Jackknife:
-        if metric.ratio is not None and metric.is_binary:
-            return self.of_class(metric.ratio, formulas.positive_class(self.whole, pos_label).labels[0])
-        left_out = metric.formula(self.without, pos_label, 0.0).astype(np.float64)
+    def jackknife(self, formula: CountFormula) -> Jackknife:
+        """Jackknife a formula of all classes."""
+        left_out = formula.of_counts(self.without, None, 0.0).astype(np.float64)
         seen = self.without.true + self.without.predicted > 0
         for unit in np.flatnonzero(seen.any(axis=1) & ~seen.all(axis=1)):  # a class left with its only unit
             labels = [label for label, kept in zip(self.whole.labels, seen[unit], strict=True) if kept]
             rest = from_sides(labels, *(side[unit, seen[unit]] for side in self.without[1:4]))
-            left_out[unit] = metric.formula(rest, pos_label, 0.0)
-        value = float(metric.formula(self.whole, pos_label, 0.0))
-        allowance = allowance_of_average(metric, value, self.whole, self.each, self.repeats)
+            left_out[unit] = formula.of_counts(rest, None, 0.0)
+        value = float(formula.of_counts(self.whole, None, 0.0))
+        allowance = allowance_of_average(formula, value, self.whole, self.each, self.repeats)
         return Jackknife(value, left_out, self.each.total, self.repeats, self.n_groups, allowance)
 
     def of_class(self, ratio: formulas.Ratio, label: Label) -> Jackknife:

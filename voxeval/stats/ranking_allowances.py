@@ -7,8 +7,8 @@ case, and then the score is high and its jackknife narrow at the same time.
 import numpy as np
 
 from voxeval.metrics import areas
-from voxeval.metrics.entries import RankMetric
 from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.kinds import RankFormula
 from voxeval.metrics.scores import Scored
 from voxeval.stats.allowances import Allowance, degrees_of
 
@@ -18,7 +18,7 @@ _SLOW_BIAS = 1.5  # Quenouille's estimate is for a bias of 1/n, and finds only p
 
 
 def allowance_of_ranking(
-    metric: RankMetric, problems: list[Scored], groups: Array, values: Floats
+    formula: RankFormula, problems: list[Scored], groups: Array, values: Floats
 ) -> Allowance:
     """``problems`` set each class against the rest. ``values`` are the score, then the score without each unit."""
     sizes = np.bincount(groups)
@@ -31,22 +31,22 @@ def allowance_of_ranking(
         scarce = _effective_size(binary, groups, positives, negatives)
         # Average precision varies like a share of the positives (Boyd, Eng and Page). The others
         # vary less (Hanley and McNeil): twice as many rows leaves headroom for skewed scores.
-        if metric.leverage is None:
+        if formula.leverage is None:
             rows.append(
-                scarce * (1 if metric.area is areas.average_precision else 2) * (1 + scarce / _PLENTY)
+                scarce * (1 if formula.area is areas.average_precision else 2) * (1 + scarce / _PLENTY)
             )
         else:
             steps = 1 / np.array([positives.sum(), negatives.sum()])
-            scarce *= float(steps.sum() / (steps @ metric.leverage))
+            scarce *= float(steps.sum() / (steps @ formula.leverage))
             rows.append(scarce * (1 + scarce / _PLENTY))
-        weights.append(float(positives.sum()) if metric.average == "weighted" else 1.0)
+        weights.append(float(positives.sum()) if formula.average == "weighted" else 1.0)
         holders += [np.count_nonzero(positives), np.count_nonzero(negatives)]
     if not rows:
         return Allowance()
     shares = np.array(weights) / sum(weights)
     least_rows = 1 / float(shares**2 @ np.reciprocal(rows))
-    if metric.area is not areas.average_precision:
-        above = _optimism(values, least_rows) if metric.is_minimum else 0.0
+    if formula.area is not areas.average_precision:
+        above = _optimism(values, least_rows) if formula.is_minimum else 0.0
         return Allowance(above=above, rows=least_rows, degrees=degrees_of(np.array(holders)))
     # Average precision is too high on few positives, in every class alike. It keeps its degrees of
     # freedom: losing a positive group also moves the prevalence, so its jackknife is wide already.

@@ -10,13 +10,12 @@ from itertools import product
 import numpy as np
 
 from voxeval.metrics import formulas
+from voxeval.metrics.count_formulas import COUNT_FORMULAS
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.registry import BUILT_IN, CountMetric
+from voxeval.metrics.kinds import CountFormula
 from voxeval.stats.allowances import Allowance, degrees_of
 
-_WEIGHTED = {metric for name, metric in BUILT_IN.items() if name.endswith("_weighted")}
-_MACRO = {metric for name, metric in BUILT_IN.items() if name.endswith("_macro")}
 _STAND_INS = 10  # at least so many of the rarest classes stand in for those without rows
 
 # What one hit, one miss and one false alarm add to a class's counts.
@@ -31,14 +30,14 @@ _ONE_ROW = Counts(
 
 
 def allowance_of_average(
-    metric: CountMetric, value: float, whole: Counts, each: Counts, repeats: Array
+    formula: CountFormula, value: float, whole: Counts, each: Counts, repeats: Array
 ) -> Allowance:
     """Return the allowance of a macro or weighted average, and none for any other metric."""
-    is_weighted = metric in _WEIGHTED
-    if metric is BUILT_IN["unweighted_average_recall"]:
+    is_weighted = formula.average == "weighted"
+    if formula is COUNT_FORMULAS["unweighted_average_recall"]:
         ratios: list[formulas.Ratio] = [formulas.recall]
-    elif is_weighted or metric in _MACRO:
-        ratios = [metric.ratio] if metric.ratio else [formulas.precision, formulas.recall]
+    elif is_weighted or formula.average == "macro":
+        ratios = [formula.ratio] if formula.ratio else [formulas.precision, formulas.recall]
     else:
         return Allowance()
     weights = whole.true if is_weighted else np.ones(len(whole.labels))

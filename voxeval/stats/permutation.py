@@ -4,6 +4,7 @@ That is more than the share of positives: a positive counts itself among the hit
 clips share their tags and their scores rises as one. So whole groups swap their tags.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,13 +13,30 @@ from scipy.special import ndtr
 
 from voxeval.metrics import steps
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.stats.chance import FEW_GROUPS, NO_DOUBT, decided_by_luck
-from voxeval.stats.comparisons import Comparison, within_bounds
+from voxeval.stats.chance import FEW_GROUPS, NO_DOUBT, decided_within_groups
+from voxeval.stats.comparisons import Comparison, comparison_of, within_bounds
+from voxeval.stats.jackknife import Jackknife
 
 _DRAWS = 199  # with the model itself 200, among whose 4 best a useless one is in 2% of runs
 
 
-def lucky_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
+def permutation_test(
+    model: Jackknife, truth: Array, scores: Array, groups: Array, confidence: float = 0.95
+) -> Comparison:
+    """Compare the mean average precision, ``model``, with that of the same scores beside other clips' tags.
+
+    The gain must hold over groups, and also exceed what such scores could get by chance.
+    """
+    if math.isnan(model.value):
+        return comparison_of(model, model, confidence=confidence)
+    draws = permuted_precisions(truth, scores, groups)
+    if not len(draws):  # every draw thinned out the few positives of a very large group
+        draws = np.array([model.value])
+    test = comparison_of(model, model.constant(float(draws.mean())), confidence=confidence)
+    return _against_draws(test, draws)
+
+
+def permuted_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
     """Return the mean average precision of each draw that leaves some clip a tag."""
     ranks = np.concatenate([_rows_as_high(column) for column in steps.columns(scores)])
     tags, counts = np.flatnonzero(truth) % truth.shape[1], np.count_nonzero(truth, axis=1)
@@ -32,18 +50,19 @@ def lucky_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
     return np.array(values)
 
 
-def against_luck(test: Comparison, luck: Floats) -> Comparison:
-    """Widen the test over groups to the range of luck. With too few groups to swap, luck alone decides."""
-    margin = max(float(np.quantile(np.append(luck, test.a), 0.975, method="higher")) - test.b, 0) + 1e-12
-    gain, spread = test.difference, float(luck.std()) + 1e-12
+def _against_draws(test: Comparison, draws: Floats) -> Comparison:
+    """Widen the test over groups to the range of the draws. With too few groups to swap, they alone decide."""
+    highest = np.quantile(np.append(draws, test.a), (1 + test.confidence) / 2, method="higher")
+    margin = max(float(highest) - test.b, 0) + 1e-12
+    gain, spread = test.difference, float(draws.std()) + 1e-12
     if test.n_groups < FEW_GROUPS and gain > NO_DOUBT * spread:
-        test = decided_by_luck(test, float(2 * ndtr(-gain / spread)))
-    as_far = min(np.sum(luck >= test.a - 1e-12), np.sum(luck <= test.a + 1e-12))
+        test = decided_within_groups(test, float(2 * ndtr(-gain / spread)))
+    as_far = min(np.sum(draws >= test.a - 1e-12), np.sum(draws <= test.a + 1e-12))
     widened = replace(
         test,
         low=min(test.low, gain - margin),
         high=max(test.high, gain + margin),
-        p_value=max(test.p_value, min(1.0, float(2 * (1 + as_far) / (1 + len(luck))))),
+        p_value=max(test.p_value, min(1.0, float(2 * (1 + as_far) / (1 + len(draws))))),
     )
     return within_bounds(widened)
 

@@ -8,53 +8,33 @@ import numpy as np
 from voxeval.metrics import steps, tagwise
 from voxeval.metrics.formulas import divide
 from voxeval.metrics.inputs import Array, Floats
+from voxeval.metrics.kinds import TagFormula
 from voxeval.metrics.steps import Steps
-from voxeval.metrics.tags import TAG_METRICS, TagMetric
 from voxeval.metrics.tagwise import Tallies
 from voxeval.stats import tag_allowances
 from voxeval.stats.allowances import Allowance
-from voxeval.stats.comparisons import Comparison, comparison_of
-from voxeval.stats.floored import floored
 from voxeval.stats.intervals import interval_of, t_quantile
 from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks, whole_then_without
-from voxeval.stats.shuffled import against_luck, lucky_precisions
 
 
-def jackknife_tags(metric: TagMetric, truth: Array, outputs: Array, groups: Array) -> Jackknife:
+def jackknife_tags(formula: TagFormula, truth: Array, outputs: Array, groups: Array) -> Jackknife:
     """``truth`` and ``outputs`` have a column a tag, and ``groups`` are numbered from 0.
 
     The units depend on the groups alone, so any two results can be paired.
     """
     units = in_blocks(groups, MAX_RECOMPUTED)
     sizes = np.bincount(units)
-    if metric.ratio is not None:
-        values, allowance = _of_decisions(metric.ratio, metric.is_pooled, truth, outputs, units)
-    elif metric.area is steps.average_precision:
+    if formula.ratio is not None:
+        values, allowance = _of_decisions(formula.ratio, formula.is_pooled, truth, outputs, units)
+    elif formula.area is steps.average_precision:
         values, allowance = _of_average_precision(truth, outputs, units)
-    elif metric.area is steps.roc_auc:
+    elif formula.area is steps.roc_auc:
         values, allowance = _of_roc_auc(truth, outputs, units)
     else:
         values, allowance = _of_lwlrap(truth, outputs, units)
     n_groups = int(groups.max()) + 1
     jackknife = Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
-    is_distance = metric.area is steps.roc_auc and math.isinf(metric.bounds[1])
-    return _as_d_prime(jackknife) if is_distance else jackknife
-
-
-def versus_chance(truth: Array, scores: Array, groups: Array) -> Comparison:
-    """Compare the mean average precision with that of the same scores beside other clips' tags.
-
-    The gain must hold over groups, and also exceed the luck that such scores could have.
-    """
-    model = jackknife_tags(TAG_METRICS["mean_average_precision"], truth, scores, groups)
-    if math.isnan(model.value):
-        return comparison_of(model, model)
-    luck = lucky_precisions(truth, scores, groups)
-    if not len(luck):  # every draw thinned out the few positives of a very large group
-        luck = np.array([model.value])
-    chance = float(luck.mean())
-    test = comparison_of(model, model.constant(chance))
-    return against_luck(test, luck)
+    return _as_d_prime(jackknife) if formula.is_distance else jackknife
 
 
 def _of_average_precision(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
@@ -102,7 +82,7 @@ def _as_d_prime(auc: Jackknife) -> Jackknife:
     limits = interval_of(auc)
     margin = value - tagwise.d_prime(limits.low if value > 0 else limits.high)
     error = margin / t_quantile(auc.effective_units - 1, limits.confidence)
-    return floored(auc._replace(value=value, left_out=left_out, allowance=Allowance()), error**2)
+    return auc._replace(value=value, left_out=left_out, allowance=Allowance(), least_variance=error**2)
 
 
 def _steps_without_units(truth: Array, scores: Array, units: Array) -> Iterator[Steps]:

@@ -1,0 +1,82 @@
+"""From any metric to its jackknife. ``voxeval.stats`` and the scorers of all tasks go through here."""
+
+import numpy as np
+
+from voxeval.metrics.inputs import Array
+from voxeval.metrics.kinds import (
+    AlarmFormula,
+    CalibrationFormula,
+    CountFormula,
+    LossFormula,
+    RankFormula,
+    RatingFormula,
+    ScoreFormula,
+    TagFormula,
+)
+from voxeval.metrics.labels import Label
+from voxeval.metrics.metric import Metric
+from voxeval.metrics.scores import Scored
+from voxeval.stats.false_alarms import jackknife_false_alarms
+from voxeval.stats.jackknife import Jackknife, recomputed
+from voxeval.stats.outputs import ModelOutputs
+from voxeval.stats.ratings import jackknife_ratings
+from voxeval.stats.runs import mean_of
+from voxeval.stats.scores import jackknife_scores
+from voxeval.stats.tags import jackknife_tags
+
+
+def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = None) -> Jackknife:
+    """Score all labels or, with ``label``, that one against the rest."""
+    are_tags = outputs.kind == "tags"
+    formula = (metric.tag_formula if are_tags else None) or metric.formula
+    match formula:
+        case None:
+            return _of_own_function(metric, outputs, label)
+        case TagFormula() if are_tags:
+            pair = outputs.scores(metric, label)[:2] if metric.needs_scores else outputs.predictions(label)
+            return jackknife_tags(formula, *pair, outputs.groups)
+        case CountFormula(is_binary=False) if are_tags:
+            return _by_calling(metric, *outputs.predictions(label), outputs.groups)
+        case CountFormula() if outputs.kind == "classes" or (not are_tags and _are_whole_numbers(outputs)):
+            if formula.ratio is not None and formula.is_binary:
+                return outputs.counts.of_class(formula.ratio, outputs.positive_for(metric, label))
+            return outputs.counts.jackknife(formula)
+        case RatingFormula() if outputs.kind == "ratings" or (not are_tags and _are_whole_numbers(outputs)):
+            return jackknife_ratings(formula, *outputs.predictions(), outputs.groups)
+        case RankFormula() | LossFormula() | CalibrationFormula():
+            return _of_scores(formula, outputs.scores(metric, label), outputs)
+        case AlarmFormula():
+            return jackknife_false_alarms(*outputs.alarms(metric, label), outputs.groups)
+    raise outputs.refusal(metric)
+
+
+def _are_whole_numbers(outputs: ModelOutputs) -> bool:
+    """The steps of a scale are classes and ratings alike."""
+    return all(each.dtype.kind in "iuf" and not (each % 1).any() for each in outputs.predictions())
+
+
+def _of_scores(formula: ScoreFormula, scored: Scored, outputs: ModelOutputs) -> Jackknife:
+    if outputs.kind != "tags":
+        return jackknife_scores(formula, scored, outputs.groups, outputs.folds)
+    truth, scores, _ = scored
+    tags = np.flatnonzero(truth.any(axis=0)).tolist() or [0]
+    groups = outputs.groups
+    return mean_of(
+        [jackknife_scores(formula, Scored(truth[:, at], scores[:, at], None), groups) for at in tags]
+    )
+
+
+def _of_own_function(metric: Metric, outputs: ModelOutputs, label: Label | None) -> Jackknife:
+    # Ratings are often called scores, so the name of a parameter says nothing there.
+    if not metric.needs_scores or (outputs.kind == "ratings" and metric.is_input_assumed):
+        return _by_calling(metric, *outputs.predictions(label), outputs.groups)
+    scored = outputs.scores(metric, label)
+    if metric.takes == "scores":
+        return _of_scores(RankFormula(metric.value_of_class), scored, outputs)
+    if outputs.kind == "classes" and scored.scores.shape[1:] == (2,):  # as scikit-learn's scorers do
+        scored = scored.one_versus_rest()[1]
+    return _by_calling(metric, scored.truth, scored.scores, outputs.groups)
+
+
+def _by_calling(metric: Metric, truth: Array, outputs: Array, groups: Array) -> Jackknife:
+    return recomputed(lambda rows: metric.value_of(truth[rows], outputs[rows]), groups)
