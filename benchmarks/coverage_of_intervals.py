@@ -8,9 +8,11 @@ from speakers import POPULATIONS, plain_jackknife
 from timing import header, row
 
 from voxeval import metrics, stats
+from voxeval.metrics.registry import lookup
 from voxeval.stats.allowances import Allowance
+from voxeval.stats.arrays import Arguments
 from voxeval.stats.counts import count_by_group
-from voxeval.stats.estimates import _jackknives
+from voxeval.stats.estimates import jackknives_of
 from voxeval.stats.intervals import interval_of
 
 SPEAKERS = (6, 12, 24)
@@ -23,7 +25,7 @@ def coverage(population, name, speakers):
     limits = []
     for _ in range(RUNS):
         t, p, groups = population.sample(rng, speakers)
-        jackknife = count_by_group(t, [p], groups)[0].jackknife(metrics.REGISTRY[name])
+        jackknife = count_by_group(t, [p], groups)[0].jackknife(metrics.REGISTRY[name].formula)
         ours = interval_of(jackknife)
         limits.append([(ours.low, ours.high), plain_jackknife(jackknife)])
     low, high = np.transpose(limits)
@@ -35,7 +37,7 @@ def scarce_coverage(population, name):
     truth, limits = population_value(population, name, rng), []
     for _ in range(RUNS // 5):
         t, output, groups = population.sample(rng)
-        (jackknife,) = _jackknives(t, [output_for(name, output)], name, groups, None, None, None)
+        (jackknife,) = jackknives_of(Arguments(lookup(name), t, [output_for(name, output)], groups, None))
         both = interval_of(jackknife), interval_of(jackknife._replace(allowance=Allowance()))
         limits.append([(each.low, each.high) for each in both])
     low, high = np.transpose(limits)

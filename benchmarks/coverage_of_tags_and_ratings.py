@@ -10,11 +10,13 @@ import numpy as np
 from scipy.special import ndtri
 from timing import header, row
 
-from voxeval.metrics.ratings import RATING_METRICS
-from voxeval.metrics.tags import TAG_METRICS
+from voxeval.metrics.ratings import RATING_FORMULAS
+from voxeval.metrics.registry import lookup
+from voxeval.metrics.tags import TAG_FORMULAS
 from voxeval.stats.intervals import interval_of
+from voxeval.stats.permutation import permutation_test
 from voxeval.stats.ratings import jackknife_ratings
-from voxeval.stats.tags import jackknife_tags, versus_chance
+from voxeval.stats.tags import jackknife_tags
 
 GROUPS, POPULATION = (12, 24), 8000
 
@@ -90,22 +92,27 @@ USELESS = {
 }
 
 
-def outputs_for(metric, outputs):
-    return outputs if getattr(metric, "needs_scores", True) else outputs >= 0
+def outputs_for(formula, outputs):
+    return outputs >= 0 if getattr(formula, "ratio", None) else outputs
+
+
+def versus_chance(truth, scores, groups):
+    model = jackknife_tags(TAG_FORMULAS["mean_average_precision"], truth, scores, groups)
+    return permutation_test(model, truth, scores, groups)
 
 
 def coverage(setting, metrics, jackknife, runs, counts=GROUPS):
     """Yield, for each number of groups, each metric's coverage, and its median width over the least possible."""
     random = np.random.default_rng(0)
     truth, outputs, _ = setting.draw(random, POPULATION)
-    targets = {name: each.formula(truth, outputs_for(each, outputs)) for name, each in metrics.items()}
+    targets = {name: each.of_rows(truth, outputs_for(each, outputs)) for name, each in metrics.items()}
     for n_groups in counts:
         found = {name: [] for name in metrics}
         for _ in range(runs):
             truth, outputs, groups = setting.draw(random, n_groups)
             for name, each in metrics.items():
                 interval = interval_of(
-                    jackknife(each, truth, outputs_for(each, outputs), groups), each.bounds
+                    jackknife(each, truth, outputs_for(each, outputs), groups), lookup(name).bounds
                 )
                 if not np.isnan(interval.value):
                     found[name].append(
@@ -145,8 +152,8 @@ def chance_table(runs):
 if __name__ == "__main__":
     runs, parts = int(sys.argv[1]) if sys.argv[1:] else 1000, sys.argv[2:] or ["tags", "ratings", "chance"]
     if "tags" in parts:
-        coverage_table(TAGS, TAG_METRICS, jackknife_tags, runs)
+        coverage_table(TAGS, TAG_FORMULAS, jackknife_tags, runs)
     if "ratings" in parts:
-        coverage_table(RATINGS, RATING_METRICS, jackknife_ratings, runs)
+        coverage_table(RATINGS, RATING_FORMULAS, jackknife_ratings, runs)
     if "chance" in parts:
         chance_table(runs)

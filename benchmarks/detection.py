@@ -45,8 +45,8 @@ def four_metrics(truth, scores):
 
 def seven_intervals(truth, scores, groups):
     blocks._latest.clear()  # each run pays for its own sort
-    for entry in map(lookup, NAMES):
-        interval_of(jackknife_scores(entry, Scored(truth, scores, None), groups), entry.bounds)
+    for metric in map(lookup, NAMES):
+        interval_of(jackknife_scores(metric.formula, Scored(truth, scores, None), groups), metric.bounds)
 
 
 rng = np.random.default_rng(0)

@@ -147,5 +147,5 @@ def population_value(population, metric, rng):
     truth, output = population.huge(rng)
     if not needs_scores(metric):
         return metrics.confusion_matrix(truth, output_for(metric, output)).score(metric)
-    entry = metrics.REGISTRY[metric]
-    return float(areas.over_classes(entry.area, read_scored(truth, output), entry.average))
+    formula = metrics.REGISTRY[metric].formula
+    return float(areas.over_classes(formula.area, read_scored(truth, output), formula.average))

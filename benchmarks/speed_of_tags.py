@@ -11,9 +11,11 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 from timing import duration, header, row
 
+from voxeval import stats
 from voxeval.metrics import average_precision
-from voxeval.metrics.tags import TAG_METRICS
-from voxeval.stats.tags import jackknife_tags, versus_chance
+from voxeval.metrics.registry import lookup
+from voxeval.metrics.tags import TAG_FORMULAS
+from voxeval.stats.tags import jackknife_tags
 
 
 def cpu_time(work, calls=3):
@@ -41,12 +43,17 @@ def main():
         tensors = torch.from_numpy(scores), torch.from_numpy(labels)
         row("torchmetrics", cpu_time(partial(multilabel_average_precision, *tensors, 527), 2))
     for name in ("mean_average_precision", "roc_auc", "d_prime", "lwlrap", "f1_macro"):
-        outputs = scores if TAG_METRICS[name].needs_scores else scores >= 0.2
+        outputs = scores if lookup(name).needs_scores else scores >= 0.2
         row(
             f"Jackknife of `{name}`",
-            cpu_time(partial(jackknife_tags, TAG_METRICS[name], truth, outputs, groups)),
+            cpu_time(partial(jackknife_tags, TAG_FORMULAS[name], truth, outputs, groups)),
         )
-    row("The null test", cpu_time(partial(versus_chance, truth, scores, groups), 1))
+    row(
+        "The null test",
+        cpu_time(
+            partial(stats.compare_to_null, truth, scores, metric="mean_average_precision", groups=groups), 1
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -13,10 +13,10 @@ import numpy as np
 from sklearn import metrics as sk
 
 from voxeval import metrics
-from voxeval.metrics.registry import CountMetric, ScoreMetric
+from voxeval.metrics.kinds import CountFormula, ScoreFormula
 
-COUNTED = [name for name, metric in metrics.REGISTRY.items() if isinstance(metric, CountMetric)]
-SCORED = [name for name in metrics.REGISTRY if isinstance(metrics.REGISTRY[name], ScoreMetric)]
+COUNTED = [name for name, metric in metrics.REGISTRY.items() if isinstance(metric.formula, CountFormula)]
+SCORED = [name for name in metrics.REGISTRY if isinstance(metrics.REGISTRY[name].formula, ScoreFormula)]
 OF_TWO_COLUMNS = COUNTED + SCORED
 BETAS = {"f1": 1, "f2": 2, "f0_5": 0.5}
 

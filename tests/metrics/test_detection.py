@@ -11,8 +11,7 @@ from sklearn import metrics as sk
 
 from voxeval import InputError, metrics
 from voxeval.errors import UndefinedMetricWarning
-from voxeval.metrics import entries
-from voxeval.metrics.entries import RankMetric, RateMetric
+from voxeval.metrics import score_formulas
 from voxeval.metrics.registry import lookup, needs_scores, settings_of
 from voxeval.metrics.scores import read_scored
 from voxeval.metrics.tradeoffs import RocCounts, convex_hull
@@ -48,7 +47,7 @@ def test_any_settings_agree_with_the_definition_and_with_scikit_learn(name, data
     assert function(t.repeat(w)[::-1], s.repeat(w)[::-1], **settings) == close(expected)
     assert function(1 - t, s, pos_label=0, sample_weight=w, **settings) == close(expected)
     if name in DETECTION:
-        entry = lookup(f"{name}({', '.join(f'{key}={value}' for key, value in settings.items())})")
+        entry = lookup(f"{name}({', '.join(f'{key}={value}' for key, value in settings.items())})").formula
         assert entry.area(read_scored(t, s, sample_weight=w)) == close(expected)
 
 
@@ -126,7 +125,7 @@ def test_false_alarms_per_hour():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bare_name_has_the_functions_defaults(name):
-    for function in (getattr(metrics, name), getattr(entries, name)):
+    for function in (getattr(metrics, name), getattr(score_formulas, name)):
         parameters = inspect.signature(function).parameters
         assert all(parameters[key].default == DEFAULTS[key] for key in settings_of(name))
 
@@ -143,21 +142,20 @@ def test_corners_keep_turns_and_ties():
     assert np.array(curve.corners()).tolist() == [[0, 2, 2, 3, 4, 6], [0, 0, 2, 3, 5, 5]]
 
 
-def test_the_entries():
-    assert isinstance(lookup("false_alarms_per_hour"), RateMetric)
+def test_the_declarations():
     assert not needs_scores("false_alarms_per_hour")
-    assert all(
-        needs_scores(name) and isinstance(lookup(name), RankMetric) == (name in DETECTION) for name in NAMES
-    )
-    assert lookup("min_dcf()") is lookup("min_dcf")
-    assert lookup(" min_dcf ( p_target = 0.5, c_fa=1e1, ) ").leverage == (1, 10)
-    assert entries.miss_rate_at(0.05)[2:] == (False, (0, 1), (1, 5), True)
-    assert entries.false_alarm_rate_at(0)[2:] == (False, (0, 1), (250_000, 1), True)
-    assert entries.partial_auc(0.5)[2:] == (True, (0, 1), (0.5, 0.5), False)
-    assert entries.min_dcf(0.5)[2:] == entries.min_cllr()[2:] == (False, (0, 1), (1, 1), True)
-    assert entries.act_dcf(0.5)[2:] == entries.cllr()[2:] == (False, (0, np.inf), (1, 1), False)
-    assert entries.brier_score()[1:] == (False, (0, np.inf), 1)
-    assert entries.top_k_accuracy()[1:] == (True, (0, 1), None)
+    for name in NAMES:
+        assert lookup(name).takes == ("scores" if name in DETECTION else "all_scores")
+        assert lookup(name).higher_is_better == (name in ("partial_auc", "top_k_accuracy"))
+        assert lookup(name).bounds == (0, np.inf if name in ("act_dcf", "cllr", "brier_score") else 1)
+    assert lookup("min_dcf()").formula is lookup("min_dcf").formula
+    assert lookup(" min_dcf ( p_target = 0.5, c_fa=1e1, ) ").formula.leverage == (1, 10)
+    assert score_formulas.miss_rate_at(0.05)[2:] == ((1, 5), True)
+    assert score_formulas.false_alarm_rate_at(0)[2:] == ((250_000, 1), True)
+    assert score_formulas.partial_auc(0.5)[2:] == ((0.5, 0.5), False)
+    assert score_formulas.min_dcf(0.5)[2:] == score_formulas.min_cllr()[2:] == ((1, 1), True)
+    assert score_formulas.act_dcf(0.5)[2:] == score_formulas.cllr()[2:] == ((1, 1), False)
+    assert (score_formulas.brier_score().rare_loss, score_formulas.top_k_accuracy().rare_loss) == (1, None)
 
 
 @pytest.mark.parametrize(

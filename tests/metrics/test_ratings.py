@@ -13,7 +13,8 @@ from sklearn import metrics as sk
 
 from voxeval.errors import InputError, UndefinedMetricWarning
 from voxeval.metrics import ratings
-from voxeval.metrics.ratings import RATING_METRICS
+from voxeval.metrics.ratings import RATING_FORMULAS
+from voxeval.metrics.registry import lookup
 
 pytestmark = pytest.mark.filterwarnings("ignore::voxeval.errors.UndefinedMetricWarning")
 RATING = st.integers(-8, 20).map(lambda quarters: Fraction(quarters, 4))
@@ -71,7 +72,7 @@ REFERENCES = {
 }
 
 
-@pytest.mark.parametrize("name", RATING_METRICS)
+@pytest.mark.parametrize("name", RATING_FORMULAS)
 @given(ROWS, st.randoms(use_true_random=False))
 def test_the_definition_in_any_order(name, rows, random):
     try:
@@ -80,7 +81,7 @@ def test_the_definition_in_any_order(name, rows, random):
         expected = math.nan
     value = getattr(ratings, name)(*np.array(random.sample(rows, len(rows)), np.float32).T)
     assert value == close(expected)
-    assert math.isnan(value) or RATING_METRICS[name].bounds[0] <= value <= RATING_METRICS[name].bounds[1]
+    assert math.isnan(value) or lookup(name).bounds[0] <= value <= lookup(name).bounds[1]
 
 
 @pytest.mark.parametrize("name", REFERENCES)

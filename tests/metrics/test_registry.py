@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voxeval import metrics
+from voxeval.metrics.count_formulas import _ratio_formulas
 from voxeval.metrics.counts import count
-from voxeval.metrics.registry import _ratio_metrics
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 each_metric = pytest.mark.parametrize("name", OF_TWO_COLUMNS)
@@ -114,12 +114,12 @@ def test_exhaustively_up_to_5_rows_and_3_classes():
 
 
 def test_every_ratio_is_registered_with_each_average():
-    built = dict(_ratio_metrics())  # built again, so that mutation testing sees this run
+    built = dict(_ratio_formulas())  # built again, so that mutation testing sees this run
     assert len(built) == 32
     t, p = [0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 0]
-    for name, metric in built.items():
-        assert metric[1:] == metrics.REGISTRY[name][1:]
-        assert metric.is_binary == (split(name)[1] == "binary")
-        assert metric.averages_classes == (split(name)[1] != "binary")
-        assert metric.formula(count(t, p), 1, 0) == close(exactly(name, t, p))
-    assert built["precision"].formula(count([0, 1], [1, 1]), 0, 1) == 1
+    for name, formula in built.items():
+        assert formula[1:] == metrics.REGISTRY[name].formula[1:]
+        assert formula.is_binary == (split(name)[1] == "binary")
+        assert formula.averages_classes == (split(name)[1] != "binary")
+        assert formula.of_counts(count(t, p), 1, 0) == close(exactly(name, t, p))
+    assert built["precision"].of_counts(count([0, 1], [1, 1]), 0, 1) == 1

@@ -24,7 +24,7 @@ def test_leading_axes_pass_through_every_formula(name):
     ]
     each = [count(*pair) for pair in batch]
     stacked = from_sides(each[0].labels, *(np.stack([counts[side] for counts in each]) for side in (1, 2, 3)))
-    assert metrics.REGISTRY[name].formula(stacked, 1, 0) == pytest.approx(
+    assert metrics.REGISTRY[name].formula.of_counts(stacked, 1, 0) == pytest.approx(
         [exactly(name, *pair) for pair in batch]
     )
     assert formulas.null_accuracy(stacked).tolist() == [metrics.null_accuracy(t) for t, _ in batch]

@@ -15,7 +15,8 @@ from sklearn import metrics as sk
 
 from voxeval.errors import InputError, UndefinedMetricWarning
 from voxeval.metrics import average_precision, roc_auc, steps, tagwise
-from voxeval.metrics.tags import TAG_METRICS, average_precisions, d_prime, lwlrap, tag_f1
+from voxeval.metrics.registry import lookup
+from voxeval.metrics.tags import TAG_FORMULAS, average_precisions, d_prime, lwlrap, tag_f1
 
 pytestmark = pytest.mark.filterwarnings("ignore::voxeval.errors.UndefinedMetricWarning")
 AVERAGES = ["macro", "weighted", "micro", None]
@@ -67,16 +68,16 @@ def defined(name, truth, outputs):
     return mean(ratio(kind, *tag) or 0 for tag in tags if tag[0].any())
 
 
-@pytest.mark.parametrize("name", TAG_METRICS)
+@pytest.mark.parametrize("name", TAG_FORMULAS)
 @given(tables(fewest_tags=1), st.randoms(use_true_random=False))
 def test_the_definition_in_any_order_of_rows_and_tags(name, table, random):
-    metric, (truth, scores) = TAG_METRICS[name], table
-    outputs = scores if metric.needs_scores else scores >= 0.5
+    metric, (truth, scores) = TAG_FORMULAS[name], table
+    outputs = scores if lookup(name).needs_scores else scores >= 0.5
     exact = defined(name, truth, outputs)
     order = np.ix_(*(random.sample(range(size), size) for size in truth.shape))
-    value = metric.formula(truth[order], outputs[order])
+    value = metric.of_rows(truth[order], outputs[order])
     assert value == close(math.nan if exact is None else float(exact))
-    assert math.isnan(value) or metric.bounds[0] <= value <= metric.bounds[1]
+    assert math.isnan(value) or lookup(name).bounds[0] <= value <= lookup(name).bounds[1]
 
 
 @pytest.mark.parametrize("average", AVERAGES)
@@ -144,7 +145,7 @@ def test_no_positives_at_all_give_nan_and_a_warning(function):
 
 def test_the_ends_of_the_ranges():
     assert (d_prime([1, 0], [1, 0]), d_prime([1, 0], [0, 1])) == (math.inf, -math.inf)
-    assert math.isnan(TAG_METRICS["precision_micro"].formula(np.zeros((2, 2), bool), np.ones((2, 2), bool)))
+    assert math.isnan(TAG_FORMULAS["precision_micro"].of_rows(np.zeros((2, 2), bool), np.ones((2, 2), bool)))
     value = average_precision([[1, 0]], [[0.2, 0.1]])
     assert (type(value), value) == (float, 1)
 

@@ -12,8 +12,8 @@ from sklearn import metrics as sk
 from voxeval import InputError, metrics, stats
 from voxeval.metrics.registry import lookup
 from voxeval.metrics.scores import Scored
-from voxeval.stats.intervals import interval_of
 from voxeval.stats.false_alarms import jackknife_false_alarms
+from voxeval.stats.intervals import interval_of
 from voxeval.stats.scores import jackknife_scores
 
 RANKED = [*DETECTION, "equal_error_rate", "roc_auc", "average_precision"]
@@ -29,9 +29,9 @@ def test_subtracting_counts_equals_ranking_anew(rows):
     t, s, groups = map(np.array, zip(*rows, strict=True))
     groups = np.unique(groups, return_inverse=True)[1]
     rests = [groups != group for group in range(-1, groups.max() + 1)]
-    for entry in map(lookup, RANKED):
-        jackknife = jackknife_scores(entry, Scored(t, s, None), groups)
-        expected = [entry.area(Scored(t[rest], s[rest], None)) if rest.any() else np.nan for rest in rests]
+    for formula in (lookup(name).formula for name in RANKED):
+        jackknife = jackknife_scores(formula, Scored(t, s, None), groups)
+        expected = [formula.area(Scored(t[rest], s[rest], None)) if rest.any() else np.nan for rest in rests]
         assert [jackknife.value, *jackknife.left_out] == pytest.approx(expected, nan_ok=True)
 
 
@@ -40,7 +40,7 @@ def test_the_shared_sort_notices_any_change():
     for column in (t, s, groups):
         stats.interval(t, s, metric="min_cllr", groups=groups)
         column[:] = np.roll(column, 7)
-        jackknife = jackknife_scores(lookup("min_cllr"), Scored(t, s, None), groups)
+        jackknife = jackknife_scores(lookup("min_cllr").formula, Scored(t, s, None), groups)
         assert jackknife.left_out[0] == pytest.approx(metrics.min_cllr(t[groups > 0], s[groups > 0]))
 
 
@@ -129,8 +129,8 @@ def test_the_null_of_scores_knows_only_the_shares():
         ({"metric": 3}, "name or a function"),
         ({"metric": "false_alarms_per_hour"}, "needs seconds"),
         ({"seconds": [1, 1]}, "no other metric"),
-        ({"metric": sk.f1_score, "pos_label": 0}, "functools.partial"),
-        ({"metric": sk.f1_score, "folds": [0, 1]}, "no labels or folds"),
+        ({"metric": sk.jaccard_score, "pos_label": 0}, "functools.partial"),
+        ({"metric": sk.jaccard_score, "folds": [0, 1]}, "Leave folds out"),
         ({"metric": sk.confusion_matrix, "groups": [0, 0]}, "Return one number"),
     ],
 )

@@ -5,8 +5,10 @@ from scarce import SCARCE, output_for, population_value
 from speakers import POPULATIONS, plain_jackknife
 
 from voxeval import InputError, metrics, stats
-from voxeval.metrics.registry import BUILT_IN
-from voxeval.stats.estimates import _jackknives
+from voxeval.metrics.built_in import OF_CLASSIFIERS
+from voxeval.metrics.registry import lookup
+from voxeval.stats.arrays import Arguments
+from voxeval.stats.estimates import jackknives_of
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 
@@ -27,7 +29,7 @@ def test_every_metric_is_jackknifed_as_if_recomputed_without_each_group(name):
     t, p, groups = problem(name)
     if name not in SCORED and t.max() == 2:
         t[0], groups[0] = 7, 0  # a class that leaves with its group
-    (jackknife,) = _jackknives(t, [p], name, groups, None, None, None)
+    (jackknife,) = jackknives_of(Arguments(lookup(name), t, [p], groups, None))
     assert jackknife.left_out == pytest.approx([ours(name)(t[groups != g], p[groups != g]) for g in range(6)])
     result = stats.interval(t, p, metric=name, groups=groups)
     assert result.low < result.value == pytest.approx(ours(name)(t, p))
@@ -104,7 +106,7 @@ def test_coverage_and_width(setting):
         result, naive = stats.interval(t, p, groups=groups), stats.interval(t, p)
         covered.append(result.low <= truth <= result.high)
         by_clip.append(naive.low <= truth <= naive.high)
-        (jackknife,) = _jackknives(t, [p], "accuracy", groups, None, None, None)
+        (jackknife,) = jackknives_of(Arguments(lookup("accuracy"), t, [p], groups, None))
         if jackknife.variance > result.value * (1 - result.value) / len(t):
             assert result.high - result.low <= 1.3 * np.ptp(plain_jackknife(jackknife))
     assert np.mean(covered) >= 0.92
@@ -137,10 +139,10 @@ def test_coverage_and_width_with_scarce_classes(setting, name, widest):
     assert np.mean([each.high - each.low for each in results]) <= widest
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [metric.name for metric in OF_CLASSIFIERS])
 def test_plenty_of_every_class_needs_no_allowance(name):
     t, p, groups = problem(name, rows=1200)
-    (jackknife,) = _jackknives(t, [p], name, groups, None, None, None)
+    (jackknife,) = jackknives_of(Arguments(lookup(name), t, [p], groups, None))
     bounds = metrics.REGISTRY[name].bounds
     ours, bare = interval_of(jackknife, bounds), interval_of(Jackknife(*jackknife[:5]), bounds)
     assert (ours.low, ours.high) == pytest.approx((bare.low, bare.high), abs=0.002)

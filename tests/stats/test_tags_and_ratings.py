@@ -6,13 +6,14 @@ import coverage_of_tags_and_ratings as simulated
 import numpy as np
 import pytest
 
-from voxeval.metrics.ratings import RATING_METRICS
-from voxeval.metrics.tags import TAG_METRICS
-from voxeval.stats import shuffled
+from voxeval.metrics.ratings import RATING_FORMULAS
+from voxeval.metrics.registry import lookup
+from voxeval.metrics.tags import TAG_FORMULAS
+from voxeval.stats import compare_to_null, permutation
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.jackknife import Jackknife, recomputed
+from voxeval.stats.jackknife import recomputed
 from voxeval.stats.ratings import jackknife_ratings
-from voxeval.stats.tags import jackknife_tags, versus_chance
+from voxeval.stats.tags import jackknife_tags
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -26,45 +27,51 @@ def table(seed, n_tags, n_groups, skill=1.0, n_rows=150):
     return truth, (skill * truth + random.normal(size=truth.shape)).round(1), groups
 
 
+def versus_chance(truth, scores, groups):
+    return compare_to_null(truth, scores, metric="mean_average_precision", groups=groups)
+
+
 def assert_same(jackknife, expected):
     assert jackknife.value == pytest.approx(expected.value, abs=1e-12)
     assert jackknife.left_out == pytest.approx(expected.left_out, abs=1e-12, nan_ok=True)
     assert (jackknife.sizes.tolist(), jackknife.n_groups) == (expected.sizes.tolist(), expected.n_groups)
 
 
-@pytest.mark.parametrize("name", TAG_METRICS)
+@pytest.mark.parametrize("name", TAG_FORMULAS)
 @pytest.mark.parametrize(("n_tags", "n_groups"), [(1, 5), (20, 7), (3, 150), (3, 1)])
 def test_a_jackknife_of_tags_is_that_of_scoring_anew(name, n_tags, n_groups):
-    metric, (truth, scores, groups) = TAG_METRICS[name], table(0, n_tags, n_groups)
-    outputs = scores if metric.needs_scores else scores > 1
+    metric, (truth, scores, groups) = TAG_FORMULAS[name], table(0, n_tags, n_groups)
+    outputs = scores if lookup(name).needs_scores else scores > 1
     jackknife = jackknife_tags(metric, truth, outputs, groups)
-    assert_same(jackknife, recomputed(lambda rows: metric.formula(truth[rows], outputs[rows]), groups))
-    interval = interval_of(jackknife, metric.bounds)
-    assert metric.bounds[0] <= interval.low <= interval.value <= interval.high <= metric.bounds[1]
+    assert_same(jackknife, recomputed(lambda rows: metric.of_rows(truth[rows], outputs[rows]), groups))
+    interval = interval_of(jackknife, lookup(name).bounds)
+    assert lookup(name).bounds[0] <= interval.low <= interval.value <= interval.high <= lookup(name).bounds[1]
 
 
-@pytest.mark.parametrize("name", TAG_METRICS)
+@pytest.mark.parametrize("name", TAG_FORMULAS)
 def test_tags_without_positives_are_undefined_and_perfect_ones_uncertain(name):
-    metric, (truth, _, groups) = TAG_METRICS[name], table(0, 3, 8)
-    assert math.isnan(interval_of(jackknife_tags(metric, truth & False, truth, groups), metric.bounds).low)
-    perfect = interval_of(jackknife_tags(metric, truth, truth, groups), metric.bounds)
-    assert perfect.low < perfect.value == metric.bounds[1]
+    metric, (truth, _, groups) = TAG_FORMULAS[name], table(0, 3, 8)
+    assert math.isnan(
+        interval_of(jackknife_tags(metric, truth & False, truth, groups), lookup(name).bounds).low
+    )
+    perfect = interval_of(jackknife_tags(metric, truth, truth, groups), lookup(name).bounds)
+    assert perfect.low < perfect.value == lookup(name).bounds[1]
 
 
-@pytest.mark.parametrize("name", RATING_METRICS)
+@pytest.mark.parametrize("name", RATING_FORMULAS)
 def test_a_jackknife_of_ratings_is_that_of_scoring_anew(name):
-    metric, (_, scores, groups) = RATING_METRICS[name], table(0, 2, 9)
+    metric, (_, scores, groups) = RATING_FORMULAS[name], table(0, 2, 9)
     true, predicted = scores[:, 0], scores.sum(axis=1)
-    expected = recomputed(lambda rows: metric.formula(true[rows], predicted[rows]), groups)
+    expected = recomputed(lambda rows: metric.of_rows(true[rows], predicted[rows]), groups)
     assert_same(jackknife_ratings(metric, true, predicted, groups), expected)
 
 
 @pytest.mark.parametrize("n_groups", [3, 8, 150])
-def test_luck_is_the_mean_average_precision_of_other_clips_tags(n_groups):
+def test_a_draw_is_the_mean_average_precision_of_other_clips_tags(n_groups):
     truth, scores, groups = table(1, 6, n_groups)
-    formula = TAG_METRICS["mean_average_precision"].formula
-    expected = [formula(truth[donors], scores) for donors in shuffled._donors(groups)]
-    assert shuffled.permuted_precisions(truth, scores, groups) == pytest.approx(expected)
+    formula = TAG_FORMULAS["mean_average_precision"].of_rows
+    expected = [formula(truth[donors], scores) for donors in permutation._donors(groups)]
+    assert permutation.permuted_precisions(truth, scores, groups) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("n_groups", [1, 3, 12, 150])
@@ -93,15 +100,15 @@ def test_one_positive_in_a_very_large_group_is_no_evidence():
 def test_the_room_of_unbounded_scores_has_no_part_in_comparisons():
     truth, scores, groups = table(0, 2, 9, skill=2)
     for jackknife in (
-        jackknife_tags(TAG_METRICS["d_prime"], truth, scores, groups),
-        jackknife_ratings(RATING_METRICS["mean_absolute_error"], *scores.T, groups),
+        jackknife_tags(TAG_FORMULAS["d_prime"], truth, scores, groups),
+        jackknife_ratings(RATING_FORMULAS["mean_absolute_error"], *scores.T, groups),
     ):
-        assert jackknife.variance > Jackknife(*jackknife).variance
+        assert jackknife.variance > jackknife._replace(least_variance=0).variance
         assert jackknife.minus(jackknife).variance == 0
 
 
 def test_mean_average_precision_leaves_room_for_its_optimism_only_with_few_positives():
-    metric = TAG_METRICS["mean_average_precision"]
+    metric = TAG_FORMULAS["mean_average_precision"]
     few, many = (jackknife_tags(metric, *table(0, 20, 12, n_rows=rows)) for rows in (150, 20_000))
     assert few.value - few.allowance.below < many.value < few.value
     assert many.allowance.below < 0.01
@@ -111,9 +118,9 @@ def test_mean_average_precision_leaves_room_for_its_optimism_only_with_few_posit
 @pytest.mark.parametrize("title", [*simulated.TAGS, *simulated.RATINGS])
 def test_coverage(title):
     if title in simulated.TAGS:
-        cells = simulated.coverage(simulated.TAGS[title], TAG_METRICS, jackknife_tags, 1000)
+        cells = simulated.coverage(simulated.TAGS[title], TAG_FORMULAS, jackknife_tags, 1000)
     else:
-        cells = simulated.coverage(simulated.RATINGS[title], RATING_METRICS, jackknife_ratings, 1000)
+        cells = simulated.coverage(simulated.RATINGS[title], RATING_FORMULAS, jackknife_ratings, 1000)
     assert min(covered for cell in cells for covered, _ in cell.values()) >= 0.92
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.metrics.registry import needs_scores
+from voxeval.metrics import Metric
 from voxeval.scoring.pairing import clip_keys
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
@@ -55,7 +55,7 @@ def usual_metrics(runs: Sequence[ScoredTable]) -> list[str]:
 
 
 def write_baseline(
-    file: Path, runs: Sequence[ScoredTable], metrics: list[str], vote: str | None = None
+    file: Path, runs: Sequence[ScoredTable], metrics: list[Metric], vote: str | None = None
 ) -> bool:
     """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
     check_output(file, marked(_MARKER))
@@ -63,10 +63,10 @@ def write_baseline(
         [keyed(run.table).rows.assign(run=number) for number, run in enumerate(runs, 1)], join="inner"
     )
     columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
-    if vote or any(map(needs_scores, metrics)):
+    if vote or any(metric.needs_scores for metric in metrics):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
     voted = [by_vote(run, vote).scorer for run in runs]
-    scores = {metric: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
+    scores = {metric.name: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if math.isnan(value)]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
     head = {

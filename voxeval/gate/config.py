@@ -1,6 +1,5 @@
 """``voxeval.toml``: its keys, and messages that suggest the right one for a misspelt one."""
 
-import math
 import os
 import re
 import tomllib
@@ -24,8 +23,10 @@ from voxeval.data.class_maps import names_a_file
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
-from voxeval.metrics.entries import RankMetric
-from voxeval.metrics.registry import CountMetric, lookup
+from voxeval.metrics.kinds import CountFormula
+from voxeval.metrics.metric import UNBOUNDED, Metric
+from voxeval.metrics.registry import lookup
+from voxeval.metrics.resolving import as_metric, as_metrics
 from voxeval.models.specs import is_own
 from voxeval.tasks import DEFAULT_TASK, TASKS
 
@@ -41,9 +42,19 @@ def _beside_the_file(given: Any, info: ValidationInfo) -> Any:
     return given
 
 
-def _within_bounds(limits: dict[str, float]) -> dict[str, float]:
+def _checked_metrics(given: list[Any]) -> list[str | Metric]:
+    """Names stay names, and a team's module is not imported before a rule runs. Python may also give functions."""
+    for name in given:
+        if isinstance(name, str) and not is_own(name):
+            lookup(name)
+    others = iter(as_metrics(each for each in given if not isinstance(each, str)))
+    return [each if isinstance(each, str) else next(others) for each in given]
+
+
+def _within_bounds(given: dict[Any, float]) -> dict[str | Metric, float]:
+    limits = dict(zip(_checked_metrics(list(given)), given.values(), strict=True))
     for metric, limit in limits.items():
-        least, most = (-math.inf, math.inf) if is_own(metric) else lookup(metric).bounds
+        least, most = UNBOUNDED if isinstance(metric, str) and is_own(metric) else as_metric(metric).bounds
         if not least <= limit <= most:
             raise ValueError(
                 f"{metric} lies between {least:g} and {most:g}, so {limit:g} cannot be its limit."
@@ -72,12 +83,6 @@ def _with_reasons(given: Any) -> Any:
     return given
 
 
-def _registered(metric: str) -> str:
-    if not is_own(metric):
-        lookup(metric)
-    return metric
-
-
 def _one(given: Any) -> Any:
     if isinstance(given, list) and all(isinstance(each, Path) for each in given):
         raise ValueError("Give one path, not a list.")
@@ -88,7 +93,7 @@ Locations = Annotated[Any, AfterValidator(_beside_the_file)]
 Location = Annotated[Locations, AfterValidator(_one)]
 AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Names = Annotated[list[str], AS_LIST]
-ByMetric = Annotated[dict[str, float], AfterValidator(_within_bounds)]
+ByMetric = Annotated[dict[Any, float], AfterValidator(_within_bounds)]
 
 
 class Section(BaseModel):
@@ -111,7 +116,7 @@ class Limits(Section):
     max_bound: ByMetric = {}
     min_support: Annotated[int, Field(ge=1)] | None = None
 
-    def each(self) -> Iterator[tuple[str, str, float]]:
+    def each(self) -> Iterator[tuple[str, str | Metric, float]]:
         for kind in ("min", "max", "min_bound", "max_bound"):
             yield from ((kind, metric, limit) for metric, limit in getattr(self, kind).items())
 
@@ -122,8 +127,9 @@ class ClassLimits(Limits):
         if not self.model_fields_set:
             raise ValueError("This sets no limit. Add one, such as min = { recall = 0.5 }.")
         for _, name, _ in self.each():
-            metric = lookup(name)
-            if not (isinstance(metric, RankMetric) or (isinstance(metric, CountMetric) and metric.is_binary)):
+            metric = lookup(name) if isinstance(name, str) else name
+            is_ratio = isinstance(metric.formula, CountFormula) and metric.formula.is_binary
+            if not (metric.takes == "scores" or is_ratio):
                 raise ValueError(
                     f"{name} is not a metric of one class. Use one such as recall, precision or roc_auc."
                 )
@@ -145,7 +151,7 @@ class Baseline(Section):
     """A sure drop of more than ``margin`` fails. With ``rule_out``, so does one that large which may be there."""
 
     file: Location
-    metrics: Annotated[list[Annotated[str, AfterValidator(_registered)]], AS_LIST, Field(min_length=1)] = []
+    metrics: Annotated[list[Any], AS_LIST, Field(min_length=1), AfterValidator(_checked_metrics)] = []
     margin: Annotated[float, Field(ge=0)] | None = None
     rule_out: Annotated[float, Field(gt=0)] | None = None
 
@@ -306,7 +312,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         return cast(TableOptions, shared | own)
 
     @property
-    def metrics(self) -> set[str]:
+    def metrics(self) -> set[str | Metric]:
         """All that the gate names."""
         limits: list[Limits] = [self, *self.classes.values(), *self.slices.values()]
         gaps = (name for each in self.slices.values() for name in each.max_gap)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from voxeval.errors import counted, listing
 from voxeval.gate.verdicts import Verdict
-from voxeval.metrics.registry import lookup
+from voxeval.metrics import Metric
+from voxeval.metrics.resolving import as_metric
 from voxeval.scoring.slices import gap_between
 from voxeval.stats import Interval
 from voxeval.stats.runs import interval_over_runs
@@ -20,7 +21,7 @@ _ROUNDING = 1e-12
 
 class Limit(NamedTuple):
     kind: str
-    metric: str
+    metric: str | Metric
     limit: float
 
     def __str__(self) -> str:
@@ -58,11 +59,11 @@ class Part(NamedTuple):
     def size(self) -> int:
         return self.runs[0].n_own_rows if self.label is None else self.runs[0].support().get(self.label, 0)
 
-    def interval(self, metric: str) -> Interval:
+    def interval(self, metric: str | Metric) -> Interval:
         if self.label is not None and not self.size:
             return Interval(math.nan, math.nan, math.nan, 0)
         return interval_over_runs(
-            [run.jackknife(metric, self.label) for run in self.runs], lookup(metric).bounds
+            [run.jackknife(metric, self.label) for run in self.runs], as_metric(metric).bounds
         )
 
 
@@ -96,10 +97,10 @@ def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
     return Verdict.failing("limit-missed", summary, details + evidence(parts[ranked[0]]), remedy, figures)
 
 
-def judge_gap(metric: str, limit: float, parts: Mapping[str, Part]) -> Verdict:
+def judge_gap(metric: Metric, limit: float, parts: Mapping[str, Part]) -> Verdict:
     scores = {name: part.interval(metric) for name, part in parts.items()}
     undefined = [name for name, score in scores.items() if math.isnan(score.value)]
-    if undefined or (between := gap_between(scores, metric)) is None:
+    if undefined or (between := gap_between(scores, metric.higher_is_better)) is None:
         why = f"it is undefined {listing(undefined, 3)}" if undefined else "there is only one slice"
         return Verdict.failing(
             "limit-missed", f"the gap in {metric} is unknown: {why}", [], "Add clips of each kind."

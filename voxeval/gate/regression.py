@@ -15,8 +15,8 @@ from voxeval.gate.baselines import UPDATE, keyed_as
 from voxeval.gate.config import Baseline
 from voxeval.gate.limits import clip_listing
 from voxeval.gate.verdicts import Verdict
+from voxeval.metrics import Metric
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.registry import lookup
 from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.pairing import Pairing, pair_rows
 from voxeval.scoring.scored import ScoredTable, mean_losses
@@ -74,11 +74,11 @@ def _changed_set(pairing: Pairing, baseline: Table) -> Verdict:
     return Verdict.failing("validation-set-changed", summary, details, f"Restore those clips. {_ACCEPT}")
 
 
-def judge_metric(metric: str, level: float, settings: Baseline, pair: Paired) -> Verdict:
+def judge_metric(metric: Metric, level: float, settings: Baseline, pair: Paired) -> Verdict:
     verdict = _judged(metric, level, settings, pair)
     return (
         replace(verdict, findings=(*verdict.findings, *_surprises(pair)))
-        if metric == pair.table.task.headline
+        if metric.name == pair.table.task.headline
         else verdict
     )
 
@@ -93,10 +93,14 @@ def _surprises(pair: Paired) -> Iterator[Finding]:
         yield Finding("too-good", "warning", message, "Check that the validation clips were not trained on.")
 
 
-def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verdict:
+def _judged(metric: Metric, level: float, settings: Baseline, pair: Paired) -> Verdict:
     new, old = ([run.jackknife(metric) for run in runs] for runs in (pair.now, pair.before))
-    value, was, sign = mean_of(new).value, mean_of(old).value, 1 if lookup(metric).higher_is_better else -1
-    drop, error_left = sign * (was - value), abs(lookup(metric).bounds[sign > 0] - was)
+    value, was, sign = (
+        mean_of(new).value,
+        mean_of(old).value,
+        1 if pair.now[0].higher_is_better(metric) else -1,
+    )
+    drop, error_left = sign * (was - value), abs(metric.bounds[sign > 0] - was)
     margin = min(_WIDEST_MARGIN, _SHARE_OF_ERROR * error_left) if settings.margin is None else settings.margin
     if settings.margin is None:  # a narrower margin stops fewer false alarms, so the test has to stop more
         level *= max(_LEAST_LEVEL_SHARE, margin / _WIDEST_MARGIN)
@@ -116,7 +120,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
     has_score = sign > 0 and was > 0
     grave = min(error_left, _GRAVE_SHARE * was) if has_score else error_left
     chance, n_groups = drop_margin(old, new, _by_row(metric, pair), grave, level), new[0].n_groups
-    span = lookup(metric).bounds[1] - lookup(metric).bounds[0]
+    span = metric.bounds[1] - metric.bounds[0]
     low, high = max(drop - chance, -span), min(drop + chance, span)
     figures |= {"low": low, "high": high}
     groups, is_past = counted(n_groups, "group"), drop > margin + 1e-12
@@ -125,7 +129,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
             f": worse by {shown:.3f} [{low:.3f}, {high:.3f}] over {groups}, past the margin {margin:.2g}"
         )
         return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
-    if is_past and has_score and metric == pair.table.task.headline and value <= was / 2 + 1e-12:
+    if is_past and has_score and metric.name == pair.table.task.headline and value <= was / 2 + 1e-12:
         summary += ": half of it or more is lost, which fails even where the data are too few to be sure"
         return Verdict.failing("regression", summary, _broken(pair), _REMEDY, figures)
     if settings.rule_out is not None and drop + chance > settings.rule_out:
@@ -147,7 +151,7 @@ def _judged(metric: str, level: float, settings: Baseline, pair: Paired) -> Verd
     return Verdict(f"{summary}: no drop past the margin of {margin:.2g}{bound}", figures=figures)
 
 
-def _by_row(metric: str, pair: Paired) -> Jackknife:
+def _by_row(metric: Metric, pair: Paired) -> Jackknife:
     """The difference between the recipes' means, with the rows taken as independent."""
     new, old = (
         mean_of([run.ungrouped().jackknife(metric) for run in runs]) for runs in (pair.now, pair.before)

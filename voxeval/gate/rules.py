@@ -21,9 +21,8 @@ from voxeval.gate.shortcuts import judge_shortcuts
 from voxeval.gate.subject import Subject, once
 from voxeval.gate.verdicts import Verdict, as_errors
 from voxeval.leakage.shortcuts import giveaway_findings
-from voxeval.metrics.registry import needs_scores
+from voxeval.metrics import Metric
 from voxeval.scoring.differences import as_shown, scope_of
-from voxeval.scoring.own_metrics import register_own
 from voxeval.scoring.scorecard import null_findings
 from voxeval.scoring.slices import slices_of
 from voxeval.tasks import DEFAULT_TASK, TASKS
@@ -44,8 +43,6 @@ class Rule(NamedTuple):
         try:
             # A library's warning says nothing of the model, even where the project makes warnings errors.
             with options_as_keys(), warnings.catch_warnings(action="default"):
-                for name, function in subject.own_metrics().items():  # another gate may use the same name
-                    register_own(name, function)
                 return self.check(subject).accepting(accepted_codes(subject.gate.accept))
         except KeyboardInterrupt:
             raise
@@ -81,9 +78,7 @@ def _rules(subject: Subject) -> Iterator[Rule]:
             f"slice-{column}-", "slice", by_slice, parts, partial(_slices, column, by_slice.bands, empty=True)
         )
         for metric, gap in by_slice.max_gap.items():
-            yield Rule(
-                f"slice-{column}-max_gap-{metric}", "slice", _on(parts, partial(judge_gap, metric, gap))
-            )
+            yield Rule(f"slice-{column}-max_gap-{metric}", "slice", partial(_gap, metric, gap, parts))
     if gate.baseline is not None:
         yield from _regression_rules(gate.baseline, subject)
     if gate.stress is not None:
@@ -96,7 +91,7 @@ def _limit_rules(
     prefix: str, kind: str, limits: Limits, parts: Parts, supported: Parts | None = None
 ) -> Iterator[Rule]:
     for limit in map(Limit._make, limits.each()):
-        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, _on(parts, partial(judge_limit, limit)))
+        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, partial(_limit, limit, parts))
     if limits.min_support is not None:
         yield Rule(
             f"{prefix}min_support",
@@ -107,6 +102,14 @@ def _limit_rules(
 
 def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[Subject], Verdict]:
     return lambda subject: judge(parts(subject))
+
+
+def _limit(limit: Limit, parts: Parts, subject: Subject) -> Verdict:
+    return judge_limit(limit._replace(metric=subject.metric(limit.metric)), parts(subject))
+
+
+def _gap(metric: str | Metric, most: float, parts: Parts, subject: Subject) -> Verdict:
+    return judge_gap(subject.metric(metric), most, parts(subject))
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
@@ -135,7 +138,7 @@ def _schema(subject: Subject) -> Verdict:
     tables = [table for table in (subject.table(), subject.train()) if table is not None]
     findings = [each for each in subject.predictions().findings if each.severity != "info"]
     # A limit on decisions needs a threshold from elsewhere.
-    if not all(map(needs_scores, subject.gate.metrics)):
+    if not all(metric.needs_scores for metric in subject.metrics().values()):
         chosen_here = (each for each in subject.predictions().findings if each.code == "optimistic-threshold")
         findings += [replace(each, severity="error") for each in chosen_here]
     for table in tables:
@@ -184,7 +187,7 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
     main = settings.metrics or [task.headline]
     levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
     levels |= {name: regression.EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
-    judges = {name: partial(regression.judge_metric, name, level) for name, level in levels.items()}
+    judges = {name: partial(_regression, subject, name, level) for name, level in levels.items()}
     judges |= {"classes": partial(regression.judge_classes)} if task.has_labels else {}
     judges["groups"] = partial(regression.judge_groups)
     pairing = once(partial(_paired, settings))
@@ -197,6 +200,12 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
         yield Rule(f"no-regression-{name}", "regression", partial(check, judge))
 
 
+def _regression(
+    subject: Subject, metric: str | Metric, level: float, settings: Baseline, pair: regression.Paired
+) -> Verdict:
+    return regression.judge_metric(subject.metric(metric), level, settings, pair)
+
+
 def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict:
     vote = subject.gate.vote
     if not subject.update:
@@ -206,9 +215,8 @@ def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict
         raise InputError(
             f"The baseline {settings.file.name} was kept, as the rule {failing} fails. Mend that first."
         )
-    if write_baseline(
-        settings.file, subject.clips(), settings.metrics or usual_metrics(subject.scored()), vote
-    ):
+    watched = list(map(subject.metric, settings.metrics or usual_metrics(subject.scored())))
+    if write_baseline(settings.file, subject.clips(), watched, vote):
         return Verdict(
             f"the baseline {settings.file.name} was written, so nothing was compared", skipped=True
         )

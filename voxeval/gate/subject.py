@@ -22,11 +22,12 @@ from voxeval.leakage.sides import (
     two_sides,
     with_all_training_rows,
 )
+from voxeval.metrics import Metric
+from voxeval.metrics.resolving import as_metric
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.own import load_model, needs_training
 from voxeval.models.specs import is_own
 from voxeval.runtime import Runtime
-from voxeval.scoring.own_metrics import Function, imported_metric
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import Predictions, load_predictions
 from voxeval.scoring.scored import ScoredTable
@@ -203,8 +204,12 @@ class Subject:
         return trained if set(trained) & set(table.task.labels_in(table.rows)) else []
 
     @once
-    def own_metrics(self) -> dict[str, Function]:
-        return {name: imported_metric(name, self.folder) for name in self.gate.metrics if is_own(name)}
+    def metrics(self) -> dict[str | Metric, Metric]:
+        return {given: as_metric(given, self.folder) for given in self.gate.metrics}
+
+    def metric(self, given: str | Metric) -> Metric:
+        """A team's module is imported once, from the gate's folder."""
+        return self.metrics().get(given) or as_metric(given, self.folder)
 
     @once
     def baseline(self) -> Stored:

@@ -42,6 +42,7 @@ def as_metrics(given: Metrics) -> list[Metric]:
     """Resolve one metric or several, and give each a name that no other has, and no other built-in one."""
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     by_name: dict[str, Metric] = {}
+    resolved = []
     for metric in map(as_metric, several):
         name, number = metric.name, 1
         if name in BUILT_IN and not _are_same(metric, BUILT_IN[name]):
@@ -51,7 +52,8 @@ def as_metrics(given: Metrics) -> list[Metric]:
             number += 1
             name = f"{stem}_{number}"
         by_name[name] = metric if name == metric.name else replace(metric, name=name)
-    return list(by_name.values())
+        resolved.append(by_name[name])
+    return resolved
 
 
 def names_a_module(name: str) -> bool:

@@ -5,7 +5,6 @@ from pathlib import PurePath
 from typing import Any
 
 from voxeval.findings import Finding, Result
-from voxeval.metrics.registry import lookup
 from voxeval.stats import Comparison
 from voxeval.tasks.base import Task
 
@@ -25,6 +24,8 @@ class ModelComparison(Result):
         The training runs of each, over which the scores are means.
     metrics : dict
         A ``Comparison`` for each metric. ``better`` says which of them the data support.
+    higher_is_better : dict
+        Which way each metric runs.
     only_a_right, only_b_right : int
         The rows on which one model does better than the other.
     findings : tuple of Finding
@@ -37,6 +38,7 @@ class ModelComparison(Result):
     n_groups: int
     n_runs: tuple[int, int]
     metrics: dict[str, Comparison]
+    higher_is_better: dict[str, bool]
     only_a_right: int
     only_b_right: int
     findings: tuple[Finding, ...]
@@ -48,7 +50,7 @@ class ModelComparison(Result):
         better: dict[str, str | None] = dict.fromkeys(self.metrics)
         for name, test in self.metrics.items():
             if test.p_value < 0.05:
-                better[name] = "A" if (test.difference > 0) == lookup(name).higher_is_better else "B"
+                better[name] = "A" if (test.difference > 0) == self.higher_is_better[name] else "B"
         return better
 
     @property

@@ -16,6 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result
+from voxeval.metrics.resolving import MetricLike, as_metrics
 from voxeval.scoring.checklist import Check, Separation, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.scorecard import Scorecard
@@ -57,6 +58,8 @@ class Evaluation(Result):
         An :class:`Importance` for each model, if that was asked for.
     shortcuts : Shortcuts or None
         How well each cue that should not matter tells the label, beside the best model.
+    higher_is_better : dict
+        Which way each metric of the slices runs.
     """
 
     source: str
@@ -69,6 +72,7 @@ class Evaluation(Result):
     importance: dict[str, "Importance"] = field(default_factory=dict)
     read_as: tuple[str, ...] = ()
     shortcuts: "Shortcuts | None" = None
+    higher_is_better: dict[str, bool] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -117,9 +121,11 @@ class Evaluation(Result):
 
         return Projections(self.features, self.settings.training.seed if self.settings.training else 0)
 
-    def sliced(self, columns: Sequence[str], metrics: Sequence[str] = ()) -> "Evaluation":
-        slices = {column: self.best.slices(column, asked=metrics)[0] for column in columns}
-        return replace(self, slices=slices) if columns else self
+    def sliced(self, columns: Sequence[str], metrics: Sequence[MetricLike] = ()) -> "Evaluation":
+        asked = as_metrics(metrics)
+        slices = {column: self.best.slices(column, asked=asked)[0] for column in columns}
+        directions = {each.name: each.higher_is_better for each in as_metrics([self.task.headline, *asked])}
+        return replace(self, slices=slices, higher_is_better=directions) if columns else self
 
     def gaps(self, column: str) -> dict[str, Gap]:
         """For each metric of a column's slices, how far the best is from the worst."""
@@ -128,7 +134,10 @@ class Evaluation(Result):
             metric: {name: part.scores[metric] for name, part in parts.items()}
             for metric in next(iter(parts.values())).scores
         }
-        return {metric: gap for metric, scores in by_metric.items() if (gap := gap_between(scores, metric))}
+        gaps = {
+            metric: gap_between(scores, self.higher_is_better[metric]) for metric, scores in by_metric.items()
+        }
+        return {metric: gap for metric, gap in gaps.items() if gap}
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -8,7 +8,9 @@ import numpy as np
 
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
+from voxeval.metrics import Metric
 from voxeval.metrics.registry import lookup
+from voxeval.metrics.resolving import MetricLike, as_metrics
 from voxeval.scoring.differences import as_shown, is_visible, shown_difference
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
@@ -40,7 +42,7 @@ class Scorecard:
     predictions : Table
         The rows that were scored.
     scorer : Scorer
-        Its ``interval(metric)`` gives any other registered metric.
+        Its ``interval(metric)`` gives any other metric.
     metrics : dict
         An ``Interval`` for each metric, by name.
     breakdown
@@ -63,10 +65,10 @@ class Scorecard:
 
     @classmethod
     def of(
-        cls, scored: ScoredTable, more: Sequence[str] = (), inflated: Interval | None = None
+        cls, scored: ScoredTable, more: Sequence[Metric] = (), inflated: Interval | None = None
     ) -> "Scorecard":
         table, scorer = scored
-        metrics = {name: scorer.interval(name) for name in (*scorer.usual_metrics(), *more)}
+        metrics = {str(each): scorer.interval(each) for each in (*scorer.usual_metrics(), *more)}
         return cls(
             table, scorer, metrics, scorer.breakdown(), scorer.versus_null(), scorer.null_test(), inflated
         )
@@ -91,7 +93,7 @@ class Scorecard:
         return self.leaky_change > 0 if is_rising else self.leaky_change < 0
 
     def slices(
-        self, column: str, limit: int | None = None, asked: Sequence[str] = ()
+        self, column: str, limit: int | None = None, asked: Sequence[MetricLike] = ()
     ) -> tuple[dict[str, Slice], int]:
         """Score each value of a column, or only the weakest ones, weakest first. Also count the values."""
         parts = slices_of(ScoredTable(self.predictions, self.scorer), column)
@@ -101,12 +103,13 @@ class Scorecard:
             else sorted(parts, key=lambda name: -parts[name].losses().mean())[:limit]
         )
         metric = self.predictions.task.headline
+        others = [each for each in as_metrics(asked) if each.name != metric]
         shown = {
             name: Slice(
                 part.n_own_rows,
                 metric,
                 part.interval(metric),
-                {each: part.interval(each) for each in asked if each != metric},
+                {each.name: part.interval(each) for each in others},
             )
             for name, part in ((name, parts[name]) for name in names)
         }

@@ -12,7 +12,6 @@ from voxeval.data.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
 from voxeval.errors import InputError
 from voxeval.leakage.links import codes_of
-from voxeval.metrics.registry import lookup
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
 from voxeval.tasks.base import Scorer
@@ -59,7 +58,7 @@ class Gap(NamedTuple):
         return {"best": self.best, "worst": self.worst, **self.size.to_dict()}
 
 
-def gap_between(scores: Mapping[str, Interval], metric: str) -> Gap | None:
+def gap_between(scores: Mapping[str, Interval], higher_is_better: bool) -> Gap | None:
     """The interval joins those of the two slices by Newcombe's method, which takes them to be independent."""
     ranked = sorted(
         (name for name in scores if not math.isnan(scores[name].value)), key=lambda name: scores[name].value
@@ -72,7 +71,7 @@ def gap_between(scores: Mapping[str, Interval], metric: str) -> Gap | None:
         math.hypot(high.value - high.low, low.high - low.value),
         math.hypot(high.high - high.value, low.value - low.low),
     )
-    best, worst = (ranked[-1], ranked[0]) if lookup(metric).higher_is_better else (ranked[0], ranked[-1])
+    best, worst = (ranked[-1], ranked[0]) if higher_is_better else (ranked[0], ranked[-1])
     return Gap(best, worst, Interval(size, size - below, size + above, min(low.n_groups, high.n_groups)))
 
 

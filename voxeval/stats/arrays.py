@@ -83,7 +83,7 @@ class Arguments:
             raise InputError(
                 f"labels names the columns of scores, which {metric} does not take. Leave it out."
             )
-        if self.folds is not None and self.kind != "classes":
+        if self.folds is not None and (self.kind != "classes" or formula is None):
             raise InputError(f"{metric} is not computed fold by fold. Leave folds out.")
         if formula is None:
             has_positive = (

@@ -8,10 +8,9 @@ from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding, accepting
-from voxeval.metrics.registry import lookup
+from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.scoring.comparison import ModelComparison
 from voxeval.scoring.differences import is_visible
-from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.pairing import pair_rows
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
 from voxeval.scoring.scored import ScoredTable, mean_losses
@@ -35,7 +34,7 @@ def compare(
     a, b : path, data frame or Table
         Predictions for the same clips. Rows are paired by path or, without one, in order. Each may be
         several training runs: a glob, a list, or a table with a ``run`` column.
-    metrics : str, callable or list of them
+    metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
@@ -53,7 +52,7 @@ def compare(
     >>> compare(rows, rows.assign(prediction="a")).metrics["accuracy"].difference
     0.25
     """
-    asked = metric_names(metrics)
+    asked = as_metrics(metrics)
     one, other = (load_predictions(source, **options) for source in (a, b))
     clips, table = one.scored(), one.whole
     rows, differences = pair_rows(clips[0].table, next(iter(other.runs.values())), ("A", "B"))
@@ -72,13 +71,12 @@ def compare(
         for name in first[0].usual_metrics()
         if all(name in run.usual_metrics() for run in first + second)
     ]
+    compared = {metric.name: metric for metric in as_metrics([*usual, *asked])}
     tests = {
         name: comparison_over_runs(
-            [run.jackknife(name) for run in first],
-            [run.jackknife(name) for run in second],
-            lookup(name).bounds,
+            [run.jackknife(metric) for run in first], [run.jackknife(metric) for run in second], metric.bounds
         )
-        for name in (*usual, *asked)
+        for name, metric in compared.items()
     }
     headline = tests[table.task.headline]
     findings = [*one.findings, *other.findings, *own_split_findings(one), *own_split_findings(other)]
@@ -92,6 +90,7 @@ def compare(
         headline.n_groups,
         (len(first), len(second)),
         tests,
+        {name: first[0].higher_is_better(metric) for name, metric in compared.items()},
         int((lead > 0).sum()),
         int((lead < 0).sum()),
         accepting(findings, table.accepted),

@@ -22,6 +22,7 @@ from voxeval.features.tables import feature_families
 from voxeval.findings import Finding, accepting
 from voxeval.leakage.gaps import audio_gaps, has_inferred_groups
 from voxeval.metrics.registry import needs_scores
+from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.models.adapter import input_of, predicted_by
 from voxeval.models.cross_validation import Design, cross_validate
 from voxeval.models.importance import Importance, probe_fold
@@ -29,7 +30,6 @@ from voxeval.models.own import can_be_retrained
 from voxeval.probes.shortcuts.probing import Model
 from voxeval.runtime import Runtime
 from voxeval.scoring.leaderboard import leaderboard
-from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.scored import ScoredTable
@@ -89,7 +89,7 @@ def evaluate(
         Weigh rare classes up; search a small grid by nested cross-validation. Both are for built-in models.
     importance : bool
         Measure which features each estimator uses.
-    metrics : str, callable or list of them
+    metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     slices : str or list of str
         Columns to give the best model's headline metric by.
@@ -124,7 +124,7 @@ def evaluate(
     check_seed(seed)
     runtime, extractor = Runtime(jobs, cache_dir, scheduler, preload=_TRAINING), extractor_for(features)
     transformer = _transformer(extractor, reduce, importance, seed)
-    source, asked = load(data, **options), metric_names(metrics)
+    source, asked = load(data, **options), as_metrics(metrics)
     _check_request(source, shortcuts, slices, cues)
     has_features = features is not None or bool(source.features)
 

@@ -8,7 +8,7 @@ from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
 from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
-from voxeval.scoring.own_metrics import Metrics, metric_names
+from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import RunSource, load_predictions, own_split_findings
 from voxeval.scoring.scorecard import Scorecard, null_findings
@@ -32,7 +32,7 @@ def score(
     predictions : path, data frame or Table
         The model in the result is named after the file, or else ``"model"``. Several runs, as a glob, a
         list or a ``run`` column, are a model each.
-    metrics : str, callable or list of them
+    metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
@@ -54,7 +54,7 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    asked = metric_names(metrics)
+    asked = as_metrics(metrics)
     read = load_predictions(predictions, **options)
     runs, table = [by_vote(run, vote) for run in read.scored()], read.whole
     names = list(read.runs)

@@ -14,9 +14,10 @@ from voxeval.audit.metric.request import Request
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.errors import InputError
 from voxeval.findings import errors_in
-from voxeval.metrics.registry import REGISTRY, is_built_in
+from voxeval.metrics import resolving
+from voxeval.metrics.built_in import BUILT_IN
+from voxeval.metrics.registry import REGISTRY
 from voxeval.models.specs import is_own
-from voxeval.scoring.own_metrics import own_metric
 
 Target: TypeAlias = str | Callable[..., Any]
 TIMEOUT = 30.0
@@ -115,8 +116,8 @@ def _request(as_metric: Target | None, options: Options) -> Request:
     """A child process knows only the built-in metrics, so any other that is at hand travels with the request."""
     if callable(as_metric):
         name = f"reference {getattr(as_metric, '__name__', '')}".strip()
-        request = Request(name, own=own_metric(name, as_metric), **options)
-    elif as_metric is not None and as_metric in REGISTRY and not is_built_in(as_metric):
+        request = Request(name, own=resolving.as_metric(as_metric), **options)
+    elif as_metric is not None and as_metric in REGISTRY and as_metric not in BUILT_IN:
         request = Request(as_metric, own=REGISTRY[as_metric], **options)
     else:
         request = Request(as_metric, **options)

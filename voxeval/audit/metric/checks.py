@@ -22,8 +22,8 @@ from voxeval.audit.metric.subject import Subject
 from voxeval.audit.metric.trial import Trial
 from voxeval.errors import InputError
 from voxeval.findings import Finding, errors_in
+from voxeval.metrics.resolving import as_metric
 from voxeval.models.specs import is_own
-from voxeval.scoring.own_metrics import own_metric
 
 CHECKS: dict[str, Callable[[Trial], Outcome]] = {
     "values": value_checks.values,
@@ -103,7 +103,7 @@ def _outcomes(trial: Trial) -> dict[str, Outcome]:
 
 def _asked_for(subject: Subject, name: str, request: Request) -> Reference:
     if request.own is not None or is_own(name):
-        own = request.own or own_metric(name, load_function(name))
+        own = request.own or as_metric(load_function(name))
         return of_own(name, own, takes_ratings=request.takes == "ratings")
     metric, beta = resolve(name, request.beta), request.beta
     takes_beta = any(roles[0].startswith("beta") for roles in subject.parameters.settings.values())

@@ -10,14 +10,15 @@ import numpy as np
 from voxeval.audit.metric.cases import Case, Tagged, cost_probes, probes, rated_probes, tagged_probes
 from voxeval.errors import InputError, unknown
 from voxeval.metrics import areas, formulas
+from voxeval.metrics.built_in import OF_CLASSIFIERS
 from voxeval.metrics.costs import OfCosts
-from voxeval.metrics.entries import LossMetric, RankMetric
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.ratings import RATING_METRICS, RatingMetric
-from voxeval.metrics.registry import BUILT_IN, REGISTRY, CountMetric, LabelMetric, Metric, lookup, settings_in
+from voxeval.metrics.kinds import CountFormula, LossFormula, RankFormula, RatingFormula, TagFormula
+from voxeval.metrics.metric import Metric
+from voxeval.metrics.ratings import RATING_FORMULAS
+from voxeval.metrics.registry import REGISTRY, lookup, settings_in
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.settings import base_name
-from voxeval.metrics.tags import TagMetric
 
 Kind: TypeAlias = Literal["labels", "scores", "tags", "ratings"]
 Formula: TypeAlias = Callable[[Case, float], Array]
@@ -60,11 +61,12 @@ _ALIASES = {
 _FAMILIES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases.split())}
 _FAMILIES["f2"] = "f2"
 _BETAS = {"f1": 1.0, "f2": 2.0, "f0_5": 0.5}
+_OF_CLASSIFIERS = tuple(metric.name for metric in OF_CLASSIFIERS)
 _OF_DETECTION = ("min_dcf", "act_dcf", "cllr", "min_cllr")
 _OF_OTHER_TASKS = (
     "mean_average_precision",
     "lwlrap",
-    *(name for name in RATING_METRICS if "kappa" not in name),
+    *(name for name in RATING_FORMULAS if "kappa" not in name),
 )
 _UNREGISTERED: dict[str, Formula] = {
     "confusion_matrix": lambda case, _: case.matrix,
@@ -166,66 +168,55 @@ def margins(probabilities: Array) -> Array:
 
 
 def _registered(name: str) -> Reference:
-    metric = lookup(name)
-    if isinstance(metric, TagMetric):
-        return _of_tags(name, metric)
-    if isinstance(metric, RatingMetric):
-        return Reference(
-            name,
-            lambda case, _: np.asarray(metric.formula(case.truth, case.output)),
-            "ratings",
-            is_binary=True,
-        )
-    if isinstance(metric, CountMetric):
-        if metric.ratio is None:
-            beta = 1.0 if name == "f1_harmonic_macro" else None
+    match formula := lookup(name).formula:
+        case TagFormula(of_rows=of_tags):
             return Reference(
-                name, lambda case, undefined: metric.formula(case.counts, 1, undefined), beta=beta
+                name, lambda case, _: np.asarray(of_tags(cast(Tagged, case).tags > 0, case.output)), "tags"
             )
-        family, _, average = name.rpartition("_") if metric.averages_classes else (name, "", "binary")
-        return of_ratio(family, metric.ratio, average, _BETAS.get(family))
-    if not isinstance(metric, RankMetric | LossMetric):
-        raise InputError(
-            f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{base_name(name)}."
-        )
-    return _of_scores(name, metric)
-
-
-def _of_tags(name: str, metric: TagMetric) -> Reference:
-    if not metric.needs_scores:
-        raise InputError(
-            f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{name}."
-        )
-    return Reference(
-        name, lambda case, _: np.asarray(metric.formula(cast(Tagged, case).tags > 0, case.output)), "tags"
+        case RatingFormula(of_rows=of_ratings):
+            return Reference(
+                name,
+                lambda case, _: np.asarray(of_ratings(case.truth, case.output)),
+                "ratings",
+                is_binary=True,
+            )
+        case CountFormula(of_counts, ratio=None):
+            beta = 1.0 if name == "f1_harmonic_macro" else None
+            return Reference(name, lambda case, undefined: of_counts(case.counts, 1, undefined), beta=beta)
+        case CountFormula(ratio=ratio, average=str(average)) if ratio is not None:
+            family = name.removesuffix(f"_{average}")
+            return of_ratio(family, ratio, average, _BETAS.get(family))
+        case RankFormula() | LossFormula():
+            return _of_scores(name, formula)
+    raise InputError(
+        f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{base_name(name)}."
     )
 
 
-def _of_scores(name: str, metric: RankMetric | LossMetric) -> Reference:
+def _of_scores(name: str, right: RankFormula | LossFormula) -> Reference:
     takes_ratios = name == "hinge_loss" or (
-        isinstance(metric, RankMetric) and isinstance(metric.area, OfCosts)
+        isinstance(right, RankFormula) and isinstance(right.area, OfCosts)
     )
 
     def formula(case: Case, _: float) -> Array:
         truth = case.truth == 1 if case.output.ndim == 1 else case.truth
         scored = Scored(truth, margins(case.output) if takes_ratios else case.output, None)
-        if isinstance(metric, RankMetric):
-            return areas.over_classes(metric.area, scored, metric.average)
-        return np.asarray(metric.losses(scored).mean())
+        if isinstance(right, RankFormula):
+            return areas.over_classes(right.area, scored, right.average)
+        return np.asarray(right.losses(scored).mean())
 
-    is_binary = isinstance(metric, RankMetric) and name not in BUILT_IN
+    is_binary = isinstance(right, RankFormula) and name not in _OF_CLASSIFIERS
     return Reference(name, formula, "scores", settings=tuple(settings_in(name).items()), is_binary=is_binary)
 
 
 def of_own(name: str, metric: Metric, takes_ratings: bool) -> Reference:
     """Make a reference of a team's own metric. Where that fails, as it may on 0/0, it has no value."""
-    if isinstance(metric, RankMetric):
-        return _of_scores(name, metric)
-    assert isinstance(metric, LabelMetric)
+    if metric.needs_scores:
+        return _of_scores(name, RankFormula(metric.value_of_class))
 
     def formula(case: Case, _: float) -> Array:
         try:
-            return np.asarray(metric.function(case.truth.copy(), case.output.copy()))
+            return np.asarray(metric.value_of(case.truth.copy(), case.output.copy()))
         except InputError:
             if case.is_ordinary and case.classes == 2:
                 raise
@@ -238,9 +229,11 @@ def of_own(name: str, metric: Metric, takes_ratings: bool) -> Reference:
 
 
 def _all_references() -> Iterator[Reference]:
-    yield from map(_registered, (*BUILT_IN, *_OF_DETECTION, *_OF_OTHER_TASKS))
+    yield from map(_registered, (*_OF_CLASSIFIERS, *_OF_DETECTION, *_OF_OTHER_TASKS))
     yield from (Reference(name, formula) for name, formula in _UNREGISTERED.items())
-    yield from (each.averaged("per_class") for each in map(_registered, BUILT_IN) if each.average == "binary")
+    yield from (
+        each.averaged("per_class") for each in map(_registered, _OF_CLASSIFIERS) if each.average == "binary"
+    )
 
 
 REFERENCES = {reference.name: reference for reference in _all_references()}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from voxeval.errors import InputError, unknown
-from voxeval.metrics.registry import Metric
+from voxeval.metrics.metric import Metric
 
 CHOICES = {
     "takes": (

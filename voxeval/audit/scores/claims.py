@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from voxeval.errors import InputError
-from voxeval.metrics.registry import REGISTRY, lookup
-from voxeval.models.specs import is_own
+from voxeval.metrics.registry import REGISTRY
+from voxeval.metrics.resolving import as_metric, names_a_module
 
 _SLACK = 1e-12
 _ALIASES = {
@@ -80,11 +80,7 @@ def _name_and_figure(claim: str) -> tuple[str, str]:
 
 
 def _registered_name(name: str) -> str:
-    if is_own(name):
-        from voxeval.scoring.own_metrics import metric_names
-
-        return metric_names(name)[0]
-    if name in REGISTRY:
+    if names_a_module(name) or name in REGISTRY:
         return name
     name, bracket, settings = name.partition("(")
     name = re.sub(r"[ -]", "_", name.strip().lower())
@@ -94,7 +90,7 @@ def _registered_name(name: str) -> str:
 
 def _claim(name: str, text: str) -> Claim:
     metric = _registered_name(name.strip())
-    least, most = lookup(metric).bounds
+    least, most = as_metric(metric).bounds
     if not (match := re.fullmatch(r"(-?(?=[.,]?\d)\d{0,9})(?:[.,](\d{1,17}))? ?(%?)", text)):
         raise InputError(
             f"{name}={text} has no figure. Write it as it was reported, as in {name}=0.91 or {name}=91.1%."

@@ -11,7 +11,7 @@ from voxeval.audit.scores.search import Binary, Runs
 from voxeval.audit.scores.signs import auc_from_labels, unchecked
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding
-from voxeval.metrics.registry import CountMetric, lookup
+from voxeval.metrics.count_formulas import COUNT_FORMULAS
 
 _LISTED = 200
 _OF_RIGHT_ROWS = ("accuracy", "error_rate", "recall_micro", "precision_micro", "f1_micro", "recall_weighted")
@@ -37,7 +37,7 @@ class Fits(NamedTuple):
 
 
 def check_binary(claims: Sequence[Claim], counts: Binary) -> tuple[Fits | None, list[Finding]]:
-    usable = [claim for claim in claims if isinstance(lookup(claim.metric), CountMetric)]
+    usable = [claim for claim in claims if claim.metric in COUNT_FORMULAS]
     findings = [unchecked(claim, "it needs the scores") for claim in claims if claim not in usable]
     if not usable:
         return None, findings

@@ -11,8 +11,12 @@ from voxeval.audit.scores.signs import auc_from_labels, unchecked
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
 from voxeval.metrics import ConfusionMatrix, formulas
+from voxeval.metrics.built_in import BUILT_IN
+from voxeval.metrics.count_formulas import COUNT_FORMULAS
+from voxeval.metrics.kinds import TagFormula
 from voxeval.metrics.labels import Label
-from voxeval.metrics.registry import REGISTRY, CountMetric, LabelMetric, ScoreMetric, lookup
+from voxeval.metrics.registry import REGISTRY
+from voxeval.metrics.resolving import as_metric
 from voxeval.metrics.settings import base_name
 
 if TYPE_CHECKING:
@@ -55,20 +59,21 @@ class Recomputed(NamedTuple):
 
 
 def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Finding]]:
-    metric, (matrix, positive, scorer) = lookup(claim.metric), evidence
-    value, findings = None, []
-    if isinstance(metric, CountMetric) and (positive is not None or not metric.is_binary):
-        value = _score(matrix, claim.metric, positive)
-    elif isinstance(metric, LabelMetric) and scorer is not None:
-        value = scorer.jackknife(claim.metric).value
-    elif isinstance(metric, ScoreMetric) and scorer is not None and not scorer.lacks_scores_for():
-        by_fold, pooled = (each.jackknife(claim.metric, positive).value for each in (scorer, scorer.pooled()))
+    metric, (matrix, positive, scorer) = as_metric(claim.metric), evidence
+    counted, value, findings = COUNT_FORMULAS.get(claim.metric), None, []
+    is_of_class_scores = metric.needs_scores and not isinstance(metric.formula, TagFormula)
+    if counted is not None:
+        value = None if counted.is_binary and positive is None else _score(matrix, claim.metric, positive)
+    elif scorer is not None and not metric.needs_scores and claim.metric not in BUILT_IN:
+        value = scorer.jackknife(metric).value
+    elif scorer is not None and is_of_class_scores and not scorer.lacks_scores_for():
+        by_fold, pooled = (each.jackknife(metric, positive).value for each in (scorer, scorer.pooled()))
         value = pooled if claim.fits(pooled) else by_fold  # both are in common use
     if value is not None and claim.fits(value):
         return Recomputed(claim, value, "agrees", []), []
     if claim.metric == "roc_auc" and claim.value < 1 and claim.fits(hard := _auc_of_labels(matrix), cut=True):
         findings.append(auc_from_labels(claim, hard, "warning" if value is None else "error"))
-    if value is None and not isinstance(metric, CountMetric):
+    if value is None and counted is None:
         findings.append(unchecked(claim, "it needs the scores"))
         return Recomputed(claim, None, "not checked", []), findings
     if value is not None and claim.fits(value, cut=True):
@@ -119,9 +124,9 @@ def _mismatch(
 
 
 def _score(matrix: ConfusionMatrix, name: str, label: Label | None) -> float:
-    metric = lookup(name)
-    if isinstance(metric, CountMetric) and metric.is_binary and metric.ratio is not None:
-        return float(formulas.divide(*metric.ratio(matrix.class_counts().select([label])), 0.0)[0])
+    formula = COUNT_FORMULAS[name]
+    if formula.is_binary and formula.ratio is not None:
+        return float(formulas.divide(*formula.ratio(matrix.class_counts().select([label])), 0.0)[0])
     return matrix.score(name)
 
 
@@ -133,9 +138,8 @@ def _readings(base: str, matrix: ConfusionMatrix) -> Iterator[tuple[str, float]]
     """Yield a ratio under each average, and for each class."""
     for average in _AVERAGES:
         yield f"{base}_{average}", matrix.score(f"{base}_{average}")
-    metric = lookup(base)
-    if isinstance(metric, CountMetric) and metric.ratio is not None:
-        by_class = formulas.divide(*metric.ratio(matrix.class_counts()), 0.0).tolist()
+    if (ratio := COUNT_FORMULAS[base].ratio) is not None:
+        by_class = formulas.divide(*ratio(matrix.class_counts()), 0.0).tolist()
         for label, value in zip(matrix.labels, by_class, strict=True):
             yield f"{base} of class {label!r}", value
 
@@ -149,7 +153,7 @@ def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, flo
         yield from _readings(base, matrix)
     if base == "f1":
         yield "f1_harmonic_macro (F1 of macro precision and macro recall)", matrix.score("f1_harmonic_macro")
-    if isinstance(lookup(name), CountMetric):
+    if name in COUNT_FORMULAS:
         counts = matrix.oriented(rows="true")
         swapped = ConfusionMatrix.from_array(counts, labels=matrix.labels, rows="predicted")
         variants = (

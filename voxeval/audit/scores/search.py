@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from voxeval.audit.scores.claims import Claim
+from voxeval.metrics.count_formulas import count_formula
 from voxeval.metrics.counts import from_sides
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.registry import count_metric
+from voxeval.metrics.registry import lookup
 
 
 class Runs(NamedTuple):
@@ -38,7 +39,7 @@ class Binary(NamedTuple):
     def values(self, metric: str, tp: Array, fp: Array) -> Array:
         tn, fn = self.negatives - fp, self.positives - tp
         sides = (np.stack(pair, axis=-1) for pair in ((tn, tp), (tn + fp, tp + fn), (tn + fn, tp + fp)))
-        return count_metric(metric).formula(from_sides((0, 1), *sides), 1, 0.0)
+        return count_formula(metric).of_counts(from_sides((0, 1), *sides), 1, 0.0)
 
     def fitting(self, claims: Sequence[Claim], *, cut: bool) -> Runs:
         tp = np.arange(self.positives + 1)
@@ -49,7 +50,7 @@ class Binary(NamedTuple):
         return runs
 
     def _narrowed(self, runs: Runs, claim: Claim, cut: bool) -> Runs:
-        sign = 1 if count_metric(claim.metric).higher_is_better else -1
+        sign = 1 if lookup(claim.metric).higher_is_better else -1
         worst, best = sorted(sign * end for end in claim.window(cut=cut))
         first = _first_where(lambda fp: sign * self.values(claim.metric, runs.tp, fp) <= best, runs)
         stop = _first_where(lambda fp: sign * self.values(claim.metric, runs.tp, fp) < worst, runs)

@@ -6,8 +6,9 @@ import numpy as np
 
 from voxeval.audit.scores.claims import Claim
 from voxeval.findings import Finding, Severity
+from voxeval.metrics.count_formulas import COUNT_FORMULAS
 from voxeval.metrics.counts import from_sides
-from voxeval.metrics.registry import CountMetric, lookup
+from voxeval.metrics.registry import lookup
 
 
 def unchecked(claim: Claim, why: str) -> Finding:
@@ -27,14 +28,14 @@ def null_findings(claims: Sequence[Claim], support: Sequence[float]) -> Iterator
     is_majority = np.arange(len(true)) == true.argmax()
     guessing = from_sides(range(len(true)), true * is_majority, true, true.sum() * is_majority)
     for claim in claims:
-        metric = lookup(claim.metric)
-        if isinstance(metric, CountMetric) and not metric.is_binary:
-            null = float(metric.formula(guessing, None, 0.0))
+        formula = COUNT_FORMULAS.get(claim.metric)
+        if formula is not None and not formula.is_binary:
+            null = float(formula.of_counts(guessing, None, 0.0))
         elif claim.metric in ("roc_auc", "equal_error_rate"):
             null = 0.5
         else:
             continue
-        if claim.fits(null) or (claim.value < null) == metric.higher_is_better:
+        if claim.fits(null) or (claim.value < null) == lookup(claim.metric).higher_is_better:
             message = (
                 f"{claim} is no better than always guessing the most frequent class, which gives {null:.4f}."
             )

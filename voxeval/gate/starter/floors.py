@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from voxeval.metrics.registry import CountMetric, lookup, needs_scores
+from voxeval.metrics.count_formulas import COUNT_FORMULAS
+from voxeval.metrics.registry import lookup, needs_scores
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, floor_under
 
@@ -17,7 +18,7 @@ _MOST_RARE, _LEAST_USEFUL = 5, 0.1
 def overall_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     """For a metric in which lower is better, the floor is a ceiling."""
     task, scorer = runs[0].table.task, runs[0].scorer
-    if not isinstance(lookup(task.headline), CountMetric):
+    if task.headline not in COUNT_FORMULAS:
         return {task.headline: _beyond_the_interval(runs, task.headline)}
     sizes = np.array([size for size in scorer.support().values() if size])
     # A mean over classes is as unsteady as a share of this many clips.
