@@ -225,7 +225,7 @@ def _collapsed(before: Array, now: Array, sizes: Array, noise: Array | float) ->
 def _fell_to_chance(before: Sequence[Scorer], now: Scorer, rows: Array) -> bool:
     """A group of one label never has a lead over its own outputs shuffled, so it has none to lose."""
     *old, new = (
-        part.hits().mean() - part.lucky_share() for part in (run.take(rows) for run in (*before, now))
+        part.hits().mean() - part.chance_hit_rate() for part in (run.take(rows) for run in (*before, now))
     )
     return bool(np.mean(old) >= _LEAST_LEAD and new <= _LEAD_LEFT * np.mean(old))
 

@@ -52,8 +52,6 @@ def check_input(metric: Metric) -> None:
 
 def check_direction(metric: Metric, truth: Array | None) -> None:
     """Ask which way is better, if perfect outputs get a lower value than shuffled ones. Scores need no ``truth``."""
-    if not metric.is_direction_assumed:
-        return
     if truth is None:
         takes = "scores"
         truth = np.arange(100) % 2 == 0

@@ -114,7 +114,7 @@ def metric_checks(
 
 def _request(as_metric: Target | None, options: Options) -> Request:
     """A child process knows only the built-in metrics, so any other that is at hand travels with the request."""
-    if callable(as_metric):
+    if not isinstance(as_metric, str | None):
         name = f"reference {getattr(as_metric, '__name__', '')}".strip()
         request = Request(name, own=resolving.as_metric(as_metric), **options)
     elif as_metric is not None and as_metric in REGISTRY and as_metric not in BUILT_IN:

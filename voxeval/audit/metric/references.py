@@ -211,8 +211,10 @@ def _of_scores(name: str, right: RankFormula | LossFormula) -> Reference:
 
 def of_own(name: str, metric: Metric, takes_ratings: bool) -> Reference:
     """Make a reference of a team's own metric. Where that fails, as it may on 0/0, it has no value."""
-    if metric.needs_scores:
+    if metric.takes == "scores":
         return _of_scores(name, RankFormula(metric.value_of_class))
+    if metric.takes == "all_scores":  # its value stands for every row's loss
+        return _of_scores(name, LossFormula(lambda scored: np.array([metric.value_of(*scored[:2])])))
 
     def formula(case: Case, _: float) -> Array:
         try:
