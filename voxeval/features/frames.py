@@ -16,9 +16,9 @@ from voxeval.errors import InputError
 
 DELTA_WIDTH = 9
 _BLOCK = 512  # frames: keeps the spectra in the processor's cache
-_STRETCH = 4096  # frames that are summarised at a time
+_CHUNK = 4096  # frames that are summarised at a time
 _RANGE_DB = 80
-_DB_A_LOG = np.float32(
+_LN_TO_DB = np.float32(
     10 / np.log(10)
 )  # numpy's log and exp are several times as fast as its log10 and power
 _OFFSETS = np.arange(DELTA_WIDTH) - DELTA_WIDTH // 2
@@ -39,9 +39,14 @@ def windows(values: Samples, length: int, hop: int) -> Samples:
     return runs
 
 
+def count_frames(n_samples: int, length: int, hop: int) -> int:
+    """Return the number of centred frames."""
+    return 1 + (n_samples - length % 2) // hop
+
+
 def frame_blocks(samples: Sliceable, length: int, hop: int, at_least: int = 1) -> Iterator[Samples]:
     """Yield centred frames a block at a time. Only a block that reaches past an end is copied."""
-    n_frames = max(at_least, 1 + (len(samples) - length % 2) // hop)
+    n_frames = max(at_least, count_frames(len(samples), length, hop))
     for first in range(0, n_frames, _BLOCK):
         start = first * hop - length // 2
         size = (min(_BLOCK, n_frames - first) - 1) * hop + length
@@ -116,16 +121,19 @@ class MelSpectrogram:
             bins = slice(used[0], used[-1] + 1)
             self._parts.append((bins, np.ascontiguousarray(bands[:, bins].T)))
 
-    def _band_power(self, frames: Samples) -> Samples:
-        power = magnitudes(frames)
-        power *= power
-        return np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
+    def decibels(self, power: Samples) -> Samples:
+        """Take power spectra to mel bands in decibels, which are not yet cut off under the peak."""
+        bands = np.concatenate([power[:, bins] @ weights for bins, weights in self._parts], axis=1)
+        decibels: Samples = np.log(np.maximum(bands, 1e-10)) * _LN_TO_DB
+        return decibels
 
     def frames(self, samples: Sliceable) -> LogMel:
         """A clip shorter than the deltas' window is padded with silence."""
         uncut, peak = Spool(self.n_mels), -np.inf
         for block in frame_blocks(samples, self.window, self.hop, DELTA_WIDTH):
-            decibels = np.log(np.maximum(self._band_power(block), 1e-10)) * _DB_A_LOG
+            power = magnitudes(block)
+            power *= power
+            decibels = self.decibels(power)
             uncut.append(decibels)
             peak = max(peak, float(decibels.max()))
         return LogMel(uncut, peak)
@@ -135,16 +143,16 @@ class MelSpectrogram:
         return self.frames(samples)[:]
 
 
-def stretches(rows: Sliceable, length: int | None = None) -> Iterator[Samples]:
-    """Yield the rows a stretch at a time, so that a long clip's are never all in memory."""
-    length = length or _STRETCH
+def chunks(rows: Sliceable, length: int | None = None) -> Iterator[Samples]:
+    """Yield the rows a chunk at a time, so that a long clip's are never all in memory."""
+    length = length or _CHUNK
     return (rows[first : first + length] for first in range(0, len(rows), length))
 
 
 def loudness_of(log_mel: Samples) -> Samples:
     """Return the power of all the bands together, in decibels."""
     decibels: Samples = (
-        np.log(np.exp(log_mel / _DB_A_LOG) @ np.ones(log_mel.shape[1], np.float32)) * _DB_A_LOG
+        np.log(np.exp(log_mel / _LN_TO_DB) @ np.ones(log_mel.shape[1], np.float32)) * _LN_TO_DB
     )
     return decibels
 
@@ -157,11 +165,11 @@ def dct_basis(n_mels: int, n_mfcc: int) -> Samples:
 
 
 def cepstra(log_mel: Sliceable, dct: Samples) -> Iterator[Samples]:
-    """Yield the MFCCs with their deltas a stretch at a time. Each is read with the neighbours that its deltas need."""
-    for first in range(0, len(log_mel), _STRETCH):
+    """Yield the MFCCs with their deltas a chunk at a time. Each is read with the neighbours that its deltas need."""
+    for first in range(0, len(log_mel), _CHUNK):
         lead = min(first, DELTA_WIDTH)
-        mfcc = log_mel[first - lead : first + _STRETCH + DELTA_WIDTH] @ dct
-        yield _with_deltas(mfcc)[lead : lead + _STRETCH]
+        mfcc = log_mel[first - lead : first + _CHUNK + DELTA_WIDTH] @ dct
+        yield _with_deltas(mfcc)[lead : lead + _CHUNK]
 
 
 def _with_deltas(frames: Samples) -> Samples:

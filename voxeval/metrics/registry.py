@@ -44,6 +44,7 @@ def register(
 
     Examples
     --------
+    >>> import numpy as np
     >>> register("near", lambda true, predicted: np.mean(abs(true - predicted) <= 1))
     >>> from voxeval import stats
     >>> stats.interval([1, 2, 3, 4], [1, 3, 5, 4], metric="near").value

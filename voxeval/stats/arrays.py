@@ -18,7 +18,7 @@ from voxeval.metrics.multihot import is_wide, read_tagged
 from voxeval.metrics.ratings import read_ratings
 from voxeval.metrics.scores import Scored, read_scored
 from voxeval.stats.counts import GroupedCounts, count_by_group
-from voxeval.stats.jackknife import read_groups
+from voxeval.stats.jackknife import MAX_RECOMPUTED, read_groups
 from voxeval.stats.outputs import ModelOutputs
 
 
@@ -63,9 +63,11 @@ class Arguments:
 
     @cached_property
     def group_codes(self) -> Array:
-        # In order of first appearance, as a table's are: blocks and permutations go by these numbers.
         codes = read_groups(self.groups, self.y_true)
-        return codes if self.groups is None else pd.factorize(codes)[0]
+        # Blocks and the permutations of tags go by these numbers, so there they must be a table's: in order
+        # of first appearance.
+        order_matters = self.groups is not None and (self.kind == "tags" or codes.max() >= MAX_RECOMPUTED)
+        return pd.factorize(codes)[0] if order_matters else codes
 
     @cached_property
     def counts(self) -> list[GroupedCounts]:
