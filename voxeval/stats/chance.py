@@ -59,7 +59,7 @@ def ranking_versus_chance(test: Comparison, truth: Array, scores: Array, groups:
     return _against_guessing(decided_within_groups(test), null_error, 0)
 
 
-def runs_backwards(truth: Array, scores: Array, speakers: "pd.Series[str] | None") -> bool:
+def is_reversed(truth: Array, scores: Array, speakers: "pd.Series[str] | None") -> bool:
     """Tell whether the scores fall as the truth rises, beyond doubt."""
     if speakers is not None:
         codes = pd.factorize(speakers)[0]

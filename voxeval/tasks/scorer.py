@@ -8,16 +8,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from voxeval.errors import listing
+from voxeval.errors import listing, refuse_unknown
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Labels, compact
-from voxeval.metrics.registry import lookup
+from voxeval.metrics.resolving import MetricLike, as_metric
+from voxeval.metrics.undeclared import check_direction, check_input
 from voxeval.stats import Comparison, Interval
+from voxeval.stats.dispatch import jackknife_of
 from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
+from voxeval.stats.null_models import versus_null
+from voxeval.stats.outputs import ModelOutputs
 
-_LUCKY_PAIRS = 5000  # enough for a share to within a point or so
+_SHUFFLED_PAIRS = 5000  # enough for a share to within a point or so
 
 
 class Grid(NamedTuple):
@@ -52,17 +56,21 @@ class LabelShare(NamedTuple):
     n_groups: int
 
 
-class Scorer(ABC):
-    """Labels and a model's outputs, encoded once, which then give any registered metric over groups.
+class Scorer(ModelOutputs):
+    """Labels and a model's outputs, encoded once, which then give any metric over groups.
 
     ``positive`` is the label that one-class metrics are of, unless a call names another.
     """
+
+    headline: str
 
     def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
         self._all_rows, self._all_groups, self.source = rows, groups, source
         self._folds = pd.factorize(rows["fold"])[0] if "fold" in rows else None
         self.positions = np.arange(len(rows))
-        self._jackknives: dict[tuple[str, str | None], Jackknife] = {}
+        self._names: list[str] = []  # of the classes or tags
+        self._jackknives: dict[tuple[object, str | None], Jackknife] = {}
+        self._versus_null: Comparison | None = None
         self.n_borrowed_rows = 0  # from outside a slice, to score it against
         self.positive = None if positive is None else str(positive)
         self.stated_threshold: float | None = None
@@ -76,7 +84,8 @@ class Scorer(ABC):
     def take(self, positions: Array) -> Self:
         """Score these rows alone."""
         part = copy(self)
-        part.positions, part._jackknives = self.positions[positions], {}
+        part.positions, part._jackknives, part._versus_null = self.positions[positions], {}, None
+        vars(part).pop("counts", None)
         return part
 
     def sliced(self, positions: Array) -> Self:
@@ -86,7 +95,7 @@ class Scorer(ABC):
     def pooled(self) -> Self:
         """Rank the scores of all folds together."""
         whole = copy(self)
-        whole._folds, whole._jackknives = None, {}
+        whole._folds, whole._jackknives, whole._versus_null = None, {}, None
         return whole
 
     def ungrouped(self) -> Self:
@@ -110,21 +119,44 @@ class Scorer(ABC):
     def groups(self) -> Array:
         return compact(Labels(self._all_groups[self.positions]))[0]
 
-    def interval(self, metric: str, label: str | None = None) -> Interval:
-        return interval_of(self.jackknife(metric, label), lookup(metric).bounds)
+    @property
+    def folds(self) -> Array | None:
+        return None if self._folds is None else compact(Labels(self._folds[self.positions]))[0]
 
-    def jackknife(self, metric: str, label: str | None = None) -> Jackknife:
+    def interval(self, metric: MetricLike, label: str | None = None) -> Interval:
+        metric = as_metric(metric)
+        return interval_of(self.jackknife(metric, label), metric.bounds)
+
+    def jackknife(self, metric: MetricLike, label: str | None = None) -> Jackknife:
         """Score all labels or, with ``label``, that one against the rest."""
-        if (metric, label) not in self._jackknives:
-            self._jackknives[metric, label] = self._jackknife(metric, label)
-        return self._jackknives[metric, label]
+        metric = as_metric(metric)
+        if label is None:
+            label = self.positive if metric.pos_label is None else str(metric.pos_label)
+        if (metric.key, label) not in self._jackknives:
+            self._check_label(label)
+            if self.kind != "ratings":
+                check_input(metric)
+            self._jackknives[metric.key, label] = jackknife_of(metric, self, label)
+        return self._jackknives[metric.key, label]
 
-    @abstractmethod
-    def _jackknife(self, metric: str, label: str | None) -> Jackknife: ...
+    def _check_label(self, label: str | None) -> None:
+        if label is not None:
+            refuse_unknown("tag" if self.kind == "tags" else "class", [label], self._names, self.source)
 
-    @abstractmethod
+    def higher_is_better(self, metric: MetricLike) -> bool:
+        """Say which way a metric runs, where that decides a verdict. A direction that is only assumed is checked."""
+        metric = as_metric(metric)
+        if metric.is_direction_assumed:
+            takes_scores = metric.needs_scores and self.kind != "ratings"
+            check_direction(metric, None if takes_scores else self.predictions(self.positive)[0])
+        return metric.higher_is_better
+
     def versus_null(self) -> Comparison:
         """Compare the model with the task's null model, on the headline metric."""
+        if self._versus_null is None:  # it may take hundreds of permutations
+            metric = as_metric(self.headline)
+            self._versus_null = versus_null(metric, self.jackknife(metric), self, self.positive)
+        return self._versus_null
 
     def versus_chance(self) -> Comparison:
         """Compare the model with chance, on the task's balanced metric."""
@@ -150,10 +182,10 @@ class Scorer(ABC):
         """Return how right the model is on each row, from 0 to 1."""
         return self._hits_between(self.positions, self.positions)
 
-    def lucky_share(self) -> float:
+    def chance_hit_rate(self) -> float:
         """Return the mean of the hits that the outputs would have if they were shuffled among the rows."""
         random = np.random.default_rng(0)
-        truth, outputs = random.choice(self.positions, (2, _LUCKY_PAIRS))
+        truth, outputs = random.choice(self.positions, (2, _SHUFFLED_PAIRS))
         return float(self._hits_between(truth, outputs).mean())
 
     @abstractmethod

@@ -1,40 +1,38 @@
-"""Any registered metric of predicted classes and their scores."""
+"""Any metric of predicted classes and their scores."""
 
 import re
 from functools import cached_property
 from itertools import islice
-from typing import Self, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers
 from voxeval.columns.standard import SCORE_PREFIX, score_columns
-from voxeval.errors import InputError, listing, option, refuse_unknown
-from voxeval.metrics import ConfusionMatrix, confusion_matrix
-from voxeval.metrics.entries import RankMetric, RateMetric
+from voxeval.errors import InputError, listing, option
+from voxeval.metrics import ConfusionMatrix, Metric, areas, confusion_matrix
+from voxeval.metrics.built_in import BUILT_IN
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.labels import Labels, compact, encode, positions, read_pair
-from voxeval.metrics.ratings import RatingMetric
-from voxeval.metrics.registry import CountMetric, LabelMetric, count_metric, lookup
+from voxeval.metrics.kinds import RankFormula
+from voxeval.metrics.labels import encode, positions, read_pair
 from voxeval.metrics.scores import Scored
-from voxeval.metrics.tags import TagMetric
 from voxeval.stats import Comparison
 from voxeval.stats.chance import versus_chance
 from voxeval.stats.comparisons import within_bounds
-from voxeval.stats.counted import GroupedCounts, count_by_group
-from voxeval.stats.estimates import versus_null
-from voxeval.stats.jackknife import Jackknife, recomputed
-from voxeval.stats.rates import jackknife_rate
-from voxeval.stats.scored import jackknife_scores
+from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.tasks.classification.breakdown import ClassBreakdown, ClassScores
 from voxeval.tasks.scales import opposite_scores
 from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
+_SYMMETRIC_AREAS = (areas.roc_auc, areas.equal_error_rate)  # either of two classes gives the same value
 
 
 class ClassScorer(Scorer):
+    kind = "classes"
+    headline = "accuracy"
+
     def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
         super().__init__(rows, groups, positive, source)
         (self._true, self._predicted), names, _ = encode(*read_pair(rows["label"], rows["prediction"]))
@@ -42,12 +40,7 @@ class ClassScorer(Scorer):
         self._scores = {
             name.removeprefix(SCORE_PREFIX): rows[name].to_numpy() for name in score_columns(rows.columns)
         }
-        self._check_class(self.positive)
-
-    def take(self, positions: Array) -> Self:
-        part = super().take(positions)
-        vars(part).pop("counts", None)
-        return part
+        self._check_label(self.positive)
 
     @cached_property
     def counts(self) -> GroupedCounts:
@@ -55,33 +48,18 @@ class ClassScorer(Scorer):
         (coded,) = count_by_group(self._true[rows], [self._predicted[rows]], self._all_groups[rows])
         return coded.named([self._names[code] for code in coded.whole.labels])
 
-    def _jackknife(self, metric: str, label: str | None) -> Jackknife:
-        entry, label = lookup(metric), self.positive if label is None else label
-        self._check_class(label)
-        if isinstance(entry, LabelMetric):
-            are_integers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in self._names)
-            names = np.array(self._names).astype(int if are_integers else str)
-            true, predicted = names[self._true[self.positions]], names[self._predicted[self.positions]]
-            return recomputed(lambda rows: entry.function(true[rows], predicted[rows]), self.groups)
-        if isinstance(entry, RateMetric):
-            return self._false_alarm_rate(metric, label)
-        if isinstance(entry, TagMetric | RatingMetric):
-            raise InputError(
-                f"{metric} is a metric of tags or ratings, not of classes. Check {option('task')}."
-            )
-        if not isinstance(entry, CountMetric):
-            folds = None if self._folds is None else compact(Labels(self._folds[self.positions]))[0]
-            return jackknife_scores(entry, self._scored(metric, label), self.groups, folds)
-        if entry.ratio is None or not entry.is_binary:
-            return self.counts.jackknife(entry)
-        if label is None and self._names != ["0", "1"]:
-            raise InputError(
-                f"{metric} is of one class. Name it with {option('positive')}, or use {metric}_macro."
-            )
-        return self.counts.of_class(entry.ratio, label or "1")
+    def predictions(self, label: str | None = None) -> tuple[Array, Array]:
+        are_integers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in self._names)
+        names = np.array(self._names).astype(int if are_integers else str)
+        return names[self._true[self.positions]], names[self._predicted[self.positions]]
 
-    def versus_null(self) -> Comparison:
-        return versus_null(self.counts, count_metric("accuracy"))
+    def positive_for(self, metric: Metric, label: str | None) -> str:
+        if label is None and self._names != ["0", "1"]:
+            average = f"{metric}_macro" if metric.name in BUILT_IN else "its macro average"
+            raise InputError(
+                f"{metric} is of one class. Name it with {option('positive')}, or use {average}."
+            )
+        return label or "1"
 
     def versus_chance(self) -> Comparison:
         return versus_chance(self.counts)
@@ -173,30 +151,27 @@ class ClassScorer(Scorer):
             return []
         return [label for label, size in self.support().items() if size and label not in self._scores]
 
-    def _false_alarm_rate(self, metric: str, label: str | None) -> Jackknife:
+    def alarms(self, metric: Metric, label: str | None) -> tuple[Array, Array]:
         if label is None or (seconds := durations(self.rows)) is None:
             raise InputError(
                 f"{self.source}: {metric} needs {option('positive')}, and each clip's duration, or start and end."
             )
         code = self._names.index(label)
         is_negative = self._true[self.positions] != code
-        return jackknife_rate(
-            is_negative & (self._predicted[self.positions] == code), seconds * is_negative, self.groups
-        )
+        return is_negative & (self._predicted[self.positions] == code), seconds * is_negative
 
-    def _check_class(self, label: str | None) -> None:
-        if label is not None:
-            refuse_unknown("class", [label], self._names, self.source)
-
-    def _scored(self, metric: str, label: str | None) -> Scored:
+    def scores(self, metric: Metric, label: str | None) -> Scored:
         true, is_binary, scored = self._true[self.positions], len(self._names) == 2, list(self._scores)
-        if isinstance(lookup(metric), RankMetric):
+        is_own = metric.formula is None
+        if is_own:
+            scored.sort()
+        if metric.takes == "scores":
             scored = [each for each in scored if each in self._names]
             label = "1" if label is None and self._names == ["0", "1"] else label
-            is_symmetric = lookup(metric) in map(lookup, ("roc_auc", "roc_auc_weighted", "equal_error_rate"))
+            is_symmetric = isinstance(metric.formula, RankFormula) and metric.formula.area in _SYMMETRIC_AREAS
             if label is None and is_binary and len(scored) == 2 and not is_symmetric:
                 raise InputError(f"{metric} is of one of the two classes. Name it with {option('positive')}.")
-        else:
+        elif not (is_own and is_binary):
             label = None  # a loss is of all classes at once
         if lacking := self.lacks_scores_for() if label is None or is_binary else {label} - set(scored):
             columns = listing(repr(SCORE_PREFIX + each) for each in lacking)
@@ -205,8 +180,11 @@ class ClassScorer(Scorer):
             scores = np.column_stack([self._scores[each][self.positions] for each in scored])
             return Scored(positions(self._names, scored)[true], scores, None)
         label = label or scored[0]
-        own = self._scores[label] if label in scored else -self._scores[scored[0]]
-        return Scored(true == self._names.index(label), own[self.positions], None)
+        if label in scored:
+            column = self._scores[label]
+        else:  # a team's function may take the scores at face value
+            column = opposite_scores(self._scores[scored[0]]) if is_own else -self._scores[scored[0]]
+        return Scored(true == self._names.index(label), column[self.positions], None)
 
 
 def durations(rows: pd.DataFrame) -> Array | None:

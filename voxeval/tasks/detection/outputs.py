@@ -12,7 +12,7 @@ from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.findings import Finding
 from voxeval.metrics import areas
 from voxeval.metrics.scores import levels
-from voxeval.stats.chance import runs_backwards
+from voxeval.stats.chance import is_reversed
 from voxeval.tasks.classification.decoding import with_class_scores
 from voxeval.tasks.classification.outputs import ClassOutputs
 from voxeval.tasks.classification.target import classes_in
@@ -71,7 +71,7 @@ def _reversed_scores(sheet: Sheet) -> Iterator[Finding]:
     for label in scored_labels(rows.columns)[:1]:
         binary = binary_scores(rows, label)
         area = areas.roc_auc(binary) if 0 < binary.truth.sum() < len(rows) else np.nan
-        if area < _REVERSED_AUC and runs_backwards(binary.truth, binary.scores, rows.get("speaker")):
+        if area < _REVERSED_AUC and is_reversed(binary.truth, binary.scores, rows.get("speaker")):
             message = (
                 f"The scores of {label!r} are lower for its own clips than for the others (AUC {area:.3f})."
             )

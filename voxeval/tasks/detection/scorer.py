@@ -1,4 +1,4 @@
-"""Any registered metric of a detector's scores and decisions."""
+"""Any metric of a detector's scores and decisions."""
 
 from typing import Self
 
@@ -21,6 +21,8 @@ _OF_DECISIONS = ("accuracy", "recall", "precision", "false_positive_rate")
 
 
 class DetectionScorer(ClassScorer):
+    headline = "equal_error_rate"
+
     def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
         super().__init__(rows, groups, positive_class(rows, positive, source), source)
 
@@ -34,9 +36,6 @@ class DetectionScorer(ClassScorer):
         part = self.take(np.flatnonzero(is_scored))
         part.n_borrowed_rows = len(part) - len(positions)
         return part
-
-    def versus_null(self) -> Comparison:
-        return against_constant(self.jackknife("equal_error_rate"), 0.5, (0, 1))
 
     def versus_chance(self) -> Comparison:
         return against_constant(self.jackknife("roc_auc"), 0.5, (0, 1))

@@ -9,7 +9,7 @@ from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
-from voxeval.stats.chance import runs_backwards
+from voxeval.stats.chance import is_reversed
 from voxeval.tasks.rating.breakdown import RatingBreakdown
 from voxeval.tasks.task import Outputs
 
@@ -31,7 +31,7 @@ class RatingOutputs(Outputs):
         rows = sheet.rows
         true, guessed = rows["label"].to_numpy(), rows["prediction"].to_numpy()
         if (
-            runs_backwards(true, guessed, rows.get("speaker"))
+            is_reversed(true, guessed, rows.get("speaker"))
             and (r := np.corrcoef(true, guessed)[0, 1]) < _REVERSED
         ):
             message = f"The predictions fall as the true ratings rise (correlation {r:.3f})."

@@ -7,18 +7,11 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.standard import score_columns, scored_labels
-from voxeval.errors import InputError, listing, refuse_unknown
-from voxeval.metrics.entries import RateMetric
+from voxeval.metrics import Metric
 from voxeval.metrics.inputs import Array
-from voxeval.metrics.ratings import RatingMetric
-from voxeval.metrics.registry import CountMetric, LabelMetric, lookup, needs_scores
 from voxeval.metrics.scores import Scored
-from voxeval.metrics.tags import TAG_METRICS, TagMetric, average_precisions
-from voxeval.stats import Comparison, tagged
-from voxeval.stats.jackknife import Jackknife, recomputed
-from voxeval.stats.other_tasks import tag_metric
-from voxeval.stats.runs import mean_of
-from voxeval.stats.scored import jackknife_scores
+from voxeval.metrics.tags import average_precisions
+from voxeval.stats import Comparison
 from voxeval.tasks.reliability import Bin, reliability
 from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
 from voxeval.tasks.tagging.breakdown import TagBreakdown, TagScores
@@ -30,10 +23,13 @@ _OF_DECISIONS = ("f1_macro", "f1_micro")
 
 
 class TagScorer(Scorer):
+    kind = "tags"
+    headline = "mean_average_precision"
+
     def __init__(self, rows: pd.DataFrame, groups: Array, positive: str | None, source: str) -> None:
         super().__init__(rows, groups, positive, source)
         scored = scored_labels(rows.columns)
-        self.tags = scored or sorted({*tags_in(rows["label"]), *tags_in(rows["prediction"])})
+        self.tags = self._names = scored or sorted({*tags_in(rows["label"]), *tags_in(rows["prediction"])})
         self._truth, self._decided = (
             multi_hot(rows[column], self.tags) for column in ("label", "prediction")
         )
@@ -45,8 +41,7 @@ class TagScorer(Scorer):
 
     def take(self, positions: Array) -> Self:
         part = super().take(positions)
-        for remembered in ("precisions", "_versus_chance"):
-            vars(part).pop(remembered, None)
+        vars(part).pop("precisions", None)
         return part
 
     def _own(self, matrix: Array) -> Array:
@@ -57,38 +52,18 @@ class TagScorer(Scorer):
         """Each tag's average precision."""
         return average_precisions(self._own(self._truth), self._own(self._scores))
 
-    def _jackknife(self, metric: str, label: str | None) -> Jackknife:
-        label = self.positive if label is None else label
-        refuse_unknown("tag", [] if label is None else [label], self.tags, self.source)
-        columns = slice(None) if label is None else [self.tags.index(label)]
-        truth, entry = (
-            self._own(self._truth)[:, columns],
-            tag_metric(metric) or lookup(metric),
-        )
-        outputs = self._own(self._scores if needs_scores(metric) else self._decided)[:, columns]
-        if isinstance(entry, TagMetric):
-            return tagged.jackknife_tags(entry, truth, outputs, self.groups)
-        if isinstance(entry, LabelMetric):
-            return recomputed(lambda rows: entry.function(truth[rows], outputs[rows]), self.groups)
-        if isinstance(entry, CountMetric | RatingMetric | RateMetric):
-            raise InputError(f"{metric} is no metric of tags. Choose from: {listing(TAG_METRICS, 12)}.")
-        problems = [Scored(truth[:, at], outputs[:, at], None) for at in np.flatnonzero(truth.any(axis=0))]
-        return mean_of(
-            [
-                jackknife_scores(entry, each, self.groups)
-                for each in problems or [Scored(truth[:, 0], outputs[:, 0], None)]
-            ]
-        )
+    def predictions(self, label: str | None = None) -> tuple[Array, Array]:
+        return self._column(self._truth, label), self._column(self._decided, label)
 
-    def versus_null(self) -> Comparison:
-        return self._versus_chance
+    def scores(self, metric: Metric, label: str | None) -> Scored:
+        return Scored(self._column(self._truth, label), self._column(self._scores, label), None)
 
-    @cached_property
-    def _versus_chance(self) -> Comparison:
-        return tagged.versus_chance(self._own(self._truth), self._own(self._scores), self.groups)
+    def _column(self, matrix: Array, label: str | None) -> Array:
+        """One tag's column, or else all."""
+        return self._own(matrix) if label is None else self._own(matrix)[:, [self.tags.index(label)]]
 
     def null_test(self) -> tuple[str, Comparison]:
-        return "mean_average_precision", self.versus_null()
+        return self.headline, self.versus_null()
 
     def watched_metrics(self) -> list[str]:
         return ["f1_micro", "f1_macro"]
