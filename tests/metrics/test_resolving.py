@@ -210,3 +210,21 @@ def test_resolving_a_function_imports_no_library():
         "sys.exit(bool({'sklearn', 'scipy', 'pandas'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_accuracy_of_tags_is_that_of_whole_rows_on_both_routes():
+    rows, truth, scores = tagger()
+    interval = stats.interval(truth, scores >= 0.5, metric=sk.accuracy_score, groups=rows.speaker)
+    assert same(interval, added(rows, sk.accuracy_score))
+    assert interval.value == pytest.approx(sk.accuracy_score(truth, scores >= 0.5))
+    for metric in ("accuracy", sk.log_loss):
+        with pytest.raises(InputError, match=r"probabilities|one-hot"):
+            stats.interval(truth, scores, metric=metric)
+
+
+def test_a_declared_metric_of_labels_is_not_handed_scores():
+    _, truth, scores = detector()
+    with pytest.raises(InputError, match="looks like probabilities"):
+        stats.interval(
+            truth, scores, metric=Metric(sk.hamming_loss, takes="predictions", higher_is_better=False)
+        )

@@ -96,11 +96,8 @@ def _surprises(pair: Paired) -> Iterator[Finding]:
 
 def _judged(metric: Metric, level: float, settings: Baseline, pair: Paired) -> Verdict:
     new, old = ([run.jackknife(metric) for run in runs] for runs in (pair.now, pair.before))
-    value, was, sign = (
-        mean_of(new).value,
-        mean_of(old).value,
-        1 if pair.now[0].higher_is_better(metric) else -1,
-    )
+    value, was = mean_of(new).value, mean_of(old).value
+    sign = 1 if pair.now[0].higher_is_better(metric) else -1
     drop, error_left = sign * (was - value), abs(metric.bounds[sign > 0] - was)
     margin = min(_WIDEST_MARGIN, _SHARE_OF_ERROR * error_left) if settings.margin is None else settings.margin
     if settings.margin is None:  # a narrower margin stops fewer false alarms, so the test has to stop more

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from voxeval.errors import InputError
 from voxeval.metrics.alarms import read_alarms
@@ -20,6 +19,7 @@ from voxeval.metrics.scores import Scored, read_scored
 from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.stats.jackknife import MAX_RECOMPUTED, read_groups
 from voxeval.stats.outputs import ModelOutputs
+from voxeval.stats.scores import leaves_out_each_group
 
 
 @dataclass
@@ -49,25 +49,38 @@ class Arguments:
         metric = self.metric
         if isinstance(metric.formula, RatingFormula):
             return "ratings"
-        # Wide truth may also be one-hot classes, on which a loss of tags would give another number.
-        fits_tags = metric.tag_formula is not None or metric.formula is None or metric.takes == "scores"
-        if isinstance(metric.formula, TagFormula) or (fits_tags and is_wide(self.y_true)):
+        if isinstance(metric.formula, TagFormula) or (is_wide(self.y_true) and self._may_be_of_tags()):
             return "tags"
-        if metric.formula is not None:
-            return "classes"
-        if not metric.needs_scores:
-            return "ratings" if any(map(_holds_numbers, (self.y_true, *self.y_preds))) else "classes"
-        if metric.is_input_assumed and not any(map(is_wide, self.y_preds)):
-            return "ratings" if len(pd.unique(as_array(self.y_true, "y_true"))) > 2 else "classes"
-        return "classes"
+        return "ratings" if metric.formula is None and self._are_numbers() else "classes"
+
+    def _may_be_of_tags(self) -> bool:
+        """Wide truth may also be one-hot classes, whose probabilities must not be read tag by tag."""
+        metric = self.metric
+        if metric.tag_formula is not None or metric.formula is None or metric.takes == "scores":
+            return True
+        is_counted = isinstance(metric.formula, CountFormula)
+        return is_counted and not any(_holds_fractions(as_array(each, "y_pred")) for each in self.y_preds)
+
+    def _are_numbers(self) -> bool:
+        """Tell whether a team's function is to get the columns as numbers, rather than as labels and scores."""
+        metric = self.metric
+        if metric.needs_scores:  # ratings are often called scores
+            return metric.is_input_assumed and not any(map(is_wide, self.y_preds)) and self._is_a_scale()
+        has_numbers = any(map(_holds_numbers, (self.y_true, *self.y_preds)))
+        return has_numbers and (metric.is_input_assumed or self._is_a_scale())
+
+    def _is_a_scale(self) -> bool:
+        true = as_array(self.y_true, "y_true")
+        return true.dtype.kind in "iuf" and (_holds_fractions(true) or len(np.unique(true)) > 2)
 
     @cached_property
     def group_codes(self) -> Array:
         codes = read_groups(self.groups, self.y_true)
-        # Blocks and the permutations of tags go by these numbers, so there they must be a table's: in order
-        # of first appearance.
-        order_matters = self.groups is not None and (self.kind == "tags" or codes.max() >= MAX_RECOMPUTED)
-        return pd.factorize(codes)[0] if order_matters else codes
+        if self.groups is None:
+            return codes
+        # Blocks and the permutations of tags go by these numbers, so there they must be numbered as in a table.
+        is_dealt = not leaves_out_each_group(self.metric.formula) and codes.max() >= MAX_RECOMPUTED
+        return _by_first_appearance(codes) if self.kind == "tags" or is_dealt else codes
 
     @cached_property
     def counts(self) -> list[GroupedCounts]:
@@ -145,6 +158,12 @@ class _ArrayOutputs(ModelOutputs):
 
     def alarms(self, metric: Metric, label: Label | None) -> tuple[Array, Array]:
         return read_alarms(self._y_true, self._y_pred, self._arguments.seconds, label)
+
+
+def _by_first_appearance(codes: Array) -> Array:
+    first_rows = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    return first_rows.argsort().argsort().take(codes)
 
 
 def _holds_numbers(column: Column) -> bool:

@@ -35,7 +35,7 @@ def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = No
         case TagFormula() if are_tags:
             pair = outputs.scores(metric, label)[:2] if metric.needs_scores else outputs.predictions(label)
             return jackknife_tags(formula, *pair, outputs.groups)
-        case CountFormula(is_binary=False) if are_tags:
+        case CountFormula(is_binary=False) if are_tags and label is None:
             return _by_calling(metric, *outputs.predictions(label), outputs.groups)
         case CountFormula() if outputs.kind == "classes" or (not are_tags and _are_whole_numbers(outputs)):
             if formula.ratio is not None and formula.is_binary:

@@ -7,7 +7,7 @@ import numpy as np
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.costs import OfCosts
 from voxeval.metrics.inputs import Array, Floats
-from voxeval.metrics.kinds import CalibrationFormula, LossFormula, RankFormula, ScoreFormula
+from voxeval.metrics.kinds import CalibrationFormula, Formula, LossFormula, RankFormula, ScoreFormula
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tradeoffs import OfCurve
 from voxeval.stats import blocks
@@ -27,9 +27,7 @@ def jackknife_scores(
     if isinstance(formula, CalibrationFormula):
         return jackknife_calibration(scored, formula.bins, groups)
     n_groups = int(groups.max()) + 1
-    is_pooled = isinstance(formula, LossFormula) or isinstance(formula.area, OfCosts)
-    has_shortcut = is_pooled or (isinstance(formula, RankFormula) and formula.area is areas.roc_auc)
-    units = groups if has_shortcut else blocks.block_of_each(n_groups)[groups]
+    units = groups if leaves_out_each_group(formula) else blocks.block_of_each(n_groups)[groups]
     sizes = np.bincount(units)
     if isinstance(formula, LossFormula):
         values = _means(formula.losses(scored), units, len(sizes))
@@ -37,7 +35,7 @@ def jackknife_scores(
             Allowance() if formula.rare_loss is None else Allowance(rows=len(units) / formula.rare_loss)
         )
     else:
-        problems, folds = scored.one_versus_rest(), None if is_pooled else folds
+        problems, folds = scored.one_versus_rest(), None if isinstance(formula.area, OfCosts) else folds
         by_class = [_mean_over_folds(formula.area, each, units, len(sizes), folds) for each in problems]
         values = (
             by_class[0]
@@ -46,6 +44,13 @@ def jackknife_scores(
         )
         allowance = allowance_of_ranking(formula, problems, groups, values)
     return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
+
+
+def leaves_out_each_group(formula: Formula | None) -> bool:
+    """A sum over rows or pairs can lose each of any number of groups, and needs no blocks."""
+    if isinstance(formula, RankFormula):
+        return isinstance(formula.area, OfCosts) or formula.area is areas.roc_auc
+    return isinstance(formula, LossFormula)
 
 
 def _mean_over_classes(by_class: list[Array], problems: list[Scored], units: Array, average: str) -> Array:

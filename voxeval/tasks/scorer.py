@@ -133,8 +133,8 @@ class Scorer(ModelOutputs):
         if label is None:
             label = self.positive if metric.pos_label is None else str(metric.pos_label)
         if (metric.key, label) not in self._jackknives:
-            self._check_label(label)
-            if self.kind != "ratings":
+            if self.kind != "ratings":  # which have neither labels nor scores
+                self._check_label(label)
                 check_input(metric)
             self._jackknives[metric.key, label] = jackknife_of(metric, self, label)
         return self._jackknives[metric.key, label]
