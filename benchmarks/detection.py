@@ -19,7 +19,7 @@ from voxeval.metrics.registry import lookup
 from voxeval.metrics.scores import Scored
 from voxeval.stats import blocks
 from voxeval.stats.intervals import interval_of
-from voxeval.stats.scored import jackknife_scores
+from voxeval.stats.scores import jackknife_scores
 
 COSTS = {"p_target": 0.95, "c_miss": 1, "c_fa": 10}
 NAMES = ["equal_error_rate", "roc_auc", "average_precision", "min_dcf", "act_dcf", "cllr", "min_cllr"]
@@ -45,8 +45,8 @@ def four_metrics(truth, scores):
 
 def seven_intervals(truth, scores, groups):
     blocks._latest.clear()  # each run pays for its own sort
-    for entry in map(lookup, NAMES):
-        interval_of(jackknife_scores(entry, Scored(truth, scores, None), groups), entry.bounds)
+    for metric in map(lookup, NAMES):
+        interval_of(jackknife_scores(metric.formula, Scored(truth, scores, None), groups), metric.bounds)
 
 
 rng = np.random.default_rng(0)

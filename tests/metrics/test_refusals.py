@@ -104,7 +104,6 @@ REFUSALS = [
     (lambda: m.precision_recall_curve([0, 0], T), ONE_CLASS),
     (lambda: m.confusion_matrix(T, T, rows="x"), "There is no orientation 'x'. Choose from: true, predicted."),
     (lambda: m.confusion_matrix(T, T).cell(true=0, predicted=7), "There is no class 7. Choose from: 0, 1."),
-    (lambda: m.confusion_matrix(T, T).score("roc_auc"), "roc_auc needs scores or labels row by row, which counts do not hold. Use the rows."),
     (lambda: m.confusion_matrix(range(10_001), range(10_001)).tolist(), "A full table of 10,001 classes is past the limit of 10,000. Choose some with labels=, or use cell(), class_counts() or score()."),
     (lambda: m.ConfusionMatrix.from_array(np.ones((2, 3))), NOT_SQUARE),
     (lambda: m.ConfusionMatrix.from_counts(tp=1, fp=-1, tn=1, fn=1), NOT_SQUARE),
@@ -120,8 +119,10 @@ def test_refusal(call, message):
     assert str(raised.value) == message
 
 
-def test_a_misspelt_metric():
-    with pytest.raises(InputError, match=r"no metric 'f1macro'\. Did you mean 'f1_macro'"):
+def test_a_misspelt_metric_or_one_of_scores():
+    with pytest.raises(InputError, match=r"'roc_auc'.* needs scores or labels row by row, use the rows"):
+        m.confusion_matrix(T, T).score("roc_auc")
+    with pytest.raises(InputError, match=r"no metric of counts 'f1macro'\. Did you mean 'f1_macro'"):
         m.confusion_matrix(T, T).score("f1macro")
 
 

@@ -13,7 +13,8 @@ from voxeval.columns.cells import number_text
 from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.data.table import Table
 from voxeval.errors import InputError
-from voxeval.metrics.registry import needs_scores
+from voxeval.metrics import Metric
+from voxeval.metrics.resolving import as_metrics
 from voxeval.scoring.pairing import row_keys
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
@@ -49,14 +50,15 @@ def keyed_as(baseline: Table, table: Table) -> Table:
     return keyed(replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")))
 
 
-def usual_metrics(runs: Sequence[ScoredTable]) -> list[str]:
-    """Name the headline metric, and any metric of scores that every run allows."""
+def usual_metrics(runs: Sequence[ScoredTable]) -> list[Metric]:
+    """Return the headline metric, and any metric of scores that every run allows."""
     first, *others = (run.scorer.watched_metrics() for run in runs)
-    return [runs[0].table.task.headline, *(name for name in first if all(name in each for each in others))]
+    shared = (name for name in first if all(name in each for each in others))
+    return as_metrics([runs[0].table.task.headline, *shared])
 
 
 def write_baseline(
-    file: Path, runs: Sequence[ScoredTable], metrics: list[str], vote: str | None = None
+    file: Path, runs: Sequence[ScoredTable], metrics: list[Metric], vote: str | None = None
 ) -> bool:
     """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
     check_output(file, marked(_MARKER))
@@ -65,10 +67,10 @@ def write_baseline(
     )
     rows = rows.assign(label=number_text(rows["label"]), prediction=number_text(rows["prediction"]))
     columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
-    if vote or any(map(needs_scores, metrics)):
+    if vote or any(metric.needs_scores for metric in metrics):
         columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
     voted = [by_vote(run, vote).scorer for run in runs]
-    scores = {metric: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
+    scores = {metric.name: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if math.isnan(value)]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
     head = {

@@ -15,8 +15,8 @@ from voxeval.gate.limits import Limit, Part, judge_gap, judge_limit, judge_suppo
 from voxeval.gate.soundness import judge_audio, judge_leakage, judge_null, judge_schema, judge_shortcuts
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
+from voxeval.metrics.metric import Metric
 from voxeval.pipeline.stages import once
-from voxeval.scoring.own_metrics import register_own
 from voxeval.scoring.slices import slices_of
 from voxeval.tasks import DEFAULT_TASK, TASKS
 
@@ -36,8 +36,6 @@ class Rule(NamedTuple):
         try:
             # A library's warning says nothing of the model, even where the project makes warnings errors.
             with options_as_keys(), warnings.catch_warnings(action="default"):
-                for name, function in subject.own_metrics().items():  # another gate may use the same name
-                    register_own(name, function)
                 return self.check(subject).accepting(accepted_codes(subject.gate.accept))
         except KeyboardInterrupt:
             raise
@@ -73,9 +71,7 @@ def _rules(subject: Subject) -> Iterator[Rule]:
             f"slice-{column}-", "slice", by_slice, parts, partial(_slices, column, by_slice.bands, empty=True)
         )
         for metric, gap in by_slice.max_gap.items():
-            yield Rule(
-                f"slice-{column}-max_gap-{metric}", "slice", _on(parts, partial(judge_gap, metric, gap))
-            )
+            yield Rule(f"slice-{column}-max_gap-{metric}", "slice", partial(_gap, metric, gap, parts))
     if gate.baseline is not None:
         yield from _regression_rules(gate.baseline, subject)
     if gate.stress is not None:
@@ -88,7 +84,7 @@ def _limit_rules(
     prefix: str, kind: str, limits: Limits, parts: Parts, supported: Parts | None = None
 ) -> Iterator[Rule]:
     for limit in map(Limit._make, limits.each()):
-        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, _on(parts, partial(judge_limit, limit)))
+        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, partial(_limit, limit, parts))
     if limits.min_support is not None:
         yield Rule(
             f"{prefix}min_support",
@@ -99,6 +95,14 @@ def _limit_rules(
 
 def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[Subject], Verdict]:
     return lambda subject: judge(parts(subject))
+
+
+def _limit(limit: Limit, parts: Parts, subject: Subject) -> Verdict:
+    return judge_limit(limit._replace(metric=subject.metric(limit.metric)), parts(subject))
+
+
+def _gap(metric: str | Metric, most: float, parts: Parts, subject: Subject) -> Verdict:
+    return judge_gap(subject.metric(metric), most, parts(subject))
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
@@ -142,7 +146,7 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
     main = settings.metrics or [task.headline]
     levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
     levels |= {name: regression.EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
-    judges = {name: partial(regression.judge_metric, name, level) for name, level in levels.items()}
+    judges = {name: partial(_regression, subject, name, level) for name, level in levels.items()}
     judges |= {part: partial(regression.JUDGES_OF_PARTS[part]) for part in task.scoring.parts}
     pairing = once(partial(_paired, settings))
 
@@ -154,6 +158,12 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
         yield Rule(f"no-regression-{name}", "regression", partial(check, judge))
 
 
+def _regression(
+    subject: Subject, metric: str | Metric, level: float, settings: Baseline, pair: regression.Paired
+) -> Verdict:
+    return regression.judge_metric(subject.metric(metric), level, settings, pair)
+
+
 def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict:
     vote = subject.gate.vote
     if not subject.update:
@@ -163,7 +173,8 @@ def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict
         raise InputError(
             f"The baseline {settings.file.name} was kept, as the rule {failing} fails. Mend that first."
         )
-    if write_baseline(settings.file, subject.clips, settings.metrics or usual_metrics(subject.scored), vote):
+    watched = list(map(subject.metric, settings.metrics)) or usual_metrics(subject.scored)
+    if write_baseline(settings.file, subject.clips, watched, vote):
         return Verdict(
             f"the baseline {settings.file.name} was written, so nothing was compared", skipped=True
         )

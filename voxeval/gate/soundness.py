@@ -12,7 +12,6 @@ from voxeval.gate.verdicts import Verdict, enforced
 from voxeval.leakage.giveaways import giveaway_findings
 from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows
-from voxeval.metrics.registry import needs_scores
 from voxeval.pipeline.job import Job
 from voxeval.scoring.differences import as_shown, scope_of
 from voxeval.scoring.runs import own_split_findings
@@ -32,7 +31,7 @@ def judge_schema(subject: Subject) -> Verdict:
     if job.train is not None:
         findings += [*(each for each in job.train.findings if each.fails_gate), *giveaway_findings(job.train)]
     if not all(
-        map(needs_scores, subject.gate.metrics)
+        metric.needs_scores for metric in subject.metrics.values()
     ):  # a limit on decisions needs a threshold from elsewhere
         runs = job.predictions.values()
         findings += [optimistic_finding(run, "error") for run in runs if OPTIMISTIC_COLUMN in run][:1]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
-from voxeval.models.specs import is_own
+from voxeval.metrics.metric import Metric
+from voxeval.metrics.resolving import as_metric
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.request import Modelling, Request, TrainingSet
-from voxeval.pipeline.stages import Staged, once, stage
-from voxeval.scoring.own_metrics import Function, imported_metric
+from voxeval.pipeline.stages import Staged, stage
 from voxeval.scoring.scored import ScoredTable
 
 
@@ -74,9 +74,13 @@ class Subject(Staged):
         """The clips, or their votes."""
         return list(self.job.scored.values())
 
-    @once
-    def own_metrics(self) -> dict[str, Function]:
-        return {name: imported_metric(name, self.folder) for name in self.gate.metrics if is_own(name)}
+    @stage
+    def metrics(self) -> dict[str | Metric, Metric]:
+        return {given: as_metric(given, self.folder) for given in self.gate.metrics}
+
+    def metric(self, given: str | Metric) -> Metric:
+        """A team's module is imported once, from the gate's folder."""
+        return self.metrics.get(given) or as_metric(given, self.folder)
 
     @stage
     def baseline(self) -> Stored:

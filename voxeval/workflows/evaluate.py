@@ -19,11 +19,11 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.registry import extractor_for
 from voxeval.findings import Finding, accepting, distinct
 from voxeval.leakage.gaps import has_inferred_groups
+from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.models import learnt_features, model_names
 from voxeval.pipeline.request import Modelling, Request
 from voxeval.runtime import Runtime
-from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Inputs, Settings, Training
@@ -74,7 +74,7 @@ def evaluate(
         Weigh rare classes up; search a small grid by nested cross-validation. Both are for built-in models.
     importance : bool
         Measure which features each estimator uses.
-    metrics : str, callable or list of them
+    metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     slices : str or list of str
         Columns to give the best model's headline metric by.
@@ -107,7 +107,7 @@ def evaluate(
     1.0
     """
     check_seed(seed)
-    asked = metric_names(metrics)
+    asked = as_metrics(metrics)
     request = Request(
         data,
         options,

@@ -8,9 +8,9 @@ from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting
 from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
+from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.request import Request
-from voxeval.scoring.own_metrics import Metrics, metric_names
 from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import RunSource, are_named_sources, own_split_findings
 from voxeval.scoring.scorecard import Scorecard, null_findings
@@ -34,7 +34,7 @@ def score(
     predictions : path, data frame, Table, or a list or dict of them
         The model in the result is named after the file, or else ``"model"``. Several runs, as a glob, a
         list or a ``run`` column, are a model each. A dict gives each model its name.
-    metrics : str, callable or list of them
+    metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
@@ -58,7 +58,7 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    asked = metric_names(metrics)
+    asked = as_metrics(metrics)
     job = Job(Request(predictions, options, stored=True, vote=vote, audio_match=audio_match))
     table, runs = job.table, job.scored
     if len(runs) == 1 and not are_named_sources(predictions):

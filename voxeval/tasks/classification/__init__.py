@@ -18,7 +18,7 @@ CLASSIFICATION = Task(
     outputs=ClassOutputs(),
     scoring=Scoring(
         ClassScorer,
-        headline="accuracy",
+        headline=ClassScorer.headline,
         companion="unweighted_average_recall",
         balanced="unweighted_average_recall",
         null_model="always guessing the most frequent class",

@@ -18,7 +18,7 @@ DETECTION = Task(
     outputs=DetectionOutputs(),
     scoring=Scoring(
         DetectionScorer,
-        headline="equal_error_rate",
+        headline=DetectionScorer.headline,
         companion="roc_auc",
         balanced="roc_auc",
         null_model="a score that knows nothing",

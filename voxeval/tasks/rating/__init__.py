@@ -16,7 +16,7 @@ RATING = Task(
     outputs=RatingOutputs(),
     scoring=Scoring(
         RatingScorer,
-        headline="concordance",
+        headline=RatingScorer.headline,
         companion="mean_absolute_error",
         balanced="concordance",
         null_model="always guessing the mean",

@@ -17,7 +17,7 @@ TAGGING = Task(
     outputs=TagOutputs(),
     scoring=Scoring(
         TagScorer,
-        headline="mean_average_precision",
+        headline=TagScorer.headline,
         companion="f1_micro",
         balanced="mean_average_precision",
         null_model="scores that know nothing",

@@ -1,0 +1,78 @@
+"""A metric gives one answer, however it is given and wherever it is asked."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from simulated_models import added, classifier, detector, rater, same, tagger
+from sklearn import metrics as sk
+
+from voxeval import compare, metrics, score, stats
+
+HEADLINES = {
+    "classification": (classifier, "accuracy"),
+    "detection": (detector, "equal_error_rate"),
+    "tagging": (tagger, "mean_average_precision"),
+    "rating": (rater, "concordance"),
+}
+
+
+def test_scikit_learns_log_loss_gets_probabilities_and_is_better_when_lower(cli, tmp_path):
+    name, (good, truth, _), (bad, _, _) = "sklearn.metrics:log_loss", classifier(), classifier(skill=0.5)
+    good.to_csv(tmp_path / "p.csv", index=False)
+    status, printed, *_ = cli("score", tmp_path / "p.csv", "--metric", name, "--metric", "log_loss", "--json")
+    found = json.loads(printed)["models"]["p"]["metrics"]
+    assert (status, found[name]) == (0, found["log_loss"])
+    assert found[name]["value"] == pytest.approx(sk.log_loss(truth, good.filter(like="score_")))
+    assert compare(good, bad, metrics=name).better[name] == "A"
+
+
+def test_accuracy_score_has_the_interval_of_accuracy():
+    rows, truth, predicted = classifier()
+    found = score(rows, metrics=sk.accuracy_score).best.metrics
+    assert found["accuracy_score"] == found["accuracy"]
+    assert same(
+        stats.interval(truth, predicted, metric=sk.accuracy_score, groups=rows.speaker), found["accuracy"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "function"),
+    [
+        (classifier, lambda true, predicted: np.mean(true == predicted)),
+        (detector, lambda true, scores: scores[true].mean() - scores[~true].mean()),
+        (rater, lambda true, predicted: np.median(abs(true - predicted))),
+        (rater, lambda true_scores, predicted_scores: np.median(abs(true_scores - predicted_scores))),
+    ],
+)
+def test_an_unknown_function_has_one_interval(model, function):
+    rows, truth, outputs = model()
+    assert same(stats.interval(truth, outputs, metric=function, groups=rows.speaker), added(rows, function))
+
+
+def test_our_own_function_and_two_lambdas_are_three_results():
+    rows, truth, predicted = classifier()
+    before = dict(metrics.REGISTRY)
+    asked = [metrics.cohen_kappa, lambda t, p: np.mean(t == p), lambda t, p: np.mean(t != p)]
+    found = {name: each.value for name, each in score(rows, metrics=asked).best.metrics.items()}
+    assert list(found)[-3:] == ["cohen_kappa", "lambda", "lambda_2"]
+    assert found["cohen_kappa"] == pytest.approx(sk.cohen_kappa_score(truth, predicted))
+    assert (found["lambda"], 1 - found["lambda_2"]) == pytest.approx((found["accuracy"],) * 2)
+    assert dict(metrics.REGISTRY) == before
+
+
+@pytest.mark.parametrize("task", HEADLINES)
+@settings(max_examples=6)
+@given(st.integers(0, 1000), st.sampled_from([3, 12, 70]), st.sampled_from([0.3, 2.0]))
+def test_stats_and_the_commands_agree_on_the_headline(task, seed, n_groups, skill):
+    model, metric = HEADLINES[task]
+    (rows, truth, outputs), (other, _, rival) = model(seed, n_groups, skill), model(seed, n_groups, 1.0)
+    options = {"metric": metric, "groups": rows.speaker}
+    card = score(rows, task=task).best
+    assert same(stats.interval(truth, outputs, **options), card.headline)
+    assert same(stats.compare_to_null(truth, outputs, **options), card.versus_null)
+    assert same(
+        stats.compare(truth, outputs, rival, **options), compare(rows, other, task=task).metrics[metric]
+    )
