@@ -23,7 +23,7 @@ from voxeval.catalogue import (
 
 SOURCE = Path(voxeval.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
-MAKERS = {"Finding", "failing", "failure"}  # each takes the code first
+MAKERS = {"Finding", "failing", "Fault", "fault"}  # each takes the code first
 NOT_CODES = {
     *("same-file", "equal-features", "near-equal-features"),  # kinds of linked pair
     *("better-than-null", "leakage-audio", "audit-code"),  # a gate's rules
@@ -37,7 +37,6 @@ NOT_CODES_OF_AUDITS = {
     *("utf-8-sig", "voxeval-audit-baseline"),
 }
 COMPOSED = {"weighted-for-macro"}  # by an f-string
-NOT_RAISED_YET = {"schema-failed"}
 PIPELINE = [
     *(inputs.TABLES, inputs.AUDIO, inputs.PREDICTIONS, leakage.LEAKS, leakage.SPLITS),
     *(probes.SHORTCUTS, probes.STRESS, gaps.CODES, gate.CODES),
@@ -80,7 +79,7 @@ def test_the_catalogue_has_the_codes_of_the_source_once_each():
         each for each in SOURCE.iterdir() if each.is_dir() and each.name not in ("audit", "catalogue")
     ]
     codes = codes_under(*packages).union(*(codes_in(each.read_text("utf-8")) for each in SOURCE.glob("*.py")))
-    assert sorted(code for table in PIPELINE for code in table) == sorted(codes | NOT_RAISED_YET)
+    assert sorted(code for table in PIPELINE for code in table) == sorted(codes)
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,7 @@ def _finding(error: SchemaError, table: Table, cells: pd.DataFrame, rows: list[i
             value = cells[column][rows[0]]
             subject = "The empty cell" if pd.isna(value) else repr(shortened(str(value)))
         message = f"{subject} fails your schema's check {check}."
-        return finding_at_rows(table, "schema-failed", column, rows, message, _REMEDY)
+        return finding_at_rows("schema-failed", table, column, rows, message, _REMEDY)
     else:
         message = f"The table fails your schema: {shortened(str(error).splitlines()[0], 300).rstrip('.')}."
     return Finding("schema-failed", "error", message, _REMEDY, table.place(column=column))

@@ -105,11 +105,11 @@ def _of_cells(
     if column in table.role_columns and column not in ("start", "end"):
         remedy += f" If {table.role_columns[column]!r} is not the {column}, name that with {option(column)}."
     message = "The cell is empty." if is_empty else f"{shortened(str(value))!r} {problem}."
-    return finding_at_rows(table, "invalid-value", column, rows, message, remedy)
+    return finding_at_rows("invalid-value", table, column, rows, message, remedy)
 
 
 def finding_at_rows(
-    table: Table, code: str, column: str | None, rows: list[int], message: str, remedy: str
+    code: str, table: Table, column: str | None, rows: list[int], message: str, remedy: str
 ) -> Finding:
     """The ``message`` is of the first row, and the others are counted."""
     if len(rows) > 1:

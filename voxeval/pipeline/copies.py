@@ -15,25 +15,27 @@ from voxeval.metrics.inputs import Array
 from voxeval.pipeline.linking import link
 from voxeval.pipeline.voices import grouped
 from voxeval.runtime import Runtime
-from voxeval.splits.grouping import stated_links
+from voxeval.splits.grouping import groups_by_name, stated_links
 
 
 def groups_of_predictions(table: Table, runtime: Runtime, *, audio_match: bool, infer: bool) -> Array:
     """Copies join groups here as they do in training. Without ``audio_match``, only equal files are decoded."""
     if infer and not table.groups:
-        return grouped(replace(table, skip_unreadable=False), runtime, audio_match).groups()
+        linked = grouped(replace(table, skip_unreadable=False), runtime, audio_match)
+        return groups_by_name(linked.table, linked.links)
     links = stated_links(table)
     clips = table.named_clips().take(np.arange(len(table)))  # a row stands with the first clip that it names
     recorded = AudioCompared.recorded(clips)
-    if recorded.altered or (recorded.rows.all() and not audio_match) or not has_audio(clips):
-        return links.groups()
+    is_known = recorded.altered or (recorded.rows.all() and not audio_match)
+    if not is_known and has_audio(clips):
+        links = replace(links, pairs=[*links.pairs, *_copies(clips, runtime, audio_match)])
+    return groups_by_name(table, links)
+
+
+def _copies(clips: Table, runtime: Runtime, audio_match: bool) -> list[Pair]:
+    """A clip that cannot be read is still scored. It is for the check of leakage to report it."""
     files = on_disk(clips)
     rows = np.flatnonzero(files >= 0 if audio_match else may_be_equal(clips, files))
-    return replace(links, pairs=[*links.pairs, *_copies(clips, rows, files, runtime, audio_match)]).groups()
-
-
-def _copies(clips: Table, rows: Array, files: Array, runtime: Runtime, audio_match: bool) -> list[Pair]:
-    """A clip that cannot be read is still scored. It is for the check of leakage to report it."""
     if not len(rows):
         return []
     try:

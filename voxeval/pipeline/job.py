@@ -30,7 +30,7 @@ from voxeval.scoring.runs import Predictions, load_predictions, output_findings
 from voxeval.scoring.scored import ScoredTable, best_of
 from voxeval.scoring.voting import by_vote
 from voxeval.sending import pickled_by_value
-from voxeval.splits.grouping import joined_findings, require_groups
+from voxeval.splits.grouping import groups_by_name, joined_findings, require_groups
 from voxeval.stats import Interval
 
 if TYPE_CHECKING:  # a job of stored predictions loads neither scikit-learn nor an audio library
@@ -119,10 +119,10 @@ class Job(Staged):
 
     @property
     def takes_features(self) -> bool:
-        has_features = self.modelling.features is not None or bool(self.table.features)
-        return self.trains or any(
-            input_of(model, has_features) == "features" for model in self.models.values()
-        )
+        return self.trains or any(map(self._takes_features, self.models.values()))
+
+    def _takes_features(self, model: Any) -> bool:
+        return input_of(model, self.modelling.features is not None or bool(self.table.features)) == "features"
 
     # Link
 
@@ -156,7 +156,8 @@ class Job(Staged):
         """The group of each row that is scored."""
         request = self.request
         if not request.stored:
-            return self.folding.groups[self.folding.held_out] if self.trains else self.linked.groups()
+            groups = groups_by_name(self.linked.table, self.linked.links)
+            return groups[self.folding.held_out] if self.trains else groups
         first = next(iter(self.stored.runs.values()))
         return groups_of_predictions(
             first, request.runtime, audio_match=request.audio_match, infer=request.infer_groups
@@ -187,14 +188,13 @@ class Job(Staged):
         """The held-out rows of each model, or of each stored run, all in one order."""
         if self.request.stored:
             return self.stored.runs
-        clips = self.held_out
         made = (
             {name: each.predictions for name, each in self.training.outcomes.items()} if self.trains else {}
         )
-        if self.modelling.features is None and not self.table.features:
-            clips = clips.without_features()  # those were computed for the other models
         with self.own_code():
-            made |= {name: predicted_by(model, name, clips) for name, model in self.trained_models.items()}
+            for name, model in self.trained_models.items():
+                clips = self.held_out if self._takes_features(model) else self.held_out.without_features()
+                made[name] = predicted_by(model, name, clips)
         return {name: made[name] for name in self.models}
 
     # Score

@@ -72,6 +72,7 @@ class Evaluation(Result):
     importance: dict[str, "Importance"] = field(default_factory=dict)
     read_as: tuple[str, ...] = ()
     shortcuts: Shortcuts | None = None
+    higher_is_better: dict[str, bool] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:

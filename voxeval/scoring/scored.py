@@ -8,7 +8,7 @@ import numpy as np
 from voxeval.data.table import Table
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
-from voxeval.splits.grouping import stated_links
+from voxeval.splits.grouping import groups_by_name, stated_links
 from voxeval.tasks.scorer import Scorer
 
 
@@ -19,7 +19,7 @@ class ScoredTable(NamedTuple):
     @classmethod
     def of(cls, table: Table, groups: Array | None = None, positive: str | None = None) -> "ScoredTable":
         """Without ``groups``, they are those that the table's own columns state."""
-        groups = stated_links(table).groups() if groups is None else groups
+        groups = groups_by_name(table, stated_links(table)) if groups is None else groups
         scorer = table.task.scoring.scorer(table.rows, groups, positive or table.positive, table.name)
         return cls(table, scorer.decided_at(table.threshold))
 

@@ -17,6 +17,7 @@ from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.gaps import how_to_group, is_grouped
 from voxeval.leakage.links import SEGMENTS, Links, recorded_links
 from voxeval.metrics.inputs import Array
+from voxeval.stats.jackknife import read_groups
 
 
 def require_groups(table: Table) -> None:
@@ -48,8 +49,23 @@ def stated_links(table: Table) -> Links:
     return links
 
 
+def groups_by_name(table: Table, links: Links) -> Array:
+    """Number the groups for scoring as ``stats`` numbers their ids, so that both deal them into the same blocks."""
+    groups = links.groups()
+    if not table.groups:
+        return groups
+    ids = links.ids[table.groups[0]]
+    first_rows = np.zeros(ids.max() + 1, np.intp)
+    first_rows[ids[::-1]] = np.arange(len(ids))[::-1]
+    names = table.rows[table.groups[0]].iloc[first_rows]
+    least = np.full(groups.max() + 1, len(names))
+    np.minimum.at(least, groups[first_rows], read_groups(names, names))
+    numbers: Array = least.argsort().argsort()[groups]
+    return numbers
+
+
 def stable_groups(links: Links, order: Array) -> Array:
-    """Number the groups by their first row in the table's canonical order, whatever order it came in."""
+    """Number the groups for splitting, by their first row in the table's canonical order, whatever order it came in."""
     groups = np.empty(len(order), np.intp)
     groups[order] = pd.factorize(links.groups()[order])[0]
     return groups

@@ -17,9 +17,8 @@ from voxeval.metrics.multihot import is_wide, read_tagged
 from voxeval.metrics.ratings import read_ratings
 from voxeval.metrics.scores import Scored, read_scored
 from voxeval.stats.counts import GroupedCounts, count_by_group
-from voxeval.stats.jackknife import MAX_RECOMPUTED, read_groups
+from voxeval.stats.jackknife import read_groups
 from voxeval.stats.outputs import ModelOutputs
-from voxeval.stats.scores import leaves_out_each_group
 
 
 @dataclass
@@ -75,12 +74,7 @@ class Arguments:
 
     @cached_property
     def group_codes(self) -> Array:
-        codes = read_groups(self.groups, self.y_true)
-        if self.groups is None:
-            return codes
-        # Blocks and the permutations of tags go by these numbers, so there they must be numbered as in a table.
-        is_dealt = not leaves_out_each_group(self.metric.formula) and codes.max() >= MAX_RECOMPUTED
-        return _by_first_appearance(codes) if self.kind == "tags" or is_dealt else codes
+        return read_groups(self.groups, self.y_true)
 
     @cached_property
     def counts(self) -> list[GroupedCounts]:
@@ -158,12 +152,6 @@ class _ArrayOutputs(ModelOutputs):
 
     def alarms(self, metric: Metric, label: Label | None) -> tuple[Array, Array]:
         return read_alarms(self._y_true, self._y_pred, self._arguments.seconds, label)
-
-
-def _by_first_appearance(codes: Array) -> Array:
-    first_rows = np.full(codes.max() + 1, len(codes))
-    np.minimum.at(first_rows, codes, np.arange(len(codes)))
-    return first_rows.argsort().argsort().take(codes)
 
 
 def _holds_numbers(column: Column) -> bool:

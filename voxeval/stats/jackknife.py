@@ -89,14 +89,20 @@ def recomputed(score: Callable[[Array], float], groups: Array) -> Jackknife:
 
 
 def read_groups(groups: Column | None, y_true: Column, name: str = "groups") -> Array:
-    """Number the groups from 0. Without groups, each row is its own."""
+    """Number the groups from 0 by their names, so that the rows' order decides nothing, and 9 comes before 10.
+
+    Without groups, each row is its own.
+    """
     if groups is None:
         return np.arange(len_of(y_true))
     if len(getattr(groups, "shape", ())) == 2 and groups.shape[1] > 1:
         raise InputError(f"{name} has several columns. Pass one: the coarsest, such as the speaker.")
-    codes, _ = compact(read_flat_labels(groups, name))
+    codes, names = compact(read_flat_labels(groups, name))
     check_rows(y_true, groups, name)
-    return codes
+    if not isinstance(names[0], str):
+        return codes
+    ranks: Array = np.fromiter(map(len, names), np.intp).argsort(kind="stable").argsort()
+    return ranks.take(codes)
 
 
 def in_blocks(codes: Array, most: int) -> Array:

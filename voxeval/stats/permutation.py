@@ -39,9 +39,10 @@ def permutation_test(
 def permuted_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
     """Return the mean average precision of each draw that leaves some clip a tag."""
     ranks = np.concatenate([_rows_as_high(column) for column in steps.columns(scores)])
+    order = _by_content(truth, ranks, groups)
     tags, counts = np.flatnonzero(truth) % truth.shape[1], np.count_nonzero(truth, axis=1)
     ends, values = counts.cumsum(), []
-    for donors in _donors(groups):
+    for donors in _donors(groups, order):
         taken = counts[donors]
         rows = np.arange(len(truth)).repeat(taken)
         if len(rows):
@@ -67,14 +68,25 @@ def _against_draws(test: Comparison, draws: Floats) -> Comparison:
     return within_bounds(widened)
 
 
-def _donors(groups: Array) -> Iterator[Array]:
-    """For each draw, yield the row whose tags each row gets."""
+def _by_content(truth: Array, ranks: Array, groups: Array) -> Array:
+    """Order the rows by group and then by what they hold, whatever the order of the rows and of the tags."""
+    by_tag = ranks.reshape(truth.shape[::-1])
+    rows, tags = np.nonzero(truth)
+    own = by_tag[tags, rows].astype(np.float64)
+    of_tags = (np.bincount(rows, weights, len(truth)) for weights in (own, own * truth.sum(axis=0)[tags]))
+    return np.lexsort(
+        (*of_tags, np.einsum("ij,ij->j", by_tag, by_tag, dtype=np.int64), by_tag.sum(axis=0), groups)
+    )
+
+
+def _donors(groups: Array, order: Array) -> Iterator[Array]:
+    """For each draw, yield the row whose tags each row gets. ``order`` sorts the rows by their group."""
     random, sizes = np.random.default_rng(0), np.bincount(groups)
-    order, starts = groups.argsort(kind="stable"), sizes.cumsum() - sizes
-    places = order.argsort() - starts[groups]
+    starts, positions = sizes.cumsum() - sizes, order.argsort()
+    places = positions - starts[groups]
     for _ in range(_DRAWS):
         # Speakers often record the same items in the same order, so a row's place in its group must mean nothing.
-        shuffled = (groups + random.random(len(groups))).argsort()
+        shuffled = (groups + random.random(len(groups))[positions]).argsort()
         if len(sizes) < FEW_GROUPS:  # stay within each, where knowing the voice cannot help
             yield shuffled[starts[groups] + places]
         else:  # a group of another size is stretched or thinned to fit

@@ -27,7 +27,7 @@ def jackknife_scores(
     if isinstance(formula, CalibrationFormula):
         return jackknife_calibration(scored, formula.bins, groups)
     n_groups = int(groups.max()) + 1
-    units = groups if leaves_out_each_group(formula) else blocks.block_of_each(n_groups)[groups]
+    units = groups if _leaves_out_each_group(formula) else blocks.block_of_each(n_groups)[groups]
     sizes = np.bincount(units)
     if isinstance(formula, LossFormula):
         values = _means(formula.losses(scored), units, len(sizes))
@@ -46,7 +46,7 @@ def jackknife_scores(
     return Jackknife(float(values[0]), values[1:], sizes, np.ones_like(sizes), n_groups, allowance)
 
 
-def leaves_out_each_group(formula: Formula | None) -> bool:
+def _leaves_out_each_group(formula: Formula | None) -> bool:
     """A sum over rows or pairs can lose each of any number of groups, and needs no blocks."""
     if isinstance(formula, RankFormula):
         return isinstance(formula.area, OfCosts) or formula.area is areas.roc_auc

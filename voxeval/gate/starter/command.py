@@ -25,6 +25,7 @@ from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
 from voxeval.scoring.scored import ScoredTable
+from voxeval.splits.grouping import groups_by_name
 from voxeval.storage import check_output, relative_path, write_text
 
 _BASELINE = Path("voxeval-baseline.json")
@@ -103,7 +104,9 @@ def init(
 
     subject = subjects.of(keys)
     table, held_out = subject.job.table, list(subject.job.predictions.values())
-    groups = recorded_links(held_out[0]).groups()  # the gate may yet need to be told the real ones
+    groups = groups_by_name(
+        held_out[0], recorded_links(held_out[0])
+    )  # the gate may yet need to be told the real ones
     runs = [ScoredTable.of(run, groups) for run in held_out]
     missing = ["train"] if train is None and not has_own_split else []
     missing += [] if table.independent or is_grouped(table) else ["group"]
