@@ -70,7 +70,9 @@ def test_a_jackknife_of_ratings_is_that_of_scoring_anew(name):
 def test_a_draw_is_the_mean_average_precision_of_other_clips_tags(n_groups):
     truth, scores, groups = table(1, 6, n_groups)
     formula = TAG_FORMULAS["mean_average_precision"].of_rows
-    expected = [formula(truth[donors], scores) for donors in permutation._donors(groups)]
+    ranks = np.concatenate([permutation._rows_as_high(column) for column in scores.T])
+    order = permutation._by_content(truth, ranks, groups)
+    expected = [formula(truth[donors], scores) for donors in permutation._donors(groups, order)]
     assert permutation.permuted_precisions(truth, scores, groups) == pytest.approx(expected)
 
 

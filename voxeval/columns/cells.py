@@ -17,15 +17,23 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
     """Return names and ids as text, without stray spaces. Missing values become empty."""
     if column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**63:
         column = column.astype("Int64")
-    text = column.astype("string[pyarrow]").fillna("")
-    return (text.str.replace("\0", "", regex=False) if _may_hold_nul(text) else text).str.strip()
+    text = column.astype("string[pyarrow]")
+    if (least := _least_byte(text)) > ord(" ") and not text.hasnans:
+        return text
+    return (text if least else text.str.replace("\0", "", regex=False)).fillna("").str.strip()
 
 
-def _may_hold_nul(text: "pd.Series[str]") -> bool:
-    """One look at the bytes is far quicker than one at each cell."""
+def _least_byte(text: "pd.Series[str]") -> int:
+    """One look at the bytes is far quicker than one at each cell. Any beyond ASCII may be of a space, and count so."""
     cells = pa.array(text.array)
     buffers = (chunk.buffers()[2] for chunk in getattr(cells, "chunks", [cells]))
-    return any(buffer is not None and not np.frombuffer(buffer, np.uint8).all() for buffer in buffers)
+    codes = [np.frombuffer(buffer, np.uint8) for buffer in buffers if buffer is not None and buffer.size]
+    return min((min(each.min(), 127 if each.max() < 128 else ord(" ")) for each in codes), default=127)
+
+
+def distinct_text(column: "pd.Series[Any]", limit: int | None = None) -> "pd.Series[str]":
+    """Return the column's distinct cells as text, or the first so many."""
+    return as_text(pd.Series(column.unique()[:limit]))
 
 
 def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":

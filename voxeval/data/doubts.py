@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.cells import as_numbers, as_text, distinct_text
 from voxeval.columns.standard import STANDARD_COLUMNS
 from voxeval.columns.usual_names import usual_columns
 from voxeval.data.folders import label_hint
@@ -17,7 +17,7 @@ def refuse_missing_labels(table: Table) -> None:
         raise InputError(f"{table.name}: the clips have no labels. {label_hint(table.rows['path'].tolist())}")
     if "label" not in table or len(table) < 2:
         return
-    target, names = table.task.target, as_text(table.rows["label"].drop_duplicates())
+    target, names = table.task.target, distinct_text(table.rows["label"])
     placeholders = names[names.str.lower().isin(target.placeholders)].unique().tolist()
     if len(placeholders) != 1:
         return

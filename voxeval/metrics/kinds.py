@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from voxeval.metrics import moments
 from voxeval.metrics.counts import Counts
 from voxeval.metrics.formulas import Ratio
@@ -61,15 +63,14 @@ class AlarmFormula:
 
 
 class RatingFormula(NamedTuple):
-    """``of_prepared`` takes any rows of two columns that went through ``prepare``."""
+    """``of_blocks`` scores all the rows of two validated columns, and then those without each block."""
 
-    of_prepared: Callable[[Array, Array], float]
-    prepare: Callable[[Array], Array] = moments.as_floats
+    of_blocks: Callable[[Floats, Floats, moments.Blocks], Floats]
     is_error: bool = False
 
     def of_rows(self, true: Array, predicted: Array) -> float:
-        """Score validated columns. An undefined value is NaN."""
-        return self.of_prepared(self.prepare(true), self.prepare(predicted))
+        """An undefined value is NaN."""
+        return float(self.of_blocks(np.asarray(true, float), np.asarray(predicted, float), [slice(None)])[0])
 
 
 class TagFormula(NamedTuple):

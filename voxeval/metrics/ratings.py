@@ -17,11 +17,10 @@ RATING_FORMULAS: Mapping[str, RatingFormula] = MappingProxyType(
     {
         "concordance": RatingFormula(moments.concordance),
         "pearson": RatingFormula(moments.pearson),
-        "spearman": RatingFormula(moments.spearman, moments.as_levels),
+        "spearman": RatingFormula(moments.spearman),
         "mean_absolute_error": RatingFormula(moments.mean_absolute_error, is_error=True),
         "root_mean_squared_error": RatingFormula(moments.root_mean_squared_error, is_error=True),
-        # Kappa with squared distances for weights is the concordance of the same whole numbers.
-        "quadratic_kappa": RatingFormula(moments.concordance, moments.as_whole_numbers),
+        "quadratic_kappa": RatingFormula(moments.quadratic_kappa),
     }
 )
 

@@ -120,9 +120,8 @@ def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
 
 
 def _repeats(table: Table) -> Iterator[Finding]:
-    may_repeat = table.key and len(table.rows[table.key[0]].array.unique()) < len(
-        table
-    )  # which is quick to see
+    # Arrow counts one column's values far faster than pandas compares rows.
+    may_repeat = table.key and len(table.rows[table.key[0]].array.unique()) < len(table)
     if may_repeat and (repeated := table.rows.duplicated([*table.key, *table.groups])).any():
         row = int(table.rows.index[repeated][0])
         subject = counted(int(repeated.sum()), "row repeats", "rows repeat")

@@ -13,7 +13,7 @@ import pandas as pd
 import pandera.pandas as pa
 from pandera.api.extensions import register_check_method
 
-from voxeval.columns.cells import as_numbers
+from voxeval.columns.cells import as_numbers, as_text
 from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.errors import listing, option, unknown
 from voxeval.metrics.inputs import Array
@@ -66,7 +66,7 @@ def table_check(rule: FaultFinder) -> Callable[..., pa.Check]:
 
 
 def voxeval_filled(cells: "pd.Series[str]") -> "pd.Series[bool]":
-    return (cells.str.strip() != "").fillna(False)
+    return as_text(cells) != ""
 
 
 register_check_method(voxeval_filled, supported_types=pd.Series)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
-from voxeval.columns.cells import canonical
+from voxeval.columns.cells import as_text, canonical, distinct_text
 from voxeval.columns.standard import SCORE_PREFIX, score_columns, scored_labels
 from voxeval.errors import listing, option
 from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, no_outputs, table_check
@@ -21,12 +21,15 @@ _FRACTION = r"-?\d*[.,]\d+([eE][+-]?\d+)?"
 @table_check
 def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[Fault]:
     """These columns name the same classes, each in one way, and nothing that looks like a missing value."""
-    columns = [name for name in columns if name in rows]
-    rows = spelt_alike(rows[columns].fillna(""), columns)
-    classes = {column: [value for value in rows[column].unique().tolist() if value] for column in columns}
+    cells = {column: distinct_text(rows[column]) for column in columns if column in rows}
+    spelt = spelt_alike(pd.DataFrame(cells), list(cells))
+    classes = {
+        column: [value for value in spelt[column].dropna().unique().tolist() if value] for column in cells
+    }
 
     def fault(code: str, column: str, value: str, message: str, remedy: str) -> Fault:
-        return Fault(code, message, remedy, column, int(np.argmax(rows[column] == value)))
+        written = cells[column][spelt[column].isin([value])].iloc[0]
+        return Fault(code, message, remedy, column, int(np.argmax(as_text(rows[column]) == written)))
 
     labels, guesses = classes.get("label", []), classes.get("prediction", [])
     strange = sorted(set(guesses) - set(labels)) if labels else []
@@ -77,7 +80,8 @@ def class_outputs(rows: pd.DataFrame) -> Iterator[Fault]:
     if not score_columns(rows.columns):
         yield no_outputs(rows)
     elif "label" in rows:
-        rows = spelt_alike(rows, ["label"])
+        scores = dict.fromkeys(score_columns(rows.columns))
+        rows = spelt_alike(pd.DataFrame({"label": distinct_text(rows["label"]), **scores}), ["label"])
         scored = scored_labels(rows.columns)
         if (lacking := sorted(set(classes_in(rows["label"])) - set(scored))) or len(scored) < 2:
             unscored = listing(map(repr, lacking)) or "a second class"

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxeval.columns.cells import as_text, canonical
+from voxeval.columns.cells import as_text, canonical, distinct_text
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.standard import SCORE_PREFIX, score_columns
 from voxeval.tasks.label_names import WITHHELD_NAMES, with_class_names, with_text
@@ -39,12 +39,17 @@ class ClassTarget(Target):
 
 
 def classes_in(cells: "pd.Series[Any]") -> list[str]:
-    return sorted(set(as_text(pd.Series(cells.unique()))) - {""})
+    return sorted(set(distinct_text(cells)) - {""})
+
+
+def spelt_classes(cells: "pd.Series[Any]") -> list[str]:
+    """The same for cells that are not yet ``spelt_alike``."""
+    return classes_in(spelt_alike(distinct_text(cells).to_frame("label"), ["label"])["label"])
 
 
 def spelt_alike(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Read ``1.0`` as ``1``, ``True`` as ``1`` beside 0 and 1, and ``score_CALM`` as the class ``calm``'s."""
-    classes = {column: rows[column].dropna().unique().tolist() for column in columns}
+    classes = {column: pd.Series(rows[column].unique()).dropna().tolist() for column in columns}
     if any(len(values) > MAX_CLASSES for values in classes.values()):
         return rows
     spelt = {

@@ -9,13 +9,13 @@ from voxeval.columns.standard import score_columns
 from voxeval.errors import listing, option
 from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, table_check
 from voxeval.tasks.classification.schema import class_names
-from voxeval.tasks.classification.target import classes_in, spelt_alike
+from voxeval.tasks.classification.target import spelt_classes
 
 
 @table_check
 def two_classes(rows: pd.DataFrame) -> Iterator[Fault]:
     """There are no more than two classes."""
-    if "label" in rows and len(labels := classes_in(spelt_alike(rows[["label"]], ["label"])["label"])) > 2:
+    if "label" in rows and len(labels := spelt_classes(rows["label"])) > 2:
         message = f"Detection takes two classes, and there are {len(labels):,}: {listing(map(repr, labels))}."
         yield Fault("invalid-value", message, "Join them into two, or classify them.", "label")
 

@@ -3,7 +3,7 @@
 from voxeval.columns.sheet import Sheet
 from voxeval.columns.standard import OPTIMISTIC_COLUMN, score_columns
 from voxeval.tasks.classification.decoding import lone_score_column
-from voxeval.tasks.classification.target import ClassTarget
+from voxeval.tasks.classification.target import ClassTarget, spelt_classes
 from voxeval.tasks.score_columns import scores_by_class, with_vector_spread
 from voxeval.tasks.task import Hints
 
@@ -18,6 +18,7 @@ class DetectionTarget(ClassTarget):
         if "prediction" in sheet:
             return False
         sheet = with_vector_spread(sheet)
-        if (scores := scores_by_class(sheet, self.names(sheet.rows), hints.scores)) is not None:
-            return len(scores.columns) == 1 and len(self.names(self.typed(sheet.rows, ["label"]))) == 2
+        labels = spelt_classes(sheet.rows["label"])
+        if (scores := scores_by_class(sheet, labels, hints.scores)) is not None:
+            return len(scores.columns) == 1 and len(labels) == 2
         return bool(hints.scores or lone_score_column(sheet) or len(score_columns(sheet.rows.columns)) == 1)

@@ -9,6 +9,7 @@ from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.ratings import RATING_FORMULAS
 from voxeval.stats.chance import is_reversed
 from voxeval.tasks.rating.breakdown import RatingBreakdown
 from voxeval.tasks.task import Outputs
@@ -30,10 +31,8 @@ class RatingOutputs(Outputs):
     def doubts(self, sheet: Sheet) -> Iterator[Finding]:
         rows = sheet.rows
         true, guessed = rows["label"].to_numpy(), rows["prediction"].to_numpy()
-        if (
-            is_reversed(true, guessed, rows.get("speaker"))
-            and (r := np.corrcoef(true, guessed)[0, 1]) < _REVERSED
-        ):
+        r = RATING_FORMULAS["pearson"].of_rows(true, guessed)
+        if r < _REVERSED and is_reversed(true, guessed, rows.get("speaker")):
             message = f"The predictions fall as the true ratings rise (correlation {r:.3f})."
             remedy = "Check that both scales run the same way."
             yield Finding("scores-reversed", "error", message, remedy, sheet.place(None, "prediction"))

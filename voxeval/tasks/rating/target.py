@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_numbers, as_text, number_text
+from voxeval.columns.cells import as_numbers, distinct_text, number_text
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.usual_names import usual_column
 from voxeval.metrics.inputs import Array
@@ -22,7 +22,7 @@ class RatingTarget(Target):
         if "label" not in sheet:
             return False
         rows = self.read(sheet).rows
-        labels = as_text(rows["label"].drop_duplicates().iloc[:_MOST_CELLS])
+        labels = distinct_text(rows["label"], _MOST_CELLS)
         true = as_numbers(labels[labels != ""]).to_numpy()
         if not len(true) or np.isnan(true).mean() > 0.1:
             return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 import pandera.pandas as pa
 
-from voxeval.columns.cells import canonical
+from voxeval.columns.cells import canonical, distinct_text
 from voxeval.columns.standard import scored_labels
 from voxeval.errors import listing, option
 from voxeval.tasks.checks import FINITE_SCORES, Fault, no_outputs, table_check, text_column
@@ -15,7 +15,7 @@ from voxeval.tasks.tagging.cells import harmonised_tags, names_in_header, tags_i
 def _tags(rows: pd.DataFrame, column: str) -> list[str]:
     if column not in rows:
         return []
-    return tags_in(harmonised_tags(rows[column].drop_duplicates().fillna(""), names_in_header(rows)))
+    return tags_in(harmonised_tags(distinct_text(rows[column]), names_in_header(rows)))
 
 
 @table_check

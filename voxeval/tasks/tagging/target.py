@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_text
+from voxeval.columns.cells import as_text, distinct_text
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.tasks.label_names import WITHHELD_NAMES, with_class_names
 from voxeval.tasks.tagging.cells import (
@@ -29,8 +29,8 @@ class TagTarget(Target):
     def fits(self, sheet: Sheet, hints: Hints) -> bool:
         if "label" not in sheet:
             return bool(tag_columns(sheet, are_expected=False))
-        columns = [sheet.rows[name].drop_duplicates() for name in ("label", "prediction") if name in sheet]
-        cells = [cell for column in columns for cell in as_text(column.iloc[:_MOST_CELLS]).tolist() if cell]
+        columns = [sheet.rows[name] for name in ("label", "prediction") if name in sheet]
+        cells = [cell for column in columns for cell in distinct_text(column, _MOST_CELLS).tolist() if cell]
         return hold_tags(cells, names_in_header(sheet.rows))
 
     def read(self, sheet: AnySheet) -> AnySheet:
