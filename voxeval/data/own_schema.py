@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pandera.pandas as pa
+from pandera.dtypes import is_bool
 from pandera.errors import SchemaError
 
 from voxeval.data.options import names_a_schema_file
@@ -53,45 +54,42 @@ def own_schema_failures(
 ) -> list[Finding]:
     """Check the rows of ``table`` as they were ``written``, with any column that the schema names and voxeval added.
 
-    Unless the source ``has_types``, as a data frame has, its cells get those that ``pandas.read_csv`` would give.
+    Unless the source ``has_types``, as a data frame has, its cells are given those that the schema expects.
     """
     schema = deepcopy(schema)
+    for part in (schema, *schema.columns.values()):
+        part.drop_invalid_rows = False  # no clip is dropped silently
     added = [name for name in schema.columns if name in table and name not in written]
     rows = pd.concat([written.rows.loc[table.rows.index], table.rows[added]], axis=1)
-    rows = rows if has_types else _as_pandas_reads(rows, schema)
-    numbers = rows.index  # pandas counts the rows from 0, and a schema may say so
-    schema.drop_invalid_rows = False  # no clip is dropped silently
-    for name, column in schema.columns.items():
-        column.drop_invalid_rows = False
-        is_text = name in rows and rows[name].dtype.kind == "O"
-        if is_text and not has_types and _kind_of(column) in ("i", "u", "f", "M"):
-            column.coerce = True  # which names the cells that kept the column from being read so
+    if not has_types:
+        rows = _with_types(rows, schema)
     with failing_as(schema.name or "that was given", "schema"):
-        errors = schema_errors(schema, rows.reset_index(drop=True))
-    uncoerced = {error.schema.name for error in errors if str(error.check).startswith("coerce_dtype")}
-    return [
-        _finding(error, table, rows, numbers[failing_rows(error)].tolist())
-        for error in errors
-        if error.schema.name not in uncoerced or str(error.check).startswith("coerce_dtype")
-    ]
+        errors = schema_errors(
+            schema, rows.reset_index(drop=True)
+        )  # as pandas numbers them, should it say so
+    # A cell that is not of its column's type fails every other check of that column too.
+    untyped = {error.schema.name: error for error in errors if str(error.check).startswith("coerce_dtype")}
+    causes = [error for error in errors if untyped.get(error.schema.name, error) is error]
+    return [_finding(error, table, rows, rows.index[failing_rows(error)].tolist()) for error in causes]
 
 
-def _kind_of(column: pa.Column) -> str | None:
-    return getattr(getattr(column.dtype, "type", None), "kind", None)
-
-
-def _as_pandas_reads(rows: pd.DataFrame, schema: pa.DataFrameSchema) -> pd.DataFrame:
-    """A column that is declared to be text stays so, with the noughts of an id such as 007."""
+def _with_types(rows: pd.DataFrame, schema: pa.DataFrameSchema) -> pd.DataFrame:
+    """pandera gives a column its declared type, and so names any cell that cannot have it. pandas infers the rest."""
     text = [name for name in rows.columns if rows[name].dtype.kind == "O"]
     if not text or not len(rows):
         return rows
-    declared = [
-        name for name in text if name in schema.columns and _kind_of(schema.columns[name]) in ("O", "U")
-    ]
+    declared = [name for name in text if name in schema.columns and _is_read_from_text(schema.columns[name])]
+    for name in declared:
+        schema.columns[name].coerce = True
     stream = io.StringIO(rows[text].to_csv(index=False))
     read = pd.read_csv(stream, dtype=dict.fromkeys(declared, str), skip_blank_lines=False, low_memory=False)
     read = read.set_axis(text, axis=1).set_axis(rows.index)
     return pd.concat([read, rows.drop(columns=text)], axis=1)[rows.columns]
+
+
+def _is_read_from_text(column: pa.Column) -> bool:
+    """Any text at all would be coerced to True."""
+    return column.dtype is not None and not is_bool(column.dtype)
 
 
 def _finding(error: SchemaError, table: Table, cells: pd.DataFrame, rows: list[int]) -> Finding:

@@ -103,7 +103,7 @@ class Table(Sheet, Result):
 
     def named_clips(self) -> "Table":
         """Return a row for each clip that a row names: every row's first clip, and then every row's second."""
-        if self.task.rows.clips == ONE_CLIP.clips:
+        if self.task.rows.clips == ONE_CLIP.clips or not self.key:  # a training table lists single clips
             return self
         sides = [
             pd.DataFrame({own: self.rows[name] for own, name in columns.items() if name in self})

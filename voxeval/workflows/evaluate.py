@@ -164,8 +164,8 @@ def _check_request(job: Job, slices: list[str], out: str | os.PathLike[str] | No
         column_named(source, column)
     if job.trains:
         learnt_features(job.modelling)
+    files = predictions_files(model_names(job.modelling, source.task))
     if out is not None:
-        files = predictions_files(model_names(job.modelling, source.task))
         check_result_folder(Path(out), [FOLDS_FILE, *files.values()], source.read_from)
 
 
