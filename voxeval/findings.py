@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
-from voxeval.catalogue import CODES, GateRule
+from voxeval.catalogue import CODES, RuleName
 from voxeval.catalogue.entry import Severity as Severity
 from voxeval.errors import InputError
 
@@ -80,7 +80,7 @@ class Finding:
         return CODES[self.code].is_gap if self.code in CODES else self.code.endswith(_GAP_ENDINGS)
 
     @property
-    def rule(self) -> GateRule | None:
+    def rule(self) -> RuleName | None:
         """The gate rule that reports its code, or None if no one rule does."""
         return CODES[self.code].rule if self.code in CODES else None
 

@@ -8,8 +8,8 @@ import pytest
 from voxeval.audit.metric import load_function
 from voxeval.audit.metric.checks import run_checks
 from voxeval.audit.metric.loading import load
-from voxeval.audit.metric.request import Request
 from voxeval.findings import errors_in
+from voxeval.pipeline.request import Request
 
 pytestmark = pytest.mark.slow
 

@@ -50,7 +50,7 @@ class FFmpegSource(Source):
             raise undecodable("its coding is unknown")
         self._format = container.format.name.partition(",")[0]
         is_mp3 = self._format in ("mp3", "wav") and self._stream.codec_context.name.startswith("mp3")
-        self._mp3 = mp3.Frames(file) if is_mp3 else None
+        self._mp3 = mp3.Mp3Frames(file) if is_mp3 else None
         self._seconds, self._last_failed, self._bytes_read = 0.0, False, 0
         frames = self._frames()
         if (first := next(frames, None)) is None:

@@ -17,7 +17,7 @@ _FRAME_COUNT = re.compile(
 )
 
 
-class Frames:
+class Mp3Frames:
     """Give it each packet in turn."""
 
     def __init__(self, file: str) -> None:

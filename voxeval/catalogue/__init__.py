@@ -6,9 +6,9 @@ The manual's tables are written from it. It imports no library, as pytest import
 from collections.abc import Mapping
 
 from voxeval.catalogue import audit_code, audit_metric, audit_scores, gaps, gate, inputs, leakage, probes
-from voxeval.catalogue.entry import Code, GateRule
+from voxeval.catalogue.entry import Code, RuleName
 
-__all__ = ["ACCEPTABLE", "CODES", "Code", "GateRule"]
+__all__ = ["ACCEPTABLE", "CODES", "Code", "RuleName"]
 
 # A few codes, such as crash, also have an entry in an audit's own words. The later table wins here,
 # so that a code has the entry that a gate goes by.

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
-GateRule = Literal[
+RuleName = Literal[
     "schema",
     "leakage",
     "leakage-audio",
@@ -45,7 +45,7 @@ class Code(NamedTuple):
     severities: tuple[Severity, ...]
     meaning: str
     remedy: str
-    rule: GateRule | None = None
+    rule: RuleName | None = None
     fails_gate: bool = False
     is_gap: bool = False
     acceptable: bool = False

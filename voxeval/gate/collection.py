@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from voxeval.errors import InputError, printable
 from voxeval.gate.config import read_gates
 from voxeval.gate.marks import VERDICTS
-from voxeval.gate.rules import Rule, rules_of
+from voxeval.gate.rules import GateRule, rules_of
 from voxeval.gate.searching import shown_path
 from voxeval.gate.subject import Subject
 from voxeval.storage import json_text, write_text
@@ -66,7 +66,7 @@ def _gate_nodes(parent: pytest.Collector, file: Path) -> Iterator["GateNode"]:
 class GateNode(pytest.Collector):
     """``told`` goes with each verdict, so that the main process can tell which rules did not run."""
 
-    def __init__(self, *, subject: Subject, rules: list[Rule], told: dict[str, Any], **node: Any) -> None:
+    def __init__(self, *, subject: Subject, rules: list[GateRule], told: dict[str, Any], **node: Any) -> None:
         super().__init__(**node)
         self.subject, self.rules, self.told = subject, rules, told
 
@@ -95,7 +95,7 @@ class GateNode(pytest.Collector):
 
 
 class RuleItem(pytest.Item):
-    def __init__(self, *, rule: Rule, position: int, gate: GateNode, **node: Any) -> None:
+    def __init__(self, *, rule: GateRule, position: int, gate: GateNode, **node: Any) -> None:
         super().__init__(**node)
         self.rule, self.position, self.gate = rule, position, gate
         self.add_marker("voxeval")

@@ -23,7 +23,7 @@ from voxeval.tasks import DEFAULT_TASK, TASKS
 Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
 
 
-class Rule(NamedTuple):
+class GateRule(NamedTuple):
     """``kind`` gives the test's marker, ``voxeval_KIND``."""
 
     name: str
@@ -43,7 +43,7 @@ class Rule(NamedTuple):
             return Verdict.of_error(error)
 
 
-def rules_of(subject: Subject) -> list[Rule]:
+def rules_of(subject: Subject) -> list[GateRule]:
     rules = list(_rules(subject))
     names = [rule.name for rule in rules]
     for name in subject.gate.off:
@@ -52,12 +52,12 @@ def rules_of(subject: Subject) -> list[Rule]:
     return rules
 
 
-def _rules(subject: Subject) -> Iterator[Rule]:
+def _rules(subject: Subject) -> Iterator[GateRule]:
     gate = subject.gate
     if gate.audit is not None:
         from voxeval.gate.code import judge_code
 
-        yield Rule("audit-code", "audit", judge_code)
+        yield GateRule("audit-code", "audit", judge_code)
     if gate.is_audit_alone:
         return
     yield from _SOUNDNESS
@@ -71,22 +71,22 @@ def _rules(subject: Subject) -> Iterator[Rule]:
             f"slice-{column}-", "slice", by_slice, parts, partial(_slices, column, by_slice.bands, empty=True)
         )
         for metric, gap in by_slice.max_gap.items():
-            yield Rule(f"slice-{column}-max_gap-{metric}", "slice", partial(_gap, metric, gap, parts))
+            yield GateRule(f"slice-{column}-max_gap-{metric}", "slice", partial(_gap, metric, gap, parts))
     if gate.baseline is not None:
         yield from _regression_rules(gate.baseline, subject)
     if gate.stress is not None:
         from voxeval.gate.stress import stress_checks  # it loads the audio libraries
 
-        yield from (Rule(name, "stress", check) for name, check in stress_checks(gate.stress).items())
+        yield from (GateRule(name, "stress", check) for name, check in stress_checks(gate.stress).items())
 
 
 def _limit_rules(
     prefix: str, kind: str, limits: Limits, parts: Parts, supported: Parts | None = None
-) -> Iterator[Rule]:
+) -> Iterator[GateRule]:
     for limit in map(Limit._make, limits.each()):
-        yield Rule(f"{prefix}{limit.kind}-{limit.metric}", kind, partial(_limit, limit, parts))
+        yield GateRule(f"{prefix}{limit.kind}-{limit.metric}", kind, partial(_limit, limit, parts))
     if limits.min_support is not None:
-        yield Rule(
+        yield GateRule(
             f"{prefix}min_support",
             "support",
             _on(supported or parts, partial(judge_support, limits.min_support)),
@@ -128,15 +128,15 @@ def _slices(column: str, bands: list[float], subject: Subject, empty: bool = Fal
 
 
 _SOUNDNESS = (
-    Rule("schema", "schema", judge_schema),
-    Rule("leakage", "leakage", judge_leakage),
-    Rule("leakage-audio", "leakage", judge_audio),
-    Rule("shortcuts", "shortcuts", judge_shortcuts),
-    Rule("better-than-null", "null", judge_null),
+    GateRule("schema", "schema", judge_schema),
+    GateRule("leakage", "leakage", judge_leakage),
+    GateRule("leakage-audio", "leakage", judge_audio),
+    GateRule("shortcuts", "shortcuts", judge_shortcuts),
+    GateRule("better-than-null", "null", judge_null),
 )
 
 
-def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
+def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[GateRule]:
     stored: list[str] = []
     with suppress(InputError, OSError):  # the rules will tell of it
         stored = [] if subject.update else subject.baseline.metrics
@@ -155,7 +155,7 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[Rule]:
         return pair if isinstance(pair, Verdict) else judge(settings, pair)
 
     for name, judge in judges.items():
-        yield Rule(f"no-regression-{name}", "regression", partial(check, judge))
+        yield GateRule(f"no-regression-{name}", "regression", partial(check, judge))
 
 
 def _regression(

@@ -55,9 +55,8 @@ def _result(subject: Subject) -> StressTest:
             'stress table, as in model = "mine:predict".'
         )
     stored = subject.clips[0].table
-    result = stress_test(
-        job.on_other_table(stored, Modelling(settings.model, keep_fitted=True)), conditions, gate.threshold
-    )
+    job = job.on_other_table(stored, Modelling(settings.model, keep_fitted=True))
+    result = stress_test(job, conditions, gate.threshold)
     findings = accepting([*result.findings, *_other_model(stored, result)], stored.accepted)
     return _of_this_rule(replace(result, findings=findings))
 

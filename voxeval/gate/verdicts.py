@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from voxeval.catalogue.entry import GateRule
+from voxeval.catalogue.entry import RuleName
 from voxeval.errors import InputError
 from voxeval.findings import UNCHECKED, Finding, FindingsError, accepting, errors_in
 
@@ -83,7 +83,7 @@ class Verdict:
         }
 
 
-def enforced(findings: Iterable[Finding], rule: GateRule) -> tuple[Finding, ...]:
+def enforced(findings: Iterable[Finding], rule: RuleName) -> tuple[Finding, ...]:
     """What a command only warns of or leaves unchecked, a gate may not pass. The catalogue says which codes."""
 
     def fails(finding: Finding) -> bool:

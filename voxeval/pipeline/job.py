@@ -45,7 +45,11 @@ class Job(Staged):
 
     def on_other_table(self, table: Table, modelling: Modelling) -> "Job":
         """Make the job of a table that is already loaded, with the team's modules as this job has them."""
-        job = Job(replace(self.request, source=table, reading={}, stored=False, modelling=modelling))
+        job = Job(
+            replace(
+                self.request, source=table, reading={}, stored=False, modelling=modelling, shortcuts=False
+            )
+        )
         job._own_modules = self._own_modules
         return job
 
@@ -167,9 +171,9 @@ class Job(Staged):
 
     @stage
     def training(self) -> "FoldTraining":
-        estimators = {name: model for name, model in self.models.items() if name not in self.trained_models}
         from voxeval.pipeline.training import FoldTraining
 
+        estimators = {name: model for name, model in self.models.items() if name not in self.trained_models}
         with self.own_code():
             return FoldTraining.of(
                 self.linked, self.folding, estimators, self.modelling, self.request.runtime
@@ -188,9 +192,8 @@ class Job(Staged):
         """The held-out rows of each model, or of each stored run, all in one order."""
         if self.request.stored:
             return self.stored.runs
-        made = (
-            {name: each.predictions for name, each in self.training.outcomes.items()} if self.trains else {}
-        )
+        outcomes = self.training.outcomes if self.trains else {}
+        made = {name: each.predictions for name, each in outcomes.items()}
         with self.own_code():
             for name, model in self.trained_models.items():
                 clips = self.held_out if self._takes_features(model) else self.held_out.without_features()
@@ -257,11 +260,7 @@ class Job(Staged):
             found = list(ungrouped_findings(linked.table, "warning", is_vouched=request.trust_sound))
         if request.audio_match and linked.audio.rows.any():
             found = [*audio_gaps(linked.table, linked.audio, request.audio_match), *found]
-        return [
-            *linked.findings,
-            *found,
-            *joined_findings(linked.table, linked.links, linked.groups()),
-        ]
+        return [*linked.findings, *found, *joined_findings(linked.table, linked.links, linked.groups())]
 
     @stage
     def independence_findings(self) -> list[Finding]:
@@ -280,11 +279,9 @@ class Job(Staged):
         if self.trains:
             model = Model(run.scorer, self.linked.table.rows.index.get_indexer(run.table.rows.index))
             return in_folds(self.linked, self.folding.plan.folds, self.folding.groups, model, request.cues)
-        train = (
-            self.table
-            if self.train is None and len(held_out_rows(self.table)) < len(self.table)
-            else self.train
-        )
+        train = self.train
+        if train is None and len(held_out_rows(self.table)) < len(self.table):
+            train = self.table
         return behind_predictions(
             run, train and training_rows(train, run.table), request.runtime, request.cues
         )

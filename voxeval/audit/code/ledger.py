@@ -43,7 +43,7 @@ class SplitEvent(NamedTuple):
     is_optional: bool
 
 
-class Scoring(NamedTuple):
+class ScoreCall(NamedTuple):
     facts: DataFacts
     step: Step
     shown_as: frozenset[str]  # the parts that the text around the score speaks of
@@ -76,7 +76,7 @@ class Ledger:
     faults: dict[tuple[str, object], Finding] = field(default_factory=dict)
     splits: list[SplitEvent] = field(default_factory=list)
     fits: list[tuple[DataFacts, Step]] = field(default_factory=list)
-    scorings: list[Scoring] = field(default_factory=list)
+    scorings: list[ScoreCall] = field(default_factory=list)
     monitored: list[DataFacts] = field(default_factory=list)  # rows that a framework scores during a fit
     choices: list[Choice] = field(default_factory=list)
     shown_as_best: list[Shown] = field(default_factory=list)
@@ -164,7 +164,7 @@ class Ledger:
     ) -> Value:
         """Record a number that is derived from predictions and labels, and return it."""
         self.scorings.append(
-            Scoring(facts, step.with_note("scored"), shown_as, is_loss, tuple(self.loops), self.has_caller)
+            ScoreCall(facts, step.with_note("scored"), shown_as, is_loss, tuple(self.loops), self.has_caller)
         )
         runs = {Mark("run", loop.step) for loop in self.loops if loop.over}
         return Value(facts._replace(role="metric", marks=facts.marks | runs))

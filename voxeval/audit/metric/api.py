@@ -10,7 +10,7 @@ from voxeval.audit.metric.checks import CHECKS, run_checks
 from voxeval.audit.metric.isolation import run_in_child
 from voxeval.audit.metric.loading import Loaded
 from voxeval.audit.metric.references import resolve
-from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.errors import InputError
 from voxeval.findings import errors_in
@@ -112,15 +112,15 @@ def metric_checks(
         yield MetricCheck(name, audit)
 
 
-def _request(as_metric: Target | None, options: Options) -> Request:
+def _request(as_metric: Target | None, options: Options) -> AuditRequest:
     """A child process knows only the built-in metrics, so any other that is at hand travels with the request."""
     if not isinstance(as_metric, str | None):
         name = f"reference {getattr(as_metric, '__name__', '')}".strip()
-        request = Request(name, own=resolving.as_metric(as_metric), **options)
+        request = AuditRequest(name, own=resolving.as_metric(as_metric), **options)
     elif as_metric is not None and as_metric in REGISTRY and as_metric not in BUILT_IN:
-        request = Request(as_metric, own=REGISTRY[as_metric], **options)
+        request = AuditRequest(as_metric, own=REGISTRY[as_metric], **options)
     else:
-        request = Request(as_metric, **options)
+        request = AuditRequest(as_metric, **options)
     if request.as_metric is not None and request.own is None and not is_own(request.as_metric):
         resolve(request.as_metric, request.beta)
     elif request.beta is not None:

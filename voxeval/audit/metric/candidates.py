@@ -9,7 +9,7 @@ from itertools import islice, product
 from voxeval.audit.metric.conventions import Convention
 from voxeval.audit.metric.parameters import CLASS_SCORES
 from voxeval.audit.metric.references import Reference
-from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.errors import InputError
 
@@ -29,7 +29,7 @@ _OTHER_TASKS = {
 }
 
 
-def containers(subject: AuditedFunction, request: Request) -> list[str]:
+def containers(subject: AuditedFunction, request: AuditRequest) -> list[str]:
     """torch takes a second to import, so it is tried only on a sign of it."""
     has_torch = find_spec("torch") is not None
     if request.container == "torch" and not has_torch:
@@ -43,12 +43,12 @@ def containers(subject: AuditedFunction, request: Request) -> list[str]:
     return ["numpy", "list", "pandas"]
 
 
-def known_order(subject: AuditedFunction, request: Request) -> str | None:
+def known_order(subject: AuditedFunction, request: AuditRequest) -> str | None:
     return request.order or subject.parameters.order
 
 
 def usual(
-    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+    subject: AuditedFunction, request: AuditRequest, metric: Reference, classes: int
 ) -> Iterator[Convention]:
     forms = list(_forms(subject, request, metric, classes))
     bindings = list(islice(_bindings(subject, request, metric), _MOST_BINDINGS))
@@ -64,7 +64,7 @@ def usual(
 
 
 def unusual(
-    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+    subject: AuditedFunction, request: AuditRequest, metric: Reference, classes: int
 ) -> Iterator[Convention]:
     """Other label values and column vectors, which could excuse a mistake if they were tried earlier."""
     styles = ["floats", "signs", "booleans"] if classes == 2 else ["floats", "from-one", "text"]
@@ -81,7 +81,7 @@ def unusual(
             yield replace(convention, columns=("truth",))
 
 
-def _orders(subject: AuditedFunction, request: Request, takes: str) -> list[str]:
+def _orders(subject: AuditedFunction, request: AuditRequest, takes: str) -> list[str]:
     if order := known_order(subject, request):
         return [order]
     if takes == "matrix":
@@ -90,7 +90,7 @@ def _orders(subject: AuditedFunction, request: Request, takes: str) -> list[str]
 
 
 def _forms(
-    subject: AuditedFunction, request: Request, metric: Reference, classes: int
+    subject: AuditedFunction, request: AuditRequest, metric: Reference, classes: int
 ) -> Iterator[tuple[str, str]]:
     data = subject.parameters.data
     if metric.kind in _OTHER_TASKS:
@@ -132,7 +132,7 @@ def _row_forms(names: str, metric: Reference, classes: int, asked: str | None) -
 
 
 def _bindings(
-    subject: AuditedFunction, request: Request, metric: Reference
+    subject: AuditedFunction, request: AuditRequest, metric: Reference
 ) -> Iterator[tuple[dict[str, str], dict[str, object]]]:
     parameters = subject.parameters
     options = [
@@ -155,7 +155,7 @@ def cost_for(role: str, metric: Reference) -> float:
 
 
 def _choices(
-    subject: AuditedFunction, request: Request, metric: Reference, name: str, role: str
+    subject: AuditedFunction, request: AuditRequest, metric: Reference, name: str, role: str
 ) -> list[tuple[str, object]]:
     """Return what to try for one setting: a role, a constant, or its own default."""
     required, default = subject.parameters.is_required(name), subject.parameters.all[name].default

@@ -15,7 +15,7 @@ from voxeval.audit.metric.references import (
     resolve,
     words,
 )
-from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.result import MetricAudit, Outcome
 from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.audit.metric.trial import MetricTrial
@@ -47,7 +47,7 @@ def stopped(target: str, metric: str | None, finding: Finding, reason: str) -> M
     return MetricAudit(target, metric, (), {}, checks)
 
 
-def run_checks(loaded: Loaded, target: str, request: Request) -> MetricAudit:
+def run_checks(loaded: Loaded, target: str, request: AuditRequest) -> MetricAudit:
     subject = AuditedFunction(loaded, target, request.arguments)
     discovery = Discovery(subject, request)
     notes: list[Finding] = []
@@ -101,7 +101,7 @@ def _outcomes(trial: MetricTrial) -> dict[str, Outcome]:
     return outcomes
 
 
-def _asked_for(subject: AuditedFunction, name: str, request: Request) -> Reference:
+def _asked_for(subject: AuditedFunction, name: str, request: AuditRequest) -> Reference:
     if request.own is not None or is_own(name):
         own = request.own or as_metric(load_function(name))
         return of_own(name, own, takes_ratings=request.takes == "ratings")

@@ -20,7 +20,7 @@ from voxeval.audit.metric.references import (
     families_in,
     words,
 )
-from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.subject import Answer, AuditedFunction
 from voxeval.errors import InputError, unknown
 from voxeval.metrics.inputs import Array
@@ -44,7 +44,7 @@ class Reading:
 
 
 class Discovery:
-    def __init__(self, subject: AuditedFunction, request: Request) -> None:
+    def __init__(self, subject: AuditedFunction, request: AuditRequest) -> None:
         self.subject, self.request = subject, request
         self._answers: dict[str, list[Answer]] = {}
         self._expected = cache(_expected)

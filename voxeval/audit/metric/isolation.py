@@ -13,7 +13,7 @@ import cloudpickle
 
 from voxeval.audit.metric.checks import run_checks, stopped
 from voxeval.audit.metric.loading import describe, load
-from voxeval.audit.metric.request import Request
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.catalogue.audit_metric import REMEDIES
 from voxeval.errors import InputError
@@ -24,7 +24,7 @@ _CHILD = "import sys; from voxeval.audit.metric.isolation import serve; serve(sy
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def run_in_child(target: str, request: Request, timeout: float) -> MetricAudit:
+def run_in_child(target: str, request: AuditRequest, timeout: float) -> MetricAudit:
     with TemporaryDirectory(prefix="voxeval-") as name:
         folder = Path(name)
         with pickled_by_value(Path()):

@@ -26,7 +26,7 @@ MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
-class Request:
+class AuditRequest:
     as_metric: str | None = None
     beta: float | None = None
     takes: str | None = None

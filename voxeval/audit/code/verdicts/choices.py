@@ -1,7 +1,7 @@
 """Epochs, settings, thresholds and runs that are chosen by the score that is then reported."""
 
 from voxeval.audit.code.clues import Clues
-from voxeval.audit.code.ledger import Choice, Ledger, Scoring
+from voxeval.audit.code.ledger import Choice, Ledger, ScoreCall
 from voxeval.audit.code.values import Rows
 
 _GIVEN_VALIDATION = "These rows are called validation rows. Is their score reported as the result?"
@@ -103,7 +103,7 @@ def _has_separate_test(ledger: Ledger, choice: Choice, chosen_on: Rows) -> bool:
     return bool(is_kept) or _any_scored(ledger.scorings[choice.scorings_before :], unused)
 
 
-def _any_scored(scorings: list[Scoring], rows: set[Rows]) -> bool:
+def _any_scored(scorings: list[ScoreCall], rows: set[Rows]) -> bool:
     return any(not rows.isdisjoint(scoring.facts.rows) for scoring in scorings)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from voxeval.audit.code.hints import parts_in
-from voxeval.audit.code.ledger import Ledger, Scoring
+from voxeval.audit.code.ledger import Ledger, ScoreCall
 from voxeval.audit.code.values import Mark, Rows, Step
 
 
@@ -70,7 +70,7 @@ def _training_rows(ledger: Ledger) -> None:
         )
 
 
-def _carried_model(ledger: Ledger, scoring: Scoring) -> None:
+def _carried_model(ledger: Ledger, scoring: ScoreCall) -> None:
     for mark in scoring.facts.marked("predicted"):
         if mark.source in ledger.carried and any(loop.over == "folds" for loop in scoring.loops):
             fit = ledger.carried[mark.source]
@@ -80,7 +80,7 @@ def _carried_model(ledger: Ledger, scoring: Scoring) -> None:
             ledger.report("scored-on-train", fit, message, [fit, scoring.step])
 
 
-def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
+def _own_statistics(ledger: Ledger, scoring: ScoreCall) -> None:
     for mark in scoring.facts.marked("fitted"):
         is_known = all(rows.split for rows in mark.rows) or parts_in(mark.step.text) - {"train"}
         if mark.rows == scoring.facts.rows and is_known:
@@ -91,7 +91,7 @@ def _own_statistics(ledger: Ledger, scoring: Scoring) -> None:
             )
 
 
-def _train_mode(ledger: Ledger, scoring: Scoring) -> None:
+def _train_mode(ledger: Ledger, scoring: ScoreCall) -> None:
     facts = scoring.facts
     if not ledger.learned_from.isdisjoint(facts.marks) or any(rows.side == "train" for rows in facts.rows):
         return
@@ -107,7 +107,7 @@ def _train_mode(ledger: Ledger, scoring: Scoring) -> None:
             )
 
 
-def _altered_rows(ledger: Ledger, results: list[Scoring]) -> None:
+def _altered_rows(ledger: Ledger, results: list[ScoreCall]) -> None:
     """Beside a score of the same rows as they were, one of altered rows is a test of robustness."""
     plain = {rows for each in results if not each.facts.marked("changed") for rows in each.facts.held}
     # Copies that enter a random split are a fault of that split.
