@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 import pandas as pd
 
+from voxeval.columns.reading import Reading
 from voxeval.columns.standard import score_columns
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
@@ -28,9 +29,8 @@ class Sheet:
     positive: str | None = None
     threshold: float | None = None  # the one that made the predictions from the scores
     classes: Mapping[str, str] = field(default_factory=dict)  # the name of each class, by its id
-    role_columns: Mapping[str, str] = field(default_factory=dict)  # the user's own column for each role
     non_features: tuple[str, ...] = ()  # columns that have another role, or were joined
-    notes: tuple[str, ...] = ()  # how it was read, beyond the roles
+    reading: Reading = field(default_factory=Reading)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,8 +63,11 @@ class Sheet:
     def with_findings(self, findings: list[Finding]) -> Self:
         return replace(self, findings=(*self.findings, *findings))
 
+    def read_with(self, **decided: Any) -> Self:
+        return replace(self, reading=self.reading._replace(**decided))
+
     def with_note(self, note: str) -> Self:
-        return replace(self, notes=(*self.notes, note))
+        return self.read_with(notes=(*self.reading.notes, note))
 
     def with_role(self, role: str, column: str | None) -> Self:
         """Copy the user's column to the standard name. What stood there is kept under another."""
@@ -79,7 +82,7 @@ class Sheet:
             self,
             rows=rows.assign(**{role: rows[column]}),
             non_features=(*self.non_features, column),
-            role_columns={**self.role_columns, role: column},
+            reading=self.reading._replace(roles={**self.reading.roles, role: column}),
         )
 
 

@@ -24,7 +24,7 @@ def refuse_missing_labels(table: Table) -> None:
     labels = as_text(table.rows["label"])
     is_withheld = labels == placeholders[0]
     place, shown = (
-        table.place(column=table.role_columns.get("label", "label")),
+        table.place(column=table.reading.roles.get("label", "label")),
         repr(placeholders[0]) if placeholders[0] else "empty",
     )
     if is_withheld.all() and placeholders[0]:

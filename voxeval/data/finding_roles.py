@@ -70,7 +70,7 @@ def with_sides(table: Table) -> Table:
     table = with_role(table, "fold", usual_column(table.rows.columns, "fold"))
     usual = usual_columns(table.rows.columns, "split")
     candidates = (
-        [table.role_columns.get("split", "split")]
+        [table.reading.roles.get("split", "split")]
         if "split" in table
         else [*usual, *table.rows.columns[:_MOST_COLUMNS]]
     )
@@ -122,7 +122,7 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
     """Warn of columns that look like a role and were not taken for it, unless the user has ``given`` that role."""
     columns, used = (
         list(table.rows.columns),
-        {"prediction", *table.role_columns.values(), *table.groups, *table.non_features, *table.features},
+        {"prediction", *table.reading.roles.values(), *table.groups, *table.non_features, *table.features},
     )
     free = [name for name in columns if name not in used]
     speaker = usual_column(columns, "speaker")
@@ -142,7 +142,7 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
             continue
         for name in names:
             if role not in table or not _say_the_same(table, role, name):
-                taken = f"{table.role_columns.get(role, role)!r} was" if role in table else "it was not"
+                taken = f"{table.reading.roles.get(role, role)!r} was" if role in table else "it was not"
                 message = f"{name!r} looks like the {role}, but {taken} taken for that."
                 remedy = (
                     f"If it is, use {option(role, name)}. If not, {option('ignore', name)} ends this warning."

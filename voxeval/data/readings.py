@@ -32,9 +32,10 @@ _OUR_OWN = {
 
 def reading_of(table: Table, cues: Collection[str] = ()) -> str:
     """``cues`` are the columns that were probed for shortcuts."""
-    roles = [role for role in _ROLES if role in table.role_columns or role in table]
+    roles = [role for role in _ROLES if role in table.reading.roles or role in table]
     told = [
-        f"{role} from {table.role_columns[role]!r}" if role in table.role_columns else role for role in roles
+        f"{role} from {table.reading.roles[role]!r}" if role in table.reading.roles else role
+        for role in roles
     ]
     told += [f"as {table.task.name}"] if "label" in table else []
     told += [f"groups by {' and '.join(table.groups)}"] if table.groups else []
@@ -47,14 +48,14 @@ def reading_of(table: Table, cues: Collection[str] = ()) -> str:
     probed = [name for name in unused_columns(table) if name in cues]
     told += [f"cues from {listing(probed)}"] if probed else []
     unused = [shortened(name, 40) for name in unused_columns(table) if name not in probed]
-    text = f"Read {table.name}: {'; '.join([', '.join(told), *table.notes])}."
+    text = f"Read {table.name}: {'; '.join([', '.join(told), *table.reading.notes])}."
     return f"{text} Not used unless named: {listing(unused, 10)}." if unused else text
 
 
 def unused_columns(table: Table) -> list[str]:
     used = {
         *_ROLES,
-        *table.role_columns.values(),
+        *table.reading.roles.values(),
         *table.groups,
         *table.features,
         *table.score_columns,

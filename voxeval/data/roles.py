@@ -97,7 +97,7 @@ def _with_compound_key(table: Table, name: str) -> Table:
 def _speakers_in_two_corpora(table: Table, groups: list[str]) -> Iterator[Finding]:
     """They may be one person or two. Joining them is safe, unless that would overrule a given split."""
     speaker, corpus = usual_column(groups, "speaker"), usual_column(table.rows.columns, "corpus")
-    if speaker is None or corpus is None or table.role_columns.get("split") == corpus:
+    if speaker is None or corpus is None or table.reading.roles.get("split") == corpus:
         return
     pairs = table.rows[[speaker, corpus]].apply(as_text).drop_duplicates().map(canonical).drop_duplicates()
     if not (shared := pairs[speaker][pairs[speaker].duplicated()].unique().tolist()):

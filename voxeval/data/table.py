@@ -12,6 +12,7 @@ import pandas as pd
 
 from voxeval.columns.cells import as_text
 from voxeval.columns.groups import usual_groups
+from voxeval.columns.reading import Reading
 from voxeval.columns.sheet import Sheet
 from voxeval.columns.standard import CHANNEL_COLUMN, FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES, score_columns
 from voxeval.data.saved_settings import settings_column
@@ -112,7 +113,7 @@ class Table(Sheet, Result):
         rows = pd.concat(sides, join="inner", ignore_index=True)
         if "split" in self:
             rows["split"] = np.tile(self.rows["split"], len(sides))
-        clips = replace(self, rows=rows, kind="clips", task=DEFAULT_TASK, features=(), role_columns={})
+        clips = replace(self, rows=rows, kind="clips", task=DEFAULT_TASK, features=(), reading=Reading())
         return replace(clips, groups=tuple(usual_groups(clips)))
 
     def paths_from(self, prefix: str) -> "pd.Series[str]":

@@ -62,11 +62,8 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
         for role, name in columns.items()
         if name != role or name == "duration"
     }
-    table = replace(
-        table,
-        role_columns={**table.role_columns, **role_columns},
-        non_features=(*table.non_features, *columns.values()),
-    )
+    table = replace(table, non_features=(*table.non_features, *columns.values()))
+    table = table.read_with(roles={**table.reading.roles, **role_columns}, times=unit)
     if unit == "source":
         table = replace(table, rows=table.rows.drop(columns=["start", "end"], errors="ignore"))
         table = table.with_columns({f"source_{role}": values for role, values in seconds.items()})

@@ -102,8 +102,8 @@ def _of_cells(
     is_empty = value is pd.NA or not str(value).strip() or problem == "is empty"
     if is_empty and table.from_folder:
         remedy = "Move it into its class's folder."
-    if column in table.role_columns and column not in ("start", "end"):
-        remedy += f" If {table.role_columns[column]!r} is not the {column}, name that with {option(column)}."
+    if column in table.reading.roles and column not in ("start", "end"):
+        remedy += f" If {table.reading.roles[column]!r} is not the {column}, name that with {option(column)}."
     message = "The cell is empty." if is_empty else f"{shortened(str(value))!r} {problem}."
     return finding_at_rows("invalid-value", table, column, rows, message, remedy)
 

@@ -46,7 +46,7 @@ def keyed_as(baseline: Table, table: Table) -> Table:
     if keys.iloc[0] == "row 0000001":
         unknown_then = ["path"]
     elif "path" in table and not keys.str.endswith(" s)").any() and table.rows["path"].is_unique:
-        unknown_then = ["start", "end"] if table.role_columns.keys() & {"start", "end"} else []
+        unknown_then = ["start", "end"] if table.reading.roles.keys() & {"start", "end"} else []
     return keyed(replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")))
 
 

@@ -86,7 +86,7 @@ def _inferred_findings(table: Table, is_vouched: bool) -> Iterator[Finding]:
 def has_inferred_groups(table: Table) -> bool:
     """Tell whether the groups are only those that voxeval inferred, now or when it wrote the table."""
     ours = {INFERRED_GROUP_COLUMN, SPLIT_GROUP_COLUMN}
-    columns = {table.role_columns.get(name, name) for name in table.groups}
+    columns = {table.reading.roles.get(name, name) for name in table.groups}
     return INFERRED_GROUP_COLUMN in table and bool(columns) and columns <= ours
 
 

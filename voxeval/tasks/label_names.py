@@ -41,6 +41,6 @@ def with_class_names(sheet: AnySheet, separator: str | None = None) -> AnySheet:
         }
         sheet = sheet.with_columns({column: cells.map(named)})
         sheet = sheet.with_note(
-            f"the ids in {sheet.role_columns.get(column, column)!r} were given their class names"
+            f"the ids in {sheet.reading.roles.get(column, column)!r} were given their class names"
         )
     return sheet

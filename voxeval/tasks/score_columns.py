@@ -123,7 +123,7 @@ def _families(sheet: Sheet, classes: dict[str, str], asked: str | None) -> dict[
         if asked is None
         else [re.compile("(?P<word>)" + re.escape(asked).replace(r"\*", "(?P<name>.+)", 1))]
     )
-    taken = {*STANDARD_COLUMNS, *sheet.groups, *sheet.role_columns.values()}
+    taken = {*STANDARD_COLUMNS, *sheet.groups, *sheet.reading.roles.values()}
     for column in (name for name in sheet.rows.columns if name not in taken):
         if column.startswith(SCORE_PREFIX) and asked is None:
             families["score"][column.removeprefix(SCORE_PREFIX)] = column
