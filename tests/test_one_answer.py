@@ -168,3 +168,33 @@ def test_tables_by_name_are_a_model_each():
     }
     assert list(voxeval.score({"A": tables["A"]}).models) == ["A"]
     assert list(voxeval.score(tables["A"].to_dict("list")).models) == ["model"]
+
+
+@pytest.mark.parametrize("column", ["split", "fold"])
+@pytest.mark.parametrize("leak", ["speaker", "copy"])
+def test_a_split_that_the_table_states_is_checked_on_every_route(voices, team, column, leak):
+    shutil.copytree(voices, team / "v")
+    rows = voxeval.load(team / "v", pattern=PATTERN).rows[["path", "label", "speaker"]]
+    is_first = rows["speaker"].isin(rows["speaker"].unique()[:3])
+    if leak == "copy":
+        shutil.copy(*(team / "v" / rows["path"][side].iloc[0] for side in (is_first, ~is_first)))
+    else:
+        is_first = np.arange(len(rows)) % 2 == 0
+    rows[column] = np.where(is_first, *{"split": ("train", "test"), "fold": (1, 2)}[column])
+    rows.to_csv("v/clips.csv", index=False)
+    rows.assign(prediction=rows["label"]).to_csv("v/own.csv", index=False)
+    results = {
+        "evaluate": voxeval.evaluate("v/clips.csv", models="team:predict", shortcuts=False),
+        "stress": voxeval.stress("v/clips.csv", "team:predict", conditions="gain(db=-6)"),
+        "score": voxeval.score("v/own.csv"),
+        "compare": voxeval.compare("v/own.csv", "v/own.csv"),
+    }
+    code = "shared-group" if leak == "speaker" else "shared-audio"
+    missed = [name for name, result in results.items() if code not in {each.code for each in result.findings}]
+    assert not missed
+
+
+def test_scores_of_the_labels_make_a_predictions_table():
+    rows = pd.DataFrame({"label": list("abc"), "score_a": 0.5, "score_b": 0.2, "score_c": [0.3, 0.3, np.nan]})
+    assert voxeval.validate(rows).findings[0].place.column == "score_c"
+    assert voxeval.load(rows[["label"]].assign(path="a.wav", score_snr=1.5)).kind != "predictions"

@@ -3,12 +3,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulated_models import added, classifier, detector, rater, same, tagger
 from sklearn import metrics as sk
 
+import voxeval
 from voxeval import compare, metrics, score, stats
 
 HEADLINES = {
@@ -76,3 +78,23 @@ def test_stats_and_the_commands_agree_on_the_headline(task, seed, n_groups, skil
     assert same(
         stats.compare(truth, outputs, rival, **options), compare(rows, other, task=task).metrics[metric]
     )
+
+
+def test_numbered_classes_reach_a_function_in_the_order_of_their_numbers():
+    labels = np.append(np.arange(24) % 12, [2] * 8)
+    rows = pd.DataFrame(np.eye(12)[labels]).add_prefix("score_").assign(label=labels)
+    third = voxeval.metrics.Metric(
+        lambda _, scores: scores[:, 2].mean(), takes="all_scores", higher_is_better=True, name="third"
+    )
+    assert voxeval.score(rows, independent=True, metrics=third).best.metrics["third"].value == 10 / 32
+
+
+@pytest.mark.parametrize("names", [[0, 1], ["no", "yes"]])
+def test_a_function_with_a_positive_label_is_told_it(names):
+    from sklearn.metrics import jaccard_score
+
+    true, guessed = np.array(names)[[[0, 0, 0, 1, 1, 0], [0, 0, 1, 1, 0, 0]]]
+    rows = pd.DataFrame({"label": true, "prediction": guessed})
+    for positive in names:
+        card = voxeval.score(rows, independent=True, positive=positive, metrics=jaccard_score).best
+        assert card.metrics["jaccard_score"].value == jaccard_score(true, guessed, pos_label=positive)

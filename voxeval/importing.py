@@ -5,9 +5,10 @@ import inspect
 import multiprocessing
 import os
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
+from inspect import Parameter, signature
 from pathlib import Path
 from traceback import extract_tb, format_exception_only, format_list
 from typing import Any
@@ -123,3 +124,10 @@ def find(name: str) -> Any:
             )
         found = getattr(found, part)
     return found
+
+
+def parameters_of(function: Any) -> Mapping[str, Parameter]:
+    try:
+        return signature(function).parameters
+    except ValueError:  # a compiled function may have none to show
+        return {}

@@ -142,3 +142,16 @@ def test_it_cannot_be_switched_off_by_panderas_settings():
     with config_context(validation_enabled=False):
         verdict = verdicts_of({"predictions": table({0: 1}), "schema": ADULTS}, kinds=["schema"])["schema"]
     assert verdict.outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    ("dtype", "banned"), [("category", 3), (pd.CategoricalDtype([1, 2, 3]), 3), ("category", "c")]
+)
+def test_categories_keep_the_type_that_pandas_gives_them(tmp_path, dtype, banned):
+    sites = [1, 2, 3] if banned == 3 else ["a", "b", "c"]
+    pd.DataFrame({"path": ["a", "b", "c"], "label": "x", "site": sites}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    schema = pa.DataFrameSchema({"site": pa.Column(dtype, pa.Check.notin([banned]))})
+    (finding,) = voxeval.validate(tmp_path / "t.csv", schema=schema).findings
+    assert finding.evidence["rows"] == [4]

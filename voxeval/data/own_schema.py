@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pandera.pandas as pa
-from pandera.dtypes import is_bool
+from pandera.dtypes import Category, is_bool
 from pandera.errors import SchemaError
 
 from voxeval.data.options import names_a_schema_file
@@ -81,6 +81,7 @@ def _with_types(rows: pd.DataFrame, schema: pa.DataFrameSchema) -> pd.DataFrame:
     declared = [name for name in text if name in schema.columns and _is_read_from_text(schema.columns[name])]
     for name in declared:
         schema.columns[name].coerce = True
+    declared = [name for name in declared if not _has_other_categories(schema.columns[name])]
     stream = io.StringIO(rows[text].to_csv(index=False))
     read = pd.read_csv(stream, dtype=dict.fromkeys(declared, str), skip_blank_lines=False, low_memory=False)
     read = read.set_axis(text, axis=1).set_axis(rows.index)
@@ -90,6 +91,13 @@ def _with_types(rows: pd.DataFrame, schema: pa.DataFrameSchema) -> pd.DataFrame:
 def _is_read_from_text(column: pa.Column) -> bool:
     """Any text at all would be coerced to True."""
     return column.dtype is not None and not is_bool(column.dtype)
+
+
+def _has_other_categories(column: pa.Column) -> bool:
+    """Categories may be numbers, which text would never equal."""
+    if not isinstance(column.dtype, Category):
+        return False
+    return not any(isinstance(each, str) for each in column.dtype.categories or ())
 
 
 def _finding(error: SchemaError, table: Table, cells: pd.DataFrame, rows: list[int]) -> Finding:

@@ -1,10 +1,12 @@
 """Settle a table's task, once, and let that task read the labels."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
+from voxeval.columns.cells import distinct_text
 from voxeval.columns.sheet import Kind
-from voxeval.columns.standard import TABLE_SETTINGS_COLUMN
+from voxeval.columns.standard import TABLE_SETTINGS_COLUMN, scored_labels
 from voxeval.data.columns import column_named
 from voxeval.data.options import TableOptions
 from voxeval.data.saved_settings import SavedSettings, saved_settings
@@ -13,6 +15,7 @@ from voxeval.errors import refuse_unknown
 from voxeval.tasks import TASKS, task_of
 from voxeval.tasks.task import Hints
 
+_MOST_CELLS = 5000  # that are looked at to tell the kind
 _MAY_CHANGE_LABELS = {"task", "label", "classes"}
 
 
@@ -53,7 +56,13 @@ def _saved_settings(table: Table, options: TableOptions) -> SavedSettings:
 def holds_outputs(table: Table, kind: Kind | None, options: TableOptions) -> bool:
     if kind is not None:
         return kind == "predictions"
-    return "prediction" in table or bool(options.keys() & {"scores", "threshold"})
+    if "prediction" in table or options.keys() & {"scores", "threshold"}:
+        return True
+    scored = scored_labels(table.rows.columns)
+    if not scored or "label" not in table or "feature_columns" in options:
+        return False
+    labels = distinct_text(table.rows["label"], _MOST_CELLS)
+    return any(not set(scored).isdisjoint(re.split("[|;,]", cell)) for cell in labels)
 
 
 def scores_asked(table: Table, options: TableOptions) -> str | None:

@@ -14,7 +14,6 @@ from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows
 from voxeval.pipeline.job import Job
 from voxeval.scoring.differences import as_shown, scope_of
-from voxeval.scoring.runs import own_split_findings
 from voxeval.scoring.scorecard import null_findings
 from voxeval.tasks.thresholds import optimistic_finding
 
@@ -53,7 +52,7 @@ def _split_findings(job: Job) -> list[Finding]:
     found = list(job.leakage.findings)
     has_own_split = job.train is None or len(held_out_rows(job.table)) < len(job.table)
     if job.request.stored and has_own_split and not errors_in(found):
-        found += own_split_findings(job.stored)  # each run may have a split of its own
+        found += job.own_split_findings  # each run may have a split of its own
     return distinct(found)
 
 

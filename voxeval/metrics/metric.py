@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, TypeAlias, get_args
 
 from voxeval.errors import InputError, refuse_unknown, shortened
-from voxeval.importing import failing_as
+from voxeval.importing import failing_as, parameters_of
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.kinds import Formula, TagFormula
 from voxeval.metrics.labels import Label
@@ -95,6 +95,14 @@ class Metric:
         if value < self.bounds[0] - _ROUNDING or value > self.bounds[1] + _ROUNDING:
             raise InputError(f"{self} gave {value:g}, outside {self.bounds}. Give it its own bounds.")
         return value
+
+    def of_class(self, label: Label) -> "Metric":
+        """Tell the function which class is the positive one, if it has a ``pos_label`` that is still open."""
+        if "pos_label" in getattr(self.function, "keywords", ()) or "pos_label" not in parameters_of(
+            self.function
+        ):
+            return self
+        return replace(self, function=partial(self.function, pos_label=label))
 
     def value_of_class(self, binary: Scored) -> float:
         """Call it on one class's scores. It is undefined without both positives and negatives."""

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from voxeval.errors import InputError
+from voxeval.importing import parameters_of
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.known_functions import score_functions
 from voxeval.metrics.metric import Metric
@@ -88,10 +89,7 @@ def _unwrapped(function: Callable[..., Any]) -> Any:
 
 
 def _second_parameter(function: Callable[..., Any]) -> str:
-    try:
-        names = list(inspect.signature(function).parameters)
-    except ValueError:  # a compiled function may have none to show
-        return ""
+    names = list(parameters_of(function))
     return names[1] if len(names) > 1 else ""
 
 

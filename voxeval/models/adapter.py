@@ -21,10 +21,10 @@ from voxeval.data.finding_roles import with_prediction
 from voxeval.data.loading import load
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
-from voxeval.importing import failing_as
+from voxeval.importing import failing_as, parameters_of
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import needs_scores
-from voxeval.models.own import is_estimator, parameters_of
+from voxeval.models.own import is_estimator
 from voxeval.tasks.tagging.cells import SEPARATOR
 from voxeval.tasks.task import Task
 

@@ -7,7 +7,7 @@ from inspect import Parameter
 from typing import Any
 
 from voxeval.errors import InputError, refuse_unknown
-from voxeval.importing import failing_as, find
+from voxeval.importing import failing_as, find, parameters_of
 from voxeval.models.specs import configured, parse_model
 
 
@@ -60,13 +60,6 @@ def needs_training(model: Any) -> bool:
     except NotFittedError:
         return True
     return False
-
-
-def parameters_of(function: Any) -> Mapping[str, Parameter]:
-    try:
-        return inspect.signature(function).parameters
-    except ValueError:  # a compiled function may have none to show
-        return {}
 
 
 def _taken_by(function: Any, settings: Mapping[str, Any]) -> dict[str, Any]:

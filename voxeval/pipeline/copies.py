@@ -1,5 +1,6 @@
 """The link stage for stored predictions, which takes from the audio only what joins groups."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,18 @@ import numpy as np
 from voxeval.data.locating import has_audio
 from voxeval.data.table import Table
 from voxeval.features.unreadable import NoReadableClipError
+from voxeval.findings import Finding
 from voxeval.leakage.audio_ids import AudioCompared
+from voxeval.leakage.crossings import leak_findings
 from voxeval.leakage.files import may_be_equal, on_disk
-from voxeval.leakage.links import recorded_links
+from voxeval.leakage.links import Links, recorded_links
 from voxeval.leakage.pairs import Pair
+from voxeval.leakage.sides import shared_speakers, side_columns, sides_of
 from voxeval.metrics.inputs import Array
 from voxeval.pipeline.linking import link
 from voxeval.pipeline.voices import grouped
 from voxeval.runtime import Runtime
+from voxeval.scoring.runs import Predictions
 from voxeval.splits.grouping import groups_by_name, stated_links
 
 
@@ -23,13 +28,27 @@ def groups_of_predictions(table: Table, runtime: Runtime, *, audio_match: bool, 
     if infer and not table.groups:
         linked = grouped(replace(table, skip_unreadable=False), runtime, audio_match)
         return groups_by_name(linked.table, linked.links)
-    links = stated_links(table)
+    return groups_by_name(table, _with_copies(table, stated_links(table), runtime, audio_match))
+
+
+def own_split_findings(predictions: Predictions, runtime: Runtime, *, audio_match: bool) -> Iterator[Finding]:
+    """Check the split that each run itself states."""
+    for table, held_out in zip(predictions.wholes, predictions.runs.values(), strict=True):
+        column = "split" if len(held_out) < len(table) else "fold"
+        if column in side_columns(table):
+            sides = sides_of(table, column)[0]
+            links = _with_copies(table, recorded_links(table), runtime, audio_match)
+            yield from leak_findings(table, links, sides, column)
+            yield from shared_speakers(table, sides)
+
+
+def _with_copies(table: Table, links: Links, runtime: Runtime, audio_match: bool) -> Links:
     clips = table.named_clips().take(np.arange(len(table)))  # a row stands with the first clip that it names
     recorded = AudioCompared.recorded(clips)
     is_known = recorded.altered or (recorded.rows.all() and not audio_match)
-    if not is_known and has_audio(clips):
-        links = replace(links, pairs=[*links.pairs, *_copies(clips, runtime, audio_match)])
-    return groups_by_name(table, links)
+    if is_known or not has_audio(clips):
+        return links
+    return replace(links, pairs=[*links.pairs, *_copies(clips, runtime, audio_match)])
 
 
 def _copies(clips: Table, runtime: Runtime, audio_match: bool) -> list[Pair]:

@@ -16,7 +16,7 @@ from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows, side_columns, training_mark_findings, training_rows
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.pipeline.copies import groups_of_predictions
+from voxeval.pipeline.copies import groups_of_predictions, own_split_findings
 from voxeval.pipeline.folding import Folding
 from voxeval.pipeline.leakage import both_sides, leakage_in
 from voxeval.pipeline.linking import Linked, link
@@ -249,6 +249,15 @@ class Job(Staged):
     def leakage(self) -> Leakage:
         has_outputs = self.request.stored or self.request.modelling is not None
         return leakage_in(self.sides, self.request, probe=not has_outputs)
+
+    @stage
+    def own_split_findings(self) -> list[Finding]:
+        """What crosses a split that the source itself states, if the outputs come from elsewhere."""
+        request = self.request
+        if request.stored:
+            return list(own_split_findings(self.stored, request.runtime, audio_match=request.audio_match))
+        is_stated = self.has_sides or "fold" in side_columns(self.table)
+        return list(self.leakage.findings) if is_stated and not self.trains else []
 
     @stage
     def link_findings(self) -> list[Finding]:

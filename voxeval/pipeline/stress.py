@@ -30,6 +30,7 @@ def stress_test(job: Job, conditions: Mapping[str, Condition], threshold: Any = 
         altered = predict_altered(setup.workloads, alterations, seed, job.request.runtime)
         reader = OutputReader(setup.clips, altered[CLEAN].outputs, setup.folds, threshold)
         findings = [*reader.clean.findings, *source.findings, *job.linked.table.findings, *job.link_findings]
+        findings += job.own_split_findings
         if setup.control is not None:
             findings += training_mark_findings(setup.clips)
             findings += control_findings(setup.control, setup.workloads[0], reader.clean, reader.unchanged_by)

@@ -111,8 +111,15 @@ class Evaluation(Result):
 
     @property
     def slice_columns(self) -> list[str]:
-        """The columns that were asked for as slices, and then the group columns."""
-        return list(dict.fromkeys([*self.slices, *self.settings.groups]))
+        """The columns that were asked for as slices, and then the group columns that can be scored."""
+        table, groups = self.best.predictions, list(self.settings.groups)
+        if not table.label_names:  # nothing can agree with a rating that never varies
+            groups = [
+                name
+                for name in groups
+                if name not in table or table.rows.groupby(name)["label"].nunique().max() > 1
+            ]
+        return list(dict.fromkeys([*self.slices, *groups]))
 
     @cached_property
     def projections(self) -> "Projections":

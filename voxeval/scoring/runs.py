@@ -14,9 +14,7 @@ from voxeval.data.several import are_sources, concatenated, sources_in
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.findings import Finding
-from voxeval.leakage.crossings import leak_findings
-from voxeval.leakage.links import recorded_links
-from voxeval.leakage.sides import held_out_rows, shared_speakers, side_columns, sides_of
+from voxeval.leakage.sides import held_out_rows
 from voxeval.scoring.pairing import pair_rows, refuse_other_task, row_keys
 
 RunSource: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
@@ -107,16 +105,6 @@ def output_findings(held_out: Table) -> Iterator[Finding]:
     """Report predictions that were made elsewhere, and look as if they were written wrongly."""
     yield from _repeats(held_out)
     yield from held_out.task.outputs.doubts(held_out)
-
-
-def own_split_findings(predictions: Predictions) -> Iterator[Finding]:
-    """Check the split that each run itself states, by its ids."""
-    for table, held_out in zip(predictions.wholes, predictions.runs.values(), strict=True):
-        column = "split" if len(held_out) < len(table) else "fold"
-        if column in side_columns(table):
-            sides = sides_of(table, column)[0]
-            yield from leak_findings(table, recorded_links(table), sides, column)
-            yield from shared_speakers(table, sides)
 
 
 def _repeats(table: Table) -> Iterator[Finding]:

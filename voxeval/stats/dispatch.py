@@ -69,7 +69,10 @@ def _of_scores(formula: ScoreFormula, scored: Scored, outputs: ModelOutputs) -> 
 def _of_own_function(metric: Metric, outputs: ModelOutputs, label: Label | None) -> Jackknife:
     # Ratings are often called scores, so the name of a parameter says nothing there.
     if not metric.needs_scores or (outputs.kind == "ratings" and metric.is_input_assumed):
-        return _by_calling(metric, *outputs.predictions(label), outputs.groups)
+        truth, predicted = outputs.predictions(label)
+        if outputs.kind == "classes" and label is not None:
+            metric = metric.of_class(int(label) if truth.dtype.kind == "i" else label)
+        return _by_calling(metric, truth, predicted, outputs.groups)
     scored = outputs.scores(metric, label)
     if metric.takes == "scores":
         return _of_scores(RankFormula(metric.value_of_class), scored, outputs)

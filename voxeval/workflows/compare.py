@@ -14,7 +14,7 @@ from voxeval.pipeline.request import Request
 from voxeval.scoring.comparison import ModelComparison
 from voxeval.scoring.differences import is_visible
 from voxeval.scoring.pairing import pair_rows, refuse_other_task
-from voxeval.scoring.runs import RunSource, own_split_findings
+from voxeval.scoring.runs import RunSource
 from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
 from voxeval.stats import Comparison
@@ -76,9 +76,7 @@ def compare(
         for name, metric in compared.items()
     }
     headline = tests[table.task.headline]
-    findings = [
-        each for job in (one, other) for each in (*job.table_findings, *own_split_findings(job.stored))
-    ]
+    findings = [each for job in (one, other) for each in (*job.table_findings, *job.own_split_findings)]
     findings += _notes(table, headline, len(first) + len(second))
     lead = mean_losses(second) - mean_losses(first)
     return ModelComparison(

@@ -128,7 +128,7 @@ def evaluate(
     findings = [
         *job.table_findings,
         *job.link_findings,
-        *(job.leakage.findings if not job.trains and job.has_sides else ()),
+        *job.own_split_findings,
         *cue_findings,
         *job.independence_findings,
         *map(_unseen_training, job.trained_models),

@@ -12,7 +12,7 @@ from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.request import Request
 from voxeval.scoring.results import Evaluation
-from voxeval.scoring.runs import RunSource, are_named_sources, own_split_findings
+from voxeval.scoring.runs import RunSource, are_named_sources
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Settings
 
@@ -68,7 +68,7 @@ def score(
     cards = {name: Scorecard.of(run, asked) for name, run in runs.items()}
     findings = [
         *job.table_findings,
-        *own_split_findings(job.stored),
+        *job.own_split_findings,
         *ungrouped_findings(table, "warning"),
         *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
     ]

@@ -49,8 +49,7 @@ class ClassScorer(Scorer):
         return coded.named([self._names[code] for code in coded.whole.labels])
 
     def predictions(self, label: str | None = None) -> tuple[Array, Array]:
-        are_integers = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in self._names)
-        names = np.array(self._names).astype(int if are_integers else str)
+        names = np.array(self._names).astype(_type_of(self._names))
         return names[self._true[self.positions]], names[self._predicted[self.positions]]
 
     def positive_for(self, metric: Metric, label: str | None) -> str:
@@ -164,7 +163,7 @@ class ClassScorer(Scorer):
         true, is_binary, scored = self._true[self.positions], len(self._names) == 2, list(self._scores)
         is_own = metric.formula is None
         if is_own:
-            scored.sort()
+            scored.sort(key=_type_of(scored))
         if metric.takes == "scores":
             scored = [each for each in scored if each in self._names]
             label = "1" if label is None and self._names == ["0", "1"] else label
@@ -185,6 +184,11 @@ class ClassScorer(Scorer):
         else:  # a team's function may take the scores at face value
             column = opposite_scores(self._scores[scored[0]]) if is_own else -self._scores[scored[0]]
         return Scored(true == self._names.index(label), column[self.positions], None)
+
+
+def _type_of(names: list[str]) -> type[int] | type[str]:
+    """Classes that are whole numbers reach a team's function as numbers, and in their order."""
+    return int if all(re.fullmatch(r"0|-?[1-9]\d{0,17}", name) for name in names) else str
 
 
 def durations(rows: pd.DataFrame) -> Array | None:
