@@ -13,6 +13,7 @@ from voxeval.errors import InputError, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.scorer import Scorer
+from voxeval.tasks.simulator import Simulator
 
 
 class RowShape(NamedTuple):
@@ -185,6 +186,7 @@ class Task:
     outputs: Outputs
     scoring: Scoring
     section: ReportSection
+    simulator: Simulator
     models: Models | None = None
     guesser: Guesser | None = None
     rows: RowShape = ONE_CLIP

@@ -8,6 +8,7 @@ from voxeval.tasks.classification.guesser import ClassGuesser
 from voxeval.tasks.classification.models import ClassModels
 from voxeval.tasks.classification.outputs import ClassOutputs
 from voxeval.tasks.classification.scorer import ClassScorer
+from voxeval.tasks.classification.simulator import ClassSimulator
 from voxeval.tasks.classification.target import ClassTarget
 from voxeval.tasks.task import ReportSection, Scoring, Task
 
@@ -31,6 +32,7 @@ CLASSIFICATION = Task(
         margin_meaning="The margin is how far the predicted class outscored the true one.",
         draws_boundaries=True,
     ),
+    simulator=ClassSimulator(),
     models=ClassModels(),
     guesser=ClassGuesser(),
 )

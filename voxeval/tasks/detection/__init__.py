@@ -8,6 +8,7 @@ from voxeval.tasks.classification.guesser import ClassGuesser
 from voxeval.tasks.detection.models import DetectionModels
 from voxeval.tasks.detection.outputs import DetectionOutputs
 from voxeval.tasks.detection.scorer import DetectionScorer
+from voxeval.tasks.detection.simulator import DetectionSimulator
 from voxeval.tasks.detection.target import DetectionTarget
 from voxeval.tasks.task import ReportSection, Scoring, Task
 
@@ -31,6 +32,7 @@ DETECTION = Task(
         margin_meaning="Clips are ranked by how far their score lay on the wrong side of the threshold.",
         draws_boundaries=True,
     ),
+    simulator=DetectionSimulator(),
     models=DetectionModels(),
     guesser=ClassGuesser(),
 )

@@ -6,6 +6,7 @@ A model gives a number in ``prediction``. The null model always guesses the mean
 from voxeval.tasks.rating.models import RatingGuesser, RatingModels
 from voxeval.tasks.rating.outputs import RatingOutputs
 from voxeval.tasks.rating.scorer import RatingScorer
+from voxeval.tasks.rating.simulator import RatingSimulator
 from voxeval.tasks.rating.target import RatingTarget
 from voxeval.tasks.task import ReportSection, Scoring, Task
 
@@ -29,6 +30,7 @@ RATING = Task(
         margin_title="Error",
         margin_meaning="The error is the distance between the predicted and the true rating.",
     ),
+    simulator=RatingSimulator(),
     models=RatingModels(),
     guesser=RatingGuesser(),
 )

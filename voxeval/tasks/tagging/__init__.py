@@ -7,6 +7,7 @@ A table holds a clip's tags sorted, with bars between them. A model gives ``scor
 from voxeval.tasks.tagging.models import TagGuesser, TagModels
 from voxeval.tasks.tagging.outputs import TagOutputs
 from voxeval.tasks.tagging.scorer import TagScorer
+from voxeval.tasks.tagging.simulator import TagSimulator
 from voxeval.tasks.tagging.target import TagTarget
 from voxeval.tasks.task import ReportSection, Scoring, Task
 
@@ -29,6 +30,7 @@ TAGGING = Task(
         margin_title="Past the threshold",
         margin_meaning="Clips are ranked by how far a false tag scored over the threshold, or a missed one under it.",
     ),
+    simulator=TagSimulator(),
     models=TagModels(),
     guesser=TagGuesser(),
 )

@@ -1,8 +1,4 @@
-"""Hypothesis strategies for testing your own metrics, splits and evaluation code.
-
-They favour the cases that break such code: tied scores, a class that is never predicted, unequal
-groups, and speakers who have only one label.
-"""
+"""Labels, predictions and scores that Hypothesis draws value by value, so that they shrink to a few rows."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +7,6 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from voxeval.errors import InputError
-
-__all__ = ["grouped_tables", "label_pairs", "labels", "ratings", "scores", "tagged"]
 
 Classes = int | Sequence[Any]
 """A number of classes, counted from 0, or their names."""
