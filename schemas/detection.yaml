@@ -24,13 +24,17 @@ columns:
   speaker:
     description: Who speaks.
     dtype: string[pyarrow]
-    nullable: true
     required: false
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
   recording:
     description: The recording that the clip was cut from.
     dtype: string[pyarrow]
-    nullable: true
     required: false
+    voxeval_filled:
+      ignore_na: false
+      error: is empty
   start:
     description: Seconds into the file.
     dtype: float64

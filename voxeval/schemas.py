@@ -52,7 +52,7 @@ def schema_for(
     kind: Kind,
     task: str = DEFAULT_TASK.name,
     *,
-    groups: Sequence[str] = (),
+    groups: Sequence[str] | None = None,
     features: Sequence[str] | None = None,
     labelled: bool = True,
 ) -> pa.DataFrameSchema:
@@ -63,8 +63,9 @@ def schema_for(
     kind : {"clips", "features", "predictions"}
     task : str
         The kind of target.
-    groups : list of str
-        The columns that name speakers or recordings, which must then be filled in.
+    groups : list of str, optional
+        The columns that name speakers or recordings, which must then be filled in. By default they are
+        ``speaker`` and ``recording``, if the table has them.
     features : list of str, optional
         The features of a feature table. By default they are the columns that end in an underscore and a number.
     labelled : bool
@@ -84,18 +85,22 @@ def schema_for(
     refuse_unknown("task", [task], TASKS)
     module = import_module(TASKS[task].schema)
     of_task: pa.DataFrameSchema = module.PREDICTIONS if kind == "predictions" else module.LABELS
+    id_column = filled_column if groups is None else text_column
     columns = {
         "path": filled_column(
             "The audio file, relative to the table.", required=kind == "clips" and labelled
         ),
         **{name: column for name, column in of_task.columns.items() if labelled or name != "label"},
-        "speaker": text_column("Who speaks."),
-        "recording": text_column("The recording that the clip was cut from."),
+        "speaker": id_column("Who speaks."),
+        "recording": id_column("The recording that the clip was cut from."),
         "start": _time_column(may_be_zero=True),
         "end": _time_column(may_be_zero=False),
         "split": filled_column("train, validation or test."),
         "fold": filled_column("The fold in which the row is held out."),
-        **{name: filled_column("Clips that share a value stay together.", required=True) for name in groups},
+        **{
+            name: filled_column("Clips that share a value stay together.", required=True)
+            for name in groups or ()
+        },
     }
     checks = [has_rows(), end_after_start(), *of_task.checks]
     if kind == "features":

@@ -53,10 +53,10 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
             spellings[canonical(value)].setdefault(value, column)
     lookalikes = [found for found in spellings.values() if len(found) > 1]
     for found in lookalikes:
-        value, column = list(found.items())[1]
+        rarest = min(reversed(found), key=lambda spelling: int((rows[columns] == spelling).sum().sum()))
         message = f"The labels {listing(map(repr, found))} look like one class, but would be scored as {len(found)}."
         remedy = "Spell them alike or, if they are different classes, give them different names."
-        yield fault("lookalike-labels", column, value, message, remedy)
+        yield fault("lookalike-labels", found[rarest], rarest, message, remedy)
     if strange and len(strange) == len(guesses) and not lookalikes:
         guessed, true = (listing(map(repr, values), 3) for values in (guesses, labels))
         message = f"No prediction ({guessed}) is among the labels ({true})."

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
+from voxeval.columns.cells import as_text
 from voxeval.columns.standard import score_columns
 from voxeval.errors import listing, option
 from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, table_check
 from voxeval.tasks.classification.schema import class_names
-from voxeval.tasks.classification.target import spelt_classes
+from voxeval.tasks.classification.target import spelt_alike, spelt_classes
 
 
 @table_check
@@ -17,7 +19,9 @@ def two_classes(rows: pd.DataFrame) -> Iterator[Fault]:
     """There are no more than two classes."""
     if "label" in rows and len(labels := spelt_classes(rows["label"])) > 2:
         message = f"Detection takes two classes, and there are {len(labels):,}: {listing(map(repr, labels))}."
-        yield Fault("invalid-value", message, "Join them into two, or classify them.", "label")
+        names = spelt_alike(rows[["label"]].apply(as_text), ["label"])["label"]
+        rarest = int(np.argmax(names == names[names != ""].value_counts().idxmin()))
+        yield Fault("invalid-value", message, "Join them into two, or classify them.", "label", rarest)
 
 
 @table_check
