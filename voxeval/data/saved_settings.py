@@ -25,7 +25,7 @@ class SavedSettings(NamedTuple):
 def settings_column(sheet: Sheet, task: Task) -> dict[str, str]:
     """Return the column to save, if the others would be read in another way without it."""
     is_predicted = sheet.kind == "predictions"
-    has_own_groups = is_predicted and list(sheet.groups) != usual_groups(sheet)
+    has_own_groups = list(sheet.groups) != usual_groups(sheet)
     settings = SavedSettings(
         task.name, sheet.positive, sheet.threshold, sheet.groups if has_own_groups else ()
     )

@@ -10,6 +10,7 @@ from voxeval.columns.cells import as_numbers, as_text
 from voxeval.columns.standard import (
     AUDIO_GROUP_COLUMN,
     AUDIO_ID_COLUMN,
+    OPTIMISTIC_COLUMN,
     SETTINGS_COLUMN,
     SOURCE_TIMES,
     TEXT_COLUMNS,
@@ -33,7 +34,7 @@ def typed(table: Table) -> Table:
     # Our own features are float32, so that their digits in a CSV read back exactly.
     narrow = set(table.features if SETTINGS_COLUMN in table else ())
     dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
-    for name in (*table.features, *table.score_columns):
+    for name in (*table.features, *table.score_columns, OPTIMISTIC_COLUMN):
         wanted = np.float32 if name in narrow else np.float64
         if name in dtypes and dtypes[name] not in (np.float32, wanted):
             columns[name] = as_numbers(rows[name]).astype(wanted)
