@@ -11,7 +11,7 @@ from voxeval.metrics.metric import Metric
 from voxeval.metrics.scores import Scored
 from voxeval.stats.chance import against_constant
 from voxeval.stats.comparisons import Comparison, comparison_of
-from voxeval.stats.counts import GroupedCounts
+from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.stats.dispatch import jackknife_of
 from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.outputs import ModelOutputs
@@ -38,6 +38,16 @@ def versus_null(
     return comparison_of(model, jackknife_of(metric, _NullOutputs(outputs), label), metric.bounds, confidence)
 
 
+def _majority(counts: GroupedCounts) -> int:
+    """Of equally frequent classes, take the one over which the model's lead is least sure, whatever their names."""
+    tied = np.flatnonzero(counts.whole.true == counts.whole.true.max())
+    rest = counts.without
+    leads = (rest.tp.sum(axis=1, keepdims=True) - rest.true[:, tied]) / rest.total.clip(1)[:, None]
+    centres = np.average(leads, axis=0, weights=counts.repeats)
+    spreads = counts.repeats @ (leads - centres) ** 2
+    return int(tied[np.isclose(spreads, spreads.max(), rtol=1e-9, atol=1e-24).argmax()])
+
+
 class _NullOutputs(ModelOutputs):
     """The same rows, for each of which the output is the most frequent class, the classes' shares, or the mean."""
 
@@ -59,10 +69,10 @@ class _NullOutputs(ModelOutputs):
             return true, np.full(true.shape, shares >= 0.5 if predicted.dtype.kind == "b" else shares)
         if self.kind == "ratings" and predicted.ndim == 1 and true.dtype.kind in "biuf":
             return true, np.full(len(true), true.mean(dtype=np.float64))
-        classes, sizes = np.unique(true, return_counts=True)
         if self.kind == "classes":
-            return true, np.full(len(true), classes[sizes.argmax()])
-        shares = sizes / len(true)  # a bare function was handed scores
+            (counts,) = count_by_group(true, [predicted], self.groups)
+            return true, np.full(len(true), counts.whole.labels[_majority(counts)], true.dtype)
+        shares = np.unique(true, return_counts=True)[1] / len(true)  # a bare function was handed scores
         return true, np.full(predicted.shape, shares if predicted.ndim == 2 else shares[-1])
 
     def scores(self, metric: Metric, label: Label | None) -> Scored:
@@ -78,7 +88,7 @@ class _NullOutputs(ModelOutputs):
     @cached_property
     def counts(self) -> GroupedCounts:
         model = self._model.counts
-        is_majority = np.arange(len(model.whole.labels)) == model.whole.true.argmax()
+        is_majority = np.arange(len(model.whole.labels)) == _majority(model)
         true = model.each.true
         constant = (true * is_majority, true, model.each.total[:, None] * is_majority)
         return GroupedCounts.of(model.whole.labels, constant, model.repeats, model.n_groups)

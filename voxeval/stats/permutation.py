@@ -74,9 +74,12 @@ def _by_content(truth: Array, ranks: Array, groups: Array) -> Array:
     rows, tags = np.nonzero(truth)
     own = by_tag[tags, rows].astype(np.float64)
     of_tags = (np.bincount(rows, weights, len(truth)) for weights in (own, own * truth.sum(axis=0)[tags]))
-    return np.lexsort(
-        (*of_tags, np.einsum("ij,ij->j", by_tag, by_tag, dtype=np.int64), by_tag.sum(axis=0), groups)
-    )
+    keys = [*of_tags, np.einsum("ij,ij->j", by_tag, by_tag, dtype=np.int64), by_tag.sum(axis=0), groups]
+    # Coarse scores tie in all those sums. A weight for each tag, hashed from its rows, tells such rows apart.
+    hashes = np.sin(sum(key * np.sqrt(2 + at) for at, key in enumerate(keys)))
+    weights = np.einsum("ij,j->i", by_tag, hashes) + np.bincount(tags, np.cos(hashes)[rows], len(by_tag))
+    weighted = np.bincount(rows, weights[tags], len(truth)), np.einsum("i,ij->j", weights, by_tag)
+    return np.lexsort((*weighted, *keys))
 
 
 def _donors(groups: Array, order: Array) -> Iterator[Array]:

@@ -21,8 +21,10 @@ class ClassOutputs(Outputs):
 
     def decide(self, sheet: AnySheet, threshold: float | Sheet | None) -> AnySheet:
         if "prediction" not in sheet:
-            highest = sheet.rows[sheet.score_columns].to_numpy().argmax(axis=1)
-            classes = pd.array(scored_labels(sheet.rows.columns), "string[pyarrow]")
+            # A tie goes to the class that is first by name, so that the order of columns decides nothing.
+            columns = sorted(sheet.score_columns)
+            highest = sheet.rows[columns].to_numpy().argmax(axis=1)
+            classes = pd.array(scored_labels(columns), "string[pyarrow]")
             sheet = sheet.with_columns({"prediction": classes[highest]}).with_note(
                 "the highest score predicts"
             )
