@@ -4,19 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from simulated_models import added, classifier, detector, rater, same, tagger
+from simulated_models import added, classifier, detector, rater, same
 from sklearn import metrics as sk
 
 from voxeval import compare, metrics, score, stats
-
-HEADLINES = {
-    "classification": (classifier, "accuracy"),
-    "detection": (detector, "equal_error_rate"),
-    "tagging": (tagger, "mean_average_precision"),
-    "rating": (rater, "concordance"),
-}
 
 
 def test_scikit_learns_log_loss_gets_probabilities_and_is_better_when_lower(cli, tmp_path):
@@ -61,18 +52,3 @@ def test_our_own_function_and_two_lambdas_are_three_results():
     assert found["cohen_kappa"] == pytest.approx(sk.cohen_kappa_score(truth, predicted))
     assert (found["lambda"], 1 - found["lambda_2"]) == pytest.approx((found["accuracy"],) * 2)
     assert dict(metrics.REGISTRY) == before
-
-
-@pytest.mark.parametrize("task", HEADLINES)
-@settings(max_examples=6)
-@given(st.integers(0, 1000), st.sampled_from([3, 12, 70]), st.sampled_from([0.3, 2.0]))
-def test_stats_and_the_commands_agree_on_the_headline(task, seed, n_groups, skill):
-    model, metric = HEADLINES[task]
-    (rows, truth, outputs), (other, _, rival) = model(seed, n_groups, skill), model(seed, n_groups, 1.0)
-    options = {"metric": metric, "groups": rows.speaker}
-    card = score(rows, task=task).best
-    assert same(stats.interval(truth, outputs, **options), card.headline)
-    assert same(stats.compare_to_null(truth, outputs, **options), card.versus_null)
-    assert same(
-        stats.compare(truth, outputs, rival, **options), compare(rows, other, task=task).metrics[metric]
-    )

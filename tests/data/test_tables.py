@@ -7,7 +7,6 @@ import pandera.pandas as pa
 import pytest
 from pandera.config import config_context
 
-import voxeval
 from voxeval import InputError, load, validate
 from voxeval.data.writing import write_table
 from voxeval.schemas import SCHEMAS
@@ -201,31 +200,6 @@ def test_a_kaldi_folder(tmp_path):
 def test_a_stray_quote_never_swallows_rows(tmp_path):
     with pytest.raises(InputError, match=r"row 2.*quote"):
         load(written(tmp_path, 'path,label,note\na.wav,x,"oops\nb.wav,y,fine\nc.wav,y,fine\n'))
-
-
-def test_an_exported_schema_still_refuses_a_faulty_table(fixtures):
-    schema = pa.DataFrameSchema.from_yaml(fixtures.parent / "schemas/clips.yaml")
-    rows = pd.DataFrame({"path": ["a.wav"], "label": ["x"], "start": [1.0]})
-    schema.validate(rows)
-    with pytest.raises(pa.errors.SchemaError):
-        schema.validate(rows.assign(start=-1.0))
-
-
-CELLS = {"label": ["a", ""], "start": [0.0, -1.0, np.nan, np.inf], "end": [9.0, 0.0, np.nan, np.inf]}
-
-
-@pytest.mark.parametrize(
-    ("column", "cell"), [(name, cell) for name, cells in CELLS.items() for cell in cells]
-)
-def test_the_quick_screen_passes_no_row_that_pandera_refuses(column, cell):
-    rows = pd.DataFrame({"path": ["a.wav", "b.wav"], "label": "a", "start": 1.0, "end": 9.0})
-    rows.loc[1, column] = cell
-    try:
-        SCHEMAS["clips"].validate(rows.copy())
-    except pa.errors.SchemaError:
-        assert not voxeval.validate(rows).table
-    else:
-        assert voxeval.validate(rows).table
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

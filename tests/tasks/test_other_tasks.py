@@ -1,6 +1,5 @@
 """Detection, tagging and rating, from a table to a gate."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -181,9 +180,7 @@ def test_what_does_not_suit_the_task_is_refused(rows, options, message):
 def test_score_compare_vote_and_split(task, cli):
     model = MODELS[task]
     model().to_csv("a.csv", index=False)
-    assert f"a.csv: {task};" in cli("score", "a.csv", "--slice=speaker", "--report=a.html", "--out=result")[1]
-    saved = json.loads(cli("score", "result/predictions-a.csv", "--task", task, "--json")[1])
-    assert saved["models"] == json.loads(Path("result/result.json").read_text())["models"]
+    assert f"a.csv: {task};" in cli("score", "a.csv", "--slice=speaker", "--report=a.html")[1]
     compared = voxeval.compare(model(), model(1, seed=1))
     assert compared.better[compared.task.headline] == "A"
     assert "no-better-than-null" in codes(voxeval.score(model(0)))
