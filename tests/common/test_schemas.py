@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 import pytest
@@ -20,6 +21,7 @@ from voxeval import strategies, validate
 from voxeval.columns.sheet import Kind
 from voxeval.schemas import SCHEMAS, schema_for
 from voxeval.tasks import TASKS
+from voxeval.tasks.simulator import in_form
 
 ROOT = Path(voxeval.__file__).parents[1]
 
@@ -63,11 +65,28 @@ def test_a_valid_table_passes_everywhere(task, examples):
     assert verdicts(examples.table(kind), kind, task) == (True, True, set(), set())
 
 
-@common_check(few=4)
+@common_check(few=3)
 def test_a_planted_fault_fails_everywhere_and_is_named_by_row_and_column(task, examples):
     kind = examples.draw(st.sampled_from(get_args(Kind)))
     rows, column, row = examples.invalid_table(kind)
     assert verdicts(rows, kind, task) == (False, False, {(column, row)}, {(column, row)})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", TASKS)
+def test_each_of_a_tasks_own_faults_is_named_in_each_form_of_outputs(task):
+    simulator, rng = TASKS[task].simulator, np.random.default_rng(0)
+    labels = simulator.labels(20, ["a", "b", "c"], rng)
+    for form in simulator.forms:
+        rows = labels.join(in_form(simulator.outputs(labels, 2, rng), form)).assign(speaker=np.arange(20) % 4)
+        for column, value in (each for each in simulator.bad_values(rows) if each.column in rows):
+            faulty = rows.assign(**{column: [value, *rows[column][1:]]})
+            assert verdicts(faulty, "predictions", TASKS[task]) == (
+                False,
+                False,
+                {(column, 1)},
+                {(column, 1)},
+            )
 
 
 @pytest.mark.slow

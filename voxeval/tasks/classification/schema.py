@@ -31,6 +31,10 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
         written = cells[column][spelt[column].isin([value])].iloc[0]
         return Fault(code, message, remedy, column, int(np.argmax(as_text(rows[column]) == written)))
 
+    def count(value: str) -> int:
+        written = {column: cells[column][spelt[column].isin([value])] for column in cells}
+        return sum(int(as_text(rows[column]).isin(written[column]).sum()) for column in cells)
+
     labels, guesses = classes.get("label", []), classes.get("prediction", [])
     strange = sorted(set(guesses) - set(labels)) if labels else []
     if fraction := next((value for value in strange if re.fullmatch(_FRACTION, value)), None):
@@ -53,7 +57,7 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
             spellings[canonical(value)].setdefault(value, column)
     lookalikes = [found for found in spellings.values() if len(found) > 1]
     for found in lookalikes:
-        rarest = min(reversed(found), key=lambda spelling: int((rows[columns] == spelling).sum().sum()))
+        rarest = min(reversed(found), key=count)
         message = f"The labels {listing(map(repr, found))} look like one class, but would be scored as {len(found)}."
         remedy = "Spell them alike or, if they are different classes, give them different names."
         yield fault("lookalike-labels", found[rarest], rarest, message, remedy)
@@ -82,8 +86,10 @@ def class_outputs(rows: pd.DataFrame) -> Iterator[Fault]:
     elif "label" in rows:
         scores = dict.fromkeys(score_columns(rows.columns))
         rows = spelt_alike(pd.DataFrame({"label": distinct_text(rows["label"]), **scores}), ["label"])
-        scored = scored_labels(rows.columns)
-        if (lacking := sorted(set(classes_in(rows["label"])) - set(scored))) or len(scored) < 2:
+        scored, classes = scored_labels(rows.columns), classes_in(rows["label"])
+        # A second spelling of a class that has scores is a fault of its own.
+        covered = set(map(canonical, set(classes) & set(scored)))
+        if (lacking := [name for name in classes if canonical(name) not in covered]) or len(scored) < 2:
             unscored = listing(map(repr, lacking)) or "a second class"
             remedy = (
                 "Check the names of the score columns, or give the classes in the model's order with "

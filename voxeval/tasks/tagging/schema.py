@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pandera.pandas as pa
 
-from voxeval.columns.cells import canonical, distinct_text
+from voxeval.columns.cells import as_text, canonical, distinct_text
 from voxeval.columns.standard import scored_labels
 from voxeval.errors import listing, option
 from voxeval.tasks.checks import FINITE_SCORES, Fault, no_outputs, table_check, text_column
@@ -22,7 +22,7 @@ def _tags(rows: pd.DataFrame, column: str) -> list[str]:
 def _place_of_rarest(rows: pd.DataFrame, columns: Sequence[str], tags: Sequence[str]) -> tuple[str, int]:
     """Return the first column and row that have the rarest of these tags, which is the likeliest slip."""
     scored = names_in_header(rows)
-    marks = np.stack([multi_hot(harmonised_tags(rows[name].fillna(""), scored), tags) for name in columns])
+    marks = np.stack([multi_hot(harmonised_tags(as_text(rows[name]), scored), tags) for name in columns])
     column, row = np.argwhere(marks[..., marks.sum(axis=(0, 1)).argmin()])[0]
     return columns[column], int(row)
 
