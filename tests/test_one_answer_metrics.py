@@ -5,20 +5,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from simulated_models import added, classifier, detector, rater, same, tagger
+from simulated_models import added, classifier, detector, rater, same
 from sklearn import metrics as sk
 
 import voxeval
 from voxeval import compare, metrics, score, stats
-
-HEADLINES = {
-    "classification": (classifier, "accuracy"),
-    "detection": (detector, "equal_error_rate"),
-    "tagging": (tagger, "mean_average_precision"),
-    "rating": (rater, "concordance"),
-}
 
 
 def test_scikit_learns_log_loss_gets_probabilities_and_is_better_when_lower(cli, tmp_path):
