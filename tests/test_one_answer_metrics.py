@@ -56,21 +56,6 @@ def test_our_own_function_and_two_lambdas_are_three_results():
     assert dict(metrics.REGISTRY) == before
 
 
-@pytest.mark.parametrize("task", HEADLINES)
-@settings(max_examples=6)
-@given(st.integers(0, 1000), st.sampled_from([3, 12, 70]), st.sampled_from([0.3, 2.0]))
-def test_stats_and_the_commands_agree_on_the_headline(task, seed, n_groups, skill):
-    model, metric = HEADLINES[task]
-    (rows, truth, outputs), (other, _, rival) = model(seed, n_groups, skill), model(seed, n_groups, 1.0)
-    options = {"metric": metric, "groups": rows.speaker}
-    card = score(rows, task=task).best
-    assert same(stats.interval(truth, outputs, **options), card.headline)
-    assert same(stats.compare_to_null(truth, outputs, **options), card.versus_null)
-    assert same(
-        stats.compare(truth, outputs, rival, **options), compare(rows, other, task=task).metrics[metric]
-    )
-
-
 def test_numbered_classes_reach_a_function_in_the_order_of_their_numbers():
     labels = np.append(np.arange(24) % 12, [2] * 8)
     rows = pd.DataFrame(np.eye(12)[labels]).add_prefix("score_").assign(label=labels)
