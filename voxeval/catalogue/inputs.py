@@ -23,6 +23,12 @@ TABLES = {
         "Correct the rows or columns that the finding names, or change the schema.",
         rule="schema",
     ),
+    "reading-changed": Code(
+        ERROR,
+        "A gate's table is read in another way than its `reading` records, as when logits replace probabilities.",
+        "Save the table as before, or change the gate's `reading`.",
+        rule="schema",
+    ),
     "repeated-rows": Code(
         ERROR,
         "One clip has several rows.",
@@ -186,6 +192,12 @@ PREDICTIONS = {
         "Check `--positive`, and which way the scores run.",
         rule="schema",
         acceptable=True,
+    ),
+    "score-kind-unclear": Code(
+        WARNING,
+        "The classes' scores are no probabilities, and would give another AUC as logits.",
+        "State their kind with `--score-kind`.",
+        rule="schema",
     ),
     "unknown-class": Code(
         ERROR + WARNING,

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from voxeval.columns.reading import are_few
 from voxeval.metrics.inputs import Array
 
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
+_IN_THOUSANDS = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
@@ -45,12 +47,28 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
         return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False), index=column.index)
     except pa.ArrowInvalid:
         text = text.str.strip().fillna("")
-    with_comma = text[text.str.contains(",", regex=False)]
-    may_be_thousands = with_comma.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all()  # 1,234 is a thousand, or one
-    is_number = text.str.fullmatch(f"{NUMBER}|[+-]?(?i:inf|infinity)")
-    if may_be_thousands:
-        is_number &= ~text.str.contains(",", regex=False)
+    if (is_grouped := text.str.fullmatch(_IN_THOUSANDS)).any() and _shows_thousands(text):
+        text = text.mask(is_grouped, text.str.replace(",", "", regex=False))
+    is_number = text.str.fullmatch(f"{NUMBER}|[+-]?(?i:inf|infinity)") & ~may_be_thousands(text)
     return as_numbers(text.where(is_number).str.replace(",", ".", regex=False))
+
+
+def _shows_thousands(text: "pd.Series[str]") -> bool:
+    """A point, or a second comma, in more than a few cells shows what the commas are."""
+    with_comma = text[text.str.contains(",", regex=False)]
+    n_sure = int((with_comma.str.fullmatch(_IN_THOUSANDS) & with_comma.str.contains(",.*[,.]")).sum())
+    return n_sure == len(with_comma) or (n_sure > 0 and not are_few(n_sure, len(with_comma)))
+
+
+def may_be_thousands(column: "pd.Series[Any]") -> Array:
+    """Mark cells such as 1,234, which is a thousand or one, unless more than a few others show which."""
+    if column.dtype.kind in "biuf" or not (has_comma := as_text(column).str.contains(",", regex=False)).any():
+        return np.zeros(len(column), bool)
+    text = as_text(column)
+    is_unclear = text.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").to_numpy(bool)
+    n_clear = int(has_comma.sum() - is_unclear.sum())
+    is_shown = n_clear > is_unclear.sum() or (n_clear > 0 and not are_few(n_clear, int(has_comma.sum())))
+    return np.asarray(is_unclear & (not is_shown))
 
 
 def number_text(column: "pd.Series[Any]") -> "pd.Series[str]":

@@ -7,12 +7,15 @@ from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 import pandas as pd
 
+from voxeval.columns.cells import as_text
 from voxeval.columns.reading import Reading
 from voxeval.columns.standard import score_columns
-from voxeval.findings import Finding, Place
+from voxeval.errors import counted, listing, shortened
+from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.inputs import Array
 
 Kind: TypeAlias = Literal["clips", "features", "predictions"]
+_LISTED_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +50,29 @@ class Sheet:
         """The columns that hold labels: the true ones, and any that a model predicted."""
         names = ["label", "prediction"] if self.kind == "predictions" else ["label"]
         return [name for name in names if name in self]
+
+    @property
+    def own_columns(self) -> list[str]:
+        """The columns that may hold a model's outputs."""
+        return [name for name in self.rows.columns if name not in self.reading.of_clips]
+
+    def refusal(self, column: str, is_bad: Array, problem: str, remedy: str) -> FindingsError:
+        """Make the error for the marked cells of a column, which each have this ``problem``."""
+        cells = as_text(self.rows[column][is_bad])
+        message = f"{shortened(cells.iloc[0])!r} {problem}." if cells.iloc[0] else "The cell is empty."
+        return FindingsError(
+            [self.finding_at("invalid-value", column, cells.index.tolist(), message, remedy)]
+        )
+
+    def finding_at(
+        self, code: str, column: str | None, rows: list[int], message: str, remedy: str
+    ) -> Finding:
+        """The ``message`` is of the first row, and the others are counted."""
+        if len(rows) > 1:
+            others = self.rows.loc[rows[1:], "path"] if self.from_folder else rows[1:]
+            message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."
+        evidence = {"rows": rows[:_LISTED_ROWS], "n_rows": len(rows)}
+        return Finding(code, "error", message, remedy, self.place(rows[0], column), evidence)
 
     def place(self, row: int | None = None, column: str | None = None) -> Place:
         """Locate a row by its number in the file. In a folder, a row is a file."""

@@ -10,6 +10,7 @@ from voxeval.data import roles
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_label, with_path, with_prediction, with_sides
 from voxeval.data.folders import columns_from_names
+from voxeval.data.layouts import LAYOUTS
 from voxeval.data.locating import with_audio_found, with_tidy_paths
 from voxeval.data.options import VALUE_ROLES, TableOptions, is_names, listed
 from voxeval.data.readers.sources import read_source
@@ -17,6 +18,7 @@ from voxeval.data.roles import with_role
 from voxeval.data.selection import joined
 from voxeval.data.table import Table
 from voxeval.data.times import with_times
+from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import check_rows
 
 
@@ -31,7 +33,9 @@ def with_roles(
             if isinstance(source, pd.DataFrame) and isinstance(named[role], pd.Series):
                 check_rows(source, named[role], role, "data")
             table, named[role] = roles.with_values(table, role, named[role])
-    table = with_role(table, "path", None if "clips" in options and "path" in table else named.get("path"))
+    table = roles.with_named_path(
+        table, None if "clips" in options and "path" in table else named.get("path")
+    )
     table = with_tidy_paths(with_path(table) if is_new else table)
     layout, pattern = options.get("layout"), options.get("pattern")
     if (layout or pattern) and len(table) and not (is_new and table.from_folder):
@@ -41,14 +45,37 @@ def with_roles(
         other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
         table = joined(table, own, other, theirs or own)
     for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
-        table = with_role(table, role, named.get(role))
+        is_assigned = "clips" in options and role in ("prediction", "label") and role in table.reading.roles
+        table = table if is_assigned else with_role(table, role, named.get(role))
+    table = _with_label_of_layout(table, layout)
     if is_new:
         table = with_sides(with_prediction(table))
         table = table if "label" in named else with_label(table, required=labelled)
         table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
     if is_new or options.keys() & {"start", "end", "times"}:
         table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
+    if isinstance(options.get("prediction", ""), str):
+        _refuse_one_column_for_both(table, options.get("scores"))
     return table, cast(TableOptions, named)
+
+
+def _refuse_one_column_for_both(table: Table, scores: str | None) -> None:
+    label = table.reading.roles.get("label", "label")
+    if (
+        "label" in table
+        and label in (table.reading.roles.get("prediction"), scores)
+        and not {label, "label"} & set(table.reading.of_clips)
+    ):
+        raise InputError(
+            f"{table.name}: {label!r} would be both the label and the model's output, and so be scored against "
+            f"itself. Name two columns, or the table that has the labels with {option('clips')}."
+        )
+
+
+def _with_label_of_layout(table: Table, layout: str | None) -> Table:
+    if layout is None or "label" in table.reading.roles or (column := LAYOUTS[layout].label) not in table:
+        return table
+    return table.with_role("label", column) if table.rows[column].equals(table.rows["label"]) else table
 
 
 def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from voxeval.columns.cells import as_numbers, as_text, distinct_text
 from voxeval.columns.standard import STANDARD_COLUMNS
 from voxeval.columns.usual_names import usual_columns
@@ -18,7 +20,7 @@ def refuse_missing_labels(table: Table) -> None:
     if "label" not in table or len(table) < 2:
         return
     target, names = table.task.target, distinct_text(table.rows["label"])
-    placeholders = names[names.str.lower().isin(target.placeholders)].unique().tolist()
+    placeholders = names[names.str.lower().str.removesuffix(".0").isin(target.placeholders)].unique().tolist()
     if len(placeholders) != 1:
         return
     labels = as_text(table.rows["label"])
@@ -33,7 +35,7 @@ def refuse_missing_labels(table: Table) -> None:
         )
     others = labels[~is_withheld].unique()
     is_a_class = "prediction" not in table or (as_text(table.rows["prediction"]) == placeholders[0]).any()
-    may_be_a_class = placeholders[0] == "-1" and (len(others) < 2 or is_a_class)
+    may_be_a_class = placeholders[0] in ("-1", "-1.0") and (len(others) < 2 or is_a_class)
     if "split" in table and not is_withheld.all():
         parts = as_text(table.rows["split"])
         if is_withheld[parts.isin(withheld := parts[is_withheld].unique())].all():
@@ -41,11 +43,28 @@ def refuse_missing_labels(table: Table) -> None:
                 f"{place}: every label of the {withheld[0]} rows is {shown}, so those labels are withheld. "
                 f"Leave the rows out with {option('where', f'split!={withheld[0]}')}."
             )
-    if placeholders[0] in target.markers and not may_be_a_class:
+    mark = placeholders[0].removesuffix(".0")
+    is_on_the_scale = (
+        mark not in ("", "?", "-1")
+        and mark in target.markers
+        and as_numbers(pd.Series(others)).min() < float(mark) / 2
+    )
+    if mark in target.markers and not (may_be_a_class or is_on_the_scale):
+        place = table.place(int(labels.index[is_withheld][0]), place.column)
         raise InputError(
             f"{place}: {shown} marks a label as withheld, and stands in {counted(int(is_withheld.sum()), 'row')}. "
             f"Leave those rows out with {option('where', f'label!={placeholders[0]}')}."
         )
+
+
+def refuse_records(table: Table) -> None:
+    """Label Studio and the like write a record of JSON in place of a label."""
+    if "label" not in table or table.rows["label"].dtype.kind != "O":
+        return
+    is_record = as_text(table.rows["label"]).str.match(r"""\[?\s*\{\s*["'][^"']*["']\s*:""").to_numpy(bool)
+    if is_record.any():
+        remedy = "Write the labels alone, and give each annotated region a row with its start and end."
+        raise table.refusal("label", is_record, "is a record of JSON, not a label", remedy)
 
 
 def unexplained_repeats(table: Table) -> Iterator[Finding]:

@@ -93,7 +93,8 @@ def with_sides(table: Table) -> Table:
 
 
 def _of_classes(table: Table, role: str) -> list[str]:
-    return [name for name in usual_columns(table.rows.columns, role) if not is_measured(table.rows[name])]
+    columns = table.own_columns if role == "prediction" else list(table.rows.columns)
+    return [name for name in usual_columns(columns, role) if not is_measured(table.rows[name])]
 
 
 def _only_reading(table: Table, role: str, columns: list[str]) -> str | None:
@@ -128,7 +129,7 @@ def rival_columns(table: Table, given: Collection[str]) -> Iterator[Finding]:
     speaker = usual_column(columns, "speaker")
     rivals = {
         "label": [name for name in usual_columns(free, "label") if plain_name(name) in TRUTH],
-        "prediction": usual_columns(free, "prediction"),
+        "prediction": [name for name in usual_columns(free, "prediction") if name in table.own_columns],
         "speaker": [name for name in free if _PERSON.search(name)] if speaker is None else [],
         "split": [name for name in free if _SIDE.search(name) and name != SPLIT_GROUP_COLUMN]
         if "split" not in table

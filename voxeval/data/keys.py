@@ -1,154 +1,110 @@
-"""Join a model's outputs to the table of the clips that they are of: by id or, without one, in order."""
+"""Find the columns by which the rows of two tables can be matched, or else check that their order matches them."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
-from voxeval.columns.standard import SPLIT_NAMES
-from voxeval.columns.usual_names import usual_column, usual_columns
+from voxeval.columns.cells import as_numbers, as_text, canonical, is_among, is_measured
+from voxeval.columns.standard import SCORE_PREFIX
+from voxeval.columns.usual_names import usual_columns
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted, listing, option, shortened
-from voxeval.findings import Finding
-from voxeval.metrics.inputs import Array
+from voxeval.errors import InputError, option, shortened
 
-_MOST_COLUMNS = 50
-
-
-def with_clips(outputs: Table, clips: Table) -> Table:
-    """The result has the clips' folder and columns, and the outputs' name and row numbers."""
-    keys = _keys(outputs, clips)
-    if keys is None:
-        clips, rows, findings = _of_the_same_size(outputs, clips), np.arange(len(outputs)), []
-    else:
-        rows = keys[1].get_indexer(keys[0])
-        findings = list(_unjoined(outputs, clips, rows, *keys))
-        outputs, rows = outputs.take(np.flatnonzero(rows >= 0)), rows[rows >= 0]
-    described = clips.rows.iloc[rows].set_axis(outputs.rows.index)
-    checked = _checked_labels(outputs, clips, described)
-    own = outputs.rows.drop(
-        columns=outputs.rows.columns.intersection(described.columns).difference(["prediction"])
-    )
-    joint = replace(
-        outputs,
-        rows=pd.concat([described.drop(columns=own.columns, errors="ignore"), own], axis=1),
-        root=clips.root,
-        classes=outputs.classes or clips.classes,
-        reading=outputs.reading._replace(roles={**outputs.reading.roles, **clips.reading.roles}),
-        non_features=(*outputs.non_features, *described.columns),
-        verified_labels=checked,
-        read_from=(*outputs.read_from, *clips.read_from),
-    )
-    how = "in order" if keys is None else "by id"
-    how += f", and their labels agree with {checked!r}" if checked else ""
-    return joint.with_findings(findings).with_note(f"the clips are those of {clips.name}, joined {how}")
+_MOST_COLUMNS, _FEWEST_IDS = 50, 3
+_OF_A_RUN = ("fold", "run", "seed", "split")
 
 
-def _keys(outputs: Table, clips: Table) -> tuple["pd.Index[str]", "pd.Index[str]"] | None:
-    """Of the ways to name a clip, choose the one that joins the most rows."""
-    ours, theirs = _names(outputs), _names(clips)
-    if not ours:
-        ours = _names_by_content(outputs, theirs)
-    if not ours:
-        return None
-    pairs = [(own, other) for own in ours for other in theirs if other.is_unique]
-    best = max(pairs, key=lambda pair: int(is_among(*pair).sum()), default=None)
-    if best is None or not is_among(*best).any():
-        raise InputError(
-            f"No id of {outputs.name}, such as {shortened(ours[0][0])!r}, names one clip of {clips.name}. "
-            f"Check that they belong together, and name the ids' column with {option('path')}."
-        )
-    return best
-
-
-def _names(table: Table) -> list["pd.Index[str]"]:
-    columns = [*(["path"] if "path" in table else []), *usual_columns(table.rows.columns, "id")]
-    names = [as_text(table.rows[column]) for column in columns]
-    if "path" in table:
-        names.append(names[0].str.replace(r"^.*/|\.[A-Za-z]\w{1,3}$", "", regex=True))
-        if (
-            start := usual_column(table.rows.columns, "start") or usual_column(table.rows.columns, "offset")
-        ) is not None:
-            names.insert(0, names[0] + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
-    return [pd.Index(each) for each in names] if len(table) else []
-
-
-def _names_by_content(outputs: Table, known: list["pd.Index[str]"]) -> list["pd.Index[str]"]:
-    """Find the clips' names under any heading. Shuffled row numbers could be of any order, and stop the run."""
-    for column in (
-        name for name in outputs.rows.columns[:_MOST_COLUMNS] if not is_measured(outputs.rows[name])
-    ):
-        cells = as_text(outputs.rows[column])
-        if len(cells) < 3 or not cells.is_unique:
-            continue
-        if (numbers := as_numbers(cells)).isna().any():
-            names = _names(outputs.with_columns({"path": cells}))
-            if any(is_among(own, other).mean() > 0.5 for own in names for other in known):
-                return names
-        elif not numbers.is_monotonic_increasing:
-            raise InputError(
-                f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
-                f"Sort the rows, or give both tables ids; if the order is right, use {option('ignore', column)}."
-            )
-    return []
-
-
-def _of_the_same_size(outputs: Table, clips: Table) -> Table:
-    """Outputs are often of one part of a table that has all the clips."""
-    if len(clips) == len(outputs):
-        return clips
-    sizes = clips.rows["split"].value_counts() if "split" in clips else pd.Series()
-    parts = [
+def describing_columns(table: Table, answers: Collection[str] = ()) -> list[str]:
+    """Name the columns that say which clip a row is of: no labels, outputs or measures, and none of the ``answers``."""
+    columns, roles = list(table.rows.columns), table.reading.roles
+    others = {
+        *answers,
+        *(name for role in ("label", "prediction", "score") for name in usual_columns(columns, role)),
+        *(roles[role] for role in ("label", "prediction", "split", "fold") if role in roles),
+        *table.reading.scores,
+        "label_original",
+    }
+    times = {name for role in ("start", "end", "offset") for name in usual_columns(columns, role)}
+    free = [
         name
-        for name, size in sizes.items()
-        if size == len(outputs) and SPLIT_NAMES.get(str(name).lower()) != "train"
+        for name in columns
+        if name not in others
+        and name.casefold() not in _OF_A_RUN
+        and not name.startswith((SCORE_PREFIX, "Unnamed: "))
     ]
-    if len(parts) != 1:
-        raise InputError(
-            f"{outputs.name} has {counted(len(outputs), 'row')} and no ids, but {clips.name} has {len(clips):,}. "
-            "Give the clips that the model was run on, in that order."
-        )
-    return clips.take(np.flatnonzero(clips.rows["split"] == parts[0]))
+    return [name for name in free[:_MOST_COLUMNS] if name in times or not is_measured(table.rows[name])]
 
 
-def _unjoined(
-    outputs: Table, clips: Table, rows: Array, ours: "pd.Index[str]", theirs: "pd.Index[str]"
-) -> Iterator[Finding]:
-    is_missing = ~is_among(theirs, ours)
-    if "split" in clips:  # a part of which nothing was scored is not missed
-        is_missing &= is_among(clips.rows["split"], clips.rows["split"][~is_missing])
-    if is_missing.any():
-        missing = theirs[is_missing]
-        message = f"{counted(len(missing), 'clip')} of {clips.name} got no output: {listing(missing, 3)}."
-        remedy = "Score every clip: those that a model skips are often the hard ones."
-        yield Finding(
-            "ids-missing", "error", message, remedy, outputs.place(), {"n_ids": int(is_missing.sum())}
-        )
-    if (rows < 0).any():
-        extra = ours[rows < 0]
-        message = f"Left out {counted(len(extra), 'id')} that {clips.name} lacks: {listing(extra, 3)}."
-        yield Finding(
-            "ids-extra",
-            "warning",
-            message,
-            "Check that the files belong together.",
-            outputs.place(),
-            {"n_ids": int((rows < 0).sum())},
-        )
+def shared_columns(ours: Table, theirs: Table, answers: Collection[str] = ()) -> dict[str, str]:
+    """Pair the describing columns that have one name or, failing that, hold the same ids."""
+    own, other = (describing_columns(table, answers) for table in (ours, theirs))
+    shared = {name: name for name in own if name in other}
+    left = {name: set(as_text(theirs.rows[name]).unique()) for name in other if name not in shared}
+    for name in (each for each in own if each not in shared and left):
+        ids = as_text(ours.rows[name]).drop_duplicates()
+        if len(ids) >= _FEWEST_IDS and as_numbers(ids.iloc[:_MOST_COLUMNS]).isna().any():
+            values = set(ids)
+            alike = (each for each in left if 2 * len(values & left[each]) > len(values))
+            if match := next((each for each in alike if each not in shared.values()), None):
+                shared[name] = match
+    return {name: shared[name] for name in own if name in shared}
 
 
-def _checked_labels(outputs: Table, clips: Table, described: pd.DataFrame) -> str | None:
-    """Labels that were saved with the outputs, as names or ids, show if the rows are in order. Name their column."""
-    ours, theirs = (usual_column(rows.columns, "label") for rows in (outputs.rows, described))
-    if ours is None or theirs is None:
-        return None
-    codes = [pd.factorize(as_text(cells))[0] for cells in (outputs.rows[ours], described[theirs])]
-    if len(differing := np.flatnonzero(codes[0] != codes[1])):
-        place = outputs.place(int(outputs.rows.index[differing[0]]), ours)
-        remedy = "Give the clips in the model's order."
-        if ours == "label":
-            remedy += f" If that column is the prediction, use {option('rename', 'label=prediction')}."
-        raise InputError(f"{place}: the labels differ from those of {clips.name}. {remedy}")
-    return ours
+def shared_key(ours: Table, theirs: Table, shared: Mapping[str, str]) -> dict[str, str]:
+    """Return the first of the shared columns that together tell the rows of ``theirs`` apart, if any do."""
+    key: dict[str, str] = {}
+    for own, other in shared.items():
+        if _counts_rows(ours.rows[own]) and _counts_rows(theirs.rows[other]):
+            continue  # it says no more than the order does
+        names, known = key_of(ours, [own]), key_of(theirs, [other])
+        if is_among(names, known).mean() > 0.5:
+            key[own] = other
+            if are_distinct(key_of(theirs, list(key.values()))):
+                return key
+    return {}
+
+
+def key_of(table: Table, columns: Sequence[str], sign: str = " + ") -> "pd.Index[str]":
+    """Name each row by its cells in these columns."""
+    first, *others = (_as_id(table.rows[name]) for name in columns)
+    for cells in others:
+        first = first + sign + cells
+    return pd.Index(first)
+
+
+def are_distinct(names: "pd.Index[str]") -> bool:
+    return len(names.array.unique()) == len(names)  # Arrow counts far faster than an index does
+
+
+def refuse_disagreement(ours: Table, theirs: Table, shared: Mapping[str, str]) -> None:
+    """Rows that are matched by their order alone must agree in every column that the tables share."""
+    for own, other in shared.items():
+        cells, known = key_of(ours, [own]), key_of(theirs, [other])
+        if not is_among(cells, known).any() and not are_distinct(known):  # the same things, under other names
+            is_different = cells.factorize()[0] != known.factorize()[0]
+        else:
+            is_different = np.asarray(cells != known)
+        for at in np.flatnonzero(is_different).tolist():
+            if canonical(cells[at]) != canonical(known[at]):
+                raise InputError(
+                    f"{ours.place(int(ours.rows.index[at]), own)}: {shortened(cells[at])!r} stands where {theirs.name} "
+                    f"has {shortened(known[at])!r}, and no ids match the rows. Sort both tables alike, or name their "
+                    f"ids with {option('path')}. If the order is right, give {option('ignore', own)}."
+                )
+
+
+def _as_id(cells: "pd.Series[str]") -> "pd.Series[str]":
+    """A time of 5 is that of 5.0."""
+    text = as_text(cells)
+    return (
+        text.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+        if text.str.contains(".0", regex=False).any()
+        else text
+    )
+
+
+def _counts_rows(cells: "pd.Series[str]") -> bool:
+    if as_numbers(cells.iloc[:2]).isna().any():
+        return False
+    return bool((np.diff(as_numbers(cells).to_numpy()) == 1).all())

@@ -82,7 +82,7 @@ def load(
 def _valid_table(source: Source, kind: Kind | None, labelled: bool, options: TableOptions) -> Table:
     written, table = read_rows(source, options)
     table, options = with_roles(source, _with_settings(table, options), options, labelled)
-    table = with_task(source, table, kind, options)
+    table = with_task(source, table, kind, options, labelled)
     table = filtered(table, options.get("where") or ())
     if labelled:
         refuse_missing_labels(table)
@@ -115,7 +115,12 @@ def _with_kind(source: Source, table: Table, kind: Kind | None, options: TableOp
         table = replace(table, kind="predictions", features=())
         if "label" not in table or not len(table):
             return table
-        return table.task.outputs.decode(table, scores_asked(table, options))
+        table = table.task.outputs.decode(table, scores_asked(table, options))
+        if "score_kind" in options and not table.score_columns:
+            raise InputError(
+                f"{table.name} has no scores, so {option('score_kind')} has no effect. Leave it out."
+            )
+        return table
     if "threshold" in options:
         raise InputError(
             f"{table.name} holds no predictions, so {option('threshold')} has no effect. Leave it out."

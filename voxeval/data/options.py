@@ -43,11 +43,18 @@ class TableOptions(TypedDict, total=False):
     layout, pattern : str
         Read columns from file names, by a known corpus's layout or as in ``"{label}_{speaker}_{take}"``.
     label, prediction, path : str or array-like
-        The column that holds these, or the values themselves.
+        The column that holds these, or the values themselves. As ``path``, ``"video+utterance"`` is one id made of
+        two columns.
     speaker, recording, start, end, split, fold : str
         The column that holds these. Every role is found by its usual names, so few need naming.
     scores : str
         The column of a two-class model's score, or a pattern such as ``"p_*"`` whose ``*`` is the class.
+    score_kind : {"probability", "logit", "other", "percent", "log-probability"}
+        What the scores are. By default it is told from the names of their columns, and then from their values.
+    map : mapping or list of str
+        New names for classes or tags, as ``{"exc": "hap"}`` or ``["exc=hap"]``. Those that get one name are merged.
+    tag_separator : {"space", "comma", "semicolon", "bar"}
+        What stands between the tags of one cell.
     times : {"seconds", "milliseconds", "samples", "source"}
         The unit of the times; or that they are seconds into the recording which the clips were cut from.
     group : str, list of str or array-like
@@ -112,7 +119,10 @@ class TableOptions(TypedDict, total=False):
     ]
     label: Annotated[str | Values, Option(str, "COL", "The column of true labels.")]
     prediction: Annotated[str | Values, Option(str, "COL", "The column of predictions.")]
-    path: Annotated[str | Values, Option(str, "COL", "The column of audio paths.")]
+    path: Annotated[
+        str | Values,
+        Option(str, "COL[+COL]", "The column of audio paths or ids. A+B is one id made of two columns."),
+    ]
     speaker: Annotated[str | None, Option(str, "COL", "The column of speakers.")]
     recording: Annotated[str | None, Option(str, "COL", "The column of source recordings.")]
     start: Annotated[str | None, Option(str, "COL", "The column of start times.")]
@@ -122,6 +132,21 @@ class TableOptions(TypedDict, total=False):
         str | None, Option(str, "COL", "The column whose values are held out in turn, such as the corpus.")
     ]
     scores: Annotated[str | None, Option(str, "COL", "The column of scores, or 'p_*' where * is the class.")]
+    score_kind: Annotated[
+        str | None,
+        Option(
+            str,
+            "KIND",
+            "probability, logit, other, percent or log-probability. Default: told from the columns.",
+        ),
+    ]
+    map: Annotated[
+        Mapping[Any, Any] | Names | None,
+        Option(dict, "OLD=NEW", "Merge or rename a class or a tag, in the labels and the outputs alike."),
+    ]
+    tag_separator: Annotated[
+        str | None, Option(str, "NAME", "What stands between a cell's tags: space, comma, semicolon or bar.")
+    ]
     times: Annotated[
         str | None,
         Option(

@@ -13,7 +13,7 @@ from pandera.errors import SchemaError
 
 from voxeval.data.options import names_a_schema_file
 from voxeval.data.table import Table
-from voxeval.data.validation import failing_rows, finding_at_rows, schema_errors
+from voxeval.data.validation import failing_rows, schema_errors
 from voxeval.errors import InputError, shortened, unknown
 from voxeval.findings import Finding
 from voxeval.importing import failing_as, find, own_modules
@@ -111,7 +111,7 @@ def _finding(error: SchemaError, table: Table, cells: pd.DataFrame, rows: list[i
             value = cells[column][rows[0]]
             subject = "The empty cell" if pd.isna(value) else repr(shortened(str(value)))
         message = f"{subject} fails your schema's check {check}."
-        return finding_at_rows("schema-failed", table, column, rows, message, _REMEDY)
+        return table.finding_at("schema-failed", column, rows, message, _REMEDY)
     else:
         message = f"The table fails your schema: {shortened(str(error).splitlines()[0], 300).rstrip('.')}."
     return Finding("schema-failed", "error", message, _REMEDY, table.place(column=column))

@@ -13,6 +13,7 @@ from voxeval.columns.standard import SCORE_PREFIX, STANDARD_COLUMNS
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import find_features
+from voxeval.data.keys import key_of
 from voxeval.data.options import Names, Values, pairs_in
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
@@ -58,6 +59,18 @@ def with_values(table: Table, role: str, values: Values) -> tuple[Table, str]:
 
 def with_role(table: Table, role: str, name: str | None) -> Table:
     return table if name is None else table.with_role(role, column_named(table, name))
+
+
+def with_named_path(table: Table, name: str | None) -> Table:
+    """``a+b`` is one id that is made of two columns."""
+    if name is not None and "+" in name and name not in table:
+        columns = [column_named(table, part.strip()) for part in name.split("+")]
+        for column in columns:
+            if (is_empty := (as_text(table.rows[column]) == "").to_numpy(bool)).any():
+                raise table.refusal(column, is_empty, "is no id", "Fill it in, or drop the row.")
+        table = table.with_columns({name: key_of(table, columns, "+").array})
+        table = replace(table, non_features=(*table.non_features, *columns))
+    return with_role(table, "path", name)
 
 
 def with_groups(table: Table, asked: Sequence[str], label: str | None) -> Table:

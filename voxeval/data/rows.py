@@ -1,5 +1,6 @@
 """The first step of loading: read a source, rename or ignore columns, and join any table of its clips."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
@@ -8,8 +9,9 @@ from voxeval.columns.usual_names import usual_column
 from voxeval.data import roles
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_path, with_sides
-from voxeval.data.keys import with_clips
+from voxeval.data.joining import with_clips
 from voxeval.data.locating import with_tidy_paths
+from voxeval.data.long_scores import with_a_row_a_clip
 from voxeval.data.options import (
     COLUMN_ROLES,
     VALUE_ROLES,
@@ -21,7 +23,7 @@ from voxeval.data.options import (
 )
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
 from voxeval.data.readers.sources import read_source
-from voxeval.data.roles import with_role
+from voxeval.data.roles import with_named_path, with_role
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 
@@ -30,11 +32,14 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
     """Return the source as it was written, and what the options make of it."""
     names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES))
     named = [name for given in names if is_names(given) for name in listed(cast(Names, given))]
+    named += [part.strip() for name in named for part in name.split("+")]
     expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
     columns = comma_listed(options.get("columns"))
     written = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
     table = roles.with_standard_names(written, options.get("rename"))
     ignored = listed(options.get("ignore"))
+    if (wide := with_a_row_a_clip(table, options.get("scores"), has_clips="clips" in options)) is not table:
+        written = table = wide
     if "clips" not in options:
         is_array = any(file.suffix in ARRAY_SUFFIXES for file in table.read_from[:1])
         if is_array and not usual_column(table.rows.columns, "label"):
@@ -45,8 +50,20 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
     outputs = _without(table, [name for name in ignored if name in table])
     clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
     clips = with_sides(roles.with_standard_names(clips, None))
-    joint = with_clips(*(_with_own_path(each, options.get("path")) for each in (outputs, clips)))
+    path, label, prediction, scores = (
+        _name(options, role) for role in ("path", "label", "prediction", "scores")
+    )
+    if label is not None and label.casefold() in map(str.casefold, clips.rows.columns):
+        clips = with_role(clips, "label", label)
+    outputs = with_role(outputs, "prediction", prediction)
+    answers = [name for name in (label, prediction, scores) if name is not None]
+    joint = with_clips(_with_own_path(outputs, path), _with_own_path(clips, path), answers)
     return written, _without(joint, [name for name in ignored if name not in table])
+
+
+def _name(options: Mapping[str, Any], role: str) -> str | None:
+    """A role may also be given as values."""
+    return given if isinstance(given := options.get(role), str) else None
 
 
 def _without(table: Table, names: list[str]) -> Table:
@@ -54,6 +71,8 @@ def _without(table: Table, names: list[str]) -> Table:
     return replace(table, rows=table.rows.drop(columns=columns)) if columns else table
 
 
-def _with_own_path(table: Table, named: Any) -> Table:
-    has_column = isinstance(named, str) and named in table
-    return with_tidy_paths(with_role(table, "path", named) if has_column else with_path(table))
+def _with_own_path(table: Table, named: str | None) -> Table:
+    has_columns = named is not None and (
+        named in table or all(part.strip() in table for part in named.split("+"))
+    )
+    return with_tidy_paths(with_named_path(table, named) if has_columns else with_path(table))

@@ -1,15 +1,20 @@
 """What a saved table must say of itself to be read back as it was, such as its task."""
 
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from voxeval.columns.cells import as_text
 from voxeval.columns.groups import usual_groups
+from voxeval.columns.reading import Reading, ScoreKind
 from voxeval.columns.sheet import Sheet
 from voxeval.columns.standard import TABLE_SETTINGS_COLUMN
 from voxeval.errors import InputError
 from voxeval.tasks import task_of
+from voxeval.tasks.score_kinds import may_be_misread
 from voxeval.tasks.task import Hints, Task
 
 TABLE_SETTINGS_FORMAT = 1
@@ -20,22 +25,36 @@ class SavedSettings(NamedTuple):
     positive: str | None = None
     threshold: float | None = None
     groups: Sequence[str] = ()
+    score_kind: ScoreKind | None = None
+    tag_separator: str | None = None
 
 
 def settings_column(sheet: Sheet, task: Task) -> dict[str, str]:
     """Return the column to save, if the others would be read in another way without it."""
-    is_predicted = sheet.kind == "predictions"
     has_own_groups = list(sheet.groups) != usual_groups(sheet)
+    kind, scores = sheet.reading.score_kind, sheet.rows[sheet.score_columns].to_numpy()
+    names = task.target.names(sheet.rows) if "label" in sheet else []
     settings = SavedSettings(
-        task.name, sheet.positive, sheet.threshold, sheet.groups if has_own_groups else ()
+        task.name,
+        sheet.positive,
+        sheet.threshold,
+        sheet.groups if has_own_groups else (),
+        kind or "other" if scores.size and (kind == "logit" or may_be_misread(scores)) else None,
+        task.target.separator if any(re.search("[,; ]", name) for name in names) else None,
     )
-    is_inferred = "label" not in sheet or task_of(sheet, Hints(has_outputs=is_predicted)) is task
-    if is_inferred and settings == SavedSettings(task.name):
+    if settings == SavedSettings(task.name) and _is_inferred(sheet, task):
         return {}
     stated = {name: value for name, value in settings._asdict().items() if value not in (None, ())}
     return {
         TABLE_SETTINGS_COLUMN: json.dumps({"format": TABLE_SETTINGS_FORMAT, **stated}, ensure_ascii=False)
     }
+
+
+def _is_inferred(sheet: Sheet, task: Task) -> bool:
+    as_new = replace(sheet, reading=Reading())
+    with suppress(InputError):  # reading it would end in a question
+        return "label" not in sheet or task_of(as_new, Hints(has_outputs=sheet.kind == "predictions")) is task
+    return False
 
 
 def saved_settings(sheet: Sheet) -> SavedSettings:
@@ -53,6 +72,7 @@ def _parsed(sheet: Sheet, cell: str) -> dict[str, Any]:
         settings = dict(json.loads(cell)) if cell else {"format": TABLE_SETTINGS_FORMAT}
         version = int(settings.pop("format"))
         types = {"task": str, "positive": str, "threshold": int | float, "groups": list}
+        types |= {"score_kind": str, "tag_separator": str}
         if version <= TABLE_SETTINGS_FORMAT and all(
             isinstance(settings[name], types[name]) for name in settings
         ):

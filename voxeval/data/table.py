@@ -22,6 +22,7 @@ from voxeval.findings import Result
 from voxeval.metrics.inputs import Array
 from voxeval.storage import relative_path
 from voxeval.tasks import DEFAULT_TASK
+from voxeval.tasks.scorer import Scorer
 from voxeval.tasks.task import ONE_CLIP, Task
 
 
@@ -201,7 +202,21 @@ class Table(Sheet, Result):
         kept = clips.rows.drop(
             columns=[*outputs.columns, "fold", *score_columns(self.rows.columns)], errors="ignore"
         )
-        return replace(clips, rows=pd.concat([kept, outputs.set_axis(kept.index)], axis=1))
+        rows = pd.concat([kept, outputs.set_axis(kept.index)], axis=1)
+        return replace(clips, rows=rows).read_with(score_kind=None, scores=(), is_decided=False)
+
+    def with_probabilities(self) -> "Table":
+        """Turn any logits into probabilities."""
+        if self.reading.score_kind != "logit" or not self.score_columns:
+            return self
+        values = self.task.outputs.probabilities(self.rows[self.score_columns].to_numpy(np.float64))
+        scores = pd.DataFrame(values, self.rows.index, self.score_columns)
+        rows = pd.concat([self.rows.drop(columns=self.score_columns), scores], axis=1)
+        return replace(self, rows=rows).read_with(score_kind="probability")
+
+    def scorer(self, groups: Array, positive: str | None = None) -> Scorer:
+        scorer = self.task.scoring.scorer(self.rows, groups, positive or self.positive, self.name)
+        return scorer.as_read(self.threshold, self.reading.score_kind)
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the table, with its paths made relative to the new file.

@@ -8,18 +8,20 @@ from voxeval.columns.cells import distinct_text
 from voxeval.columns.sheet import Kind
 from voxeval.columns.standard import TABLE_SETTINGS_COLUMN, scored_labels
 from voxeval.data.columns import column_named
+from voxeval.data.doubts import refuse_records
 from voxeval.data.options import TableOptions
 from voxeval.data.saved_settings import SavedSettings, saved_settings
+from voxeval.data.stated import refuse_unknown_names, with_stated_reading
 from voxeval.data.table import Table
-from voxeval.errors import refuse_unknown
+from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.tasks import TASKS, task_of
 from voxeval.tasks.task import Hints
 
 _MOST_CELLS = 5000  # that are looked at to tell the kind
-_MAY_CHANGE_LABELS = {"task", "label", "classes"}
+_MAY_CHANGE_LABELS = {"label", "classes", "tag_separator"}
 
 
-def with_task(source: Any, table: Table, kind: Kind | None, options: TableOptions) -> Table:
+def with_task(source: Any, table: Table, kind: Kind | None, options: TableOptions, labelled: bool) -> Table:
     """The task is the one that was asked for, or that the table was saved with, or else the one that it shows."""
     saved = _saved_settings(table, options)
     table = replace(
@@ -29,15 +31,25 @@ def with_task(source: Any, table: Table, kind: Kind | None, options: TableOption
         threshold=saved.threshold if table.threshold is None else table.threshold,
         groups=table.groups or tuple(saved.groups),
     )
-    is_loaded = isinstance(source, Table)
+    table, is_loaded = with_stated_reading(table, options, saved), isinstance(source, Table)
+    refuse_records(table)
     if name := options.get("task", saved.task):
         refuse_unknown("task", [name], TASKS, table.name)
         task = TASKS[name]
     else:
-        hints = Hints(holds_outputs(table, kind, options), options.get("scores"), "threshold" in options)
+        hints = Hints(
+            holds_outputs(table, kind, options), scores_asked(table, options), "threshold" in options
+        )
         task = task_of(table, hints, table.task if is_loaded and "label" not in options else None)
-    table = replace(table, task=task)
-    return table if is_loaded and not options.keys() & _MAY_CHANGE_LABELS else task.target.read(table)
+    is_read = is_loaded and task is table.task and not options.keys() & _MAY_CHANGE_LABELS
+    table = table if is_read else task.target.read(replace(table, task=task))
+    if "tag_separator" in options and task.target.separator is None:
+        raise InputError(
+            f"{table.name} has no tags, so {option('tag_separator')} has no effect. Leave it out."
+        )
+    if "map" in options and labelled and "label" in table and task.target.names(table.rows):
+        refuse_unknown_names(table, has_outputs=holds_outputs(table, kind, options))
+    return task.target.harmonised(table)
 
 
 def _saved_settings(table: Table, options: TableOptions) -> SavedSettings:
@@ -68,4 +80,7 @@ def holds_outputs(table: Table, kind: Kind | None, options: TableOptions) -> boo
 def scores_asked(table: Table, options: TableOptions) -> str | None:
     """Return the column of scores as the table spells it, or the pattern of such columns."""
     asked = options.get("scores")
-    return asked if asked is None or "*" in asked else column_named(table, asked)
+    if asked is None or "*" in asked:
+        return asked
+    is_spread = asked not in table and any(name.startswith(f"{asked}_") for name in table.own_columns)
+    return f"{asked}_*" if is_spread else column_named(table, asked)  # as a vector, or a row a tag, was

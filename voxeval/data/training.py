@@ -14,7 +14,7 @@ from voxeval.data.types import typed
 from voxeval.data.validation import validated
 from voxeval.findings import FindingsError
 
-_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold", "schema")
+_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "score_kind", "threshold", "schema")
 _CHOOSING_ROWS = ("where", "sample", "sample_seed")  # a row that is not scored may still have been trained on
 _OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
 

@@ -8,14 +8,13 @@ import pandas as pd
 
 from voxeval.data.options import OPTIONS
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing, option, shortened, unknown
+from voxeval.errors import option, shortened, unknown
 from voxeval.findings import Finding, FindingsError
+from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from pandera.errors import SchemaError
     from pandera.pandas import DataFrameSchema
-
-_LISTED_ROWS = 1000
 
 
 def validated(
@@ -102,18 +101,9 @@ def _of_cells(
     is_empty = value is pd.NA or not str(value).strip() or problem == "is empty"
     if is_empty and table.from_folder:
         remedy = "Move it into its class's folder."
+    elif is_empty and column in table.target_columns and table.task is DEFAULT_TASK:
+        remedy += f" If an empty cell is a clip without any tag, give {option('task', 'tagging')}."
     if column in table.reading.roles and column not in ("start", "end"):
         remedy += f" If {table.reading.roles[column]!r} is not the {column}, name that with {option(column)}."
     message = "The cell is empty." if is_empty else f"{shortened(str(value))!r} {problem}."
-    return finding_at_rows("invalid-value", table, column, rows, message, remedy)
-
-
-def finding_at_rows(
-    code: str, table: Table, column: str | None, rows: list[int], message: str, remedy: str
-) -> Finding:
-    """The ``message`` is of the first row, and the others are counted."""
-    if len(rows) > 1:
-        others = table.rows.loc[rows[1:], "path"] if table.from_folder else rows[1:]
-        message += f" The same holds for {counted(len(rows) - 1, 'more row')}: {listing(others, 10)}."
-    evidence = {"rows": rows[:_LISTED_ROWS], "n_rows": len(rows)}
-    return Finding(code, "error", message, remedy, table.place(rows[0], column), evidence)
+    return table.finding_at("invalid-value", column, rows, message, remedy)

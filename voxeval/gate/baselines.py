@@ -10,18 +10,20 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from voxeval.columns.cells import number_text
-from voxeval.columns.standard import SCORE_PREFIX
+from voxeval.columns.reading import Reading
+from voxeval.columns.standard import SCORE_PREFIX, score_columns
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.metrics import Metric
 from voxeval.metrics.resolving import as_metrics
-from voxeval.scoring.pairing import row_keys
+from voxeval.scoring.pairing import row_keys, with_own_key
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
 from voxeval.stats.runs import mean_of
 from voxeval.storage import check_output, marked, write_text
 
-BASELINE_FORMAT = 2  # it adds the column "run"; a baseline of one run is still written as version 1
+# Version 2 adds the column "run", and 3 the key "logits". A baseline is written in the first that can hold it.
+BASELINE_FORMAT = 3
 UPDATE = "pytest --voxeval-update"
 _MARKER = "voxeval-baseline"
 _TEXT = ["path", "label", "prediction"]
@@ -34,9 +36,10 @@ class Stored(NamedTuple):
     metrics: list[str]
 
 
-def keyed(table: Table) -> Table:
+def keyed(table: Table, *, by_order: bool = False) -> Table:
     """Put each row's key in place of its path, which is how a baseline knows its clips."""
-    rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(path=row_keys(table))
+    keys = row_keys(table if by_order else with_own_key(table))
+    rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(path=keys)
     return Table(rows, "predictions", table.name, Path())
 
 
@@ -47,7 +50,10 @@ def keyed_as(baseline: Table, table: Table) -> Table:
         unknown_then = ["path"]
     elif "path" in table and not keys.str.endswith(" s)").any() and table.rows["path"].is_unique:
         unknown_then = ["start", "end"] if table.reading.roles.keys() & {"start", "end"} else []
-    return keyed(replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")))
+    return keyed(
+        replace(table, rows=table.rows.drop(columns=unknown_then, errors="ignore")),
+        by_order=unknown_then == ["path"],
+    )
 
 
 def usual_metrics(runs: Sequence[ScoredTable]) -> list[Metric]:
@@ -62,8 +68,10 @@ def write_baseline(
 ) -> bool:
     """Return whether the file changed. Scores are kept only if a metric or a vote needs them."""
     check_output(file, marked(_MARKER))
+    are_logits = all(run.table.reading.score_kind == "logit" for run in runs)
+    tables = [run.table if are_logits else run.table.with_probabilities() for run in runs]
     rows = pd.concat(
-        [keyed(run.table).rows.assign(run=number) for number, run in enumerate(runs, 1)], join="inner"
+        [keyed(table).rows.assign(run=number) for number, table in enumerate(tables, 1)], join="inner"
     )
     rows = rows.assign(label=number_text(rows["label"]), prediction=number_text(rows["prediction"]))
     columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
@@ -73,8 +81,10 @@ def write_baseline(
     scores = {metric.name: mean_of([run.jackknife(metric) for run in voted]).value for metric in metrics}
     if undefined := [metric for metric, value in scores.items() if math.isnan(value)]:
         raise InputError(f"{undefined[0]} is undefined on these predictions, so they cannot be a baseline.")
+    has_logits = are_logits and bool(score_columns(columns))
     head = {
-        "format": {_MARKER: BASELINE_FORMAT if len(runs) > 1 else 1},
+        "format": {_MARKER: 3 if has_logits else 2 if len(runs) > 1 else 1},
+        **({"logits": True} if has_logits else {}),
         "scores": {name: round(value, 6) for name, value in scores.items()},
         "columns": columns,
     }
@@ -108,4 +118,5 @@ def _runs(content: dict[str, Any], name: str) -> list[Table]:
         raise ValueError("it has empty rows")
     rows = rows.astype(dict.fromkeys(_TEXT, "string[pyarrow]"))
     runs = [run for _, run in rows.groupby("run")] if "run" in rows else [rows]
-    return [Table(run.reset_index(drop=True), "predictions", name, Path()) for run in runs]
+    reading = Reading(score_kind="logit" if content.get("logits") else None)
+    return [Table(run.reset_index(drop=True), "predictions", name, Path(), reading=reading) for run in runs]

@@ -234,6 +234,9 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
     data: Location = None
     model: str | None = None
 
+    expected_reading: Annotated[dict[str, str] | None, Field(alias="reading")] = None
+    train_reading: dict[str, str] | None = None
+
     class_names: Annotated[Any, AfterValidator(_names_or_file)] = None
     classes: dict[str, ClassLimits] = {}
     slices: dict[str, SliceLimits] = {}
@@ -293,7 +296,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         if self.infer_groups:
             self.refuse({"independent"}, "a gate that infers groups")
         if self.train is None:
-            self.refuse({"train_columns", "train_audio_dir"}, "a gate without train")
+            self.refuse({"train_columns", "train_audio_dir", "train_reading"}, "a gate without train")
         with options_as_keys():
             accepted_codes(self.accept)
         refuse_unknown("task", [self.task or DEFAULT_TASK.name], TASKS)

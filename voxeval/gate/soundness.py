@@ -1,9 +1,13 @@
 """The rules that a score is real. Each judges what one of the job's checks found."""
 
+import json
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from voxeval.columns.standard import OPTIMISTIC_COLUMN
-from voxeval.data.readings import reading_of
+from voxeval.data.options import listed
+from voxeval.data.readings import reading_of, written_out
+from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.findings import Finding, distinct, errors_in
 from voxeval.gate.limits import Part, evidence
@@ -17,6 +21,7 @@ from voxeval.scoring.differences import as_shown, scope_of
 from voxeval.scoring.scorecard import null_findings
 from voxeval.tasks.thresholds import optimistic_finding
 
+_OF_SCORES = {"scores", "score_kind"}
 _AUDIO_REMEDY = (
     "Set audio_dir and train_audio_dir to the folders that the paths start from, or switch this rule off with "
     "audio_match = false."
@@ -34,11 +39,38 @@ def judge_schema(subject: Subject) -> Verdict:
     ):  # a limit on decisions needs a threshold from elsewhere
         runs = job.predictions.values()
         findings += [optimistic_finding(run, "error") for run in runs if OPTIMISTIC_COLUMN in run][:1]
-    findings += [Finding("read-as", "info", reading_of(table)) for table in tables]
+    gate = subject.gate
+    for table in job.stored.wholes if job.request.stored else [job.table]:
+        findings += _reading_changes(table, gate.expected_reading, "reading")
+    if job.train is not None:
+        findings += _reading_changes(job.train, gate.train_reading, "train_reading")
+    uses = {"slices": list(gate.slices), "votes": listed(gate.vote), "cues": gate.cues}
+    findings += [Finding("read-as", "info", reading_of(table, **uses)) for table in tables]
     summary = listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
     if job.request.stored and len(job.predictions) > 1:
         summary += f"; {len(job.predictions)} runs"
     return Verdict.of_findings(enforced(findings, "schema"), summary)
+
+
+def _reading_changes(table: Table, expected: Mapping[str, str] | None, key: str) -> Iterator[Finding]:
+    """A table may lose its scores, or gain some: a rule that needs them says so itself."""
+    if expected is None:
+        return
+    found = written_out(table)
+    parts = {**expected, **found}.keys() - (
+        set() if "scores" in expected and "scores" in found else _OF_SCORES
+    )
+    for part in sorted(parts):
+        if (was := expected.get(part)) != (now := found.get(part)):
+            before, after = ("absent" if each is None else repr(each) for each in (was, now))
+            message = f"The table is read in another way than the gate records: {part} is {after}, and was {before}."
+            edit = (
+                f"remove {part} from"
+                if now is None
+                else f"write {part} = {json.dumps(now, ensure_ascii=False)} in"
+            )
+            remedy = f"Save the table as before or, if the change is meant, {edit} the gate's {key}."
+            yield Finding("reading-changed", "error", message, remedy, table.place())
 
 
 def _split_findings(job: Job) -> list[Finding]:

@@ -31,9 +31,7 @@ def cost_of_leak(held_out: Table, links: Links, sides: Array) -> dict[str, Share
     if not leaked.any():
         return {}
     metric = held_out.task.headline
-    scorer = held_out.task.scoring.scorer(
-        held_out.rows, recorded_links(held_out).groups(), held_out.positive, held_out.name
-    )
+    scorer = held_out.scorer(recorded_links(held_out).groups())
     parts = {"leaked": np.flatnonzero(leaked), "clean": np.flatnonzero(~leaked)}
     return {
         name: Share(len(rows), metric, scorer.take(rows).interval(metric) if len(rows) else None)

@@ -111,6 +111,7 @@ def as_predictions(table: Table, columns: pd.DataFrame, **options: Any) -> Table
     ]
     outputs = columns.drop(columns=[*roles, *set(STANDARD_COLUMNS) - {"prediction"}], errors="ignore")
     bare = replace(clips, rows=clips.rows[roles]).with_outputs(outputs)
+    bare = bare.read_with(score_kind=table.reading.score_kind, of_clips=())
     read = load(with_prediction(bare), "predictions", **options)
     own = [
         name

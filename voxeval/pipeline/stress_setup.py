@@ -60,6 +60,7 @@ def job_of_audio(job: Job) -> Job:
     clips = source.without_features()
     outputs = ["prediction", OPTIMISTIC_COLUMN, *source.score_columns]
     clips = replace(clips, rows=clips.rows.drop(columns=outputs, errors="ignore"), threshold=None)
+    clips = clips.read_with(score_kind=job.request.reading.get("score_kind"), is_decided=False)
     modelling = replace(job.modelling, models=job.models, features=features, balanced=False, tune=False)
     return job.on_other_table(clips, modelling)
 

@@ -295,3 +295,8 @@ def validation(result: "Validation") -> Iterator[RenderableType]:
         yield plain(
             f"{table.name} is a valid {kind} table of {counted(len(table), 'row')}{features}.", "bold green"
         )
+        if "path" in table:
+            yield plain(
+                "The audio was not opened. 'voxeval leakage' decodes every clip, and reports any faults.",
+                "dim",
+            )

@@ -1,6 +1,7 @@
 """Match the rows of two predictions tables, and say how they differ if they are not of the same clips."""
 
 import os
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voxeval.columns.cells import as_text
+from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.usual_names import usual_columns
+from voxeval.data.keys import (
+    are_distinct,
+    describing_columns,
+    key_of,
+    refuse_disagreement,
+    shared_columns,
+    shared_key,
+)
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.metrics.inputs import Array
@@ -19,6 +29,7 @@ class Pairing(NamedTuple):
 
     rows: Array
     differences: list[str]
+    is_by_order: bool
 
 
 def row_keys(table: Table, *, resolved: bool = False) -> "pd.Index[str]":
@@ -36,13 +47,47 @@ def row_keys(table: Table, *, resolved: bool = False) -> "pd.Index[str]":
             "" if (start, end) == (0, np.inf) else f" ({start!r} s to {end!r} s)"
             for start, end in table.segments.tolist()
         ]
-    if len(keys.array.unique()) < len(keys):  # Arrow counts far faster than an index does
-        row = int(keys.duplicated().argmax())
-        raise InputError(
-            f"{table.place(int(table.rows.index[row]))}: {keys[row]!r} has more than one row, so the rows cannot be "
-            "paired. Keep one row a clip, or tell them apart with start and end."
-        )
-    return keys
+    if are_distinct(keys):
+        return keys
+    if table.groups and are_distinct(in_groups := keys + " + " + key_of(table, table.groups)):
+        return in_groups  # as in a list of trials, which tries one clip against several speakers
+    row = int(keys.duplicated().argmax())
+    raise InputError(
+        f"{table.place(int(table.rows.index[row]))}: {keys[row]!r} has more than one row, so the rows cannot be "
+        f"paired. Keep one row a clip, or name all the columns of its id, as in {option('path', 'video+utterance')}."
+    )
+
+
+def with_own_key(table: Table) -> Table:
+    """Give a table without paths any columns of names or ids that together tell its rows apart."""
+    if table.key:
+        return table
+    ids = {*table.groups, *usual_columns(table.rows.columns, "id")}
+    names = (
+        name for name in describing_columns(table) if name in ids or as_numbers(table.rows[name]).isna().any()
+    )
+    key = shared_key(table, table, {name: name for name in names})
+    return _keyed_by(table, list(key)) if key else table
+
+
+def _keyed_by(table: Table, columns: list[str]) -> Table:
+    rows = table.rows.drop(columns=["start", "end"], errors="ignore").assign(
+        path=key_of(table, columns).array
+    )
+    return replace(table, rows=rows)
+
+
+def _with_like_keys(first: Table, second: Table) -> tuple[Table, Table]:
+    """Unless both have paths, they are keyed by the columns that they share, or else by their order."""
+    if first.key and second.key:
+        return first, second
+    shared = shared_columns(first, second)
+    if key := shared_key(first, second, shared):
+        return _keyed_by(first, list(key)), _keyed_by(second, list(key.values()))
+    if len(first) == len(second):
+        refuse_disagreement(first, second, shared)
+    first, second = (replace(each, rows=each.rows.drop(columns=each.key[:1])) for each in (first, second))
+    return first, second
 
 
 def _positions(keys: "pd.Index[str]", among: "pd.Index[str]") -> Array:
@@ -62,6 +107,7 @@ def refuse_other_task(first: Table, second: Table) -> None:
 
 
 def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
+    first, second = _with_like_keys(first, second)
     keys, others = row_keys(first), row_keys(second)
     rows = _positions(keys, others)
     if rows.max() < 0 and first.root != second.root:  # the same files, written relative to two folders
@@ -83,4 +129,4 @@ def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
         for kind, clips in kinds.items()
         if len(clips)
     ]
-    return Pairing(rows, told)
+    return Pairing(rows, told, not first.key)

@@ -61,7 +61,7 @@ def load_predictions(source: RunSource, **options: Unpack[TableOptions]) -> Pred
 
 def _paired(first: Table, run: Table) -> Table:
     refuse_other_task(first, run)
-    rows, differences = pair_rows(first, run, (first.name, run.name))
+    rows, differences, _ = pair_rows(first, run, (first.name, run.name))
     if differences:
         raise InputError(
             f"The runs are not of the same clips: {'; '.join(differences)}. Give all runs one validation set."
@@ -83,7 +83,8 @@ def _runs_in(table: Table) -> list[Table]:
         repeats = bool(table.rows.duplicated(table.key).any())
     else:
         described = ["label", *table.groups]
-        repeats = all(np.array_equal(run.rows[described], runs[0].rows[described]) for run in runs)
+        first, *others = (run.rows[described].sort_values(described) for run in runs)
+        repeats = all(np.array_equal(rows, first) for rows in others)
     return runs if repeats and len(runs) > 1 else [table]
 
 

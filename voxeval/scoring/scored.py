@@ -20,8 +20,7 @@ class ScoredTable(NamedTuple):
     def of(cls, table: Table, groups: Array | None = None, positive: str | None = None) -> "ScoredTable":
         """Without ``groups``, they are those that the table's own columns state."""
         groups = groups_by_name(table, stated_links(table)) if groups is None else groups
-        scorer = table.task.scoring.scorer(table.rows, groups, positive or table.positive, table.name)
-        return cls(table, scorer.decided_at(table.threshold))
+        return cls(table, table.scorer(groups, positive))
 
 
 def best_of(models: Mapping[str, ScoredTable]) -> ScoredTable:

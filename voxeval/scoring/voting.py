@@ -16,7 +16,7 @@ def by_vote(clips: ScoredTable, column: str | None) -> ScoredTable:
     """Return a row for each value of the column, if one is named. Its ``path`` is that value."""
     if column is None:
         return clips
-    table, column = clips.table, column_named(clips.table, column)
+    table, column = clips.table.with_probabilities(), column_named(clips.table, column)
     names = as_text(table.rows[column])
     units = codes_of(names)
     if units.min() < 0:

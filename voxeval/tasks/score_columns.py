@@ -5,20 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from voxeval.columns.cells import as_numbers, canonical, is_measured
 from voxeval.columns.nested import flattened
+from voxeval.columns.reading import ScoreKind
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.standard import SCORE_PREFIX, STANDARD_COLUMNS
 from voxeval.columns.usual_names import KNOWN_NAMES, USUAL_NAMES, plain_name, usual_columns
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.scales import are_probabilities
+from voxeval.tasks.score_kinds import settled_scores
 
 _WORDS = "|".join(
     sorted(
@@ -42,7 +42,8 @@ _PATTERNS = (
     re.compile(rf"(?i)(?P<word>{_WORDS})[ _.:-]?(?P<name>.+)"),
     re.compile(rf"(?i)(?P<name>.+)[ _.:-](?P<word>{_WORDS})"),
 )
-_MANY_ROWS, _SATURATING = 20, 35
+_MANY_ROWS = 20
+Merge: TypeAlias = Callable[[Array, ScoreKind], Array]
 
 
 class ScoreColumns(NamedTuple):
@@ -56,7 +57,8 @@ def scores_by_class(sheet: Sheet, labels: Sequence[str], asked: str | None) -> S
     """Find a column for each class or tag. ``asked`` is a pattern in which * is the class, or one column."""
     if asked is not None and "*" not in asked:
         return None
-    classes = {canonical(name): name for name in [*labels, *sheet.classes.values()]}
+    known = [*sheet.classes.values(), *sheet.reading.new_names, *labels]
+    classes = {spelling(name): name for spelling in (_with_underscores, canonical) for name in known}
     families = _families(sheet, classes, asked)
     usable = [
         ScoreColumns(word, named)
@@ -84,12 +86,26 @@ def scores_by_class(sheet: Sheet, labels: Sequence[str], asked: str | None) -> S
     return None
 
 
+def _with_underscores(name: str) -> str:
+    """Spell a class as the name of a column often does."""
+    return canonical(name).replace(" ", "_")
+
+
+def numbered_scores(sheet: Sheet) -> Array | None:
+    """Return any scores that are numbered from 0, in that order."""
+    sheet = with_vector_spread(sheet)
+    for columns in _families(sheet, {}, None).values():
+        if _count_from_0(columns):
+            return np.column_stack([as_numbers(sheet.rows[columns[str(at)]]) for at in range(len(columns))])
+    return None
+
+
 def columns_beside(sheet: Sheet, scores: ScoreColumns) -> list[str]:
     """A column of fractions next to those that are named by a class alone may be of a class that no clip has."""
     own = list(scores.columns.values())
     if scores.word or sheet.classes or _add_up_to_one(sheet, own):
         return []
-    columns = [name for name in sheet.rows.columns if plain_name(name) not in KNOWN_NAMES]
+    columns = [name for name in sheet.own_columns if plain_name(name) not in KNOWN_NAMES]
     is_score = {name: name in own or is_measured(sheet.rows[name]) for name in columns}
     runs = (list(run) for _, run in groupby(columns, is_score.get))
     return [name for run in runs if set(run) & set(own) for name in run if name not in own]
@@ -108,7 +124,7 @@ def _add_up_to_one(sheet: Sheet, columns: list[str]) -> bool:
 
 def with_vector_spread(sheet: AnySheet) -> AnySheet:
     """In a CSV, a vector is text in brackets."""
-    for name in [*usual_columns(sheet.rows.columns, "score")]:
+    for name in [*usual_columns(sheet.own_columns, "score")]:
         if str(sheet.rows[name].iloc[0]).startswith("["):
             vectors = sheet.rows[name].map(lambda text: re.findall(r"[^\s,\[\]]+", str(text)))
             return replace(sheet, rows=flattened(sheet.rows.assign(**{name: vectors})))
@@ -124,7 +140,7 @@ def _families(sheet: Sheet, classes: dict[str, str], asked: str | None) -> dict[
         else [re.compile("(?P<word>)" + re.escape(asked).replace(r"\*", "(?P<name>.+)", 1))]
     )
     taken = {*STANDARD_COLUMNS, *sheet.groups, *sheet.reading.roles.values()}
-    for column in (name for name in sheet.rows.columns if name not in taken):
+    for column in (name for name in sheet.own_columns if name not in taken):
         if column.startswith(SCORE_PREFIX) and asked is None:
             families["score"][column.removeprefix(SCORE_PREFIX)] = column
         elif asked is None and (canonical(column) in classes or column.isdecimal()):
@@ -165,42 +181,39 @@ def _by_class(sheet: Sheet, columns: dict[str, str], classes: dict[str, str]) ->
     return {classes.get(canonical(name), name): column for name, column in numeric.items()}
 
 
-def with_scores(sheet: AnySheet, scores: ScoreColumns, of_logits: Callable[[Array], Array]) -> AnySheet:
-    """Give the columns their standard names. ``of_logits`` turns logits into probabilities."""
-    originals, names = list(scores.columns.values()), [SCORE_PREFIX + label for label in scores.columns]
-    if originals == names:
-        return sheet
-    rest = sheet.rows.drop(columns=originals).rename(
-        columns=lambda name: f"other_{name}" if name.startswith(SCORE_PREFIX) else name
+def with_scores(sheet: AnySheet, scores: ScoreColumns, merge: Merge) -> AnySheet:
+    """Give the columns their standard names and their kind. ``merge`` makes one score of several classes'."""
+    originals = list(scores.columns.values())
+    cells = sheet.rows[originals]
+    is_numeric = all(dtype.kind == "f" for dtype in set(cells.dtypes))
+    values = (
+        cells.to_numpy() if is_numeric else np.column_stack([as_numbers(cells[name]) for name in originals])
     )
-    cells, kind = sheet.rows[originals].set_axis(names, axis=1), "scores"
-    values = np.column_stack([as_numbers(cells[name]) for name in names])
-    if len(names) > 1 and len(values) >= _MANY_ROWS and (np.diff(values, axis=1) <= 0).all():
+    names = [SCORE_PREFIX + sheet.reading.new_names.get(label, label) for label in scores.columns]
+    is_standard = originals == names
+    if (
+        not is_standard
+        and len(names) > 1
+        and len(values) >= _MANY_ROWS
+        and (np.diff(values, axis=1) <= 0).all()
+    ):
         raise InputError(
             f"{sheet.name}: each row's scores are ranked, not in one order of classes. Give a column a class."
         )
-    if "logit" not in scores.word and _are_percentages(values, scores.word):
-        values, kind = values / 100, "percentages"
-    elif "log" in scores.word and "prob" in scores.word:
-        values, kind = np.exp(values), "log-probabilities"
-    elif "logit" in scores.word or not (
-        "score" in scores.word or len(names) == 1 or are_probabilities(values)
-    ):
-        values, kind = of_logits(values), "logits"
-    if np.isfinite(values).all():  # else validation names the cell as it was written
-        cells = pd.DataFrame(values, cells.index, names)
-    sheet = replace(sheet, rows=pd.concat([rest, cells], axis=1))
-    return sheet.with_note(
-        f"the {kind} of {listing(scores.columns, 3)} are in {listing(map(repr, originals), 3)}"
+    settled, kind = settled_scores(sheet, scores.word, originals, values)
+    sheet = sheet.read_with(score_kind=kind, scores=sheet.reading.scores or tuple(originals))
+    if is_standard and settled is values:
+        return sheet
+    if len(bad := np.flatnonzero(~np.isfinite(settled).all(axis=0))):
+        is_bad = ~np.isfinite(settled[:, bad[0]])
+        raise sheet.refusal(
+            originals[bad[0]], is_bad, "is not a finite number", "Correct it, or drop the row."
+        )
+    cells = pd.DataFrame(settled, cells.index, names)
+    if cells.columns.has_duplicates:
+        merged = {name: merge(cells[[name]].to_numpy(), kind) for name in dict.fromkeys(names)}
+        cells = pd.DataFrame(merged, cells.index)
+    rest = sheet.rows.drop(columns=originals).rename(
+        columns=lambda name: f"other_{name}" if name.startswith(SCORE_PREFIX) else name
     )
-
-
-def _are_percentages(values: Array, word: str) -> bool:
-    if are_probabilities(values) or not are_probabilities(values / 100):
-        return False
-    return "prob" in word or (values.shape[1] > 1 and bool(np.allclose(values.sum(axis=1), 100, atol=1)))
-
-
-def sigmoid(logits: Array) -> Array:
-    """Logits that are so large that their probabilities would all be 1 stay as they are, and keep their order."""
-    return logits if logits.max() > _SATURATING else np.asarray(expit(logits))
+    return replace(sheet, rows=pd.concat([rest, cells], axis=1))

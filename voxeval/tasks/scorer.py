@@ -8,10 +8,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.reading import ScoreKind
 from voxeval.errors import listing, refuse_unknown
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.kinds import CalibrationFormula, LossFormula
 from voxeval.metrics.labels import Labels, compact
+from voxeval.metrics.metric import Metric
 from voxeval.metrics.resolving import MetricLike, as_metric
 from voxeval.metrics.undeclared import check_direction, check_input
 from voxeval.stats import Comparison, Interval
@@ -74,12 +77,22 @@ class Scorer(ModelOutputs):
         self.n_borrowed_rows = 0  # from outside a slice, to score it against
         self.positive = None if positive is None else str(positive)
         self.stated_threshold: float | None = None
+        self.score_kind: ScoreKind | None = None
 
-    def decided_at(self, threshold: float | None) -> Self:
-        """Know the threshold that made the predictions, if one did."""
+    def as_read(self, threshold: float | None, score_kind: ScoreKind | None) -> Self:
+        """Know the kind of the scores, and the threshold that made the predictions, if one did."""
         told = copy(self)
-        told.stated_threshold = threshold
+        told.stated_threshold, told.score_kind = threshold, score_kind
         return told
+
+    def takes_log_odds(self, metric: Metric) -> bool:
+        """Of logits, our metrics of ranks take the log-odds, which never saturate. Others get probabilities."""
+        is_ours = (metric.formula or metric.tag_formula) is not None
+        return (
+            self.score_kind == "logit"
+            and is_ours
+            and not isinstance(metric.formula, LossFormula | CalibrationFormula)
+        )
 
     def take(self, positions: Array) -> Self:
         """Score these rows alone."""

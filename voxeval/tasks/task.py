@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.errors import InputError, option
@@ -43,15 +44,24 @@ class Target(ABC):
 
     placeholders = frozenset({"", "?"})  # may stand in every label of a part whose labels are withheld
     markers: frozenset[str] = frozenset()  # never a label, even in a single row
+    separator: str | None = None  # between the names in one cell, if it may hold several
     needs_every_label = False  # whether a validation set must have each label that was trained on
 
     @abstractmethod
     def fits(self, sheet: Sheet, hints: Hints) -> bool:
-        """Tell whether the table, as it was written, can be of this task."""
+        """Tell whether the table, as it was written, can be of this task. If its cells leave that open, ask."""
 
     @abstractmethod
     def read(self, sheet: AnySheet) -> AnySheet:
         """Bring the labels, as they were written, to the ``label`` column."""
+
+    def harmonised(self, sheet: AnySheet) -> AnySheet:
+        """Bring any new predictions to the form of the labels, and give both their new names. It is safe to repeat."""
+        if sheet.reading.new_names:
+            raise InputError(
+                f"{sheet.name}: these labels have no names, so {option('map')} has no effect. Leave it out."
+            )
+        return sheet
 
     @abstractmethod
     def typed(self, rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
@@ -87,6 +97,10 @@ class Outputs(ABC):
                 f"Leave {option('threshold')} out."
             )
         return sheet
+
+    def probabilities(self, logits: Array) -> Array:
+        """Turn logits, with a column for each class or tag, into probabilities."""
+        return np.asarray(expit(logits))
 
     @abstractmethod
     def doubts(self, sheet: Sheet) -> Iterator[Finding]:

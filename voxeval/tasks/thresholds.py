@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from voxeval.columns.cells import is_among
 from voxeval.columns.sheet import AnySheet, Sheet
@@ -20,12 +21,12 @@ class Thresholded(Outputs):
     """Outputs whose decisions may follow from a threshold on the scores."""
 
     @abstractmethod
-    def decisions(self, sheet: Sheet, threshold: float) -> tuple[Any, str]:
-        """Return the ``prediction`` that follows from the scores, and how, in words."""
+    def decisions(self, sheet: Sheet, cut: float) -> tuple[Any, str]:
+        """Return the ``prediction`` of scores that are cut there, and what a score over the cut does, in words."""
 
     @abstractmethod
-    def best_threshold(self, sheet: Sheet) -> float:
-        """Choose a threshold on these rows."""
+    def best_cut(self, sheet: Sheet) -> float:
+        """Choose where to cut the scores of these rows."""
 
     @abstractmethod
     def default_threshold(self, sheet: Sheet) -> float | Sheet:
@@ -40,18 +41,43 @@ class Thresholded(Outputs):
             )
         threshold = self.default_threshold(sheet) if threshold is None else threshold
         is_optimistic = isinstance(threshold, Sheet) and _share_rows(sheet, threshold)
-        value = self.best_threshold(threshold) if isinstance(threshold, Sheet) else threshold
-        decisions, how = self.decisions(sheet, value)
+        is_of_logits = sheet.reading.score_kind == "logit"
+        if isinstance(threshold, Sheet):
+            _refuse_other_kind(sheet, threshold)
+            cut = self.best_cut(threshold)
+            value = float(expit(cut)) if is_of_logits else cut
+        else:
+            cut, value = _as_logit(sheet, threshold) if is_of_logits else threshold, threshold
+        decisions, effect = self.decisions(sheet, cut)
+        how = f"a {'score' if sheet.reading.score_kind == 'other' else 'probability'} of {value:.6g} or more {effect}"
         rows = sheet.rows.drop(columns=OPTIMISTIC_COLUMN, errors="ignore").assign(prediction=decisions)
         if is_optimistic:
             rows, how = rows.assign(**{OPTIMISTIC_COLUMN: value}), f"{how}, which was chosen on these rows"
-        sheet = replace(sheet, rows=rows, threshold=value).with_note(how)
+        sheet = replace(sheet, rows=rows, threshold=value).read_with(is_decided=True).with_note(how)
         if rows["prediction"].nunique() > 1 or rows["label"].nunique() == 1:
             return sheet
         message = f"Every clip gets the same decision, as {how}."
         remedy = f"Give {option('threshold')} on the scale of these scores."
         return sheet.with_findings(
             [Finding("threshold-out-of-range", "warning", message, remedy, sheet.place())]
+        )
+
+
+def _as_logit(sheet: Sheet, probability: float) -> float:
+    if not 0 < probability < 1:
+        raise InputError(
+            f"{sheet.name}: the scores are logits, and their threshold is a probability, which {probability:g} is not. "
+            f"If it is a logit, give {option('threshold', f'{expit(probability):.9g}')}."
+        )
+    return float(logit(probability))
+
+
+def _refuse_other_kind(sheet: Sheet, other: Sheet) -> None:
+    """A cut of logits is no cut of probabilities."""
+    if (sheet.reading.score_kind == "logit") != (other.reading.score_kind == "logit"):
+        raise InputError(
+            f"Only one of {sheet.name} and {other.name} holds logits, so they cannot share a threshold. "
+            "Save both tables' scores alike."
         )
 
 

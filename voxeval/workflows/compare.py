@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, listed
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
 from voxeval.errors import InputError
@@ -36,7 +36,7 @@ def compare(
     Parameters
     ----------
     a, b : path, data frame or Table
-        Predictions for the same clips. Rows are paired by path or, without one, in order. Each may be
+        Predictions for the same clips. Rows are paired by their ids or, without any, in order. Each may be
         several training runs: a glob, a list, or a table with a ``run`` column.
     metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
@@ -62,7 +62,8 @@ def compare(
     one, other = (
         Job(Request(source, options, stored=True, vote=vote, audio_match=audio_match)) for source in (a, b)
     )
-    table, first, second = one.table, [run.scorer for run in one.scored.values()], _paired(one, other)
+    table, first = one.table, [run.scorer for run in one.scored.values()]
+    second, is_by_order = _paired(one, other)
     usual = [
         name
         for name in first[0].usual_metrics()
@@ -77,6 +78,10 @@ def compare(
     }
     headline = tests[table.task.headline]
     findings = [each for job in (one, other) for each in (*job.table_findings, *job.own_split_findings)]
+    if is_by_order:
+        findings.append(
+            Finding("paired-by-position", "info", "The tables share no ids, so rows were paired in order.")
+        )
     findings += _notes(table, headline, len(first) + len(second))
     lead = mean_losses(second) - mean_losses(first)
     return ModelComparison(
@@ -91,28 +96,25 @@ def compare(
         int((lead > 0).sum()),
         int((lead < 0).sum()),
         accepting(findings, table.accepted),
-        (reading_of(table), reading_of(other.table)),
+        tuple(reading_of(job.table, votes=listed(vote)) for job in (one, other)),
     )
 
 
-def _paired(one: Job, other: Job) -> list[Scorer]:
-    """Score the other model's runs on the first one's rows and groups."""
+def _paired(one: Job, other: Job) -> tuple[list[Scorer], bool]:
+    """Score the other model's runs on the first one's rows and groups. Say if only their order paired them."""
     refuse_other_task(one.table, other.table)
     clips, runs = next(iter(one.clips.values())), list(other.predictions.values())
-    rows, differences = pair_rows(clips.table, runs[0], ("A", "B"))
+    rows, differences, is_by_order = pair_rows(clips.table, runs[0], ("A", "B"))
     if differences:
         raise InputError(
             f"{one.stored.name} (A) and {other.stored.name} (B) are not of the same clips: {'; '.join(differences)}. "
             "Predict the same clips with both models."
         )
-    return [
-        by_vote(ScoredTable.of(run.take(rows), clips.scorer.groups), one.request.vote).scorer for run in runs
-    ]
+    paired = (ScoredTable.of(run.take(rows), clips.scorer.groups) for run in runs)
+    return [by_vote(run, one.request.vote).scorer for run in paired], is_by_order
 
 
 def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:
-    if not table.key:
-        yield Finding("paired-by-position", "info", "There is no path column, so rows were paired in order.")
     if headline.p_value >= 0.05 and is_visible(headline):
         needed = groups_needed(
             headline.n_groups, (headline.high - headline.low) / 2, abs(headline.difference)

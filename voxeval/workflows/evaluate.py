@@ -143,7 +143,7 @@ def evaluate(
             table.groups, table.positive, None, _training(job, bool(inflated)), has_inferred_groups(table)
         ),
         folds=job.folding.plan.table_of(table) if job.trains else None,
-        read_as=(reading_of(source, probed.cues if probed else ()),),
+        read_as=(reading_of(source, slices=listed(slices), cues=probed.cues if probed else ()),),
         shortcuts=probed,
         features=table if table.features else None,
         importance=job.training.importance() if importance else {},

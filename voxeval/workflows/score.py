@@ -74,8 +74,9 @@ def score(
     ]
     positive = next(iter(cards.values())).scorer.positive
     settings = Settings(table.groups, positive, vote, is_estimate=has_inferred_groups(table))
+    read_as = reading_of(table, slices=listed(slices), votes=listed(vote))
     result = Evaluation(
-        job.stored.name, cards, accepting(findings, table.accepted), settings, read_as=(reading_of(table),)
+        job.stored.name, cards, accepting(findings, table.accepted), settings, read_as=(read_as,)
     )
     result = result.sliced(listed(slices), asked)
     if out is not None:

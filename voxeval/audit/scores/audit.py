@@ -158,9 +158,7 @@ def _scorer(source: "Source", options: "TableOptions") -> Any:
     from voxeval.leakage.sides import held_out_rows
 
     table = held_out_rows(load(source, "predictions", **options))
-    return table.task.scoring.scorer(
-        table.rows, np.zeros(len(table), np.intp), table.positive, table.name
-    )  # no groups
+    return table.scorer(np.zeros(len(table), np.intp))  # no groups
 
 
 def _of_rows(claims: Sequence[Claim], scorer: Any) -> ScoresAudit:

@@ -10,7 +10,7 @@ from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import fitting_layout
 from voxeval.data.locating import has_audio
 from voxeval.data.options import TableOptions
-from voxeval.data.readings import reading_of
+from voxeval.data.readings import reading_of, written_out
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result
@@ -112,6 +112,9 @@ def init(
     missing += [] if table.independent or is_grouped(table) else ["group"]
     if subject.job.trained_labels and task.target.needs_every_label:
         keys["min_support"] = 1
+    keys["reading"] = written_out(table)
+    if subject.job.train is not None:
+        keys["train_reading"] = written_out(subject.job.train)
     keys["baseline"] = _BASELINE.name
     text = "\n".join(gate_lines(keys, runs, missing)) + "\n"
     tests, unreached = gate_tests(file, repository)

@@ -19,6 +19,7 @@ _COMMENTS = {
     "audio_dir": "The folder that the paths start from.",
     "audio_match": "The audio was not found, so copies of training clips go unseen. Set audio_dir, and remove this.",
     "min_support": "Each class that was trained on must have validation clips.",
+    "reading": "How the tables were read today. A later table that would be read in another way fails.",
     "baseline": "Today's clips and predictions. To accept a change, run 'pytest --voxeval-update'.",
 }
 _SLICES = ("sex", "gender", "device", "accent", "language", "age_group")

@@ -19,8 +19,7 @@ class OutputReader:
         self._clips, self._outputs, self._folds = clips, outputs, folds
         self.clean = self._in_folds(as_predictions(clips, outputs, threshold=threshold))
         # A threshold that was chosen anew under each condition would hide a shift of all the scores.
-        is_chosen = OPTIMISTIC_COLUMN in self.clean
-        self._threshold = float(self.clean.rows[OPTIMISTIC_COLUMN].iloc[0]) if is_chosen else threshold
+        self._threshold = self.clean if OPTIMISTIC_COLUMN in self.clean else threshold
 
     def altered(self, outputs: pd.DataFrame) -> Table:
         """They are read below the clean ones. Alone, a model that rejects all noisy clips would seem misspelt."""

@@ -1,19 +1,20 @@
 """Find the scores of classes, as a model wrote them."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp
 
 from voxeval.columns.cells import as_numbers, as_text, canonical, is_measured
+from voxeval.columns.reading import ScoreKind
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.usual_names import plain_name, usual_columns
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.metrics.inputs import Array
-from voxeval.tasks.classification.target import classes_in
+from voxeval.tasks.classification.doubts import possible_logits
+from voxeval.tasks.classification.target import spelt_classes
 from voxeval.tasks.score_columns import (
     ScoreColumns,
     columns_beside,
     scores_by_class,
-    sigmoid,
     with_scores,
     with_vector_spread,
 )
@@ -22,40 +23,46 @@ from voxeval.tasks.score_columns import (
 def with_class_scores(sheet: AnySheet, asked: str | None, *, needs_score: bool = False) -> AnySheet:
     """``asked`` is as in ``Hints``. Unless the task ``needs_score``, a lone one beside a prediction may go unused."""
     sheet = with_vector_spread(sheet)
-    scores = scores_by_class(sheet, classes_in(sheet.rows["label"]), asked)
+    scores = scores_by_class(sheet, spelt_classes(sheet.rows["label"]), asked)
     if scores and not asked and "prediction" not in sheet and (beside := columns_beside(sheet, scores)):
         raise InputError(
             f"{sheet.name}: {beside[0]!r} stands beside the classes' scores, but no clip has that label. If it is a "
             f"class, name all with {option('classes')}; if not, use {option('ignore', beside[0])}."
         )
     scores = scores or _of_one_class(sheet, asked, needs_score)
-    return sheet if scores is None else with_scores(sheet, scores, _probabilities)
+    if scores is None:
+        return sheet
+    read = with_scores(sheet, scores, _merged)
+    return read.with_findings([] if sheet.reading.score_kind else list(possible_logits(read)))
 
 
 def lone_score_column(sheet: Sheet) -> str | None:
-    fractions = [name for name in usual_columns(sheet.rows.columns, "prediction") if name != "prediction"]
+    fractions = [name for name in usual_columns(sheet.own_columns, "prediction") if name != "prediction"]
     usual = [
-        *usual_columns(sheet.rows.columns, "score"),
+        *usual_columns(sheet.own_columns, "score"),
         *(name for name in fractions if is_measured(sheet.rows[name])),
     ]
     return next(iter(usual), None)
 
 
-def _probabilities(logits: Array) -> Array:
-    """A class's logit means nothing without the others."""
-    return np.asarray(softmax(logits, axis=1)) if logits.shape[1] > 1 else sigmoid(logits)
+def _merged(scores: Array, kind: ScoreKind) -> Array:
+    """A clip is of one class alone, so the probabilities of merged classes add up."""
+    if kind == "probability":
+        return np.asarray(scores.sum(axis=1).clip(max=1))
+    return np.asarray(logsumexp(scores, axis=1) if kind == "logit" else scores.max(axis=1))
 
 
 def _of_one_class(sheet: Sheet, asked: str | None, needs_score: bool) -> ScoreColumns | None:
     """A lone score is of one of two classes, unless it says how sure the model was of its own prediction."""
     if (column := asked or lone_score_column(sheet)) is None:
         return None
-    labels = classes_in(sheet.rows["label"])
+    labels = spelt_classes(sheet.rows["label"])
     if len(labels) != 2:
         if asked or "prediction" not in sheet:
             raise InputError(
-                f"{sheet.name}: {column!r} is one score a clip, but there are {len(labels)} classes. Give a score "
-                f"for each class, or name the predicted class with {option('prediction')}."
+                f"{sheet.name}: {column!r} is one score a clip, but there are {len(labels)} classes. Name the "
+                f"one that it scores against the rest with {option('positive')}, or the predicted class with "
+                f"{option('prediction')}."
             )
         return None
     favoured = _favoured(sheet, column) if "prediction" in sheet else None

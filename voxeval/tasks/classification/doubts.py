@@ -1,23 +1,24 @@
 """Predictions that can be scored, but look as if a script wrote them wrongly."""
 
-import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from voxeval.columns.cells import canonical
+from voxeval.columns.cells import as_numbers
 from voxeval.columns.sheet import Sheet
 from voxeval.columns.standard import score_columns, scored_labels
 from voxeval.errors import listing, option
 from voxeval.findings import Finding
 from voxeval.metrics import areas
 from voxeval.metrics.scores import Scored
+from voxeval.tasks.label_names import misspelt_name
+from voxeval.tasks.scales import class_log_odds
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
 _MANY_VOICES = 12
+_CLEAR_GAP = 0.02  # between two AUCs
 _LOPSIDED, _EXCHANGE_LEVEL = 3, 0.001
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
@@ -28,25 +29,9 @@ def unknown_classes(sheet: Sheet) -> Iterator[Finding]:
     labels, predicted = set(rows["label"].unique()), set(rows["prediction"].unique())
     if not (strange := sorted(predicted - labels)):
         return
-    missed = {re.sub(r"\W", "", canonical(label)): label for label in labels - predicted}
-    for name in strange[:100]:
-        plain = re.sub(r"\W", "", canonical(name))
-        if (
-            near := [plain]
-            if plain in missed
-            else get_close_matches(plain, missed, 1, 0.75 if plain.isalpha() else 1)
-        ):
-            message = f"{name!r} is predicted, but is no label, while the label {missed[near[0]]!r} is never predicted."
-            remedy = "Write both columns with the same class names."
-            yield Finding(
-                "unknown-class",
-                "error",
-                message,
-                remedy,
-                sheet.place(None, "prediction"),
-                {"classes": strange},
-            )
-            return
+    if (misspelt := misspelt_name(sheet, labels, predicted, likeness=0.75)) is not None:
+        yield misspelt
+        return
     message = f"No clip has the label {listing(map(repr, strange))}, so each such prediction is a mistake."
     remedy = "Check the spelling, or add clips of that class."
     yield Finding(
@@ -156,3 +141,27 @@ def contradicting_scores(sheet: Sheet) -> Iterator[Finding]:
         yield Finding(
             "scores-contradict", "error", message, remedy, sheet.place(None, worst), {"auc": contradicting}
         )
+
+
+def possible_logits(sheet: Sheet) -> Iterator[Finding]:
+    """Scores of no stated kind rank each class by its own column. As logits, the other columns would count too."""
+    labels = scored_labels(sheet.rows.columns)
+    if sheet.reading.score_kind != "other" or len(labels) < 2:
+        return
+    scores = sheet.rows[sheet.score_columns].apply(as_numbers).to_numpy()
+    true = pd.Index(labels).get_indexer(pd.Index(sheet.rows["label"]))
+    if len(present := np.unique(true[true >= 0])) < 2 or not np.isfinite(scores).all():
+        return
+    as_written, as_logits = (
+        np.mean([areas.roc_auc(Scored(true == at, each[:, at], None)) for at in present])
+        for each in (scores, class_log_odds(scores))
+    )
+    if abs(as_logits - as_written) > _CLEAR_GAP:
+        message = (
+            f"The scores are no probabilities, and were ranked as they stand, for an AUC of {as_written:.3f}. "
+            f"As logits they give {as_logits:.3f}."
+        )
+        remedy = (
+            f"Say which they are, with {option('score_kind', 'logit')} or {option('score_kind', 'other')}."
+        )
+        yield Finding("score-kind-unclear", "warning", message, remedy, sheet.place())

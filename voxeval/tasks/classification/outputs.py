@@ -10,6 +10,7 @@ from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.classification import doubts
 from voxeval.tasks.classification.decoding import with_class_scores
+from voxeval.tasks.scales import class_probabilities
 from voxeval.tasks.task import Outputs
 
 
@@ -25,10 +26,12 @@ class ClassOutputs(Outputs):
             columns = sorted(sheet.score_columns)
             highest = sheet.rows[columns].to_numpy().argmax(axis=1)
             classes = pd.array(scored_labels(columns), "string[pyarrow]")
-            sheet = sheet.with_columns({"prediction": classes[highest]}).with_note(
-                "the highest score predicts"
-            )
+            sheet = sheet.with_columns({"prediction": classes[highest]}).read_with(is_decided=True)
+            sheet = sheet.with_note("the highest score predicts")
         return super().decide(sheet, threshold)
+
+    def probabilities(self, logits: Array) -> Array:
+        return class_probabilities(logits)
 
     def doubts(self, sheet: Sheet) -> Iterator[Finding]:
         yield from doubts.unknown_classes(sheet)

@@ -40,6 +40,7 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
     if fraction := next((value for value in strange if re.fullmatch(_FRACTION, value)), None):
         message = f"{fraction!r} is no label, and looks like a probability or a score."
         remedy = f"Put the predicted class here, and scores in '{SCORE_PREFIX}<class>' columns."
+        remedy += f" If the labels are ratings, give {option('task', 'rating')}."
         yield fault("invalid-value", "prediction", fraction, message, remedy)
         return
     spellings: dict[str, dict[str, str]] = defaultdict(dict)

@@ -3,12 +3,13 @@
 import re
 from functools import cached_property
 from itertools import islice
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers
+from voxeval.columns.reading import ScoreKind
 from voxeval.columns.standard import SCORE_PREFIX, score_columns
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics import ConfusionMatrix, Metric, areas, confusion_matrix
@@ -22,7 +23,7 @@ from voxeval.stats.chance import versus_chance
 from voxeval.stats.comparisons import within_bounds
 from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.tasks.classification.breakdown import ClassBreakdown, ClassScores
-from voxeval.tasks.scales import opposite_scores
+from voxeval.tasks.scales import class_log_odds, class_probabilities, opposite_scores
 from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
@@ -40,7 +41,18 @@ class ClassScorer(Scorer):
         self._scores = {
             name.removeprefix(SCORE_PREFIX): rows[name].to_numpy() for name in score_columns(rows.columns)
         }
+        self._log_odds: dict[str, Array] = {}
         self._check_label(self.positive)
+
+    def as_read(self, threshold: float | None, score_kind: ScoreKind | None) -> Self:
+        told = super().as_read(threshold, score_kind)
+        if score_kind == "logit" and self._scores:
+            logits = np.column_stack(list(self._scores.values())).astype(np.float64)
+            told._scores, told._log_odds = (
+                dict(zip(self._scores, scale(logits).T, strict=True))
+                for scale in (class_probabilities, class_log_odds)
+            )
+        return told
 
     @cached_property
     def counts(self) -> GroupedCounts:
@@ -162,6 +174,7 @@ class ClassScorer(Scorer):
     def scores(self, metric: Metric, label: str | None) -> Scored:
         true, is_binary, scored = self._true[self.positions], len(self._names) == 2, list(self._scores)
         is_own = metric.formula is None
+        columns = self._log_odds if self.takes_log_odds(metric) else self._scores
         if is_own:
             scored.sort(key=_type_of(scored))
         if metric.takes == "scores":
@@ -173,16 +186,19 @@ class ClassScorer(Scorer):
         elif not (is_own and is_binary):
             label = None  # a loss is of all classes at once
         if lacking := self.lacks_scores_for() if label is None or is_binary else {label} - set(scored):
-            columns = listing(repr(SCORE_PREFIX + each) for each in lacking)
-            raise InputError(f"{self.source}: {metric} needs scores. Add the columns {columns}.")
+            wanted = listing(repr(SCORE_PREFIX + each) for each in lacking)
+            raise InputError(
+                f"{self.source}: {metric} needs scores. Add the columns {wanted}. If the table has them as numbered "
+                f"columns or as a vector, name the classes in that order with {option('classes')}."
+            )
         if label is None and len(scored) > 1:
-            scores = np.column_stack([self._scores[each][self.positions] for each in scored])
+            scores = np.column_stack([columns[each][self.positions] for each in scored])
             return Scored(positions(self._names, scored)[true], scores, None)
         label = label or scored[0]
         if label in scored:
-            column = self._scores[label]
+            column = columns[label]
         else:  # a team's function may take the scores at face value
-            column = opposite_scores(self._scores[scored[0]]) if is_own else -self._scores[scored[0]]
+            column = opposite_scores(columns[scored[0]]) if is_own else -columns[scored[0]]
         return Scored(true == self._names.index(label), column[self.positions], None)
 
 

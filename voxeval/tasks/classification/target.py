@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -10,11 +11,17 @@ import pandas as pd
 from voxeval.columns.cells import as_text, canonical, distinct_text
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.standard import SCORE_PREFIX, score_columns
-from voxeval.tasks.label_names import WITHHELD_NAMES, with_class_names, with_text
+from voxeval.tasks.label_names import (
+    TRUTH_VALUES,
+    WITHHELD_NAMES,
+    as_spelt,
+    with_class_names,
+    with_new_names,
+    with_text,
+)
 from voxeval.tasks.task import Hints, Target
 
 MAX_CLASSES = 10_000
-_TRUTH_VALUES = {"false": "0", "true": "1"}
 
 
 class ClassTarget(Target):
@@ -27,6 +34,12 @@ class ClassTarget(Target):
 
     def read(self, sheet: AnySheet) -> AnySheet:
         return with_class_names(with_text(sheet))
+
+    def harmonised(self, sheet: AnySheet) -> AnySheet:
+        sheet = with_new_names(sheet)
+        if sheet.positive is None or "label" not in sheet:
+            return sheet
+        return replace(sheet, positive=as_spelt(sheet.positive, spelt_classes(sheet.rows["label"])))
 
     def typed(self, rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
         return spelt_alike(rows.assign(**{name: as_text(rows[name]) for name in columns}), columns)
@@ -58,8 +71,8 @@ def spelt_alike(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
         for value in values
     }
     plain = {value.casefold() for value in spelt.values()}
-    if plain <= {*_TRUTH_VALUES, "0", "1"} and (plain & {"0", "1"} or len(plain) < len(spelt)):
-        spelt = {value: _TRUTH_VALUES.get(value.casefold(), same) for value, same in spelt.items()}
+    if plain <= {*TRUTH_VALUES, "0", "1"} and (plain & {"0", "1"} or len(plain) < len(spelt)):
+        spelt = {value: TRUTH_VALUES.get(value.casefold(), same) for value, same in spelt.items()}
     for column, values in classes.items():
         if changed := {value: spelt[value] for value in values if spelt[value] != value}:
             rows = rows.assign(**{column: rows[column].replace(changed)})

@@ -17,7 +17,6 @@ from voxeval.tasks.classification.decoding import with_class_scores
 from voxeval.tasks.classification.outputs import ClassOutputs
 from voxeval.tasks.classification.target import classes_in
 from voxeval.tasks.detection.positive import binary_scores, positive_class
-from voxeval.tasks.scales import are_probabilities
 from voxeval.tasks.thresholds import Thresholded, optimistic_finding
 
 _REVERSED_AUC = 0.3
@@ -27,18 +26,22 @@ class DetectionOutputs(Thresholded, ClassOutputs):
     unchanged_if = "it is the same decision, at the same threshold"
 
     def decode(self, sheet: AnySheet, scores: str | None) -> AnySheet:
-        return with_class_scores(sheet, scores, needs_score=True)
+        sheet = with_class_scores(sheet, scores, needs_score=True)
+        if f"not {sheet.positive}" in sheet.reading.new_names.values() and sheet.score_columns:
+            refuse_unknown(
+                "class with scores", [str(sheet.positive)], scored_labels(sheet.rows.columns), sheet.name
+            )
+        return sheet
 
-    def decisions(self, sheet: Sheet, threshold: float) -> tuple[Any, str]:
+    def decisions(self, sheet: Sheet, cut: float) -> tuple[Any, str]:
         negative, positive = _classes(sheet)
-        scores = binary_scores(sheet.rows, positive).scores
-        decisions = pd.array([negative, positive], "string[pyarrow]")[(scores >= threshold).astype(np.intp)]
-        scale = "probability" if are_probabilities(scores) else "score"
-        return decisions, f"a {scale} of {threshold:.6g} or more predicts {positive!r}"
+        scores = binary_scores(sheet.rows, positive, sheet.reading.score_kind).scores
+        decisions = pd.array([negative, positive], "string[pyarrow]")[(scores >= cut).astype(np.intp)]
+        return decisions, f"predicts {positive!r}"
 
-    def best_threshold(self, sheet: Sheet) -> float:
+    def best_cut(self, sheet: Sheet) -> float:
         """The one at which misses and false alarms are nearest to equal."""
-        counted = levels(binary_scores(sheet.rows, _classes(sheet)[1]))
+        counted = levels(binary_scores(sheet.rows, _classes(sheet)[1], sheet.reading.score_kind))
         false_alarms, hits = counted.rates()
         return float(counted.thresholds[np.abs(false_alarms + hits - 1)[1:].argmin()])
 
@@ -69,7 +72,7 @@ def _reversed_scores(sheet: Sheet) -> Iterator[Finding]:
     """A useless detector ranks at random. One that ranks backwards knows the label, and was misread."""
     rows = sheet.rows
     for label in scored_labels(rows.columns)[:1]:
-        binary = binary_scores(rows, label)
+        binary = binary_scores(rows, label, sheet.reading.score_kind)
         area = areas.roc_auc(binary) if 0 < binary.truth.sum() < len(rows) else np.nan
         if area < _REVERSED_AUC and is_reversed(binary.truth, binary.scores, rows.get("speaker")):
             message = (

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.reading import ScoreKind
 from voxeval.columns.standard import SCORE_PREFIX, score_columns, scored_labels
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics.scores import Scored
-from voxeval.tasks.scales import opposite_scores
+from voxeval.tasks.scales import class_log_odds, opposite_scores
 
 
 def positive_class(rows: pd.DataFrame, asked: str | None, source: str) -> str:
@@ -22,10 +23,13 @@ def positive_class(rows: pd.DataFrame, asked: str | None, source: str) -> str:
     return "1"
 
 
-def binary_scores(rows: pd.DataFrame, positive: str) -> Scored:
-    """The other class's scores rank the positive class in reverse."""
-    own = SCORE_PREFIX + positive
-    scores = rows[own if own in rows else score_columns(rows.columns)[0]].to_numpy(np.float64)
+def binary_scores(rows: pd.DataFrame, positive: str, kind: ScoreKind | None = None) -> Scored:
+    """The other class's scores rank the positive class in reverse. Logits give their log-odds."""
+    columns, own = score_columns(rows.columns), SCORE_PREFIX + positive
+    table = rows[columns].to_numpy(np.float64)
+    scores = (class_log_odds(table) if kind == "logit" else table)[
+        :, columns.index(own) if own in rows else 0
+    ]
     if own not in rows:
-        scores = opposite_scores(scores)
+        scores = -scores if kind == "logit" else opposite_scores(scores)
     return Scored((rows["label"] == positive).to_numpy(bool), scores, None)

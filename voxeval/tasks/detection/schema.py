@@ -21,7 +21,10 @@ def two_classes(rows: pd.DataFrame) -> Iterator[Fault]:
         message = f"Detection takes two classes, and there are {len(labels):,}: {listing(map(repr, labels))}."
         names = spelt_alike(rows[["label"]].apply(as_text), ["label"])["label"]
         rarest = int(np.argmax(names == names[names != ""].value_counts().idxmin()))
-        yield Fault("invalid-value", message, "Join them into two, or classify them.", "label", rarest)
+        remedy = (
+            f"Correct any slip, merge classes with {option('map')}, or name one with {option('positive')}."
+        )
+        yield Fault("invalid-value", message, remedy, "label", rarest)
 
 
 @table_check

@@ -45,7 +45,7 @@ class DetectionScorer(ClassScorer):
 
         Decisions at a threshold that was chosen on these rows cannot: that flatters any score.
         """
-        truth, scores, _ = binary_scores(self.rows, str(self.positive))
+        truth, scores, _ = binary_scores(self.rows, str(self.positive), self.score_kind)
         # Each fold's scores have a scale of their own.
         folds = 0 if self._folds is None else self._folds[self.positions]
         parts = self.groups + (self.groups.max() + 1) * folds

@@ -13,6 +13,8 @@ import pandas as pd
 from voxeval.metrics.inputs import Array
 
 SEPARATOR = "|"
+SIGNS = (SEPARATOR, ";", ",")  # the first that a column holds separates its tags
+_FEWEST_SPACED = 3
 _NEEDS_CARE = re.compile(r"[\s\[{]")
 
 
@@ -21,8 +23,8 @@ def names_in_header(rows: pd.DataFrame) -> set[str]:
     return {ending for name in rows.columns for ending in (name, name.partition("_")[2])}
 
 
-def hold_tags(cells: Sequence[str], scored: Collection[str]) -> bool:
-    """Tell cells with several tags from names such as "organ, electric". ``scored`` are the names that have scores."""
+def tag_lists(cells: Sequence[str], scored: Collection[str]) -> list[str]:
+    """Return the cells with several tags, unless all are names such as "organ, electric". ``scored`` have scores."""
     several = {
         cell: parts
         for cell in cells
@@ -36,17 +38,30 @@ def hold_tags(cells: Sequence[str], scored: Collection[str]) -> bool:
         is_list = cell[0] + cell[-1] in ("[]", "{}")
         is_tight = not re.search(r"[,;]\s", cell) and any(counts[part] > 1 or part in known for part in parts)
         if is_list or is_tight or known.issuperset(parts) or orders[frozenset(parts)] != parts:
-            return True
-    return False
+            return list(several)
+    return []
 
 
-def harmonised_tags(cells: "pd.Series[str]", scored: Collection[str]) -> "pd.Series[str]":
-    """Sort each cell's tags, and put bars between them."""
+def spaced_tags(cells: Sequence[str], scored: Collection[str]) -> list[str]:
+    """Return the cells whose words are each a label too, if that holds for most cells of several words."""
+    known = {*cells, *scored}
+    spaced = [cell for cell in cells if " " in cell and cell not in scored and not re.search("[,;|]", cell)]
+    found = [cell for cell in spaced if known.issuperset(cell.split())]
+    return found if len(found) >= max(_FEWEST_SPACED, len(spaced) / 2) else []
+
+
+def harmonised_tags(
+    cells: "pd.Series[str]", scored: Collection[str], separator: str | None = None
+) -> "pd.Series[str]":
+    """Sort each cell's tags, and put bars between them. A bar separates tags beside any ``separator``."""
     codes, distinct = pd.factorize(cells)
-    text = "".join(distinct)
-    separator = next((sign for sign in (SEPARATOR, ";") if sign in text), ",")
+    texts = distinct.tolist()
+    if separator is None:
+        separator = next((sign for sign in SIGNS if sign in "".join(texts)), SEPARATOR)
+    else:
+        texts = [text.replace(SEPARATOR, separator) for text in texts]
     scored = {name for name in scored if "," in name}
-    written = [SEPARATOR.join(sorted(set(_tags(cell, separator, scored)))) for cell in distinct.tolist()]
+    written = [SEPARATOR.join(sorted(set(_tags(cell, separator, scored)))) for cell in texts]
     return pd.Series(pd.array(written, "string[pyarrow]")[codes], cells.index)
 
 

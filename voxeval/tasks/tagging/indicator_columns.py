@@ -8,19 +8,23 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers, canonical
+from voxeval.columns.reading import are_few
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.standard import STANDARD_COLUMNS
 from voxeval.columns.usual_names import USUAL_NAMES, usual_columns
-from voxeval.errors import listing
+from voxeval.errors import listing, option
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.tagging.cells import cells_of
 
 _TRUE_TAG = re.compile(r"(?i)(?:labels?|true|y_true|target|tag|is|has)[ _.:-](.+)")
+_MARKS = {"0": 0, "false": 0, "1": 1, "true": 1}
+_UNANNOTATED = ("", "-1")
+_FIRST_ROWS = 100
 
 
 def with_tags_from(sheet: AnySheet, columns: dict[str, str]) -> AnySheet:
     names = [sheet.classes.get(tag, tag) for tag in columns.values()]
-    marked = np.column_stack([_marks(sheet.rows[name]) for name in columns])
+    marked = np.column_stack([_marks(sheet, name) for name in columns])
     rows = sheet.rows.drop(columns=list(columns)).assign(label=cells_of(marked, names))
     return replace(sheet, rows=rows).with_note(f"the tags are the columns {listing(map(repr, columns), 3)}")
 
@@ -33,8 +37,8 @@ def tag_columns(sheet: Sheet, *, are_expected: bool) -> dict[str, str]:
         *(name for role in USUAL_NAMES for name in usual_columns(sheet.rows.columns, role)),
     }
     free = [name for name in sheet.rows.columns if name not in taken and not name.startswith("Unnamed: ")]
-    head = sheet.rows.iloc[:100]
-    binary = [name for name in free if _is_binary(head[name]) and _is_binary(sheet.rows[name])]
+    head = sheet.rows.iloc[:_FIRST_ROWS]
+    binary = [name for name in free if _are_marks(head[name]) and _are_marks(sheet.rows[name])]
     marked = {name: match[1] for name in binary if (match := _TRUE_TAG.fullmatch(name))}
     may_be_flags = all(name.lower().startswith(("is", "has")) for name in marked)
     if len(marked) > 1 and (are_expected or not may_be_flags):
@@ -49,11 +53,23 @@ def tag_columns(sheet: Sheet, *, are_expected: bool) -> dict[str, str]:
     )
 
 
-def _is_binary(column: "pd.Series[Any]") -> bool:
-    return {canonical(str(value)) for value in column.unique()[:4]} <= {"0", "1", "true", "false"}
+def _are_marks(column: "pd.Series[Any]") -> bool:
+    """Nearly all cells are 0 or 1, or say that a tag was not annotated."""
+    if len(set(column.iloc[:_FIRST_ROWS].tolist())) > 8:
+        return False
+    counts = column.value_counts()
+    spelt = [canonical(str(value)) for value in counts.index]
+    n_strays = int(counts[[value not in {*_MARKS, *_UNANNOTATED} for value in spelt]].sum())
+    return not _MARKS.keys().isdisjoint(spelt) and (not n_strays or are_few(n_strays, len(column)))
 
 
-def _marks(column: "pd.Series[Any]") -> Array:
-    codes, values = pd.factorize(column)
-    marks: Array = np.array([canonical(str(value)) in ("1", "true") for value in values])[codes]
-    return marks
+def _marks(sheet: Sheet, name: str) -> Array:
+    codes, values = pd.factorize(sheet.rows[name], use_na_sentinel=False)
+    marks = np.array([_MARKS.get(canonical(str(value)), -1) for value in values])[codes]
+    if (marks < 0).any():
+        remedy = (
+            "Write 1 or 0 in each cell of a tag's column. If the tag was not annotated there, drop those rows, or "
+            f"the tag with {option('ignore', name)}."
+        )
+        raise sheet.refusal(name, marks < 0, "does not say whether the clip has this tag", remedy)
+    return np.asarray(marks == 1)

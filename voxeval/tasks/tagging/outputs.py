@@ -11,9 +11,10 @@ from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.scores import Scored, levels
-from voxeval.tasks.score_columns import scores_by_class, sigmoid, with_scores, with_vector_spread
+from voxeval.tasks.label_names import misspelt_name
+from voxeval.tasks.score_columns import scores_by_class, with_scores, with_vector_spread
 from voxeval.tasks.tagging.cells import cells_of, multi_hot, tags_in
-from voxeval.tasks.thresholds import Thresholded, usual_threshold
+from voxeval.tasks.thresholds import Thresholded
 
 _MANY_CLIPS = 10
 
@@ -29,15 +30,13 @@ class TagOutputs(Thresholded):
             )
         sheet = with_vector_spread(sheet)
         found = scores_by_class(sheet, tags_in(sheet.rows["label"]), scores)
-        return sheet if found is None else with_scores(sheet, found, sigmoid)
+        return sheet if found is None else with_scores(sheet, found, lambda scores, _: scores.max(axis=1))
 
-    def decisions(self, sheet: Sheet, threshold: float) -> tuple[Any, str]:
-        is_given = sheet.rows[sheet.score_columns].to_numpy() >= threshold
-        return cells_of(
-            is_given, scored_labels(sheet.rows.columns)
-        ), f"a score of {threshold:.6g} or more gives a tag"
+    def decisions(self, sheet: Sheet, cut: float) -> tuple[Any, str]:
+        is_given = sheet.rows[sheet.score_columns].to_numpy() >= cut
+        return cells_of(is_given, scored_labels(sheet.rows.columns)), "gives a tag"
 
-    def best_threshold(self, sheet: Sheet) -> float:
+    def best_cut(self, sheet: Sheet) -> float:
         """The one with the best micro F1."""
         truth = multi_hot(sheet.rows["label"], scored_labels(sheet.rows.columns))
         scores = sheet.rows[sheet.score_columns].to_numpy()
@@ -45,11 +44,13 @@ class TagOutputs(Thresholded):
         return float(thresholds[(tp / (tp + fp + tp[-1])).argmax()])
 
     def default_threshold(self, sheet: Sheet) -> float:
-        return usual_threshold(sheet.rows[sheet.score_columns].to_numpy())
+        return 0.0 if sheet.reading.score_kind == "other" else 0.5
 
     def doubts(self, sheet: Sheet) -> Iterator[Finding]:
         rows = sheet.rows
         true, given = set(tags_in(rows["label"])), set(tags_in(rows["prediction"]))
+        if (misspelt := misspelt_name(sheet, true, given)) is not None:
+            yield misspelt
         unused = sorted(true - given)
         sizes = multi_hot(rows["label"], unused).sum(axis=0) if unused else []
         if never := [tag for tag, size in zip(unused, sizes, strict=True) if size >= _MANY_CLIPS]:

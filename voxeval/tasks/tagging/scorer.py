@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from voxeval.columns.standard import score_columns, scored_labels
 from voxeval.metrics import Metric
@@ -56,7 +57,12 @@ class TagScorer(Scorer):
         return self._column(self._truth, label), self._column(self._decided, label)
 
     def scores(self, metric: Metric, label: str | None) -> Scored:
-        return Scored(self._column(self._truth, label), self._column(self._scores, label), None)
+        scores = self._column(self._scores, label)
+        scores = scores if self.takes_log_odds(metric) else self._as_shown(scores)
+        return Scored(self._column(self._truth, label), scores, None)
+
+    def _as_shown(self, scores: Array) -> Array:
+        return np.asarray(expit(scores)) if self.score_kind == "logit" and self.has_scores else scores
 
     def _column(self, matrix: Array, label: str | None) -> Array:
         """One tag's column, or else all."""
@@ -88,8 +94,9 @@ class TagScorer(Scorer):
         """How far the worst of a clip's false and missed tags lay from the threshold."""
         if not self.has_scores:
             return np.full(len(self), np.nan)
-        thresholds = thresholds_behind(self._scores, self._decided, self.stated_threshold)
-        scores, truth, decided = map(self._own, (self._scores, self._truth, self._decided))
+        shown = self._as_shown(self._scores)
+        thresholds = thresholds_behind(shown, self._decided, self.stated_threshold)
+        scores, truth, decided = map(self._own, (shown, self._truth, self._decided))
         return worst_distances(scores, truth, decided, thresholds)
 
     def support(self) -> dict[str, int]:
@@ -115,7 +122,7 @@ class TagScorer(Scorer):
 
     def reliability(self) -> list[Bin]:
         return (
-            reliability(self._own(self._truth).ravel(), self._own(self._scores).ravel())
+            reliability(self._own(self._truth).ravel(), self._as_shown(self._own(self._scores)).ravel())
             if self.has_scores
             else []
         )

@@ -1,20 +1,24 @@
 """Labels that are any number of tags."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_text, distinct_text
+from voxeval.columns.reading import are_few
 from voxeval.columns.sheet import AnySheet, Sheet
-from voxeval.tasks.label_names import WITHHELD_NAMES, with_class_names
+from voxeval.errors import option
+from voxeval.tasks.label_names import WITHHELD_NAMES, label_columns, with_class_names, with_new_names
 from voxeval.tasks.tagging.cells import (
     SEPARATOR,
+    SIGNS,
     harmonised_tags,
-    hold_tags,
     multi_hot,
     names_in_header,
+    spaced_tags,
+    tag_lists,
     tags_in,
 )
 from voxeval.tasks.tagging.indicator_columns import tag_columns, with_tags_from
@@ -25,24 +29,35 @@ _MOST_CELLS = 5000  # that are looked at to tell the task
 
 class TagTarget(Target):
     placeholders = WITHHELD_NAMES
+    separator = SEPARATOR
 
     def fits(self, sheet: Sheet, hints: Hints) -> bool:
         if "label" not in sheet:
             return bool(tag_columns(sheet, are_expected=False))
-        columns = [sheet.rows[name] for name in ("label", "prediction") if name in sheet]
-        cells = [cell for column in columns for cell in distinct_text(column, _MOST_CELLS).tolist() if cell]
-        return hold_tags(cells, names_in_header(sheet.rows))
+        cells, scored = _distinct_cells(sheet), names_in_header(sheet.rows)
+        if sheet.reading.tag_separator or spaced_tags(cells, scored):
+            return True
+        if lists := tag_lists(cells, scored):
+            _refuse_stray_lists(sheet, lists)
+        return bool(lists)
 
     def read(self, sheet: AnySheet) -> AnySheet:
         """Tags must be split before their ids can be named, and their scores found."""
         if "label" not in sheet and (columns := tag_columns(sheet, are_expected=True)):
-            sheet = with_tags_from(sheet, columns)
-        rows = self.typed(sheet.rows, [name for name in ("label", "prediction") if name in sheet])
-        return with_class_names(replace(sheet, rows=rows), SEPARATOR)
+            return with_tags_from(sheet, columns)
+        if sheet.reading.tag_separator is None:
+            _refuse_unclear_separator(sheet)
+        return with_class_names(_split(sheet, label_columns(sheet), names_in_header(sheet.rows)), SEPARATOR)
+
+    def harmonised(self, sheet: AnySheet) -> AnySheet:
+        if "prediction" in sheet and "label" in sheet:
+            sheet = _split(
+                sheet, ["prediction"], {*names_in_header(sheet.rows), *tags_in(sheet.rows["label"])}
+            )
+        return with_new_names(sheet, SEPARATOR)
 
     def typed(self, rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-        scored = names_in_header(rows)
-        return rows.assign(**{name: harmonised_tags(as_text(rows[name]), scored) for name in columns})
+        return rows.assign(**{name: as_text(rows[name]) for name in columns})
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
         """A clip's rarest tag, so that rare tags are spread first."""
@@ -59,3 +74,48 @@ class TagTarget(Target):
 
     def in_words(self, cell: str) -> str:
         return cell.replace("|", " | ") or "no tags"
+
+
+def _distinct_cells(sheet: Sheet) -> list[str]:
+    columns = (distinct_text(sheet.rows[name], _MOST_CELLS).tolist() for name in label_columns(sheet))
+    return [cell for cell in dict.fromkeys(chain.from_iterable(columns)) if cell]
+
+
+def _split(sheet: AnySheet, columns: Sequence[str], names: Collection[str]) -> AnySheet:
+    separator = sheet.reading.tag_separator
+    return sheet.with_columns(
+        {name: harmonised_tags(as_text(sheet.rows[name]), names, separator) for name in columns}
+    )
+
+
+def _refuse_stray_lists(sheet: Sheet, lists: list[str]) -> None:
+    """A few cells do not make a table of classes one of tags. Cells without any tag speak for tags too."""
+    cells = {name: as_text(sheet.rows[name]) for name in label_columns(sheet)}
+    if are_few(sum(int(each.isin([*lists, ""]).sum()) for each in cells.values()), len(sheet)):
+        column = next(name for name in cells if cells[name].isin(lists).any())
+        remedy = (
+            f"Correct it, or say whether it is several tags or one class, with {option('task', 'tagging')} or "
+            f"{option('task', 'classification')}."
+        )
+        problem = "looks like several tags, but nearly every other cell holds one class"
+        raise sheet.refusal(column, cells[column].isin(lists).to_numpy(bool), problem, remedy)
+
+
+def _refuse_unclear_separator(sheet: Sheet) -> None:
+    spaced = spaced_tags(_distinct_cells(sheet), names_in_header(sheet.rows))
+    for column in label_columns(sheet):
+        cells = as_text(sheet.rows[column])
+        marks = {sign: cells.str.contains(sign, regex=False).to_numpy(bool) for sign in SIGNS}
+        first, *others = [sign for sign in SIGNS if marks[sign].any()] or [""]
+        if not first and cells.isin(spaced).any():
+            remedy = f"If spaces separate tags, give {option('tag_separator', 'space')}. If not, give "
+            remedy += f"{option('tag_separator', 'bar')} for tags, or {option('task', 'classification')}."
+            problem = "may be several tags, as each word is a label too"
+            raise sheet.refusal(column, cells.isin(spaced).to_numpy(bool), problem, remedy)
+        n_first = np.count_nonzero(marks.get(first, []))
+        for other in others:
+            if are_few(n_first, np.count_nonzero(marks[other])) and np.count_nonzero(marks[other]) > n_first:
+                remedy = f"Separate all tags alike or, if names hold {other!r}, give {option('tag_separator', first)}."
+                raise sheet.refusal(
+                    column, marks[first], f"has {first!r}, while other cells have {other!r}", remedy
+                )

@@ -1,0 +1,209 @@
+"""Join a model's outputs to the table of the clips that they are of: by id or, without one, in order."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
+from voxeval.columns.standard import SCORE_PREFIX, SPLIT_NAMES
+from voxeval.columns.usual_names import USUAL_NAMES, usual_column, usual_columns
+from voxeval.data.keys import are_distinct, key_of, refuse_disagreement, shared_columns, shared_key
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted, listing, option, shortened
+from voxeval.findings import Finding
+from voxeval.metrics.inputs import Array
+
+_MOST_COLUMNS = 50
+
+
+class _Keys(NamedTuple):
+    """One way to name the rows of the outputs, which are ``ours``, and those of the clips."""
+
+    name: str
+    ours: "pd.Index[str]"
+    theirs: "pd.Index[str]"
+
+
+def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> Table:
+    """The result has the clips' folder and labels, and the outputs' name and row numbers.
+
+    ``answers`` are the columns that the options name as labels or outputs.
+    """
+    shared = shared_columns(outputs, clips, answers)
+    if (keys := _keys(outputs, clips, shared)) is None:
+        clips, findings = _of_the_same_size(outputs, clips), []
+        refuse_disagreement(outputs, clips, shared)
+    else:
+        rows = keys.theirs.get_indexer(keys.ours)
+        findings = list(_unjoined(outputs, clips, rows, keys.ours, keys.theirs))
+        outputs, clips = outputs.take(np.flatnonzero(rows >= 0)), clips.take(rows[rows >= 0])
+    checked = _checked_labels(outputs, clips)
+    described = clips.rows.drop(columns=_outputs_among(clips, outputs, answers)).set_axis(outputs.rows.index)
+    own = outputs.rows.drop(columns=described.columns, errors="ignore")
+    how = "in order" if keys is None else f"by {keys.name}"
+    roles = {**outputs.reading.roles, **clips.reading.roles}
+    joint = replace(
+        outputs,
+        rows=pd.concat([described, own], axis=1),
+        root=clips.root,
+        classes=outputs.classes or clips.classes,
+        non_features=(*outputs.non_features, *described.columns),
+        verified_labels=checked,
+        read_from=(*outputs.read_from, *clips.read_from),
+    ).read_with(roles=roles, of_clips=tuple(described.columns), joined=how)
+    how += f", and their labels agree with {checked!r}" if checked else ""
+    return joint.with_findings(findings).with_note(f"the clips are those of {clips.name}, joined {how}")
+
+
+def _outputs_among(clips: Table, outputs: Table, answers: Collection[str]) -> list[str]:
+    """A table of clips may hold a placeholder for the outputs, or another model's. Those are never scored."""
+    columns = [name for name in clips.rows.columns if name != "label"]
+    in_both = [name for name in columns if name in outputs]
+    described = {
+        name for role in USUAL_NAMES.keys() - {"prediction", "score"} for name in usual_columns(in_both, role)
+    }
+    return [
+        name
+        for name in columns
+        if name == "prediction"
+        or name.startswith(SCORE_PREFIX)
+        or (name in in_both and name not in described and (name in answers or _is_output(outputs, name)))
+    ]
+
+
+def _is_output(table: Table, name: str) -> bool:
+    return any(usual_columns([name], role) for role in ("prediction", "score")) or is_measured(
+        table.rows[name]
+    )
+
+
+def _keys(outputs: Table, clips: Table, shared: dict[str, str]) -> _Keys | None:
+    """Of the ways to name a clip, choose the one that joins the most rows. None if a table has no ids."""
+    ours, theirs = _names(outputs), _names(clips)
+    ways = [_Keys("id", own, other) for own in ours for other in theirs]
+    usable = [way for way in ways if are_distinct(way.theirs) and is_among(way.ours, way.theirs).any()]
+    is_named = "path" in outputs and "path" in clips and usable
+    if not is_named and (key := shared_key(outputs, clips, shared)):
+        return _Keys(" and ".join(key), key_of(outputs, list(key)), key_of(clips, list(key.values())))
+    if not ours and (found := _names_by_content(outputs, theirs, shared)) is not None:
+        return _keys(outputs.with_columns({"path": found}), clips, {})
+    if usable:
+        best = max(usable, key=lambda way: int(is_among(way.ours, way.theirs).sum()))
+        return None if best.ours.equals(best.theirs) and not is_named and shared else best
+    if not ways:
+        return None
+    if (
+        repeating := next((way.theirs for way in ways if is_among(way.ours, way.theirs).any()), None)
+    ) is not None:
+        at = int(repeating.duplicated().argmax())
+        raise InputError(
+            f"{clips.place(int(clips.rows.index[at]))}: {shortened(repeating[at])!r} has more than one row, so an "
+            f"output cannot be joined to it. Keep one row a clip, or name all the columns of its id, as in "
+            f"{option('path', 'video+utterance')}."
+        )
+    raise InputError(
+        f"No id of {outputs.name}, such as {shortened(ours[0][0])!r}, is among those of {clips.name}, such as "
+        f"{shortened(theirs[0][0])!r}. Write the ids alike, or name the column that holds them with {option('path')}."
+    )
+
+
+def _names(table: Table) -> list["pd.Index[str]"]:
+    columns = [*(["path"] if "path" in table else []), *usual_columns(table.rows.columns, "id")]
+    names = [as_text(table.rows[column]) for column in columns]
+    if "path" in table:
+        names.append(names[0].str.replace(r"^.*/|\.[A-Za-z]\w{1,3}$", "", regex=True))
+        if (
+            start := usual_column(table.rows.columns, "start") or usual_column(table.rows.columns, "offset")
+        ) is not None:
+            names.insert(0, names[0] + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
+    return [pd.Index(each) for each in names] if len(table) else []
+
+
+def _names_by_content(
+    outputs: Table, known: list["pd.Index[str]"], shared: Collection[str]
+) -> "pd.Series[str] | None":
+    """Find the clips' names under any heading. Shuffled row numbers could be of any order, and stop the run."""
+    for column in outputs.rows.columns[:_MOST_COLUMNS]:
+        if column in shared or is_measured(outputs.rows[column]):
+            continue
+        cells = as_text(outputs.rows[column])
+        if len(cells) < 3 or not cells.is_unique:
+            continue
+        if (numbers := as_numbers(cells)).isna().any():
+            names = _names(outputs.with_columns({"path": cells}))
+            if any(is_among(own, other).mean() > 0.5 for own in names for other in known):
+                return cells
+        elif not numbers.is_monotonic_increasing:
+            raise InputError(
+                f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
+                f"Sort the rows, or give both tables ids; if the order is right, use {option('ignore', column)}."
+            )
+    return None
+
+
+def _of_the_same_size(outputs: Table, clips: Table) -> Table:
+    """Outputs are often of one part of a table that has all the clips."""
+    if len(clips) == len(outputs):
+        return clips
+    sizes = clips.rows["split"].value_counts() if "split" in clips else pd.Series()
+    parts = [
+        name
+        for name, size in sizes.items()
+        if size == len(outputs) and SPLIT_NAMES.get(str(name).lower()) != "train"
+    ]
+    if len(parts) != 1:
+        raise InputError(
+            f"{outputs.name} has {counted(len(outputs), 'row')} and no ids, but {clips.name} has {len(clips):,}. "
+            "Give the clips that the model was run on, in that order."
+        )
+    return clips.take(np.flatnonzero(clips.rows["split"] == parts[0]))
+
+
+def _unjoined(
+    outputs: Table, clips: Table, rows: Array, ours: "pd.Index[str]", theirs: "pd.Index[str]"
+) -> Iterator[Finding]:
+    is_missing = ~is_among(theirs, ours)
+    if "split" in clips:  # a part of which nothing was scored is not missed
+        is_missing &= is_among(clips.rows["split"], clips.rows["split"][~is_missing])
+    if is_missing.any():
+        missing = theirs[is_missing]
+        message = f"{counted(len(missing), 'clip')} of {clips.name} got no output: {listing(missing, 3)}."
+        remedy = "Score every clip: those that a model skips are often the hard ones."
+        yield Finding(
+            "ids-missing", "error", message, remedy, outputs.place(), {"n_ids": int(is_missing.sum())}
+        )
+    if (rows < 0).any():
+        extra = ours[rows < 0]
+        message = f"Left out {counted(len(extra), 'id')} that {clips.name} lacks: {listing(extra, 3)}."
+        yield Finding(
+            "ids-extra",
+            "warning",
+            message,
+            "Check that the files belong together.",
+            outputs.place(),
+            {"n_ids": int((rows < 0).sum())},
+        )
+
+
+def _checked_labels(outputs: Table, clips: Table) -> str | None:
+    """Labels that were saved with the outputs, as names or ids, show if the rows are matched. Name their column."""
+    columns = [name for name in outputs.rows.columns if name != outputs.reading.roles.get("prediction")]
+    named = clips.reading.roles.get("label")
+    ours = (
+        named
+        if named in columns and named not in usual_columns(columns, "score")
+        else usual_column(columns, "label")
+    )
+    if ours is None or (theirs := usual_column(clips.rows.columns, "label")) is None:
+        return None
+    codes = [pd.factorize(as_text(cells))[0] for cells in (outputs.rows[ours], clips.rows[theirs])]
+    if len(differing := np.flatnonzero(codes[0] != codes[1])):
+        raise InputError(
+            f"{outputs.place(int(outputs.rows.index[differing[0]]), ours)}: the labels differ from those of "
+            f"{clips.name}. If this column is the prediction, give {option('prediction', ours)}. If not, check that "
+            "the tables belong together, row for row."
+        )
+    return ours

@@ -1,0 +1,65 @@
+"""What the options state of a table's labels and outputs, as a part of its reading."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, cast, get_args
+
+from voxeval.columns.cells import canonical
+from voxeval.columns.reading import ScoreKind
+from voxeval.columns.standard import scored_labels
+from voxeval.data.options import TableOptions, pairs_in
+from voxeval.data.saved_settings import SavedSettings
+from voxeval.data.table import Table
+from voxeval.errors import InputError, option, refuse_unknown, unknown
+
+_TAG_SEPARATORS = {"space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
+
+
+def with_stated_reading(table: Table, options: TableOptions, saved: SavedSettings) -> Table:
+    """Each part comes from an option, or else from the saved table, or else stays as it was loaded."""
+    reading = table.reading
+    if "scores" in options:  # nothing that was settled holds for other columns
+        reading, saved = reading._replace(score_kind=None, scores=()), saved._replace(score_kind=None)
+    if (kind := options.get("score_kind") or saved.score_kind or reading.score_kind) is not None:
+        refuse_unknown("kind of score", [kind], get_args(ScoreKind))
+    separator = options.get("tag_separator") or saved.tag_separator or reading.tag_separator
+    if separator not in (None, *_TAG_SEPARATORS.values()):
+        refuse_unknown("separator of tags", [separator], _TAG_SEPARATORS)
+    return table.read_with(
+        scores=reading.scores,
+        score_kind=cast(ScoreKind, kind),
+        tag_separator=separator and _TAG_SEPARATORS.get(separator, separator),
+        new_names=_new_names(options["map"], reading.new_names) if "map" in options else reading.new_names,
+    )
+
+
+def _new_names(given: Any, earlier: Mapping[str, str]) -> dict[str, str]:
+    given = {str(old): str(new) for old, new in given.items()} if isinstance(given, Mapping) else given
+    pairs = {old.strip(): new.strip() for old, new in pairs_in(given, "map", "exc=hap").items()}
+    names = {**{old: pairs.get(new, new) for old, new in earlier.items()}, **pairs}
+    by_spelling = {canonical(old): new for old, new in names.items()}
+    for new in names.values():
+        if by_spelling.get(canonical(new), new) != new:
+            raise InputError(
+                f"{option('map')} gives {new!r} as a new name, and renames it too. Give each class its final name."
+            )
+    return names
+
+
+def refuse_unknown_names(written: Table, *, has_outputs: bool) -> None:
+    """A misspelt name would silently merge nothing. A model's own classes are not known before it has run."""
+    target, columns = written.task.target, [name for name in ("label", "prediction") if name in written]
+    names = {
+        name for each in columns for name in target.names(written.rows[[each]].set_axis(["label"], axis=1))
+    }
+    labels = set(map(canonical, names))
+    known = labels | set(map(canonical, [*written.classes.values(), *scored_labels(written.rows.columns)]))
+    for old, new in written.reading.new_names.items():
+        is_scored = any(
+            re.search(rf"(?i)(^|[\W_]){re.escape(old)}($|[\W_])", name) for name in written.own_columns
+        )
+        is_possible = is_scored if has_outputs else canonical(new) in labels
+        if canonical(old) not in known and not is_possible:
+            raise InputError(
+                f"{written.name}: {unknown('class or tag', old, sorted(names))} Check {option('map')}."
+            )
