@@ -46,7 +46,7 @@ LEAKS = {
     "shared-name": Code(
         ERROR,
         "Both sides have the same file names in different folders, and there is no audio to tell them apart.",
-        "Give `--audio-dir`, or accept it if the clips differ.",
+        "Give `--audio-dir` and `--train-audio-dir`, or accept it if the clips differ.",
         rule="leakage",
         acceptable=True,
     ),

@@ -1,6 +1,7 @@
 """Which rows name one file, however its path is written."""
 
 import os
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -23,6 +24,9 @@ _NOT_CLIPS = (
     ".html",
     ".ipynb",
     ".gitignore",
+)
+SIDE = re.compile(
+    r"(?i)(?<![a-z])(train|val|dev|test|eval|fold\d+)(?:ing|id|idation|el|uation|set)?(?![a-z])"
 )
 _MARKED_BYTES = 4096
 _UNTIDY = r"(?:^|/)\.\.?/|//"
@@ -68,15 +72,34 @@ def _may_hold_clips(folder: str) -> bool:
     return False
 
 
+def unplaced_names(table: Table, found: Array) -> Array:
+    """Mark the absent paths that two tables share, and that name one file in ``train/`` and another in ``test/``."""
+    marked = np.zeros(len(table), bool)
+    if not table.parts or (found >= 0).all():
+        return marked
+    roots = {part.root.resolve() for part in table.parts}
+    folders = [each for root in roots for each in root.glob("*/") if SIDE.search(each.name)]
+    if len(folders) > 1:
+        paths = table.written_paths
+        for row in np.flatnonzero(paths.duplicated(keep=False).to_numpy() & (found < 0)).tolist():
+            files = (folder / paths.iloc[row] for folder in folders)
+            marked[row] = len({file.resolve() for file in files if os.path.isfile(file)}) > 1
+    return marked
+
+
 def same_file(table: Table, found: Array) -> Array:
     """Number the files. Absent ones are compared by their paths, both resolved and as written."""
     edges = [edges_of_equal(found)]
     if (found < 0).any():
+        unplaced = np.flatnonzero(unplaced_names(table, found))
         for paths in (table.located, table.written_paths):
             untidy = paths.str.contains(_UNTIDY)
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))
             codes = pd.factorize(paths)[0]
+            if len(unplaced):  # such a name tells a file only within its own table
+                parts = np.repeat(np.arange(len(table.parts)), [len(part) for part in table.parts])
+                codes[unplaced] += len(table) * (1 + parts[table.rows.index[unplaced]])
             has_absent = np.bincount(codes, found < 0) > 0  # where all exist, the disk has the last word
             edges.append(edges_of_equal(np.where(has_absent[codes], codes, -1)))
     return components(len(table), edges)

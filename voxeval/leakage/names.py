@@ -1,7 +1,6 @@
 """Clips that have one name on both sides, under two folders, when the audio is not at hand to tell them apart."""
 
 import os
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,13 +10,11 @@ from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import straddling
+from voxeval.leakage.files import SIDE, on_disk, unplaced_names
 from voxeval.leakage.links import codes_of
 from voxeval.metrics.inputs import Array
 
 _DEEPEST = 3  # parts of a path
-_SIDE = re.compile(
-    r"(?i)(?<![a-z])(train|val|dev|test|eval|fold\d+)(?:ing|id|idation|el|uation|set)?(?![a-z])"
-)
 
 
 def file_names(paths: "pd.Series[str]") -> "pd.Series[str]":
@@ -32,6 +29,13 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
     rows = np.flatnonzero(straddling(pd.factorize(file_names(written))[0], sides))
     if not len(rows):
         return
+    if len(names := written.iloc[rows][unplaced_names(table, on_disk(table))[rows]].unique()):
+        message = (
+            f"{counted(len(names), 'file name is', 'file names are')} in both tables: {listing(names, 2)}. "
+            "Such files lie in several folders, and the tables do not say which they mean."
+        )
+        remedy = f"Name each table's folder with {option('train_audio_dir')} and {option('audio_dir')}."
+        yield Finding("shared-name", "error", message, remedy, table.place(), {"n_names": len(names)})
     a, b = _namesakes(written.iloc[rows].set_axis(rows), sides).T
     ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table]
     alike = np.all([np.ones(len(a), bool), *(each[a] == each[b] for each in ids)], axis=0)
@@ -75,6 +79,6 @@ def _may_be_one(a: str, b: str, described_alike: bool) -> bool:
         return False  # that is reported as one file
     short, long = sorted((a, b), key=len)
     if long.endswith(os.sep + short):  # under a folder such as train/, a name may well be another clip's
-        return described_alike or not _SIDE.search(long.removesuffix(short))
-    side_a, side_b = (_SIDE.findall(os.path.dirname(path).lower()) for path in (a, b))
+        return described_alike or not SIDE.search(long.removesuffix(short))
+    side_a, side_b = (SIDE.findall(os.path.dirname(path).lower()) for path in (a, b))
     return described_alike and not (side_a and side_b and side_a[-1] != side_b[-1])
