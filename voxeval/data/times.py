@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.reading import are_few
 from voxeval.columns.standard import SOURCE_TIMES
 from voxeval.columns.usual_names import plain_name, usual_column, usual_columns
 from voxeval.data.columns import column_named
@@ -51,7 +52,14 @@ def with_times(table: Table, start: str | None, end: str | None, unit: str | Non
     )
     seconds = {}
     for role, values in times.items():
-        own = units[role] or ("seconds" if role == "duration" and (values % 1 > 0).any() else usual)
+        own = units[role] or usual
+        if not (units[role] or stated_rates is not None) and own in ("samples", "milliseconds"):
+            if role == "duration" and _are_many(values % 1 > 0):
+                own = "seconds"
+            elif role == "duration" or own == "samples":
+                _refuse_few(
+                    table, columns[role], values % 1 > 0, f"is a fraction, but the others are whole {own}"
+                )
         rates = (_rates(table) if stated_rates is None else stated_rates) if own == "samples" else 1
         seconds[role] = values / (1000 if own == "milliseconds" else rates)
     unit = usual
@@ -92,7 +100,7 @@ def _time_columns(table: Table, start: str | None, end: str | None) -> dict[str,
         column_named(table, end) if end else found("end"),
     )
     offset = found("offset")
-    if first is None and (last or found("duration")):
+    if first is None and (last or usual_column(table.rows.columns, "duration")):  # NeMo's may all be null
         first = offset
     elif last is None and offset != first and "onset" in (first or "").lower():
         last = offset
@@ -139,15 +147,44 @@ def _unit_in_name(column: str) -> str | None:
     return next((unit for ending, unit in endings.items() if re.search(ending, plain_name(column))), None)
 
 
+def _are_many(marks: Any) -> bool:
+    """Tell whether enough rows are marked to decide the unit of all."""
+    count = int(marks.sum())
+    return count > 0 and not (are_few(count, len(marks)) and 2 * count < len(marks))
+
+
+def _refuse_few(table: Table, column: str, marks: Any, fault: str) -> None:
+    if marks.any() and not _are_many(marks):
+        rows = table.rows.index[marks]
+        others = f" Do the same in the rows {listing(rows[1:])}." if len(rows) > 1 else ""
+        raise InputError(f"{table.place(int(rows[0]), column)}: this time {fault}. Correct it.{others}")
+
+
 def _rates_by_duration(table: Table, times: dict[str, "pd.Series[float]"]) -> Array | None:
     """Beside a duration in seconds, as in SpeechBrain, the times show themselves whether they count samples."""
     column = usual_column(table.rows.columns, "duration")
     if column is None or times.keys() != {"start", "end"}:
         return None
-    measured = ((times["end"] - times["start"]) / as_numbers(table.rows[column])).to_numpy()
-    rates: Array = _USUAL_RATES[np.abs(np.nan_to_num(measured)[:, None] - _USUAL_RATES).argmin(axis=1)]
-    fits = np.abs(measured - rates) <= 0.01 * rates
-    return rates if fits.any() and (fits | times["end"].isna()).all() else None
+    durations = as_numbers(table.rows[column])
+    rates = _usual_rates((times["end"] - times["start"]) / durations)
+    misfits = rates.isna() & times["end"].notna() & durations.notna()
+    if rates.isna().all() or _are_many(misfits):
+        return None
+    if "path" in table:  # SpeechBrain's chunks have the duration of their whole file, which may fit by chance
+        step = max(1, len(table) // 20)
+        frames, own = np.array([_exact_length(file) for file in table.files[::step]]).T
+        of_files = _usual_rates(times["end"].groupby(table.rows["path"]).transform("max") / durations)
+        are_whole = (np.abs(frames / own - durations[::step]) <= _SLACK) & (own > rates[::step])
+        if _are_many(are_whole) or not (frames.any() or _are_many(~(of_files > rates))):
+            return _rates(table)
+    _refuse_few(table, column, misfits, "does not fit the row's start and end, which count samples")
+    return rates.fillna(rates.mode()[0]).to_numpy()
+
+
+def _usual_rates(measured: "pd.Series[float]") -> "pd.Series[float]":
+    """Return the usual sample rate that each is, or NaN."""
+    nearest = _USUAL_RATES[np.abs(np.nan_to_num(measured.to_numpy())[:, None] - _USUAL_RATES).argmin(axis=1)]
+    return pd.Series(nearest, measured.index, float).where(np.abs(measured - nearest) <= 0.01 * nearest)
 
 
 def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.Series[float]"]) -> str:
@@ -164,14 +201,14 @@ def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.S
     start, end, (frames, rates) = start[rows[known]], np.asarray(end)[rows[known]], lengths[known].T
     durations = frames / rates
     overruns = end > durations + _SLACK
-    if not overruns.any():
+    if not _are_many(overruns):
         return "seconds"
     spans_its_file = np.abs(end - start - durations) <= _SLACK + 0.02 * durations
-    if spans_its_file[overruns].all() and table.rows["path"].is_unique:
+    if not _are_many(overruns & ~spans_its_file) and not _are_many(table.rows["path"].duplicated()):
         return "source"
-    if (start % 1).any() or (end % 1).any() or not (end > 50 * durations).any():
+    if _are_many((start % 1 > 0) | (end % 1 > 0)) or not _are_many(end > 50 * durations):
         return "seconds"
-    if (end <= frames + 1).all() and (end > 1000 * (durations + _SLACK)).any():
+    if not _are_many(end > frames + 1) and _are_many(end > 1000 * (durations + _SLACK)):
         return "samples"
     raise InputError(
         f"{table.name}: the times in {listing(map(repr, columns.values()))} run far past the ends of the files, so "
@@ -201,6 +238,6 @@ def _rates(table: Table) -> Array:
     if absent := [file for file, (frames, _) in rates.items() if not frames] if rates else ["the audio"]:
         raise InputError(
             f"{table.name}: times in samples need each file's sample rate, but {listing(absent, 2)} cannot be read. "
-            f"Point {option('audio_dir')} at the audio."
+            f"Point {option('audio_dir')} at the audio, or add a column 'sample_rate'."
         )
     return np.array([rates[file][1] for file in table.files], np.float64)
