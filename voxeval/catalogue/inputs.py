@@ -79,6 +79,12 @@ TABLES = {
         "Add rows for any that should count.",
         rule="schema",
     ),
+    "point-labels": Code(
+        NOTE,
+        "Audacity labels without a length were left out.",
+        "Make regions of any that are clips.",
+        rule="schema",
+    ),
     "rows-filtered": Code(NOTE, "`--where` left some rows out.", "None is needed.", rule="schema"),
     "rows-sampled": Code(NOTE, "`--sample` left some rows out.", "None is needed.", rule="schema"),
     "rows-unused": Code(

@@ -6,12 +6,14 @@ from typing import Any, cast
 import pandas as pd
 
 from voxeval.columns.standard import STANDARD_COLUMNS
+from voxeval.columns.usual_names import plain_name
 from voxeval.data import roles
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_label, with_path, with_prediction, with_sides
 from voxeval.data.folders import columns_from_names
 from voxeval.data.locating import with_audio_found, with_tidy_paths
 from voxeval.data.options import VALUE_ROLES, TableOptions, is_names, listed
+from voxeval.data.readers.headers import columns_named_by
 from voxeval.data.readers.sources import read_source
 from voxeval.data.roles import with_role
 from voxeval.data.selection import joined
@@ -38,13 +40,18 @@ def with_roles(
         table = _with_encoded_columns(table, layout, pattern)
     if "join" in options:
         own, _, theirs = (options.get("join_on") or "speaker").partition("=")
-        other = read_source(options["join"], [*STANDARD_COLUMNS, theirs or own])
+        with columns_named_by(None):
+            other = read_source(
+                options["join"], [*STANDARD_COLUMNS, theirs or own], separator=options.get("separator")
+            )
         table = joined(table, own, other, theirs or own)
     for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
         table = with_role(table, role, named.get(role))
     if is_new:
         table = with_sides(with_prediction(table))
         table = table if "label" in named else with_label(table, required=labelled)
+        names = table.column_classes.get(plain_name(table.reading.roles.get("label", "label")), [])
+        table = replace(table, classes=table.classes or {str(at): name for at, name in enumerate(names)})
         table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
     if is_new or options.keys() & {"start", "end", "times"}:
         table = with_times(table, options.get("start"), options.get("end"), options.get("times"))

@@ -36,6 +36,7 @@ def with_clips(outputs: Table, clips: Table) -> Table:
         rows=pd.concat([described.drop(columns=own.columns, errors="ignore"), own], axis=1),
         root=clips.root,
         classes=outputs.classes or clips.classes,
+        column_classes={**clips.column_classes, **outputs.column_classes},
         reading=outputs.reading._replace(roles={**outputs.reading.roles, **clips.reading.roles}),
         non_features=(*outputs.non_features, *described.columns),
         verified_labels=checked,

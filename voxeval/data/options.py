@@ -57,6 +57,8 @@ class TableOptions(TypedDict, total=False):
         Declare that no two clips share a speaker or a recording.
     columns : str or list of str
         The names of the columns of a file that has no header, as a list or with commas between them.
+    separator : {"tab", "comma", "semicolon", "bar", "space"}
+        What separates the cells, in each text table that holds that sign. By default it is told from the text.
     clips : path or data frame
         The clips that an array or a score file is of. Rows are joined by id or, without one, in order.
     clips_columns : str or list of str
@@ -144,6 +146,9 @@ class TableOptions(TypedDict, total=False):
         bool, Option(bool, None, "Declare that no two clips share a speaker or a recording.")
     ]
     columns: Annotated[Names | None, Option(list, "A,B,C", "The columns of a file without a header.")]
+    separator: Annotated[
+        str | None, Option(str, "NAME", "tab, comma, semicolon, bar or space. Default: told from the text.")
+    ]
     clips: Annotated[
         str | os.PathLike[str] | Values,
         Option(Path, "TABLE", "The labels and paths for an array or a score file that has none."),

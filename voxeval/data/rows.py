@@ -20,6 +20,7 @@ from voxeval.data.options import (
     listed,
 )
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
+from voxeval.data.readers.headers import columns_named_by
 from voxeval.data.readers.sources import read_source
 from voxeval.data.roles import with_role
 from voxeval.data.table import Table
@@ -31,8 +32,8 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
     names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES))
     named = [name for given in names if is_names(given) for name in listed(cast(Names, given))]
     expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
-    columns = comma_listed(options.get("columns"))
-    written = read_source(source, expected, columns, options.get("layout"), options.get("pattern"))
+    columns, separator = comma_listed(options.get("columns")), options.get("separator")
+    written = read_source(source, expected, columns, options.get("layout"), options.get("pattern"), separator)
     table = roles.with_standard_names(written, options.get("rename"))
     ignored = listed(options.get("ignore"))
     if "clips" not in options:
@@ -43,7 +44,10 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
             )
         return written, _without(table, ignored)
     outputs = _without(table, [name for name in ignored if name in table])
-    clips = read_source(options["clips"], expected, comma_listed(options.get("clips_columns")))
+    with columns_named_by("clips_columns"):
+        clips = read_source(
+            options["clips"], expected, comma_listed(options.get("clips_columns")), separator=separator
+        )
     clips = with_sides(roles.with_standard_names(clips, None))
     joint = with_clips(*(_with_own_path(each, options.get("path")) for each in (outputs, clips)))
     return written, _without(joint, [name for name in ignored if name not in table])

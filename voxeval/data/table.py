@@ -66,6 +66,7 @@ class Table(Sheet, Result):
     skip_unreadable: bool = False
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     read_from: tuple[Path, ...] = ()
+    column_classes: Mapping[str, list[str]] = field(default_factory=dict)  # as a Parquet file orders them
     verified_labels: str | None = (
         None  # the outputs' own column of labels, which was compared with the clips'
     )

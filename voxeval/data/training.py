@@ -7,11 +7,13 @@ from typing import Any, Unpack
 
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions, listed
+from voxeval.data.readers.headers import columns_named_by
 from voxeval.data.roles import with_groups
 from voxeval.data.several import concatenated, sources_in
 from voxeval.data.table import Table
 from voxeval.data.types import typed
 from voxeval.data.validation import validated
+from voxeval.errors import in_a_gate
 from voxeval.findings import FindingsError
 
 _OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "positive", "threshold", "schema")
@@ -31,7 +33,8 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
         given.pop("audio_dir", None)  # the folder is its own audio
     ignored = listed(given.get("ignore"))
     try:
-        return load(source, labelled=False, **given)
+        with columns_named_by("train_columns" if in_a_gate() else "columns"):
+            return load(source, labelled=False, **given)
     except FindingsError as error:
         absent = error.findings[0].evidence.get("column")
         unmet = [

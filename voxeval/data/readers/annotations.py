@@ -3,19 +3,23 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers
+from voxeval.columns.standard import CHANNEL_COLUMN
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.errors import InputError
+from voxeval.data.table import Table
+from voxeval.errors import InputError, counted, listing
+from voxeval.findings import Finding
 
 _LABEL = re.compile(r"(\d+[.,]\d+)\t(\d+[.,]\d+)(?:\t([^\t\r\n]*))?\s*")
 _BEGIN, _END, _OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
 
 
 def is_audacity(lines: list[str]) -> bool:
-    return bool(lines) and all(
+    return any(map(str.strip, lines)) and all(
         _LABEL.fullmatch(line) or line.startswith("\\") or not line.strip() for line in lines
     )
 
@@ -37,9 +41,27 @@ def read_audacity(file: Path, text: str) -> pd.DataFrame:
     return _with_audio(file, pd.DataFrame(list(rows.values()), list(rows), ["start", "end", "label"]))
 
 
+def without_points(table: Table) -> Table:
+    """A label that ends where it starts marks a moment, and holds no sound."""
+    is_point = as_numbers(table.rows["start"]) == as_numbers(table.rows["end"])
+    if not is_point.any():
+        return table
+    lines = table.rows.index[is_point]
+    message = f"Left out {counted(len(lines), 'point label')}, with no length, by line: {listing(lines)}."
+    finding = Finding(
+        "point-labels", "info", message, "Drag any that is a clip into a region.", table.place()
+    )
+    return table.take(np.flatnonzero(~is_point)).with_findings([finding])
+
+
 def raven_clips(file: Path, rows: pd.DataFrame) -> pd.DataFrame:
     """Raven lists a selection once for each view, and counts time from the first of a series of files."""
-    rows = rows.drop_duplicates(["Selection", _BEGIN]) if "View" in rows else rows
+    if "View" in rows:
+        rows = rows.drop_duplicates(rows.columns.intersection(["Selection", "Channel", _BEGIN]))
+    if "Channel" in rows:  # Raven counts them from 1
+        rows = rows.assign(Channel=as_numbers(rows["Channel"]) - 1).rename(
+            columns={"Channel": CHANNEL_COLUMN}
+        )
     if _OFFSET in rows and usual_column(rows.columns, "path"):
         start = as_numbers(rows[_OFFSET])
         rows = rows.assign(

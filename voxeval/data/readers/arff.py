@@ -12,7 +12,8 @@ _ATTRIBUTE = re.compile(r"""(?i)@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""
 
 
 def is_arff(lines: list[str]) -> bool:
-    return any(line.lower().startswith(("@relation", "@attribute")) for line in lines)
+    first = next((line for line in map(str.strip, lines) if line and line[0] != "%"), "")
+    return first.lower().startswith(("@relation", "@attribute"))
 
 
 def read_arff(file: Path, text: str) -> pd.DataFrame:
@@ -28,4 +29,6 @@ def read_arff(file: Path, text: str) -> pd.DataFrame:
                     f"{file}, line {number}: this row has no value for each of the {len(names):,} attributes. "
                     "Repair it or, if it is sparse ARFF, save it in the plain form."
                 )
-    return pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
+    frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
+    # A "?" is a missing value, which openSMILE writes as the class of every clip.
+    return frame.loc[:, (frame != "?").any()] if rows else frame

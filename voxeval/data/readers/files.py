@@ -3,9 +3,11 @@
 import csv
 import gzip
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -14,8 +16,10 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from voxeval.columns.nested import flattened
+from voxeval.columns.reading import Reading
+from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.data.readers.annotations import is_audacity, is_raven, raven_clips, read_audacity
+from voxeval.data.readers.annotations import is_audacity, is_raven, raven_clips, read_audacity, without_points
 from voxeval.data.readers.arff import is_arff, read_arff
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES, read_arrays
 from voxeval.data.readers.frames import ending_of, numbered, opened
@@ -39,25 +43,20 @@ _OF_A_DAMAGED_FILE = (
     lzma.LZMAError,
     zlib.error,
 )
-_NOT_TABLES = {
-    *AUDIO_SUFFIXES,
-    ".pkl",
-    ".pickle",
-    ".pt",
-    ".pth",
-    ".joblib",
-    ".h5",
-    ".mat",
-    ".xls",
-    ".arrow",
-    ".tar",
-}
+_NOT_TABLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib", ".h5", ".mat", ".xls", ".arrow", ".tar")
 
 
-def read_file(file: Path, expected: Collection[str] = (), columns: Sequence[str] = ()) -> Table:
+def read_file(
+    file: Path, expected: Collection[str] = (), columns: Sequence[str] = (), separator: str | None = None
+) -> Table:
     """The rows are indexed by their number in the file. ``expected`` names help to find the header."""
-    ending, classes = ending_of(file), dict[str, str]()
-    if ending in _NOT_TABLES:
+    ending = ending_of(file)
+    if ending == ".textgrid":  # by its ending, as Praat often writes UTF-16
+        raise InputError(
+            f"{file} is a Praat TextGrid, which is not read. "
+            "Save its intervals as a table with the columns path, start, end and label."
+        )
+    if ending in (*AUDIO_SUFFIXES, *_NOT_TABLES):
         raise InputError(
             f"{file} is not a kind of table that can be read. Give text, JSON, Parquet, xlsx or NumPy arrays."
         )
@@ -68,13 +67,13 @@ def read_file(file: Path, expected: Collection[str] = (), columns: Sequence[str]
     try:
         if ending in PARQUET_SUFFIXES:
             rows, classes = read_parquet(file)
-        elif ending in ARRAY_SUFFIXES:
-            rows = read_arrays(file)
-        elif ending == ".xlsx":
-            rows = read_sheet(file, expected)
-        else:
-            with opened(file) as stream:
-                rows = _of_text(file, stream, expected, columns)
+            return replace(_table(file, rows), column_classes=classes)
+        if ending in ARRAY_SUFFIXES:
+            return _table(file, read_arrays(file))
+        if ending == ".xlsx":
+            return _table(file, *read_sheet(file, expected))
+        with opened(file) as stream:
+            return _of_text(file, stream, expected, columns, separator)
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it again as 'CSV UTF-8'.") from None
     except _OF_A_DAMAGED_FILE as error:
@@ -82,32 +81,38 @@ def read_file(file: Path, expected: Collection[str] = (), columns: Sequence[str]
         raise InputError(
             f"{file} cannot be read as a table: {shortened(str(error), 200)}. {remedy}"
         ) from None
-    return Table(flattened(rows), "clips", short_path(file), file.parent, read_from=(file,), classes=classes)
+
+
+def _table(file: Path, rows: pd.DataFrame, reading: Reading | None = None) -> Table:
+    name = short_path(file)
+    return Table(flattened(rows), "clips", name, file.parent, read_from=(file,), reading=reading or Reading())
 
 
 def _of_text(
-    file: Path, stream: IO[bytes], expected: Collection[str], columns: Sequence[str]
-) -> pd.DataFrame:
+    file: Path, stream: IO[bytes], expected: Collection[str], columns: Sequence[str], separator: str | None
+) -> Table:
     lines = first_lines(stream)
     if lines and lines[0].startswith("version https://git-lfs"):
         raise InputError(f"{file} is a Git LFS pointer, not the table. Fetch it with 'git lfs pull'.")
     if is_json(lines):
         records = read_records(file, _text(stream))
         if records and is_lhotse(next(iter(records.values()))):
-            return numbered(pd.DataFrame(list(lhotse_clips(file, records, _records))))
-        return frame_of(records)
+            return _table(file, numbered(pd.DataFrame(list(lhotse_clips(file, records, _records)))))
+        return _table(file, frame_of(records))
     if is_arff(lines):
-        return read_arff(file, _text(stream))
-    if is_audacity(lines) and any(map(str.strip, lines)) and not columns:
-        return read_audacity(file, _text(stream))
-    rows = read_text(file, stream, expected, columns)
+        return _table(file, read_arff(file, _text(stream)))
+    if is_audacity(lines) and not columns:
+        return without_points(_table(file, read_audacity(file, _text(stream))))
+    rows, reading = read_text(file, stream, expected, columns, separator)
     if "frameTime" in rows and "name" in rows:  # openSMILE quotes the name in its own way
-        return rows.assign(name=rows["name"].str.strip("'"))
-    return raven_clips(file, rows) if is_raven(lines) else rows
+        rows = rows.assign(name=rows["name"].str.strip("'"))
+    if "YTID" in rows and not usual_column(rows.columns, "id"):  # AudioSet names a clip by its video
+        rows = rows.assign(id=rows["YTID"])
+    return _table(file, raven_clips(file, rows) if is_raven(lines) else rows, reading)
 
 
 def _text(stream: IO[bytes]) -> str:
-    return stream.read().decode("utf-8-sig")
+    return re.sub(r"\r\n?", "\n", stream.read().decode("utf-8-sig"))
 
 
 def _records(file: Path) -> dict[int, Record]:

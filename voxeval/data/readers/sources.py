@@ -24,10 +24,11 @@ def read_source(
     columns: Sequence[str] = (),
     layout: str | None = None,
     pattern: str | None = None,
+    separator: str | None = None,
 ) -> Table:
     location = Path(source) if isinstance(source, str | os.PathLike) else None
     if location is not None and location.is_file() and location.name != "wav.scp":
-        return read_file(location, expected, columns)
+        return read_file(location, expected, columns, separator)
     if location is not None and not location.exists():
         raise InputError(f"{location} does not exist. Give a folder of audio or a table.")
     if columns:
@@ -43,7 +44,11 @@ def read_source(
         rows = read_kaldi(location if location.is_dir() else location.parent)
         return Table(numbered(rows), "clips", short_path(location), Path())
     audio, others = files_in(location, layout)
-    if layout is None and pattern is None and (corpus := read_corpus(location, expected, audio, others)):
+    if (
+        layout is None
+        and pattern is None
+        and (corpus := read_corpus(location, expected, audio, others, separator))
+    ):
         return corpus
     rows, findings = read_folder(location, audio, others, layout, pattern)
     return Table(

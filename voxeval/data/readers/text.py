@@ -15,20 +15,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from voxeval.columns.reading import Reading, are_few
 from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
 from voxeval.data.readers.frames import column_names, without_blanks
-from voxeval.data.readers.headers import HEADER_WITHIN, header_among
+from voxeval.data.readers.headers import HEADER_WITHIN, NoHeaderError, header_among, is_surely_header
+from voxeval.data.readers.separators import cells_of, separator_of
 from voxeval.data.writing import FORMULA
 from voxeval.errors import InputError, counted, option, shortened
 from voxeval.metrics.inputs import Array
 
 _WIDE = 100  # columns
+_COMMENT = re.compile(r"#+(?![,;\t|#]) *")  # a column may be called "#"
+_TAG_COLUMNS = ("tags", "labels", "positivelabels")
 
 
 class _Shape(NamedTuple):
     delimiter: str
     lines_above: int  # the first row of data
     names: list[str]
+    header_row: int | None
 
 
 def first_lines(stream: IO[bytes]) -> list[str]:
@@ -39,16 +44,21 @@ def first_lines(stream: IO[bytes]) -> list[str]:
 
 
 def read_text(
-    file: Path, stream: IO[bytes], expected: Collection[str], columns: Sequence[str] = ()
-) -> pd.DataFrame:
+    file: Path, stream: IO[bytes], expected: Collection[str], columns: Sequence[str], separator: str | None
+) -> tuple[pd.DataFrame, Reading]:
     """``columns`` name those of a file that has no header."""
     lines = first_lines(stream)
-    if not any(line.strip(",;|\t\r\n ") for line in lines):
+    if not (filled := [line for line in lines if line.strip(",;|\t\r\n ")]):
         raise InputError(f"{file} is empty. A table needs a header row and a row for each clip.")
-    shape = _given_shape(file, lines, columns) if columns else _found_shape(file, lines, expected)
+    sample = [line for line in filled if not _COMMENT.match(line)] or filled
+    shape = _shape(file, lines, separator_of(file, sample, expected, columns, separator), expected, columns)
     if shape.delimiter == " ":
         single_spaced = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", stream.read())
         stream = io.BytesIO(re.sub(rb"[ \t]+", b" ", single_spaced))
+    elif shape.delimiter != "\t" and f"{shape.delimiter} " in lines[max(shape.lines_above - 1, 0)]:
+        # AudioSet puts a space before each quoted cell, where Arrow would take the quote for text.
+        quoted = rf'(?m)(?:^|(?<=[{shape.delimiter}])) *((?:"[^"]*")+)'
+        stream = io.BytesIO(re.sub(quoted.encode(), rb"\1", stream.read()))
     table, numbers = _cells(file, stream, shape)
     names = _restored(pa.array(shape.names)).to_pylist()
     cells = [_unquoted(each) for each in table.columns] if shape.delimiter == "\t" else table.columns
@@ -64,56 +74,33 @@ def read_text(
     )
     frame = frame.set_axis(names, axis=1).set_axis(numbers)
     _refuse_open_quotes(file, frame.iloc[:, -1], shape)
-    return without_blanks(frame if frame.index.is_monotonic_increasing else frame.sort_index())
+    frame = without_blanks(frame if frame.index.is_monotonic_increasing else frame.sort_index())
+    return frame, Reading(shape.delimiter, shape.header_row)
 
 
-def _split(lines: Sequence[str]) -> dict[str, list[list[str]]]:
-    """Split the lines by each delimiter that is in them. Spaces are the last resort."""
-    by_delimiter = {
-        delimiter: [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
-        for delimiter in ",;\t|"
-        if any(delimiter in line for line in lines)
-    }
-    return {**by_delimiter, " ": [line.split() for line in lines]}
-
-
-def _found_shape(file: Path, lines: list[str], expected: Collection[str]) -> _Shape:
-    split = _split(lines)
-    readings = {",": [[line.strip().strip('"')] for line in lines]} | split
-    shapes = [
-        _Shape(delimiter, number + 1, column_names(rows[number]))
-        for delimiter, rows in readings.items()
-        if (number := header_among(rows, expected)) is not None
+def _shape(
+    file: Path, lines: list[str], separator: str, expected: Collection[str], columns: Sequence[str]
+) -> _Shape:
+    comments = {at: match.end() for at, line in enumerate(lines) if (match := _COMMENT.match(line))}
+    rows = [
+        cells_of(line[comments.get(at, 0) :].lstrip("\ufeff"), separator) for at, line in enumerate(lines)
     ]
-    known = {plain_name(name) for name in expected} | KNOWN_NAMES
-    has_delimiter = len(split) > 1
-    shapes = [each for each in shapes if each.delimiter != " " or not has_delimiter]
-    if not shapes or (
-        len(shapes[0].names) == 1 and len(shapes) == 1 and plain_name(shapes[0].names[0]) not in known
-    ):
-        first = next(line.strip() for line in lines if line.strip())
+    if columns and all(len(row) != len(columns) for row in rows):
         raise InputError(
-            f"{file} has no header: it begins with {shortened(first)!r}. Name its columns in order, as in "
-            f"{option('columns', 'path,speaker,label')}."
+            f"{file} has {counted(max(map(len, rows)), 'column')}, but {len(columns)} were named. "
+            f"Give each a name or, if {separator!r} is not what separates them, use {option('separator')}."
         )
-
-    def likelihood(shape: _Shape) -> tuple[bool, int, int]:
-        return any(plain_name(name) in known for name in shape.names), -shape.lines_above, len(shape.names)
-
-    return max(shapes, key=likelihood)
-
-
-def _given_shape(file: Path, lines: list[str], columns: Sequence[str]) -> _Shape:
-    for delimiter, rows in _split(lines).items():
-        if max(map(len, rows)) == len(columns):
-            first = next(number for number, row in enumerate(rows) if any(row))
-            names_roles = any(plain_name(cell) in KNOWN_NAMES for cell in rows[first])
-            has_header = names_roles and header_among(rows, columns) == first
-            return _Shape(delimiter, first + has_header, list(columns))
-    width = max(len(row) for row in next(iter(_split(lines).values())))
-    raise InputError(
-        f"{file} has {counted(width, 'column')}, but {len(columns)} were named. Give each a name."
+    header = header_among(rows, columns or expected, comments)
+    if header is not None and (not columns or is_surely_header(rows[header], columns)):
+        return _Shape(separator, header + 1, list(columns) or column_names(rows[header]), header + 1)
+    # A line that begins with "#" and has a cell for each column is data.
+    starts = (
+        at for at, row in enumerate(rows) if any(row) and (at not in comments or len(row) == len(columns))
     )
+    first = next(starts, 0)
+    if not columns:
+        raise NoHeaderError(f"{file} has no header: row {first + 1} is {shortened(lines[first].strip())!r}.")
+    return _Shape(separator, first, list(columns), None)
 
 
 def _cells(file: Path, stream: IO[bytes], shape: _Shape) -> tuple[pa.Table, Array]:
@@ -157,16 +144,23 @@ def _cells(file: Path, stream: IO[bytes], shape: _Shape) -> tuple[pa.Table, Arra
         raise InputError(
             f"{file}, row {short[0].number}: the file ends in the middle of a row. Write it again."
         )
-    padded = pa.table(list(zip(*(_padded(file, row, shape) for row in short), strict=True)), names=keys)
+    # MTG-Jamendo puts each further tag in a further cell. In a few rows alone, that is a stray separator.
+    n_long = sum(row.actual_columns > len(keys) for row in short)
+    spills = plain_name(shape.names[-1]) in _TAG_COLUMNS and not are_few(n_long, len(table) + len(short))
+    padded = pa.table(
+        list(zip(*(_padded(file, row, shape, spills) for row in short), strict=True)), names=keys
+    )
     return pa.concat_tables([table, padded]), np.append(numbers, [row.number for row in short])
 
 
-def _padded(file: Path, row: Any, shape: _Shape) -> list[str]:
+def _padded(file: Path, row: Any, shape: _Shape, spills: bool) -> list[str]:
     """Some tools leave out a row's empty last cells. Between spaces, any cell may be the missing one."""
     delimiter, width = shape.delimiter, len(shape.names)
     cells = row.text.split("\t") if delimiter == "\t" else next(csv.reader([row.text], delimiter=delimiter))
+    if spills and len(cells) > width:
+        cells[width - 1 :] = ["|".join(filter(None, cells[width - 1 :]))]
     is_open = delimiter != "\t" and row.text.count('"') % 2
-    if any(cells[width:]) or delimiter == " " or is_open:
+    if any(cells[width:]) or (delimiter == " " and len(cells) != width) or is_open:
         raise InputError(
             f"{file}, row {row.number}: {len(cells)} cells stand under a header of {width}. "
             f"Give the row one cell a column, and put quotes around any cell that holds {delimiter!r}."
