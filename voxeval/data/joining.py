@@ -50,6 +50,7 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
         rows=pd.concat([described, own], axis=1),
         root=clips.root,
         classes=outputs.classes or clips.classes,
+        column_classes={**clips.column_classes, **outputs.column_classes},
         non_features=(*outputs.non_features, *described.columns),
         verified_labels=checked,
         read_from=(*outputs.read_from, *clips.read_from),

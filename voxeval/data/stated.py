@@ -8,11 +8,10 @@ from voxeval.columns.cells import canonical
 from voxeval.columns.reading import ScoreKind
 from voxeval.columns.standard import scored_labels
 from voxeval.data.options import TableOptions, pairs_in
+from voxeval.data.readers.separators import SEPARATORS
 from voxeval.data.saved_settings import SavedSettings
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option, refuse_unknown, unknown
-
-_TAG_SEPARATORS = {"space": " ", "comma": ",", "semicolon": ";", "bar": "|"}
 
 
 def with_stated_reading(table: Table, options: TableOptions, saved: SavedSettings) -> Table:
@@ -23,12 +22,12 @@ def with_stated_reading(table: Table, options: TableOptions, saved: SavedSetting
     if (kind := options.get("score_kind") or saved.score_kind or reading.score_kind) is not None:
         refuse_unknown("kind of score", [kind], get_args(ScoreKind))
     separator = options.get("tag_separator") or saved.tag_separator or reading.tag_separator
-    if separator not in (None, *_TAG_SEPARATORS.values()):
-        refuse_unknown("separator of tags", [separator], _TAG_SEPARATORS)
+    if separator not in (None, *SEPARATORS.values()):
+        refuse_unknown("separator of tags", [separator], SEPARATORS)
     return table.read_with(
         scores=reading.scores,
         score_kind=cast(ScoreKind, kind),
-        tag_separator=separator and _TAG_SEPARATORS.get(separator, separator),
+        tag_separator=separator and SEPARATORS.get(separator, separator),
         new_names=_new_names(options["map"], reading.new_names) if "map" in options else reading.new_names,
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from voxeval.audit.metric import input_checks, value_checks
-from voxeval.audit.metric.discovery import Discovery, Reading
+from voxeval.audit.metric.discovery import Discovery, Interpretation
 from voxeval.audit.metric.loading import Loaded, load_function
 from voxeval.audit.metric.references import (
     REFERENCES,
@@ -122,8 +122,8 @@ def _named_for(subject: AuditedFunction) -> Reference | None:
 
 
 def _reconciled(
-    discovery: Discovery, readings: list[Reading], named: Reference
-) -> tuple[list[Reading], list[Finding]]:
+    discovery: Discovery, readings: list[Interpretation], named: Reference
+) -> tuple[list[Interpretation], list[Finding]]:
     """Hold the function to its name if nothing else fits, and warn if another metric does."""
     subject = discovery.subject
     is_open = average_in(subject.name) is None

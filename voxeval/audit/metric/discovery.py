@@ -31,7 +31,7 @@ Attempt = tuple[Convention, int]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """How the function is understood. ``path`` picks the figure out of what it returns."""
 
     metric: Reference
@@ -49,7 +49,7 @@ class Discovery:
         self._answers: dict[str, list[Answer]] = {}
         self._expected = cache(_expected)
 
-    def read(self, metric: Reference) -> Reading:
+    def read(self, metric: Reference) -> Interpretation:
         """Prefer a right reading to a known mistake, and a known mistake to a far-fetched reading."""
         usual = list(self._attempts(candidates.usual, metric, self._class_counts(metric)))
         rare = list(self._rare_attempts(metric))
@@ -63,7 +63,7 @@ class Discovery:
         )
         return next(readings, None) or self._nearest(metric, usual + rare)
 
-    def identify(self) -> list[Reading]:
+    def identify(self) -> list[Interpretation]:
         """Return each metric that the function computes under the first convention that gives one."""
         # Scores go first, since the AUC of hard labels is the UAR.
         samples = (REFERENCES["roc_auc"], REFERENCES["null_accuracy"])
@@ -83,7 +83,7 @@ class Discovery:
         for sample, attempt in chain(ratings, usual, tags, rare):
             if not self._ask(sample, attempt)[-1].figures:
                 continue
-            found: dict[str, Reading] = {}
+            found: dict[str, Interpretation] = {}
             for metric in REFERENCES.values():
                 if metric.kind == sample.kind and (attempt[1] == 2 or not metric.has_two_classes):
                     if metric.is_interpolated and not self._may_be_eer(attempt):
@@ -105,12 +105,12 @@ class Discovery:
             for scale in (1, 100)
         )
 
-    def other_name(self, reading: Reading) -> str | None:
+    def other_name(self, reading: Interpretation) -> str | None:
         """Return the name of the figure that was read, if it is another metric's."""
         name = self._ask(reading.metric, (reading.convention, reading.classes))[0].figures[reading.path].name
         return name if _name_fit(name, reading.metric) < 0 and "accuracy" not in families_in(name) else None
 
-    def explain(self, reading: Reading) -> KnownMistake | None:
+    def explain(self, reading: Interpretation) -> KnownMistake | None:
         """Return the known mistake that a reading's figures amount to."""
         found = self._mistaken(reading.metric, [(reading.convention, reading.classes)])
         return next((each.mistake for each in found if each.path == reading.path), None)
@@ -181,13 +181,13 @@ class Discovery:
 
     def _matches(
         self, metric: Reference, attempt: Attempt, formula: Wrong, by_name: bool = True
-    ) -> Iterator[Reading]:
+    ) -> Iterator[Interpretation]:
         for path, values in self._figures(metric, attempt, by_name).items():
             expected = self._expected(formula, metric, attempt[1])
             if expected and (agreed := agreement(values, expected, metric.is_interpolated)):
-                yield Reading(metric, *attempt, path, agreed)
+                yield Interpretation(metric, *attempt, path, agreed)
 
-    def _right(self, metric: Reference, attempts: Iterable[Attempt]) -> Iterator[Reading]:
+    def _right(self, metric: Reference, attempts: Iterable[Attempt]) -> Iterator[Interpretation]:
         shapes = list(metric.equivalents())
         for attempt in attempts:
             found = [each for shape in shapes for each in self._matches(shape, attempt, shape)]
@@ -208,7 +208,7 @@ class Discovery:
 
     def _mistaken(
         self, metric: Reference, attempts: Iterable[Attempt], only: Sequence[KnownMistake] | None = None
-    ) -> Iterator[Reading]:
+    ) -> Iterator[Interpretation]:
         shapes = list(metric.equivalents())[: 1 if only or metric.family == "confusion_matrix" else 2]
         known = {
             is_matrix: [(shape, each) for shape in shapes for each in only or mistakes(shape, is_matrix)]
@@ -234,13 +234,13 @@ class Discovery:
                     yield reading
         yield from (each for each in vague if "//" in self.subject.source or "int" in self.subject.source)
 
-    def _is_informative(self, mistake: KnownMistake, reading: Reading) -> bool:
+    def _is_informative(self, mistake: KnownMistake, reading: Interpretation) -> bool:
         """Figures near 0 are near those of any mistake that gives little, which shows nothing."""
         expected = self._expected(mistake.formula, reading.metric, reading.classes)
         largest = max(np.abs(each).max() for each in expected)
         return mistake.code == "integer-division" or bool(largest > 1e-9 + 10 * reading.agreement.gap)
 
-    def _stateful(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
+    def _stateful(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Interpretation]:
         """Ask again at once, before other ways of calling have spoilt whatever the function keeps."""
         for attempt in attempts:
             if figures := self._figures(metric, attempt):
@@ -249,10 +249,10 @@ class Discovery:
                 if not any(same):
                     what = "the same input gives another value the next time"
                     mistake = KnownMistake("keeps-state", what, metric)
-                    yield Reading(metric, *attempt, next(iter(figures)), Agreement(), False, mistake)
+                    yield Interpretation(metric, *attempt, next(iter(figures)), Agreement(), False, mistake)
                 return
 
-    def _lookalikes(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Reading]:
+    def _lookalikes(self, metric: Reference, attempts: Sequence[Attempt]) -> Iterator[Interpretation]:
         """On one-hot rows a two-class recall, precision or F1 equals accuracy, which does not make it that."""
         if metric.family == "accuracy":
             binary = [convention for convention, classes in attempts if classes == 2]
@@ -261,7 +261,7 @@ class Discovery:
                 found = self._mistaken(metric, plain, list(other_metrics(metric)))
                 yield from (each for each in found if each.path == "")
 
-    def _nearest(self, metric: Reference, attempts: Sequence[Attempt]) -> Reading:
+    def _nearest(self, metric: Reference, attempts: Sequence[Attempt]) -> Interpretation:
         """Nothing explains the figures: take the first convention that gives plausible ones."""
         ranked = []
         for attempt in attempts:
@@ -271,7 +271,7 @@ class Discovery:
                     fits = values[0].shape == expected[0].shape
                     is_percent = fits and all(np.all((each > 5) & (each <= 100)) for each in values)
                     agreed = Agreement(100.0 if is_percent else 1.0)
-                    reading = Reading(shape, *attempt, path, agreed, is_right=False)
+                    reading = Interpretation(shape, *attempt, path, agreed, is_right=False)
                     hits = sum(map(agreed.holds, values, expected))
                     is_constant = all(np.array_equal(values[0], each) for each in values)
                     is_blank = is_constant or not np.isfinite(values[0]).any()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from voxeval.audit.metric.discovery import Reading
+from voxeval.audit.metric.discovery import Interpretation
 from voxeval.audit.metric.judging import CaseVerdict
 from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.metrics.inputs import Array
@@ -39,7 +39,7 @@ def _code(value: Any) -> str:
 
 
 def evidence(
-    subject: AuditedFunction, reading: Reading, verdict: CaseVerdict, changed: str | None = None
+    subject: AuditedFunction, reading: Interpretation, verdict: CaseVerdict, changed: str | None = None
 ) -> dict[str, Any]:
     """``changed`` names a parameter that the call alters; the test is then about that."""
     arguments = {name: _code(value) for name, value in reading.convention.arguments(verdict.case).items()}

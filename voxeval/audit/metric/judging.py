@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxeval.audit.metric.cases import Case
-from voxeval.audit.metric.discovery import Reading
+from voxeval.audit.metric.discovery import Interpretation
 from voxeval.audit.metric.references import REFERENCES, Reference
 from voxeval.audit.metric.subject import Answer, AuditedFunction
 from voxeval.metrics.inputs import Array
@@ -31,7 +31,7 @@ class CaseVerdict(NamedTuple):
         return self.is_wrong and self.got is not None
 
 
-def judge(subject: AuditedFunction, reading: Reading, case: Case) -> CaseVerdict:
+def judge(subject: AuditedFunction, reading: Interpretation, case: Case) -> CaseVerdict:
     answer = subject.ask(reading.convention, case)
     figure = answer.figures.get(reading.path)
     got = None if figure is None else figure.value
@@ -49,7 +49,7 @@ def judge(subject: AuditedFunction, reading: Reading, case: Case) -> CaseVerdict
     return CaseVerdict(case, answer, got, expected, False, _excuse(reading, case, answer, got, views[0]))
 
 
-def _excuse(reading: Reading, case: Case, answer: Answer, got: Array | None, view: Case) -> str | None:
+def _excuse(reading: Interpretation, case: Case, answer: Answer, got: Array | None, view: Case) -> str | None:
     metric, undefined = reading.metric, "convention-zero-division"
     has_no_value = bool(np.isnan(metric(view)).all())
     if case.scored:

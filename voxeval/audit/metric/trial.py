@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from voxeval.audit.metric.cases import Case
-from voxeval.audit.metric.discovery import Discovery, Reading
+from voxeval.audit.metric.discovery import Discovery, Interpretation
 from voxeval.audit.metric.examples import evidence, shown
 from voxeval.audit.metric.judging import CaseVerdict, judge
 from voxeval.audit.metric.search import shrink
@@ -23,7 +23,7 @@ _BATCHING = re.compile(r"batch|chunk|fold|split|window|range\(0,[^\n]*,", re.IGN
 @dataclass(frozen=True)
 class MetricTrial:
     discovery: Discovery
-    reading: Reading
+    reading: Interpretation
 
     @property
     def subject(self) -> AuditedFunction:
