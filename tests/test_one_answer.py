@@ -108,7 +108,8 @@ def test_a_models_scores_are_read_as_a_files_are(form, names):
         {"label": list("ab") * 30, "speaker": np.repeat(list("uvwxyz"), 10), "f_0": rng.normal(size=60)}
     )
     of_b = 1 / (1 + np.exp(-rng.normal(clips["label"] == "b")))
-    outputs = {"prediction": np.where(of_b > 0.5, "b", "a"), names[0]: 1 - of_b, names[1]: of_b}
+    scale = np.log if "logit" in names[0] else np.asarray
+    outputs = {"prediction": np.where(of_b > 0.5, "b", "a"), names[0]: scale(1 - of_b), names[1]: scale(of_b)}
     stale = clips.assign(path=clips.index.astype(str) + ".wav", score_a=0.5, score_b=0.5, confidence="high")
     evaluated = voxeval.evaluate(stale, models={"own": lambda features: form(outputs)}, feature_columns="f_*")
     scored = voxeval.score(clips.assign(**outputs))

@@ -1,8 +1,11 @@
 """Run a check on drawn tables of every task, and put each route's answer in one shape."""
 
+import json
 import math
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
@@ -17,6 +20,22 @@ MANY_GROUPS = {
     "max_groups": MAX_RECOMPUTED + 16,
 }  # these are dealt into blocks
 SLOW_EXAMPLES = 12
+
+
+def _write_workbook(rows, file):
+    with pd.ExcelWriter(file, engine="openpyxl") as book:
+        rows.to_excel(book, index=False)
+        for cell in (cell for row in book.book.active for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"  # openpyxl took the text for a formula
+
+
+WRITERS = {
+    "csv": lambda rows, file: rows.to_csv(file, index=False),
+    "tsv": lambda rows, file: rows.to_csv(file, index=False, sep="\t"),
+    "parquet": pd.DataFrame.to_parquet,
+    "jsonl": lambda rows, file: Path(file).write_text("\n".join(map(json.dumps, rows.to_dict("records")))),
+    "xlsx": _write_workbook,
+}
 
 
 class Examples:

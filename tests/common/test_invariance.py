@@ -1,29 +1,9 @@
 """Row order, column order, class names and file format change nothing."""
 
-import json
-from pathlib import Path
-
-import pandas as pd
-from common.harness import answers, assert_same, common_check, figures
+from common.harness import WRITERS, answers, assert_same, common_check, figures
 from hypothesis import strategies as st
 
 from voxeval import score, strategies
-
-
-def _write_workbook(rows, file):
-    with pd.ExcelWriter(file, engine="openpyxl") as book:
-        rows.to_excel(book, index=False)
-        for cell in (cell for row in book.book.active for cell in row if cell.data_type == "f"):
-            cell.data_type = "s"  # openpyxl took the text for a formula
-
-
-WRITERS = {
-    "csv": lambda rows, file: rows.to_csv(file, index=False),
-    "tsv": lambda rows, file: rows.to_csv(file, index=False, sep="\t"),
-    "parquet": pd.DataFrame.to_parquet,
-    "jsonl": lambda rows, file: Path(file).write_text("\n".join(map(json.dumps, rows.to_dict("records")))),
-    "xlsx": _write_workbook,
-}
 
 
 @common_check(many=1)

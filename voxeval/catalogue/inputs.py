@@ -254,6 +254,6 @@ PREDICTIONS = {
         rule="schema",
     ),
     "paired-by-position": Code(
-        NOTE, "Two tables have no paths, so their rows were compared in order.", "Add a `path` column."
+        NOTE, "Two tables share no ids, so their rows were compared in order.", "Add a `path` column."
     ),
 }

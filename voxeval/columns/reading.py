@@ -20,7 +20,9 @@ class Reading(NamedTuple):
     of_clips: tuple[str, ...] = ()  # the columns that a separate table of clips gave, which are never outputs
     times: str | None = None  # their unit
     is_decided: bool = False  # whether the predictions follow from the scores, and were not read
-    joined: str | None = None  # how its rows were matched with those clips
+    joined_by: tuple[
+        str, ...
+    ] = ()  # the columns that matched its rows with those clips, unless their order did
     notes: tuple[str, ...] = ()  # all else, in words
 
 

@@ -35,6 +35,7 @@ TRUTH = (
     "actualvalue",
     "actualvalues",
 )
+TAG_COLUMNS = ("tags", "labels", "positivelabels")  # the names of a label that may be several
 # Likeliest first.
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     role: tuple(names.split() if isinstance(names, str) else names)

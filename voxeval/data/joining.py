@@ -10,7 +10,14 @@ import pandas as pd
 from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
 from voxeval.columns.standard import SCORE_PREFIX, SPLIT_NAMES
 from voxeval.columns.usual_names import USUAL_NAMES, usual_column, usual_columns
-from voxeval.data.keys import are_distinct, key_of, refuse_disagreement, shared_columns, shared_key
+from voxeval.data.keys import (
+    are_distinct,
+    counts_rows,
+    key_of,
+    refuse_disagreement,
+    shared_columns,
+    shared_key,
+)
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option, shortened
 from voxeval.findings import Finding
@@ -22,7 +29,7 @@ _MOST_COLUMNS = 50
 class _Keys(NamedTuple):
     """One way to name the rows of the outputs, which are ``ours``, and those of the clips."""
 
-    name: str
+    columns: tuple[str, ...]  # of the outputs
     ours: "pd.Index[str]"
     theirs: "pd.Index[str]"
 
@@ -37,13 +44,16 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
         clips, findings = _of_the_same_size(outputs, clips), []
         refuse_disagreement(outputs, clips, shared)
     else:
+        if keys.ours.equals(keys.theirs) and counts_rows(
+            keys.ours.to_series()
+        ):  # they say no more than the order
+            refuse_disagreement(outputs, clips, shared)
         rows = keys.theirs.get_indexer(keys.ours)
         findings = list(_unjoined(outputs, clips, rows, keys.ours, keys.theirs))
         outputs, clips = outputs.take(np.flatnonzero(rows >= 0)), clips.take(rows[rows >= 0])
     checked = _checked_labels(outputs, clips)
     described = clips.rows.drop(columns=_outputs_among(clips, outputs, answers)).set_axis(outputs.rows.index)
     own = outputs.rows.drop(columns=described.columns, errors="ignore")
-    how = "in order" if keys is None else f"by {keys.name}"
     roles = {**outputs.reading.roles, **clips.reading.roles}
     joint = replace(
         outputs,
@@ -54,7 +64,8 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
         non_features=(*outputs.non_features, *described.columns),
         verified_labels=checked,
         read_from=(*outputs.read_from, *clips.read_from),
-    ).read_with(roles=roles, of_clips=tuple(described.columns), joined=how)
+    ).read_with(roles=roles, of_clips=tuple(described.columns), joined_by=keys.columns if keys else ())
+    how = "in order" if keys is None else f"by {' and '.join(keys.columns)}"
     how += f", and their labels agree with {checked!r}" if checked else ""
     return joint.with_findings(findings).with_note(f"the clips are those of {clips.name}, joined {how}")
 
@@ -84,48 +95,50 @@ def _is_output(table: Table, name: str) -> bool:
 def _keys(outputs: Table, clips: Table, shared: dict[str, str]) -> _Keys | None:
     """Of the ways to name a clip, choose the one that joins the most rows. None if a table has no ids."""
     ours, theirs = _names(outputs), _names(clips)
-    ways = [_Keys("id", own, other) for own in ours for other in theirs]
+    ways = [_Keys((str(own.name),), own, other) for own in ours for other in theirs]
     usable = [way for way in ways if are_distinct(way.theirs) and is_among(way.ours, way.theirs).any()]
     is_named = "path" in outputs and "path" in clips and usable
     if not is_named and (key := shared_key(outputs, clips, shared)):
-        return _Keys(" and ".join(key), key_of(outputs, list(key)), key_of(clips, list(key.values())))
+        return _Keys(tuple(key), key_of(outputs, list(key)), key_of(clips, list(key.values())))
     if not ours and (found := _names_by_content(outputs, theirs, shared)) is not None:
-        return _keys(outputs.with_columns({"path": found}), clips, {})
+        return _keys(outputs.with_role("path", found), clips, {})
     if usable:
-        best = max(usable, key=lambda way: int(is_among(way.ours, way.theirs).sum()))
-        return None if best.ours.equals(best.theirs) and not is_named and shared else best
+        return max(usable, key=lambda way: int(is_among(way.ours, way.theirs).sum()))
     if not ways:
         return None
-    if (
-        repeating := next((way.theirs for way in ways if is_among(way.ours, way.theirs).any()), None)
-    ) is not None:
-        at = int(repeating.duplicated().argmax())
-        raise InputError(
-            f"{clips.place(int(clips.rows.index[at]))}: {shortened(repeating[at])!r} has more than one row, so an "
-            f"output cannot be joined to it. Keep one row a clip, or name all the columns of its id, as in "
-            f"{option('path', 'video+utterance')}."
-        )
-    raise InputError(
-        f"No id of {outputs.name}, such as {shortened(ours[0][0])!r}, is among those of {clips.name}, such as "
-        f"{shortened(theirs[0][0])!r}. Write the ids alike, or name the column that holds them with {option('path')}."
+    raise _unmatched(outputs, clips, ways)
+
+
+def _unmatched(outputs: Table, clips: Table, ways: list[_Keys]) -> InputError:
+    for _, ours, theirs in ways:
+        if is_among(ours, theirs).any():
+            at = int(theirs.duplicated().argmax())
+            return InputError(
+                f"{clips.place(int(clips.rows.index[at]))}: {shortened(theirs[at])!r} has more than one row, so an "
+                "output cannot be joined to it. Keep one row a clip, or name all the columns of its id, as in "
+                f"{option('path', 'video+utterance')}."
+            )
+    return InputError(
+        f"No id of {outputs.name}, such as {shortened(ways[0].ours[0])!r}, is among those of {clips.name}, such as "
+        f"{shortened(ways[0].theirs[0])!r}. Write the ids alike, or name their column with {option('path')}."
     )
 
 
 def _names(table: Table) -> list["pd.Index[str]"]:
-    columns = [*(["path"] if "path" in table else []), *usual_columns(table.rows.columns, "id")]
-    names = [as_text(table.rows[column]) for column in columns]
-    if "path" in table:
-        names.append(names[0].str.replace(r"^.*/|\.[A-Za-z]\w{1,3}$", "", regex=True))
-        if (
-            start := usual_column(table.rows.columns, "start") or usual_column(table.rows.columns, "offset")
-        ) is not None:
-            names.insert(0, names[0] + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
-    return [pd.Index(each) for each in names] if len(table) else []
+    """Return each way to name the rows, under the name of its column."""
+    columns = list(table.rows.columns)
+    ids = [pd.Index(as_text(table.rows[column])) for column in usual_columns(columns, "id")]
+    if "path" not in table or not len(table):
+        return ids if len(table) else []
+    paths = as_text(table.rows["path"])
+    names = [paths, paths.str.replace(r"^.*/|\.[A-Za-z]\w{1,3}$", "", regex=True)]
+    if (start := usual_column(columns, "start") or usual_column(columns, "offset")) is not None:
+        names.insert(0, paths + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
+    *whole, stems = (pd.Index(each, name=table.reading.roles.get("path", "path")) for each in names)
+    return [*whole, *ids, stems]
 
 
-def _names_by_content(
-    outputs: Table, known: list["pd.Index[str]"], shared: Collection[str]
-) -> "pd.Series[str] | None":
+def _names_by_content(outputs: Table, known: list["pd.Index[str]"], shared: Collection[str]) -> str | None:
     """Find the clips' names under any heading. Shuffled row numbers could be of any order, and stop the run."""
     for column in outputs.rows.columns[:_MOST_COLUMNS]:
         if column in shared or is_measured(outputs.rows[column]):
@@ -136,7 +149,7 @@ def _names_by_content(
         if (numbers := as_numbers(cells)).isna().any():
             names = _names(outputs.with_columns({"path": cells}))
             if any(is_among(own, other).mean() > 0.5 for own in names for other in known):
-                return cells
+                return column
         elif not numbers.is_monotonic_increasing:
             raise InputError(
                 f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
@@ -191,7 +204,11 @@ def _unjoined(
 
 def _checked_labels(outputs: Table, clips: Table) -> str | None:
     """Labels that were saved with the outputs, as names or ids, show if the rows are matched. Name their column."""
-    columns = [name for name in outputs.rows.columns if name != outputs.reading.roles.get("prediction")]
+    columns = [
+        name
+        for name in outputs.rows.columns
+        if name not in ("prediction", outputs.reading.roles.get("prediction"))
+    ]
     named = clips.reading.roles.get("label")
     ours = (
         named

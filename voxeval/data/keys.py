@@ -55,7 +55,7 @@ def shared_key(ours: Table, theirs: Table, shared: Mapping[str, str]) -> dict[st
     """Return the first of the shared columns that together tell the rows of ``theirs`` apart, if any do."""
     key: dict[str, str] = {}
     for own, other in shared.items():
-        if _counts_rows(ours.rows[own]) and _counts_rows(theirs.rows[other]):
+        if counts_rows(ours.rows[own]) and counts_rows(theirs.rows[other]):
             continue  # it says no more than the order does
         names, known = key_of(ours, [own]), key_of(theirs, [other])
         if is_among(names, known).mean() > 0.5:
@@ -104,7 +104,7 @@ def _as_id(cells: "pd.Series[str]") -> "pd.Series[str]":
     )
 
 
-def _counts_rows(cells: "pd.Series[str]") -> bool:
+def counts_rows(cells: "pd.Series[str]") -> bool:
     if as_numbers(cells.iloc[:2]).isna().any():
         return False
     return bool((np.diff(as_numbers(cells).to_numpy()) == 1).all())

@@ -74,7 +74,8 @@ def written_out(table: Table) -> dict[str, str]:
     reading, parts = table.reading, role_columns(table)
     if table.score_columns and reading.score_kind is not None:
         parts |= {"scores": _as_pattern(reading.scores), "score_kind": reading.score_kind}
-    others = {"times": reading.times, "joined": reading.joined}
+    joined_by = "+".join(reading.joined_by) or "order"
+    others = {"times": reading.times, "joined_by": joined_by if reading.of_clips else None}
     return parts | {name: value for name, value in others.items() if value is not None}
 
 
@@ -92,6 +93,7 @@ def unused_columns(table: Table) -> list[str]:
         *table.reading.roles.values(),
         *table.groups,
         *table.features,
+        *table.reading.joined_by,
         *table.score_columns,
         *_OUR_OWN,
     }

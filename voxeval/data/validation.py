@@ -10,7 +10,6 @@ from voxeval.data.options import OPTIONS
 from voxeval.data.table import Table
 from voxeval.errors import option, shortened, unknown
 from voxeval.findings import Finding, FindingsError
-from voxeval.tasks import DEFAULT_TASK
 
 if TYPE_CHECKING:
     from pandera.errors import SchemaError
@@ -101,8 +100,8 @@ def _of_cells(
     is_empty = value is pd.NA or not str(value).strip() or problem == "is empty"
     if is_empty and table.from_folder:
         remedy = "Move it into its class's folder."
-    elif is_empty and column in table.target_columns and table.task is DEFAULT_TASK:
-        remedy += f" If an empty cell is a clip without any tag, give {option('task', 'tagging')}."
+    elif is_empty and column in table.target_columns:
+        remedy = f"{remedy} {table.task.target.advice_if_empty()}".strip()
     if column in table.reading.roles and column not in ("start", "end"):
         remedy += f" If {table.reading.roles[column]!r} is not the {column}, name that with {option(column)}."
     message = "The cell is empty." if is_empty else f"{shortened(str(value))!r} {problem}."

@@ -75,6 +75,10 @@ class Target(ABC):
         """Return the classes or tags that the rows have, sorted. Other labels have no names."""
         return []
 
+    def advice_if_empty(self) -> str:
+        """Say what else an empty label or prediction may mean."""
+        return ""
+
     def in_words(self, cell: str) -> str:
         """Write a label or a prediction for a reader."""
         return cell

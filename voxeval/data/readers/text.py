@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from voxeval.columns.reading import Reading, are_few
-from voxeval.columns.usual_names import KNOWN_NAMES, plain_name
+from voxeval.columns.usual_names import KNOWN_NAMES, TAG_COLUMNS, plain_name
 from voxeval.data.readers.frames import column_names, without_blanks
 from voxeval.data.readers.headers import HEADER_WITHIN, NoHeaderError, header_among, is_surely_header
 from voxeval.data.readers.separators import cells_of, separator_of
@@ -26,7 +26,6 @@ from voxeval.metrics.inputs import Array
 
 _WIDE = 100  # columns
 _COMMENT = re.compile(r"#+(?![,;\t|#]) *")  # a column may be called "#"
-_TAG_COLUMNS = ("tags", "labels", "positivelabels")
 
 
 class _Shape(NamedTuple):
@@ -146,7 +145,7 @@ def _cells(file: Path, stream: IO[bytes], shape: _Shape) -> tuple[pa.Table, Arra
         )
     # MTG-Jamendo puts each further tag in a further cell. In a few rows alone, that is a stray separator.
     n_long = sum(row.actual_columns > len(keys) for row in short)
-    spills = plain_name(shape.names[-1]) in _TAG_COLUMNS and not are_few(n_long, len(table) + len(short))
+    spills = plain_name(shape.names[-1]) in TAG_COLUMNS and not are_few(n_long, len(table) + len(short))
     padded = pa.table(
         list(zip(*(_padded(file, row, shape, spills) for row in short), strict=True)), names=keys
     )

@@ -11,6 +11,7 @@ import pandas as pd
 from voxeval.columns.cells import as_text, canonical, distinct_text
 from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.columns.standard import SCORE_PREFIX, score_columns
+from voxeval.errors import option
 from voxeval.tasks.label_names import (
     TRUTH_VALUES,
     WITHHELD_NAMES,
@@ -46,6 +47,9 @@ class ClassTarget(Target):
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
         return rows["label"]
+
+    def advice_if_empty(self) -> str:
+        return f"If an empty cell is a clip without any tag, give {option('task', 'tagging')}."
 
     def names(self, rows: pd.DataFrame) -> list[str]:
         return classes_in(rows["label"])

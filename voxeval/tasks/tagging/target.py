@@ -9,6 +9,7 @@ import pandas as pd
 from voxeval.columns.cells import as_text, distinct_text
 from voxeval.columns.reading import are_few
 from voxeval.columns.sheet import AnySheet, Sheet
+from voxeval.columns.usual_names import TAG_COLUMNS, plain_name
 from voxeval.errors import option
 from voxeval.tasks.label_names import WITHHELD_NAMES, label_columns, with_class_names, with_new_names
 from voxeval.tasks.tagging.cells import (
@@ -37,7 +38,7 @@ class TagTarget(Target):
         cells, scored = _distinct_cells(sheet), names_in_header(sheet.rows)
         if sheet.reading.tag_separator or spaced_tags(cells, scored):
             return True
-        if lists := tag_lists(cells, scored):
+        if (lists := tag_lists(cells, scored)) and not _is_said_to_hold_tags(sheet, lists):
             _refuse_stray_lists(sheet, lists)
         return bool(lists)
 
@@ -88,10 +89,19 @@ def _split(sheet: AnySheet, columns: Sequence[str], names: Collection[str]) -> A
     )
 
 
+def _is_said_to_hold_tags(sheet: Sheet, lists: list[str]) -> bool:
+    """The column's name may say so, or a format that has lists."""
+    has_lists = sheet.reading.header_row is None and any(cell.startswith("[") for cell in lists)
+    return has_lists or plain_name(sheet.reading.roles.get("label", "")) in TAG_COLUMNS
+
+
 def _refuse_stray_lists(sheet: Sheet, lists: list[str]) -> None:
     """A few cells do not make a table of classes one of tags. Cells without any tag speak for tags too."""
     cells = {name: as_text(sheet.rows[name]) for name in label_columns(sheet)}
-    if are_few(sum(int(each.isin([*lists, ""]).sum()) for each in cells.values()), len(sheet)):
+    if are_few(
+        sum(int((each.isin([*lists, ""]) | each.str.startswith("[")).sum()) for each in cells.values()),
+        len(sheet),
+    ):
         column = next(name for name in cells if cells[name].isin(lists).any())
         remedy = (
             f"Correct it, or say whether it is several tags or one class, with {option('task', 'tagging')} or "
