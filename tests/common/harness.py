@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given, seed, settings
+from hypothesis import Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 
 from voxeval import compare, score, strategies
@@ -75,7 +75,9 @@ def common_check(*, few=0, many=0):
         @pytest.mark.parametrize("task", TASKS)
         def test(task, groups, n_examples):
             @seed(f"{check.__name__} {task} {n_examples}")
-            @settings(max_examples=n_examples, database=None)
+            @settings(
+                max_examples=n_examples, database=None, phases=[Phase.generate]
+            )  # shrinking takes minutes
             @given(st.integers(), st.data())
             def run(number, data):
                 assume(number)  # Hypothesis begins with the plainest example, which would be the same for all

@@ -70,7 +70,7 @@ def _refuse_one_column_for_both(table: Table, scores: str | None) -> None:
     label = table.reading.roles.get("label", "label")
     if (
         "label" in table
-        and label in (table.reading.roles.get("prediction"), scores)
+        and label in (table.reading.roles.get("prediction", "prediction"), scores)
         and not {label, "label"} & set(table.reading.of_clips)
     ):
         raise InputError(

@@ -22,7 +22,9 @@ def read_sheet(file: Path, expected: Collection[str]) -> tuple[pd.DataFrame, Rea
         texts = [list(map(str, row)) for row in sheet.to_numpy().tolist()]
         top = [list(map(str.strip, row)) for row in texts[:HEADER_WITHIN]]
         number = header_among(top, expected)
-        if number is not None and any(plain_name(cell) in known for cell in texts[number]):
+        if number is not None and (
+            len(sheets) == 1 or any(plain_name(cell) in known for cell in texts[number])
+        ):
             frame = pd.DataFrame(texts, index=pd.RangeIndex(1, len(texts) + 1), dtype="string[pyarrow]")
             frame = frame.iloc[number + 1 :].set_axis(column_names(texts[number]), axis=1)
             tables[name] = without_blanks(frame), Reading(header_row=number + 1)

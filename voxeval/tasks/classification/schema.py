@@ -86,8 +86,9 @@ def class_outputs(rows: pd.DataFrame) -> Iterator[Fault]:
         yield no_outputs(rows)
     elif "label" in rows:
         scores = dict.fromkeys(score_columns(rows.columns))
-        rows = spelt_alike(pd.DataFrame({"label": distinct_text(rows["label"]), **scores}), ["label"])
-        scored, classes = scored_labels(rows.columns), classes_in(rows["label"])
+        written = distinct_text(rows["label"])
+        spelt = spelt_alike(pd.DataFrame({"label": written, **scores}), ["label"])
+        scored, classes = scored_labels(spelt.columns), classes_in(spelt["label"])
         # A second spelling of a class that has scores is a fault of its own.
         covered = set(map(canonical, set(classes) & set(scored)))
         if (lacking := [name for name in classes if canonical(name) not in covered]) or len(scored) < 2:
@@ -96,8 +97,10 @@ def class_outputs(rows: pd.DataFrame) -> Iterator[Fault]:
                 "Check the names of the score columns, or give the classes in the model's order with "
                 f"{option('classes')}."
             )
+            is_unscored = as_text(rows["label"]).isin(written[spelt["label"].isin(lacking)])
+            message = f"There is no prediction column, and no scores for {unscored}."
             yield Fault(
-                "missing-column", f"There is no prediction column, and no scores for {unscored}.", remedy
+                "missing-column", message, remedy, "label", int(np.argmax(is_unscored)) if lacking else None
             )
 
 

@@ -24,7 +24,7 @@ class DetectionTarget(ClassTarget):
         sheet = with_vector_spread(sheet)
         labels = spelt_classes(sheet.rows["label"])
         if (scores := scores_by_class(sheet, labels, hints.scores)) is not None:
-            return len(scores.columns) == 1 and (len(labels) == 2 or sheet.positive in scores.columns)
+            return len(scores.columns) == 1
         return bool(hints.scores or lone_score_column(sheet) or len(score_columns(sheet.own_columns)) == 1)
 
     def harmonised(self, sheet: AnySheet) -> AnySheet:
