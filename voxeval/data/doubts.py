@@ -1,5 +1,6 @@
 """Tables that could be read, but not as they were meant."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -11,6 +12,8 @@ from voxeval.data.folders import label_hint
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
+
+_RECORD = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:""")
 
 
 def refuse_missing_labels(table: Table) -> None:
@@ -61,8 +64,10 @@ def refuse_records(table: Table) -> None:
     """Label Studio and the like write a record of JSON in place of a label."""
     if "label" not in table or table.rows["label"].dtype.kind != "O":
         return
-    is_record = as_text(table.rows["label"]).str.match(r"""\[?\s*\{\s*["'][^"']*["']\s*:""").to_numpy(bool)
-    if is_record.any():
+    labels = as_text(table.rows["label"])
+    braced = labels[labels.str.endswith(("}", "]"))].unique()
+    if records := [cell for cell in braced.tolist() if _RECORD.match(cell)]:
+        is_record = labels.isin(records).to_numpy(bool)
         remedy = "Write the labels alone, and give each annotated region a row with its start and end."
         raise table.refusal("label", is_record, "is a record of JSON, not a label", remedy)
 

@@ -96,17 +96,27 @@ def _keys(outputs: Table, clips: Table, shared: dict[str, str]) -> _Keys | None:
     """Of the ways to name a clip, choose the one that joins the most rows. None if a table has no ids."""
     ours, theirs = _names(outputs), _names(clips)
     ways = [_Keys((str(own.name),), own, other) for own in ours for other in theirs]
-    usable = [way for way in ways if are_distinct(way.theirs) and is_among(way.ours, way.theirs).any()]
-    is_named = "path" in outputs and "path" in clips and usable
+    best = _joining_most(ways)
+    is_named = "path" in outputs and "path" in clips and best is not None
     if not is_named and (key := shared_key(outputs, clips, shared)):
         return _Keys(tuple(key), key_of(outputs, list(key)), key_of(clips, list(key.values())))
     if not ours and (found := _names_by_content(outputs, theirs, shared)) is not None:
         return _keys(outputs.with_role("path", found), clips, {})
-    if usable:
-        return max(usable, key=lambda way: int(is_among(way.ours, way.theirs).sum()))
-    if not ways:
-        return None
-    raise _unmatched(outputs, clips, ways)
+    if ways and best is None:
+        raise _unmatched(outputs, clips, ways)
+    return best
+
+
+def _joining_most(ways: list[_Keys]) -> _Keys | None:
+    best, most = None, 0
+    for way in ways:
+        if (
+            most < len(way.ours)
+            and are_distinct(way.theirs)
+            and (n_joined := is_among(way.ours, way.theirs).sum()) > most
+        ):
+            best, most = way, n_joined
+    return best
 
 
 def _unmatched(outputs: Table, clips: Table, ways: list[_Keys]) -> InputError:

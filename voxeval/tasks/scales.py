@@ -1,7 +1,7 @@
 """What the values of scores mean: probabilities, logits, or numbers that only rank."""
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
 from voxeval.metrics.inputs import Array
 
@@ -32,5 +32,7 @@ def class_log_odds(logits: Array) -> Array:
     is_top = np.arange(logits.shape[1]) == behind.argmax(axis=1)[:, None]
     shares = np.exp(behind)
     others = np.log((shares.sum(axis=1, keepdims=True) - shares).clip(1))
-    others[is_top] = logsumexp(np.where(is_top, -np.inf, behind), axis=1)
+    rivals = np.where(is_top, -np.inf, behind)  # taking the top share from the sum would lose the others
+    second = rivals.max(axis=1, keepdims=True)
+    others[is_top] = second[:, 0] + np.log(np.exp(rivals - second).sum(axis=1))
     return np.asarray(behind - others)
