@@ -1,5 +1,6 @@
 """Shared fixtures. Tests use their own cache, and property tests are seeded."""
 
+import gc
 import os
 import re
 import sys
@@ -31,6 +32,12 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _frozen_heap():
+    """The libraries' objects never die, so the collector need not walk through them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture
@@ -145,5 +152,5 @@ def pytest_make_collect_report():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "corpora" in getattr(item, "fixturenames", ()):
+        if {"corpora", "browser"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("slow")

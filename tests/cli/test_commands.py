@@ -83,6 +83,7 @@ def test_labels_stay_text(cli, tmp_path):
     assert "\x1b" not in out
 
 
+@pytest.mark.slow
 def test_the_demo_catches_its_faults_and_passes_its_gate(cli):
     status, out, _ = cli("demo")
     assert status == 0

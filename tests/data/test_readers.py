@@ -115,6 +115,11 @@ def test_every_data_row_is_read_or_the_read_stops(table, form, title):
     assert list(read.index) == list(range(first, first + len(rows)))
 
 
+def test_spaces_separate_cells_that_all_hold_commas():
+    file = write("t.txt", "path label\na.wav dog,rain\nb.wav cat,rain\nc.wav cat,dog\n")
+    assert read_file(file, STANDARD_COLUMNS).rows["label"].tolist() == ["dog,rain", "cat,rain", "cat,dog"]
+
+
 @pytest.mark.parametrize("cell", ["True", "y", "label", "#", "# x"])
 @pytest.mark.parametrize("row", ["{},dog,1", "u0,{},1"])
 def test_the_first_row_is_kept_where_the_columns_are_named(row, cell):

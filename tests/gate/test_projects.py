@@ -335,6 +335,7 @@ def a_class_is_missing_from_the_validation_set(_):
     start(predictions().query("label != 'sad'"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", SOUND)
 def test_a_sound_project_passes(pytester, corpus, build):
     build(corpus)

@@ -3,7 +3,6 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import librosa
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,11 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from voxeval import check_leakage, evaluate, extract_features
+from voxeval.audio.librosa_import import import_librosa
 from voxeval.audio.synthetic import PATTERN, RATE, Voice
 from voxeval.leakage.matching import copies as matching
 from voxeval.leakage.matching import grain, warps
 from voxeval.leakage.matching.neighbours import nearest
 from voxeval.runtime import Runtime
+
+librosa = import_librosa()
 
 
 def takes(seed, count=4, words=("ah", "ih", "oh", "eh")):
@@ -52,6 +54,7 @@ ALTERATIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ALTERATIONS)
 @settings(max_examples=8)
 @given(st.integers(0, 10_000), st.floats(0, 0.9), st.sampled_from(["wav", "flac", "ogg", "mp3"]))

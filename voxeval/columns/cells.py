@@ -49,7 +49,7 @@ def as_numbers(column: "pd.Series[Any]") -> "pd.Series[float]":
         text = text.str.strip().fillna("")
     if (is_grouped := text.str.fullmatch(_IN_THOUSANDS)).any() and _shows_thousands(text):
         text = text.mask(is_grouped, text.str.replace(",", "", regex=False))
-    is_number = text.str.fullmatch(f"{NUMBER}|[+-]?(?i:inf|infinity)") & ~may_be_thousands(text)
+    is_number = text.str.fullmatch(f"({NUMBER}|[+-]?(?i:inf|infinity))") & ~may_be_thousands(text)
     return as_numbers(text.where(is_number).str.replace(",", ".", regex=False))
 
 

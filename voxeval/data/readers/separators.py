@@ -52,7 +52,9 @@ def _candidates(lines: Sequence[str], width: int) -> list[str]:
     counts = {sign: sum(sign in line for line in lines) for sign in signs if sign != " "}
     most = max(counts.values(), default=0)
     is_common = most > max(1, len(lines) / 3)
-    return [sign for sign, count in counts.items() if count == most and (is_common or sign in lines[0])]
+    are_aligned = len({len(line.split()) for line in lines}) == 1 and " " in lines[0].strip()
+    may_have_title = is_common and not are_aligned
+    return [sign for sign, count in counts.items() if count == most and (may_have_title or sign in lines[0])]
 
 
 def _is_one_column(lines: Sequence[str], expected: Collection[str]) -> bool:
