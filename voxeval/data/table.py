@@ -121,7 +121,7 @@ class Table(Sheet, Result):
     def paths_from(self, prefix: str) -> "pd.Series[str]":
         """Return the paths with a folder put before the relative ones."""
         paths = self.rows[FILE_COLUMN if FILE_COLUMN in self else "path"].astype("string[pyarrow]")
-        return paths if prefix == "." else paths.where(paths.str.match("/|[A-Za-z]:/"), f"{prefix}/" + paths)
+        return paths if prefix == "." else paths.where(paths.str.match("([A-Za-z]:)?/"), f"{prefix}/" + paths)
 
     @cached_property
     def located(self) -> "pd.Series[str]":

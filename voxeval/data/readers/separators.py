@@ -52,9 +52,17 @@ def _candidates(lines: Sequence[str], width: int) -> list[str]:
     counts = {sign: sum(sign in line for line in lines) for sign in signs if sign != " "}
     most = max(counts.values(), default=0)
     is_common = most > max(1, len(lines) / 3)
-    are_aligned = len({len(line.split()) for line in lines}) == 1 and " " in lines[0].strip()
-    may_have_title = is_common and not are_aligned
+    may_have_title = is_common and not _is_spaced_header(lines)
     return [sign for sign, count in counts.items() if count == most and (may_have_title or sign in lines[0])]
+
+
+def _is_spaced_header(lines: Sequence[str]) -> bool:
+    """The first line is mostly usual names of columns, or has as many words as every other."""
+    words = lines[0].split()
+    n_known = sum(plain_name(word) in KNOWN_NAMES for word in words)
+    return len(words) > 1 and (
+        2 * n_known > len(words) or all(len(line.split()) == len(words) for line in lines)
+    )
 
 
 def _is_one_column(lines: Sequence[str], expected: Collection[str]) -> bool:
