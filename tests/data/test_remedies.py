@@ -10,7 +10,7 @@ import pytest
 from scipy.special import expit, softmax
 from sklearn import metrics as sk
 
-from voxeval import InputError, compare, load, score
+from voxeval import InputError, compare, evaluate, load, score
 
 rng = np.random.default_rng(0)
 N = 120
@@ -217,7 +217,7 @@ def test_merged_tags_take_the_higher_score():
 
 
 @pytest.mark.parametrize(
-    ("given", "message"), [("corw=wren", "Did you mean 'crow'"), (["crow=wren", "wren=owl"], "too")]
+    ("given", "message"), [("corw=raven", "Did you mean 'crow'"), (["crow=wren", "wren=owl"], "too")]
 )
 def test_a_map_that_would_be_misread_is_refused(given, message):
     with pytest.raises(InputError, match=message):
@@ -284,3 +284,93 @@ def test_the_first_line_names_the_column_behind_each_role(cli, tmp_path):
     )
     assert not re.search("emotion|sex", unused)
     assert "audio was not opened" in cli("validate", tmp_path / "t.csv", "--layout", "ravdess")[1]
+
+
+@pytest.mark.parametrize(("truth", "metric"), [(TRUE, "accuracy"), (TAGS, "mean_average_precision")])
+def test_labels_in_an_array(tmp_path, truth, metric):
+    np.save(tmp_path / "truth.npy", truth)
+    np.save(tmp_path / "outputs.npy", LOGITS)
+    found = value(metric, tmp_path / "outputs.npy", clips=tmp_path / "truth.npy", independent=True)
+    assert found == pytest.approx(ACCURACY if truth.ndim == 1 else sk.average_precision_score(TAGS, LOGITS))
+
+
+def test_probabilities_may_be_rounded_past_one():
+    probabilities = softmax(9 * LOGITS, axis=1) + 1e-5
+    table = load(CLIPS.assign(label=NAMES[TRUE], **columns("p", probabilities)), "predictions")
+    assert table.reading.score_kind == "probability"
+    assert table.rows[table.score_columns].to_numpy() == pytest.approx(probabilities, abs=2e-5)
+
+
+def test_transcripts_are_no_classes():
+    sentences = [f"the bird has sung {at} times" for at in range(N)]
+    with pytest.raises(InputError, match="transcripts"):
+        score(CLIPS.assign(label=sentences, prediction=sentences))
+
+
+def test_a_name_that_is_not_there_to_map_is_an_error_unless_the_rival_has_it():
+    rows = CLIPS.assign(**CLASSES)
+    merged = rows.replace("crow", "wren")
+    assert "nothing-to-map" in {each.code for each in score(merged, map="crow=wren").findings}
+    assert "nothing-to-map" in {each.code for each in compare(merged, merged, map="crow=wren").findings}
+    assert "nothing-to-map" not in {each.code for each in compare(merged, rows, map="crow=wren").findings}
+
+
+def long_form(**more):
+    rows = CLIPS.loc[CLIPS.index.repeat(3)].reset_index(drop=True)
+    return rows.assign(
+        tag=np.tile(NAMES, N), logit=TAG_LOGITS.ravel(), label=TAGS.ravel().astype(int), **more
+    )
+
+
+def test_no_column_of_a_row_for_each_tag_is_lost():
+    decided = TAG_LOGITS > 1
+    found = value("f1_micro", long_form(y_pred=decided.ravel()))
+    assert found == pytest.approx(sk.f1_score(TAGS, decided, average="micro"))
+    assert "'rank' took no part" in score(long_form(rank=np.tile([1, 2, 3], N))).read_as[0]
+    with pytest.raises(InputError, match="labels differ"):
+        score(long_form(), clips=CLIPS.assign(label=cells(~TAGS)))
+
+
+@pytest.mark.parametrize(("column", "row"), [("logit", 8), ("label", 8), ("speaker", 7)])
+def test_an_odd_cell_in_a_row_for_each_tag_is_named(column, row):
+    rows = long_form()
+    with pytest.raises(InputError, match=f"row {row}, column '{column}'"):
+        score(rows.assign(**{column: changed(rows[column], 7, "x")}))
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("trial", "path"), ("path", "trial"), ("Unnamed: 0", "id")])
+def test_tables_that_both_have_ids_are_never_joined_in_order(ours, theirs):
+    ids = (np.arange(N), rng.permutation(N)) if theirs == "id" else ("T" + CLIPS.path, CLIPS.path)
+    outputs = pd.DataFrame({ours: ids[0], "prediction": NAMES[GUESSED]})
+    clips = pd.DataFrame({theirs: ids[1], "label": NAMES[TRUE]})
+    with pytest.raises(InputError, match=f"--ignore '?{ours}"):
+        score(outputs, clips=clips, independent=True)
+    assert value("accuracy", outputs, clips=clips, independent=True, ignore=ours) == ACCURACY
+
+
+@pytest.mark.parametrize("pattern", [None, "logprob_*"])
+def test_log_probabilities_of_tags(pattern):
+    rows = CLIPS.assign(label=cells(TAGS), **columns("logprob", np.log(expit(TAG_LOGITS))))
+    assert value("f1_micro", rows, scores=pattern) == pytest.approx(MICRO_F1)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "options"),
+    [
+        (columns("logit", LOGITS), {"map": "crow=wren"}),
+        ({"score": LOGITS[:, 0]}, {"positive": "owl", "score_kind": "logit"}),
+    ],
+)
+def test_what_was_stated_of_outputs_is_saved_before_they_are_read(tmp_path, outputs, options):
+    rows = CLIPS.assign(label=NAMES[TRUE], **outputs)
+    load(rows, **options).save(tmp_path / "saved.csv")
+    assert value("log_loss", tmp_path / "saved.csv") == pytest.approx(value("log_loss", rows, **options))
+
+
+def test_a_threshold_cuts_the_scores_of_a_model_that_came_trained():
+    rows = CLIPS.assign(label=(TRUE == 0).astype(int), f_0=LOGITS[:, 0]).drop(columns="path")
+    options = {"threshold": 0.9, "score_kind": "logit", "shortcuts": False}
+    result = evaluate(rows, models={"own": lambda features: {"score": features["f_0"]}}, **options)
+    assert result.best.metrics["recall"].value == np.mean(LOGITS[TRUE == 0, 0] >= np.log(9))
+    with pytest.raises(InputError, match="makes its own decisions"):
+        evaluate(rows, models="logistic", **options)

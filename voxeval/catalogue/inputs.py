@@ -199,6 +199,13 @@ PREDICTIONS = {
         rule="schema",
         acceptable=True,
     ),
+    "nothing-to-map": Code(
+        ERROR,
+        "`--map` names a class or a tag that the table lacks.",
+        "Correct the name or, if the table is merged already, leave it out.",
+        rule="schema",
+        acceptable=True,
+    ),
     "score-kind-unclear": Code(
         WARNING,
         "The classes' scores are no probabilities, and would give another AUC as logits.",

@@ -35,7 +35,7 @@ TRUTH = (
     "actualvalue",
     "actualvalues",
 )
-TAG_COLUMNS = ("tags", "labels", "positivelabels")  # the names of a label that may be several
+TAG_COLUMNS = ("tags", "labels", "positivelabels", "eventlabels")  # the names of a label that may be several
 # Likeliest first.
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     role: tuple(names.split() if isinstance(names, str) else names)
@@ -63,6 +63,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
                 "speciescode",
                 "annotation",
                 "eventlabel",
+                "eventlabels",
                 "scenelabel",
                 "command",
             ),

@@ -13,6 +13,7 @@ from voxeval.columns.usual_names import USUAL_NAMES, usual_column, usual_columns
 from voxeval.data.keys import (
     are_distinct,
     counts_rows,
+    describing_columns,
     key_of,
     refuse_disagreement,
     shared_columns,
@@ -22,6 +23,7 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option, shortened
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.tagging.cells import SEPARATOR, harmonised_tags, tags_in
 
 _MOST_COLUMNS = 50
 
@@ -40,8 +42,9 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
     ``answers`` are the columns that the options name as labels or outputs.
     """
     shared = shared_columns(outputs, clips, answers)
-    if (keys := _keys(outputs, clips, shared)) is None:
+    if (keys := _keys(outputs, clips, shared, answers)) is None:
         clips, findings = _of_the_same_size(outputs, clips), []
+        _refuse_other_order(outputs, clips, shared)
         refuse_disagreement(outputs, clips, shared)
     else:
         if keys.ours.equals(keys.theirs) and counts_rows(
@@ -92,7 +95,7 @@ def _is_output(table: Table, name: str) -> bool:
     )
 
 
-def _keys(outputs: Table, clips: Table, shared: dict[str, str]) -> _Keys | None:
+def _keys(outputs: Table, clips: Table, shared: dict[str, str], answers: Collection[str]) -> _Keys | None:
     """Of the ways to name a clip, choose the one that joins the most rows. None if a table has no ids."""
     ours, theirs = _names(outputs), _names(clips)
     ways = [_Keys((str(own.name),), own, other) for own in ours for other in theirs]
@@ -100,8 +103,10 @@ def _keys(outputs: Table, clips: Table, shared: dict[str, str]) -> _Keys | None:
     is_named = "path" in outputs and "path" in clips and best is not None
     if not is_named and (key := shared_key(outputs, clips, shared)):
         return _Keys(tuple(key), key_of(outputs, list(key)), key_of(clips, list(key.values())))
-    if not ours and (found := _names_by_content(outputs, theirs, shared)) is not None:
-        return _keys(outputs.with_role("path", found), clips, {})
+    if not ours and (found := _unnamed_ids(outputs, theirs, answers)) is not None:
+        return _keys(outputs.with_role("path", found), clips, {}, answers)
+    if ours and not theirs and (found := _unnamed_ids(clips, ours, answers)) is not None:
+        return _keys(outputs, clips.with_role("path", found), {}, answers)
     if ways and best is None:
         raise _unmatched(outputs, clips, ways)
     return best
@@ -125,12 +130,13 @@ def _unmatched(outputs: Table, clips: Table, ways: list[_Keys]) -> InputError:
             at = int(theirs.duplicated().argmax())
             return InputError(
                 f"{clips.place(int(clips.rows.index[at]))}: {shortened(theirs[at])!r} has more than one row, so an "
-                "output cannot be joined to it. Keep one row a clip, or name all the columns of its id, as in "
-                f"{option('path', 'video+utterance')}."
+                "output cannot be joined to it. Keep one row a clip, with any tags in one cell, or name all the "
+                f"columns of its id, as in {option('path', 'video+utterance')}."
             )
     return InputError(
         f"No id of {outputs.name}, such as {shortened(ways[0].ours[0])!r}, is among those of {clips.name}, such as "
-        f"{shortened(ways[0].theirs[0])!r}. Write the ids alike, or name their column with {option('path')}."
+        f"{shortened(ways[0].theirs[0])!r}. Write the ids alike, or name their column with {option('path')}. "
+        f"If the rows are in the same order, leave the ids out with {option('ignore', ways[0].columns[0])}."
     )
 
 
@@ -143,29 +149,44 @@ def _names(table: Table) -> list["pd.Index[str]"]:
     paths = as_text(table.rows["path"])
     names = [paths, paths.str.replace(r"^.*/|\.[A-Za-z]\w{1,3}$", "", regex=True)]
     if (start := usual_column(columns, "start") or usual_column(columns, "offset")) is not None:
-        names.insert(0, paths + " from " + as_numbers(table.rows[start]).fillna(0).astype(str))
+        names.insert(0, paths + " from " + as_numbers(table.rows[start]).fillna(0).round(6).astype(str))
     *whole, stems = (pd.Index(each, name=table.reading.roles.get("path", "path")) for each in names)
     return [*whole, *ids, stems]
 
 
-def _names_by_content(outputs: Table, known: list["pd.Index[str]"], shared: Collection[str]) -> str | None:
-    """Find the clips' names under any heading. Shuffled row numbers could be of any order, and stop the run."""
+def _unnamed_ids(table: Table, known: list["pd.Index[str]"], answers: Collection[str]) -> str | None:
+    """A column that gives each row a text of its own holds ids, whatever its heading. Prefer one with ``known`` ids."""
+    described = {
+        *describing_columns(table, answers),
+        *(name for name in table.rows.columns if "Unnamed: " in name),
+    }
+    texts = {
+        name: as_text(table.rows[name]) for name in table.rows.columns if name in described and len(table) > 2
+    }
+    columns = [name for name, cells in texts.items() if cells.is_unique and as_numbers(cells).isna().any()]
+
+    def n_known(column: str) -> int:
+        names = _names(table.with_columns({"path": texts[column]}))
+        return max((int(is_among(own, other).sum()) for own in names for other in known), default=0)
+
+    return max(columns, key=n_known, default=None)
+
+
+def _refuse_other_order(outputs: Table, clips: Table, shared: Collection[str]) -> None:
+    """Row numbers that are shuffled, or that the clips have as ids in another order, could stand for any order."""
+    ids = [as_numbers(clips.rows[name]).to_numpy() for name in usual_columns(clips.rows.columns, "id")]
     for column in outputs.rows.columns[:_MOST_COLUMNS]:
-        if column in shared or is_measured(outputs.rows[column]):
+        if column in shared or len(outputs) < 3 or is_measured(outputs.rows[column]):
             continue
-        cells = as_text(outputs.rows[column])
-        if len(cells) < 3 or not cells.is_unique:
+        numbers = as_numbers(outputs.rows[column])
+        if numbers.hasnans or not numbers.is_unique:
             continue
-        if (numbers := as_numbers(cells)).isna().any():
-            names = _names(outputs.with_columns({"path": cells}))
-            if any(is_among(own, other).mean() > 0.5 for own in names for other in known):
-                return column
-        elif not numbers.is_monotonic_increasing:
+        are_ids = any(set(each) == set(numbers) and not np.array_equal(each, numbers) for each in ids)
+        if are_ids or not numbers.is_monotonic_increasing:
             raise InputError(
                 f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
                 f"Sort the rows, or give both tables ids; if the order is right, use {option('ignore', column)}."
             )
-    return None
 
 
 def _of_the_same_size(outputs: Table, clips: Table) -> Table:
@@ -227,8 +248,12 @@ def _checked_labels(outputs: Table, clips: Table) -> str | None:
     )
     if ours is None or (theirs := usual_column(clips.rows.columns, "label")) is None:
         return None
-    codes = [pd.factorize(as_text(cells))[0] for cells in (outputs.rows[ours], clips.rows[theirs])]
-    if len(differing := np.flatnonzero(codes[0] != codes[1])):
+    own, other = (harmonised_tags(as_text(cells), ()) for cells in (outputs.rows[ours], clips.rows[theirs]))
+    if own.str.contains(SEPARATOR, regex=False).any() and set(tags_in(own)) & set(tags_in(other)):
+        is_different = own.to_numpy() != other.to_numpy()
+    else:
+        is_different = pd.factorize(own)[0] != pd.factorize(other)[0]
+    if len(differing := np.flatnonzero(is_different)):
         raise InputError(
             f"{outputs.place(int(outputs.rows.index[differing[0]]), ours)}: the labels differ from those of "
             f"{clips.name}. If this column is the prediction, give {option('prediction', ours)}. If not, check that "

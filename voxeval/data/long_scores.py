@@ -1,5 +1,6 @@
 """Scores that have a row for each clip and tag, and not a column for each tag."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,10 @@ from voxeval.columns.cells import as_numbers, as_text
 from voxeval.columns.reading import are_few
 from voxeval.columns.usual_names import plain_name, usual_column, usual_columns
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted
+from voxeval.errors import InputError, counted, listing
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.tagging.cells import cells_of
+from voxeval.tasks.tagging.indicator_columns import marks_in
 
 _NAMES_OF_TAGS = (
     "tag",
@@ -25,8 +28,13 @@ _NAMES_OF_TAGS = (
 )
 
 
-def with_a_row_a_clip(table: Table, scores: str | None, *, has_clips: bool) -> Table:
-    """Any other table stays as it is. Where another table ``has_clips`` and their labels, 'label' may name the tag."""
+def with_a_row_a_clip(
+    table: Table, scores: str | None, answers: Collection[str], *, has_clips: bool
+) -> Table:
+    """Any other table stays as it is. Where another table ``has_clips`` and their labels, 'label' may name the tag.
+
+    ``answers`` are any columns that the options name as the label or the prediction.
+    """
     columns = list(table.rows.columns)
     score = scores if scores in columns else usual_column(columns, "score")
     names = (*_NAMES_OF_TAGS, "label") if has_clips else _NAMES_OF_TAGS
@@ -41,12 +49,12 @@ def with_a_row_a_clip(table: Table, scores: str | None, *, has_clips: bool) -> T
         codes, spelt = pd.factorize(as_text(table.rows[tag]))
         n_cells = len(np.unique(clips * len(spelt) + codes))
         if len(table) > 1 and n_cells >= 1.5 * (clips.max() + 1):  # most clips have several tags
-            return _spread(table, clips, tag, score)
+            return _spread(table, clips, tag, score, answers)
     return table
 
 
-def _spread(table: Table, clips: Array, tag: str, score: str) -> Table:
-    """Each clip keeps the number of its first row. A label of 0 or 1 that varies within a clip is of the row's tag."""
+def _spread(table: Table, clips: Array, tag: str, score: str, answers: Collection[str]) -> Table:
+    """Each clip keeps the number of its first row. A label or a prediction of 0 or 1 is of the row's tag."""
     rows = table.rows
     codes, names = pd.factorize(as_text(rows[tag]))
     if (is_bad := ~np.isfinite(as_numbers(rows[score]).to_numpy())).any():
@@ -60,17 +68,29 @@ def _spread(table: Table, clips: Array, tag: str, score: str) -> Table:
     first = np.unique(clips, return_index=True)[1]
     if (source < 0).any():
         _refuse_gaps(table, tag, source < 0, first, codes, names.tolist())
-    varying = [name for name in rows.columns if (rows[name].groupby(clips).nunique(dropna=False) > 1).any()]
-    spread = {score: score}
-    if (truth := usual_column([name for name in varying if name != tag], "label")) is not None:
-        spread[truth] = "label"
-    wide = [
-        pd.DataFrame(rows[column].to_numpy()[source], rows.index[first], [f"{word}_{name}" for name in names])
-        for column, word in spread.items()
-    ]
-    kept = rows.iloc[first].drop(columns=list({*varying, tag, score}))
-    table = replace(table, rows=pd.concat([kept, *wide], axis=1))
-    return table.with_note(f"its {counted(len(rows), 'row')} give each clip a {score!r} for each {tag!r}")
+    scores = pd.DataFrame(
+        rows[score].to_numpy()[source], rows.index[first], [f"{score}_{name}" for name in names]
+    )
+    kept, left_out = rows.iloc[first].drop(columns=[tag, score]), []
+    marks = {
+        *answers,
+        *(name for role in ("label", "prediction") for name in usual_columns(kept.columns, role)),
+    }
+    for column in list(kept.columns):
+        values = pd.factorize(as_text(rows[column]))[0][source]
+        is_varying = (values != values[:, :1]).any(axis=1)
+        if are_few(is_varying.sum(), len(first)) and (column not in marks or values.max() > 1):
+            is_odd = np.isin(np.arange(len(rows)), source[is_varying])
+            raise table.refusal(
+                column, is_odd, "differs among the rows of one clip", "Give all its rows the same."
+            )
+        if is_varying.any() and column in marks:
+            kept[column] = cells_of(marks_in(table, column)[source], names.tolist())
+        elif is_varying.any():
+            left_out.append(column)
+    table = replace(table, rows=pd.concat([kept.drop(columns=left_out), scores], axis=1))
+    note = f"its {counted(len(rows), 'row')} give each clip a {score!r} for each {tag!r}"
+    return table.with_note(f"{note}, and {listing(map(repr, left_out))} took no part" if left_out else note)
 
 
 def _refuse_gaps(

@@ -39,30 +39,40 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
     written = read_source(source, expected, columns, options.get("layout"), options.get("pattern"), separator)
     table = roles.with_standard_names(written, options.get("rename"))
     ignored = listed(options.get("ignore"))
-    if (wide := with_a_row_a_clip(table, options.get("scores"), has_clips="clips" in options)) is not table:
-        written = table = wide
+    path, label, prediction, scores = (
+        _name(options, role) for role in ("path", "label", "prediction", "scores")
+    )
+    answers = [name for name in (label, prediction, scores) if name is not None]
+    later = [name for name in ignored if name not in table]  # these may be of the clips
+    long = _without(table, [name for name in ignored if name in table])
+    if (table := with_a_row_a_clip(long, scores, answers, has_clips="clips" in options)) is not long:
+        written = table
     if "clips" not in options:
         is_array = any(file.suffix in ARRAY_SUFFIXES for file in table.read_from[:1])
         if is_array and not usual_column(table.rows.columns, "label"):
             raise InputError(
                 f"{table.name} has no labels. Name the table of its clips with {option('clips')}."
             )
-        return written, _without(table, ignored)
-    outputs = _without(table, [name for name in ignored if name in table])
+        return written, _without(table, later)
     with columns_named_by("clips_columns"):
         clips = read_source(
             options["clips"], expected, comma_listed(options.get("clips_columns")), separator=separator
         )
-    clips = with_sides(roles.with_standard_names(clips, None))
-    path, label, prediction, scores = (
-        _name(options, role) for role in ("path", "label", "prediction", "scores")
-    )
+    clips = with_sides(roles.with_standard_names(_with_array_as_labels(clips), None))
     if label is not None and label.casefold() in map(str.casefold, clips.rows.columns):
         clips = with_role(clips, "label", label)
-    outputs = with_role(outputs, "prediction", prediction)
-    answers = [name for name in (label, prediction, scores) if name is not None]
+    outputs = with_role(table, "prediction", prediction)
     joint = with_clips(_with_own_path(outputs, path), _with_own_path(clips, path), answers)
-    return written, _without(joint, [name for name in ignored if name not in table])
+    return written, _without(joint, later)
+
+
+def _with_array_as_labels(clips: Table) -> Table:
+    """A bare array of clips holds a label for each, or a 0 or a 1 for each tag."""
+    if not any(file.suffix == ".npy" for file in clips.read_from[:1]):
+        return clips
+    width = clips.rows.shape[1]
+    names = ["label"] if width == 1 else [f"label_{at}" for at in range(width)]
+    return replace(clips, rows=clips.rows.set_axis(names, axis=1))
 
 
 def _name(options: Mapping[str, Any], role: str) -> str | None:

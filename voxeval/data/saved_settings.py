@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -27,22 +27,27 @@ class SavedSettings(NamedTuple):
     groups: Sequence[str] = ()
     score_kind: ScoreKind | None = None
     tag_separator: str | None = None
+    map: Mapping[str, str] | None = None  # for outputs that were not yet read as such
 
 
 def settings_column(sheet: Sheet, task: Task) -> dict[str, str]:
     """Return the column to save, if the others would be read in another way without it."""
     has_own_groups = list(sheet.groups) != usual_groups(sheet)
+    is_predicted, is_inferred = sheet.kind == "predictions", _is_inferred(sheet, task)
     kind, scores = sheet.reading.score_kind, sheet.rows[sheet.score_columns].to_numpy()
+    if is_predicted and kind != "logit":
+        kind = "other" if may_be_misread(scores) else None
     names = task.target.names(sheet.rows) if "label" in sheet else []
     settings = SavedSettings(
-        task.name,
+        task.name if is_predicted or not is_inferred else None,
         sheet.positive,
         sheet.threshold,
         sheet.groups if has_own_groups else (),
-        kind or "other" if scores.size and (kind == "logit" or may_be_misread(scores)) else None,
+        kind,
         task.target.separator if any(re.search("[,; ]", name) for name in names) else None,
+        None if is_predicted else dict(sheet.reading.new_names) or None,
     )
-    if settings == SavedSettings(task.name) and _is_inferred(sheet, task):
+    if is_inferred and settings == SavedSettings(settings.task):
         return {}
     stated = {name: value for name, value in settings._asdict().items() if value not in (None, ())}
     return {
@@ -71,8 +76,8 @@ def _parsed(sheet: Sheet, cell: str) -> dict[str, Any]:
     try:
         settings = dict(json.loads(cell)) if cell else {"format": TABLE_SETTINGS_FORMAT}
         version = int(settings.pop("format"))
-        types = {"task": str, "positive": str, "threshold": int | float, "groups": list}
-        types |= {"score_kind": str, "tag_separator": str}
+        types: dict[str, Any] = {"task": str, "positive": str, "threshold": int | float, "groups": list}
+        types |= {"score_kind": str, "tag_separator": str, "map": dict}
         if version <= TABLE_SETTINGS_FORMAT and all(
             isinstance(settings[name], types[name]) for name in settings
         ):

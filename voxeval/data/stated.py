@@ -6,12 +6,13 @@ from typing import Any, cast, get_args
 
 from voxeval.columns.cells import canonical
 from voxeval.columns.reading import ScoreKind
-from voxeval.columns.standard import scored_labels
 from voxeval.data.options import TableOptions, pairs_in
 from voxeval.data.readers.separators import SEPARATORS
 from voxeval.data.saved_settings import SavedSettings
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option, refuse_unknown, unknown
+from voxeval.findings import Finding, FindingsError
+from voxeval.tasks.label_names import label_columns
 
 
 def with_stated_reading(table: Table, options: TableOptions, saved: SavedSettings) -> Table:
@@ -28,7 +29,7 @@ def with_stated_reading(table: Table, options: TableOptions, saved: SavedSetting
         scores=reading.scores,
         score_kind=cast(ScoreKind, kind),
         tag_separator=separator and SEPARATORS.get(separator, separator),
-        new_names=_new_names(options["map"], reading.new_names) if "map" in options else reading.new_names,
+        new_names=_new_names(options.get("map"), {**reading.new_names, **(saved.map or {})}),
     )
 
 
@@ -45,20 +46,22 @@ def _new_names(given: Any, earlier: Mapping[str, str]) -> dict[str, str]:
     return names
 
 
-def refuse_unknown_names(written: Table, *, has_outputs: bool) -> None:
+def with_names_checked(table: Table, *, has_outputs: bool) -> Table:
     """A misspelt name would silently merge nothing. A model's own classes are not known before it has run."""
-    target, columns = written.task.target, [name for name in ("label", "prediction") if name in written]
-    names = {
-        name for each in columns for name in target.names(written.rows[[each]].set_axis(["label"], axis=1))
-    }
-    labels = set(map(canonical, names))
-    known = labels | set(map(canonical, [*written.classes.values(), *scored_labels(written.rows.columns)]))
-    for old, new in written.reading.new_names.items():
-        is_scored = any(
-            re.search(rf"(?i)(^|[\W_]){re.escape(old)}($|[\W_])", name) for name in written.own_columns
-        )
-        is_possible = is_scored if has_outputs else canonical(new) in labels
-        if canonical(old) not in known and not is_possible:
-            raise InputError(
-                f"{written.name}: {unknown('class or tag', old, sorted(names))} Check {option('map')}."
-            )
+    cells = [table.rows[[name]].set_axis(["label"], axis=1) for name in label_columns(table)]
+    names = {name for each in cells for name in table.task.target.names(each)}
+    known = set(map(canonical, [*names, *table.classes.values()]))
+    for old, new in table.reading.new_names.items():
+        in_a_name = re.compile(rf"(?i)(^|[\W_]){re.escape(old)}($|[\W_])").search
+        if (
+            canonical(old) in known
+            or any(map(in_a_name, table.own_columns))
+            or (not has_outputs and new in names)
+        ):
+            continue
+        message, remedy = unknown("class or tag", old, sorted(names)), f"Check {option('map')}."
+        finding = Finding("nothing-to-map", "error", message, remedy, table.place(), {"name": old})
+        if new not in names:
+            raise FindingsError([finding])
+        table = table.with_findings([finding])  # it may be merged already
+    return table

@@ -11,7 +11,7 @@ from voxeval.data.columns import column_named
 from voxeval.data.doubts import refuse_records
 from voxeval.data.options import TableOptions
 from voxeval.data.saved_settings import SavedSettings, saved_settings
-from voxeval.data.stated import refuse_unknown_names, with_stated_reading
+from voxeval.data.stated import with_names_checked, with_stated_reading
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option, refuse_unknown
 from voxeval.tasks import TASKS, task_of
@@ -48,14 +48,14 @@ def with_task(source: Any, table: Table, kind: Kind | None, options: TableOption
             f"{table.name} has no tags, so {option('tag_separator')} has no effect. Leave it out."
         )
     if "map" in options and labelled and "label" in table and task.target.names(table.rows):
-        refuse_unknown_names(table, has_outputs=holds_outputs(table, kind, options))
+        table = with_names_checked(table, has_outputs=holds_outputs(table, kind, options))
     return task.target.harmonised(table)
 
 
 def _saved_settings(table: Table, options: TableOptions) -> SavedSettings:
     """What was saved gives way to the options. It says nothing of other labels, or of another task."""
     saved = saved_settings(table)
-    if options.get("label", "label") != "label" or options.get("task", saved.task) != saved.task:
+    if options.get("label", "label") != "label" or saved.task not in (None, options.get("task", saved.task)):
         return SavedSettings()
     is_regrouped = options.keys() & {"speaker", "recording", "independent"}
     return (

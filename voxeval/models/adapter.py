@@ -47,7 +47,7 @@ def input_of(model: Any, has_features: bool) -> Literal["features", "paths", "sa
     return "features" if has_features else "paths"
 
 
-def predicted_by(model: Any, name: str, table: Table) -> Table:
+def predicted_by(model: Any, name: str, table: Table, **options: Any) -> Table:
     """Return the predictions table of a model that is already trained."""
     takes = input_of(model, bool(table.features))
     if takes != "features" and "path" not in table:
@@ -66,7 +66,7 @@ def predicted_by(model: Any, name: str, table: Table) -> Table:
             features = table.rows[list(table.features)].reset_index(drop=True)
             paths = table.files if "path" in table else []
             columns = outputs_for_features(model, name, features, table.task, table.label_names, paths)
-    return as_predictions(table, columns)
+    return as_predictions(table, columns, **options)
 
 
 def wanted_rate(model: Any) -> int | None:

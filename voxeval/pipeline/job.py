@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from voxeval.data.loading import Source, load
 from voxeval.data.table import Table
 from voxeval.data.training import load_training
+from voxeval.errors import InputError, option
 from voxeval.findings import Finding, distinct
 from voxeval.importing import own_modules
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
@@ -74,7 +75,10 @@ class Job(Staged):
         request = self.request
         if request.stored:
             return self.stored.whole
-        return load(cast(Source, request.source), labelled=request.labelled, **request.reading)
+        reading = request.reading.copy()
+        if request.modelling is not None:
+            reading["threshold"] = None  # it is for what the models return
+        return load(cast(Source, request.source), labelled=request.labelled, **reading)
 
     @stage
     def train(self) -> Table | None:
@@ -135,6 +139,11 @@ class Job(Staged):
         """The rows that the models meet, which are all of them if any is trained here."""
         request, modelling, trains = self.request, self.modelling, self.trains
         refuse_unused_settings(modelling, trains=trains, takes_features=self.takes_features)
+        if trains and request.reading.get("threshold") is not None:
+            raise InputError(
+                f"An estimator that is trained here makes its own decisions, so {option('threshold')} has no effect. Leave "
+                "it out, or save the result and give its predictions to 'voxeval score'."
+            )
         table = self.table if trains else held_out_rows(self.table)
         if not (trains or request.infer_groups):
             require_groups(table)
@@ -197,7 +206,7 @@ class Job(Staged):
         with self.own_code():
             for name, model in self.trained_models.items():
                 clips = self.held_out if self._takes_features(model) else self.held_out.without_features()
-                made[name] = predicted_by(model, name, clips)
+                made[name] = predicted_by(model, name, clips, threshold=self.request.reading.get("threshold"))
         return {name: made[name] for name in self.models}
 
     # Score

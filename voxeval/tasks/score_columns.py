@@ -33,6 +33,8 @@ _WORDS = "|".join(
             "y_prob",
             "y_score",
             "log_probs",
+            "log_prob",
+            "logprob",
         ],
         key=len,
         reverse=True,
@@ -146,7 +148,7 @@ def _families(sheet: Sheet, classes: dict[str, str], asked: str | None) -> dict[
         elif asked is None and (canonical(column) in classes or column.isdecimal()):
             families[""][column] = column
         elif (match := next(filter(None, (each.fullmatch(column) for each in patterns)), None)) is not None:
-            families[f"{match['word'].lower()}_"][match["name"]] = column
+            families[f"{(asked or match['word']).lower()}_"][match["name"]] = column
     if (
         "" in families
         and asked is None
@@ -200,8 +202,13 @@ def with_scores(sheet: AnySheet, scores: ScoreColumns, merge: Merge) -> AnySheet
         raise InputError(
             f"{sheet.name}: each row's scores are ranked, not in one order of classes. Give a column a class."
         )
+    is_new = not sheet.reading.scores
     settled, kind = settled_scores(sheet, scores.word, originals, values)
     sheet = sheet.read_with(score_kind=kind, scores=sheet.reading.scores or tuple(originals))
+    new_names = sheet.reading.new_names
+    unscored = [old for old, new in new_names.items() if new in scores.columns and old not in scores.columns]
+    if unscored and is_new:
+        sheet = sheet.with_note(f"there are no scores of {listing(map(repr, unscored))} to merge")
     if is_standard and settled is values:
         return sheet
     if len(bad := np.flatnonzero(~np.isfinite(settled).all(axis=0))):

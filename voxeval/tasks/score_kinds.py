@@ -14,7 +14,7 @@ _RANGES: dict[ScoreKind, tuple[float, float, str]] = {
     "percent": (0, 100, "from 0 to 100"),
     "log-probability": (-np.inf, 0, "of 0 or less"),
 }
-_ROUNDING, _NEAR, _MANY_ROWS = 1e-6, 0.5, 20
+_ROUNDING, _NEAR, _MANY_ROWS = 1e-3, 0.5, 20
 
 
 def settled_scores(sheet: Sheet, word: str, columns: Sequence[str], values: Array) -> tuple[Array, ScoreKind]:

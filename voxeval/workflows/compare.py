@@ -21,6 +21,8 @@ from voxeval.stats import Comparison
 from voxeval.stats.runs import comparison_over_runs, groups_needed
 from voxeval.tasks.scorer import Scorer
 
+_UNMAPPED = "nothing-to-map"
+
 
 def compare(
     a: RunSource,
@@ -78,6 +80,13 @@ def compare(
     }
     headline = tests[table.task.headline]
     findings = [each for job in (one, other) for each in (*job.table_findings, *job.own_split_findings)]
+    lacking = [
+        each.evidence["name"] for job in (one, other) for each in job.table.findings if each.code == _UNMAPPED
+    ]
+    # One model may have been trained on the merged classes.
+    findings = [
+        each for each in findings if each.code != _UNMAPPED or lacking.count(each.evidence["name"]) > 1
+    ]
     if is_by_order:
         findings.append(
             Finding("paired-by-position", "info", "The tables share no ids, so rows were paired in order.")

@@ -13,7 +13,7 @@ SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": 
 _SAMPLE_LINES, _SAMPLE_WIDTH = 12, 400
 
 
-def cells_of(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
     return list(map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
@@ -48,7 +48,9 @@ def _candidates(lines: Sequence[str], width: int) -> list[str]:
     """A separator stands in the header too, so a sign that is in fewer lines than another is part of the cells."""
     signs = list(SEPARATORS.values())
     if width:
-        signs = [sign for sign in signs if any(len(cells_of(line, sign)) == width for line in lines)] or signs
+        signs = [
+            sign for sign in signs if any(len(split_line(line, sign)) == width for line in lines)
+        ] or signs
     counts = {sign: sum(sign in line for line in lines) for sign in signs if sign != " "}
     most = max(counts.values(), default=0)
     is_common = most > max(1, len(lines) / 3)
@@ -57,12 +59,11 @@ def _candidates(lines: Sequence[str], width: int) -> list[str]:
 
 
 def _is_spaced_header(lines: Sequence[str]) -> bool:
-    """The first line is mostly usual names of columns, or has as many words as every other."""
+    """The first line is mostly usual names of columns, or has as many words as most others."""
     words = lines[0].split()
     n_known = sum(plain_name(word) in KNOWN_NAMES for word in words)
-    return len(words) > 1 and (
-        2 * n_known > len(words) or all(len(line.split()) == len(words) for line in lines)
-    )
+    n_alike = sum(len(line.split()) == len(words) for line in lines)
+    return len(words) > 1 and (2 * n_known > len(words) or 2 * n_alike > len(lines))
 
 
 def _is_one_column(lines: Sequence[str], expected: Collection[str]) -> bool:

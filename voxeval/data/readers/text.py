@@ -19,7 +19,7 @@ from voxeval.columns.reading import Reading, are_few
 from voxeval.columns.usual_names import KNOWN_NAMES, TAG_COLUMNS, plain_name
 from voxeval.data.readers.frames import column_names, without_blanks
 from voxeval.data.readers.headers import HEADER_WITHIN, NoHeaderError, header_among, is_surely_header
-from voxeval.data.readers.separators import cells_of, separator_of
+from voxeval.data.readers.separators import separator_of, split_line
 from voxeval.data.writing import FORMULA
 from voxeval.errors import InputError, counted, option, shortened
 from voxeval.metrics.inputs import Array
@@ -82,7 +82,7 @@ def _shape(
 ) -> _Shape:
     comments = {at: match.end() for at, line in enumerate(lines) if (match := _COMMENT.match(line))}
     rows = [
-        cells_of(line[comments.get(at, 0) :].lstrip("\ufeff"), separator) for at, line in enumerate(lines)
+        split_line(line[comments.get(at, 0) :].lstrip("\ufeff"), separator) for at, line in enumerate(lines)
     ]
     if columns and all(len(row) != len(columns) for row in rows):
         raise InputError(

@@ -15,6 +15,7 @@ from voxeval.tasks.checks import FINITE_SCORES, Fault, filled_column, no_outputs
 from voxeval.tasks.classification.target import MAX_CLASSES, classes_in, spelt_alike
 
 _MISSING = {"na", "n/a", "nan", "null", "none", "#n/a", "<na>"}
+_MANY_LABELS, _SENTENCE = 20, 5  # words
 _FRACTION = r"-?\d*[.,]\d+([eE][+-]?\d+)?"
 
 
@@ -43,6 +44,11 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
         remedy += f" If the labels are ratings, give {option('task', 'rating')}."
         yield fault("invalid-value", "prediction", fraction, message, remedy)
         return
+    if guesses and len(labels) > max(_MANY_LABELS, 0.9 * len(rows)) and _are_sentences(labels):
+        message = "Nearly every label is a sentence of its own, so these look like transcripts, not classes."
+        remedy = "Score transcripts by their word error rate, with a tool for speech recognition."
+        yield fault("invalid-value", "label", labels[0], message, remedy)
+        return
     spellings: dict[str, dict[str, str]] = defaultdict(dict)
     for column, values in classes.items():
         if len(values) > MAX_CLASSES:
@@ -67,6 +73,10 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
         message = f"No prediction ({guessed}) is among the labels ({true})."
         remedy = "Write both columns with the same class names."
         yield fault("labels-disjoint", "prediction", guesses[0], message, remedy)
+
+
+def _are_sentences(labels: list[str]) -> bool:
+    return bool(np.median([len(label.split()) for label in labels]) >= _SENTENCE)
 
 
 def _missing_values(values: list[str], strange: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.sheet import AnySheet, Sheet
-from voxeval.columns.standard import OPTIMISTIC_COLUMN, scored_labels
+from voxeval.columns.standard import OPTIMISTIC_COLUMN, SCORE_PREFIX, scored_labels
 from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.findings import Finding
 from voxeval.metrics import areas
@@ -27,9 +27,11 @@ class DetectionOutputs(Thresholded, ClassOutputs):
 
     def decode(self, sheet: AnySheet, scores: str | None) -> AnySheet:
         sheet = with_class_scores(sheet, scores, needs_score=True)
-        if f"not {sheet.positive}" in sheet.reading.new_names.values() and sheet.score_columns:
-            refuse_unknown(
-                "class with scores", [str(sheet.positive)], scored_labels(sheet.rows.columns), sheet.name
+        is_against_rest = f"not {sheet.positive}" in sheet.reading.new_names.values()
+        if is_against_rest and sheet.score_columns and f"{SCORE_PREFIX}{sheet.positive}" not in sheet:
+            raise InputError(
+                f"{sheet.name}: {listing(map(repr, sheet.reading.scores))} holds no scores of {sheet.positive!r}. "
+                f"Name the class that was scored with {option('positive')}."
             )
         return sheet
 

@@ -24,7 +24,7 @@ _FIRST_ROWS = 100
 
 def with_tags_from(sheet: AnySheet, columns: dict[str, str]) -> AnySheet:
     names = [sheet.classes.get(tag, tag) for tag in columns.values()]
-    marked = np.column_stack([_marks(sheet, name) for name in columns])
+    marked = np.column_stack([marks_in(sheet, name) for name in columns])
     rows = sheet.rows.drop(columns=list(columns)).assign(label=cells_of(marked, names))
     return replace(sheet, rows=rows).with_note(f"the tags are the columns {listing(map(repr, columns), 3)}")
 
@@ -33,7 +33,11 @@ def tag_columns(sheet: Sheet, *, are_expected: bool) -> dict[str, str]:
     """Find the columns of noughts and ones, and the tag of each. If they may be features, tags must be expected."""
     taken = {
         *STANDARD_COLUMNS,
-        *sheet.non_features,
+        *(
+            name
+            for name in sheet.non_features
+            if name not in sheet.reading.of_clips or not _TRUE_TAG.fullmatch(name)
+        ),
         *(name for role in USUAL_NAMES for name in usual_columns(sheet.rows.columns, role)),
     }
     free = [name for name in sheet.rows.columns if name not in taken and not name.startswith("Unnamed: ")]
@@ -63,13 +67,13 @@ def _are_marks(column: "pd.Series[Any]") -> bool:
     return not _MARKS.keys().isdisjoint(spelt) and (not n_strays or are_few(n_strays, len(column)))
 
 
-def _marks(sheet: Sheet, name: str) -> Array:
+def marks_in(sheet: Sheet, name: str) -> Array:
     codes, values = pd.factorize(sheet.rows[name], use_na_sentinel=False)
     marks = np.array([_MARKS.get(canonical(str(value)), -1) for value in values])[codes]
     if (marks < 0).any():
         remedy = (
             "Write 1 or 0 in each cell of a tag's column. If the tag was not annotated there, drop those rows, or "
-            f"the tag with {option('ignore', name)}."
+            f"the column with {option('ignore', name)}."
         )
         raise sheet.refusal(name, marks < 0, "does not say whether the clip has this tag", remedy)
     return np.asarray(marks == 1)
