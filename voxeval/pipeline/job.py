@@ -141,8 +141,8 @@ class Job(Staged):
         refuse_unused_settings(modelling, trains=trains, takes_features=self.takes_features)
         if trains and request.reading.get("threshold") is not None:
             raise InputError(
-                f"An estimator that is trained here makes its own decisions, so {option('threshold')} has no effect. Leave "
-                "it out, or save the result and give its predictions to 'voxeval score'."
+                f"An estimator that is trained here makes its own decisions, so {option('threshold')} has no effect. "
+                "Leave it out, or save the result and give its predictions to 'voxeval score'."
             )
         table = self.table if trains else held_out_rows(self.table)
         if not (trains or request.infer_groups):
