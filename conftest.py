@@ -25,6 +25,7 @@ settings.register_profile(
 )
 settings.register_profile("brief", settings.get_profile("seeded"), max_examples=12, phases=[Phase.generate])
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+gc.set_threshold(50_000, 20, 20)  # the collector would else walk all the libraries' objects again and again
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,12 +33,6 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setenv("VOXEVAL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
-
-
-@pytest.fixture(autouse=True, scope="module")
-def _frozen_heap():
-    """The libraries' objects never die, so the collector need not walk through them again and again."""
-    gc.freeze()
 
 
 @pytest.fixture

@@ -186,6 +186,7 @@ def test_any_configuration_is_read_or_refused(tmp_path_factory, keys, source):
     assert "schema" in told or "drawn.toml" in told
 
 
+@pytest.mark.slow
 def test_worker_processes_give_the_same_result(voices, tmp_path, expected, monkeypatch):
     monkeypatch.setattr(runtime, "_ITEMS_FOR_PROCESSES", 1)
     result = evaluate(voices, pattern=PATTERN, models="knn", jobs=2, cache_dir=tmp_path)

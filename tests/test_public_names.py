@@ -31,6 +31,7 @@ FUNCTIONS = [name for name, each in PUBLIC.items() if inspect.isfunction(each)]
 CLASSES = [name for name, each in PUBLIC.items() if inspect.isclass(each)]
 
 
+@pytest.mark.slow
 def test_packages_are_there_after_a_bare_import():
     code = "import voxeval as v; v.audit.code.audit_code, v.testing.assert_gate, v.plots.slices, v.features.register"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

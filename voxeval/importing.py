@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib.machinery import PathFinder
 from inspect import Parameter, signature
 from pathlib import Path
@@ -60,7 +61,11 @@ def _folders_of(name: str) -> set[str]:
     """Return the entries of the search path in which a loaded module was found."""
     attributes = getattr(sys.modules[name], "__dict__", {})
     places = attributes.get("__path__") or [attributes.get("__file__")]
-    return {os.path.realpath(os.path.dirname(place)) for place in places if isinstance(place, str)}
+    folders = {os.path.abspath(os.path.dirname(place)) for place in places if isinstance(place, str)}
+    return set(map(_real_folder, folders))
+
+
+_real_folder = lru_cache(256)(os.path.realpath)  # hundreds of modules share a few folders
 
 
 def modules_in(folder: Path) -> set[str]:

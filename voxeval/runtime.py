@@ -120,9 +120,7 @@ def _on_threads(
 ) -> Generator[Output, None, None]:
     from concurrent.futures import ThreadPoolExecutor
 
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
+    libraries = _numeric_libraries(tuple(sys.modules))
     openmp = libraries.select(user_api="openmp")  # it keeps a limit for each thread apart
     pool = ThreadPoolExecutor(jobs, initializer=lambda: openmp.limit(limits=1))
     with libraries.limit(limits=1):
@@ -130,6 +128,14 @@ def _on_threads(
             yield from pool.map(work, tasks)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@lru_cache(1)
+def _numeric_libraries(_modules: tuple[str, ...]) -> Any:
+    """The search takes longer than many a job, and only an import can bring another library."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 @lru_cache(1)

@@ -67,6 +67,7 @@ def test_init_says_what_it_could_not_find(pytester):
         ("README.md", "", []),
     ],
 )
+@pytest.mark.slow
 def test_the_gate_runs_once_under_the_commands_of_the_repository(pytester, monkeypatch, file, text, command):
     for folder in (".git", ".github/workflows", "tests/unit", "checks"):
         os.makedirs(folder)

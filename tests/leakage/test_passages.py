@@ -48,6 +48,7 @@ def checked(folder, clips):
 
 
 @pytest.mark.parametrize("kind", ["chime", "announcement", "both ends", "anywhere"])
+@pytest.mark.slow
 def test_a_common_passage_is_reported_once_and_the_rest_is_matched(tmp_path, kind):
     rng = np.random.default_rng(0)
     passage = chime() if kind == "chime" else speech(rng, 4 if kind == "announcement" else 2)
@@ -126,6 +127,7 @@ def test_many_noisy_copies_are_one_set_linked_by_few_pairs(tmp_path, bursts):
 
 
 @pytest.mark.parametrize("n_copies", [1, 6])
+@pytest.mark.slow
 def test_a_copy_that_was_sped_up_with_its_carrier_phrase_is_found(tmp_path, n_copies):
     rng = np.random.default_rng(6)
     carrier = speech(rng, 4)

@@ -148,6 +148,7 @@ def test_models_whose_names_look_alike_get_a_file_each(features, tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 def test_two_gates_share_neither_their_model_nor_its_siblings(pytester, features, broken, model, sibling):
     for name in "ab":
         (pytester.path / name / sibling).parent.mkdir(parents=True)

@@ -36,6 +36,7 @@ def accuracy(result):
 
 
 @pytest.mark.parametrize("name", [*KINDS, "sklearn.naive_bayes:GaussianNB(var_smoothing=0.01)"])
+@pytest.mark.slow
 def test_every_model_learns_and_repeats_at_any_jobs(name):
     one, two = (
         evaluate(table(), models=name, folds=2, inflation=False, balanced=":" not in name, jobs=jobs)
@@ -55,6 +56,7 @@ def test_the_exponential_kernel():
     )
 
 
+@pytest.mark.slow
 def test_a_hard_margin_needs_separable_classes():
     assert accuracy(evaluate(table(9), models="svc-linear(margin=hard)", folds=2)) == 1
     with pytest.raises(InputError, match="No hard margin"):

@@ -66,6 +66,7 @@ def alarms(result, severity="error"):
         (planted.dc_offset, 0.01, "dc-offset"),
     ],
 )
+@pytest.mark.slow
 def test_a_planted_cue_is_an_error_by_its_name(tmp_path, plant, strength, cue):
     assert cue in alarms(voxeval.evaluate(corpus(tmp_path, plant, strength)[0], **QUICK))
 

@@ -206,6 +206,7 @@ def test_a_run_without_a_report_loads_no_plot():
         ("features.mfcc", "scipy"),
     ],
 )
+@pytest.mark.slow
 def test_what_starts_first_or_in_a_worker_loads_no_library_that_it_can_do_without(module, library):
     code = f"import sys, voxeval.{module}; sys.exit({library!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

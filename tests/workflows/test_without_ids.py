@@ -53,6 +53,7 @@ def test_a_group_column_spares_the_descriptors(clips, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("task", ["detection", "tagging", "rating"])
+@pytest.mark.slow
 def test_every_task_has_groups_inferred(clips, task):
     labels = {
         "detection": clips["label"].where(clips["label"] == "ah", "other"),
@@ -65,6 +66,7 @@ def test_every_task_has_groups_inferred(clips, task):
     assert result.n_groups < 60
 
 
+@pytest.mark.slow
 def test_a_saved_split_never_passes_for_one_by_speaker(clips, tmp_path):
     for _ in range(2):  # the second replaces the first
         made = voxeval.split(clips, test=0.25, out=tmp_path / "split.csv", **QUICK)
@@ -110,6 +112,7 @@ def test_what_cannot_be_inferred_is_refused(clips):
         voxeval.split(clips, folds=100, **QUICK)
 
 
+@pytest.mark.slow
 def test_a_given_split_is_replaced_only_if_it_is_mixed(clips):
     by_clip = voxeval.evaluate(clips.assign(fold=np.arange(len(clips)) % 4), **MODEL)
     assert severities(by_clip)["sides-mixed"] == "error"
@@ -120,6 +123,7 @@ def test_a_given_split_is_replaced_only_if_it_is_mixed(clips):
     assert "error" not in severities(by_speaker).values()
 
 
+@pytest.mark.slow
 def test_independence_is_contradicted_if_the_score_depends_on_clusters(clips, unrelated):
     (finding,) = voxeval.evaluate(clips, independent=True, **MODEL).findings
     assert (finding.code, finding.severity) == ("not-independent", "error")

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from voxeval.columns.sheet import Kind
 from voxeval.data.options import OPTIONS
 from voxeval.data.table import Table
 from voxeval.errors import option, shortened, unknown
 from voxeval.findings import Finding, FindingsError
+from voxeval.tasks.task import Task
 
 if TYPE_CHECKING:
     from pandera.errors import SchemaError
@@ -23,16 +26,21 @@ def validated(
 
     ``others`` are failures that were found elsewhere, and are reported with these.
     """
-    from voxeval.schemas import schema_for  # not before it is needed, as pandera is slow to load
-
-    schema = schema_for(
-        table.kind, table.task.name, groups=table.groups, features=table.features, labelled=labelled
-    )
+    schema = _schema(table.kind, table.task, table.groups, table.features, labelled)
     cells = table.rows if cells is None else cells
     found = list(_findings(schema_errors(schema, table.rows), table, cells))
     if failures := [each for each in found if each.code == "empty-table"] or [*found, *others]:
         raise FindingsError(failures)
     return table
+
+
+@lru_cache(32)
+def _schema(
+    kind: Kind, task: Task, groups: tuple[str, ...], features: tuple[str, ...], labelled: bool
+) -> "DataFrameSchema":
+    from voxeval.schemas import schema_for  # not before it is needed, as pandera is slow to load
+
+    return schema_for(kind, task.name, groups=groups, features=features, labelled=labelled)
 
 
 def schema_errors(schema: "DataFrameSchema", rows: pd.DataFrame) -> list["SchemaError"]:
