@@ -18,7 +18,7 @@ from voxeval.tasks.scales import class_log_odds
 
 _MANY_CLIPS, _LEAST_GAIN = 10, 0.3
 _MANY_VOICES = 12
-_CLEAR_GAP = 0.02  # between two AUCs
+_CLEAR_GAP, _ENOUGH_ROWS = 0.02, 2000  # between two AUCs, and to see it
 _LOPSIDED, _EXCHANGE_LEVEL = 3, 0.001
 _LEAST_AUC = 0.7  # a model's own scores rank its own predictions far better than this
 
@@ -148,8 +148,9 @@ def possible_logits(sheet: Sheet) -> Iterator[Finding]:
     labels = scored_labels(sheet.rows.columns)
     if sheet.reading.score_kind != "other" or len(labels) < 2:
         return
-    scores = sheet.rows[sheet.score_columns].apply(as_numbers).to_numpy()
-    true = pd.Index(labels).get_indexer(pd.Index(sheet.rows["label"]))
+    sample = sheet.rows.iloc[:: 1 + len(sheet) // _ENOUGH_ROWS]
+    scores = np.column_stack([as_numbers(sample[name]) for name in sheet.score_columns])
+    true = pd.Index(labels).get_indexer(pd.Index(sample["label"]))
     if len(present := np.unique(true[true >= 0])) < 2 or not np.isfinite(scores).all():
         return
     as_written, as_logits = (
@@ -158,8 +159,8 @@ def possible_logits(sheet: Sheet) -> Iterator[Finding]:
     )
     if abs(as_logits - as_written) > _CLEAR_GAP:
         message = (
-            f"The scores are no probabilities, and were ranked as they stand, for an AUC of {as_written:.3f}. "
-            f"As logits they give {as_logits:.3f}."
+            f"The scores are no probabilities, and were ranked as they stand, for an AUC of about {as_written:.2f}. "
+            f"As logits they give about {as_logits:.2f}."
         )
         remedy = (
             f"Say which they are, with {option('score_kind', 'logit')} or {option('score_kind', 'other')}."
