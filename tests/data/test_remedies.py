@@ -155,6 +155,12 @@ def test_a_key_is_never_scored_against_itself(column):
         score(key, label=column, prediction=column)
 
 
+def test_a_submission_is_never_scored_against_itself():
+    submission, key = CLIPS[["path"]].assign(birds=NAMES[GUESSED]), CLIPS.assign(label=NAMES[TRUE])
+    with pytest.raises(InputError, match="scored against itself"):
+        score(submission, clips=key, label="birds", prediction="birds")
+
+
 @pytest.mark.parametrize("column", ["prediction", "y_pred", "score_owl", "logit_owl", "score"])
 def test_outputs_in_the_table_of_clips_are_never_scored(column):
     key = CLIPS.assign(
@@ -336,6 +342,15 @@ def test_an_odd_cell_in_a_row_for_each_tag_is_named(column, row):
     rows = long_form()
     with pytest.raises(InputError, match=f"row {row}, column '{column}'"):
         score(rows.assign(**{column: changed(rows[column], 7, "x")}))
+
+
+def test_a_score_of_minus_one_in_a_row_for_each_tag_is_named():
+    rows = (
+        long_form().assign(logit=changed(expit(TAG_LOGITS).ravel(), 7, -1)).rename(columns={"logit": "score"})
+    )
+    with pytest.raises(InputError, match="row 8, column 'score'"):
+        score(rows)
+    assert score(rows, score_kind="other").task.name == "tagging"
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("trial", "path"), ("path", "trial"), ("Unnamed: 0", "id")])

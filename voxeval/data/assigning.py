@@ -49,9 +49,10 @@ def with_roles(
                 options["join"], [*STANDARD_COLUMNS, theirs or own], separator=options.get("separator")
             )
         table = joined(table, own, other, theirs or own)
+    # With a table of clips, each of the two tables has already given its own answer.
+    assigned = {"prediction", "label"} & table.reading.roles.keys() if "clips" in options else set()
     for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
-        is_assigned = "clips" in options and role in ("prediction", "label") and role in table.reading.roles
-        table = table if is_assigned else with_role(table, role, named.get(role))
+        table = table if role in assigned else with_role(table, role, named.get(role))
     table = _with_label_of_layout(table, layout)
     if is_new:
         table = with_sides(with_prediction(table))
@@ -61,21 +62,18 @@ def with_roles(
         table = with_audio_found(table, elsewhere="audio_dir" not in options and not table.from_folder)
     if is_new or options.keys() & {"start", "end", "times"}:
         table = with_times(table, options.get("start"), options.get("end"), options.get("times"))
-    if isinstance(options.get("prediction", ""), str):
+    if "label" not in assigned and isinstance(options.get("prediction", ""), str):
         _refuse_one_column_for_both(table, options.get("scores"))
     return table, cast(TableOptions, named)
 
 
 def _refuse_one_column_for_both(table: Table, scores: str | None) -> None:
     label = table.reading.roles.get("label", "label")
-    if (
-        "label" in table
-        and label in (table.reading.roles.get("prediction", "prediction"), scores)
-        and not {label, "label"} & set(table.reading.of_clips)
-    ):
+    outputs = (table.reading.roles.get("prediction", "prediction"), scores)
+    if "label" in table and label in outputs and label not in table.reading.of_clips:
         raise InputError(
             f"{table.name}: {label!r} would be both the label and the model's output, and so be scored against "
-            f"itself. Name two columns, or the table that has the labels with {option('clips')}."
+            f"itself. Name the true labels with {option('label')} and, if they are in another table, {option('clips')}."
         )
 
 

@@ -47,17 +47,17 @@ def refuse_missing_labels(table: Table) -> None:
                 f"Leave the rows out with {option('where', f'split!={withheld[0]}')}."
             )
     mark = placeholders[0].removesuffix(".0")
-    is_on_the_scale = (
-        mark not in ("", "?", "-1")
-        and mark in target.markers
-        and as_numbers(pd.Series(others)).min() < float(mark) / 2
-    )
-    if mark in target.markers and not (may_be_a_class or is_on_the_scale):
+    if mark in target.markers and not (may_be_a_class or _is_on_the_scale(mark, pd.Series(others))):
         place = table.place(int(labels.index[is_withheld][0]), place.column)
         raise InputError(
             f"{place}: {shown} marks a label as withheld, and stands in {counted(int(is_withheld.sum()), 'row')}. "
             f"Leave those rows out with {option('where', f'label!={placeholders[0]}')}."
         )
+
+
+def _is_on_the_scale(mark: str, others: "pd.Series[str]") -> bool:
+    """A label of -100 is real where others come near it, as levels in decibels do."""
+    return mark not in ("?", "-1") and bool(as_numbers(others).min() < float(mark) / 2)
 
 
 def refuse_records(table: Table) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
-from voxeval.columns.standard import SCORE_PREFIX, SPLIT_NAMES
+from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.columns.usual_names import USUAL_NAMES, usual_column, usual_columns
 from voxeval.data.keys import (
     are_distinct,
@@ -19,13 +19,12 @@ from voxeval.data.keys import (
     shared_columns,
     shared_key,
 )
+from voxeval.data.row_order import clips_in_order
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option, shortened
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.tagging.cells import SEPARATOR, harmonised_tags, tags_in
-
-_MOST_COLUMNS = 50
 
 
 class _Keys(NamedTuple):
@@ -43,13 +42,10 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
     """
     shared = shared_columns(outputs, clips, answers)
     if (keys := _keys(outputs, clips, shared, answers)) is None:
-        clips, findings = _of_the_same_size(outputs, clips), []
-        _refuse_other_order(outputs, clips, shared)
-        refuse_disagreement(outputs, clips, shared)
+        clips, findings = clips_in_order(outputs, clips, shared), []
     else:
-        if keys.ours.equals(keys.theirs) and counts_rows(
-            keys.ours.to_series()
-        ):  # they say no more than the order
+        # Row numbers that stand alike in both say no more than the order does.
+        if keys.ours.equals(keys.theirs) and counts_rows(keys.ours.to_series()):
             refuse_disagreement(outputs, clips, shared)
         rows = keys.theirs.get_indexer(keys.ours)
         findings = list(_unjoined(outputs, clips, rows, keys.ours, keys.theirs))
@@ -90,9 +86,8 @@ def _outputs_among(clips: Table, outputs: Table, answers: Collection[str]) -> li
 
 
 def _is_output(table: Table, name: str) -> bool:
-    return any(usual_columns([name], role) for role in ("prediction", "score")) or is_measured(
-        table.rows[name]
-    )
+    is_named_so = any(usual_columns([name], role) for role in ("prediction", "score"))
+    return is_named_so or is_measured(table.rows[name])
 
 
 def _keys(outputs: Table, clips: Table, shared: dict[str, str], answers: Collection[str]) -> _Keys | None:
@@ -170,41 +165,6 @@ def _unnamed_ids(table: Table, known: list["pd.Index[str]"], answers: Collection
         return max((int(is_among(own, other).sum()) for own in names for other in known), default=0)
 
     return max(columns, key=n_known, default=None)
-
-
-def _refuse_other_order(outputs: Table, clips: Table, shared: Collection[str]) -> None:
-    """Row numbers that are shuffled, or that the clips have as ids in another order, could stand for any order."""
-    ids = [as_numbers(clips.rows[name]).to_numpy() for name in usual_columns(clips.rows.columns, "id")]
-    for column in outputs.rows.columns[:_MOST_COLUMNS]:
-        if column in shared or len(outputs) < 3 or is_measured(outputs.rows[column]):
-            continue
-        numbers = as_numbers(outputs.rows[column])
-        if numbers.hasnans or not numbers.is_unique:
-            continue
-        are_ids = any(set(each) == set(numbers) and not np.array_equal(each, numbers) for each in ids)
-        if are_ids or not numbers.is_monotonic_increasing:
-            raise InputError(
-                f"{outputs.place(column=column)}: these numbers suggest that the rows are not in the clips' order. "
-                f"Sort the rows, or give both tables ids; if the order is right, use {option('ignore', column)}."
-            )
-
-
-def _of_the_same_size(outputs: Table, clips: Table) -> Table:
-    """Outputs are often of one part of a table that has all the clips."""
-    if len(clips) == len(outputs):
-        return clips
-    sizes = clips.rows["split"].value_counts() if "split" in clips else pd.Series()
-    parts = [
-        name
-        for name, size in sizes.items()
-        if size == len(outputs) and SPLIT_NAMES.get(str(name).lower()) != "train"
-    ]
-    if len(parts) != 1:
-        raise InputError(
-            f"{outputs.name} has {counted(len(outputs), 'row')} and no ids, but {clips.name} has {len(clips):,}. "
-            "Give the clips that the model was run on, in that order."
-        )
-    return clips.take(np.flatnonzero(clips.rows["split"] == parts[0]))
 
 
 def _unjoined(

@@ -12,6 +12,7 @@ from voxeval.columns.usual_names import plain_name, usual_column, usual_columns
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.score_kinds import settled_scores
 from voxeval.tasks.tagging.cells import cells_of
 from voxeval.tasks.tagging.indicator_columns import marks_in
 
@@ -59,6 +60,8 @@ def _spread(table: Table, clips: Array, tag: str, score: str, answers: Collectio
     codes, names = pd.factorize(as_text(rows[tag]))
     if (is_bad := ~np.isfinite(as_numbers(rows[score]).to_numpy())).any():
         raise table.refusal(score, is_bad, "is not a finite number", "Give each clip a score for each tag.")
+    # A value that its kind rules out is named now, while it has its own row.
+    settled_scores(table, score.lower(), [score], as_numbers(rows[score]).to_numpy()[:, None])
     if (is_repeated := pd.Index(clips * len(names) + codes).duplicated()).any():
         raise table.refusal(
             tag, is_repeated, "has a second score for this clip", "Keep one row for each clip and tag."

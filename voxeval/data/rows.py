@@ -45,6 +45,7 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table]:
     answers = [name for name in (label, prediction, scores) if name is not None]
     later = [name for name in ignored if name not in table]  # these may be of the clips
     long = _without(table, [name for name in ignored if name in table])
+    long = long.read_with(score_kind=options.get("score_kind", long.reading.score_kind))
     if (table := with_a_row_a_clip(long, scores, answers, has_clips="clips" in options)) is not long:
         written = table
     if "clips" not in options:
