@@ -389,3 +389,16 @@ def test_a_threshold_cuts_the_scores_of_a_model_that_came_trained():
     assert result.best.metrics["recall"].value == np.mean(LOGITS[TRUE == 0, 0] >= np.log(9))
     with pytest.raises(InputError, match="makes its own decisions"):
         evaluate(rows, models="logistic", **options)
+
+
+def test_a_clip_with_a_row_for_each_of_its_labels_is_not_so_many_clips():
+    rows = CLIPS.assign(label=NAMES[TRUE])
+    (finding,) = load(pd.concat([rows, rows.iloc[[4]].assign(label="lark")], ignore_index=True)).findings
+    assert (finding.code, finding.severity, finding.place.row) == ("repeated-rows", "error", N + 1)
+
+
+def test_outputs_that_repeat_an_id_are_an_error_even_without_paths():
+    key = CLIPS.rename(columns={"path": "probe"}).assign(label=NAMES[TRUE])
+    outputs = key[["probe"]].assign(prediction=NAMES[GUESSED])
+    found = score(pd.concat([outputs, outputs.iloc[:2]], ignore_index=True), clips=key).findings
+    assert [each.evidence["n_rows"] for each in found if each.code == "repeated-rows"] == [2]

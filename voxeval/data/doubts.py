@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from voxeval.columns.cells import as_numbers, as_text, distinct_text
-from voxeval.columns.standard import STANDARD_COLUMNS
+from voxeval.columns.standard import CHANNEL_COLUMN, STANDARD_COLUMNS
 from voxeval.columns.usual_names import usual_columns
 from voxeval.data.folders import label_hint
+from voxeval.data.keys import are_distinct
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -70,6 +71,19 @@ def refuse_records(table: Table) -> None:
         is_record = labels.isin(records).to_numpy(bool)
         remedy = "Write the labels alone, and give each annotated region a row with its start and end."
         raise table.refusal("label", is_record, "is a record of JSON, not a label", remedy)
+
+
+def several_labels(table: Table) -> Iterator[Finding]:
+    """Rows that give one clip different labels are its tags, or several opinions. They are not so many clips."""
+    if table.kind == "predictions" or not table.key or are_distinct(pd.Index(table.rows[table.key[0]])):
+        return
+    key = [name for name in (*table.key, CHANNEL_COLUMN, *table.groups) if name in table]
+    is_further = table.rows.duplicated(key) & ~table.rows.duplicated([*key, "label"])
+    if table.label_names and not table.features and is_further.any():
+        rows = table.rows.index[is_further].tolist()
+        message = f"{table.rows.loc[rows[0], table.key[0]]!r} has another label in an earlier row."
+        remedy = "Keep one row a clip. If the labels are its tags, put them in one cell, as in dog|rain."
+        yield table.finding_at("repeated-rows", "label", rows, message, remedy)
 
 
 def unexplained_repeats(table: Table) -> Iterator[Finding]:

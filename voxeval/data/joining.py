@@ -49,6 +49,7 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
             refuse_disagreement(outputs, clips, shared)
         rows = keys.theirs.get_indexer(keys.ours)
         findings = list(_unjoined(outputs, clips, rows, keys.ours, keys.theirs))
+        findings += [] if "path" in outputs or "path" in clips else _repeated_ids(outputs, keys)
         outputs, clips = outputs.take(np.flatnonzero(rows >= 0)), clips.take(rows[rows >= 0])
     checked = _checked_labels(outputs, clips)
     described = clips.rows.drop(columns=_outputs_among(clips, outputs, answers)).set_axis(outputs.rows.index)
@@ -191,6 +192,17 @@ def _unjoined(
             outputs.place(),
             {"n_ids": int((rows < 0).sum())},
         )
+
+
+def _repeated_ids(outputs: Table, keys: _Keys) -> list[Finding]:
+    """Rows without a path get no later check for repeats."""
+    runs = [name for name in outputs.rows.columns if name.casefold() in ("run", "seed")]
+    is_repeated = outputs.rows.duplicated([*keys.columns, *runs])
+    if not is_repeated.any():
+        return []
+    message = f"{shortened(keys.ours[is_repeated.to_numpy()][0])!r} has an output in an earlier row."
+    rows = outputs.rows.index[is_repeated].tolist()
+    return [outputs.finding_at("repeated-rows", keys.columns[0], rows, message, "Keep one row a clip.")]
 
 
 def _checked_labels(outputs: Table, clips: Table) -> str | None:

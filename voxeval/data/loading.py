@@ -13,7 +13,7 @@ from voxeval.columns.sheet import Kind
 from voxeval.data import roles
 from voxeval.data.assigning import with_roles
 from voxeval.data.class_maps import read_classes
-from voxeval.data.doubts import refuse_missing_labels, unexplained_repeats
+from voxeval.data.doubts import refuse_missing_labels, several_labels, unexplained_repeats
 from voxeval.data.finding_roles import rival_columns
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, listed
 from voxeval.data.readers.frames import ending_of
@@ -73,7 +73,8 @@ def load(
         return source
     table = _with_decisions(_valid_table(source, kind, labelled, options), options)
     if not isinstance(source, Table):
-        table = table.with_findings([*rival_columns(table, options), *unexplained_repeats(table)])
+        repeats = [*unexplained_repeats(table)] or [*(several_labels(table) if labelled else ())]
+        table = table.with_findings([*rival_columns(table, options), *repeats])
     if (size := options.get("sample")) is not None:
         table = sampled(table, size, options.get("sample_seed", 0))
     return table

@@ -114,5 +114,7 @@ FINITE_SCORES = finite_numbers(pattern=f"{SCORE_PREFIX}.+")
 
 
 def no_outputs(rows: pd.DataFrame) -> Fault:
-    remedy = f"Name the column that holds it with {option('prediction')}."
+    remedy = (
+        f"Name the column that holds it with {option('prediction')}, or any scores with {option('scores')}."
+    )
     return Fault("missing-column", unknown("column", "prediction", rows.columns), remedy)

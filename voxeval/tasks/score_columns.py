@@ -83,7 +83,8 @@ def scores_by_class(sheet: Sheet, labels: Sequence[str], asked: str | None) -> S
         )
     if asked:
         raise InputError(
-            f"{sheet.name}: no columns fit {asked!r} with a class in place of the *. Check the pattern."
+            f"{sheet.name}: no columns fit {asked!r} with a class in place of the *. Check the pattern or, if the "
+            f"labels are ids, name the classes in order with {option('classes')}."
         )
     return None
 

@@ -40,7 +40,9 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
     strange = sorted(set(guesses) - set(labels)) if labels else []
     if fraction := next((value for value in strange if re.fullmatch(_FRACTION, value)), None):
         message = f"{fraction!r} is no label, and looks like a probability or a score."
-        remedy = f"Put the predicted class here, and scores in '{SCORE_PREFIX}<class>' columns."
+        remedy = (
+            f"Put the predicted class here. Name scores with {option('scores')}, or '{SCORE_PREFIX}<class>'."
+        )
         remedy += f" If the labels are ratings, give {option('task', 'rating')}."
         yield fault("invalid-value", "prediction", fraction, message, remedy)
         return
