@@ -8,8 +8,8 @@ import pytest
 from voxeval.audit.metric import load_function
 from voxeval.audit.metric.checks import run_checks
 from voxeval.audit.metric.loading import load
+from voxeval.audit.metric.request import AuditRequest
 from voxeval.findings import errors_in
-from voxeval.pipeline.request import Request
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ CORRECT = [row for row in ROWS if not row["code"]]
 
 def audit(name, metric=None, **options):
     target = str(FOLDER / name)
-    return run_checks(load(target), target, Request(metric, **options))
+    return run_checks(load(target), target, AuditRequest(metric, **options))
 
 
 def codes(result, severity):

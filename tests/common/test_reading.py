@@ -57,7 +57,7 @@ def test_one_cell_changes_its_own_row_or_is_named(task, examples):
         WRITERS[ending](changed, f"b.{ending}")
         after, row = attempt(f"b.{ending}", **options), before.rows.index[at]
         if isinstance(after, InputError):
-            assert re.search(rf"row {row}\b.*column '{column}'", str(after))
+            assert re.search(rf"row {row}\b.*column {re.escape(repr(column))}", str(after))
             for remedy in remedies(after):
                 assert str(attempt(f"b.{ending}", **options | remedy)) != str(after)
         else:
