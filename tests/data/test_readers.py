@@ -115,6 +115,11 @@ def test_every_data_row_is_read_or_the_read_stops(table, form, title):
     assert list(read.index) == list(range(first, first + len(rows)))
 
 
+def test_a_title_of_as_many_words_as_the_rows_is_no_header():
+    file = write("t.txt", "My results\npath,label\na.wav,dog bark\nb.wav,car horn\nc.wav,dog bark\n")
+    assert read_file(file, STANDARD_COLUMNS).rows["label"].tolist() == ["dog bark", "car horn", "dog bark"]
+
+
 def test_spaces_separate_cells_that_all_hold_commas():
     file = write("t.txt", "path label\na.wav dog,rain\nb.wav cat,rain\nc.wav cat,dog\n")
     assert read_file(file, STANDARD_COLUMNS).rows["label"].tolist() == ["dog,rain", "cat,rain", "cat,dog"]

@@ -29,7 +29,7 @@ def separator_of(
             return SEPARATORS.get(given, given)
     if len(columns) == 1 or (not columns and _is_one_column(lines, expected)):
         return ","
-    signs = _candidates(lines, len(columns))
+    signs = _candidates(lines, len(columns), expected)
     if len(signs) < 2:
         return signs[0] if signs else " "
     from clevercsv import Detector  # only where there is a choice, as the import takes a tenth of a second
@@ -44,7 +44,7 @@ def separator_of(
     return dialect.delimiter
 
 
-def _candidates(lines: Sequence[str], width: int) -> list[str]:
+def _candidates(lines: Sequence[str], width: int, expected: Collection[str]) -> list[str]:
     """A separator stands in the header too, so a sign that is in fewer lines than another is part of the cells."""
     signs = list(SEPARATORS.values())
     if width:
@@ -54,16 +54,15 @@ def _candidates(lines: Sequence[str], width: int) -> list[str]:
     counts = {sign: sum(sign in line for line in lines) for sign in signs if sign != " "}
     most = max(counts.values(), default=0)
     is_common = most > max(1, len(lines) / 3)
-    may_have_title = is_common and not _is_spaced_header(lines)
-    return [sign for sign, count in counts.items() if count == most and (may_have_title or sign in lines[0])]
+    common = [sign for sign, count in counts.items() if count == most and (is_common or sign in lines[0])]
+    if _shows_a_header(" ", [line for line in lines if not any(sign in line for sign in common)], expected):
+        return [sign for sign in common if sign in lines[0] or _shows_a_header(sign, lines, expected)]
+    return common
 
 
-def _is_spaced_header(lines: Sequence[str]) -> bool:
-    """The first line is mostly usual names of columns, or has as many words as most others."""
-    words = lines[0].split()
-    n_known = sum(plain_name(word) in KNOWN_NAMES for word in words)
-    n_alike = sum(len(line.split()) == len(words) for line in lines)
-    return len(words) > 1 and (2 * n_known > len(words) or 2 * n_alike > len(lines))
+def _shows_a_header(sign: str, lines: Sequence[str], expected: Collection[str]) -> bool:
+    rows = (split_line(line, sign) for line in lines)
+    return any(len(row) > 1 and names_columns(row, expected) for row in rows)
 
 
 def _is_one_column(lines: Sequence[str], expected: Collection[str]) -> bool:
