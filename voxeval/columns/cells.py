@@ -62,9 +62,9 @@ def _shows_thousands(text: "pd.Series[str]") -> bool:
 
 def may_be_thousands(column: "pd.Series[Any]") -> Array:
     """Mark cells such as 1,234, which is a thousand or one, unless more than a few others show which."""
-    if column.dtype.kind in "biuf" or not (has_comma := as_text(column).str.contains(",", regex=False)).any():
+    text = None if column.dtype.kind in "biuf" else as_text(column)
+    if text is None or not (has_comma := text.str.contains(",", regex=False)).any():
         return np.zeros(len(column), bool)
-    text = as_text(column)
     is_unclear = text.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").to_numpy(bool)
     n_clear = int(has_comma.sum() - is_unclear.sum())
     is_shown = n_clear > is_unclear.sum() or (n_clear > 0 and not are_few(n_clear, int(has_comma.sum())))
@@ -98,3 +98,7 @@ def is_among(names: "pd.Series[str] | pd.Index[str]", others: "pd.Series[str] | 
     """As ``isin``, which turns each of the ``others`` into a Python object and is ten times as slow."""
     codes = pd.Index(names).append(pd.Index(others)).factorize()[0]
     return np.isin(codes[: len(names)], codes[len(names) :])
+
+
+def are_distinct(names: "pd.Series[str] | pd.Index[str]") -> bool:
+    return len(names.array.unique()) == len(names)  # Arrow counts far faster than an index does

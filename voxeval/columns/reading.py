@@ -20,9 +20,7 @@ class Reading(NamedTuple):
     of_clips: tuple[str, ...] = ()  # the columns that a separate table of clips gave, which are never outputs
     times: str | None = None  # their unit
     is_decided: bool = False  # whether the predictions follow from the scores, and were not read
-    joined_by: tuple[
-        str, ...
-    ] = ()  # the columns that matched its rows with those clips, unless their order did
+    joined_by: tuple[str, ...] = ()  # the columns that matched its rows with those clips, if any did
     notes: tuple[str, ...] = ()  # all else, in words
 
 

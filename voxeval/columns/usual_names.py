@@ -1,7 +1,7 @@
 """The one table of roles: what people call each column. Case and punctuation are ignored."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 _PEOPLE = "speaker spk spkr talker actor singer reader subject participant patient"
@@ -107,3 +107,13 @@ def usual_columns(columns: Iterable[str], role: str) -> list[str]:
 
 def usual_column(columns: Iterable[str], role: str) -> str | None:
     return next(iter(usual_columns(columns, role)), None)
+
+
+def edge_columns(columns: Collection[str]) -> list[str]:
+    """Find the columns that say where a segment starts or ends."""
+    return [name for role in ("start", "end", "offset") for name in usual_columns(columns, role)]
+
+
+def run_columns(columns: Iterable[str]) -> list[str]:
+    """Find the columns that may tell training runs apart."""
+    return [name for name in columns if name.casefold() in ("run", "seed")]

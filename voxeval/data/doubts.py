@@ -9,7 +9,6 @@ from voxeval.columns.cells import as_numbers, as_text, distinct_text
 from voxeval.columns.standard import CHANNEL_COLUMN, STANDARD_COLUMNS
 from voxeval.columns.usual_names import usual_columns
 from voxeval.data.folders import label_hint
-from voxeval.data.keys import are_distinct
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
@@ -75,7 +74,7 @@ def refuse_records(table: Table) -> None:
 
 def several_labels(table: Table) -> Iterator[Finding]:
     """Rows that give one clip different labels are its tags, or several opinions. They are not so many clips."""
-    if table.kind == "predictions" or not table.key or are_distinct(pd.Index(table.rows[table.key[0]])):
+    if table.kind == "predictions" or not table.may_repeat:
         return
     key = [name for name in (*table.key, CHANNEL_COLUMN, *table.groups) if name in table]
     is_further = table.rows.duplicated(key) & ~table.rows.duplicated([*key, "label"])

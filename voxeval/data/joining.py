@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_numbers, as_text, is_among, is_measured
+from voxeval.columns.cells import are_distinct, as_numbers, as_text, is_among, is_measured
 from voxeval.columns.standard import SCORE_PREFIX
-from voxeval.columns.usual_names import USUAL_NAMES, usual_column, usual_columns
+from voxeval.columns.usual_names import USUAL_NAMES, run_columns, usual_column, usual_columns
 from voxeval.data.keys import (
-    are_distinct,
     counts_rows,
     describing_columns,
     key_of,
@@ -196,8 +195,7 @@ def _unjoined(
 
 def _repeated_ids(outputs: Table, keys: _Keys) -> list[Finding]:
     """Rows without a path get no later check for repeats."""
-    runs = [name for name in outputs.rows.columns if name.casefold() in ("run", "seed")]
-    is_repeated = outputs.rows.duplicated([*keys.columns, *runs])
+    is_repeated = outputs.rows.duplicated([*keys.columns, *run_columns(outputs.rows.columns)])
     if not is_repeated.any():
         return []
     message = f"{shortened(keys.ours[is_repeated.to_numpy()][0])!r} has an output in an earlier row."

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_numbers, as_text, canonical, is_among, is_measured
+from voxeval.columns.cells import are_distinct, as_numbers, as_text, canonical, is_among, is_measured
 from voxeval.columns.standard import SCORE_PREFIX
-from voxeval.columns.usual_names import usual_columns
+from voxeval.columns.usual_names import edge_columns, run_columns, usual_columns
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option, shortened
 
 _MOST_COLUMNS, _FEWEST_IDS = 50, 3
-_OF_A_RUN = ("fold", "run", "seed", "split")
+_OF_A_SPLIT = ("fold", "split")
 
 
 def describing_columns(table: Table, answers: Collection[str] = ()) -> list[str]:
@@ -23,14 +23,15 @@ def describing_columns(table: Table, answers: Collection[str] = ()) -> list[str]
         *(name for role in ("label", "prediction", "score") for name in usual_columns(columns, role)),
         *(roles[role] for role in ("label", "prediction", "split", "fold") if role in roles),
         *table.reading.scores,
+        *run_columns(columns),
         "label_original",
     }
-    times = {name for role in ("start", "end", "offset") for name in usual_columns(columns, role)}
+    times = edge_columns(columns)
     free = [
         name
         for name in columns
         if name not in others
-        and name.casefold() not in _OF_A_RUN
+        and name.casefold() not in _OF_A_SPLIT
         and not name.startswith((SCORE_PREFIX, "Unnamed: "))
     ]
     return [name for name in free[:_MOST_COLUMNS] if name in times or not is_measured(table.rows[name])]
@@ -71,10 +72,6 @@ def key_of(table: Table, columns: Sequence[str], sign: str = " + ") -> "pd.Index
     for cells in others:
         first = first + sign + cells
     return pd.Index(first)
-
-
-def are_distinct(names: "pd.Index[str]") -> bool:
-    return len(names.array.unique()) == len(names)  # Arrow counts far faster than an index does
 
 
 def refuse_disagreement(ours: Table, theirs: Table, shared: Mapping[str, str]) -> None:

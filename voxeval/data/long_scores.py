@@ -8,7 +8,7 @@ import pandas as pd
 
 from voxeval.columns.cells import as_numbers, as_text
 from voxeval.columns.reading import are_few
-from voxeval.columns.usual_names import plain_name, usual_column, usual_columns
+from voxeval.columns.usual_names import edge_columns, plain_name, run_columns, usual_column, usual_columns
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.metrics.inputs import Array
@@ -43,8 +43,7 @@ def with_a_row_a_clip(
     clip = next((name for role in ("path", "id") for name in usual_columns(columns, role)), None)
     if score is None or clip is None or not tags:
         return table
-    times = [name for role in ("start", "end", "offset") for name in usual_columns(columns, role)]
-    key = [clip, *times, *(name for name in columns if name.casefold() in ("run", "seed"))]
+    key = [clip, *edge_columns(columns), *run_columns(columns)]
     clips = table.rows.groupby(key, sort=False, dropna=False).ngroup().to_numpy()
     for tag in tags:
         codes, spelt = pd.factorize(as_text(table.rows[tag]))
@@ -58,10 +57,11 @@ def _spread(table: Table, clips: Array, tag: str, score: str, answers: Collectio
     """Each clip keeps the number of its first row. A label or a prediction of 0 or 1 is of the row's tag."""
     rows = table.rows
     codes, names = pd.factorize(as_text(rows[tag]))
-    if (is_bad := ~np.isfinite(as_numbers(rows[score]).to_numpy())).any():
+    numbers = as_numbers(rows[score]).to_numpy()
+    if (is_bad := ~np.isfinite(numbers)).any():
         raise table.refusal(score, is_bad, "is not a finite number", "Give each clip a score for each tag.")
     # A value that its kind rules out is named now, while it has its own row.
-    settled_scores(table, score.lower(), [score], as_numbers(rows[score]).to_numpy()[:, None])
+    settled_scores(table, score.lower(), [score], numbers[:, None])
     if (is_repeated := pd.Index(clips * len(names) + codes).duplicated()).any():
         raise table.refusal(
             tag, is_repeated, "has a second score for this clip", "Keep one row for each clip and tag."

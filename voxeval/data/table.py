@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_text
+from voxeval.columns.cells import are_distinct, as_text
 from voxeval.columns.groups import usual_groups
 from voxeval.columns.reading import Reading
 from voxeval.columns.sheet import Sheet
@@ -103,6 +103,11 @@ class Table(Sheet, Result):
         """The columns that tell the rows apart. Without any, only their order does."""
         key = self.task.rows.key
         return [name for name in key if name in self] if key[0] in self else []
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether the key's first column repeats, which is far quicker to tell than whether whole keys do."""
+        return bool(self.key) and not are_distinct(self.rows[self.key[0]])
 
     def named_clips(self) -> "Table":
         """Return a row for each clip that a row names: every row's first clip, and then every row's second."""

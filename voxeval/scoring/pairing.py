@@ -9,16 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.cells import are_distinct, as_numbers, as_text
 from voxeval.columns.usual_names import usual_columns
-from voxeval.data.keys import (
-    are_distinct,
-    describing_columns,
-    key_of,
-    refuse_disagreement,
-    shared_columns,
-    shared_key,
-)
+from voxeval.data.keys import describing_columns, key_of, refuse_disagreement, shared_columns, shared_key
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
 from voxeval.metrics.inputs import Array

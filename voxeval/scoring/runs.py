@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeGuard, Unpack
 import numpy as np
 
 from voxeval.columns.cells import as_text, is_among
+from voxeval.columns.usual_names import run_columns
 from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.several import are_sources, concatenated, sources_in
@@ -71,7 +72,7 @@ def _paired(first: Table, run: Table) -> Table:
 
 def _runs_in(table: Table) -> list[Table]:
     """A column named run or seed tells runs apart if its parts repeat the clips. Else it describes the clips."""
-    column = next((name for name in table.rows.columns if name.casefold() in ("run", "seed")), None)
+    column = next(iter(run_columns(table.rows.columns)), None)
     if column is None or column in table.groups:
         return [table]
     parts = table.rows.groupby(as_text(table.rows[column]).to_numpy()).indices
@@ -109,9 +110,7 @@ def output_findings(held_out: Table) -> Iterator[Finding]:
 
 
 def _repeats(table: Table) -> Iterator[Finding]:
-    # Arrow counts one column's values far faster than pandas compares rows.
-    may_repeat = table.key and len(table.rows[table.key[0]].array.unique()) < len(table)
-    if may_repeat and (repeated := table.rows.duplicated([*table.key, *table.groups])).any():
+    if table.may_repeat and (repeated := table.rows.duplicated([*table.key, *table.groups])).any():
         row = int(table.rows.index[repeated][0])
         subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
         message = f"{subject} a clip, such as {table.rows.loc[row, table.key[0]]!r}."
