@@ -61,6 +61,7 @@ nav:
   - Evaluating and gating:
       - evaluation.md
       - gate.md
+      - regressions.md
       - report.md
       - recipes.md
       - running.md

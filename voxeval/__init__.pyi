@@ -22,6 +22,7 @@ from .findings import Finding as Finding
 from .findings import FindingsError as FindingsError
 from .findings import Place as Place
 from .findings import Result as Result
+from .gate.drill.command import drill as drill
 from .gate.starter.command import Starter as Starter
 from .gate.starter.command import init as init
 from .leakage.cues import Cue as Cue
@@ -31,6 +32,7 @@ from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC
 from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
+from .probes.drill.results import Drill as Drill
 from .probes.stress.results import StressTest as StressTest
 from .report import plots as plots
 from .report.html import write_report as write_report

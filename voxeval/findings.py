@@ -90,8 +90,8 @@ class Finding:
         return self.code in CODES and CODES[self.code].fails_gate
 
     def name_among(self, accepted: Collection[str]) -> str | None:
-        """Find the name by which it is accepted: its code, or for one cue alone such as ``shortcut:level``."""
-        names = [f"{self.code}:{self.evidence['cue']}"] if "cue" in self.evidence else []
+        """Find the name by which it is accepted: its code, or for one cue or fault such as ``shortcut:level``."""
+        names = [f"{self.code}:{self.evidence[key]}" for key in ("cue", "fault") if key in self.evidence]
         return next((name for name in (*names, self.code) if name in accepted), None)
 
     def to_dict(self) -> dict[str, Any]:

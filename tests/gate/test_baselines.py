@@ -3,7 +3,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from regression_rates import KINDS, World, class_lost, failure_rate, five_points, speakers_lost
 from teams import predictions
 
 from voxeval.gate.baselines import read_baseline
@@ -35,7 +34,9 @@ def test_an_equal_model_passes_in_any_row_order(project, accepted):
 def test_a_worse_model_fails_with_the_clips_behind_it(project, accepted):
     failed, result = project(gate=GATE, validation=predictions(0.7))
     assert failed == RULE
-    result.stdout.fnmatch_lines(["accuracy went from*worse by*margin 0.025*", "*got worse*", "*Worse: s0/*"])
+    result.stdout.fnmatch_lines(
+        ["accuracy went from*must be at least 0.6*", "*worse by 0.111 *", "*got worse*", "*Worse: s0/*"]
+    )
 
 
 def test_lower_is_better_and_scores_are_kept_when_needed(project):
@@ -73,10 +74,7 @@ def test_too_few_speakers_to_tell_warns_or_with_rule_out_fails(project):
     project("--voxeval-update", gate=GATE, validation=rows)
     failed, result = project(gate=GATE, validation=worse)
     assert not failed & ALL
-    result.stdout.fnmatch_lines(
-        ["  warning*past the margin of 0.025, but 2 groups cannot tell*about * groups."]
-    )
-    assert "no drop past" not in result.stdout.str()
+    result.stdout.fnmatch_lines(["  warning*The drop of 0.066 in accuracy may be real*"])
     strict = GATE.replace('"kept/b.json"', '{ file = "kept/b.json", rule_out = 0.1 }')
     assert project(gate=strict, validation=worse)[0] >= RULE
     assert not project(gate=strict, validation=rows.assign(prediction=rows.label))[0] & ALL
@@ -135,21 +133,6 @@ def test_damaged_newer_and_foreign_files(project, accepted):
 def test_format_1_opens(fixtures):
     rows = read_baseline(fixtures / "formats/baseline-1.json").runs[0].rows
     assert rows.to_numpy().tolist() == [["a.wav", "no", "no", 0.25], ["b.wav", "yes", "no", 0.5]]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("n_speakers", [3, 24])
-def test_false_alarms_and_collapses(kind, n_speakers):
-    world = KINDS[kind]._replace(n_speakers=n_speakers)
-    assert failure_rate(world, trials=200) <= 0.075  # 5%, and the chance of so few trials
-    assert failure_rate(world, class_lost, 40) >= 0.95
-    assert failure_rate(world, speakers_lost, 40) >= 0.95
-
-
-@pytest.mark.slow
-def test_power():
-    assert failure_rate(World(drift=0), five_points, 150) >= 0.9
 
 
 def test_a_vote_does_not_hide_dropped_clips(project):

@@ -2,7 +2,10 @@
 
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
+import soundfile
 from listeners import MODULE, write_tones
 
 from voxeval import InputError
@@ -39,18 +42,41 @@ def test_limits_are_tests_with_a_place_in_the_reports(pytester):
         [gates.tones.stress.conditions]
         "noise(files='tones', snr=60)" = {{}}
         "{NOISY}" = {{ max_drop = 0.4 }}
-        "pink-noise(snr=-10)" = {{ min_unchanged = 0.5, max_drop = 0.5 }}
+        "pink-noise(snr=-10)" = {{ min_unchanged = 0.0, max_drop = 0.5 }}
         """,
     )
     result = pytester.runpytest("-m", "voxeval_stress", "--voxeval-report=g.json", "--voxeval-report=g.html")
     result.assert_outcomes(passed=4, failed=2, deselected=5)
-    result.stdout.fnmatch_lines(["*unchanged predictions is 0.500, and must be at least 0.9*"])
+    result.stdout.fnmatch_lines(
+        ["*unchanged predictions is 0.000 for 'low' (* clips), and must be at least 0.9*"]
+    )
     result.stdout.fnmatch_lines(["*low_*.wav, labelled 'low', went from 'low' to 'high'*"])
     rules = json.loads((pytester.path / "g.json").read_text())["rules"]
     failed = [rule["rule"] for rule in rules if rule["outcome"] == "failed"]
     assert failed == [f"stress-{NOISY}-min_unchanged", f"stress-{NOISY}-max_drop"]
     assert rules[0]["stress"]["conditions"][NOISY]["unchanged"] == 0.5
     assert "against SNR" in (pytester.path / "g.html").read_text()
+
+
+def test_negatives_do_not_hide_targets_that_are_lost_at_the_threshold(pytester):
+    """Less gain lowers every score alike, so the ranking stays as it was."""
+    rng, rows = np.random.default_rng(0), []
+    for number in range(60):
+        is_target = number % 10 == 0
+        soundfile.write(f"{number}.wav", rng.normal(0, 0.2 if is_target else 0.01, 2000), 16000)
+        rows.append(
+            {"path": f"{number}.wav", "speaker": number // 10, "label": "wake" if is_target else "other"}
+        )
+    pd.DataFrame(rows).to_csv("levels.csv", index=False)
+    pytester.makepyfile(
+        level="import soundfile\ndef predict(paths): return {'score_wake': [soundfile.read(p)[0].std() for p in paths]}"
+    )
+    gate = {**OF_DATA, "data": "levels.csv", "model": "level:predict", "task": "detection", "threshold": 0.1}
+    stress = {"min_unchanged": 0.85, "max_drop": 0.15, "conditions": ["gain(db=-20)"]}
+    _, unchanged, drop = verdicts_of({**gate, "stress": stress}, ["stress"]).values()
+    assert (unchanged.outcome, drop.outcome) == ("failed", "failed")
+    assert "0.000 for 'wake' (6 clips)" in unchanged.summary
+    assert "the drop in unweighted_average_recall is 0.500" in drop.summary
 
 
 def test_sound_models_pass():

@@ -126,13 +126,10 @@ def test_a_speaker_who_falls_to_chance_from_a_modest_score_is_named(against, n_o
     assert not against(before, digits([20, 44] + [36] * (n_others - 1)))
 
 
-def test_a_speaker_of_one_label_keeps_the_allowance_for_drift(against):
-    def rows(right):
-        table = digits([54] * 6).assign(label=lambda rows: rows.index // 60 % 2)
-        is_right = table.index % 60 < np.where(table.speaker == "s0", right, 54)
-        return table.assign(prediction=np.where(is_right, table.label, 1 - table.label))
-
-    assert "no-regression-groups" not in against(rows(54), rows(34))
+def test_speakers_who_differ_much_in_the_baseline_may_also_drift_much(against):
+    steady, uneven = [45] * 5, [10, 59, 20, 60, 58]
+    assert "no-regression-groups" in against(digits([54, *steady]), digits([25, *steady]))
+    assert "no-regression-groups" not in against(digits([54, *uneven]), digits([25, *uneven]))
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,23 @@ CODES = {
         rule="no-regression",
         acceptable=True,
     ),
+    "fault-missed": Code(
+        ERROR,
+        "A gross fault got through the gate in most of a drill's trials.",
+        "Give the gate a baseline and a training table, or add validation clips.",
+        acceptable=True,
+    ),
+    "false-alarms": Code(
+        WARNING,
+        "An equally good model failed the gate in more than a tenth of a drill's trials.",
+        "Leave the limits more room.",
+        acceptable=True,
+    ),
+    "gate-fails": Code(
+        ERROR,
+        "Some rules fail on the gate's own predictions, so the drill could not try them.",
+        "Run pytest, and mend what fails.",
+    ),
     "gate-not-run": Code(
         WARNING,
         "`init` found a pytest command that will leave the gate out.",

@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import voxeval
-from voxeval.cli import audit, data, models
+from voxeval.cli import audit, data, gates, models
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
@@ -37,7 +37,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (models.demo, models.evaluate, models.score, models.compare, models.stress, models.init):
+for command in (
+    models.demo,
+    models.evaluate,
+    models.score,
+    models.compare,
+    models.stress,
+    gates.init,
+    gates.drill,
+):
     app.command(cls=_Command)(command)
 for command in (data.leakage, data.split, data.features, data.validate, data.fetch, data.cache):
     app.command(cls=_Command)(command)

@@ -11,9 +11,7 @@ from voxeval.cli.data import Data
 from voxeval.cli.options import flags
 from voxeval.cli.output import Shown, command
 from voxeval.data.options import Option
-from voxeval.errors import listing
 from voxeval.report import terminal
-from voxeval.report.text import finding_lines, plain
 
 _MODELS = (
     "For classes and tags: svc-linear, svc-rbf, svc-erbf, logistic, adaboost, xgboost or most-frequent. "
@@ -103,17 +101,3 @@ def stress(data: Data, **options: Any) -> Shown:
 
     result = voxeval.stress(data, **opt.with_feature_settings(options))
     return result, stress_view(result)
-
-
-@command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO)
-def init(
-    predictions: Annotated[
-        Path | None, Argument(help="A predictions table. Default: searched for below this folder.")
-    ] = None,
-    train: Annotated[Path | None, Argument(help="The training table. Default: searched for too.")] = None,
-    **options: Any,
-) -> Shown:
-    """Look at your predictions and training files, and write a voxeval.toml for pytest."""
-    result = voxeval.init(predictions, train, **options)
-    wrote = plain(f"Wrote {listing(result.written)}. Commit them. Next: pytest", "bold")
-    return result, [plain(result.text, "dim"), *finding_lines(result.findings), wrote]

@@ -174,12 +174,7 @@ def _unjoined(
     if "split" in clips:  # a part of which nothing was scored is not missed
         is_missing &= is_among(clips.rows["split"], clips.rows["split"][~is_missing])
     if is_missing.any():
-        missing = theirs[is_missing]
-        message = f"{counted(len(missing), 'clip')} of {clips.name} got no output: {listing(missing, 3)}."
-        remedy = "Score every clip: those that a model skips are often the hard ones."
-        yield Finding(
-            "ids-missing", "error", message, remedy, outputs.place(), {"n_ids": int(is_missing.sum())}
-        )
+        yield missing_ids_finding(outputs, clips.name, theirs[is_missing])
     if (rows < 0).any():
         extra = ours[rows < 0]
         message = f"Left out {counted(len(extra), 'id')} that {clips.name} lacks: {listing(extra, 3)}."
@@ -191,6 +186,12 @@ def _unjoined(
             outputs.place(),
             {"n_ids": int((rows < 0).sum())},
         )
+
+
+def missing_ids_finding(outputs: Table, clips: str, missing: Collection[str]) -> Finding:
+    message = f"{counted(len(missing), 'clip')} of {clips} got no output: {listing(missing, 3)}."
+    remedy = "Score every clip: those that a model skips are often the hard ones."
+    return Finding("ids-missing", "error", message, remedy, outputs.place(), {"n_ids": len(missing)})
 
 
 def _repeated_ids(outputs: Table, keys: _Keys) -> list[Finding]:

@@ -245,7 +245,7 @@ def pairs_in(given: Mapping[str, str] | Names | None, name: str, example: str) -
 
 def accepted_codes(accept: Mapping[str, str] | Names | None) -> dict[str, str]:
     reasons = pairs_in(accept, "accept", "label-giveaway='pitch does separate them'")
-    codes = (name for name in reasons if not name.startswith("shortcut:"))  # a cue may be any column
+    codes = (name for name in reasons if not name.startswith(("shortcut:", "fault-missed:")))
     refuse_unknown("finding that can be accepted", codes, ACCEPTABLE)
     return reasons
 

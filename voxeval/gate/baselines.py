@@ -25,6 +25,7 @@ from voxeval.storage import check_output, marked, write_text
 # Version 2 adds the column "run", and 3 the key "logits". A baseline is written in the first that can hold it.
 BASELINE_FORMAT = 3
 UPDATE = "pytest --voxeval-update"
+ACCEPT = f"If the change is meant, accept it with '{UPDATE}'."
 _MARKER = "voxeval-baseline"
 _TEXT = ["path", "label", "prediction"]
 

@@ -42,6 +42,10 @@ class Limit(NamedTuple):
     def shown_value(self, value: float) -> str:
         return f"{value:.{_digits(value, self.limit)}f}"
 
+    def rounded_beside(self, value: float) -> str:
+        """State a computed limit with the decimals that tell it from the value."""
+        return str(self._replace(limit=round(self.limit, _digits(self.limit, value)) + 0.0))
+
     def slack(self, score: Interval) -> float:
         """Return by how much the limit is met: below 0 it is missed."""
         judged = self.judged(score)

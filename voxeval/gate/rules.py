@@ -8,11 +8,12 @@ from typing import NamedTuple, TypeAlias
 
 from voxeval.data.options import accepted_codes
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
-from voxeval.gate import regression
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Baseline, Limits, is_named
 from voxeval.gate.limits import Limit, Part, judge_gap, judge_limit, judge_support
+from voxeval.gate.regression import Paired, judge_metric, judge_parts
 from voxeval.gate.soundness import judge_audio, judge_leakage, judge_null, judge_schema, judge_shortcuts
+from voxeval.gate.standards import EXTRA_LEVEL, MAIN_LEVEL, PartsOf, group_parts, label_parts
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.metric import Metric
@@ -113,7 +114,7 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
     runs = [run.scorer for run in subject.scored]
     if chosen != "*":
         refuse_unknown("class", [chosen], runs[0].support(), runs[0].source)
-    if "classes" not in subject.job.table.task.scoring.parts:
+    if subject.job.table.task.scoring.label_parts != "classes":
         raise InputError("Ratings have no classes. Put this limit under slices, with bands of the label.")
     labels = [*runs[0].support(), *subject.job.trained_labels] if chosen == "*" else [chosen]
     return {f"of class {label!r}": Part(runs, label) for label in labels}
@@ -144,30 +145,37 @@ def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[GateRule
     told = (each for each in TASKS.values() if stored[:1] == [each.headline] and not settings.metrics)
     task = TASKS.get(subject.gate.task) or next(told, DEFAULT_TASK)
     main = settings.metrics or [task.headline]
-    levels = dict.fromkeys(main, regression.MAIN_LEVEL / len(main))
-    levels |= {name: regression.EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
-    judges = {name: partial(_regression, subject, name, level) for name, level in levels.items()}
-    judges |= {part: partial(regression.JUDGES_OF_PARTS[part]) for part in task.scoring.parts}
-    pairing = once(partial(_paired, settings))
-
-    def check(judge: Callable[[Baseline, regression.Paired], Verdict], subject: Subject) -> Verdict:
-        pair = pairing(subject)
-        return pair if isinstance(pair, Verdict) else judge(settings, pair)
-
+    levels = dict.fromkeys(main, MAIN_LEVEL / len(main))
+    levels |= {name: EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
+    judges = {name: partial(_metric_drop, name, level, settings.rule_out) for name, level in levels.items()}
+    for noun, parts_of in ((task.scoring.label_parts, label_parts), ("groups", group_parts)):
+        judges[noun] = partial(_part_drops, parts_of, noun)
     for name, judge in judges.items():
-        yield GateRule(f"no-regression-{name}", "regression", partial(check, judge))
+        yield GateRule(f"no-regression-{name}", "regression", partial(_against_baseline, judge))
 
 
-def _regression(
-    subject: Subject, metric: str | Metric, level: float, settings: Baseline, pair: regression.Paired
+def _against_baseline(judge: Callable[[Subject, Paired], Verdict], subject: Subject) -> Verdict:
+    if subject.update:
+        return _updated(subject)
+    if isinstance(standards := subject.standards, Verdict):
+        return standards
+    return judge(subject, Paired(subject.scored[0].table, [run.scorer for run in subject.scored], standards))
+
+
+def _metric_drop(
+    metric: str | Metric, level: float, rule_out: float | None, subject: Subject, pair: Paired
 ) -> Verdict:
-    return regression.judge_metric(subject.metric(metric), level, settings, pair)
+    return judge_metric(subject.metric(metric), level, rule_out, pair)
 
 
-def _paired(settings: Baseline, subject: Subject) -> regression.Paired | Verdict:
-    vote = subject.gate.vote
-    if not subject.update:
-        return regression.paired(subject.clips, subject.baseline.runs, vote)
+def _part_drops(parts_of: PartsOf, noun: str, subject: Subject, pair: Paired) -> Verdict:
+    return judge_parts(parts_of, noun, pair)
+
+
+@once
+def _updated(subject: Subject) -> Verdict:
+    settings, vote = subject.gate.baseline, subject.gate.vote
+    assert settings is not None
     soundness = (rule for rule in _SOUNDNESS if rule.name != "leakage-audio" and settings.file.exists())
     if failing := next((rule.name for rule in soundness if rule.judge(subject).outcome == "failed"), None):
         raise InputError(

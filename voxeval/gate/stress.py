@@ -48,7 +48,7 @@ def _result(subject: Subject) -> StressTest:
         raise InputError('Every condition is off. Switch this rule off too, as "stress*".')
     job, conditions = subject.job, conditions_named(wanted, subject.folder)
     if gate.data is not None:
-        return _of_this_rule(stress_test(job, conditions))
+        return _of_this_rule(stress_test(job, conditions, gate.threshold))
     if settings.model is None or not is_own(settings.model):
         raise InputError(
             "Stored predictions cannot be made again for altered audio. Name the function that made them in the "
@@ -95,16 +95,16 @@ def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subje
         return Verdict(UNCHECKED, tuple(faults))
     stressed, metric = result.conditions[condition], result.task.headline
     if kind == "max_drop":
-        limit, score = Limit("max", metric, most_or_least), stressed.drop
-        summary = f"the drop in {metric} is {limit.shown(score)}, and {limit}"
+        worst, score = stressed.worst_drop
+        limit = Limit("max", worst, most_or_least)
+        summary = f"the drop in {worst} is {limit.shown(score)}, and {limit}"
         figures = {**score.to_dict(), "limit": most_or_least}
     else:
-        limit, score = (
-            Limit("min", metric, most_or_least),
-            Interval(stressed.unchanged, 0, 1, result.clean.n_groups),
-        )
-        summary = f"the share of unchanged predictions is {limit.shown_value(score.value)}, and {limit}"
-        figures = {"value": score.value, "limit": most_or_least}
+        label, share, n_clips = stressed.least_unchanged
+        limit, score = Limit("min", metric, most_or_least), Interval(share, 0, 1, result.clean.n_groups)
+        of_label = f" for {label} ({counted(n_clips, 'clip')})" if share < stressed.unchanged else ""
+        summary = f"the share of unchanged predictions is {limit.shown_value(share)}{of_label}, and {limit}"
+        figures = {"value": share, "limit": most_or_least}
     if limit.slack(score) >= 0:
         return Verdict(summary, own, figures)
     details = [f"The {metric} is {result.clean} on clean audio, and {stressed.score} under {condition}."]

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from voxeval.gate.baselines import Stored, read_baseline
 from voxeval.gate.config import TRAINING_KEYS, Gate
+from voxeval.gate.matching import matched
+from voxeval.gate.standards import Standards
+from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.resolving import as_metric
 from voxeval.pipeline.job import Job
@@ -81,6 +84,13 @@ class Subject(Staged):
     def metric(self, given: str | Metric) -> Metric:
         """A team's module is imported once, from the gate's folder."""
         return self.metrics.get(given) or as_metric(given, self.folder)
+
+    @stage
+    def standards(self) -> Standards | Verdict:
+        """What the baseline asks of today's clips, or the failure if it is of other clips."""
+        assert self.gate.baseline is not None
+        runs = matched(self.clips[0], self.baseline.runs, self.gate.vote)
+        return runs if isinstance(runs, Verdict) else Standards(runs, self.gate.baseline.margin)
 
     @stage
     def baseline(self) -> Stored:

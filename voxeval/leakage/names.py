@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.cells import as_text
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
@@ -37,7 +38,7 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
         remedy = f"Name each table's folder with {option('train_audio_dir')} and {option('audio_dir')}."
         yield Finding("shared-name", "error", message, remedy, table.place(), {"n_names": len(names)})
     a, b = _namesakes(written.iloc[rows].set_axis(rows), sides).T
-    ids = [codes_of(table.rows[name]) for name in ("label", *table.groups) if name in table]
+    ids = [codes_of(as_text(table.rows[name])) for name in ("label", *table.groups) if name in table]
     alike = np.all([np.ones(len(a), bool), *(each[a] == each[b] for each in ids)], axis=0)
     # Where each folder numbers its files anew, some are alike by chance.
     alike &= alike.sum() >= 0.9 * len(alike)

@@ -92,7 +92,7 @@ def _is_marked(table: Table, parts: tuple[str, ...]) -> Array:
 
 
 def _is_listed(table: Table, other: Table) -> Array | None:
-    """Mark the rows that ``other`` has too, by file name and by group. None if neither can tell."""
+    """Mark the rows that ``other`` has too, by file name, group and time. None if neither name nor group can tell."""
     keys = []
     if "path" in table and "path" in other:
         keys.append(pd.factorize(pd.concat([file_names(each.rows["path"]) for each in (table, other)]))[0])
@@ -101,7 +101,20 @@ def _is_listed(table: Table, other: Table) -> Array | None:
     if not keys:
         return None
     codes = np.ravel_multi_index(keys, [each.max() + 1 for each in keys])
-    return np.isin(codes[: len(table)], codes[len(table) :])
+    ours, theirs = codes[: len(table)], codes[len(table) :]
+    if not ("path" in table and "path" in other and table.has_times and other.has_times):
+        return np.isin(ours, theirs)
+    return _overlap_any(ours, table.segments, theirs, other.segments)
+
+
+def _overlap_any(files: Array, segments: Array, other_files: Array, other_segments: Array) -> Array:
+    """Mark the segments that overlap one of the others in their file."""
+    others = pd.DataFrame({"file": other_files, "time": other_segments[:, 0], "reach": other_segments[:, 1]})
+    others = others.sort_values("time")
+    others["reach"] = others.groupby("file")["reach"].cummax()
+    ends = pd.DataFrame({"file": files, "time": segments[:, 1]}).sort_values("time")
+    begun = pd.merge_asof(ends, others, on="time", by="file", allow_exact_matches=False).set_axis(ends.index)
+    return np.asarray(begun["reach"].sort_index() > segments[:, 0])
 
 
 def _with_current_marks(train: Table, validation: Table) -> Table:

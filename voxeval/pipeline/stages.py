@@ -1,12 +1,24 @@
 """Work that is done when it is first needed, and only once."""
 
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Callable, Collection
+from copy import copy
+from typing import Any, Generic, Self, TypeVar, cast
 
 
 class Staged:
     def __init__(self) -> None:
         self.outcomes: dict[Any, Any] = {}
+
+    def supposing(self, kept: Collection[str], **outcomes: Any) -> Self:
+        """Make a copy in which these stages had these outcomes. Of the others, only those ``kept`` stay done."""
+        other = copy(self)
+        other.outcomes = {
+            compute: each
+            for compute, each in self.outcomes.items()
+            if getattr(compute, "__name__", "") in kept
+        }
+        other.outcomes |= {getattr(type(self), name).compute: outcome for name, outcome in outcomes.items()}
+        return other
 
 
 Owner = TypeVar("Owner", bound=Staged)

@@ -16,7 +16,6 @@ from voxeval.scoring.differences import as_shown, is_visible, shown_difference
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.stats import Comparison, Interval
-from voxeval.stats.runs import groups_needed
 from voxeval.tasks.scorer import Breakdown, Scorer
 from voxeval.tasks.task import Task
 
@@ -160,8 +159,7 @@ def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> I
     message = f"{name} is not shown to beat {task.scoring.null_model}: {scores}."
     remedy = "Check the labels and the features."
     if test.difference > 0 and is_visible(test):
-        needed = groups_needed(test.n_groups, test.difference - test.low, test.difference)
-        remedy = f"A gain of this size would take {needed} to show."
+        remedy = "The gain may be real, but these groups are too few to show it. Score more of them."
     yield Finding(
         "no-better-than-null", "warning", message, remedy, evidence={"metric": metric, **test.to_dict()}
     )

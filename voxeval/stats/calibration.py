@@ -20,7 +20,7 @@ def jackknife_calibration(scored: Scored, bins: int, groups: Array) -> Jackknife
     gaps = by_unit.sum(axis=0)
     left_out = formulas.divide(np.abs(gaps - by_unit).sum(axis=1), len(units) - sizes, np.nan)
 
-    # Noise in a bin's gap adds to the error whichever way it falls, unless the gap stands clear of it.
+    # BaselineNoise in a bin's gap adds to the error whichever way it falls, unless the gap stands clear of it.
     between_units = np.square(by_unit - np.outer(sizes / len(units), gaps)).sum(axis=0)
     if_calibrated = np.bincount(rows.bin, rows.claimed * (1 - rows.claimed), bins)
     noise = np.sqrt(np.maximum(between_units, if_calibrated))

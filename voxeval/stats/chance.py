@@ -50,12 +50,15 @@ def _level_that_excludes(
     return math.sqrt(low * high)
 
 
-def ranking_versus_chance(test: Comparison, truth: Array, scores: Array, groups: Array) -> Comparison:
-    """Where the groups are too few to show an AUC to be above chance, look at the ranking within each."""
+def ranking_versus_chance(
+    test: Comparison, truth: Array, scores: Array, groups: Array, null_error: float
+) -> Comparison:
+    """Where the groups are too few to show a score to be above chance, look at the ranking within each.
+
+    ``null_error`` is the score's standard error if the model knows nothing.
+    """
     if test.low > 0 or test.n_groups >= FEW_GROUPS or not _rank_agreement(truth, scores, groups) > NO_DOUBT:
         return test
-    n_positives = int(truth.sum())
-    null_error = math.sqrt((len(truth) + 1) / (12 * n_positives * (len(truth) - n_positives)))
     return _against_guessing(decided_within_groups(test), null_error, 0)
 
 

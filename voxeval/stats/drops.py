@@ -1,102 +1,173 @@
-"""Has a model got worse? One-sided tests, for a gate that runs many of them and may seldom cry wolf."""
+"""How far an equally good model may fall under a baseline. The baseline alone decides: docs/regressions.md.
+
+Every figure is taken as a share of right rows, on the arcsine scale, where its noise is the same at any level.
+"""
 
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, xlogy
+from scipy.special import ndtri, stdtrit
 
 from voxeval.metrics.inputs import Array
-from voxeval.stats.intervals import t_quantile
-from voxeval.stats.jackknife import Jackknife
-from voxeval.stats.runs import Runs, mean_of, with_training_noise
+from voxeval.stats.runs import Runs
 
-# How far the score of one speaker, and of one class, moves between equally good models: variances on the
-# arcsine scale, where a step is in proportion to the root of the error that is left.
-GROUP_NOISE, CLASS_NOISE = 0.07, 0.02
-_LEAST_SHARE = 0.6  # of the variance that independent rows would have
-_LEAST_ROWS = 4  # of a part that could show a fall
-_NO_DOUBT = 3.5  # standard errors
-_MANY_PARTS, _STEADIEST = 10, 0.6
-_MEDIAN_DEVIATION = 0.6745  # of a standard normal variable
+GROSS_DROP = 0.1
+_NO_DOUBT = 0.0005  # how seldom independent rows must give a gross fall, for it to count as one
+_EACH_RUN = 0.002  # how often the runs' own tests may fail an equally good recipe, at most
+_FEWEST_ROWS = 4  # of a part that could show a fall
+_ROUNDING = 1e-12
+
+# Variances on the arcsine scale, from real retrainings: of one group's score, and of a part's.
+LEAST_GROUP_DRIFT = 0.003
+_LEAST_PART_DRIFT, _MOST_PART_DRIFT = 0.01, 0.1
 
 
-def drop_margin(before: Runs, now: Runs, by_row: Jackknife, grave: float, level: float) -> float:
-    """Return how large a drop chance gives with probability ``level``, by the paired t-test over groups.
+@dataclass(frozen=True)
+class BaselineNoise:
+    """What a baseline says of the luck in some figures: one metric, or each class's recall, for example.
 
-    A few groups can mislead either way, so ``by_row``, the difference with the rows taken as independent,
-    bounds the test. Groups that happen to agree prove no more than their rows do; and where the rows leave
-    no doubt of a drop that is as large as ``grave``, the groups need not agree on it.
+    ``shares`` have a row for each of the baseline's runs, and a column for each figure. Each figure is as steady as
+    so many independent ``rows``, and has a further variance of ``drift`` from training. ``span`` turns a share
+    into the figure's own units.
     """
-    paired, confidence = mean_of(before).minus(mean_of(now)), 1 - 2 * level
-    margin = math.inf
-    if not math.isnan(paired.variance):
-        error = math.sqrt(np.nanmax([paired.variance, _LEAST_SHARE * by_row.variance]))
-        margin = t_quantile(paired.effective_units - 1, confidence) * error
-    if not math.isnan(by_row.variance):
-        margin = min(margin, max(grave, _NO_DOUBT * math.sqrt(by_row.variance)))
-    return with_training_noise(margin, confidence, before, now)
+
+    shares: Array
+    rows: Array
+    drift: float
+    span: float = 1.0
+
+    @classmethod
+    def of_parts(cls, shares: Array, sizes: Array) -> "BaselineNoise":
+        drift = _drift(_correlation_within(shares.mean(axis=0), sizes))
+        return cls(shares, sizes, min(max(drift, _LEAST_PART_DRIFT), _MOST_PART_DRIFT))
+
+    @classmethod
+    def of_metric(
+        cls, by_group: Runs, by_row: Runs, sizes: Array, ends: tuple[float, float]
+    ) -> "BaselineNoise":
+        """``sizes`` are those of the groups. ``ends`` are the metric's worst and best values."""
+        values, variance = np.array([run.value for run in by_row]), _mean_variance(by_row)
+        n_rows, most_rows = float(sizes.sum()), by_row[0].allowance.rows
+        n_groups = n_rows**2 / float(sizes @ sizes)  # Kish's count of equal groups
+        errors, span = _errors_and_span(values, n_rows * variance, ends)
+        if not span:  # a perfect score shows no scale, unless the metric says what one mistake costs
+            span = n_rows / most_rows if math.isfinite(most_rows) else 1.0
+        spread = float(errors.mean() * (span - errors.mean()))
+        rows = spread / variance if spread > 0 and variance > 0 else n_rows
+        if math.isfinite(sum(ends)):
+            rows = min(rows, most_rows)
+        excess = _mean_variance(by_group) / variance - 1 if variance > 0 else 0.0
+        correlation = float(np.clip(excess / max(rows / n_groups - 1, 1), 0, 1))
+        # How hard each group is counts among the rows' variance, but both models meet the same groups.
+        drift = max(max(_drift(correlation), LEAST_GROUP_DRIFT) / n_groups - correlation / rows, 0)
+        return cls(1 - errors[:, None] / span, np.array([rows]), drift, span)
+
+    @property
+    def errors(self) -> Array:
+        return np.asarray(self.span * (1 - self.shares.mean(axis=0)))
+
+    def with_more_groups(self, factor: float) -> "BaselineNoise":
+        return replace(self, rows=self.rows * factor, drift=self.drift / factor)
+
+    def by_chance(self, level: float, n_runs: int = 1) -> Array:
+        """Return the drops that the mean of so many equally good runs exceeds anywhere with probability ``level``."""
+        n_before, n_figures = self.shares.shape
+        level /= max(1, int(np.sum(self.rows >= _FEWEST_ROWS)))  # Bonferroni's correction
+        variances, quantile = 1 / (self.rows + 0.5) + self.drift, -ndtri(level)
+        if n_before > 1:  # the baseline's own runs may show more noise than that
+            seen = np.mean(self._angles(self.shares).var(axis=0, ddof=1) / variances)
+            excess = stdtrit((n_before - 1) * n_figures, level) * math.sqrt(max(seen - 1, 0))
+            quantile = math.hypot(quantile, excess)
+        before = self.shares.mean(axis=0)
+        lowest = self._angles(before) - quantile * np.sqrt(variances * (1 / n_before + 1 / n_runs))
+        return np.asarray(self.span * (before - self._shares(lowest.clip(0))))
+
+    def gross(self) -> Array:
+        """Return the least drops that reach 0.10 or double the error, and that the rows leave no doubt about."""
+        by_rows_alone = replace(self, shares=self.shares.mean(axis=0, keepdims=True), drift=0.0)
+        return np.maximum(np.minimum(GROSS_DROP, self.errors), by_rows_alone.by_chance(_NO_DOUBT))
+
+    def _angles(self, shares: Array) -> Array:
+        """With Anscombe's correction for few rows."""
+        return np.asarray(
+            2 * np.arcsin(np.sqrt((shares.clip(0, 1) * self.rows + 3 / 8) / (self.rows + 3 / 4)))
+        )
+
+    def _shares(self, angles: Array) -> Array:
+        return np.asarray((np.sin(angles / 2) ** 2 * (self.rows + 3 / 4) - 3 / 8) / self.rows)
 
 
-def collapsed(before: Array, now: Array, sizes: Array, noise: Array | float, level: float) -> Array:
-    """Mark the parts, such as classes, whose share of right rows fell by more than chance and ``noise`` allow.
+class Fall(NamedTuple):
+    """A figure, by its column, that dropped by more than is allowed. Without a ``run``, the runs' mean did."""
 
-    ``before`` and ``now`` have a row of shares for each run. This is the likelihood-ratio test of two
-    proportions, with a continuity correction, and with Bonferroni's over the parts that are large enough to tell.
+    figure: int
+    run: int | None
+    drop: float
+    allowed: float
+
+
+@dataclass(frozen=True)
+class DropTest:
+    """An equally good model fails it with probability ``level``.
+
+    A drop up to ``margin`` always passes. Beyond that, none passes that reaches ``ceiling``.
     """
-    moves = _moves(before, now, sizes, noise)
-    fell: Array = moves > _needed(sizes, level) * _unsteadiness(np.abs(moves[_can_move(before, sizes)]))
-    return fell
+
+    noise: BaselineNoise
+    level: float
+    margin: float = 0.0
+    ceiling: float = math.inf
+
+    def allowed(self, n_runs: int = 1, level: float | None = None) -> Array:
+        by_chance = self.noise.by_chance(level or self.level, n_runs)
+        return np.maximum(np.minimum(by_chance, self.ceiling - 2 * _ROUNDING), self.margin)
+
+    def falls(self, drops: Array) -> list[Fall]:
+        """``drops`` have a row for each new run. Their mean is judged, and so is each. The steepest come first."""
+        worst: dict[int, Fall] = {}
+        for fall in sorted(self._all_falls(drops), key=lambda fall: -fall.drop):
+            worst.setdefault(fall.figure, fall)
+        return list(worst.values())
+
+    def _all_falls(self, drops: Array) -> Iterator[Fall]:
+        judged: list[tuple[int | None, Array, Array]] = [(None, drops.mean(axis=0), self.allowed(len(drops)))]
+        if len(drops) > 1:
+            allowed = self.allowed(level=min(self.level, _EACH_RUN) / len(drops))
+            judged += [(run, each, allowed) for run, each in enumerate(drops)]
+        for run, each, allowed in judged:
+            for figure in np.flatnonzero(each > allowed + _ROUNDING).tolist():
+                yield Fall(figure, run, float(each[figure]), float(allowed[figure]))
 
 
-def fell_clearly(before: Array, now: Array, sizes: Array, level: float) -> Array:
-    """As ``collapsed``, but allow only for the drift that the runs show, or the parts if they are many."""
-    moves = _moves(before, now, sizes, 0)
-    usual, drift = moves[_can_move(before, sizes)], 1.0
-    if len(usual) >= _MANY_PARTS:
-        drift = max(drift, float(np.median(np.abs(usual - np.median(usual)))) / _MEDIAN_DEVIATION)
-    fell: Array = moves > _needed(sizes, level) * drift
-    return fell
+def _drift(correlation: float) -> float:
+    """The more alike the rows of a unit fare, the more of the unit's luck a retraining draws anew."""
+    return correlation**3
 
 
-def _moves(before: Array, now: Array, sizes: Array, noise: Array | float) -> Array:
-    """Return each part's fall in standard errors. A rise is negative."""
-    if len(before) > 1:  # runs that have broken since must not widen the test that is to catch them
-        spread = _arcsine(before).var(axis=0, ddof=1)
-        noise = np.maximum(noise, spread * (1 / len(before) + 1 / len(now)))
-    old, new = (before.mean(axis=0) - 0.25 / sizes).clip(0), (now.mean(axis=0) + 0.25 / sizes).clip(max=1)
-    deviance = 2 * sizes * (2 * _entropy((old + new) / 2) - _entropy(old) - _entropy(new))
-    moves: Array = np.sign(old - new) * np.sqrt(deviance.clip(0) / (1 + noise * sizes / 2))
-    return moves
+def _correlation_within(shares: Array, sizes: Array) -> float:
+    """Estimate the parts' share in the variance of the rows, by the method of moments."""
+    total, mean = sizes.sum(), np.average(shares, weights=sizes)
+    pairs = total - sizes @ sizes / total - (len(sizes) - 1)
+    if not (0 < mean < 1 and pairs > 0):
+        return 0.0
+    excess = sizes @ (shares - mean) ** 2 / (mean * (1 - mean)) - (len(sizes) - 1)
+    return float(np.clip(excess / pairs, 0, 1))
 
 
-def _needed(sizes: Array, level: float) -> float:
-    return float(-ndtri(level / max(1, int((sizes >= _LEAST_ROWS).sum()))))
+def _mean_variance(runs: Runs) -> float:
+    """A score that rests on one unit shows none."""
+    return float(np.nan_to_num([run.variance for run in runs]).mean())
 
 
-def _can_move(before: Array, sizes: Array) -> Array:
-    can: Array = (sizes >= _LEAST_ROWS) & (before.mean(axis=0) < 1) & (before.mean(axis=0) > 0)
-    return can
-
-
-def _unsteadiness(moves: Array) -> float:
-    """Where many parts hardly moved, the two models are close, and a smaller fall of one part stands out."""
-    if len(moves) < _MANY_PARTS:
-        return 1.0
-    typical = np.sort(moves)[: len(moves) - len(moves) // 10]
-    return float(np.clip(2 * np.sqrt(np.mean(typical**2)), _STEADIEST, 1))
-
-
-def floor_under(share: float, size: int, noise: float, level: float) -> float:
-    """Return the share under which an equally good model falls with probability ``level``."""
-    centre = _arcsine(np.asarray((share * size + 3 / 8) / (size + 3 / 4)))  # Anscombe's correction
-    return math.sin(max(0, float(centre + ndtri(level) * math.sqrt(2 / size + noise))) / 2) ** 2
-
-
-def _arcsine(shares: Array) -> Array:
-    angles: Array = 2 * np.arcsin(np.sqrt(shares.clip(0, 1)))
-    return angles
-
-
-def _entropy(shares: Array) -> Array:
-    nats: Array = -xlogy(shares, shares) - xlogy(1 - shares, 1 - shares)
-    return nats
+def _errors_and_span(values: Array, of_a_row: float, ends: tuple[float, float]) -> tuple[Array, float]:
+    """A metric that lacks an end gets the one with which right and wrong rows have the variance ``of_a_row``."""
+    worst, best = ends
+    if math.isinf(best):
+        best = values.mean() + math.copysign(math.sqrt(of_a_row) + np.ptp(values), best)
+    errors = np.abs(best - values)
+    if math.isfinite(worst):
+        return errors, abs(best - worst)
+    return errors, float(errors.max() + of_a_row / errors.mean()) if errors.any() else 0.0

@@ -70,12 +70,3 @@ def comparison_over_runs(a: Runs, b: Runs, bounds: tuple[float, float]) -> Compa
     p_value = least if surplus(least) < 0 else 1.0 if surplus(most) > 0 else bisect(surplus, least, most)
     low, high = test.difference - margin(test.confidence), test.difference + margin(test.confidence)
     return replace(test, low=max(low, -span), high=min(high, span), p_value=float(p_value))
-
-
-def groups_needed(n_groups: int, margin: float, difference: float) -> str:
-    """Say about how many such groups would show a difference four times in five, given today's margin."""
-    error = margin / t_quantile(n_groups - 1, 0.95)
-    needed = max(n_groups + 2, n_groups * (2.8 * error / difference) ** 2 + 2) if n_groups > 1 else math.inf
-    if not needed < 1e6:
-        return "more groups" if n_groups == 1 else "over a million groups"
-    return f"about {float(f'{needed:.2g}'):,.0f} groups"

@@ -23,8 +23,7 @@ from voxeval.stats.intervals import interval_of
 from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.null_models import versus_null
 from voxeval.stats.outputs import ModelOutputs
-
-_SHUFFLED_PAIRS = 5000  # enough for a share to within a point or so
+from voxeval.tasks.parts import LabelHits, Parts, mean_by
 
 
 class Grid(NamedTuple):
@@ -49,14 +48,6 @@ class Breakdown(ABC):
     def remarks(self) -> list[str]:
         """Give any sentences that the short view needs beside the model's weaknesses."""
         return []
-
-
-class LabelShare(NamedTuple):
-    """How well one label is found, from 0 to 1, and the rows and groups that have it."""
-
-    value: float
-    n_rows: int
-    n_groups: int
 
 
 class Scorer(ModelOutputs):
@@ -191,23 +182,28 @@ class Scorer(ModelOutputs):
         """Return each row's loss, which is 0 where the model is right."""
         return 1 - self.hits()
 
+    @abstractmethod
     def hits(self) -> Array:
         """Return how right the model is on each row, from 0 to 1."""
-        return self._hits_between(self.positions, self.positions)
-
-    def chance_hit_rate(self) -> float:
-        """Return the mean of the hits that the outputs would have if they were shuffled among the rows."""
-        random = np.random.default_rng(0)
-        truth, outputs = random.choice(self.positions, (2, _SHUFFLED_PAIRS))
-        return float(self._hits_between(truth, outputs).mean())
 
     @abstractmethod
-    def _hits_between(self, truth: Array, outputs: Array) -> Array:
-        """Judge the outputs at some positions, among all rows, by the labels at others."""
+    def label_hits(self) -> LabelHits:
+        """Say which of the rows' true classes, tags or bands of ratings the model found."""
 
-    def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
-        """Name the measure of how well a class or a tag is found, and give it for each true one, if there are any."""
-        return "", {}
+    def kept_labels(self, other: "Scorer", is_unchanged: Array) -> Array:
+        """Mark the entries of ``label_hits`` that another model answers alike, given the rows that it does."""
+        return is_unchanged
+
+    def label_parts(self) -> list[Parts]:
+        """Give the parts of each label. The first kind says best how well a label is found."""
+        return [self.label_hits().by_label()]
+
+    def group_parts(self) -> list[Parts]:
+        """Give the parts of each group: all its rows, and its rows of one label."""
+        groups = self.groups
+        codes, shares, sizes = mean_by(groups, self.hits())
+        whole = Parts("the share right for {group}", shares, sizes, groups=codes)
+        return [whole, self.label_hits().by_group_and_label(groups)]
 
     @abstractmethod
     def margins(self) -> Array:

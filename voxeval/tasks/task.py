@@ -13,6 +13,7 @@ from voxeval.columns.sheet import AnySheet, Sheet
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
+from voxeval.tasks.faults import Mutator
 from voxeval.tasks.scorer import Scorer
 from voxeval.tasks.simulator import Simulator
 
@@ -127,7 +128,7 @@ class Scoring(NamedTuple):
     companion: str
     balanced: str  # higher is better, and guessing the commonest label gains nothing
     null_model: str
-    parts: tuple[Literal["classes", "groups"], ...] = ("classes", "groups")  # in which a failure could hide
+    label_parts: Literal["classes", "bands"] = "classes"  # what a gate's rule calls the parts of each label
 
 
 class ReportSection(NamedTuple):
@@ -205,6 +206,7 @@ class Task:
     scoring: Scoring
     section: ReportSection
     simulator: Simulator
+    mutator: Callable[[Sheet, Scorer], Mutator]
     models: Models | None = None
     guesser: Guesser | None = None
     rows: RowShape = ONE_CLIP

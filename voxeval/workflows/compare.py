@@ -18,7 +18,7 @@ from voxeval.scoring.runs import RunSource
 from voxeval.scoring.scored import ScoredTable, mean_losses
 from voxeval.scoring.voting import by_vote
 from voxeval.stats import Comparison
-from voxeval.stats.runs import comparison_over_runs, groups_needed
+from voxeval.stats.runs import comparison_over_runs
 from voxeval.tasks.scorer import Scorer
 
 _UNMAPPED = "nothing-to-map"
@@ -125,10 +125,9 @@ def _paired(one: Job, other: Job) -> tuple[list[Scorer], bool]:
 
 def _notes(table: Table, headline: Comparison, n_runs: int) -> Iterator[Finding]:
     if headline.p_value >= 0.05 and is_visible(headline):
-        needed = groups_needed(
-            headline.n_groups, (headline.high - headline.low) / 2, abs(headline.difference)
+        more = "groups or runs" if n_runs > 2 else "groups"
+        message = (
+            f"The difference in {table.task.headline} may be real, but it would take more {more} to show it."
         )
-        message = f"A difference in {table.task.headline} of this size would take {needed} to show"
-        yield Finding(
-            "too-few-to-tell", "info", f"{message}, and maybe more runs." if n_runs > 2 else f"{message}."
-        )
+        remedy = "For a gate, 'voxeval drill --drop' says how many groups a difference needs."
+        yield Finding("too-few-to-tell", "info", message, remedy)

@@ -1,7 +1,9 @@
 """Write a first ``voxeval.toml``, its baseline, and any test that is needed for pytest to reach it."""
 
 import os
+import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -16,6 +18,8 @@ from voxeval.errors import InputError, listing
 from voxeval.findings import Finding, Result
 from voxeval.gate.baselines import usual_metrics, write_baseline
 from voxeval.gate.config import Gate
+from voxeval.gate.drill.drops import Drops
+from voxeval.gate.drill.trials import OF_SCORES, GateTrials, cells_of_outputs
 from voxeval.gate.marks import FILE_NAME
 from voxeval.gate.starter.audio import audio_folder
 from voxeval.gate.starter.reach import gate_tests, repository_root
@@ -24,11 +28,13 @@ from voxeval.gate.starter.text import gate_lines
 from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
+from voxeval.probes.drill.results import main_line
 from voxeval.scoring.scored import ScoredTable
 from voxeval.splits.grouping import groups_by_name
 from voxeval.storage import check_output, relative_path, write_text
 
 _BASELINE = Path("voxeval-baseline.json")
+_MOST_DRILLED = 2_000_000  # cells of outputs; with more, the drill would take far longer than the rest
 Location = str | os.PathLike[str]
 
 
@@ -46,6 +52,8 @@ class Starter(Result):
         That file, the baseline and any test module.
     findings : tuple of Finding
         What the gate still needs, or does not check.
+    main_line : str
+        The smallest drop that the gate catches, as :func:`drill` says it.
     """
 
     file: Path
@@ -53,6 +61,7 @@ class Starter(Result):
     written: tuple[Path, ...]
     findings: tuple[Finding, ...]
     read_as: tuple[str, ...] = ()
+    main_line: str = ""
 
 
 def init(
@@ -132,7 +141,21 @@ def init(
         *_gaps(keys, missing, subject),
         *unreached,
     )
-    return Starter(file, text, written, findings, tuple(map(reading_of, tables)))
+    return Starter(file, text, written, findings, tuple(map(reading_of, tables)), _main_line(text, subjects))
+
+
+def _main_line(text: str, subjects: "_Subjects") -> str:
+    """Say what the gate catches, unless it cannot run yet or is too large to drill in passing."""
+    (keys,) = tomllib.loads(text)["gates"].values()
+    subject = subjects.of(keys | {"audio_match": False})
+    with suppress(InputError):
+        if (
+            cells_of_outputs(subject) <= _MOST_DRILLED
+            and not (trials := GateTrials(subject, OF_SCORES)).failing
+        ):
+            drops = Drops(trials)
+            return f"{main_line(drops.metric.name, drops.smallest_caught())} For more, run 'voxeval drill'."
+    return "Once the gate passes, 'voxeval drill' shows which faults and drops it catches."
 
 
 class _Subjects:

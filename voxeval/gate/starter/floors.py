@@ -1,40 +1,38 @@
-"""Lowest scores that suit the data: an equally good model all but never falls under them."""
+"""Lowest scores that suit the data: an equally good model all but never falls under them, and a useless one does."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from voxeval.gate.standards import Standards, label_parts
 from voxeval.metrics.count_formulas import COUNT_FORMULAS
-from voxeval.metrics.registry import lookup
+from voxeval.metrics.resolving import as_metric
 from voxeval.scoring.scored import ScoredTable
-from voxeval.stats.drops import CLASS_NOISE, GROUP_NOISE, floor_under
+from voxeval.stats.drops import LEAST_GROUP_DRIFT
 
-_LEVEL, _RARE_LEVEL = 0.0005, 0.004
+_LEVEL = 0.002
 _RARE = 0.4  # of the share that a class would have if all were even
 _MOST_RARE, _LEAST_USEFUL = 5, 0.1
 
 
 def overall_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
-    """For a metric in which lower is better, the floor is a ceiling."""
+    """For a metric in which lower is better, the floor is a ceiling. One that guessing would meet is left out."""
     task, scorer = runs[0].table.task, runs[0].scorer
-    if task.headline not in COUNT_FORMULAS:
-        return {task.headline: _beyond_the_interval(runs, task.headline)}
-    sizes = np.array([size for size in scorer.support().values() if size])
-    # A mean over classes is as unsteady as a share of this many clips.
-    clips = {task.headline: len(scorer), task.scoring.companion: int(len(sizes) ** 2 / (1 / sizes).sum())}
-    noise = CLASS_NOISE / len(sizes) + GROUP_NOISE / (scorer.groups.max() + 1)
-    return {
-        name: _rounded(floor_under(_weakest(runs, name), size, noise, _LEVEL)) for name, size in clips.items()
-    }
-
-
-def _beyond_the_interval(runs: Sequence[ScoredTable], metric: str) -> float:
-    """Two models differ by more than one varies, so the floor lies twice as far out as the interval's end."""
-    (least, most), scores = lookup(metric).bounds, [run.scorer.interval(metric) for run in runs]
-    if lookup(metric).higher_is_better:
-        return max(least, min(_rounded(2 * score.low - score.value) for score in scores))
-    return min(most, max(math.ceil(1000 * (2 * score.high - score.value)) / 1000 for score in scores))
+    standards, floors = Standards([run.scorer for run in runs]), {}
+    if task.headline in COUNT_FORMULAS:
+        names, guessing = [task.headline, task.scoring.companion], scorer.versus_chance().b
+    else:
+        names, guessing = [task.headline], scorer.versus_null().b
+    for metric in map(as_metric, names):
+        sign, noise = standards.sign(metric), standards.noise(metric)
+        # A floor outlives many models, so it allows for the drift of a single group, however many there are.
+        noise = replace(noise, drift=max(noise.drift, LEAST_GROUP_DRIFT))
+        floor = sign * _rounded(sign * standards.values(metric).mean() - noise.by_chance(_LEVEL)[0])
+        if sign * floor > sign * guessing:
+            floors[metric.name] = floor
+    return floors
 
 
 def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
@@ -43,23 +41,19 @@ def rare_class_floors(runs: Sequence[ScoredTable]) -> dict[str, float]:
     # Recall needs classes, and decisions that were not chosen on these rows.
     if not {"recall", "recall_macro"} & set(scorer.usual_metrics()):
         return {}
-    sizes = {label: size for label, size in scorer.support().items() if size}
-    rare = sorted(
-        (label for label in sizes if sizes[label] < _RARE * len(scorer) / len(sizes)), key=sizes.__getitem__
+    (classes,), (test,) = scorer.label_parts(), Standards([run.scorer for run in runs]).of_parts(label_parts)
+    assert classes.labels is not None
+    floors = [_rounded(floor) for floor in test.noise.shares.mean(axis=0) - test.allowed()]
+    rare = (
+        at
+        for at in np.argsort(classes.sizes, kind="stable")
+        if classes.sizes[at] < _RARE * classes.sizes.mean()
     )
-    recalls = {label: _weakest(runs, "recall", label) for label in rare}
-    level = _RARE_LEVEL / max(1, min(len(rare), _MOST_RARE))
-    floors = {
-        label: _rounded(floor_under(recalls[label], sizes[label], CLASS_NOISE, level)) for label in rare
-    }
-    useful = [label for label in rare if floors[label] >= _LEAST_USEFUL]
-    return {label: floors[label] for label in useful[:_MOST_RARE]}
-
-
-def _weakest(runs: Sequence[ScoredTable], metric: str, label: str | None = None) -> float:
-    return min(run.scorer.jackknife(metric, label).value for run in runs)
+    useful = [at for at in rare if floors[at] >= _LEAST_USEFUL]
+    return {classes.labels[at]: floors[at] for at in useful[:_MOST_RARE]}
 
 
 def _rounded(floor: float) -> float:
-    steps = 1000 if floor > 0.95 else 100
+    """Round down, with a third decimal near a perfect score, which is 1 or else 0."""
+    steps = 1000 if floor > 0.95 or -0.05 < floor < 0 else 100
     return math.floor(steps * floor) / steps

@@ -41,14 +41,17 @@ def gate_lines(keys: Mapping[str, Any], runs: Sequence[ScoredTable], missing: Se
         yield "# infer_groups = true  # or let groups that are inferred from the sound stand in for ids"
     table, scorers, floors = runs[0].table, [run.scorer for run in runs], overall_floors(runs)
     today = ", ".join(f"{name} {Part(scorers).interval(name).value:.3f}" for name in floors)
-    yield f"\n# Limits that hold whatever the baseline becomes. Today: {today}."
     kind = "min" if lookup(table.task.headline).higher_is_better else "max"
-    yield f"{kind} = {_toml(floors)}"
+    if floors:
+        yield f"\n# Limits that hold whatever the baseline becomes. Today: {today}."
+        yield f"{kind} = {_toml(floors)}"
+    else:
+        yield "\n# No fixed limit was written: on these clips, any that spares an equal model would pass a guess too."
     for label, floor in rare_class_floors(runs).items():
         part = Part(scorers, label)
         yield f"\n# A rare class. Today: recall {part.interval('recall').value:.3f} on {counted(part.size, 'clip')}."
         yield f"[gates.model.classes.{_key(label)}]\nmin = {_toml({'recall': floor})}"
-    if "classes" in table.task.scoring.parts:
+    if table.task.scoring.label_parts == "classes":
         yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
     column = next((name for name in table.rows.columns if name.lower() in _SLICES), None)
     yield f"\n# [gates.model.slices.{_key(column or keys.get('group', ['speaker'])[0])}]"

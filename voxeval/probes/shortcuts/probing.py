@@ -135,7 +135,11 @@ def _judged(
 
 
 def _marked(guess: Scorer) -> Iterator[str]:
-    for label, found in guess.label_shares()[1].items():
-        is_found = found.value >= _NEARLY_PERFECT and _LEAST_ROWS <= found.n_rows <= 2 * len(guess) / 3
-        if is_found and guess.interval("f1", label).value >= _NEARLY_PERFECT:
+    found = guess.label_parts()[0]
+    is_found = (
+        (found.shares >= _NEARLY_PERFECT) & (found.sizes >= _LEAST_ROWS) & (found.sizes <= 2 * len(guess) / 3)
+    )
+    labels = () if found.labels is None else found.labels[is_found]
+    for label in labels:
+        if label in guess.support() and guess.interval("f1", label).value >= _NEARLY_PERFECT:
             yield label

@@ -11,7 +11,7 @@ from voxeval.probes.stress.batches import ConditionOutputs
 from voxeval.probes.stress.results import Stressed
 
 _FEW = 0.02  # of the clips
-_STEADY, _SMALL_DROP = 0.8, 0.05
+_STEADY, _STEADY_LABEL, _SMALL_DROP = 0.8, 0.5, 0.05
 
 
 def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[Finding]:
@@ -23,9 +23,14 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
         remedy = "If the model will meet such audio, train it on some."
         yield Finding("score-drops", "warning", message, remedy, clean.place(), {"conditions": worst})
     doubts = {
-        name: f"{name} ({1 - each.unchanged:.1%} change, drop {each.shown_drop:+z.3f})"
-        for name, each in sorted(conditions.items(), key=lambda item: item[1].unchanged)
-        if not each.is_worse and (each.unchanged < _STEADY or not each.drop.value < _SMALL_DROP)
+        name: f"{name} ({_changes(each)}, drop {each.shown_drop:+z.3f})"
+        for name, each in sorted(conditions.items(), key=lambda item: item[1].least_unchanged.share)
+        if not each.is_worse
+        and (
+            each.unchanged < _STEADY
+            or each.least_unchanged.share < _STEADY_LABEL
+            or not each.drop.value < _SMALL_DROP
+        )
     }
     if doubts:
         message = (
@@ -37,6 +42,12 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
         yield Finding(
             "predictions-change", "warning", message, remedy, clean.place(), {"conditions": list(doubts)}
         )
+
+
+def _changes(stressed: Stressed) -> str:
+    label, share, _ = stressed.least_unchanged
+    of_label = f", and {1 - share:.1%} of {label}" if share < min(stressed.unchanged, _STEADY_LABEL) else ""
+    return f"{1 - stressed.unchanged:.1%} change{of_label}"
 
 
 def constant_findings(model: str, clean: Table) -> Iterator[Finding]:

@@ -20,11 +20,13 @@ from voxeval.scoring.checklist import Check
 from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.results import predictions_files, save_result
 from voxeval.scoring.scored import ScoredTable
-from voxeval.stats import Interval
+from voxeval.stats import Comparison, Interval
 from voxeval.stats.comparisons import comparison_of
+from voxeval.tasks.parts import mean_by
 from voxeval.tasks.task import Task
 
 STRESS_FORMAT = 1
+_FEWEST_CLIPS = 5  # of a label that is counted by itself
 
 
 class Flip(NamedTuple):
@@ -37,11 +39,25 @@ class Flip(NamedTuple):
     clip: Clip
 
 
+class LeastUnchanged(NamedTuple):
+    """The label whose clips keep their predictions least often, in words, and the share that do."""
+
+    label: str
+    share: float
+    n_clips: int
+
+
+class MetricDrop(NamedTuple):
+    metric: str
+    drop: Interval
+
+
 @dataclass(frozen=True)
 class Stressed:
     """What one condition did. ``drop`` is above 0 where the score got worse, whichever way the metric runs.
 
-    Messages print ``shown_drop``, which is the difference of the two scores as they are printed.
+    Messages print ``shown_drop``, which is the difference of the two scores as they are printed. ``worst_drop``
+    is the largest of the headline metric's and those of the task's other watched metrics, such as of decisions.
     """
 
     condition: Condition
@@ -51,17 +67,29 @@ class Stressed:
     drop: Interval
     flip: Flip | None
     shown_drop: float
+    least_unchanged: LeastUnchanged
+    worst_drop: MetricDrop
 
     @classmethod
     def of(cls, condition: Condition, clean: ScoredTable, predictions: Table, unchanged: Array) -> "Stressed":
         altered, metric = ScoredTable.of(predictions, clean.scorer.groups), clean.table.task.headline
-        before, after = (each.scorer.jackknife(metric) for each in (clean, altered))
-        entry = lookup(metric)
-        test = comparison_of(*((before, after) if entry.higher_is_better else (after, before)), entry.bounds)
-        drop = Interval(test.difference, test.low, test.high, test.n_groups)
-        flip = _flip(clean, altered, unchanged)
-        score, shown = altered.scorer.interval(metric), shown_difference(test.a, test.b)
-        return cls(condition, predictions, float(unchanged.mean()), score, drop, flip, shown)
+        tests = {name: _drop_test(name, clean, altered) for name in (metric, *clean.scorer.watched_metrics())}
+        drops = {
+            name: Interval(test.difference, test.low, test.high, test.n_groups)
+            for name, test in tests.items()
+        }
+        worst = max(drops, key=lambda name: np.nan_to_num(drops[name].value, nan=np.inf))
+        return cls(
+            condition,
+            predictions,
+            float(unchanged.mean()),
+            altered.scorer.interval(metric),
+            drops[metric],
+            _flip(clean, altered, unchanged),
+            shown_difference(tests[metric].a, tests[metric].b),
+            _least_unchanged(clean, altered, unchanged),
+            MetricDrop(worst, drops[worst]),
+        )
 
     @property
     def is_worse(self) -> bool:
@@ -76,9 +104,32 @@ class Stressed:
             "unchanged": self.unchanged,
             "score": self.score.to_dict(),
             "drop": self.drop.to_dict(),
+            "least_unchanged": self.least_unchanged._asdict(),
+            "worst_drop": {"metric": self.worst_drop.metric, **self.worst_drop.drop.to_dict()},
             "is_worse": self.is_worse,
             "flip": flip,
         }
+
+
+def _drop_test(metric: str, clean: ScoredTable, altered: ScoredTable) -> Comparison:
+    before, after = (each.scorer.jackknife(metric) for each in (clean, altered))
+    entry = lookup(metric)
+    return comparison_of(*((before, after) if entry.higher_is_better else (after, before)), entry.bounds)
+
+
+def _least_unchanged(clean: ScoredTable, altered: ScoredTable, unchanged: Array) -> LeastUnchanged:
+    """Count each label's clips apart, so that many of one cannot hide the few of another. Rare labels count as one."""
+    candidates = [LeastUnchanged("all clips", float(unchanged.mean()), len(unchanged))]
+    hits = clean.scorer.label_hits()
+    kept = clean.scorer.kept_labels(altered.scorer, unchanged)
+    is_rare = np.bincount(hits.codes)[hits.codes] < _FEWEST_CLIPS
+    for code, share, size in zip(
+        *mean_by(np.where(is_rare, -1, hits.codes.astype(np.intp)), kept), strict=True
+    ):
+        if size >= _FEWEST_CLIPS:
+            label = "the rare labels" if code < 0 else repr(hits.names[code])
+            candidates.append(LeastUnchanged(label, float(share), int(size)))
+    return min(candidates, key=lambda each: each.share)
 
 
 def _flip(clean: ScoredTable, altered: ScoredTable, unchanged: Array) -> Flip | None:

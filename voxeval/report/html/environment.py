@@ -11,6 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from voxeval.errors import counted, listing, printable
+from voxeval.probes.drill.results import main_line
+from voxeval.report.drill import count_text, false_alarm_sentence
 from voxeval.report.html.headlines import tally
 from voxeval.report.html.marks import COLOURS, ON_DARK
 from voxeval.report.html.matrix import column_heads, paper_columns
@@ -46,6 +48,9 @@ def _environment() -> Environment:
     environment.filters.update(share=share_text, drop=drop_text, snr_chart=snr_chart)
     environment.filters.update(column_heads=column_heads, paper_columns=paper_columns)
     environment.filters.update(as_shown=as_shown, gap_sentences=gap_sentences, leaky_split=leaky_split)
+    environment.filters.update(
+        count_text=count_text, false_alarm_sentence=false_alarm_sentence, main_line=main_line
+    )
     environment.globals.update(
         marker=Markup(MARKER),
         version=__version__,

@@ -10,6 +10,7 @@ from voxeval.report.wording import comparison_verdict, headline_difference, leak
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
+    from voxeval.probes.drill.results import Drill
     from voxeval.probes.stress.results import StressTest
     from voxeval.scoring.comparison import ModelComparison
     from voxeval.scoring.results import Evaluation
@@ -111,6 +112,21 @@ def of_stress(result: "StressTest") -> Headline:
     return Headline(
         _tone(result.findings, "info"), f"{model} is not shown to get worse under {tested}", detail
     )
+
+
+def of_drill(result: "Drill") -> Headline:
+    faults = {fault: each for gate in result.gates.values() for fault, each in gate.faults.items()}
+    missed = dict.fromkeys(
+        name for gate in result.gates.values() for name, each in gate.faults.items() if each.is_missed
+    )
+    if any(finding.code == "gate-fails" for finding in result.findings):
+        return Headline("error", "The gate fails as it is", "The rules that fail could not be drilled.")
+    if missed:
+        return Headline(
+            _tone(result.findings, "warning"), "Gross faults get through", f"See {listing(missed)} below."
+        )
+    detail = f"Each of {counted(len(faults), 'kind')} of fault failed it in most trials, or in all."
+    return Headline(_tone(result.findings, "good"), "The gate catches gross faults", detail)
 
 
 def of_findings(result: Result, subject: str) -> Headline:

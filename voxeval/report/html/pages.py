@@ -5,6 +5,7 @@ from typing import Any
 
 from voxeval.findings import Result, worst_first
 from voxeval.leakage.results import Leakage
+from voxeval.probes.drill.results import Drill
 from voxeval.probes.stress.results import StressTest
 from voxeval.report.html import drawing, headlines, marks
 from voxeval.report.html.environment import render
@@ -43,6 +44,8 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
         template, subject, headline = "leakage.html", "leakage check", headlines.of_leakage(result)
     elif isinstance(result, ModelComparison):
         template, subject, headline = "comparison.html", "two models", headlines.of_comparison(result)
+    elif isinstance(result, Drill):
+        template, subject, headline = "drill.html", "drill of the gate", headlines.of_drill(result)
     elif isinstance(result, StressTest):
         template, subject, headline = (
             "stress.html",

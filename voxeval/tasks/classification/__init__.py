@@ -6,6 +6,7 @@ more likely, or both. The null model always guesses the most frequent class.
 
 from voxeval.tasks.classification.guesser import ClassGuesser
 from voxeval.tasks.classification.models import ClassModels
+from voxeval.tasks.classification.mutator import ClassMutator
 from voxeval.tasks.classification.outputs import ClassOutputs
 from voxeval.tasks.classification.scorer import ClassScorer
 from voxeval.tasks.classification.simulator import ClassSimulator
@@ -33,6 +34,7 @@ CLASSIFICATION = Task(
         draws_boundaries=True,
     ),
     simulator=ClassSimulator(),
+    mutator=ClassMutator,
     models=ClassModels(),
     guesser=ClassGuesser(),
 )

@@ -23,8 +23,9 @@ from voxeval.stats.chance import versus_chance
 from voxeval.stats.comparisons import within_bounds
 from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.tasks.classification.breakdown import ClassBreakdown, ClassScores
+from voxeval.tasks.parts import LabelHits
 from voxeval.tasks.scales import class_log_odds, class_probabilities, opposite_scores
-from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
+from voxeval.tasks.scorer import Scorer, weakest_few
 
 _USUAL_METRICS = ("accuracy", "unweighted_average_recall", "precision_macro", "recall_macro", "f1_macro")
 _SYMMETRIC_AREAS = (areas.roc_auc, areas.equal_error_rate)  # either of two classes gives the same value
@@ -92,15 +93,12 @@ class ClassScorer(Scorer):
     def usual_metrics(self) -> list[str]:
         return list(_USUAL_METRICS) if self.lacks_scores_for() else [*_USUAL_METRICS, "roc_auc"]
 
-    def _hits_between(self, truth: Array, outputs: Array) -> Array:
-        return np.equal(self._true[truth], self._predicted[outputs]).astype(float)
+    def hits(self) -> Array:
+        return np.equal(self._true[self.positions], self._predicted[self.positions]).astype(float)
 
-    def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
-        whole, n_groups = self.counts.whole, self.counts.repeats @ (self.counts.each.true > 0)
-        cells = zip(whole.labels, whole.tp.tolist(), whole.true.tolist(), n_groups.tolist(), strict=True)
-        return "the recall of class", {
-            label: LabelShare(tp / size, size, groups) for label, tp, size, groups in cells if size
-        }
+    def label_hits(self) -> LabelHits:
+        true = self._true[self.positions]
+        return LabelHits("the recall of class {label}", self._names, np.arange(len(self)), true, self.hits())
 
     def margins(self) -> Array:
         """How far the predicted class outscored the true one."""

@@ -6,6 +6,7 @@ of its own, or follows from a threshold: a score at or over it is positive. The 
 
 from voxeval.tasks.classification.guesser import ClassGuesser
 from voxeval.tasks.detection.models import DetectionModels
+from voxeval.tasks.detection.mutator import DetectionMutator
 from voxeval.tasks.detection.outputs import DetectionOutputs
 from voxeval.tasks.detection.scorer import DetectionScorer
 from voxeval.tasks.detection.simulator import DetectionSimulator
@@ -33,6 +34,7 @@ DETECTION = Task(
         draws_boundaries=True,
     ),
     simulator=DetectionSimulator(),
+    mutator=DetectionMutator,
     models=DetectionModels(),
     guesser=ClassGuesser(),
 )

@@ -1,5 +1,6 @@
 """Any metric of a detector's scores and decisions."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -49,7 +50,9 @@ class DetectionScorer(ClassScorer):
         # Each fold's scores have a scale of their own.
         folds = 0 if self._folds is None else self._folds[self.positions]
         parts = self.groups + (self.groups.max() + 1) * folds
-        ranked = ranking_versus_chance(self.versus_chance(), truth, scores, parts)
+        n_pairs = max(int(truth.sum()) * int((~truth).sum()), 1)
+        null_error = math.sqrt((len(truth) + 1) / (12 * n_pairs))  # Mann and Whitney's
+        ranked = ranking_versus_chance(self.versus_chance(), truth, scores, parts, null_error)
         if (
             not ranked.low > 0
             and OPTIMISTIC_COLUMN not in self.rows
@@ -59,7 +62,7 @@ class DetectionScorer(ClassScorer):
         return "roc_auc", ranked
 
     def watched_metrics(self) -> list[str]:
-        return ["accuracy"] if OPTIMISTIC_COLUMN not in self.rows else []
+        return ["accuracy", "unweighted_average_recall"] if OPTIMISTIC_COLUMN not in self.rows else []
 
     def usual_metrics(self) -> list[str]:
         may_be_ratios = (

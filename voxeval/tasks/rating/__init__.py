@@ -4,6 +4,7 @@ A model gives a number in ``prediction``. The null model always guesses the mean
 """
 
 from voxeval.tasks.rating.models import RatingGuesser, RatingModels
+from voxeval.tasks.rating.mutator import RatingMutator
 from voxeval.tasks.rating.outputs import RatingOutputs
 from voxeval.tasks.rating.scorer import RatingScorer
 from voxeval.tasks.rating.simulator import RatingSimulator
@@ -21,7 +22,7 @@ RATING = Task(
         companion="mean_absolute_error",
         balanced="concordance",
         null_model="always guessing the mean",
-        parts=("groups",),
+        label_parts="bands",
     ),
     section=ReportSection(
         ("rating",),
@@ -31,6 +32,7 @@ RATING = Task(
         margin_meaning="The error is the distance between the predicted and the true rating.",
     ),
     simulator=RatingSimulator(),
+    mutator=RatingMutator,
     models=RatingModels(),
     guesser=RatingGuesser(),
 )

@@ -1,10 +1,15 @@
 """Any metric of ratings."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 from voxeval.metrics.inputs import Array
 from voxeval.stats import Comparison
+from voxeval.stats.chance import ranking_versus_chance
+from voxeval.tasks.parts import LabelHits
+from voxeval.tasks.rating.bands import RatingBands
 from voxeval.tasks.rating.breakdown import RatingBreakdown
 from voxeval.tasks.scorer import Scorer
 
@@ -23,7 +28,11 @@ class RatingScorer(Scorer):
         return self._true[self.positions], self._predicted[self.positions]
 
     def null_test(self) -> tuple[str, Comparison]:
-        return self.headline, self.versus_null()
+        # Predictions that know nothing have a correlation, and so a concordance, of at most this spread.
+        null_error = 1 / math.sqrt(max(len(self) - 1, 1))
+        return self.headline, ranking_versus_chance(
+            self.versus_null(), *self.predictions(), self.groups, null_error
+        )
 
     def usual_metrics(self) -> list[str]:
         return [*_USUAL_METRICS, *([] if (self._true % 1).any() else ["quadratic_kappa"])]
@@ -32,10 +41,15 @@ class RatingScorer(Scorer):
         errors: Array = np.abs(np.subtract(*self.predictions()))
         return errors
 
-    def _hits_between(self, truth: Array, outputs: Array) -> Array:
+    def hits(self) -> Array:
         """A rating is right enough within half a standard deviation of all the true ones."""
-        return np.where(
-            np.abs(self._true[truth] - self._predicted[outputs]) <= self._true.std() / 2, 1.0, 0.0
+        return np.where(self.losses() <= self._true.std() / 2, 1.0, 0.0)
+
+    def label_hits(self) -> LabelHits:
+        bands = RatingBands.of(self._true)
+        true, predicted = map(bands.codes_of, self.predictions())
+        return LabelHits(
+            "the recall of ratings {label}", bands.names, np.arange(len(self)), true, true == predicted
         )
 
     def margins(self) -> Array:

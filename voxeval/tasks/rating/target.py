@@ -62,7 +62,7 @@ class RatingTarget(Target):
         return rows.assign(**{name: _as_written(rows[name]) for name in columns})
 
     def strata(self, rows: pd.DataFrame) -> "pd.Series[str]":
-        """Bands of the rating that hold about as many clips each."""
+        """RatingBands of the rating that hold about as many clips each."""
         true = rows["label"].to_numpy()
         edges = np.unique(np.nanquantile(true, np.arange(_STRATA) / _STRATA, method="lower"))
         names = pd.array([f"from {edge:.4g}" for edge in edges], "string[pyarrow]")

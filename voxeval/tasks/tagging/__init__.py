@@ -5,6 +5,7 @@ A table holds a clip's tags sorted, with bars between them. A model gives ``scor
 """
 
 from voxeval.tasks.tagging.models import TagGuesser, TagModels
+from voxeval.tasks.tagging.mutator import TagMutator
 from voxeval.tasks.tagging.outputs import TagOutputs
 from voxeval.tasks.tagging.scorer import TagScorer
 from voxeval.tasks.tagging.simulator import TagSimulator
@@ -31,6 +32,7 @@ TAGGING = Task(
         margin_meaning="Clips are ranked by how far a false tag scored over the threshold, or a missed one under it.",
     ),
     simulator=TagSimulator(),
+    mutator=TagMutator,
     models=TagModels(),
     guesser=TagGuesser(),
 )

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from voxeval.metrics.inputs import Array
 
@@ -90,16 +92,17 @@ def tags_in(cells: "pd.Series[str]") -> list[str]:
 
 
 def multi_hot(cells: "pd.Series[str]", tags: Sequence[str]) -> Array:
-    codes, distinct = pd.factorize(cells)
-    column, marked = {tag: at for at, tag in enumerate(tags)}, np.zeros((len(distinct), len(tags)), bool)
-    for row, cell in enumerate(distinct.tolist()):
-        marked[row, [column[tag] for tag in cell.split(SEPARATOR) if tag in column]] = True
-    rows: Array = marked[codes]
-    return rows
+    lists = pc.split_pattern(pa.array(cells, pa.large_string()), SEPARATOR)
+    columns = pc.index_in(pc.list_flatten(lists), pa.array(tags, pa.large_string())).fill_null(-1).to_numpy()
+    marked = np.zeros((len(cells), len(tags)), bool)
+    marked[pc.list_parent_indices(lists).to_numpy()[columns >= 0], columns[columns >= 0]] = True
+    return marked
 
 
 def cells_of(marked: Array, tags: Sequence[str]) -> Any:
     """Write multi-hot rows as a table holds them."""
-    rows, columns = np.nonzero(marked)
-    names = np.split(np.array(tags, object)[columns], np.searchsorted(rows, np.arange(1, len(marked))))
-    return pd.array([SEPARATOR.join(sorted(each)) for each in names], "string[pyarrow]")
+    order = sorted(range(len(tags)), key=tags.__getitem__)
+    rows, columns = np.nonzero(marked[:, order])
+    names = pa.array([tags[column] for column in order], pa.string()).take(columns)
+    lists = pa.LargeListArray.from_arrays(rows.searchsorted(np.arange(len(marked) + 1)), names)
+    return pd.array(pc.binary_join(lists, SEPARATOR), "string[pyarrow]")

@@ -13,8 +13,9 @@ from voxeval.metrics.inputs import Array
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tags import average_precisions
 from voxeval.stats import Comparison
+from voxeval.tasks.parts import LabelHits, Parts
 from voxeval.tasks.reliability import Bin, reliability
-from voxeval.tasks.scorer import LabelShare, Scorer, weakest_few
+from voxeval.tasks.scorer import Scorer, weakest_few
 from voxeval.tasks.tagging.breakdown import TagBreakdown, TagScores
 from voxeval.tasks.tagging.cells import multi_hot, tags_in
 from voxeval.tasks.thresholds import thresholds_behind, worst_distances
@@ -77,18 +78,38 @@ class TagScorer(Scorer):
     def usual_metrics(self) -> list[str]:
         return [*(_OF_SCORES if self.has_scores else _OF_SCORES[:1]), *_OF_DECISIONS]
 
-    def _hits_between(self, truth: Array, outputs: Array) -> Array:
+    def hits(self) -> Array:
         """A clip loses the share of its true and predicted tags that are not both."""
-        true, decided = self._truth[truth], self._decided[outputs]
+        true, decided = self.predictions()
         wrong, named = (np.count_nonzero(tags, axis=1) for tags in (true ^ decided, true | decided))
         shares: Array = 1 - wrong / named.clip(1)
         return shares
 
-    def label_shares(self) -> tuple[str, dict[str, LabelShare]]:
-        truth = self._own(self._truth)
-        sizes, n_groups = truth.sum(axis=0), pd.DataFrame(truth).groupby(self.groups).any().sum().to_numpy()
-        cells = zip(self.tags, self.precisions.tolist(), sizes.tolist(), n_groups.tolist(), strict=True)
-        return "the average precision of tag", {tag: LabelShare(*rest) for tag, *rest in cells if rest[1]}
+    def label_hits(self) -> LabelHits:
+        true, decided = self.predictions()
+        rows, codes = np.nonzero(true)
+        return LabelHits("the recall of tag {label}", self.tags, rows, codes, decided[rows, codes])
+
+    def kept_labels(self, other: Scorer, is_unchanged: Array) -> Array:
+        """A tag is kept whatever becomes of the clip's other tags."""
+        return np.asarray(self.label_hits().is_found == other.label_hits().is_found)
+
+    def label_parts(self) -> list[Parts]:
+        """A tag may lose its ranking, be given too seldom, or be given too often."""
+        (true, decided), recalls = self.predictions(), self.label_hits().by_label()
+        is_present = true.any(axis=0)
+        ranked = recalls._replace(
+            measure="the average precision of tag {label}", shares=self.precisions[is_present]
+        )
+        n_without = len(self) - recalls.sizes
+        n_false = np.count_nonzero(decided & ~true, axis=0)[is_present]
+        withheld = Parts(
+            "the specificity of tag {label}",
+            1 - n_false / n_without.clip(1),
+            n_without.clip(1),
+            recalls.labels,
+        )
+        return [ranked, recalls, withheld]
 
     def margins(self) -> Array:
         """How far the worst of a clip's false and missed tags lay from the threshold."""
