@@ -70,9 +70,8 @@ class Donors:
         of_groups = rng.normal(0, np.sqrt(2 * LEAST_GROUP_DRIFT), self._groups.max() + 1)
         of_groups[0] = 0
         of_labels = rng.normal(0, np.sqrt(2 * _LABEL_DRIFT), self._labels.max() + 1)[self._labels]
-        tilts = (
-            of_groups[self._groups] + of_labels - of_labels.mean()
-        )  # what one label gains, the others lose
+        gains = np.bincount(self._rivals, of_labels) / np.bincount(self._rivals).clip(1)
+        tilts = of_groups[self._groups] + of_labels - gains[self._rivals]
         passed = np.append(0, (1 + tilts * self._merits).clip(0).cumsum())
         drawn = passed.searchsorted(rng.uniform(passed[self._starts], passed[self._ends]), "right") - 1
         donors: Array = np.empty_like(self._order)
