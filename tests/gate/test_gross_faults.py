@@ -50,6 +50,7 @@ def test_one_of_many_tags_that_breaks(against, offset, measure):
         label=[";".join(names[each]) for each in truth]
     )
     before = before.join(scores.add_prefix("score_"))
+    assert not against(before, before[before.columns[::-1]], task="tagging")
     broken = before.score_t7[::-1].array if offset is None else before.score_t7 * 0.49 + offset
     assert (
         f"the {measure} of tag 't7'"

@@ -61,8 +61,10 @@ class BaselineNoise:
             rows = min(rows, most_rows)
         excess = _mean_variance(by_group) / variance - 1 if variance > 0 else 0.0
         correlation = float(np.clip(excess / max(rows / n_groups - 1, 1), 0, 1))
+        # A metric that is steadier than a share of the rows, as it weighs each more finely, feels drift more.
+        of_a_group = max(_drift(correlation), LEAST_GROUP_DRIFT * math.sqrt(max(rows / n_rows, 1)))
         # How hard each group is counts among the rows' variance, but both models meet the same groups.
-        drift = max(max(_drift(correlation), LEAST_GROUP_DRIFT) / n_groups - correlation / rows, 0)
+        drift = max(of_a_group / n_groups - correlation / rows, 0)
         return cls(1 - errors[:, None] / span, np.array([rows]), drift, span)
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.sheet import Sheet
+from voxeval.columns.standard import scored_labels
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.faults import Donors, ModelFault, Mutator, just_over, lowered
 from voxeval.tasks.scorer import Scorer
@@ -16,7 +17,8 @@ from voxeval.tasks.thresholds import thresholds_behind
 class TagMutator(Mutator):
     def __init__(self, sheet: Sheet, scorer: Scorer) -> None:
         super().__init__(sheet, scorer)
-        self._tags, (self._truth, self._given) = scorer.label_hits().names, scorer.predictions()
+        self._tags = scored_labels(sheet.score_columns) or list(scorer.label_hits().names)
+        self._truth, self._given = scorer.predictions()
         self._scores = self._scores_in(self.outputs)
 
     def _scores_in(self, outputs: pd.DataFrame) -> Array:
@@ -43,7 +45,7 @@ class TagMutator(Mutator):
         )
 
     def faults(self) -> list[ModelFault]:
-        if not (found := self.found_labels()):
+        if not len(found := np.flatnonzero((self._truth & self._given).any(axis=0))):
             return []
 
         def tag_lost(outputs: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

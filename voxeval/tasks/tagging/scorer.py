@@ -85,10 +85,14 @@ class TagScorer(Scorer):
         shares: Array = 1 - wrong / named.clip(1)
         return shares
 
+    def _by_name(self) -> list[int]:
+        """Order the tags, so that two models' parts line up whatever the order of their columns."""
+        return sorted(range(len(self.tags)), key=self.tags.__getitem__)
+
     def label_hits(self) -> LabelHits:
-        true, decided = self.predictions()
+        true, decided = (each[:, self._by_name()] for each in self.predictions())
         rows, codes = np.nonzero(true)
-        return LabelHits("the recall of tag {label}", self.tags, rows, codes, decided[rows, codes])
+        return LabelHits("the recall of tag {label}", sorted(self.tags), rows, codes, decided[rows, codes])
 
     def kept_labels(self, other: Scorer, is_unchanged: Array) -> Array:
         """A tag is kept whatever becomes of the clip's other tags."""
@@ -98,11 +102,12 @@ class TagScorer(Scorer):
         """A tag may lose its ranking, be given too seldom, or be given too often."""
         (true, decided), recalls = self.predictions(), self.label_hits().by_label()
         is_present = true.any(axis=0)
+        present = [column for column in self._by_name() if is_present[column]]
         ranked = recalls._replace(
-            measure="the average precision of tag {label}", shares=self.precisions[is_present]
+            measure="the average precision of tag {label}", shares=self.precisions[present]
         )
         n_without = len(self) - recalls.sizes
-        n_false = np.count_nonzero(decided & ~true, axis=0)[is_present]
+        n_false = np.count_nonzero(decided & ~true, axis=0)[present]
         withheld = Parts(
             "the specificity of tag {label}",
             1 - n_false / n_without.clip(1),
