@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from voxeval.catalogue.entry import Severity
 from voxeval.data.options import accepted_codes
 from voxeval.errors import InputError, listing, option, options_as_keys
 from voxeval.findings import Finding, Place, accepting, worst_first
+from voxeval.gate.baselines import UPDATE
 from voxeval.gate.config import Gate, read_gates
 from voxeval.gate.drill.drops import Drops
 from voxeval.gate.drill.table_faults import table_faults
@@ -18,7 +20,7 @@ from voxeval.probes.drill.results import Drill, GateDrill
 
 _OF_A_FAULT, _OF_A_TABLE_FAULT, _OF_EQUAL_MODELS = 40, 3, 200  # trials
 _FEWEST_RUNS = 3  # among which one is broken
-_MANY_FALSE_ALARMS = 0.1
+_MANY_FALSE_ALARMS, _NEARLY_ALWAYS = 0.1, 0.9
 
 
 def drill(file: str | os.PathLike[str] = FILE_NAME, *, drop: float | None = None) -> Drill:
@@ -95,21 +97,23 @@ def _findings(
         first = next(iter(failing.values())).explanation.splitlines()[0]
         message = f"The gate {name} fails as it is, so the drill left out {listing(failing, 4)}: {first}"
         yield Finding("gate-fails", "error", message, "Run pytest, mend what fails, and drill again.", place)
+        return
     for fault, tally in result.faults.items():
-        if tally.is_missed:
+        if tally.share < _NEARLY_ALWAYS:
             message = (
                 f"The gate {name} passes in {tally.n_trials - tally.n_failed} of {tally.n_trials} trials in which "
                 f"{tally.meaning}."
             )
+            severity: Severity = "error" if tally.is_missed else "warning"
             yield Finding(
-                "fault-missed", "error", message, _remedy(fault), place, {"gate": name, "fault": fault}
+                "fault-missed", severity, message, _remedy(fault), place, {"gate": name, "fault": fault}
             )
     if result.false_alarms > _MANY_FALSE_ALARMS:
         message = (
             f"The gate {name} fails an equally good model in {result.false_alarms:.0%} of trials, on "
             f"{listing(result.equally_good.rules, 3)}."
         )
-        remedy = "Leave those limits more room under today's scores, or add clips."
+        remedy = "Leave those limits more room under today's scores, raise any rule_out, or add clips."
         yield Finding("false-alarms", "warning", message, remedy, place, {"gate": name})
 
 
@@ -119,5 +123,6 @@ def _remedy(fault: str) -> str:
     if fault == "mistakes-dropped":
         return "Give the gate a baseline with its rules on, or a list of the validation clips with clips."
     return (
-        "Give the gate a baseline with its rules on and no wide margin. If it has that, add validation clips."
+        "Give the gate a baseline with its rules on and no wide margin. If the model has improved since its "
+        f"baseline, run '{UPDATE}'. Or else add validation clips."
     )

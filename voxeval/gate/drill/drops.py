@@ -77,7 +77,7 @@ class Drops:
         margin = drop / 2 if baseline is None or test.margin > POWER * drop else None
         n_today = int(self._own.runs[0].groups.max()) + 1
         n_groups = 2
-        while n_groups < _MOST_GROUPS and drop <= self._drops[-1]:
+        while n_groups < _MOST_GROUPS:
             factor = n_groups / n_today
             larger = replace(test, noise=test.noise.with_more_groups(factor), margin=margin or test.margin)
             if larger.allowed(trials.n_runs)[0] + ndtri(POWER) * luck / math.sqrt(factor) <= drop:

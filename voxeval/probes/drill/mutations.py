@@ -70,9 +70,8 @@ class Mutations:
             is_constant = np.append(groups == right.index[group], False)
             return replaced(stacked, is_constant, np.array([len(outputs)]), rng).iloc[:-1]
 
-        constant = ModelFault(
-            "constant-group", "one group gets the same answer for every clip", constant_group
-        )
+        meaning = f"one group gets one answer throughout, and loses {_LEAST_LOST} right clips or more"
+        constant = ModelFault("constant-group", meaning, constant_group)
         return [*faults, *([constant] if len(choices) else [])]
 
 

@@ -101,8 +101,7 @@ class TagScorer(Scorer):
     def label_parts(self) -> list[Parts]:
         """A tag may lose its ranking, be given too seldom, or be given too often."""
         (true, decided), recalls = self.predictions(), self.label_hits().by_label()
-        is_present = true.any(axis=0)
-        present = [column for column in self._by_name() if is_present[column]]
+        present = [column for column in self._by_name() if true[:, column].any()]
         ranked = recalls._replace(
             measure="the average precision of tag {label}", shares=self.precisions[present]
         )
