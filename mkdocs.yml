@@ -61,6 +61,7 @@ nav:
   - Evaluating and gating:
       - evaluation.md
       - gate.md
+      - baselines.md
       - regressions.md
       - report.md
       - recipes.md

@@ -27,10 +27,10 @@ slices.speaker.min = { accuracy = 0.5 }
 """
 
 
-def write(folder, rows=100_000):
+def write(folder, seed=1, rows=100_000):
     rng, names = np.random.default_rng(0), np.array(list("abcdefgh"))
     truth, speakers = rng.integers(8, size=rows), rng.integers(200, size=rows)
-    scores = rng.normal(size=(rows, 8)) + 2 * np.eye(8)[truth]
+    scores = np.random.default_rng(seed).normal(size=(rows, 8)) + 2 * np.eye(8)[truth]
     clips = pd.DataFrame(
         {"path": [f"{n}.wav" for n in range(rows)], "label": names[truth], "speaker": speakers}
     )
@@ -67,6 +67,10 @@ with tempfile.TemporaryDirectory() as large, tempfile.TemporaryDirectory() as un
     Path(unrelated, "test_one.py").write_text("def test_one(): assert True")
     header("Work", "Time")
     row("All rules on 100,000 predictions, beyond imports", duration(seconds(lambda: judge(Path(large)), 2)))
+    write(Path(large), seed=2)
+    judge(Path(large), update=True)
+    write(Path(large), seed=3)
+    row("The same after an update, with a reference too", duration(seconds(lambda: judge(Path(large)), 2)))
     row(
         "The same as a whole pytest process",
         duration(seconds(lambda: run_pytest(large, "-p", "voxeval.gate.plugin"), 4)),

@@ -72,5 +72,5 @@ with tempfile.TemporaryDirectory() as scratch:
         assert all(content == expected[name] for name, content in left.items())
         assert start(UPDATE if moment == "the baseline" else EVALUATE).wait() == 0
         assert outputs() == expected
-        assert len(read_baseline(folder / "baseline.json")) == 384
+        assert len(read_baseline(folder / "baseline.json").runs[0]) == 384
     print(dict(outcomes), "and every next run gave the same files.")

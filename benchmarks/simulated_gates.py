@@ -8,6 +8,19 @@ from voxeval.tasks.simulator import in_form
 NAMES = ["angry", "calm", "happy", "sad"]
 
 
+class OneRecipe(np.random.Generator):
+    """A simulator draws whether a model rounds its outputs. The models of one recipe never do."""
+
+    def choice(self, options, *more, **keywords):
+        return 4 if np.array_equal(options, [0, 4]) else super().choice(options, *more, **keywords)
+
+
+def trained(task, clips, skill, rng):
+    """Return the outputs of a model that is trained anew. Models of one skill are equally good."""
+    outputs = task.simulator.outputs(clips, skill, OneRecipe(rng.bit_generator))
+    return in_form(outputs, task.simulator.forms[-1])
+
+
 def clips_of(task, speakers, n_clips, rng):
     speakers = pd.Series(np.repeat([f"s{each}" for each in speakers], n_clips))
     paths = speakers + "/" + speakers + "_" + speakers.index.astype(str) + ".wav"

@@ -50,7 +50,8 @@ def test_a_sound_model_passes_its_first_gate_and_a_guess_fails_every_limit(task,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS)
-def test_each_gross_fault_is_caught_and_an_equal_model_is_not(task):
+def test_each_gross_fault_is_caught_and_an_equal_model_is_not(task, monkeypatch):
+    monkeypatch.setattr("voxeval.gate.drill.command._OF_EQUAL_MODELS", 800)  # 200 cannot tell 3.5% from 5%
     write_project(TASKS[task], 12, 200)
     starter = voxeval.init(task=task)
     result = voxeval.drill()

@@ -81,14 +81,22 @@ def test_summary_junit_and_reports(project, pytester):
     assert not report["passed"]
     assert figures["limit"] == 0.6
     assert figures["value"] == (rows.label == rows.prediction).mean()
+    junit = ElementTree.parse(pytester.path / "junit.xml")
+    assert junit.find(".//testcase/properties") is None  # which the default family's schema forbids
+    limit = junit.find("testsuite/properties/property[@name='voxeval.emotion.min-accuracy.limit']")
+    assert limit.get("value") == "0.6"
+    shown, folded = (pytester.path / "gate.md").read_text().split("<details>", 1)
+    assert "### emotion: min-accuracy failed" in shown
+    assert "| emotion | schema |" in folded
+    assert not any("<b>" in line for line in shown.splitlines() if not line.startswith("    "))
+
+
+def test_older_junit_families_have_the_figures_with_each_test(project, pytester):
+    project("--junitxml=junit.xml", "-o", "junit_family=xunit1")
     properties = ElementTree.parse(pytester.path / "junit.xml").find(
         ".//testcase[@name='min-accuracy']/properties"
     )
     assert {each.get("name"): each.get("value") for each in properties}["voxeval.limit"] == "0.6"
-    table = [line for line in (pytester.path / "gate.md").read_text().splitlines() if line.startswith("|")]
-    assert len(table) == 10
-    assert "**failed**" in table[2]
-    assert not any("<b>" in line for line in table)
 
 
 def test_a_report_never_replaces_another_file_or_passes_an_empty_run(project, pytester):

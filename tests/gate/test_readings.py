@@ -48,7 +48,7 @@ def test_a_table_that_is_read_in_another_way_fails_until_the_gate_says_so(pytest
 def test_a_baseline_keeps_logits_that_no_probability_could(project, pytester):
     rows, gate = detector().assign(logit=lambda rows: 50 + rows.logit), GATE + 'positive = "wake"\n'
     assert project("--voxeval-update", gate=gate, validation=rows)[1].ret == 0
-    assert json.loads((pytester.path / "b.json").read_text())["format"] == {"voxeval-baseline": 3}
+    assert json.loads((pytester.path / "b.json").read_text())["format"] == {"voxeval-baseline": 4}
     assert (
         "no-regression-equal_error_rate"
         in project(

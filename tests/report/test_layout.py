@@ -104,7 +104,7 @@ def pages(tmp_path_factory, voices, evaluation, leakage):
         "code": audit_code(folder / "train.py"),
     }
     verdicts = {
-        "stress": Verdict("no drop is shown", attached={"stress": stress.to_dict()}),
+        "stress": Verdict("no drop is shown", attached=lambda: {"stress": stress.to_dict()}),
         "leakage": Verdict("the split leaks", leakage.findings),
         f"min-{LONG}": Verdict.failing(
             "limit-missed", f"the recall of {LONG} is 0.5", [], "Train for longer."

@@ -2,6 +2,8 @@
 
 from voxeval.catalogue.entry import ERROR, NOTE, WARNING, Code
 
+FALLS = frozenset({"regression", "too-few-to-tell"})  # the errors that say that a model may be worse
+
 CODES = {
     "invalid-configuration": Code(
         ERROR,
@@ -31,10 +33,37 @@ CODES = {
     ),
     "validation-set-changed": Code(
         ERROR,
-        "Clips were added, dropped or relabelled since the baseline.",
+        "Since the baseline, clips were dropped, or labels were changed in a way that could hide a fault.",
         "Restore them, or update the baseline.",
         rule="no-regression",
         acceptable=True,
+    ),
+    "compared-on-shared-clips": Code(
+        NOTE,
+        "Clips or a class were added since the baseline, or a few labels were mended.",
+        "Update the baseline, so that it covers the new clips.",
+        rule="no-regression",
+    ),
+    "baseline-updated": Code(
+        NOTE, "An update replaced the baseline's model.", "Commit the file.", rule="no-regression"
+    ),
+    "fall-accepted": Code(
+        WARNING,
+        "The baseline was updated to a model that is worse than the old one.",
+        "Check that the fall is meant.",
+        rule="no-regression",
+    ),
+    "change-accepted": Code(
+        WARNING,
+        "The baseline was updated, though the two models could not be compared fairly.",
+        "Check that the change is meant.",
+        rule="no-regression",
+    ),
+    "baseline-is-new": Code(
+        WARNING,
+        "The ref of `--voxeval-against` has no baseline of this gate.",
+        "Check that the gate is new in this pull request.",
+        rule="no-regression",
     ),
     "too-few-to-tell": Code(
         WARNING + ERROR + NOTE,
@@ -58,8 +87,8 @@ CODES = {
         acceptable=True,
     ),
     "fault-missed": Code(
-        ERROR,
-        "A gross fault got through the gate in most of a drill's trials.",
+        ERROR + WARNING,
+        "A gross fault got through the gate in most of a drill's trials. In more than a tenth, it is a warning.",
         "Give the gate a baseline and a training table, or add validation clips.",
         acceptable=True,
     ),
@@ -78,6 +107,11 @@ CODES = {
         WARNING,
         "`init` found a pytest command that will leave the gate out.",
         "Change that command as the finding says.",
+    ),
+    "workflow-incomplete": Code(
+        WARNING,
+        "The workflow that `init` wrote needs something that a runner will not have.",
+        "Change the workflow as the finding says.",
     ),
     "crash": Code(ERROR, "An exception stopped a rule.", "Read the traceback in the message."),
 }

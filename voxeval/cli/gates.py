@@ -14,7 +14,14 @@ from voxeval.errors import listing
 from voxeval.report.text import finding_lines, plain, prose
 
 
-@command(opt.READING_PREDICTIONS, opt.TRAIN_AUDIO)
+@command(
+    opt.READING_PREDICTIONS,
+    opt.TRAIN_AUDIO,
+    flags(
+        ci=Option(str, "github", "Also write a workflow that runs the gate on each pull request."),
+        ci_command=Option(str, "COMMAND", "What the workflow runs first, to make the predictions."),
+    ),
+)
 def init(
     predictions: Annotated[
         Path | None, Argument(help="A predictions table. Default: searched for below this folder.")
@@ -24,7 +31,8 @@ def init(
 ) -> Shown:
     """Look at your predictions and training files, and write a voxeval.toml for pytest."""
     result = voxeval.init(predictions, train, **options)
-    wrote = plain(f"Wrote {listing(result.written)}. Commit them. Next: pytest", "bold")
+    them = "it" if len(result.written) == 1 else "them"
+    wrote = plain(f"Wrote {listing(result.written)}. Commit {them}. Next: pytest", "bold")
     return result, [
         plain(result.text, "dim"),
         *finding_lines(result.findings),

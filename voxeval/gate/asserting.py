@@ -24,9 +24,8 @@ def gate_for(request: "pytest.FixtureRequest") -> Callable[..., None]:
 
     def gate(predictions: Source | None = None, **keys: Any) -> None:
         __tracebackhide__ = True
-        verdicts = verdicts_of(
-            {"predictions": predictions, **keys}, update=request.config.getoption("voxeval_update")
-        )
+        update, against = map(request.config.getoption, ("voxeval_update", "voxeval_against"))
+        verdicts = verdicts_of({"predictions": predictions, **keys}, update=update, against=against)
         for position, (rule, verdict) in enumerate(verdicts.items()):
             told = {"gate": request.node.nodeid, "rule": rule, "position": position, **verdict.to_dict()}
             record(request.node, told, f"voxeval.{rule}")
@@ -36,13 +35,18 @@ def gate_for(request: "pytest.FixtureRequest") -> Callable[..., None]:
 
 
 def verdicts_of(
-    keys: dict[str, Any], kinds: Collection[str] = (), *, update: bool = False, scored: bool = True
+    keys: dict[str, Any],
+    kinds: Collection[str] = (),
+    *,
+    update: bool = False,
+    against: str | None = None,
+    scored: bool = True,
 ) -> dict[str, Verdict]:
     try:
         gate = Gate.model_validate(keys)
     except ValidationError as error:
         raise FindingsError(problems(error, "the gate's keywords")) from None
-    subject = Subject(gate, Path(), update=update, scored=scored)
+    subject = Subject(gate, Path(), update=update, against=against, scored=scored)
     verdicts = {
         rule.name: rule.judge(subject) for rule in rules_of(subject) if not kinds or rule.kind in kinds
     }

@@ -10,8 +10,10 @@ from xxhash import xxh3_64_hexdigest
 
 from voxeval.errors import InputError, printable
 from voxeval.gate.config import read_gates
+from voxeval.gate.gate_rule import GateRule
+from voxeval.gate.junit import add_to_test
 from voxeval.gate.marks import VERDICTS
-from voxeval.gate.rules import GateRule, rules_of
+from voxeval.gate.rules import rules_of
 from voxeval.gate.searching import shown_path
 from voxeval.gate.subject import Subject
 from voxeval.storage import json_text, write_text
@@ -41,9 +43,10 @@ def _gate_nodes(parent: pytest.Collector, file: Path) -> Iterator["GateNode"]:
     if config.stash.setdefault(_RUN_BY, {}).setdefault(file, parent.nodeid) != parent.nodeid:
         return
     try:
-        update = config.getoption("voxeval_update")
+        update, against = config.getoption("voxeval_update"), config.getoption("voxeval_against")
         subjects = {
-            name: Subject(gate, file.parent, update=update) for name, gate in read_gates(file).items()
+            name: Subject(gate, file.parent, update=update, against=against)
+            for name, gate in read_gates(file).items()
         }
         rules = {name: rules_of(subject) for name, subject in subjects.items()}
     except (InputError, OSError) as error:
@@ -120,5 +123,4 @@ class RuleItem(pytest.Item):
 def record(item: pytest.Item, verdict: dict[str, Any], prefix: str = "voxeval") -> None:
     """Keep a verdict for the summary, and its figures as JUnit properties."""
     item.stash.setdefault(VERDICTS, []).append(verdict := json.loads(json_text(verdict)))
-    item.user_properties += [(f"{prefix}.{name}", value) for name, value in verdict["figures"].items()]
-    item.user_properties.append((f"{prefix}.summary", printable(verdict["summary"])))
+    add_to_test(item, verdict, prefix)

@@ -28,12 +28,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Write the gates' baselines from the current predictions.",
     )
     group.addoption(
+        "--voxeval-against",
+        metavar="REF",
+        help="Also compare with the baselines as they are at this git ref, such as origin/main.",
+    )
+    group.addoption(
         "--voxeval-report", action="append", default=[], metavar="FILE",
         help="Write the verdicts to an .html page, a .json file, or a .md summary for a pull request. Repeatable.",
     )  # fmt: skip
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("voxeval_update") and config.getoption("voxeval_against") is not None:
+        raise pytest.UsageError(
+            "Give either --voxeval-update or --voxeval-against. Update first, and then compare."
+        )
     config.addinivalue_line("markers", "voxeval: any rule of a voxeval gate")
     for kind in KINDS:
         config.addinivalue_line("markers", f"voxeval_{kind}: a {kind} rule of a voxeval gate")
@@ -97,7 +106,7 @@ def _broken(report: pytest.TestReport | pytest.CollectReport, rule: str) -> dict
 
 @pytest.fixture
 def voxeval_gate(request: pytest.FixtureRequest) -> Callable[..., None]:
-    """Like ``voxeval.testing.assert_gate``, but it obeys --voxeval-update and adds to the summary."""
+    """Like ``voxeval.testing.assert_gate``, but it obeys voxeval's options of pytest, and adds to the summary."""
     _collection()
     from voxeval.gate.asserting import gate_for
 
@@ -108,6 +117,7 @@ class _Gatherer:
     """Collects the verdicts in the main process, and shows them at the end."""
 
     def __init__(self, config: pytest.Config) -> None:
+        self.config = config
         self.verdicts: list[dict[str, Any]] = []
         self.run: Run | None = None
         self.is_complete = True
@@ -132,7 +142,11 @@ class _Gatherer:
         node.workerinput["voxeval_scratch"] = self.scratch.name
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.verdicts += getattr(report, "voxeval", ())
+        for verdict in getattr(report, "voxeval", ()):
+            from voxeval.gate.junit import add_to_suite
+
+            self.verdicts.append(verdict)
+            add_to_suite(self.config, verdict)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.verdicts += getattr(report, "voxeval", ())

@@ -1,47 +1,26 @@
-"""The rules of a gate, each of which becomes one test. A rule that cannot be checked fails."""
+"""Which rules a gate has."""
 
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from voxeval.data.options import accepted_codes
-from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
-from voxeval.gate.baselines import usual_metrics, write_baseline
-from voxeval.gate.config import Baseline, Limits, is_named
+from voxeval.errors import InputError, refuse_unknown, unknown
+from voxeval.gate.config import Limits, is_named
+from voxeval.gate.gate_rule import GateRule
 from voxeval.gate.limits import Limit, Part, judge_gap, judge_limit, judge_support
-from voxeval.gate.regression import Paired, judge_metric, judge_parts
-from voxeval.gate.soundness import judge_audio, judge_leakage, judge_null, judge_schema, judge_shortcuts
-from voxeval.gate.standards import EXTRA_LEVEL, MAIN_LEVEL, PartsOf, group_parts, label_parts
+from voxeval.gate.regressions.against import judged_against_ref
+from voxeval.gate.regressions.updating import updated
+from voxeval.gate.regressions.watching import Watch, watches_of
+from voxeval.gate.soundness import (
+    SOUNDNESS_RULES,
+)
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.metric import Metric
 from voxeval.pipeline.stages import once
 from voxeval.scoring.slices import slices_of
-from voxeval.tasks import DEFAULT_TASK, TASKS
 
 Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
-
-
-class GateRule(NamedTuple):
-    """``kind`` gives the test's marker, ``voxeval_KIND``."""
-
-    name: str
-    kind: str
-    check: Callable[[Subject], Verdict]
-
-    def judge(self, subject: Subject) -> Verdict:
-        if (reason := subject.gate.why_off(self.name)) is not None:
-            return Verdict(f"switched off: {reason}", skipped=True)
-        try:
-            # A library's warning says nothing of the model, even where the project makes warnings errors.
-            with options_as_keys(), warnings.catch_warnings(action="default"):
-                return self.check(subject).accepting(accepted_codes(subject.gate.accept))
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # the team's model may also exit, or skip the test
-            return Verdict.of_error(error)
 
 
 def rules_of(subject: Subject) -> list[GateRule]:
@@ -61,7 +40,7 @@ def _rules(subject: Subject) -> Iterator[GateRule]:
         yield GateRule("audit-code", "audit", judge_code)
     if gate.is_audit_alone:
         return
-    yield from _SOUNDNESS
+    yield from SOUNDNESS_RULES
     yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))
     for label, limits in gate.classes.items():
         prefix = "each-class-" if label == "*" else f"class-{label}-"
@@ -74,7 +53,8 @@ def _rules(subject: Subject) -> Iterator[GateRule]:
         for metric, gap in by_slice.max_gap.items():
             yield GateRule(f"slice-{column}-max_gap-{metric}", "slice", partial(_gap, metric, gap, parts))
     if gate.baseline is not None:
-        yield from _regression_rules(gate.baseline, subject)
+        for name, watch in watches_of(subject).items():
+            yield GateRule(name, "regression", partial(_regression, name, watch))
     if gate.stress is not None:
         from voxeval.gate.stress import stress_checks  # it loads the audio libraries
 
@@ -128,62 +108,7 @@ def _slices(column: str, bands: list[float], subject: Subject, empty: bool = Fal
     }
 
 
-_SOUNDNESS = (
-    GateRule("schema", "schema", judge_schema),
-    GateRule("leakage", "leakage", judge_leakage),
-    GateRule("leakage-audio", "leakage", judge_audio),
-    GateRule("shortcuts", "shortcuts", judge_shortcuts),
-    GateRule("better-than-null", "null", judge_null),
-)
-
-
-def _regression_rules(settings: Baseline, subject: Subject) -> Iterator[GateRule]:
-    stored: list[str] = []
-    with suppress(InputError, OSError):  # the rules will tell of it
-        stored = [] if subject.update else subject.baseline.metrics
-    # The predictions are not read before the rules are named, so the baseline tells the task if the gate does not.
-    told = (each for each in TASKS.values() if stored[:1] == [each.headline] and not settings.metrics)
-    task = TASKS.get(subject.gate.task) or next(told, DEFAULT_TASK)
-    main = settings.metrics or [task.headline]
-    levels = dict.fromkeys(main, MAIN_LEVEL / len(main))
-    levels |= {name: EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}
-    judges = {name: partial(_metric_drop, name, level, settings.rule_out) for name, level in levels.items()}
-    for noun, parts_of in ((task.scoring.label_parts, label_parts), ("groups", group_parts)):
-        judges[noun] = partial(_part_drops, parts_of, noun)
-    for name, judge in judges.items():
-        yield GateRule(f"no-regression-{name}", "regression", partial(_against_baseline, judge))
-
-
-def _against_baseline(judge: Callable[[Subject, Paired], Verdict], subject: Subject) -> Verdict:
+def _regression(name: str, watch: Watch, subject: Subject) -> Verdict:
     if subject.update:
-        return _updated(subject)
-    if isinstance(standards := subject.standards, Verdict):
-        return standards
-    return judge(subject, Paired(subject.scored[0].table, [run.scorer for run in subject.scored], standards))
-
-
-def _metric_drop(
-    metric: str | Metric, level: float, rule_out: float | None, subject: Subject, pair: Paired
-) -> Verdict:
-    return judge_metric(subject.metric(metric), level, rule_out, pair)
-
-
-def _part_drops(parts_of: PartsOf, noun: str, subject: Subject, pair: Paired) -> Verdict:
-    return judge_parts(parts_of, noun, pair)
-
-
-@once
-def _updated(subject: Subject) -> Verdict:
-    settings, vote = subject.gate.baseline, subject.gate.vote
-    assert settings is not None
-    soundness = (rule for rule in _SOUNDNESS if rule.name != "leakage-audio" and settings.file.exists())
-    if failing := next((rule.name for rule in soundness if rule.judge(subject).outcome == "failed"), None):
-        raise InputError(
-            f"The baseline {settings.file.name} was kept, as the rule {failing} fails. Mend that first."
-        )
-    watched = list(map(subject.metric, settings.metrics)) or usual_metrics(subject.scored)
-    if write_baseline(settings.file, subject.clips, watched, vote):
-        return Verdict(
-            f"the baseline {settings.file.name} was written, so nothing was compared", skipped=True
-        )
-    return Verdict(f"the baseline {settings.file.name} is up to date")
+        return updated(subject)[name]
+    return watch.verdict(subject) if subject.against is None else judged_against_ref(watch, subject)

@@ -10,6 +10,7 @@ from voxeval.data.readings import reading_of, written_out
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.findings import Finding, distinct, errors_in
+from voxeval.gate.gate_rule import GateRule
 from voxeval.gate.limits import Part, evidence
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict, enforced
@@ -166,3 +167,12 @@ def judge_null(subject: Subject) -> Verdict:
     if finding := next(null_findings("The model", (metric, test), table.task), None):
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
     return Verdict(summary + scope_of(test), figures=figures)
+
+
+SOUNDNESS_RULES = (
+    GateRule("schema", "schema", judge_schema),
+    GateRule("leakage", "leakage", judge_leakage),
+    GateRule("leakage-audio", "leakage", judge_audio),
+    GateRule("shortcuts", "shortcuts", judge_shortcuts),
+    GateRule("better-than-null", "null", judge_null),
+)

@@ -85,7 +85,7 @@ def _judge_run(subject: Subject) -> Verdict:
     )
     if errors := errors_in(findings):
         summary = errors[0].message.rstrip(".")
-    return Verdict(summary, findings, result.clean.to_dict(), attached={"stress": result.to_dict()})
+    return Verdict(summary, findings, result.clean.to_dict(), attached=lambda: {"stress": result.to_dict()})
 
 
 def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subject) -> Verdict:

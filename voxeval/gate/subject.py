@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from voxeval.gate.baselines import Stored, read_baseline
-from voxeval.gate.config import TRAINING_KEYS, Gate
-from voxeval.gate.matching import matched
-from voxeval.gate.standards import Standards
-from voxeval.gate.verdicts import Verdict
+from voxeval.gate.config import TRAINING_KEYS, Baseline, Gate
+from voxeval.gate.history import HistoryEntry
+from voxeval.gate.regressions.matching import MatchedModel, Paired
+from voxeval.gate.regressions.set_changes import SetChange
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.resolving import as_metric
 from voxeval.pipeline.job import Job
@@ -18,14 +18,22 @@ from voxeval.scoring.scored import ScoredTable
 class Subject(Staged):
     """``folder`` is where the team's own modules are looked for. ``update`` rewrites the baseline.
 
-    Unless it is to be ``scored``, the table needs neither labels nor predictions.
+    ``against`` is a git ref whose baseline must hold too. Unless it is to be ``scored``, the table needs neither
+    labels nor predictions.
     """
 
     def __init__(
-        self, gate: Gate, folder: Path = Path(), *, update: bool = False, scored: bool = True
+        self,
+        gate: Gate,
+        folder: Path = Path(),
+        *,
+        update: bool = False,
+        against: str | None = None,
+        scored: bool = True,
     ) -> None:
         super().__init__()
-        self.gate, self.folder, self.update, self.is_scored = gate, folder, update, scored
+        self.gate, self.folder, self.is_scored = gate, folder, scored
+        self.update, self.against = update, against
 
     @stage
     def job(self) -> Job:
@@ -85,14 +93,30 @@ class Subject(Staged):
         """A team's module is imported once, from the gate's folder."""
         return self.metrics.get(given) or as_metric(given, self.folder)
 
-    @stage
-    def standards(self) -> Standards | Verdict:
-        """What the baseline asks of today's clips, or the failure if it is of other clips."""
+    @property
+    def baseline_settings(self) -> Baseline:
         assert self.gate.baseline is not None
-        runs = matched(self.clips[0], self.baseline.runs, self.gate.vote)
-        return runs if isinstance(runs, Verdict) else Standards(runs, self.gate.baseline.margin)
+        return self.gate.baseline
 
     @stage
     def baseline(self) -> Stored:
-        assert self.gate.baseline is not None
-        return read_baseline(self.gate.baseline.file)
+        return read_baseline(self.baseline_settings.file)
+
+    @stage
+    def history(self) -> list[HistoryEntry]:
+        return self.baseline.history
+
+    @stage
+    def matched(self) -> list[MatchedModel]:
+        """The baseline's models, the oldest first. Any but the latest are left out if they share no clip."""
+        vote, margin = self.gate.vote, self.baseline_settings.margin
+        *earlier, latest = (MatchedModel(self.clips[0], runs, vote, margin) for runs in self.baseline.models)
+        return [*(model for model in earlier if len(model.shared)), latest]
+
+    @stage
+    def pairs(self) -> list[Paired]:
+        return [model.paired(self.clips) for model in self.matched]
+
+    @stage
+    def set_change(self) -> SetChange:
+        return SetChange(self.matched[-1], self.clips)

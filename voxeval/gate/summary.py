@@ -1,6 +1,5 @@
 """The verdicts of a pytest run: for the terminal, as JSON, as a page, and as Markdown for a pull request."""
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from voxeval.errors import InputError, printable
-from voxeval.report.verdicts import by_cause, with_warnings
+from voxeval.report.verdicts import ACCEPTED, accepted_in, by_cause, notes_in
 from voxeval.storage import check_output, json_text, marked, write_text
 
 REPORT_FORMAT = 1
@@ -67,7 +66,11 @@ def terminal_lines(run: Run) -> Iterator[tuple[str, str]]:
     width = max((len(verdict["rule"]) for verdict in run.verdicts), default=0)
     for gate, own in groupby(run.verdicts, lambda verdict: verdict["gate"]):
         yield printable(gate), "bold"
-        causes, judged = by_cause(list(own))
+        verdicts = list(own)
+        for finding in (*accepted_in(verdicts), *notes_in(verdicts)):
+            style = "yellow" if finding.severity == "warning" else "light"
+            yield from ((printable(f"  {line}"), style) for line in finding.message.splitlines())
+        causes, judged = by_cause(verdicts)
         for cause in causes:
             for line in cause.verdicts[0]["explanation"].splitlines():
                 yield printable(f"  {line}"), "red"
@@ -82,7 +85,7 @@ def terminal_lines(run: Run) -> Iterator[tuple[str, str]]:
             for finding in verdict["findings"]:
                 if finding["code"] == "read-as":
                     yield printable(f"  {'':7} {'':{width}}  {finding['message']}"), "light"
-                if finding["severity"] == "warning":
+                if finding["severity"] == "warning" and finding["code"] not in ACCEPTED:
                     yield printable(f"  {'warning':7} {'':{width}}  {finding['message']}"), "yellow"
     yield from ((printable(line), "yellow") for line in run.left_out)
 
@@ -102,7 +105,11 @@ def write_report(file: Path, run: Run) -> None:
 
         text = gate_page(run.verdicts, run.state, " ".join([f"Rules: {run.tally}.", *run.left_out]))
     elif file.suffix.lower() == ".md":
-        text = "\n".join(_markdown(run)) + "\n"
+        from voxeval.report.markdown import gate_markdown
+
+        text = f"<!-- {_MARKER} {REPORT_FORMAT} -->\n" + gate_markdown(
+            run.verdicts, f"{run.state}: {run.tally}", run.left_out
+        )
     else:
         report = {
             "format": {_MARKER: REPORT_FORMAT},
@@ -113,37 +120,3 @@ def write_report(file: Path, run: Run) -> None:
         }
         text = json_text(report)
     write_text(file, text)
-
-
-def _markdown(run: Run) -> Iterator[str]:
-    causes, verdicts = by_cause(run.verdicts)
-    title = with_warnings(f"Model gate {run.state}: {run.tally}", run.verdicts)
-    yield f"<!-- {_MARKER} {REPORT_FORMAT} -->\n## {title}\n"
-    yield from (f"{_literal(line)}\n" for line in run.left_out)
-    for cause in causes:
-        yield f"### {_literal(cause.gate)}: what stopped the rules\n"
-        yield from _indented(cause.verdicts[0]["explanation"])
-        yield f"\n{_literal(cause.effect)}.\n"
-    if verdicts:
-        yield "| Gate | Rule | Verdict | Why |\n|---|---|---|---|"
-    for verdict in sorted(verdicts, key=lambda verdict: verdict["outcome"] != "failed"):
-        outcome = "**failed**" if verdict["outcome"] == "failed" else verdict["outcome"]
-        gate, rule, why = (_literal(verdict[key]) for key in ("gate", "rule", "summary"))
-        doubts = (each["message"] for each in verdict["findings"] if each["severity"] == "warning")
-        why += "".join(f"<br>Warning: {_literal(message)}" for message in doubts)
-        yield f"| {gate} | {rule} | {outcome} | {why} |"
-    for verdict in verdicts:
-        if verdict["explanation"]:
-            yield f"\n### {_literal(verdict['gate'])}: {_literal(verdict['rule'])}\n"
-            yield from _indented(verdict["explanation"])
-
-
-def _indented(text: str) -> Iterator[str]:
-    return (f"    {line}" for line in printable(text).splitlines())
-
-
-def _literal(text: str) -> str:
-    """Keep users' text from being read as markup, a link or a mention."""
-    return re.sub(
-        r"[\\`*_\[\]<>|$~&@#!]|:(?! )", lambda sign: f"\\{sign[0]}", " ".join(printable(text).split())
-    )

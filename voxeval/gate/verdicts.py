@@ -1,7 +1,7 @@
 """What a rule says. Verdicts travel between pytest's processes as plain JSON values."""
 
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -16,14 +16,14 @@ Outcome = Literal["passed", "failed", "skipped"]
 class Verdict:
     """``figures`` are the value, the limit and the interval. A rule that the user set aside is ``skipped``.
 
-    ``attached`` are whole results as JSON values, by the key that reports find them under.
+    ``attached`` gives whole results as JSON values, by the key that reports find them under. A drill never asks.
     """
 
     summary: str
     findings: tuple[Finding, ...] = ()
     figures: Mapping[str, float] = field(default_factory=dict)
     skipped: bool = False
-    attached: Mapping[str, Any] = field(default_factory=dict)
+    attached: Callable[[], Mapping[str, Any]] = dict
 
     @classmethod
     def failing(
@@ -79,7 +79,7 @@ class Verdict:
             "explanation": self.explanation,
             "figures": dict(self.figures),
             "findings": [finding.to_dict() for finding in self.findings],
-            **self.attached,
+            **self.attached(),
         }
 
 

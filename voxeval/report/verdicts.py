@@ -9,6 +9,9 @@ from voxeval.findings import UNCHECKED, Finding, Place, errors_in
 
 Verdicts = Sequence[dict[str, Any]]
 
+ACCEPTED = ("fall-accepted", "change-accepted")  # the warnings that open a summary
+_NOTES = ("compared-on-shared-clips", "baseline-updated")
+
 
 class Cause(NamedTuple):
     """The errors that stopped some rules of one gate, and those rules' verdicts."""
@@ -56,6 +59,14 @@ def distinct_findings(verdicts: Verdicts) -> Iterator[Finding]:
 
 def warnings_in(verdicts: Verdicts) -> list[Finding]:
     return [finding for finding in distinct_findings(verdicts) if finding.severity == "warning"]
+
+
+def accepted_in(verdicts: Verdicts) -> list[Finding]:
+    return [finding for code in ACCEPTED for finding in warnings_in(verdicts) if finding.code == code]
+
+
+def notes_in(verdicts: Verdicts) -> list[Finding]:
+    return [finding for finding in distinct_findings(verdicts) if finding.code in _NOTES]
 
 
 def with_warnings(opening: str, verdicts: Verdicts) -> str:

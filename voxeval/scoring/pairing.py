@@ -99,8 +99,8 @@ def refuse_other_task(first: Table, second: Table) -> None:
         raise InputError(f"{tasks}. Name one with {option('task')}.")
 
 
-def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
-    first, second = _with_like_keys(first, second)
+def matching_rows(first: Table, second: Table) -> Array:
+    """Return, for each row of the first table, its row in the second, or -1. Both must have like keys."""
     keys, others = row_keys(first), row_keys(second)
     rows = _positions(keys, others)
     if rows.max() < 0 and first.root != second.root:  # the same files, written relative to two folders
@@ -109,6 +109,12 @@ def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
         moved = _positions(_without_shared_folder(keys), _without_shared_folder(others))
         if (moved >= 0).sum() > (rows >= 0).sum():
             rows = moved
+    return rows
+
+
+def pair_rows(first: Table, second: Table, names: tuple[str, str]) -> Pairing:
+    first, second = _with_like_keys(first, second)
+    keys, others, rows = row_keys(first), row_keys(second), matching_rows(first, second)
     unpaired = np.ones(len(others), bool)
     unpaired[rows[rows >= 0]] = False
     relabelled = (rows >= 0) & (first.rows["label"].array != second.rows["label"].array.take(rows))

@@ -1,7 +1,7 @@
 """A task, and the parts that it is made of. Rows come as data frames with the standard column names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -75,6 +75,10 @@ class Target(ABC):
     def names(self, rows: pd.DataFrame) -> list[str]:
         """Return the classes or tags that the rows have, sorted. Other labels have no names."""
         return []
+
+    def without(self, rows: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+        """Return the labels and outputs as they were before these names came in, if a row may have several."""
+        return rows
 
     def advice_if_empty(self) -> str:
         """Say what else an empty label or prediction may mean."""

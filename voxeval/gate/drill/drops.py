@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from voxeval.gate.drill.trials import OF_SCORES, Draw, GateTrials, generator
-from voxeval.gate.standards import MAIN_LEVEL, Standards
+from voxeval.gate.regressions.standards import MAIN_LEVEL, Standards
 from voxeval.gate.subject import Subject
 from voxeval.metrics.resolving import as_metric
 from voxeval.probes.drill.mutations import Injection

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from voxeval.data.table import Table
-from voxeval.gate.rules import GateRule, rules_of
+from voxeval.gate.gate_rule import GateRule
+from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.metrics.inputs import Array
 from voxeval.probes.drill.mutations import Injection, Mutations
@@ -82,7 +83,7 @@ class GateTrials:
             runs = [replace(run, name=name) for name, run in zip(names, runs, strict=True)]
         if kept is None:
             job = job.supposing(_BEFORE_PREDICTING, predictions=dict(zip(names, runs, strict=True)))
-            return self.subject.supposing(("metrics", "baseline", "standards"), job=job)
+            return self.subject.supposing(("metrics", "baseline", "matched"), job=job)
         predictions = {name: run.take(kept) for name, run in zip(names, runs, strict=True)}
         job = job.supposing(_BEFORE_PREDICTING, predictions=predictions, groups=job.groups[kept])
         return self.subject.supposing(("metrics", "baseline"), job=job)

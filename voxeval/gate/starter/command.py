@@ -14,10 +14,10 @@ from voxeval.data.locating import has_audio
 from voxeval.data.options import TableOptions
 from voxeval.data.readings import reading_of, written_out
 from voxeval.data.table import Table
-from voxeval.errors import InputError, listing
+from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.findings import Finding, Result
-from voxeval.gate.baselines import usual_metrics, write_baseline
-from voxeval.gate.config import Gate
+from voxeval.gate.baselines import Stored, usual_metrics, write_baseline
+from voxeval.gate.config import Gate, read_gates
 from voxeval.gate.drill.drops import Drops
 from voxeval.gate.drill.trials import OF_SCORES, GateTrials, cells_of_outputs
 from voxeval.gate.marks import FILE_NAME
@@ -25,6 +25,7 @@ from voxeval.gate.starter.audio import audio_folder
 from voxeval.gate.starter.reach import gate_tests, repository_root
 from voxeval.gate.starter.tables import Files
 from voxeval.gate.starter.text import gate_lines
+from voxeval.gate.starter.workflow import SERVICES, workflow, workflow_file
 from voxeval.gate.subject import Subject
 from voxeval.leakage.gaps import has_inferred_groups, is_grouped
 from voxeval.leakage.links import recorded_links
@@ -47,9 +48,9 @@ class Starter(Result):
     file : pathlib.Path
         The ``voxeval.toml``.
     text : str
-        Its contents.
+        Its contents, if it is new.
     written : tuple of pathlib.Path
-        That file, the baseline and any test module.
+        That file, the baseline, and any test module and workflow.
     findings : tuple of Finding
         What the gate still needs, or does not check.
     main_line : str
@@ -69,6 +70,8 @@ def init(
     train: str | os.PathLike[str] | None = None,
     *,
     train_audio_dir: str | os.PathLike[str] | None = None,
+    ci: str | None = None,
+    ci_command: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Starter:
     """Write a first ``voxeval.toml`` and its baseline in the working directory. What is not given is looked for.
@@ -79,6 +82,10 @@ def init(
         The table of validation predictions, or a glob of several runs; and the training table or folder.
     train_audio_dir : path, optional
         What the training table's paths are relative to.
+    ci : {"github"}, optional
+        Also write a workflow that runs the gate on each pull request. If there is a gate already, write only that.
+    ci_command : str, optional
+        The command with which the workflow makes the predictions, if they are not committed.
     **options
         How to read the predictions; see :class:`TableOptions`. They become keys of the gate.
 
@@ -91,11 +98,36 @@ def init(
     >>> init("validation.csv", "train.csv").file.name
     'voxeval.toml'
     """
-    file, repository = Path(FILE_NAME), repository_root()
-    if file.exists() and file.stat().st_size:
+    file, repository, given = Path(FILE_NAME), repository_root(), _given_keys(options)
+    if ci is not None:
+        refuse_unknown("CI service", [ci], SERVICES)
+        check_output(workflow_file(repository))
+    elif ci_command is not None:
+        raise InputError(f"{option('ci_command')} is for a workflow. Give {option('ci', 'github')} too.")
+    if not (file.exists() and file.stat().st_size):
+        starter = _first_gate(file, repository, predictions, train, train_audio_dir, given)
+    elif ci is None or predictions or train or train_audio_dir or given:
         raise InputError(f"{file} already exists. Edit it, or delete it to start again.")
+    else:
+        read_gates(file)
+        starter = Starter(file, "", (), ())
+    if ci is None:
+        return starter
+    text, lacking = workflow(file, repository, ci_command)
+    write_text(target := workflow_file(repository), text)
+    return replace(starter, written=(*starter.written, target), findings=(*starter.findings, *lacking))
+
+
+def _first_gate(
+    file: Path,
+    repository: Path,
+    predictions: Location | None,
+    train: Location | None,
+    train_audio_dir: Location | None,
+    given: dict[str, Any],
+) -> Starter:
     check_output(file)
-    given, subjects = _given_keys(options), _Subjects()
+    subjects = _Subjects()
     files = Files([name for name in given.values() if isinstance(name, str)])
     keys: dict[str, Any] = {"predictions": relative_path(predictions or files.predictions()), **given}
     keys |= files.companions(keys, lambda keys: subjects.of(keys).job.table)
@@ -130,7 +162,7 @@ def init(
 
     is_new = not _BASELINE.exists()
     if is_new:
-        write_baseline(_BASELINE, runs, usual_metrics(runs))
+        write_baseline(_BASELINE, Stored.first(runs, usual_metrics(runs)))
     for target, content in {file: text, **tests}.items():
         write_text(target, content)
     written = (file, *([_BASELINE] if is_new else []), *tests)

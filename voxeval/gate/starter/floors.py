@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxeval.gate.standards import Standards, label_parts
+from voxeval.gate.regressions.standards import Standards, label_parts
 from voxeval.metrics.count_formulas import COUNT_FORMULAS
 from voxeval.metrics.resolving import as_metric
 from voxeval.scoring.scored import ScoredTable

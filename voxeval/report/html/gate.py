@@ -1,9 +1,20 @@
 """The page of a gate, from its verdicts as they travel between pytest's processes."""
 
 from voxeval.findings import worst_first
+from voxeval.report.changes import detail_tables, score_table
 from voxeval.report.html.environment import render
 from voxeval.report.html.headlines import Headline, Tone
-from voxeval.report.verdicts import Verdicts, by_cause, distinct_findings, warnings_in, with_warnings
+from voxeval.report.html.history_chart import history_chart
+from voxeval.report.verdicts import (
+    ACCEPTED,
+    Verdicts,
+    accepted_in,
+    by_cause,
+    distinct_findings,
+    notes_in,
+    warnings_in,
+    with_warnings,
+)
 
 
 def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
@@ -16,7 +27,9 @@ def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
     rest = (
         each
         for each in distinct_findings(verdicts)
-        if each.severity != "warning" and (each.code, each.message) not in shown_errors
+        if each.severity != "warning"
+        and each not in notes_in(verdicts)
+        and (each.code, each.message) not in shown_errors
     )
     return render(
         "gate.html",
@@ -24,7 +37,12 @@ def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
         subject="model gate",
         headline=Headline(tone, with_warnings(f"The gate {state}", verdicts), detail),
         causes=causes,
-        warnings=warnings,
+        accepted=accepted_in(verdicts),
+        warnings=[each for each in warnings if each.code not in ACCEPTED],
+        scores=score_table(verdicts),
+        notes=notes_in(verdicts),
+        changes=list(detail_tables(verdicts)),
+        histories={each["gate"]: history_chart(each["history"]) for each in verdicts if "history" in each},
         findings=worst_first(rest),
         verdicts=judged,
         pairs=[],

@@ -9,12 +9,14 @@ import pandas as pd
 from voxeval.columns.cells import as_text, distinct_text
 from voxeval.columns.reading import are_few
 from voxeval.columns.sheet import AnySheet, Sheet
+from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.columns.usual_names import TAG_COLUMNS, plain_name
 from voxeval.errors import option
 from voxeval.tasks.label_names import WITHHELD_NAMES, label_columns, with_class_names, with_new_names
 from voxeval.tasks.tagging.cells import (
     SEPARATOR,
     SIGNS,
+    cells_of,
     harmonised_tags,
     multi_hot,
     names_in_header,
@@ -72,6 +74,12 @@ class TagTarget(Target):
 
     def names(self, rows: pd.DataFrame) -> list[str]:
         return tags_in(rows["label"])
+
+    def without(self, rows: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+        for column in ("label", "prediction"):
+            kept = [tag for tag in tags_in(rows[column]) if tag not in names]
+            rows = rows.assign(**{column: cells_of(multi_hot(rows[column], kept), kept)})
+        return rows.drop(columns=[SCORE_PREFIX + name for name in names], errors="ignore")
 
     def in_words(self, cell: str) -> str:
         return cell.replace("|", " | ") or "no tags"

@@ -3,47 +3,31 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from voxeval.data.table import Table
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding
 from voxeval.gate.baselines import ACCEPT
 from voxeval.gate.limits import Limit, clip_listing
-from voxeval.gate.standards import PartsOf, Standards
+from voxeval.gate.regressions.matching import Paired
+from voxeval.gate.regressions.movements import part_in_words
+from voxeval.gate.regressions.standards import PartsOf
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics import Metric
 from voxeval.metrics.inputs import Array
 from voxeval.scoring.differences import shown_difference
 from voxeval.scoring.scored import mean_losses
 from voxeval.stats import Comparison
-from voxeval.stats.drops import Fall
+from voxeval.stats.drops import DropTest, Fall
 from voxeval.stats.runs import comparison_over_runs
 from voxeval.tasks.parts import Parts
-from voxeval.tasks.scorer import Scorer
 
 _REMEDY = f"Find what changed. If training is noisy, give the baseline several runs. {ACCEPT}"
 _LISTED = 10
 
 
-class Paired(NamedTuple):
-    """Each run's scorer, now and in the baseline, all of the rows of ``table`` in its order."""
-
-    table: Table
-    now: list[Scorer]
-    before: Standards
-
-
-def judge_metric(metric: Metric, level: float, rule_out: float | None, pair: Paired) -> Verdict:
-    verdict = _judged(metric, level, rule_out, pair)
-    if metric.name != pair.table.task.headline:
-        return verdict
-    return replace(verdict, findings=(*verdict.findings, *_surprises(pair)))
-
-
-def _surprises(pair: Paired) -> Iterator[Finding]:
+def surprises(pair: Paired) -> Iterator[Finding]:
     old, new = pair.before.runs, pair.now
     if len(new) < len(old):
         message = f"The baseline has {len(old)} runs, and there are now only {len(new)}."
@@ -54,7 +38,7 @@ def _surprises(pair: Paired) -> Iterator[Finding]:
         yield Finding("too-good", "warning", message, "Check that the validation clips were not trained on.")
 
 
-def _judged(metric: Metric, level: float, rule_out: float | None, pair: Paired) -> Verdict:
+def judge_metric(metric: Metric, test: DropTest, rule_out: float | None, pair: Paired) -> Verdict:
     old, new = ([run.jackknife(metric) for run in runs] for runs in (pair.before.runs, pair.now))
     values, sign = np.array([run.value for run in new]), pair.before.sign(metric)
     value, was = float(values.mean()), float(np.mean([run.value for run in old]))
@@ -71,7 +55,6 @@ def _judged(metric: Metric, level: float, rule_out: float | None, pair: Paired) 
         limit = Limit("min" if sign > 0 else "max", metric, was - sign * allowed)
         return limit.rounded_beside(was - sign * drop)
 
-    test = pair.before.of_metric(metric, level)
     allowed = float(test.allowed(len(new))[0])
     paired = comparison_over_runs(*((old, new) if sign > 0 else (new, old)), metric.bounds)
     figures |= {"limit": allowed, "low": paired.low, "high": paired.high}
@@ -117,9 +100,10 @@ def _broken(pair: Paired, worsened: Array) -> list[str]:
     ]
 
 
-def judge_parts(parts_of: PartsOf, noun: str, pair: Paired) -> Verdict:
+def judge_parts(parts_of: PartsOf, noun: str, level: float, pair: Paired) -> Verdict:
     """``noun`` is what the parts are called, such as "classes"."""
-    tests, kinds = pair.before.of_parts(parts_of), list(zip(*map(parts_of, pair.now), strict=True))
+    tests = [replace(test, level=level) for test in pair.before.of_parts(parts_of)]
+    kinds = list(zip(*map(parts_of, pair.now), strict=True))
     falls = [
         (fall, runs[0], test.noise.shares[:, fall.figure].mean())
         for test, runs in zip(tests, kinds, strict=True)
@@ -142,19 +126,7 @@ def judge_parts(parts_of: PartsOf, noun: str, pair: Paired) -> Verdict:
 
 
 def _in_words(fall: Fall, parts: Parts, was: float, pair: Paired) -> str:
-    names = {}
-    if parts.labels is not None:
-        names["label"] = repr(parts.labels[fall.figure])
-    if parts.groups is not None:
-        names["group"] = _group_name(
-            pair.table, int(np.argmax(pair.now[0].groups == parts.groups[fall.figure]))
-        )
     now, clips = max(was - fall.drop, 0), counted(int(parts.sizes[fall.figure]), "clip")
     run = "" if fall.run is None else f" in {pair.now[fall.run].source}"
     limit = Limit("min", "", was - fall.allowed).rounded_beside(now)
-    return f"{parts.measure.format(**names)} fell from {was:.3f} to {now:.3f} on {clips}{run}, and {limit}"
-
-
-def _group_name(table: Table, row: int) -> str:
-    column = next((name for name in (*table.groups, "path") if name in table), None)
-    return f"row {table.rows.index[row]}" if column is None else f"{column} {table.rows[column].iloc[row]!r}"
+    return f"{part_in_words(parts, fall.figure, pair)} fell from {was:.3f} to {now:.3f} on {clips}{run}, and {limit}"
