@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,6 +52,10 @@ def test_a_renamed_baseline_is_still_compared_and_a_new_one_warns(team):
     team.train(1.0)
     team.update()
     assert team.gate(*AGAINST) == {"regression"}
+    subprocess.run(re.search(r"'(git show .*?)'", team.printed)[1], shell=True, check=True)
+    assert Path("kept/new.json").read_bytes() == old
+    team.update()
+    assert not team.gate(*AGAINST)
     BASELINE.write_bytes(old)
     team.commit()
     assert not team.gate(*AGAINST)
@@ -81,6 +86,46 @@ def test_a_fall_that_main_accepted_excuses_no_later_one(team):
     team.update()
     BASELINE.write_text(json.dumps(json.loads(BASELINE.read_text()) | {"history": history}))
     assert team.gate(*AGAINST) == {"regression"}
+
+
+def test_a_fall_that_one_rule_accepted_excuses_no_other_rule(team):
+    team.train(1.0)
+    team.update()
+    content = json.loads(BASELINE.read_text())
+    del content["history"][-1]["accepted"]["regression"]["no-regression-accuracy"]
+    BASELINE.write_text(json.dumps(content))
+    assert team.gate(*AGAINST) == {"regression"}
+
+
+def test_another_gates_baseline_is_not_taken_for_a_renamed_one(team):
+    gates = Path("voxeval.toml")
+    gates.write_text(gates.read_text().replace(BASELINE.name, "other.json"))
+    BASELINE.unlink()
+    team.clips["path"] += ".flac"
+    team.save()
+    team.update()
+    assert not team.gate(*AGAINST)
+    assert "main has no baseline" in team.summary
+    gates.write_text(gates.read_text().replace("baseline =", "#"))
+    assert not team.gate(*AGAINST)
+    assert "not compared with main" in team.summary
+
+
+def test_ratings_that_passed_through_float32_are_unchanged(pytester):
+    team = Repository(pytester, TASKS["rating"], 30)
+    team.clips["label"] += 0.01
+    team.save()
+    team.update()
+    team.clips["label"] = team.clips["label"].astype("float32").astype(float)
+    team.save()
+    assert not team.gate()
+
+
+def test_decisions_that_vanish_are_not_replaced_by_the_best_ones(pytester):
+    team = Repository(pytester, TASKS["detection"], 30)
+    team.outputs = team.outputs.drop(columns="prediction")
+    team.save()
+    assert team.gate() == {"optimistic-threshold"}
 
 
 def test_a_gain_moves_the_reference_and_must_then_be_kept(team):

@@ -61,7 +61,7 @@ CODES = {
     ),
     "baseline-is-new": Code(
         WARNING,
-        "The ref of `--voxeval-against` has no baseline of this gate.",
+        "`--voxeval-against` found no baseline of this gate, at the ref or in the gate's keys.",
         "Check that the gate is new in this pull request.",
         rule="no-regression",
     ),

@@ -16,8 +16,8 @@ MOST_ENTRIES = 30
 class HistoryEntry(BaseModel, frozen=True):
     """One update. ``reference`` is true if its model became the reference.
 
-    ``accepted`` gives, by their findings' codes, the failures that it was made over. A baseline from before there
-    were histories has no date and no interval.
+    ``accepted`` gives the failures that it was made over, by their codes and then their rules. A baseline from
+    before there were histories has no date and no interval.
     """
 
     number: int
@@ -28,7 +28,7 @@ class HistoryEntry(BaseModel, frozen=True):
     high: float | None = None
     clips: int
     reference: bool
-    accepted: dict[str, list[str]] = {}
+    accepted: dict[str, dict[str, str]] = {}
 
     @classmethod
     def first(cls, runs: Sequence[Scorer], metric: Metric) -> "HistoryEntry":
@@ -46,7 +46,7 @@ class HistoryEntry(BaseModel, frozen=True):
         )
 
 
-def accepted_since(history: Sequence[HistoryEntry], older: Sequence[HistoryEntry]) -> set[str]:
-    """Return the codes of the failures that were accepted in updates which the ``older`` history lacks."""
-    new = (entry for entry in history if entry not in older and entry.number >= older[0].number)
-    return {code for entry in new for code in entry.accepted}
+def accepted_since(history: Sequence[HistoryEntry], older: HistoryEntry, rule: str) -> set[str]:
+    """Return the codes of a rule's failures that later updates accepted. A history that began anew has none."""
+    later = history[history.index(older) + 1 :] if older in history else []
+    return {code for entry in later for code, rules in entry.accepted.items() if rule in rules}

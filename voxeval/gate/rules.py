@@ -111,4 +111,4 @@ def _slices(column: str, bands: list[float], subject: Subject, empty: bool = Fal
 def _regression(name: str, watch: Watch, subject: Subject) -> Verdict:
     if subject.update:
         return updated(subject)[name]
-    return watch.verdict(subject) if subject.against is None else judged_against_ref(watch, subject)
+    return watch.verdict(subject) if subject.against is None else judged_against_ref(name, watch, subject)

@@ -50,6 +50,9 @@ def judge_schema(subject: Subject) -> Verdict:
     summary = listing(f"{counted(len(table), 'valid row')} in {Path(table.name).name}" for table in tables)
     if job.request.stored and len(job.predictions) > 1:
         summary += f"; {len(job.predictions)} runs"
+    if subject.against is not None and gate.baseline is None:
+        message = f"The gate has no baseline, so the model was not compared with {subject.against}."
+        findings.append(Finding("baseline-is-new", "warning", message, "Give the gate the key 'baseline'."))
     return Verdict.of_findings(enforced(findings, "schema"), summary)
 
 

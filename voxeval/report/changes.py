@@ -41,10 +41,16 @@ def detail_tables(verdicts: Verdicts) -> Iterator[ChangeTable]:
     for each in verdicts:
         if (wrong := each.get("newly_wrong")) and wrong["clips"]:
             rows = [[clip[key] for key in ("clip", "label", "before", "now")] for clip in wrong["clips"]]
-            note = f"{counted(wrong['n_wrong'], 'clip')} went wrong, and {wrong['n_mended']:,} came right."
+            note = f"{moved_clips(wrong)}."
             note += f" These are {len(rows)} of the worst." if len(rows) < wrong["n_wrong"] else ""
             title = f"{_of_gate(each, verdicts)}Clips that newly went wrong"
             yield ChangeTable(title, ["Clip", "Label", "Before", "Now"], rows, 4, note)
+
+
+def moved_clips(wrong: dict[str, Any]) -> str:
+    """Most of several runs are right more often than one run is, so these counts need not add up to the change."""
+    counts = f"{counted(wrong['n_wrong'], 'clip')} went wrong, and {wrong['n_mended']:,} came right"
+    return f"{counts}, going by most of each side's runs" if wrong["over_runs"] else counts
 
 
 def _of_gate(verdict: dict[str, Any], verdicts: Verdicts) -> str:

@@ -68,4 +68,9 @@ def newly_wrong(pair: Paired) -> dict[str, Any]:
         }
         for row in wrong[order[:_MOST_CLIPS]].tolist()
     ]
-    return {"n_wrong": len(wrong), "n_mended": int(np.count_nonzero(lost <= -_WENT_WRONG)), "clips": clips}
+    return {
+        "n_wrong": len(wrong),
+        "n_mended": int(np.count_nonzero(lost <= -_WENT_WRONG)),
+        "clips": clips,
+        "over_runs": len(before) + len(now) > 2,
+    }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
@@ -25,8 +26,8 @@ class SetChange:
         self._dropped = np.delete(np.arange(len(stored)), model.in_stored)
         self._relabelled = np.zeros(0, np.intp)
         if len(model.shared):
-            labels = model.clips[0].table.rows["label"].array
-            self._relabelled = np.flatnonzero(labels != stored["label"].array.take(model.in_stored))
+            labels = model.clips[0].table.rows["label"]
+            self._relabelled = np.flatnonzero(_differ(labels, stored["label"].iloc[model.in_stored]))
 
     def in_words(self) -> list[str]:
         model = self._model
@@ -81,6 +82,13 @@ class SetChange:
                 yield f"{n_favours:,} of the changed labels favour the new model. Were its predictions copied?"
             elif now.min() == 1:
                 yield "The changed labels leave the new model without a mistake. Were its predictions copied?"
+
+
+def _differ(labels: pd.Series, stored: pd.Series) -> Array:
+    """A number that has passed through float32 is still the same label."""
+    if labels.dtype.kind == stored.dtype.kind == "f":
+        return ~np.isclose(labels, stored, rtol=1e-6, atol=0)
+    return np.asarray(labels.array != stored.array)
 
 
 def _mean_hits(runs: Iterable[ScoredTable]) -> Array:

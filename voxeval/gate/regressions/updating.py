@@ -1,6 +1,6 @@
 """Accept today's model as the baseline, and say what that changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from voxeval.gate.stored_models import StoredModel, clip_keys
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.pipeline.stages import once
+from voxeval.report.changes import moved_clips
 from voxeval.stats.drops import DropTest
 from voxeval.storage import check_output, marked
 
@@ -48,7 +49,7 @@ def updated(subject: Subject) -> dict[str, Verdict]:
     verdicts = {
         name: GateRule(name, "regression", each.verdict).judge(subject) for name, each in watches.items()
     }
-    accepted = _failures(verdicts.values())
+    accepted = _failures(verdicts)
     if new.latest == old.latest and new.scores.keys() == old.scores.keys() and not accepted:
         return dict.fromkeys(watches, Verdict(f"the baseline {file.name} is up to date"))
 
@@ -70,13 +71,13 @@ def _refuse_unsound(subject: Subject) -> None:
             raise InputError(f"The baseline {name} was kept, as the rule {rule.name} fails. Mend that first.")
 
 
-def _failures(verdicts: Iterable[Verdict]) -> dict[str, list[str]]:
-    """Give the first line of each error, by its code."""
-    lines: dict[str, dict[str, None]] = {}
-    for verdict in verdicts:
+def _failures(verdicts: Mapping[str, Verdict]) -> dict[str, dict[str, str]]:
+    """Give the first line of each error, by its code and its rule."""
+    lines: dict[str, dict[str, str]] = {}
+    for rule, verdict in verdicts.items():
         for error in errors_in(verdict.findings):
-            lines.setdefault(error.code, {})[error.message.splitlines()[0]] = None
-    return {code: list(each) for code, each in lines.items()}
+            lines.setdefault(error.code, {})[rule] = error.message.splitlines()[0]
+    return lines
 
 
 def _earlier_models(subject: Subject, new: StoredModel, *, has_fallen: bool) -> tuple[list[StoredModel], str]:
@@ -127,8 +128,7 @@ def _changes(subject: Subject, history: list[HistoryEntry]) -> Iterator[str]:
     if told := subject.set_change.in_words():
         yield f"Since then, {'; '.join(told)}."
     if len(subject.matched[-1].shared):
-        moved = newly_wrong(subject.pairs[-1])
-        counts = f"{counted(moved['n_wrong'], 'clip')} went wrong, and {moved['n_mended']:,} came right"
+        counts = moved_clips(newly_wrong(subject.pairs[-1]))
         yield f"On the clips that both have, {main_change(subject)}: {counts}."
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from voxeval.columns.standard import OPTIMISTIC_COLUMN
 from voxeval.errors import InputError
 from voxeval.findings import errors_in
 from voxeval.gate.baselines import ACCEPT, UPDATE
@@ -25,6 +26,7 @@ from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.metric import Metric
 from voxeval.tasks import DEFAULT_TASK, TASKS
+from voxeval.tasks.thresholds import optimistic_finding
 
 GROWTH = (
     1.25  # with so many times its clips, a later model takes over the reference's share of the false alarms
@@ -112,6 +114,9 @@ class MetricWatch(Watch):
         metric = subject.metric(self.given)
         test = replace(pair.before.of_metric(metric, self.level), level=level)
         verdict = judge_metric(metric, test, self.rule_out if is_latest else None, pair)
+        if OPTIMISTIC_COLUMN in pair.table and not metric.needs_scores:
+            summary = f"{metric} cannot be compared, as the threshold is now chosen on the scored rows"
+            return Verdict(summary, (optimistic_finding(pair.table, "error"),), verdict.figures)
         return replace(verdict, findings=(*verdict.findings, *(surprises(pair) if self.first else ())))
 
     def shown(self, subject: Subject, verdict: Verdict) -> dict[str, Any]:
