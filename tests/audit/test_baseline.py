@@ -77,3 +77,11 @@ def test_a_gate_runs_the_audit(pytester):
     pytester.runpytest("--voxeval-update").assert_outcomes(failed=1)
     pytester.makefile(".toml", voxeval='[gates.code]\naudit = "src"\nmin = { accuracy = 0.5 }')
     assert "min has no effect" in pytester.runpytest().stdout.str()
+
+
+def test_sarif_has_a_line_for_a_finding_on_a_whole_file(study, cli):
+    (study.parent / "test_study.py").write_text("def test_it():\n    assert SVC().fit(x, y).score(x, y)\n")
+    cli("audit", "code", ".", "--sarif", "out.sarif")
+    (run,) = json.loads((study.parent / "out.sarif").read_text())["runs"]
+    (unit_test,) = (each for each in run["results"] if each["ruleId"] == "not-analysed")
+    assert unit_test["locations"][0]["physicalLocation"]["region"] == {"startLine": 1}

@@ -73,3 +73,23 @@ def test_a_split_without_a_sign_of_groups_is_listed_but_is_no_error():
     (finding,) = audit_code(CODE / "clean" / "label_encoder_before_split.py").findings
     assert finding.code == "split-not-judged"
     assert finding.severity == "info"
+
+
+def test_copies_are_followed_through_a_folder_that_another_script_fills(tmp_path):
+    (tmp_path / "read.py").write_text("train_test_split([librosa.load(f)[0] for f in glob('out/*.wav')])\n")
+    (tmp_path / "write.py").write_text(
+        "import soundfile\nfor f in glob('in/*'):\n    soundfile.write('out/' + f, time_stretch(librosa.load(f)[0]))\n"
+    )
+    assert reported(tmp_path) == {("augment-before-split", 1)}
+
+
+def test_splits_of_the_same_data_are_one_finding_and_ignoring_one_leaves_the_others(tmp_path):
+    (tmp_path / "rows.py").write_text("X = np.load('ravdess.npy')\n")
+    for name in "abc":
+        comment = "  # voxeval: ignore" if name == "a" else ""
+        (tmp_path / f"{name}.py").write_text(
+            f"from rows import X\nprint(cross_val_score(SVC(), X, y)){comment}\n"
+        )
+    (finding,) = audit_code(tmp_path).findings
+    assert Path(finding.place.file).name == "b.py"
+    assert ["c.py" in place for place in finding.evidence["also_at"]] == [True]

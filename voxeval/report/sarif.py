@@ -49,7 +49,7 @@ def _location(place: dict[str, Any]) -> dict[str, Any]:
     """A line of a cell is not a line of the notebook's file, so it is given as a logical location."""
     file = Path(place["file"])
     uri = file.as_uri() if file.is_absolute() else quote(os.fsencode(file.as_posix()))
-    line = 1 if "cell" in place else place["line"]
+    line = 1 if "cell" in place else place.get("line", 1)
     physical = {"artifactLocation": {"uri": uri}, "region": {"startLine": line}}
     location: dict[str, Any] = {"physicalLocation": physical}
     if "cell" in place:

@@ -88,7 +88,8 @@ class Caller(Evaluator):
             self.frame, self.ledger.is_optional = caller, was_optional
         result = frame.yielded or either(frame.returned or [Value()])
         if frame.function in ("validation_step", "test_step"):  # Lightning gathers what these return
-            self.ledger.accumulate(result.facts, Step(definition.block, node.lineno))
+            for name, returned in {"": result, **result.entries}.items():
+                self.ledger.accumulate(returned.facts, Step(definition.block, node.lineno), name)
         if not frame.is_in_a_network and alterations.makes_a_copy(node, arguments, result):
             step = Step(definition.block, node.lineno, node.name)
             return result.changed(lambda facts: self.ledger.altered(facts, step))

@@ -1,11 +1,10 @@
 """Signs that several clips share a speaker, a patient or a source recording."""
 
-import ast
 import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from voxeval.audit.code.hints import words
 from voxeval.audit.code.reach import code_of
 from voxeval.audit.code.values import DataFacts, Step
 from voxeval.audit.source import Block, SourceFile
@@ -26,14 +25,18 @@ _CORPORA = _word(
 )
 # Columns and folders by which a corpus is known when it is not named.
 _LAYOUTS = _word(
-    r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|engine.?idling|fold(?:\d+|\{\w*\})/"
+    r"slice_file_name|fs.?id|src_file|oaf|yaf|_background_noise_|engine.?idling|fold(?:\d+|\{\w*\})/|"
+    r"validated\.tsv|actor_[*0{]|0?2.: *.calm"
 )
 # The UCI table of Parkinson's voices has six rows a person, and is known by the name of its label.
 _UCI_COLUMNS = re.compile(r"""["'.]status\b""")
-_RECORDINGS = _word(
-    r"num_segments?|samples_per_segment|n_segments|make_chunks|(?:chunk|segment)\.export|"
-    r"(?:segment|chunk|slice)(?:s|ed|d)\w{0,60}\.(?:csv|np[yz]|pkl|json)|"
-    r"(?:recording|session|song|track|video)_?ids?"
+_CUTTING = _word(r"make_chunks|(?:chunk|segment)\.export")
+_RECORDING_COLUMNS = re.compile(r"""["'.](?:recording|session|song|track|video)[_ ]?ids?\b""")
+# A column of people, or one that is made from a field of each file's name.
+_PEOPLE_COLUMNS = re.compile(
+    r"""["'](?:actors?|speakers?|spk)["']|(?:columns=|\w\[)["'](?:patient|subject|participant)["']|"""
+    r"""\b(?:actor|speaker|spk|patient|subject)(?:_id)? *= *.*split\(|"""
+    r"""["'.](?:actor|speaker|spk|patient|participant|subject|person|client|singer)[_ ]?(?:ids?|number)\b"""
 )
 _PEOPLE = _word(r"actors?|speakers?|spk|patients?|participants?|(?:subject|person|client|singer)_?ids?")
 _TASKS = _word(
@@ -46,7 +49,14 @@ _TASKS = _word(
 _BREATHING = _word(r"lungs?|respiratory|wheez\w+|crackles?")
 _OFTEN_GROUPED = _word(r"parkinsons?|split_on_silence")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
-_PIECES = _word(r"(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_chunks")
+PIECES = _word(
+    r"(?:segment|chunk)_(?:length|len|duration|size|sec|seconds)|(?:num|n)_(?:chunks|segments?)|samples_per_segment|"
+    r"(?:segment|chunk|slice)\w{0,60}\.(?:csv|np[yz]|pkl|json)"
+)
+# A name with fields in it belongs to a corpus that lists its takes by source.
+_PARSED_NAME = re.compile(
+    r"""(?:file|name|fn|path|stem|wav|entry|item|\bf)\w{0,20}\)?\.r?(?:split|partition)\(["'][-_]+["']"""
+)
 _AUDIO_FILES = re.compile(
     r"\.(wav|mp3|flac|ogg|webm|m4a)\b|librosa|torchaudio|wavfile|soundfile|pydub|spectrogram|sounds?_|crackle"
 )
@@ -69,16 +79,11 @@ _BORROWED = re.compile(
     r"[\w-]+/[\w.-]*(?:wav2vec|hubert|whisper|wavlm)[\w.-]*",
     re.MULTILINE,
 )
-_FILE_WORDS = frozenset(
-    {"file", "files", "filename", "filenames", "fname", "fn", "filepath", "path", "basename", "stem", "wav"}
-)
-_SAVED_STATE_WORDS = frozenset({"model", "checkpoint", "ckpt", "weights", "config", "log"})
-_LISTS_FILES = frozenset({"listdir", "glob", "iglob", "rglob", "iterdir", "scandir", "walk"})
 
 
 class Clue(NamedTuple):
     step: Step
-    strength: Literal["firm", "usual", "topic"]  # "topic": a word that says nothing of these very rows
+    is_proof: bool  # a known corpus, a column or real cutting, and not a word alone
 
 
 class Clues:
@@ -89,9 +94,9 @@ class Clues:
         self._found: dict[tuple[object, ...], Clue | None] = {}
 
     @cached_property
-    def speak_of_tests(self) -> bool:
-        """Whether any of the audited code may hold or score test rows."""
-        return any("test" in _COMMENT.sub("", code_of(source)).lower() for source in self.sources.values())
+    def code(self) -> str:
+        """All the audited code, in lower case and without comments."""
+        return _COMMENT.sub("", "\n".join(map(code_of, self.sources.values()))).lower()
 
     def find(self, facts: DataFacts, split: Step) -> Clue | None:
         origins = [mark.step for mark in facts.marked("origin")]
@@ -112,27 +117,24 @@ def _plainest(sources: list[SourceFile], paths: str) -> Clue | None:
     has_audio = any(map(_AUDIO_FILES.search, texts.values()))
     texts = {block: _BORROWED.sub("", text) for block, text in texts.items()}
     prose = _folded("\n".join([paths, *(source.prose for source in sources)]))
-    if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), texts, prose):
-        return Clue(clue, "firm")
+    code = {block: _COMMENT.sub("", text) for block, text in texts.items()}
+    if clue := _first((_CORPORA, _LAYOUTS), texts, prose) or _first((_CUTTING, _RECORDING_COLUMNS), code, ""):
+        return Clue(clue, True)
     prose = _BORROWED.sub("", prose)
     everything = "\n".join([prose, *texts.values()])
     if "parkinson" in everything and (clue := _first((_UCI_COLUMNS,), texts, "")):
-        return Clue(clue, "firm")
+        return Clue(clue, True)
     if _speaker_is_the_class(everything):
         return None
-    # Music and animals have moods and voices too, and one clip a recording is usual there.
-    is_other = _NOT_SPEECH.search(everything)
-    code = {block: _COMMENT.sub("", text) for block, text in texts.items()}
-    clue = _first((_PEOPLE,), code, _BORROWED.sub("", _folded(paths)))
-    if clue := clue or _first(() if is_other else (_EMOTIONS,), texts, prose) or _vocabulary(texts):
-        return Clue(clue, "firm")
-    clue = _first((_BREATHING, _PIECES) if has_audio else (_PIECES,), code, "")
-    if clue := clue or _parsed_file_name(list(texts)):
-        return Clue(clue, "usual")
-    # A ready-made table of voices or patients often has one row a person.
-    topics = () if not has_audio else (_TASKS, _BREATHING) if is_other else (_TASKS, _BREATHING, _SPEECH)
-    clue = _first((_PEOPLE, *topics, _OFTEN_GROUPED), texts, prose)
-    return Clue(clue, "topic") if clue else None
+    if clue := _first((_PEOPLE_COLUMNS,), code, ""):
+        return Clue(clue, True)
+    signs = [_PEOPLE, PIECES, _PARSED_NAME, _OFTEN_GROUPED]
+    if has_audio:  # a ready-made table of voices or patients often has one row a person
+        signs += [_TASKS, _BREATHING]
+    if not _NOT_SPEECH.search(everything):  # music and animals have moods and voices too
+        signs += [_EMOTIONS, _SPEECH] if has_audio else [_EMOTIONS]
+    clue = _first(signs, texts, prose) or _vocabulary(texts)
+    return Clue(clue, False) if clue else None
 
 
 def _speaker_is_the_class(text: str) -> bool:
@@ -141,11 +143,11 @@ def _speaker_is_the_class(text: str) -> bool:
     return bool(_IDENTIFYING.search(text) or (_RECOGNISING_VOICES.search(text) and not has_other_task))
 
 
-def _first(patterns: tuple[re.Pattern[str], ...], texts: dict[Block, str], prose: str) -> Step | None:
+def _first(patterns: Sequence[re.Pattern[str]], texts: dict[Block, str], prose: str) -> Step | None:
     for pattern in patterns:
         for block, text in texts.items():
             if match := pattern.search(text):
-                return Step(block, text.count("\n", 0, match.start()) + 1, match[0])
+                return Step(block, text.count("\n", 0, match.start()) + 1, match[0].strip("\"'.("))
     for pattern in patterns:
         if match := pattern.search(prose):
             return Step(next(iter(texts)), 0, match[0])
@@ -160,43 +162,3 @@ def _vocabulary(texts: dict[Block, str]) -> Step | None:
             if any(len(known.intersection(quoted)) >= _ENOUGH_WORDS for known in _SPOKEN_WORDS):
                 return Step(block, number, ", ".join(quoted[:3]))
     return None
-
-
-def _parsed_file_name(blocks: list[Block]) -> Step | None:
-    """A name with fields in it belongs to a corpus that lists its takes by source."""
-    nodes = [(block, node) for block in blocks for statement in block.body for node in ast.walk(statement)]
-    listings = set(_LISTS_FILES)
-    files: set[str] = set()
-    for _, node in nodes:
-        match node:
-            case ast.Assign([ast.Name(name)], ast.Call() | ast.ListComp() as source):
-                if _names_in(source) & _LISTS_FILES:
-                    listings.add(name)
-            case ast.For(target, source) | ast.comprehension(target, source):
-                if _names_in(source) & listings:
-                    (listings if "walk" in _names_in(source) else files).update(_names_in(target))
-    for block, node in nodes:
-        if isinstance(node, ast.expr) and _takes_a_field(node, files):
-            return Step(block, node.lineno, block.text_of(node.lineno).strip()[:60])
-    return None
-
-
-def _names_in(node: ast.expr) -> set[str]:
-    return {getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node)} - {""}
-
-
-def _takes_a_field(node: ast.expr, files: set[str]) -> bool:
-    """Taking off a folder or an extension does not count."""
-    match node:
-        case ast.Call(
-            ast.Attribute(name, "split" | "rsplit" | "partition" | "rpartition"),
-            [ast.Constant("_" | "-" | "__"), *_],
-        ) | ast.Call(ast.Attribute(ast.Name("re"), "match" | "search" | "split" | "findall"), [_, name]):
-            names = _names_in(name)
-            said = set(words(" ".join(names)))
-            return bool(names & files or said & _FILE_WORDS) and not said & _SAVED_STATE_WORDS
-        case ast.Subscript(ast.Name(name), ast.Constant(int()) | ast.Slice(_, ast.Constant())):
-            return name in files
-        case ast.Subscript(ast.Name(name), ast.Slice(ast.Constant(), ast.UnaryOp())):
-            return name in files
-    return False

@@ -394,8 +394,8 @@ class Evaluator(ABC):
             return Value(self.ledger.altered(data, step.with_note(name or callee.kind)))
         if data.role in PREDICTED and (meter := running_metric(callee)):
             return measured_by(meter, self.ledger.score(data, step, self.shown_as()), step)
-        named = hints.names_a_network(name)
-        is_network = named or callee.is_network or "forward" in members or callee.kind == "Sequential"
+        named = hints.names_a_network(name) or members.keys() & {"forward", "test_step", "validation_step"}
+        is_network = named or callee.is_network or callee.kind == "Sequential"
         if is_network and data.rows and not (data.role and len(arguments) > 1):
             result = predicted(callee, arguments[0] if len(arguments) == 1 else Value(data), "score", step)
             if callee in self.ledger.in_train_mode:

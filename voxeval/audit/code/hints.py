@@ -44,7 +44,9 @@ _DATA_WORDS = {
     "features",
     "labels",
 }
-_RATIOS = re.compile(r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity|auroc", re.I)
+_RATIOS = re.compile(
+    r"f1|fbeta|f_?score|f_?measure|precision|recall|sensitivity|specificity|auroc|rmse", re.I
+)
 _BEST = {"best", "highest", "lowest", "maximum", "optimal", "optimum", "peak", "top", "winner"}
 _BEST_SCORE = re.compile(
     r"\bmax[_ ]?(val\w*?|test)?[_ ]?(acc|f1|auc|uar|score)|print.*\bmax\(", re.IGNORECASE
@@ -118,6 +120,10 @@ def names_groups(name: str) -> bool:
     """Whether the name is that of speakers or the like, as ``test_speaker_ids`` is and ``speaker_files`` is not."""
     said = [word for word in words(name) if word not in ("id", "ids", "list", "names") and not parts_in(word)]
     return bool(said and _GROUP.fullmatch(said[-1]))
+
+
+def names_files(name: str) -> bool:
+    return not {"file", "files", "filenames", "recordings", "songs", "tracks"}.isdisjoint(words(name))
 
 
 def names_a_score(name: str) -> bool:

@@ -88,8 +88,7 @@ class Ledger:
     parts: list[Rows] = field(default_factory=list)
     named: dict[str, Rows] = field(default_factory=dict)
     selections: dict[object, tuple[Rows, Rows]] = field(default_factory=dict)
-    written: dict[str, Value] = field(default_factory=dict)
-    copies_on_disk: dict[str, DataFacts] = field(default_factory=dict)  # by folder
+    written: dict[str, Value] = field(default_factory=dict)  # by the name of a file, or of a folder and "/"
     cuts_on_disk: list[Mark] = field(default_factory=list)  # of recordings whose segments were saved
     read: dict[str, Value] = field(default_factory=dict)
     # What is true at the statement that is being followed:

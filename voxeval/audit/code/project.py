@@ -22,6 +22,7 @@ from voxeval.audit.source import SourceFile, find_files, read
 from voxeval.errors import InputError, listing, refuse_unknown
 from voxeval.findings import Finding, Place, Result, worst_first
 
+_OF_THE_DATA = ("ungrouped-split", "augment-before-split", "tuned-on-test")
 _SUPPRESSION = re.compile(r"#\s*voxeval:\s*ignore(?:\[([^\]]*)\]|(?![\w-]))")
 
 
@@ -115,7 +116,28 @@ def audit_code(
         if update_baseline:
             write_baseline(Path(baseline), reported, list(project.sources), wanted)
         reported, known = new_and_known(reported, Path(baseline))
-    return CodeAudit(tuple(project.sources), *map(worst_first, (reported, suppressed, known)))
+    return CodeAudit(
+        tuple(project.sources), *map(worst_first, (_one_for_each_cause(reported), suppressed, known))
+    )
+
+
+def _one_for_each_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """Faults of one kind whose trails start at one line are one finding, which names the other places."""
+    by_cause: dict[object, list[Finding]] = {}
+    for finding in findings:
+        starts = finding.evidence["trail"][:1] if finding.code in _OF_THE_DATA else []
+        by_cause.setdefault((finding.code, finding.severity, str(starts or finding.place)), []).append(
+            finding
+        )
+    merged = []
+    for first, *others in by_cause.values():
+        if places := [str(each.place) for each in others]:
+            message = f"The same happens at {listing(places, 3)}."
+            first = replace(
+                first, remedy=f"{first.remedy} {message}", evidence={**first.evidence, "also_at": places}
+            )
+        merged.append(first)
+    return merged
 
 
 @contextmanager

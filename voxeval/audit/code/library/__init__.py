@@ -57,7 +57,7 @@ def result_of(call: Call) -> Value:
     if (facts.rows or facts.role or call.ledger.written) and (score := _score_by_unknown_code(call, facts)):
         return score
     if call.name[:1].isupper():
-        made = Value(facts, maker=call.path, entries=dict(call.keywords))
+        made = Value(merge([facts, files.stored_in(call)]), maker=call.path, entries=dict(call.keywords))
         made.entries.update((f"#{position}", value) for position, value in enumerate(call.arguments))
         networks.note_made(made, call)
         return made
@@ -91,7 +91,7 @@ def _score_by_unknown_code(call: Call, facts: DataFacts) -> Value | None:
             if hints.names_a_ratio(call.name):
                 return scoring.as_a_ratio(score, call.step.with_note(call.name))
             return score
-    if is_helper and (stored := files.predictions_in(call)):
+    if is_helper and (stored := files.stored_in(call)).role:
         return call.measured(stored)
     if facts.role or len(given) < 2 or call.name[:1].isupper():
         return None

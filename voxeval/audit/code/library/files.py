@@ -35,10 +35,10 @@ def _write_predictions(call: Call) -> None:
         call.ledger.written[_file_name(call.receiver)] = Value(collected(call.facts))
 
 
-def predictions_in(call: Call) -> DataFacts | None:
-    """Return what a file holds that is named in the call, if predictions were written to it."""
-    stored = (call.ledger.written.get(_file_name(value)) for value in call.operands if value.text)
-    return next((value.facts for value in stored if value and value.facts.role), None)
+def stored_in(call: Call) -> DataFacts:
+    """Return what was written to the files that the call names."""
+    names = [_file_name(value) for value in call.operands if value.text]
+    return merge(call.ledger.written[name].facts for name in names if name in call.ledger.written)
 
 
 @handles("load read from_wav from_file from_mp3")
@@ -79,16 +79,17 @@ def _list_files(call: Call) -> Value:
 def _folder(path: str) -> str:
     """Return the innermost folder whose name is known."""
     names = [name for name in re.split(r"[/\\]", path) if re.fullmatch(r"[\w -]+", name)]
-    return names[-1] if names else ""
+    return f"{names[-1]}/" if names else ""
 
 
 def as_named(facts: DataFacts, path: Value, call: Call) -> DataFacts:
-    """Note the path, and whether it holds copies: those written there, or those that its name speaks of."""
+    """Note the path, and any copies or segments that were written there, or that its name speaks of."""
     facts = facts.adding(Mark("origin", call.step.with_note(path.text)))
     if path.facts.unit == "clip":
         return facts
-    if copies := call.ledger.copies_on_disk.get(_folder(path.text)):
-        facts = facts.adding(*copies.marked("augmented"))
+    call.ledger.read.setdefault(folder := _folder(path.text), Value())
+    if clips := call.ledger.written.get(folder):
+        facts = facts.adding(*clips.facts.marked("augmented"), *clips.facts.marked("segment"))
     if not names_copies(path.text):
         return facts
     step = call.step.with_note("by the name of the file or folder")
@@ -110,13 +111,14 @@ def _write_clip(call: Call) -> None:
     is_audio = call.name == "export" or _AUDIO_LIBRARIES.search(call.path)
     # Outside a loop, a picture is only an illustration.
     is_picture = call.name != "write" and facts.unit == "clip" and call.ledger.loops
-    if is_audio or is_picture:
-        call.ledger.cuts_on_disk += facts.marked("segment")
-    if call.arguments and (is_audio or is_picture) and (changes := facts.marked("altered")):
+    if not (is_audio or is_picture):
+        return
+    call.ledger.cuts_on_disk += facts.marked("segment")
+    if call.arguments and (facts.marked("altered") or facts.marked("segment")):
         path = call.arguments[0]
-        path.facts = path.facts.adding(*changes)
+        path.facts = path.facts.adding(*facts.marked("altered"))
         if (folder := _folder(path.text)) and facts.is_whole and not parts_in(path.text):
-            call.ledger.copies_on_disk[folder] = collected(facts)
+            call.ledger.written[folder] = Value(collected(facts))
 
 
 @handles("read_csv read_pickle read_excel read_parquet read_json read_table read_hdf read_feather")

@@ -27,9 +27,11 @@ _LEARNS = re.compile(
 )
 _ENCODERS = {"LabelEncoder", "OneHotEncoder", "LabelBinarizer", "OrdinalEncoder", "MultiLabelBinarizer"}
 _CLASSIFIER = re.compile(
-    r".*Classifier(CV)?|.*SVC|LogisticRegression(CV)?|.*NB|.*DiscriminantAnalysis|.*SearchCV|NearestCentroid|"
-    r"Perceptron|Pipeline|make_pipeline"
+    r".*Classifier(CV)?|.*SVC|LogisticRegression(CV)?|.*NB|.*DiscriminantAnalysis|NearestCentroid|Perceptron"
 )
+_REGRESSOR = re.compile(r".*Regress(or|ion)|.*SVR|(Kernel|Bayesian)?Ridge(CV)?|(Lasso|ElasticNet)(CV)?")
+_WRAPPER = re.compile(r".*SearchCV|Pipeline|make_pipeline")
+SAVED_CHECKPOINT = "The best checkpoint is saved"
 _NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
 _ACCURACIES = ("acc", "accuracy", "categorical_accuracy", "sparse_categorical_accuracy", "binary_accuracy")
 _CURVES = (*_ACCURACIES, "auc", "loss")
@@ -55,7 +57,7 @@ def learned(model: Value, facts: DataFacts) -> DataFacts:
     return facts.adding(Mark("fitted", step, model.fitted, model))
 
 
-def _step_of(model: Value, kinds: re.Pattern[str], depth: int = 3) -> str:
+def _step_of(model: Value, kinds: re.Pattern[str], depth: int = 4) -> str:
     """Name the model, or the first step of a pipeline, that is of one of these kinds."""
     if kinds.fullmatch(model.kind):
         return model.kind
@@ -90,7 +92,8 @@ def _get_dummies(call: Call) -> Value:
 @handles("scale minmax_scale robust_scale maxabs_scale zscore quantile_transform power_transform whiten")
 def _scale(call: Call) -> Value | None:
     data = call.subject
-    if data.facts.unit == "clip" or call.option("axis", 0) != 0:
+    axis = call.argument(1 if call.name in ("scale", "zscore") else None, "axis")
+    if data.facts.unit == "clip" or (axis and axis.constant != 0):
         return None
     step = call.step.with_note(f"{call.name} takes its statistics from all rows")
     return Value(data.facts.adding(Mark("fitted", step, data.own_rows())))
@@ -166,7 +169,7 @@ def _fit(call: Call) -> Value | None:
     if truth := call.argument(1, "y"):
         model.facts = model.facts._replace(labels=truth.facts.labels)
     is_network = model.kind in _NETWORKS or bool(call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"})
-    resumes = (is_network and not _CLASSIFIER.fullmatch(model.kind)) or model.option("warm_start") is True
+    resumes = (is_network and not _is_estimator(model)) or model.option("warm_start") is True
     call.ledger.train(model, data, call.step.with_note("the model is fitted"), resumes=resumes)
     has_metrics = model.option("#metrics", True) and truth is not data
     if model.kind.endswith("SearchCV"):
@@ -178,8 +181,8 @@ def _fit(call: Call) -> Value | None:
         call.ledger.split(data.facts, step, "inner", sides if has_metrics else ())
         model.fitted = frozenset(sides[:1])
     watched = call.argument(None, "validation_data", "eval_set")
-    if watched and "eval_set" in call.keywords and watched.items:
-        watched = watched.items[-1]
+    if watched and "eval_set" in call.keywords:
+        watched = _deciding_set(watched, model.maker)
     if watched and has_metrics and ("eval_set" not in call.keywords or "eval_metric" in call.keywords):
         call.ledger.monitored.append(watched.facts)
     if watched and (how := _chooses(call, model)):
@@ -196,8 +199,15 @@ def _train_boosted_trees(call: Call) -> Value | None:
     if watched is None:
         return None
     if how := _chooses(call, Value()):
-        call.ledger.choose((watched.items or [watched])[-1].facts, call.step.with_note(how))
+        call.ledger.choose(_deciding_set(watched, call.path).facts, call.step.with_note(how))
     return Value(maker="Booster")
+
+
+def _deciding_set(watched: Value, library: str) -> Value:
+    """LightGBM stops when any set stops improving, and the others when the last does."""
+    sets = watched.items or [watched]
+    held = [each for each in sets if each.facts.held and re.search("lightgbm|LGBM", library)]
+    return (held or sets)[-1]
 
 
 @handles("get_support get_feature_names_out")
@@ -217,22 +227,23 @@ def _chooses(call: Call, model: Value) -> str:
     """Say how the fit uses the rows that it watches, if it does more than log their score."""
     if call.name == "search":
         return "The search picks its best trial"
-    if "early_stopping_rounds" in call.keywords or "early_stopping_rounds" in model.entries:
+    if call.option("early_stopping_rounds", model.option("early_stopping_rounds")):
         return "Early stopping decides"
     keeps_best = call.option("use_best_model", model.option("use_best_model", True))
     if model.kind.startswith("CatBoost") and keeps_best:
         return "The best iteration is chosen"
     callbacks = call.argument(5, "callbacks") or Value()
+    how = ""
     for callback in [callbacks, *callbacks.members, *callbacks.entries.values()]:
-        positional = callback.option("#0") if callback.kind == "EarlyStopping" else None
+        positional = callback.option({"EarlyStopping": "#0", "ModelCheckpoint": "#1"}.get(callback.kind, ""))
         monitor = callback.option("monitor", positional)
         if isinstance(monitor, str) and not monitor.startswith("val"):
             continue
         if callback.kind in ("EarlyStopping", "early_stopping") or _stops_by_validation(callback):
             return "Early stopping decides"
-        if callback.kind == "ModelCheckpoint" and callback.option("save_best_only", False):
-            return "The best checkpoint is chosen"
-    return ""
+        if callback.kind == "ModelCheckpoint" and callback.option("save_best_only", callback.option("#3")):
+            how = SAVED_CHECKPOINT
+    return how
 
 
 def _stops_by_validation(callback: Value) -> bool:
@@ -256,9 +267,15 @@ def _compile(call: Call) -> Value | None:
     return Value()
 
 
+def _is_estimator(model: Value) -> bool:
+    return bool(_CLASSIFIER.fullmatch(model.kind) or _WRAPPER.fullmatch(model.kind))
+
+
 def _is_classifier(model: Value) -> bool:
     """A model of unknown make that is fitted without epochs follows scikit-learn's habits."""
-    return bool(_CLASSIFIER.fullmatch(model.kind) or (not model.maker and model.fitted_on))
+    if _is_estimator(model):
+        return bool(_step_of(model, _CLASSIFIER) or not _step_of(model, _REGRESSOR))
+    return bool(not model.maker and model.fitted_on)
 
 
 def dataset_of(data: Value) -> Value:

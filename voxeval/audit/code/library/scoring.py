@@ -154,14 +154,19 @@ def _equal(call: Call) -> Value | None:
     return call.measured(call.facts) if call.facts.role in PREDICTED else None
 
 
-@handles("update")
-def _update_a_metric(call: Call) -> None:
+@handles("update precision recall auroc average_precision")
+def _torchmetric(call: Call) -> None:
     meter = call.receiver and running_metric(call.receiver)
-    if not meter or len(call.arguments) != 2 or not re.search("Precision|Recall|AUROC", meter.kind):
+    if len(call.arguments) != 2 or not (meter or "torchmetrics" in call.path):
         return
-    first, second = (each.facts for each in call.arguments)
-    if second.role in PREDICTED and first.rows and not first.role and "torchmetrics" in meter.maker:
-        message = f"{meter.kind} takes the predictions first, and is given the true labels there."
+    name, first, second = meter.kind if meter else call.name, *(each.facts for each in call.arguments)
+    if meter and call.facts.role in PREDICTED:
+        call.measured(call.facts)
+    is_swapped = second.role in PREDICTED and first.rows and not first.role
+    if is_swapped and re.search(
+        "(?i)torchmetrics.*(precision|recall|auroc)", meter.maker if meter else call.path
+    ):
+        message = f"{name} takes the predictions first, and is given the true labels there."
         call.ledger.report("swapped-arguments", call.step, message, [*second.trail, call.step])
 
 

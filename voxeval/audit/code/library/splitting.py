@@ -134,6 +134,7 @@ def cross_validate(call: Call, data: Value, folds: Value | None, *, inner: bool)
 
 
 @handles("cross_val_score cross_validate cross_val_predict learning_curve validation_curve")
+@handles("permutation_test_score")
 def _cross_validation(call: Call) -> Value:
     data = call.argument(1, "X") or Value()
     cross_validate(call, data, call.argument(None, "cv"), inner=False)

@@ -98,6 +98,8 @@ def _hugging_face(call: Call) -> Value | None:
     call.ledger.train(model, training, call.step.with_note("the model is fitted"), resumes=True)
     if metrics:
         call.ledger.monitored.append(data.facts)
-    if (made_with.get("args") or made_with.get("#1") or Value()).option("load_best_model_at_end"):
+    if any(each.kind == "EarlyStoppingCallback" for each in made_with.get("callbacks", Value()).members):
+        call.ledger.choose(data.facts, call.step.with_note("Early stopping decides"))
+    elif (made_with.get("args") or made_with.get("#1") or Value()).option("load_best_model_at_end"):
         call.ledger.choose(data.facts, call.step.with_note(_BEST_CHECKPOINT))
     return Value()

@@ -1,10 +1,14 @@
 """Epochs, settings, thresholds and runs that are chosen by the score that is then reported."""
 
+import re
+
 from voxeval.audit.code.clues import Clues
 from voxeval.audit.code.ledger import Choice, Ledger, ScoreCall
+from voxeval.audit.code.library.learning import SAVED_CHECKPOINT
 from voxeval.audit.code.values import Rows
 
 _GIVEN_VALIDATION = "These rows are called validation rows. Is their score reported as the result?"
+_LOADS = re.compile("load_weights|load_model")
 
 
 def judge(ledger: Ledger, clues: Clues) -> None:
@@ -61,9 +65,11 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool, clues: C
     # A corpus that comes with validation rows mostly has test rows too, which another script may score.
     # A library that watches the rows it is handed does not know what else is done with them.
     is_handed = rows.split and rows.split.block.file != choice.step.block.file and choice.loop
-    is_final = choice.has_caller and (later or (is_shown and not clues.speak_of_tests))
+    is_final = choice.has_caller and (later or (is_shown and "test" not in clues.code))
     is_open = (is_handed and not is_shown) or (rows.by_name and not is_final)
     question = _GIVEN_VALIDATION if rows.called in ("validation", "evaluation") and is_open else ""
+    if choice.step.note == SAVED_CHECKPOINT and not _LOADS.search(clues.code):
+        question = "No audited code loads it. Is a score of that checkpoint reported?"
     message = f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
     trail = [*choice.facts.trail, choice.step, *later[:1]]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=rows.split or rows)

@@ -1,13 +1,15 @@
 """Splits that let the held-out rows, their groups or their twins into training."""
 
 import re
+from collections.abc import Callable
 
-from voxeval.audit.code.clues import Clues
-from voxeval.audit.code.hints import names_groups, part_named
+from voxeval.audit.code.clues import PIECES, Clues
+from voxeval.audit.code.hints import names_files, names_groups, part_named
 from voxeval.audit.code.ledger import Ledger, SplitEvent
 from voxeval.audit.code.values import DataFacts, Mark, Rows, Step, lineage
 
-_SLICED = re.compile(r"(\w+)\[[^\[\],]*:")
+_FIRST_TARGET = re.compile(r"^\s*([\w.]+)[^(=]*=")
+_DIVIDED = re.compile(r"(?:(?<=split\()[^,]+|\w+(?=\[[^\[\],]*:))")
 _UNSCORED = "No score from the held-out rows was found. Is one reported elsewhere?"
 _TUNING = "Other rows seem to be kept for the test. Is any score from this split reported as a result?"
 _TOGETHER = (
@@ -85,12 +87,14 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
     step, facts = split.step, split.facts
     by_group = [each for each in ledger.splits if not each.random and each.sides]
     # Below a split by group, a further one only serves tuning.
-    if _divides_groups(step) or any(_comes_from(facts, frozenset(each.sides)) for each in by_group):
+    if _divides(step, names_groups) or any(_comes_from(facts, frozenset(each.sides)) for each in by_group):
         return
     if any("Group" in each.step.note and each.facts.rows & facts.rows for each in by_group):
         doubt = doubt or _COMPARED
     opening = f"{step.note} without regard to"
     cuts, clue = facts.marked("segment") or ledger.cuts_on_disk, clues.find(facts, step)
+    if clue and PIECES.search(clue.step.note) and _divides(step, names_files):
+        clue = None  # the pieces follow their files
     is_given_part = any(rows.by_name and rows.side == "train" for rows in lineage(facts.rows))
     if doubt and split.kind == "inner":
         message = f"{opening} groups. It seems to serve only the fit, and not a reported score."
@@ -99,8 +103,8 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
         trail = [cuts[0].step.with_note("cut into segments"), step]
         message = f"{opening} the recordings that they were cut from."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
-    elif clue and (clue.strength == "firm" or not (is_given_part and doubt)):
-        verb, doubt = ("suggests", doubt or _SHARED) if clue.strength == "topic" else ("shows", doubt)
+    elif clue and (clue.is_proof or not (is_given_part and doubt)):
+        verb, doubt = ("shows", doubt) if clue.is_proof else ("suggests", doubt or _SHARED)
         trail = [clue.step.with_note("a sign of shared speakers or recordings"), *facts.trail, step]
         message = f"{opening} groups, and {clue.step.note!r} {verb} that the clips have them."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
@@ -109,13 +113,10 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
         ledger.report("split-not-judged", step, message, [*facts.trail, step])
 
 
-def _divides_groups(split: Step) -> bool:
-    """Whether the parts, or what is divided, have names such as ``test_speakers``."""
-    targets, is_assignment, source = split.text.partition("=")
-    if not is_assignment or "(" in targets:
-        return False
-    names = [targets.split(",")[0], source.partition("(")[2].split(",")[0], *_SLICED.findall(source)]
-    return any(map(names_groups, names))
+def _divides(split: Step, is_named: Callable[[str], bool]) -> bool:
+    """Whether the parts, or what is divided, have such a name, as ``test_speakers`` is one of groups."""
+    first = _FIRST_TARGET.findall(split.text)
+    return any(map(is_named, [*first, *_DIVIDED.findall(split.text)]))
 
 
 def _leaks(ledger: Ledger, split: SplitEvent, doubt: str) -> None:
