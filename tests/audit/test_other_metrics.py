@@ -195,3 +195,11 @@ def test_no_module_of_the_audited_folder_is_imported(tmp_path, start):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w').close()")
     done = subprocess.run([sys.executable, *start, "audit", "code", "."], cwd=tmp_path, capture_output=True)
     assert (done.returncode, (tmp_path / "ran").exists()) == (0, False)
+
+
+def test_an_error_that_grows_with_the_distance_is_no_error_rate():
+    def weighted(power):
+        return lambda y_true, y_pred: np.mean(np.abs(np.subtract(y_true, y_pred)) ** power)
+
+    assert audit_metric(weighted(2)).computes == ("mean_squared_error",)
+    assert [each.code for each in audit_metric(weighted(1.5)).findings] == ["unidentified"]

@@ -185,3 +185,24 @@ def test_unusable_input(claims, options, message):
 def test_claims_of_which_none_could_be_checked_are_an_error():
     assert "nothing-checked" in codes(audit_scores({"auc": 0.95}, matrix="455,32;19,70"))
     assert "nothing-checked" not in codes(audit_scores([*QUOTED, "auc=0.95"], **COUNTS))
+
+
+@pytest.mark.parametrize("digits", [2, 3])
+@pytest.mark.parametrize("metric", ["f1_macro", "precision_weighted", "f1"])
+def test_an_invented_figure_is_seldom_explained(metric, digits):
+    rng, explained = np.random.default_rng(0), []
+    for _ in range(60):
+        matrix = rng.poisson(1.5, (10, 10)) + np.diag(rng.integers(20, 90, 10))
+        figure = f"{rng.uniform(0.65, 0.95):.{digits}f}"
+        (claim,) = audit_scores({metric: figure}, matrix=matrix).claims
+        explained.append(any("of class" in each or "swapped" in each for each in claim.explanations))
+    assert np.mean(explained) <= 0.1
+
+
+def test_invented_figures_are_seldom_said_to_fit_another_reading():
+    rng, remedies = np.random.default_rng(0), []
+    for _ in range(60):
+        claims = {name: f"{rng.uniform(0.75, 0.95):.2f}" for name in ("recall", "precision", "accuracy")}
+        findings = audit_scores(claims, positives=150, negatives=200).findings
+        remedies += [each.remedy for each in findings if each.code == "no-matrix-fits"]
+    assert np.mean(["would fit if" in each for each in remedies]) <= 0.1

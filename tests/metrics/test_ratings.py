@@ -58,6 +58,7 @@ DEFINITIONS = {
     "pearson": pearson,
     "spearman": lambda x, y: pearson(ranks(x), ranks(y)),
     "mean_absolute_error": lambda x, y: mean(abs(a - b) for a, b in zip(x, y, strict=True)),
+    "mean_squared_error": squared_error,
     "root_mean_squared_error": lambda x, y: math.sqrt(squared_error(x, y)),
     "quadratic_kappa": kappa,
 }
@@ -65,6 +66,7 @@ REFERENCES = {
     "pearson": lambda x, y: stats.pearsonr(x, y).statistic,
     "spearman": lambda x, y: stats.spearmanr(x, y).statistic,
     "mean_absolute_error": sk.mean_absolute_error,
+    "mean_squared_error": sk.mean_squared_error,
     "root_mean_squared_error": sk.root_mean_squared_error,
     "quadratic_kappa": lambda x, y: sk.cohen_kappa_score(
         x.round().astype(int), y.round().astype(int), labels=range(-2, 6), weights="quadratic"

@@ -38,6 +38,7 @@ from voxeval.metrics.ranking import average_precision, equal_error_rate, hinge_l
 from voxeval.metrics.ratings import (
     concordance,
     mean_absolute_error,
+    mean_squared_error,
     pearson,
     quadratic_kappa,
     root_mean_squared_error,
@@ -92,6 +93,7 @@ __all__ = [
     "lwlrap",
     "matthews_correlation",
     "mean_absolute_error",
+    "mean_squared_error",
     "min_cllr",
     "min_dcf",
     "miss_rate_at",

@@ -124,6 +124,7 @@ _OTHERS = (
     _declared(ratings.pearson, _HIGHER, SIGNED_SHARE),
     _declared(ratings.spearman, _HIGHER, SIGNED_SHARE),
     _declared(ratings.mean_absolute_error, _LOWER, NOT_NEGATIVE),
+    _declared(ratings.mean_squared_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.root_mean_squared_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.quadratic_kappa, _HIGHER, SIGNED_SHARE),
 )

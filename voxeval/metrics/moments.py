@@ -36,8 +36,12 @@ def mean_absolute_error(true: Floats, predicted: Floats, blocks: Blocks) -> Floa
     return _means(np.abs(true - predicted), blocks)
 
 
+def mean_squared_error(true: Floats, predicted: Floats, blocks: Blocks) -> Floats:
+    return _means(np.square(true - predicted), blocks)
+
+
 def root_mean_squared_error(true: Floats, predicted: Floats, blocks: Blocks) -> Floats:
-    return np.sqrt(_means(np.square(true - predicted), blocks))
+    return np.sqrt(mean_squared_error(true, predicted, blocks))
 
 
 def spearman(true: Floats, predicted: Floats, blocks: Blocks) -> Floats:

@@ -19,6 +19,7 @@ RATING_FORMULAS: Mapping[str, RatingFormula] = MappingProxyType(
         "pearson": RatingFormula(moments.pearson),
         "spearman": RatingFormula(moments.spearman),
         "mean_absolute_error": RatingFormula(moments.mean_absolute_error, is_error=True),
+        "mean_squared_error": RatingFormula(moments.mean_squared_error, is_error=True),
         "root_mean_squared_error": RatingFormula(moments.root_mean_squared_error, is_error=True),
         "quadratic_kappa": RatingFormula(moments.quadratic_kappa),
     }
@@ -107,6 +108,27 @@ def mean_absolute_error(y_true: Column, y_pred: Column) -> float:
     1.5
     """
     return _scored("mean_absolute_error", y_true, y_pred)
+
+
+def mean_squared_error(y_true: Column, y_pred: Column) -> float:
+    """The mean of (true - predicted)².
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        0 or more, in the square of the ratings' units; lower is better.
+
+    Examples
+    --------
+    >>> mean_squared_error([0, 0], [1, 7])
+    25.0
+    """
+    return _scored("mean_squared_error", y_true, y_pred)
 
 
 def root_mean_squared_error(y_true: Column, y_pred: Column) -> float:

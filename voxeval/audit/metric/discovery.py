@@ -91,8 +91,21 @@ class Discovery:
                     for reading in self._matches(metric, attempt, metric, by_name=False):
                         found.setdefault(reading.path, reading)
             if found:
-                return [each for path, each in found.items() if not _is_part(path, found)]
+                wholes = [each for path, each in found.items() if not _is_part(path, found)]
+                return [each for each in wholes if not self._weighs_errors(each)]
         return []
+
+    def _weighs_errors(self, reading: Interpretation) -> bool:
+        """On labels of 0 and 1, an error that grows with the distance equals the error rate. On three it exceeds it."""
+        error_rate = REFERENCES["error_rate"]
+        if reading.classes != 2 or reading.metric.scored:
+            return False
+        of_two = (self._expected(each, error_rate, 2) for each in (reading.metric, error_rate))
+        if not all(map(np.allclose, *of_two)):
+            return False
+        values = self._figures(error_rate, (reading.convention, 3), by_name=False).get(reading.path, [])
+        rates = np.array(self._expected(error_rate, error_rate, 3)) * reading.agreement.scale
+        return bool(values) and all(np.all(value > rate) for value, rate in zip(values, rates, strict=True))
 
     def _may_be_eer(self, attempt: Attempt) -> bool:
         """Spare the large cases that the equal error rate needs, unless small ones come near it."""

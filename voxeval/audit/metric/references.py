@@ -54,6 +54,7 @@ _ALIASES = {
     "pearson": "pcc pearsonr lcc",
     "spearman": "srcc spearmanr",
     "mean_absolute_error": "mae",
+    "mean_squared_error": "mse",
     "root_mean_squared_error": "rmse",
     "confusion_matrix": "confusion cm confmat conf_mat conf_matrix",
     "null_accuracy": "baseline_accuracy majority_accuracy majority_baseline",
@@ -253,7 +254,7 @@ def families_in(name: str) -> list[str]:
     """
     rest, found = words(name), []
     while rest:
-        size = next((size for size in (3, 2, 1) if "_".join(rest[:size]) in _FAMILIES), 0)
+        size = next((size for size in (4, 3, 2, 1) if "_".join(rest[:size]) in _FAMILIES), 0)
         if size:
             found.append(_FAMILIES["_".join(rest[:size])])
         rest = rest[size or 1 :]

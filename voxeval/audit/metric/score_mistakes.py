@@ -116,6 +116,8 @@ def _of_ratings(right: Reference) -> Iterator[KnownMistake]:
             "wrong-denominator", "the gap between the means is not squared", with_divisors(0, 0, False)
         )
         yield KnownMistake("missing-factor-2", "the factor 2 is missing", lambda case: right(case) / 2)
+    if right.family == "mean_squared_error":
+        yield KnownMistake("other-metric", "the square root is taken", lambda case: np.sqrt(right(case)))
     if right.family == "root_mean_squared_error":
         yield KnownMistake("other-metric", "the square root is missing", lambda case: right(case) ** 2)
 

@@ -22,6 +22,7 @@ _ALIASES = {
     "map": "mean_average_precision",
     "mindcf": "min_dcf",
     "actdcf": "act_dcf",
+    "mse": "mean_squared_error",
     "rmse": "root_mean_squared_error",
     "kappa": "cohen_kappa",
     "mcc": "matthews_correlation",

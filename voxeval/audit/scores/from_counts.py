@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxeval.audit.scores.claims import Claim
+from voxeval.audit.scores.coincidence import NEARBY, SELDOM
 from voxeval.audit.scores.search import Binary, Runs
 from voxeval.audit.scores.signs import auc_from_labels, unchecked
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding
 from voxeval.metrics.count_formulas import COUNT_FORMULAS
+from voxeval.metrics.inputs import Array
 
 _LISTED = 200
+_INVENTED = 50
 _OF_RIGHT_ROWS = ("accuracy", "error_rate", "recall_micro", "precision_micro", "f1_micro", "recall_weighted")
 
 
@@ -77,14 +80,27 @@ def _near_misses(counts: Binary, claims: Sequence[Claim]) -> Iterator[str]:
     for average in ("macro", "weighted"):
         averaged = renamed({name: f"{name}_{average}" for name in ("precision", "recall", "f1")})
         readings[f"they are {average} averages"] = counts, averaged
+    tried = []
     for reading, (binary, read) in readings.items():
-        if binary.fitting(read, cut=False).size:
+        tried.append((binary, read))
+        if binary.fitting(read, cut=False).size and _chance_of_a_fit(tried) <= SELDOM:
             yield f"They would fit if {reading}."
     odd = [
         claim for claim in claims if counts.fitting([each for each in claims if each != claim], cut=True).size
     ]
     if odd and len(claims) > 1:
         yield f"The others fit without {' or without '.join(map(str, odd))}."
+
+
+def _chance_of_a_fit(readings: Sequence[tuple[Binary, Sequence[Claim]]]) -> float:
+    """Return how often invented figures near the claims fit one of these readings."""
+    shifts = np.random.default_rng(0).uniform(-NEARBY, NEARBY, (_INVENTED, len(readings[0][1])))
+
+    def fits(binary: Binary, claims: Sequence[Claim], by: Array) -> bool:
+        moved = [claim._replace(value=claim.value + shift) for claim, shift in zip(claims, by, strict=True)]
+        return bool(binary.fitting(moved, cut=False).size)
+
+    return float(np.mean([any(fits(*reading, by) for reading in readings) for by in shifts]))
 
 
 def _hard_label_aucs(counts: Binary, claims: Sequence[Claim], runs: Runs) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 """Recompute each claim from a confusion matrix or predictions, and name what would explain a mismatch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from voxeval.audit.scores.claims import Claim
+from voxeval.audit.scores.coincidence import explanations
 from voxeval.audit.scores.signs import auc_from_labels, unchecked
 from voxeval.errors import InputError, listing
 from voxeval.findings import Finding
@@ -79,13 +80,10 @@ def recompute(claim: Claim, evidence: Evidence) -> tuple[Recomputed, list[Findin
     if value is not None and claim.fits(value, cut=True):
         return _cut_off(claim, value)
 
-    readings = _readings(claim.metric, matrix) if value is None else ()
-    if meant := [name for name, each in readings if claim.fits(each, cut=True)]:
-        message = f"{claim} does not say which class or average it is of. It agrees with {listing(meant, 3)}."
-        finding = Finding("definition-not-stated", "info", message, "State it.")
-        return Recomputed(claim, None, "agrees", meant), [finding]
-    others = _other_definitions(claim.metric, evidence)
-    why = list(dict.fromkeys(name for name, each in others if claim.fits(each)))
+    readings = list(_readings(claim.metric, matrix)) if value is None else []
+    if any(claim.fits(each, cut=True) for _, each in readings):
+        return _unspecific(claim, readings, len(matrix.labels))
+    why = explanations(claim, _other_definitions(claim.metric, evidence))
     if findings:
         why.append("the AUC of hard labels")
     return _mismatch(claim, value, why, findings)
@@ -100,7 +98,22 @@ def recompute_rows(claim: Claim, scorer: "Scorer") -> tuple[Recomputed, list[Fin
         return _cut_off(claim, value)
     others = [(name, scorer.jackknife(name).value) for name in scorer.usual_metrics()]
     others += _by_fold(claim.metric, scorer, None) if "fold" in scorer.rows else []
-    return _mismatch(claim, value, [name for name, each in others if claim.fits(each)], [])
+    return _mismatch(claim, value, explanations(claim, others), [])
+
+
+def _unspecific(
+    claim: Claim, readings: Sequence[tuple[str, float]], n_classes: int
+) -> tuple[Recomputed, list[Finding]]:
+    """The claim names no class or average, and fits some. One of many classes may fit by chance."""
+    fitting = [name for name, each in readings if claim.fits(each, cut=True)]
+    likely = fitting if n_classes == 2 else explanations(claim, readings, cut=True)
+    if not (meant := [name for name in fitting if name in likely or " of class " not in name]):
+        doubt = f"it fits no average, and only {listing(fitting, 3)}, which may be a coincidence"
+        return Recomputed(claim, None, "not checked", []), [unchecked(claim, doubt)]
+    message = f"{claim} does not say which class or average it is of. It agrees with {listing(meant, 3)}."
+    return Recomputed(claim, None, "agrees", meant), [
+        Finding("definition-not-stated", "info", message, "State it.")
+    ]
 
 
 def _cut_off(claim: Claim, value: float) -> tuple[Recomputed, list[Finding]]:
@@ -114,7 +127,11 @@ def _mismatch(
     claim: Claim, value: float | None, why: list[str], findings: list[Finding]
 ) -> tuple[Recomputed, list[Finding]]:
     found = "fits no class and no average" if value is None else f"is really {value:.4f}"
-    explained = f" It would be {' or '.join(why[:3])}." if why else " No usual other definition gives it."
+    explained = (
+        f" It would be {' or '.join(why[:3])}."
+        if why
+        else " No other definition was found that explains it better than chance."
+    )
     remedy = (
         "Correct the figure, or name its definition." if why else "Check that it comes from this same run."
     )
@@ -135,13 +152,16 @@ def _auc_of_labels(matrix: ConfusionMatrix) -> float:
 
 
 def _readings(base: str, matrix: ConfusionMatrix) -> Iterator[tuple[str, float]]:
-    """Yield a ratio under each average, and for each class."""
-    for average in _AVERAGES:
-        yield f"{base}_{average}", matrix.score(f"{base}_{average}")
+    """Yield a ratio under each average, and for each class. Of two classes, the other one is the likelier."""
+    averages = [(f"{base}_{average}", matrix.score(f"{base}_{average}")) for average in _AVERAGES]
+    classes = []
     if (ratio := COUNT_FORMULAS[base].ratio) is not None:
         by_class = formulas.divide(*ratio(matrix.class_counts()), 0.0).tolist()
-        for label, value in zip(matrix.labels, by_class, strict=True):
-            yield f"{base} of class {label!r}", value
+        classes = [
+            (f"{base} of class {label!r}", value)
+            for label, value in zip(matrix.labels, by_class, strict=True)
+        ]
+    yield from classes + averages if len(classes) == 2 else averages + classes
 
 
 def _other_definitions(name: str, evidence: Evidence) -> Iterator[tuple[str, float]]:
