@@ -174,6 +174,13 @@ def test_fewer_bits_lose_more(name, rate):
     assert np.diff(kept).min() > 2
 
 
+@pytest.mark.parametrize(("rate", "kbps"), [(44_100, 128), (24_000, 8), (48_000, 320)])
+def test_mp3_keeps_the_very_end_of_a_long_clip(rate, kbps):
+    clip = np.sin(2 * np.pi * 440 * np.arange(5 * rate) / rate).astype(np.float32) / 2
+    heard = altered("mp3", clip, rate, kbps=kbps)
+    assert decibels(heard[-200:], clip[-200:]) == pytest.approx(0, abs=3)
+
+
 @pytest.mark.parametrize("length", [1, 7, 3000])
 @pytest.mark.parametrize("name", [name for name in ALTERATIONS if name not in ("pitch", "tempo")])
 def test_any_clip_gives_finite_samples_and_is_left_as_it_was(name, length, noise_files):

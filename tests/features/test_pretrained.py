@@ -92,6 +92,14 @@ def test_whisper_gives_what_transformers_gives_for_30_seconds(torch, transformer
         assert_close(ours, pooled(encoder(**inputs, output_hidden_states=True).hidden_states[2]))
 
 
+def test_a_whisper_encoder_that_was_saved_alone_gives_the_same(transformers, tmp_path, local):
+    whole, name = vectors(TINY, noise(1)), TINY.removeprefix("hf:")
+    encoder = transformers.WhisperModel.from_pretrained(name, local_files_only=True).encoder
+    encoder.save_pretrained(tmp_path / "model")
+    transformers.WhisperFeatureExtractor().save_pretrained(tmp_path / "model")
+    assert_close(vectors(local, noise(1)), whole)
+
+
 def test_a_whisper_vector_does_not_depend_on_its_batch():
     clips = noise(1, 1.2, 1.013, 0.3, 0.35, 0.0001, 2)
     assert_close(vectors(TINY, clips), [vectors(TINY, [clip])[0] for clip in clips])
@@ -102,7 +110,7 @@ def test_a_whisper_vector_does_not_depend_on_its_batch():
     [
         *((family, {}) for family in ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat")),
         *((family, {}) for family in ("data2vec-audio", "wav2vec2-conformer")),
-        *((family, STABLE) for family in ("wav2vec2", "hubert", "wavlm")),
+        *((family, STABLE) for family in ("wav2vec2", "hubert", "wavlm", "unispeech", "data2vec-audio")),
         ("hubert", {"conv_pos_batch_norm": True}),
         ("wav2vec2", {"shard": "20KB"}),
     ],

@@ -18,6 +18,7 @@ _MP3_KBPS = {
     (32_000, 44_100, 48_000): (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320),
 }
 _OPUS_RATES = (8000, 12_000, 16_000, 24_000, 48_000)
+_DELAY_FRAMES = 2  # the most that an encoder adds before the sound
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,9 +85,17 @@ class _Codec:
 
         peak = max(1.0, float(np.abs(samples).max()))  # an encoder may clip what lies over full scale
         given = resampled(samples, rate, coded_rate) / peak
-        frame = av.AudioFrame.from_ndarray(given[None], format=self.sample_format, layout="mono")
-        frame.sample_rate, frame.pts = coded_rate, 0
-        packets = [*encoder.encode(frame), *encoder.encode(None)]
+
+        def encoded(block: Samples, start: int) -> list[Any]:
+            frame = av.AudioFrame.from_ndarray(block[None], format=self.sample_format, layout="mono")
+            frame.sample_rate, frame.pts = coded_rate, start
+            return list(encoder.encode(frame))
+
+        # Silence pushes the last frames out, as LAME's own flush fails at some bit rates.
+        packets, start, silence = encoded(given, 0), len(given), np.zeros(encoder.frame_size, np.float32)
+        while (len(packets) - _DELAY_FRAMES) * len(silence) < len(given):
+            packets += encoded(silence, start)
+            start += len(silence)
         if encoder.extradata:  # Opus has its delay in this header. The packets count it at the wrong rate.
             packets = [av.Packet(bytes(packet)) for packet in packets]
         frames = [each for packet in [*packets, None] for each in decoder.decode(packet)]

@@ -105,8 +105,8 @@ class Wav2Vec2(Encoder):
 
     def __init__(self, model: Any, preprocessor: Any) -> None:
         super().__init__(model, preprocessor)
-        config = model.config
-        if config.model_type == "wav2vec2-conformer" or getattr(config, "do_stable_layer_norm", False):
+        # The class decides, as data2vec ignores do_stable_layer_norm.
+        if type(model.encoder).__name__.endswith(("StableLayerNorm", "ConformerEncoder")):
             model.encoder.layer_norm = torch.nn.Identity()  # it was trained for the last layer alone
 
     @property

@@ -61,7 +61,10 @@ def _loaded(checkpoint: Checkpoint, layer: int) -> Encoder:
             return Wav2Vec2(model, transformers.Wav2Vec2FeatureExtractor.from_dict(preprocessing))
         from transformers.models.whisper.modeling_whisper import WhisperEncoder
 
-        tensors = {key.partition("encoder.")[2]: each for key, each in tensors.items() if "encoder." in key}
+        # An encoder that was saved alone has no prefix.
+        tensors = {
+            key.rpartition("encoder.")[2]: each for key, each in tensors.items() if "decoder." not in key
+        }
         preprocessor = transformers.WhisperFeatureExtractor.from_dict(preprocessing | {"dither": 0.0})
         return Whisper(_built(WhisperEncoder, config, tensors, source), preprocessor)
     except (InputError, MemoryError):
