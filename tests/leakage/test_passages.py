@@ -6,6 +6,7 @@ import pytest
 import soundfile
 import soxr
 from scipy.cluster.hierarchy import DisjointSet
+from scipy.signal import lfilter
 
 import voxeval
 from voxeval import check_leakage, split
@@ -206,3 +207,30 @@ def test_a_hum_is_no_common_passage(tmp_path):
         hum = 0.02 * np.sin(2 * np.pi * 50 * np.outer(range(1, 9), np.arange(len(said)) / RATE)).sum(axis=0)
         clips |= {f"{number}": said + hum, f"hum{number}": hum + rng.normal(0, 1e-3, len(hum))}
     assert checked(tmp_path, clips) == (set(), [])
+
+
+@pytest.mark.parametrize("has_chime", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_noise_beneath_different_clips_links_only_the_copies(tmp_path, has_chime):
+    rng = np.random.default_rng(0)
+    rain = rng.normal(size=3 * RATE) * (lfilter([1], [1, -0.995], rng.random(3 * RATE) < 0.0008) + 0.1)
+    noise = rain * 0.01 / rain.std()
+    sounds = {str(number): np.pad(speech(rng), rng.integers(RATE // 2, RATE, 2)) for number in range(20)}
+    sounds["copy"] = 0.7 * sounds["0"]
+    if has_chime:
+        sounds = {name: np.append(chime(), sound) for name, sound in sounds.items()}
+    clips = {
+        name: sound + np.resize(np.roll(noise, rng.integers(RATE // 2)), len(sound))
+        for name, sound in sounds.items()
+    }
+    pairs, findings = checked_in(tmp_path, clips)
+    assert set(pairs) == {("0", "copy")}
+    assert ("common-passage" if has_chime else "common-background") in {each.code for each in findings}
+
+
+def test_windows_that_overlap_only_in_a_pause_stay_linked(tmp_path):
+    rng = np.random.default_rng(0)
+    whole = np.concatenate([speech(rng), np.zeros(RATE), speech(rng)])
+    whole += rng.normal(0, 0.01, len(whole))
+    middle = len(whole) // 2
+    pairs, _ = checked_in(tmp_path, {"a": whole[: middle + RATE // 3], "b": whole[middle - RATE // 3 :]})
+    assert set(pairs) == {("a", "b")}

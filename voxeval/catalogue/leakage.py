@@ -114,6 +114,13 @@ LEAKS = {
         rule="leakage",
         acceptable=True,
     ),
+    "common-background": Code(
+        WARNING,
+        "Different clips have one noise recording beneath them, as after augmentation. It does not link them.",
+        "Use other noise for validation, or give the clips of one session one `recording`.",
+        rule="leakage",
+        acceptable=True,
+    ),
     "groups-inferred": Code(
         WARNING,
         "The groups were estimated from the sound.",

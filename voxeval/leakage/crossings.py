@@ -101,6 +101,20 @@ def passage_finding(table: Table, places: Sequence[tuple[int, tuple[float, float
     return Finding("common-passage", "warning", message, remedy, Place(table.name), evidence)
 
 
+def background_finding(table: Table, rows: Sequence[int]) -> Finding:
+    names = [table.clip_names[row] for row in rows]
+    message = (
+        f"At least {counted(len(names), 'clip')} have a noise recording in common beneath different sounds, such as "
+        f"{listing(names[:3])}. That links no clips."
+    )
+    remedy = (
+        "If that is augmentation, use other noise for validation. "
+        "If it is one session, give those clips one id in a 'recording' column."
+    )
+    evidence = {"clips": names[:_LISTED], "n_clips": len(names)}
+    return Finding("common-background", "warning", message, remedy, Place(table.name), evidence)
+
+
 def remainder_finding(table: Table, rows: Sequence[int]) -> Finding:
     """Report the clips that have too little sound beside a common passage to be matched on."""
     names = [table.clip_names[row] for row in rows]

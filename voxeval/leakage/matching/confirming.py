@@ -5,10 +5,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from voxeval.audio.source import Samples
+from voxeval.leakage.matching.backgrounds import BACKGROUND, faint_kind
 from voxeval.leakage.matching.candidates import alignments
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint
 from voxeval.leakage.matching.grain import pitch_ratios
-from voxeval.leakage.matching.overlaps import shared_part
+from voxeval.leakage.matching.overlaps import CrossSpectra, loudest_power, shared_part
 from voxeval.leakage.matching.takes import Take
 from voxeval.leakage.matching.warps import Grain, warped_copy
 from voxeval.leakage.matching.waveforms import exact_offset, same_waveform
@@ -26,13 +27,17 @@ class Fingerprinted(NamedTuple):
     fingerprint: Fingerprint
 
 
-def same_waveforms(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]]) -> list[Pair]:
+def same_waveforms(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]], n_offsets: int = 1) -> list[Pair]:
+    """A match that is only faint gives way to one at another of the likeliest offsets."""
     whole, pairs = lru_cache(8)(Take.samples), []
     for a, b in proposed:
-        for first, second, offset, moved, anchor in _excerpts(a, b, whole):
+        pair = None
+        for first, second, offset, moved, anchor in _excerpts(a, b, whole, n_offsets):
             if found := same_waveform(first, second, offset):
-                pairs.append(_pair(a.take, b.take, found.offset + moved, found.strength, anchor, whole))
-                break
+                pair = _pair(a.take, b.take, found.offset + moved, found.strength, anchor, whole)
+                if pair.kind == SAME_WAVEFORM:
+                    break
+        pairs += [pair] if pair else []
     return pairs
 
 
@@ -49,10 +54,10 @@ def overlap_at(a: Take, b: Take, lead: float) -> tuple[float, float]:
 
 
 def _excerpts(
-    a: Fingerprinted, b: Fingerprinted, whole: _Whole
+    a: Fingerprinted, b: Fingerprinted, whole: _Whole, n_offsets: int = 1
 ) -> Iterator[tuple[Samples, Samples, int, int, int]]:
     """Yield two excerpts, their offset, what the clips' offset adds to that, and their middle in ``a``."""
-    for offset, anchor in alignments(a.fingerprint, b.fingerprint):
+    for offset, anchor in alignments(a.fingerprint, b.fingerprint, n_offsets):
         first, first_start = _excerpt(a.take, anchor * HOP, whole)
         second, second_start = _excerpt(b.take, (anchor - offset) * HOP, whole)
         moved = first_start - second_start
@@ -65,13 +70,28 @@ def _pair(a: Take, b: Take, offset: int, strength: float, anchor: int, whole: _W
     begin, end = overlap_at(a, b, lead)
     start = max(0, offset, min(anchor - most // 2, int(end * RATE) - most))
     stop, length = min(start + most, int(end * RATE)), end - begin
-    if part := shared_part(
+    spectra = CrossSpectra.of(
         _samples(a, start, stop, whole), _samples(b, start - offset, stop - offset, whole)
-    ):
+    )
+
+    def loudest() -> tuple[float, float]:
+        one, other = (
+            loudest_power(_samples(clip, max(0, middle - most), middle + most, whole))
+            for clip, middle in ((a, anchor), (b, anchor - offset))
+        )
+        return one, other
+
+    if part := shared_part(spectra):
         begin = start / RATE + part.begin if part.differs_before else begin
         end = start / RATE + part.end if part.differs_after else end
     overlap = (begin, end), (begin - lead, end - lead)
-    return Pair(a.number, b.number, SAME_WAVEFORM, strength * (end - begin) / length, overlap)
+    return Pair(
+        a.number,
+        b.number,
+        faint_kind(spectra, loudest) or SAME_WAVEFORM,
+        strength * (end - begin) / length,
+        overlap,
+    )
 
 
 def warps(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]], *, unmuted: bool = False) -> list[Pair]:
@@ -87,8 +107,23 @@ def warps(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]], *, unmuted: b
     for a, b in proposed:
         pitches = pitch_ratios(a.fingerprint.profile, b.fingerprint.profile)
         if found := warped_copy(partial(grain, a.take), partial(grain, b.take), pitches):
-            pairs.append(Pair(a.take.number, b.take.number, *found))
+            pairs.append(_background(a, b, whole) or Pair(a.take.number, b.take.number, *found))
     return pairs
+
+
+def backgrounds(proposed: Sequence[tuple[Fingerprinted, Fingerprinted]]) -> list[Pair]:
+    whole = lru_cache(8)(Take.samples)
+    return [pair for a, b in proposed if (pair := _background(a, b, whole))]
+
+
+def _background(a: Fingerprinted, b: Fingerprinted, whole: _Whole) -> Pair | None:
+    """Ask only whether two clips share a background, which also makes their spectrograms alike."""
+    takes = a.take._replace(muted=()), b.take._replace(muted=())
+    for first, second, offset, moved, anchor in _excerpts(a, b, whole):
+        pair = _pair(*takes, exact_offset(first, second, offset) + moved, 0.0, anchor, whole)
+        if pair.kind == BACKGROUND:
+            return pair
+    return None
 
 
 def _excerpt(clip: Take, around: int, whole: _Whole) -> tuple[Samples, int]:

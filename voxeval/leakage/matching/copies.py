@@ -14,11 +14,18 @@ from voxeval.data.table import Table
 from voxeval.features.cache import Cache
 from voxeval.features.scan import clips_of
 from voxeval.findings import Finding
-from voxeval.leakage.crossings import passage_finding, remainder_finding
+from voxeval.leakage.crossings import background_finding, passage_finding, remainder_finding
 from voxeval.leakage.links import components, edges_of_equal
 from voxeval.leakage.matching import passages
+from voxeval.leakage.matching.backgrounds import PAUSE
 from voxeval.leakage.matching.candidates import lookalikes, sharing_landmarks
-from voxeval.leakage.matching.confirming import Fingerprinted, same_waveforms, warps
+from voxeval.leakage.matching.confirming import (
+    SAME_WAVEFORM,
+    Fingerprinted,
+    backgrounds,
+    same_waveforms,
+    warps,
+)
 from voxeval.leakage.matching.fingerprints import Fingerprint, Fingerprints
 from voxeval.leakage.matching.search import Search
 from voxeval.leakage.matching.takes import Take, kept_in
@@ -26,7 +33,10 @@ from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
 
-_KEY = f"matches 5 {VERSION} {Fingerprints.key}".encode()
+_KEY = f"matches 8 {VERSION} {Fingerprints.key}".encode()
+_EXAMINED = 100  # refused pairs, for a background
+_OFFSETS = 4
+_PAUSES_OF_NOISE = 20  # for each pair with a plain background; more are windows of long recordings
 _MOST_PASSES = 6  # each mutes the passages that the one before laid bare
 
 
@@ -58,30 +68,55 @@ def matching_pairs(
             kept = kept_in(folder, digests[number].decode(), seconds)
             take = Take(file, starts[row], seconds, places[row].channel, number, kept)
             clips.append(Fingerprinted(take, Fingerprint.unpack(packed[row])))
-        stored = json.dumps(_match(clips, folder, runtime)).encode()
+        search = Search(list(clips), folder, runtime)
+        linked, *told = _match(search, clips)
+        in_pauses, backed = _faint_matches(search, linked)
+        stored = json.dumps([linked + in_pauses, *told, backed]).encode()
         cache.write({key: stored})
 
     def in_file(clip: int, begin: float, end: float) -> tuple[int, tuple[float, float]]:
         return rows[clip], (round(starts[rows[clip]] + begin, 3), round(starts[rows[clip]] + end, 3))
 
-    found, common, thin = json.loads(stored)
+    found, common, thin, backed = json.loads(stored)
     pairs = []
     for a, b, kind, strength, overlap in found:
         first, second = sorted([in_file(a, *overlap[0]), in_file(b, *overlap[1])])
         pairs.append(Pair(first[0], second[0], kind, round(strength, 3), (first[1], second[1])))
     findings = [passage_finding(table, sorted(in_file(*place) for place in each)) for each in common]
+    if backed:
+        findings.append(background_finding(table, sorted(rows[clip] for clip in backed)))
     if thin:
         findings.append(remainder_finding(table, sorted(rows[clip] for clip in thin)))
     return Matches(pairs, findings)
 
 
+def _faint_matches(search: Search, linked: Sequence[Pair]) -> tuple[list[Pair], list[int]]:
+    """Return the pairs that overlap in a pause, and the clips that share a background. Noise explains both."""
+    known = {pair[:2] for pair in linked}
+    in_pauses = [
+        pair._replace(kind=SAME_WAVEFORM)
+        for pair in search.faint.values()
+        if pair.kind == PAUSE and pair[:2] not in known
+    ]
+    backed = [pair for pair in search.backgrounds if pair[:2] not in known]
+    if len(in_pauses) <= _PAUSES_OF_NOISE * len(backed):
+        in_pauses, backed = [], backed + in_pauses
+    return in_pauses, sorted({clip for pair in backed for clip in pair[:2]})
+
+
 def _match(
-    clips: list[Fingerprinted], folder: str, runtime: Runtime
+    search: Search, clips: list[Fingerprinted]
 ) -> tuple[list[Pair], list[list[passages.Occurrence]], list[int]]:
     """Return the pairs, the places of each common passage, and the clips with too little sound beside those."""
-    search, each_alone = Search(list(clips), folder, runtime), np.arange(len(clips))
+    each_alone = np.arange(len(clips))
     muted: list[list[passages.Occurrence]] = []
     pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
+    if search.faint:  # the pairs whose own sounds overlap were refused, but show a background best
+        refused = [pair for pair in search.proposed if pair not in search.faint][:_EXAMINED]
+        found = backgrounds([(search.clips[a], search.clips[b]) for a, b in refused])
+        search.faint |= {pair[:2]: pair for pair in found}
+    if search.backgrounds:  # two copies may also line up by their noise, and best
+        pairs = at_first = search.pairs(sharing_landmarks, partial(same_waveforms, n_offsets=_OFFSETS))
     for _ in range(_MOST_PASSES):
         before = len(muted)
         for example in passages.suspects(search, pairs):

@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 from voxeval.audio.source import Samples
 from voxeval.features.frames import hann, windows
 from voxeval.leakage.matching.fingerprints import HOP, RATE
+from voxeval.metrics.inputs import Array
 
 _FRAME, _SMOOTHED = 256, 11  # samples, and frames
 _LEAST_FRAMES = 8
@@ -24,22 +25,46 @@ class Shared(NamedTuple):
     differs_after: bool
 
 
-def shared_part(first: Samples, second: Samples) -> Shared | None:
+class CrossSpectra(NamedTuple):
+    """Two lined-up sounds' cross spectra, and frame by frame their smoothed cross power and each one's own."""
+
+    cells: Array
+    signed: Array
+    in_one: Array
+    in_other: Array
+
+    @classmethod
+    def of(cls, first: Samples, second: Samples) -> "CrossSpectra":
+        length = min(len(first), len(second))
+        one, other = _spectra(first[:length]), _spectra(second[:length])
+        # A filter turns the phase of each frequency by its own angle, which is no difference.
+        products = one * other.conj()
+        turns = uniform_filter1d((products / (np.abs(products) + 1e-20)).sum(axis=0), 5)
+        other *= turns / (np.abs(turns) + 1e-20)
+        return cls(
+            products, _smoothed(one, other), np.abs(_smoothed(one, one)), np.abs(_smoothed(other, other))
+        )
+
+
+def _spectra(samples: Samples) -> Array:
+    return np.asarray(
+        scipy.fft.rfft(windows(np.pad(samples, _FRAME // 2), _FRAME, HOP) * hann(_FRAME))[:, 8:112]
+    )
+
+
+def _smoothed(one: Array, other: Array) -> Array:
+    return np.asarray(uniform_filter1d(np.vecdot(one, other).astype(np.complex128), _SMOOTHED))
+
+
+def loudest_power(samples: Samples) -> float:
+    spectra = _spectra(samples)
+    return float(np.abs(_smoothed(spectra, spectra)).max())
+
+
+def shared_part(spectra: CrossSpectra) -> Shared | None:
     """Return the longest stretch in which two sounds agree, if elsewhere they differ."""
-    length = min(len(first), len(second))
-    one, other = (
-        scipy.fft.rfft(windows(np.pad(side[:length], _FRAME // 2), _FRAME, HOP) * hann(_FRAME))[:, 8:112]
-        for side in (first, second)
-    )
-    # A filter turns the phase of each frequency by its own angle, which is no difference.
-    products = one * other.conj()
-    turns = uniform_filter1d((products / (np.abs(products) + 1e-20)).sum(axis=0), 5)
-    other *= turns / (np.abs(turns) + 1e-20)
-    signed, in_one, in_other = (
-        uniform_filter1d(np.vecdot(*sides).astype(np.complex128), _SMOOTHED)
-        for sides in ((one, other), (one, one), (other, other))
-    )
-    cross, in_one, in_other = np.abs(signed), np.abs(in_one), np.abs(in_other)
+    _, signed, in_one, in_other = spectra
+    cross = np.abs(signed)
     possible = np.sqrt(in_one * in_other)
     sounds = possible > 1e-11 * possible.max()  # the quiet ends of a passage would match too
     agrees = sounds & (cross > 0.8 * possible)

@@ -20,7 +20,7 @@ from voxeval.leakage.matching.confirming import Fingerprinted, likeliest_lead, o
 from voxeval.leakage.matching.fingerprints import HOP, RATE, Fingerprint, Fingerprints
 from voxeval.leakage.matching.grain import HIGHEST, LOWEST
 from voxeval.leakage.matching.neighbours import unit
-from voxeval.leakage.matching.overlaps import shared_part
+from voxeval.leakage.matching.overlaps import CrossSpectra, shared_part
 from voxeval.leakage.matching.search import Search
 from voxeval.leakage.matching.takes import Take, outside
 from voxeval.leakage.matching.waveforms import REACH
@@ -76,7 +76,7 @@ def suspects(search: Search, pairs: Sequence[Pair]) -> list[Occurrence]:
         examined = sorted(within[:: 1 + len(within) // _SAMPLED], key=likeness)[:_EXAMINED]
         leads = {pair[:2]: pair.overlap[0][0] - pair.overlap[1][0] for pair in examined if pair.overlap}
         found += _recurring(search.clips, leads) or _recurring(search.clips, _past_the_hub(leads))
-    if found or len(sets) < _FEWEST:
+    if found or len(sets) < _FEWEST or search.backgrounds:  # any stretch of a background would seem a passage
         return found
     # A passage of plain tones, or a short one beside other sound, is often proposed but seldom confirmed.
     refused = list(islice(((a, b) for a, b in search.proposed if sets[a] != sets[b]), _EXAMINED))
@@ -230,6 +230,6 @@ def _shared_part(a: Take, b: Take, lead: float) -> Occurrence | None:
     length = min(end - begin, _LONGEST)
     for start in dict.fromkeys([begin, begin + (end - begin - length)] if length > 0 else []):
         first, second = a.samples(start, start + length), b.samples(start - lead, start - lead + length)
-        if found := shared_part(first, second):
+        if found := shared_part(CrossSpectra.of(first, second)):
             return Occurrence(a.number, start + found.begin, start + found.end)
     return None

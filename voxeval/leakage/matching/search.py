@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from voxeval.leakage.links import components, edges_of
+from voxeval.leakage.matching.backgrounds import BACKGROUND, PAUSE
 from voxeval.leakage.matching.confirming import Fingerprinted
 from voxeval.leakage.matching.fingerprints import Fingerprint
 from voxeval.leakage.matching.takes import set_aside
@@ -26,12 +27,14 @@ _Confirm = Callable[[Sequence[tuple[Fingerprinted, Fingerprinted]]], list[Pair]]
 class Search:
     """``clips`` are in the order of their numbers. ``folder`` takes the samples that are slow to reach.
 
-    ``proposed`` has the pairs that the latest search tried, the likeliest first.
+    ``proposed`` has the pairs that the latest search tried, the likeliest first. ``faint`` has those of all
+    searches that share no more than a background or a pause, which are not returned.
     """
 
     def __init__(self, clips: list[Fingerprinted], folder: str, runtime: Runtime) -> None:
         self.clips, self.runtime, self._folder = clips, runtime, folder
         self.proposed: dict[tuple[int, int], None] = {}
+        self.faint: dict[tuple[int, int], Pair] = {}
 
     def pairs(self, propose: _Propose, confirm: _Confirm, known: Sequence[Pair] = ()) -> list[Pair]:
         """Return the known pairs and the new ones."""
@@ -50,11 +53,19 @@ class Search:
                 now, left = _needed_first(left, pairs, hopeful=wave < _WAVES)
                 jobs = [(self.clips[a], self.clips[b]) for a, b in _neighbours_together(now)]
                 where = self.runtime_for(clip for job in jobs for clip in job)
-                pairs += sorted(where.map_items(confirm, jobs, "Listening", weight=3))
+                for pair in sorted(where.map_items(confirm, jobs, "Listening", weight=3)):
+                    if pair.kind in (BACKGROUND, PAUSE):
+                        self.faint[pair[:2]] = pair
+                    else:
+                        pairs.append(pair)
             sets = self.sets(pairs)
             if not (np.bincount(sets)[sets[edges_of(pairs[before:])]] >= 3).any():
                 break
         return pairs
+
+    @property
+    def backgrounds(self) -> list[Pair]:
+        return [pair for pair in self.faint.values() if pair.kind == BACKGROUND]
 
     def sets(self, pairs: Iterable[Pair]) -> Array:
         return components(len(self.clips), [edges_of(pairs)])
