@@ -1,6 +1,7 @@
 """Measure inferred groups, the check of independence, the verdict on two sides, and their time.
 
-    python benchmarks/voices.py CORPORA [scores] [sides] [time] [--seed N] [--draws N] [--emodb FOLDER]
+    python benchmarks/voices.py CORPORA [scores] [sides] [shared] [guesses] [time]
+        [--seed N] [--draws N] [--emodb FOLDER]
 
 CORPORA holds ravdess/, fsdd/ and esc10/. The seed decides the subsets, the random labels and the splits.
 """
@@ -9,6 +10,7 @@ import argparse
 import tempfile
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -167,6 +169,41 @@ def sides(corpora, seeds):
                 )
 
 
+def shared(corpora, seeds):
+    """Some of one validation speaker's clips are in training. FSDD has too few speakers to hold out six."""
+    header("Corpus", "Validation speakers", "Called apart: none shared", "Half of one", "A quarter of one")
+    rng, n_draws = np.random.default_rng(list(seeds)), 8 * len(seeds)
+    for name, size, n_speakers in [
+        ("RAVDESS", 1440, 6),
+        ("RAVDESS", 600, 6),
+        ("FSDD", 3000, 4),
+        ("FSDD", 300, 4),
+    ]:
+        counts = Counter()
+        for _, moved in product(range(n_draws), (0, 0.5, 0.25)):
+            clips = corpora[name].sample(size, random_state=rng)
+            speakers = rng.permutation(clips["source"].unique())[:n_speakers]
+            is_moved = (clips["source"] == speakers[0]) & (rng.random(size) < moved)
+            held_out = clips["source"].isin(speakers) & ~is_moved
+            mixing = voxeval.check_leakage(clips[~held_out], clips[held_out], shortcuts=False, **QUICK).mixing
+            counts[moved] += mixing.verdict == "apart"
+        row(f"{name}, {size:,} clips", n_speakers, *(f"{count} of {n_draws}" for count in counts.values()))
+
+
+def guesses(corpora, seeds):
+    """Each speaker has a random label, so no model can beat chance."""
+    header("Corpus", "Called an upper bound", "Passes the null test", "Passes 'Beats chance'")
+    rng, n_draws = np.random.default_rng(list(seeds)), 8 * len(seeds)
+    for name, size in [("RAVDESS", 1440), ("RAVDESS", 480), ("FSDD", 600)]:
+        counts = np.zeros(3, int)
+        for _ in range(n_draws):
+            clips = label_each_source(corpora[name].sample(size, random_state=rng), rng)
+            result = voxeval.evaluate(clips, models="svc-rbf", inflation=False, shortcuts=False, **QUICK)
+            is_bound = any(each.code == "score-is-upper-bound" for each in result.findings)
+            counts += [is_bound, result.best.null_test[1].low > 0, result.best.beats_null]
+        row(f"{name}, {size:,} clips", *(f"{count} of {n_draws}" for count in counts))
+
+
 def times(seed):
     """Simulated descriptors: 40 clips a speaker, and speakers that differ in 30 of 242 directions."""
     header(
@@ -192,7 +229,7 @@ def times(seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("parts", nargs="*", default=["scores", "sides", "time"])
+    parser.add_argument("parts", nargs="*", default=["scores", "sides", "shared", "guesses", "time"])
     parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--emodb", type=Path, help="a folder of EmoDB's WAV files")
@@ -202,5 +239,9 @@ if __name__ == "__main__":
         scores(corpora, seeds)
     if "sides" in asked.parts:
         sides(corpora, seeds)
+    if "shared" in asked.parts:
+        shared(corpora, seeds)
+    if "guesses" in asked.parts:
+        guesses(corpora, seeds)
     if "time" in asked.parts:
         times(asked.seed)

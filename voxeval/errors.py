@@ -69,6 +69,17 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> str:
     )
 
 
+def how_to_accept(code: str) -> str:
+    """Write the option that accepts a finding.
+
+    >>> how_to_accept("shortcut:level")
+    "--accept 'shortcut:level=YOUR REASON'"
+    """
+    return (
+        f'accept = {{ "{code}" = "YOUR REASON" }}' if in_a_gate() else option("accept", f"{code}=YOUR REASON")
+    )
+
+
 def option(name: str, value: str = "") -> str:
     """Write an option as the user gives it: as a flag or, while a gate runs, as a key.
 

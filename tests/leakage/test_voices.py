@@ -94,11 +94,21 @@ def test_vectors_that_are_all_alike_show_nothing():
         (VECTORS, np.arange(480) % 5, "mixed"),
         (VECTORS, SPEAKERS < 3, "apart"),
         (VECTORS, SPEAKERS % 4, "apart"),
+        (VECTORS, np.arange(480) < 220, "cannot tell"),
         (VECTORS, np.arange(480) < 3, "cannot tell"),
         (embeddings(np.arange(480), LABELS), np.arange(480) % 5 == 0, "cannot tell"),
         (embeddings(SPEAKERS, LABELS, words=0.5), LABELS % 2, "cannot tell"),
     ],
-    ids=["by clip", "folds by clip", "by speaker", "folds by speaker", "tiny side", "unrelated", "by word"],
+    ids=[
+        "by clip",
+        "folds by clip",
+        "by speaker",
+        "folds by speaker",
+        "one speaker in six",
+        "tiny side",
+        "unrelated",
+        "by word",
+    ],
 )
 def test_the_verdict_on_the_sides(vectors, sides, verdict):
     assert mixing_of(space_of(vectors, LABELS), sides.astype(int), RUNTIME).verdict == verdict

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,13 @@ def corpus(folder, plant=None, strength=None, *, share=1.0, n_clips=80, seed=0):
         rows.append({"path": str(path), "speaker": f"s{number % 8}", "label": flip, "_": (vowel, is_marked)})
     rows = pd.DataFrame(rows)
     return rows.drop(columns="_"), *map(np.array, zip(*rows["_"], strict=True))
+
+
+def planted_on(rows, label, plant, strength):
+    rng = np.random.default_rng(0)
+    for path in rows.path[rows.label == label]:
+        soundfile.write(path, plant(soundfile.read(path)[0], RATE, strength, rng), RATE)
+    return rows
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +88,47 @@ def test_a_real_label_raises_no_alarm_and_shows_each_cue(tmp_path):
         result.best.metrics["unweighted_average_recall"].value
     )
     assert [check.outcome for check in result.checklist if check.name == "No shortcut"] == ["passed"]
+
+
+def test_a_cue_that_comes_with_an_audible_label_only_warns(tmp_path):
+    rows, vowels, _ = corpus(tmp_path)
+    result = voxeval.evaluate(planted_on(rows.assign(label=vowels), "ah", planted.level, -15), **QUICK)
+    assert not alarms(result)
+    assert "level" in alarms(result, "warning")
+    assert result.shortcuts.sound.value > 0.9
+
+
+@pytest.mark.parametrize(
+    ("plant", "strength", "cue"), [(planted.hum, -25, "background"), (planted.dc_offset, 0.02, "dc-offset")]
+)
+def test_what_no_sound_could_cause_is_an_error_on_an_audible_label_too(tmp_path, plant, strength, cue):
+    rows, vowels, _ = corpus(tmp_path)
+    result = voxeval.evaluate(planted_on(rows.assign(label=vowels), "ah", plant, strength), **QUICK)
+    assert cue in alarms(result)
+    assert result.shortcuts.cues[cue].is_artefact
+
+
+@pytest.mark.parametrize("goes_by", ["level", "name"])
+def test_a_swap_convicts_a_model_that_follows_the_cue_and_clears_none_that_reads_names(tmp_path, goes_by):
+    rows, vowels, _ = corpus(tmp_path)
+    rows = planted_on(rows.assign(label=vowels), "ah", planted.level, -30)
+    known = {Path(path).name: label for path, label in zip(rows.path, rows.label, strict=True)}
+    between = np.sqrt(
+        rows.path.map(lambda path: soundfile.read(path)[0].std()).groupby(rows.label).median().prod()
+    )
+
+    def model(paths):
+        if goes_by == "name":
+            return [known[Path(path).name] for path in paths]
+        return ["ah" if soundfile.read(path)[0].std() < between else "ih" for path in paths]
+
+    result = voxeval.evaluate(rows, models={"m": model}, audio_match=False)
+    swap = result.shortcuts.cues["level"].swapped
+    if goes_by == "name":
+        assert swap is None
+    else:
+        assert swap.by_donors > 0.9 > swap.after
+        assert "level" in alarms(result)
 
 
 @pytest.mark.parametrize("fades", [False, True])

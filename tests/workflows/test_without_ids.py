@@ -7,6 +7,7 @@ import soundfile
 from voices import label_each_source, real_corpora, scores_of, strangers, verdict_on
 
 import voxeval
+from voxeval import testing
 from voxeval.audio.synthetic import RATE, write_corpus
 from voxeval.errors import InputError
 from voxeval.leakage.voices.descriptors import Descriptors
@@ -24,6 +25,17 @@ def clips(tmp_path_factory):
     return pd.DataFrame(
         [{"path": str(file), "label": file.parent.name, "source": file.stem[:7]} for file in files]
     )
+
+
+@pytest.fixture(scope="module")
+def distinct(clips, tmp_path_factory):
+    """Each speaker has a microphone of their own, which tells the similar voices apart."""
+    folder, rng, rows = tmp_path_factory.mktemp("distinct"), np.random.default_rng(0), clips.copy()
+    microphones = {source: rng.normal(size=24) / 8 for source in rows.source.unique()}
+    rows["path"] = [str(folder / f"{number}.wav") for number in rows.index]
+    for old, new, source in zip(clips.path, rows.path, rows.source, strict=True):
+        soundfile.write(new, np.convolve(soundfile.read(old)[0], microphones[source]), RATE)
+    return rows
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +160,7 @@ def test_independence_is_checked_on_features_without_audio():
     assert severities(result)["not-independent"] == "error"
 
 
-def test_two_sides_are_mixed_apart_or_unclear(clips, unrelated):
+def test_two_sides_are_mixed_apart_or_unclear(clips, distinct, unrelated):
     def checked(rows, held_out, **options):
         return voxeval.check_leakage(rows[~held_out], rows[held_out], **options, **QUICK)
 
@@ -156,7 +168,7 @@ def test_two_sides_are_mixed_apart_or_unclear(clips, unrelated):
     assert mixed.leaks
     assert mixed.to_dict()["mixing"]["verdict"] == "mixed"
     assert severities(checked(clips, clips.index % 4 == 0, independent=True))["sides-mixed"] == "warning"
-    apart = checked(clips, clips["source"] < "voice05")
+    apart = checked(distinct, clips["source"] < "voice05")
     assert (apart.mixing.verdict, apart.leaks) == ("apart", False)
     assert "groups-not-checked" in severities(apart)
     assert checked(unrelated, unrelated.index % 4 == 0).mixing.verdict == "cannot tell"
@@ -175,13 +187,17 @@ def test_a_gate_does_not_pass_on_inferred_groups(clips, pytester):
     assert pytester.runpytest().ret == 0
 
 
-def test_a_gate_of_predictions_that_asks_passes_only_sides_that_sound_apart(clips, tmp_path):
+def test_a_gate_of_predictions_that_asks_passes_only_sides_that_sound_apart(distinct):
+    clips = distinct
+
     def check(is_held_out):
         rows = clips.drop(columns="source")
         predicted = rows[is_held_out].assign(prediction=rows.label)
         voxeval.testing.assert_gate(predicted, train=rows[~is_held_out], infer_groups=True, audio_match=False)
 
     check(clips.source > "voice08")
+    with pytest.raises(AssertionError, match="not checked"):
+        check((clips.source > "voice11") | ((clips.source == "voice01") & (clips.index % 2 == 0)))
     with pytest.raises(AssertionError, match="sound as if they share"):
         check(np.random.default_rng(0).random(len(clips)) < 0.5)
 
@@ -227,3 +243,15 @@ def test_groups_that_were_inferred_in_two_runs_are_inferred_anew(clips):
     anew = voxeval.evaluate(joined, **MODEL)
     assert anew.best.headline.value == voxeval.evaluate(clips, **MODEL).best.headline.value
     assert voxeval.evaluate(joined, group="inferred_group", **MODEL).checklist[0].outcome == "failed"
+
+
+def test_one_label_a_speaker_gives_an_upper_bound_on_every_route(distinct, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = label_each_source(distinct, rng)
+    result = voxeval.evaluate(rows, out=tmp_path, shortcuts=False, **MODEL)
+    for each in (result, voxeval.score(tmp_path / "predictions-svc-rbf.csv")):
+        assert severities(each)["score-is-upper-bound"] == "warning"
+        assert not each.best.beats_null
+        assert {check.name: check.outcome for check in each.checklist}["Beats chance"] == "not checked"
+    with pytest.raises(AssertionError, match="only an upper bound"):
+        testing.assert_gate(tmp_path / "predictions-svc-rbf.csv", leakage=False, infer_groups=True)

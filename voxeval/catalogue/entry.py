@@ -14,7 +14,7 @@ RuleName = Literal[
     "stress",
     "audit-code",
 ]
-ChecklistLine = Literal["Groups apart", "Copies apart", "No shortcut", "Altered audio"]
+ChecklistLine = Literal["Groups apart", "Copies apart", "No shortcut", "Beats chance", "Altered audio"]
 
 ERROR: tuple[Severity, ...] = ("error",)
 WARNING: tuple[Severity, ...] = ("warning",)

@@ -11,6 +11,16 @@ CODES = {
         is_gap=True,
         acceptable=True,
     ),
+    "score-is-upper-bound": Code(
+        ERROR + WARNING,
+        "The groups were inferred, and each tends to have one label. The score may come from recognising voices, "
+        "so it is not shown to beat chance.",
+        "Give the real ids with `--group` or `--pattern`.",
+        rule="better-than-null",
+        fails_gate=True,
+        is_gap=True,
+        checklist="Beats chance",
+    ),
     "groups-not-checked": Code(
         ERROR + WARNING,
         "No column says which clips belong together, or only one table has it. A column with a different "

@@ -18,6 +18,7 @@ from voxeval.leakage.giveaways import giveaway_findings
 from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows
 from voxeval.pipeline.job import Job
+from voxeval.pipeline.probing import shortcuts_of
 from voxeval.scoring.differences import as_shown, scope_of
 from voxeval.scoring.scorecard import null_findings
 from voxeval.tasks.thresholds import optimistic_finding
@@ -153,7 +154,7 @@ def judge_audio(subject: Subject) -> Verdict:
 
 
 def judge_shortcuts(subject: Subject) -> Verdict:
-    shortcuts, found = subject.job.shortcuts
+    shortcuts, found = shortcuts_of(subject.job)
     summary = "there is no audio to probe" if shortcuts is None else shortcuts.summary
     is_unprobed = shortcuts is None or not shortcuts.has_audio
     return Verdict.of_findings(enforced(found, "shortcuts"), summary, skipped=is_unprobed)
@@ -167,7 +168,9 @@ def judge_null(subject: Subject) -> Verdict:
         f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.scoring.null_model}: {as_shown(test)}"
     )
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
-    if finding := next(null_findings("The model", (metric, test), table.task), None):
+    if finding := next(null_findings("The model", (metric, test), table), None):
+        if finding.is_gap:
+            return Verdict.of_findings(enforced([finding], "better-than-null"), summary)
         return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
     return Verdict(summary + scope_of(test), figures=figures)
 

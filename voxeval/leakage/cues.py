@@ -6,6 +6,17 @@ from typing import Any, NamedTuple
 from voxeval.stats import Interval
 
 
+class Swap(NamedTuple):
+    """A model's score on some clips, before and after each took a cue from a random other clip.
+
+    ``by_donors`` is its score afterwards against the labels of the clips that the cues came from.
+    """
+
+    before: float
+    after: float
+    by_donors: float
+
+
 class Cue(NamedTuple):
     """One thing that should not matter.
 
@@ -25,6 +36,10 @@ class Cue(NamedTuple):
         Whether the cue gains 0.1 or more beyond the luck of the clips, and beyond that of the groups too.
     is_column, is_sure : bool
         Whether it is a column, and whether it surely should not matter.
+    is_artefact : bool
+        Whether what tells the label is something that no sound could cause, such as a sample rate or a hum.
+    swapped : Swap or None
+        The model's scores when the clips trade this cue, if the cue is strong and the model could be run.
     """
 
     score: Interval
@@ -37,6 +52,8 @@ class Cue(NamedTuple):
     is_proven: bool
     is_column: bool
     is_sure: bool
+    is_artefact: bool = False
+    swapped: Swap | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -46,6 +63,8 @@ class Cue(NamedTuple):
             "model_where_disagreeing": self.against and self.against.to_dict(),
             "used": self.used,
             "marks": list(self.marks),
+            "is_artefact": self.is_artefact,
+            "swapped": self.swapped and self.swapped._asdict(),
         }
 
 
@@ -65,6 +84,8 @@ class Shortcuts:
         A :class:`Cue` for each name, the strongest first.
     n_clips : int
         The clips that were scored. Of a large table they are a sample, in which rare labels come first.
+    sound : Interval or None
+        What a guess from the loudest part of each clip scores, without any cue. It is given if a cue is strong.
     """
 
     metric: str
@@ -72,6 +93,7 @@ class Shortcuts:
     model: Interval | None
     cues: dict[str, Cue]
     n_clips: int
+    sound: Interval | None = None
 
     @property
     def has_audio(self) -> bool:
@@ -84,11 +106,16 @@ class Shortcuts:
         told = f"the strongest cue, {name}, gives {cue.score.value:.3f} (chance {self.chance:.3f}{model})"
         return told if self.has_audio else f"there is no audio to probe; of the columns, {told}"
 
+    def kept(self, score: float, whole: float) -> float:
+        """Return the share of a ``whole`` score's gain over chance that another score has."""
+        return (score - self.chance) / (whole - self.chance)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "metric": self.metric,
             "chance": self.chance,
             "model": self.model and self.model.to_dict(),
             "n_clips": self.n_clips,
+            "sound": self.sound and self.sound.to_dict(),
             "cues": {name: cue.to_dict() for name, cue in self.cues.items()},
         }

@@ -68,8 +68,6 @@ def _inferred_findings(table: Table, is_vouched: bool) -> Iterator[Finding]:
     )
     if not is_grouped(table):
         message += " Hardly any clips sound alike, so this comes to a split by clip."
-    elif "label" in table and table.strata.groupby(table.rows[INFERRED_GROUP_COLUMN]).nunique().median() == 1:
-        message += " Most groups have one label, so a speaker who was divided inflates it."
     hint = layout_hint(table.rows["path"].tolist()) if "path" in table else ""
     evidence = {"n_groups": len(sizes), "largest": int(sizes.max()), "n_alone": int((sizes == 1).sum())}
     remedy = f"{how_to_group()} {hint}".strip()

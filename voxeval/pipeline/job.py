@@ -23,12 +23,10 @@ from voxeval.pipeline.leakage import both_sides, leakage_in
 from voxeval.pipeline.linking import Linked, link
 from voxeval.pipeline.models import has_own, is_trained, named_models, refuse_unused_settings
 from voxeval.pipeline.request import Modelling, Request
-from voxeval.pipeline.shortcuts import Probed, behind_predictions, in_folds
 from voxeval.pipeline.stages import Staged, stage
 from voxeval.pipeline.voices import needs_voices, with_inferred_groups
-from voxeval.probes.shortcuts.probing import Model
 from voxeval.scoring.runs import Predictions, load_predictions, output_findings
-from voxeval.scoring.scored import ScoredTable, best_of
+from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.voting import by_vote
 from voxeval.sending import pickled_by_value
 from voxeval.splits.grouping import groups_by_name, joined_findings, require_groups
@@ -127,9 +125,9 @@ class Job(Staged):
 
     @property
     def takes_features(self) -> bool:
-        return self.trains or any(map(self._takes_features, self.models.values()))
+        return self.trains or any(map(self.takes_features_as, self.models.values()))
 
-    def _takes_features(self, model: Any) -> bool:
+    def takes_features_as(self, model: Any) -> bool:
         return input_of(model, self.modelling.features is not None or bool(self.table.features)) == "features"
 
     # Link
@@ -205,7 +203,7 @@ class Job(Staged):
         made = {name: each.predictions for name, each in outcomes.items()}
         with self.own_code():
             for name, model in self.trained_models.items():
-                clips = self.held_out if self._takes_features(model) else self.held_out.without_features()
+                clips = self.held_out if self.takes_features_as(model) else self.held_out.without_features()
                 made[name] = predicted_by(model, name, clips, threshold=self.request.reading.get("threshold"))
         return {name: made[name] for name in self.models}
 
@@ -288,18 +286,3 @@ class Job(Staged):
             return independence_findings(
                 self.linked, self.training if self.trains else None, self.request.runtime
             )
-
-    @stage
-    def shortcuts(self) -> Probed:
-        """The cues, beside the best model. Stored runs are of one recipe, and the first stands for them."""
-        request = self.request
-        run = next(iter(self.clips.values())) if request.stored else best_of(self.clips)
-        if self.trains:
-            model = Model(run.scorer, self.linked.table.rows.index.get_indexer(run.table.rows.index))
-            return in_folds(self.linked, self.folding.plan.folds, self.folding.groups, model, request.cues)
-        train = self.train
-        if train is None and len(held_out_rows(self.table)) < len(self.table):
-            train = self.table
-        return behind_predictions(
-            run, train and training_rows(train, run.table), request.runtime, request.cues
-        )

@@ -1,6 +1,6 @@
 """Probe for shortcuts: in a cross-validation's folds, behind a model's predictions, or in data alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -23,10 +23,16 @@ from voxeval.splits.folds import Fold
 _FOLDS, _AMPLE_CLIPS = 5, 100
 
 Probed = tuple[Shortcuts | None, list[Finding]]
+DirectTest = Callable[[Shortcuts], Shortcuts]
 
 
 def in_folds(
-    linked: Linked, folds: Sequence[Fold], groups: Array, model: Model | None, columns: Sequence[str] = ()
+    linked: Linked,
+    folds: Sequence[Fold],
+    groups: Array,
+    model: Model | None,
+    columns: Sequence[str] = (),
+    tested: DirectTest | None = None,
 ) -> Probed:
     """Clips whose audio is absent take no part, unless that is all of them and the columns alone are probed."""
     table, measured = linked.table, {}
@@ -36,6 +42,8 @@ def in_folds(
         measured = {name: records[name] for name in records.dtype.names or ()}
         folds = [Fold(name, train[has_audio[train]], test[has_audio[test]]) for name, train, test in folds]
     shortcuts = probe_shortcuts(table, measured, folds, groups, model, columns)
+    if shortcuts and tested:
+        shortcuts = tested(shortcuts)
     found = shortcut_findings(shortcuts, table.place()) if shortcuts else ()
     return shortcuts, [*found, *unprobed_findings(shortcuts, has_audio, table.place())]
 
@@ -52,7 +60,7 @@ def in_data(linked: Linked) -> Probed:
 
 
 def behind_predictions(
-    run: ScoredTable, train: Table | None, runtime: Runtime, columns: Sequence[str]
+    run: ScoredTable, train: Table | None, runtime: Runtime, columns: Sequence[str], tested: DirectTest
 ) -> Probed:
     """Each cue is learnt in folds of the validation clips. Where those are few, the training clips help."""
     held_out, scorer = run
@@ -69,7 +77,7 @@ def behind_predictions(
     groups, test = scorer.groups[position.clip(0)], np.flatnonzero(position >= 0)
     folds = _new_folds(linked.table, groups, test) or [Fold("all", test[:0], test)]
     folds = [fold._replace(train=np.append(fold.train, np.flatnonzero(position < 0))) for fold in folds]
-    return in_folds(linked, folds, groups, Model(scorer.take(position[test]), test), columns)
+    return in_folds(linked, folds, groups, Model(scorer.take(position[test]), test), columns, tested)
 
 
 def _training_sample(train: Table | None, held_out: Table, columns: Sequence[str]) -> Table | None:

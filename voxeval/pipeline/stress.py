@@ -25,7 +25,7 @@ def stress_test(job: Job, conditions: Mapping[str, Condition], threshold: Any = 
     """The job has one model, and keeps what it fits. ``threshold`` is for the model's scores."""
     source, job = job.table, job_of_audio(job)
     name, seed = next(iter(job.models)), job.modelling.seed
-    with job.own_code(), set_up(job) as setup:
+    with job.own_code(), set_up(job, name) as setup:
         alterations = {key: each.alteration for key, each in conditions.items()}
         altered = predict_altered(setup.workloads, alterations, seed, job.request.runtime)
         reader = OutputReader(setup.clips, altered[CLEAN].outputs, setup.folds, threshold)
@@ -46,7 +46,7 @@ def stress_test(job: Job, conditions: Mapping[str, Condition], threshold: Any = 
     task, null_test = clean.table.task, clean.scorer.null_test()
     findings += [
         *constant_findings(name, clean.table),
-        *null_findings(name, null_test, task),
+        *null_findings(name, null_test, clean.table),
         *drop_findings(stressed, clean.table),
     ]
     accepted, score = accepting(distinct(findings), source.accepted), clean.scorer.interval(task.headline)

@@ -66,18 +66,18 @@ def job_of_audio(job: Job) -> Job:
 
 
 @contextmanager
-def set_up(job: Job) -> Iterator[Setup]:
-    """Any encoder stays open meanwhile."""
-    ((name, model),) = job.models.items()
+def set_up(job: Job, name: str) -> Iterator[Setup]:
+    """``name`` is the model's. Any encoder stays open meanwhile."""
+    model = job.models[name]
     if job.request.runtime.scheduler is not None:
         check_sendable(model, name)
     clips = job.held_out.without_features()
-    if not job.takes_features:
+    if name in job.trained_models and not job.takes_features_as(model):
         kind = FilePredictor if input_of(model, False) == "paths" else SamplePredictor
         yield _trained_already(clips, kind(model, name))
         return
     with extractor_for(job.modelling.features).opened(job.request.folder) as extractor:
-        if job.trains:
+        if name not in job.trained_models:
             yield _trained_in_folds(job, clips, name, extractor)
         else:
             yield _trained_already(
@@ -93,7 +93,8 @@ def _trained_already(clips: Table, predictor: Predictor) -> Setup:
 
 
 def _trained_in_folds(job: Job, clips: Table, name: str, extractor: Extractor) -> Setup:
-    outcome, plan, held_out = job.training.outcomes[name], job.folding.plan, job.folding.held_out
+    plan, held_out = job.folding.plan, job.folding.held_out
+    outcome = job.training.with_fitted(name, plan.folds, job.request.runtime)
     labels, workloads = job.linked.table.label_names, []
     for fold, fitted, transformer in zip(plan.folds, outcome.fitted, outcome.transformers, strict=True):
         predictor = FoldPredictor(fitted, name, extractor, clips.task, labels, transformer)

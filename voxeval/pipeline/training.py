@@ -49,6 +49,14 @@ class FoldTraining(NamedTuple):
         )
         return cls(design, estimators, outcomes, modelling)
 
+    def with_fitted(self, name: str, folds: Sequence[Fold], runtime: Runtime) -> CrossValidation:
+        """Train the model again if its fits were not kept."""
+        if self.modelling.keep_fitted:
+            return self.outcomes[name]
+        return cross_validate(self.design, {name: self.estimators[name]}, folds, runtime, keep_fitted=True)[
+            name
+        ]
+
     def importance(self) -> dict[str, Importance]:
         families = feature_families(self.design.table)
         return {name: Importance.of(families, each.probed) for name, each in self.outcomes.items()}

@@ -66,7 +66,7 @@ def checklist_of(
         _groups(separation, findings),
         _amended(Check("Copies apart", *_copies(separation)), findings),
         _amended(Check("No shortcut", *_shortcuts(shortcuts)), findings),
-        Check("Beats chance", "passed" if test.low > 0 else "warning", against_chance),
+        _amended(Check("Beats chance", "passed" if test.low > 0 else "warning", against_chance), findings),
         _amended(Check("Altered audio", *altered_audio), findings),
     ]
 

@@ -15,9 +15,9 @@ from voxeval.metrics.resolving import MetricLike, as_metrics
 from voxeval.scoring.differences import as_shown, is_visible, shown_difference
 from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
+from voxeval.scoring.upper_bound import is_upper_bound, upper_bound_finding
 from voxeval.stats import Comparison, Interval
 from voxeval.tasks.scorer import Breakdown, Scorer
-from voxeval.tasks.task import Task
 
 
 class Mistake(NamedTuple):
@@ -80,7 +80,7 @@ class Scorecard:
 
     @property
     def beats_null(self) -> bool:
-        return self.null_test[1].low > 0
+        return self.null_test[1].low > 0 and not is_upper_bound(self.predictions, self.null_test[1])
 
     @property
     def leaky_change(self) -> float:
@@ -151,12 +151,14 @@ class Scorecard:
         }
 
 
-def null_findings(name: str, null_test: tuple[str, Comparison], task: Task) -> Iterator[Finding]:
+def null_findings(name: str, null_test: tuple[str, Comparison], table: Table) -> Iterator[Finding]:
     metric, test = null_test
+    if is_upper_bound(table, test):
+        yield upper_bound_finding()
     if test.low > 0:
         return
     scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {as_shown(test)}"
-    message = f"{name} is not shown to beat {task.scoring.null_model}: {scores}."
+    message = f"{name} is not shown to beat {table.task.scoring.null_model}: {scores}."
     remedy = "Check the labels and the features."
     if test.difference > 0 and is_visible(test):
         remedy = "The gain may be real, but these groups are too few to show it. Score more of them."

@@ -22,6 +22,7 @@ from voxeval.leakage.gaps import has_inferred_groups
 from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.models import learnt_features, model_names
+from voxeval.pipeline.probing import shortcuts_of
 from voxeval.pipeline.request import Modelling, Request
 from voxeval.runtime import Runtime
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
@@ -124,7 +125,7 @@ def evaluate(
     table, scored = job.linked.table, job.scored
     inflated = job.inflated_scores if inflation and job.trains else {}
     cards = {name: Scorecard.of(run, asked, inflated.get(name)) for name, run in scored.items()}
-    probed, cue_findings = job.shortcuts if shortcuts else (None, [])
+    probed, cue_findings = shortcuts_of(job) if shortcuts else (None, [])
     findings = [
         *job.table_findings,
         *job.link_findings,
@@ -132,7 +133,11 @@ def evaluate(
         *cue_findings,
         *job.independence_findings,
         *map(_unseen_training, job.trained_models),
-        *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
+        *(
+            each
+            for name, card in cards.items()
+            for each in null_findings(name, card.null_test, card.predictions)
+        ),
     ]
     source = job.table if features is None else replace(job.table, features=())
     result = Evaluation(

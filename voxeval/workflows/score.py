@@ -6,7 +6,7 @@ from typing import Unpack
 
 from voxeval.data.options import Names, TableOptions, listed
 from voxeval.data.readings import reading_of
-from voxeval.findings import accepting
+from voxeval.findings import accepting, distinct
 from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
 from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
@@ -70,13 +70,17 @@ def score(
         *job.table_findings,
         *job.own_split_findings,
         *ungrouped_findings(table, "warning"),
-        *(each for name, card in cards.items() for each in null_findings(name, card.null_test, table.task)),
+        *(
+            each
+            for name, card in cards.items()
+            for each in null_findings(name, card.null_test, card.predictions)
+        ),
     ]
     positive = next(iter(cards.values())).scorer.positive
     settings = Settings(table.groups, positive, vote, is_estimate=has_inferred_groups(table))
     read_as = reading_of(table, slices=listed(slices), votes=listed(vote))
     result = Evaluation(
-        job.stored.name, cards, accepting(findings, table.accepted), settings, read_as=(read_as,)
+        job.stored.name, cards, accepting(distinct(findings), table.accepted), settings, read_as=(read_as,)
     )
     result = result.sliced(listed(slices), asked)
     if out is not None:

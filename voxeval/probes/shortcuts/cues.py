@@ -1,12 +1,13 @@
-"""Measure what should not matter in a clip: its background, silences, level, length, bandwidth and offset."""
+"""Measure what should not matter in a clip, such as its background and its level, and what is left without those."""
 
+import math
 from functools import cache
 
 import numpy as np
 
 from voxeval.audio.gathering import ENDS, Audio
 from voxeval.audio.source import Samples
-from voxeval.features.frames import hann, magnitudes, windows
+from voxeval.features.frames import dct_basis, hann, magnitudes, windows
 from voxeval.metrics.inputs import Array
 
 _STEP_HERTZ = 20  # between the bins of a spectrum, at any sample rate; a frame then lasts 50 ms
@@ -20,12 +21,30 @@ _LIKE_THE_SOUND = 0.9  # the overlap of two spectra, from 0 to 1
 _RIPPLE, _PEAK = 0.75, 4  # how far a bin stands out by chance, and as a note, as a natural logarithm of power
 _VALLEYS = np.array([0.05, 0.25])
 _NOTHING = 1e-12  # the power of digital silence
+_FLOAT_STEP = -16  # as a power of two; finer steps, and those that are no such power, are all alike
+_CUT_OFF = 30  # decibels; no sound's own spectrum falls so steeply
+_LOUD_FRAMES, _LOUD_RANGE, _SOUND_FLOOR, _N_CEPSTRA = 12, 15, 25, 13  # the second and third are in decibels
+_SOUND_BANDS = (
+    np.geomspace(38, 205, 19).astype(int) - 25
+)  # in bins, from 260 to 3,600 Hz and about as mel bands
+_COLOURING = 3  # the first cepstral means, which a microphone also moves
+_CEPSTRA = dct_basis(len(_SOUND_BANDS) - 1, _N_CEPSTRA)
+
+SOUND = "sound"
+# The measurements of each cue that only equipment or editing can cause.
+ARTEFACTS = {
+    "background": slice(-_TONE_BINS, None),
+    "silence": slice(-3, None),
+    "bandwidth": slice(4),
+    "clipping": slice(None),
+    "dc-offset": slice(None),
+}
 
 
 class Cues:
-    """A stage of the scan. Its record has a field for each cue."""
+    """A stage of the scan. Its record has a field for each cue, and one for the ``SOUND`` without them."""
 
-    key = "cues 2"
+    key = "cues 4"
     rates = (ENDS,)
     dtype = np.dtype(
         [
@@ -33,9 +52,10 @@ class Cues:
             ("silence", "<f4", (2 * len(_SOUND_LEVELS) + 3,)),
             ("level", "<f4", (1,)),
             ("length", "<f4", (1,)),
-            ("bandwidth", "<f4", (7,)),
+            ("bandwidth", "<f4", (8,)),
             ("clipping", "<f4", (1,)),
             ("dc-offset", "<f4", (1,)),
+            (SOUND, "<f2", (2 * _N_CEPSTRA - _COLOURING,)),
         ]
     )
 
@@ -54,7 +74,8 @@ class Cues:
         blocks = samples[: len(samples) // block * block].reshape(-1, block)
         power, spectra, heights = np.vecdot(blocks, blocks) / block, _spectra(frames[spread]), np.abs(whole)
         peak, tones = float(heights.max()), _tones(spectra)
-        pauses, valleys = _pauses(frames, power, spectra.mean(axis=0)), _valleys(spectra)
+        by_frame = np.convolve(power, np.full(_BLOCKS_A_FRAME, 1 / _BLOCKS_A_FRAME), "valid")[: len(frames)]
+        pauses, valleys = _pauses(frames, by_frame, spectra.mean(axis=0)), _valleys(spectra)
         edges, at_peak = np.array(_band_edges(spectra)), heights == peak
         if _is_tonal(spectra, tones):  # a note's tones, and where they end, are what there is to hear
             pauses[:] = tones[_HUM_BINS:] = edges[:] = np.nan
@@ -68,6 +89,7 @@ class Cues:
             [np.log(audio.rate), audio.channels, _finest_step(heights), *edges],
             np.log1p(np.count_nonzero(at_peak[1:] & at_peak[:-1]) if peak else 0),
             np.arcsinh(round(offset * 2**14)),
+            _loudest_part(frames, by_frame),
         )
         return np.array([record], self.dtype)
 
@@ -97,12 +119,11 @@ def _offset(frames: Samples, whole: float) -> float:
     return sorted([0.0, in_silence, whole])[1]
 
 
-def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
+def _pauses(frames: Samples, by_frame: Array, sound: Array) -> Array:
     """Return the level of the quietest frames, their depth under the loudest, and their level in each band.
 
     In rain, or in the tail of a bell, they are the sound itself, and the bands are not measured.
     """
-    by_frame = np.convolve(power, np.full(_BLOCKS_A_FRAME, 1 / _BLOCKS_A_FRAME), "valid")[: len(frames)]
     order = by_frame.argsort(kind="stable")
     order = order[min(np.count_nonzero(by_frame <= _NOTHING), len(order) - 1) :]  # padding is no background
     quiet = order[_spread(len(order) // 10, _QUIET_FRAMES)]
@@ -115,6 +136,18 @@ def _pauses(frames: Samples, power: Array, sound: Array) -> Array:
             starts = _BAND_STARTS[len(pause) > _BAND_STARTS]
             bands[: len(starts)] = _decibels(np.add.reduceat(pause, starts))
     return np.append([floor, depth], bands)
+
+
+def _loudest_part(frames: Samples, by_frame: Array) -> Array:
+    """Describe the loud frames' shape alone, in a band that any recording has and above any faint background."""
+    loud = np.flatnonzero(by_frame >= by_frame.max() * 10 ** (-_LOUD_RANGE / 10))
+    spectra = _spectra(frames[loud[_spread(len(loud) - 1, _LOUD_FRAMES)]])
+    padded = np.zeros((_LOUD_FRAMES, _SOUND_BANDS[-1]), np.float32)
+    padded[:, : spectra.shape[1]] = spectra[:, : _SOUND_BANDS[-1]]
+    bands = np.add.reduceat(padded, _SOUND_BANDS[:-1], axis=1)
+    shares = bands / (bands.sum(axis=1, keepdims=True) + np.float32(_NOTHING**2))
+    cepstra = np.log(shares + 10 ** (-_SOUND_FLOOR / 10)) @ _CEPSTRA
+    return np.append(cepstra.mean(axis=0)[_COLOURING:], cepstra.std(axis=0))
 
 
 def _valleys(spectra: Samples) -> Array:
@@ -158,16 +191,19 @@ def _silences(power: Array, is_sound: Array, block_seconds: float, rate: int) ->
 
 
 def _band_edges(spectra: Samples) -> list[float]:
-    """Return where the spectrum ends, where and how far it falls most steeply, and how full of holes it is."""
+    """Return where the spectrum is cut off and where it ends, its steepest fall, and how full of holes it is."""
     levels = _decibels(spectra.mean(axis=0))
     ceiling = np.maximum.accumulate(levels[::-1])[::-1]
     end, reach = np.count_nonzero(ceiling >= ceiling[0] - _EDGE_DEPTH), len(levels) // 20
     falls = (ceiling[:-reach] - ceiling[reach:])[len(levels) // 8 :]
     upper = spectra[:, len(levels) // 8 :]
     holes = np.mean(upper < 1e-3 * upper.mean(axis=1, keepdims=True))  # a lossy codec drops quiet bins
-    return [np.log(end), np.log(len(levels) // 8 + falls.argmax()), falls.max(), holes]
+    steepest = len(levels) // 8 + falls.argmax()
+    cut_off = steepest if falls.max() >= _CUT_OFF else len(levels) - reach
+    return [np.log(cut_off), np.log(end), np.log(steepest), falls.max(), holes]
 
 
 def _finest_step(heights: Samples) -> float:
     """The smallest sample shows the bit depth. Zeros count as 1, which is faster than leaving them out."""
-    return float(np.log((heights + (heights == 0)).min(initial=1)))
+    mantissa, exponent = math.frexp((heights + (heights == 0)).min(initial=1))
+    return max(exponent, _FLOAT_STEP) if mantissa == 0.5 else _FLOAT_STEP

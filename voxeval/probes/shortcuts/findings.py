@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from voxeval.errors import counted, listing, option
+from voxeval.errors import counted, how_to_accept, listing, option
 from voxeval.findings import Finding, Place, Severity
 from voxeval.leakage.cues import Cue, Shortcuts
 from voxeval.metrics.inputs import Array
+from voxeval.probes.shortcuts.weighing import explains, is_followed, is_shortcut, sound_tells, survives_swap
 
-_NEARLY_ALL, _MOST, _LITTLE = 0.8, 0.6, 0.25  # of a model's gain
 _STRONG = 0.7  # of the way from chance to a perfect score
 # What a message calls each cue, and its remedy.
 _WORDS = {
@@ -22,39 +22,33 @@ _WORDS = {
     "clipping": ("clipping", "Record all classes with the same headroom."),
     "dc-offset": ("DC offset", "Subtract each clip's mean."),
 }
+_ARTEFACTS = {
+    "background": "a steady tone, such as a hum",
+    "silence": "digital silence",
+    "bandwidth": "the sample rate, the channels, the bit depth or a filter's cut-off",
+}
 
 
 def shortcut_findings(shortcuts: Shortcuts, place: Place) -> Iterator[Finding]:
     chance, metric = shortcuts.chance, shortcuts.metric
     scored = metric.replace("_", " ")
     for name, cue in shortcuts.cues.items():
-        explains = _explains(cue, shortcuts)
         is_strong = cue.beats_chance and cue.score.value - chance >= _STRONG * (1 - chance)
-        if not (explains or is_strong or (cue.marks and cue.is_sure)):
+        if not (explains(cue, shortcuts) or is_strong or (cue.marks and cue.is_sure)):
             continue
         title, remedy = _words(name, cue)
         message = f"The {title} alone gives {scored} {cue.score.value:.3f}, where chance is {chance:.3f}"
         message += f" and the model has {shortcuts.model.value:.3f}." if shortcuts.model else "."
         if cue.marks and not is_strong:
             message += f" It marks out {listing(map(repr, cue.marks))}."
-        remedy += f" If it will go with the label in use too, accept 'shortcut:{name}'."
+        remedy += f" If it rightly belongs to the label, accept it with {how_to_accept(f'shortcut:{name}')}."
         if cue.beats_chance and not cue.is_proven:
             message += " The groups are too few to prove that."
-        is_fault = explains and cue.is_proven and cue.used is not False and cue.is_sure
-        severity: Severity = "error" if is_fault else "warning"
+        severity: Severity = "error" if is_shortcut(cue, shortcuts) else "warning"
         evidence = {"cue": name, "metric": metric, "chance": chance, **cue.to_dict()}
         evidence["model"] = shortcuts.model and shortcuts.model.value
-        yield Finding("shortcut", severity, f"{message} {_use_of(cue)}".strip(), remedy, place, evidence)
-
-
-def _explains(cue: Cue, shortcuts: Shortcuts) -> bool:
-    """The cue has nearly all of the model's gain; or most, and the model has little left where the cue is wrong."""
-    if not cue.beats_chance or cue.share is None or shortcuts.model is None:
-        return False
-    if cue.used and cue.against is not None and cue.share >= _MOST:
-        kept = (cue.against.value - shortcuts.chance) / (shortcuts.model.value - shortcuts.chance)
-        return kept <= _LITTLE or cue.share >= _NEARLY_ALL
-    return cue.share >= _NEARLY_ALL
+        sentences = filter(None, (message, _origin_of(name, cue, shortcuts), _use_of(cue, shortcuts)))
+        yield Finding("shortcut", severity, " ".join(sentences), remedy, place, evidence)
 
 
 def unprobed_findings(shortcuts: Shortcuts | None, has_audio: Array, place: Place) -> Iterator[Finding]:
@@ -78,15 +72,26 @@ def _words(name: str, cue: Cue) -> tuple[str, str]:
     )
 
 
-def _use_of(cue: Cue) -> str:
+def _origin_of(name: str, cue: Cue, shortcuts: Shortcuts) -> str:
+    if cue.is_artefact:
+        return f"The cause is {_ARTEFACTS[name]}." if name in _ARTEFACTS else ""
+    if cue.is_column or shortcuts.sound is None:
+        return ""
+    alone = f"The loudest part of the sound, without any such cue, gives {shortcuts.sound.value:.3f}"
+    return f"{alone}, so the cue may belong to the sound." if sound_tells(cue, shortcuts) else f"{alone}."
+
+
+def _use_of(cue: Cue, shortcuts: Shortcuts) -> str:
     if cue.share is None:
         return "A model may learn that instead of the label."
+    if cue.swapped is not None:
+        before, after, _ = cue.swapped
+        told = f"When the clips trade this cue at random, the model goes from {before:.3f} to {after:.3f}"
+        if is_followed(cue, shortcuts):
+            return f"{told}, and its answers follow the cue."
+        return f"{told}, so it does not need the cue." if survives_swap(cue, shortcuts) else f"{told}."
     if cue.against is None:
-        return (
-            "The cue so seldom fails that the score cannot show which the model hears."
-            if cue.is_proven
-            else ""
-        )
+        return "Too few clips lack the cue to show whether the model needs it." if cue.is_proven else ""
     verdict = {True: ", so it leans on the cue", False: ", so it does not seem to need the cue", None: ""}
     return (
         f"On the {counted(cue.n_against, 'clip')} where cue and label disagree, the model has "

@@ -13,12 +13,12 @@ _MOST_FITTED, _MOST_COMPARED = 32, 4
 _RIDGE = 0.03
 
 
-def from_measurements(train: Array, targets: Array, test: Array) -> Array:
-    """``targets`` has a column for each class or tag, or one of ratings."""
+def from_measurements(train: Array, targets: Array, test: Array, most: int = _MOST_FITTED) -> Array:
+    """``targets`` has a column for each class or tag, or one of ratings. At ``most`` so many numbers are used."""
     train, test = _standardised(train, test)
     centred = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-9)
     relevance = np.square(train.T @ centred / len(train)).sum(axis=1)
-    chosen = np.argsort(-relevance, kind="stable")[:_MOST_FITTED]
+    chosen = np.argsort(-relevance, kind="stable")[:most]
     # Of many numbers, some seem to tell by luck.
     luck = targets.shape[1] * np.log(train.shape[1]) / len(train)
     chosen = chosen[: max(_MOST_COMPARED, np.count_nonzero(relevance > luck))]
@@ -31,6 +31,11 @@ def from_measurements(train: Array, targets: Array, test: Array) -> Array:
     distances = np.square(train).sum(axis=1) - 2 * test @ train.T
     count = _neighbours(targets)
     return _mean_of(distances <= np.partition(distances, count - 1)[:, count - 1, None], targets)
+
+
+def from_best_measurement(train: Array, targets: Array, test: Array) -> Array:
+    """An artefact is the same in every clip that has it, as a hum has one frequency."""
+    return from_measurements(train, targets, test, 1)
 
 
 def from_names(train: Array, targets: Array, test: Array) -> Array:

@@ -1,6 +1,7 @@
 """How well the label can be told from what should not matter, and whether a model leans on that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from voxeval.data.table import Table
 from voxeval.leakage.cues import Cue, Shortcuts
 from voxeval.metrics.inputs import Array
 from voxeval.probes.shortcuts.columns import column_cues
-from voxeval.probes.shortcuts.guessing import from_measurements, from_names
+from voxeval.probes.shortcuts.cues import ARTEFACTS, SOUND
+from voxeval.probes.shortcuts.guessing import from_best_measurement, from_measurements, from_names
+from voxeval.probes.shortcuts.weighing import NEARLY_ALL, explains
 from voxeval.splits.folds import Fold
 from voxeval.tasks.scorer import Scorer
 
@@ -52,8 +55,7 @@ def probe_shortcuts(
     usual = np.vstack([np.tile(targets[train].mean(axis=0), (len(test), 1)) for train, test in sides])
     own = model and model.scorer.take(pd.Index(model.rows).get_indexer(pd.Index(rows[scored]))).pooled()
 
-    def guesses(values: Array) -> tuple[Scorer, Array]:
-        guess = from_names if values.ndim == 1 else from_measurements
+    def guesses(values: Array, guess: Callable[[Array, Array, Array], Array]) -> tuple[Scorer, Array]:
         means = np.vstack([guess(values[train], targets[train], values[test]) for train, test in sides])
         outputs = pd.DataFrame(guesser.outputs(pd.DataFrame(means, columns=indicators.columns), usual))
         told = pd.concat([held_out.reset_index(drop=True), outputs], axis=1)
@@ -64,9 +66,12 @@ def probe_shortcuts(
         is_clear = certainty >= 0.75 * np.median(certainty)
         return scorer, guesser.opposes(means, usual, targets[scored]) & is_clear
 
-    guessed = {name: guesses(_filled(values[rows].astype(np.float32))) for name, values in measured.items()}
+    values = {name: _filled(each[rows].astype(np.float32)) for name, each in measured.items()}
+    guessed = {name: guesses(each, from_measurements) for name, each in values.items() if name != SOUND}
     guessed |= {
-        name: guesses(cue.values if cue.values.ndim == 1 else _filled(cue.values.copy()))
+        name: guesses(cue.values, from_names)
+        if cue.values.ndim == 1
+        else guesses(_filled(cue.values.copy()), from_measurements)
         for name, cue in described.items()
     }
     unsure = [name for name, cue in described.items() if not cue.is_sure]
@@ -77,7 +82,15 @@ def probe_shortcuts(
         for name, each in guessed.items()
     }
     strongest = dict(sorted(cues.items(), key=lambda item: -item[1].score.value))
-    return Shortcuts(metric, chance, own.interval(metric) if own else None, strongest, len(scored))
+    found = Shortcuts(metric, chance, own.interval(metric) if own else None, strongest, len(scored))
+
+    if not (strong := [name for name in measured if name in cues and explains(cues[name], found)]):
+        return found
+    for name in ARTEFACTS.keys() & strong:
+        artefact = guesses(values[name][:, ARTEFACTS[name]], from_best_measurement)[0].interval(metric)
+        is_artefact = found.kept(artefact.value, cues[name].score.value) >= NEARLY_ALL
+        strongest[name] = cues[name]._replace(is_artefact=is_artefact)
+    return replace(found, cues=strongest, sound=guesses(values[SOUND], from_measurements)[0].interval(metric))
 
 
 def rare_first(table: Table) -> Array:
@@ -114,7 +127,14 @@ def _filled(values: Array) -> Array:
 
 
 def _judged(
-    guess: Scorer, opposed: Array, model: Scorer | None, metric: str, chance: float, **kind: bool
+    guess: Scorer,
+    opposed: Array,
+    model: Scorer | None,
+    metric: str,
+    chance: float,
+    *,
+    is_column: bool,
+    is_sure: bool,
 ) -> Cue:
     score = guess.interval(metric)
     gains = score.value - chance >= _LEAST_GAIN
@@ -131,7 +151,7 @@ def _judged(
             )
             used = False if holds_up else True if against.high < whole else None
     n_against, marks = int(opposed.sum()), tuple(_marked(guess))
-    return Cue(score, share, against, n_against, used, marks, beats_chance, is_proven, **kind)
+    return Cue(score, share, against, n_against, used, marks, beats_chance, is_proven, is_column, is_sure)
 
 
 def _marked(guess: Scorer) -> Iterator[str]:

@@ -42,6 +42,8 @@ def of_evaluation(result: "Evaluation") -> Headline:
             f"{name} reaches {card.headline.value:.3f}, but the checks found {counted(len(errors), 'error')}."
         )
         return Headline("error", "This score cannot be trusted", detail)
+    if bound := next((each for each in findings if each.code == "score-is-upper-bound"), None):
+        return Headline("warning", f"{name} scores at most {card.headline.value:.3f}", bound.message)
     if not card.beats_null:
         metric, test = card.null_test
         detail = (
