@@ -39,7 +39,8 @@ class Cue(NamedTuple):
     is_artefact : bool
         Whether what tells the label is something that no sound could cause, such as a sample rate or a hum.
     swapped : Swap or None
-        The model's scores when the clips trade this cue, if the cue is strong and the model could be run.
+        The model's scores ``before`` and ``after`` the clips trade this cue, and afterwards against the labels of the
+        clips that it came from (``by_donors``). It is given if the cue is strong and the model could be run.
     """
 
     score: Interval

@@ -30,8 +30,9 @@ _LAYOUTS = _word(
 )
 # The UCI table of Parkinson's voices has six rows a person, and is known by the name of its label.
 _UCI_COLUMNS = re.compile(r"""["'.]status\b""")
-_CUTTING = _word(r"make_chunks|(?:chunk|segment)\.export")
-_RECORDING_COLUMNS = re.compile(r"""["'.](?:recording|session|song|track|video)[_ ]?ids?\b""")
+_RECORDINGS = _word(
+    r"make_chunks|(?:chunk|segment)\.export|(?<=[\"'.])(?:recording|session|song|track|video).?ids?"
+)
 # A column of people, or one that is made from a field of each file's name.
 _PEOPLE_COLUMNS = re.compile(
     r"""["'](?:actors?|speakers?|spk)["']|(?:columns=|\w\[)["'](?:patient|subject|participant)["']|"""
@@ -43,10 +44,8 @@ _TASKS = _word(
     r"genders?|females?|accents?|dialects?|wake.?words?|keyword.?spotting|(?:language|lang).?(?:identif\w+|id)|"
     r"cough\w*|covid|heart.?(?:beats?|sounds?)|murmurs?|phonocardio\w+|pcg|"
     r"snor(?:e|es|ing)|(?:baby|infant).?cr(?:y|ies)|belly.?pain|dysarthri\w+|dysphoni\w+|stutter\w*|"
-    r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological"
+    r"depress(?:ion|ed)|dementia|alzheimer\w*|pathological|lungs?|respiratory|wheez\w+|crackles?"
 )
-# Public recordings of breathing nearly all come from one corpus, which has many of each patient.
-_BREATHING = _word(r"lungs?|respiratory|wheez\w+|crackles?")
 _OFTEN_GROUPED = _word(r"parkinsons?|split_on_silence")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
 PIECES = _word(
@@ -62,12 +61,9 @@ _AUDIO_FILES = re.compile(
 )
 _SPEECH = _word(r"speech|spoken|voices?|utterances?|phonemes?|vowels?")
 _EMOTIONS = _word(r"emotions?|emotional|angry|anger|happy|happiness|sad|sadness|fearful|disgust(?:ed)?")
-_SPOKEN_WORDS = (
-    frozenset({"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}),
-    frozenset({"yes", "no", "up", "down", "left", "right", "on", "off", "stop", "go", "forward", "backward"}),
+_SPOKEN_WORDS = re.compile(
+    r"""(?:["'](?:zero|one|two|three|four|yes|no|up|down|left|right|stop|go)["'], *){4}"""
 )
-_ENOUGH_WORDS = 5
-_QUOTED_WORD = re.compile(r"""["']([a-z]+)["']""")
 _NOT_SPEECH = _word(r"music|musical|genres?|gtzan|spotify|lyrics|birds|species")
 _IDENTIFYING = re.compile(r"speakers?.?(recogni|identif|verif|classif)|voice.?(identif|verif|authent|print)")
 _RECOGNISING_VOICES = re.compile(r"voice.?(recogni|classif)|(id|idx|label).?(2|to).?speaker")
@@ -118,7 +114,7 @@ def _plainest(sources: list[SourceFile], paths: str) -> Clue | None:
     texts = {block: _BORROWED.sub("", text) for block, text in texts.items()}
     prose = _folded("\n".join([paths, *(source.prose for source in sources)]))
     code = {block: _COMMENT.sub("", text) for block, text in texts.items()}
-    if clue := _first((_CORPORA, _LAYOUTS), texts, prose) or _first((_CUTTING, _RECORDING_COLUMNS), code, ""):
+    if clue := _first((_CORPORA, _LAYOUTS, _RECORDINGS), code, prose):
         return Clue(clue, True)
     prose = _BORROWED.sub("", prose)
     everything = "\n".join([prose, *texts.values()])
@@ -128,18 +124,18 @@ def _plainest(sources: list[SourceFile], paths: str) -> Clue | None:
         return None
     if clue := _first((_PEOPLE_COLUMNS,), code, ""):
         return Clue(clue, True)
-    signs = [_PEOPLE, PIECES, _PARSED_NAME, _OFTEN_GROUPED]
+    signs = [_CORPORA, _PEOPLE, PIECES, _PARSED_NAME, _SPOKEN_WORDS, _OFTEN_GROUPED]
     if has_audio:  # a ready-made table of voices or patients often has one row a person
-        signs += [_TASKS, _BREATHING]
+        signs.append(_TASKS)
     if not _NOT_SPEECH.search(everything):  # music and animals have moods and voices too
         signs += [_EMOTIONS, _SPEECH] if has_audio else [_EMOTIONS]
-    clue = _first(signs, texts, prose) or _vocabulary(texts)
+    clue = _first(signs, texts, prose)
     return Clue(clue, False) if clue else None
 
 
 def _speaker_is_the_class(text: str) -> bool:
     """Where the speaker is what is predicted, speakers belong on both sides."""
-    has_other_task = _TASKS.search(text) or _BREATHING.search(text) or _EMOTIONS.search(text)
+    has_other_task = _TASKS.search(text) or _EMOTIONS.search(text)
     return bool(_IDENTIFYING.search(text) or (_RECOGNISING_VOICES.search(text) and not has_other_task))
 
 
@@ -151,14 +147,4 @@ def _first(patterns: Sequence[re.Pattern[str]], texts: dict[Block, str], prose: 
     for pattern in patterns:
         if match := pattern.search(prose):
             return Step(next(iter(texts)), 0, match[0])
-    return None
-
-
-def _vocabulary(texts: dict[Block, str]) -> Step | None:
-    """Find a list of spoken digits or commands."""
-    for block, text in texts.items():
-        for number, line in enumerate(text.split("\n"), 1):
-            quoted = _QUOTED_WORD.findall(line)
-            if any(len(known.intersection(quoted)) >= _ENOUGH_WORDS for known in _SPOKEN_WORDS):
-                return Step(block, number, ", ".join(quoted[:3]))
     return None

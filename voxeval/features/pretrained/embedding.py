@@ -77,7 +77,7 @@ class Embedding(Extractor):
     @property
     def key(self) -> str | None:
         return (
-            f"{PREFIX}{self.version} {self.revision} {self.layer} {'sounding' if self.trim else False}"
+            f"{PREFIX}{self.version}.1 {self.revision} {self.layer} {'sounding' if self.trim else False}"
             if self.checkpoint
             else None
         )

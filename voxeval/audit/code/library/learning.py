@@ -30,7 +30,7 @@ _CLASSIFIER = re.compile(
     r".*Classifier(CV)?|.*SVC|LogisticRegression(CV)?|.*NB|.*DiscriminantAnalysis|NearestCentroid|Perceptron"
 )
 _REGRESSOR = re.compile(r".*Regress(or|ion)|.*SVR|(Kernel|Bayesian)?Ridge(CV)?|(Lasso|ElasticNet)(CV)?")
-_WRAPPER = re.compile(r".*SearchCV|Pipeline|make_pipeline")
+_ESTIMATOR = re.compile(rf"{_CLASSIFIER.pattern}|.*SearchCV|Pipeline|make_pipeline")
 SAVED_CHECKPOINT = "The best checkpoint is saved"
 _NETWORKS = {"Sequential", "Model", "load_model", "model_from_json"}
 _ACCURACIES = ("acc", "accuracy", "categorical_accuracy", "sparse_categorical_accuracy", "binary_accuracy")
@@ -169,7 +169,7 @@ def _fit(call: Call) -> Value | None:
     if truth := call.argument(1, "y"):
         model.facts = model.facts._replace(labels=truth.facts.labels)
     is_network = model.kind in _NETWORKS or bool(call.keywords.keys() & {"epochs", "nb_epoch", "batch_size"})
-    resumes = (is_network and not _is_estimator(model)) or model.option("warm_start") is True
+    resumes = (is_network and not _ESTIMATOR.fullmatch(model.kind)) or model.option("warm_start") is True
     call.ledger.train(model, data, call.step.with_note("the model is fitted"), resumes=resumes)
     has_metrics = model.option("#metrics", True) and truth is not data
     if model.kind.endswith("SearchCV"):
@@ -267,13 +267,9 @@ def _compile(call: Call) -> Value | None:
     return Value()
 
 
-def _is_estimator(model: Value) -> bool:
-    return bool(_CLASSIFIER.fullmatch(model.kind) or _WRAPPER.fullmatch(model.kind))
-
-
 def _is_classifier(model: Value) -> bool:
     """A model of unknown make that is fitted without epochs follows scikit-learn's habits."""
-    if _is_estimator(model):
+    if _ESTIMATOR.fullmatch(model.kind):
         return bool(_step_of(model, _CLASSIFIER) or not _step_of(model, _REGRESSOR))
     return bool(not model.maker and model.fitted_on)
 

@@ -92,8 +92,9 @@ def _reset(call: Call) -> None:
 
 @handles("backward")
 def _backward(call: Call) -> Value:
-    facts = call.facts
-    for mark in facts.marked("predicted"):
+    facts, code = call.facts, "".join(call.step.block.lines)
+    is_attack = ".grad" in code and ".step(" not in code  # it wants the gradient of the input
+    for mark in [] if is_attack else facts.marked("predicted"):
         call.ledger.learned_from.add(mark)
         if mark.source:
             mark.source.fitted = (mark.source.fitted or frozenset()) | facts.rows

@@ -8,7 +8,6 @@ from voxeval.audit.code.library.learning import SAVED_CHECKPOINT
 from voxeval.audit.code.values import Rows
 
 _GIVEN_VALIDATION = "These rows are called validation rows. Is their score reported as the result?"
-_LOADS = re.compile("load_weights|load_model")
 
 
 def judge(ledger: Ledger, clues: Clues) -> None:
@@ -68,7 +67,7 @@ def _tuning(ledger: Ledger, choice: Choice, rows: Rows, is_shown: bool, clues: C
     is_final = choice.has_caller and (later or (is_shown and "test" not in clues.code))
     is_open = (is_handed and not is_shown) or (rows.by_name and not is_final)
     question = _GIVEN_VALIDATION if rows.called in ("validation", "evaluation") and is_open else ""
-    if choice.step.note == SAVED_CHECKPOINT and not _LOADS.search(clues.code):
+    if choice.step.note == SAVED_CHECKPOINT and not re.search("load_(weights|model)", clues.code):
         question = "No audited code loads it. Is a score of that checkpoint reported?"
     message = f"{choice.step.note} on the held-out rows, and no other rows are kept for the final score."
     trail = [*choice.facts.trail, choice.step, *later[:1]]

@@ -16,7 +16,7 @@ _TOGETHER = (
     "The two steps are in different files, and settings decide whether they run. Do they run together?"
 )
 _SHARED = "Do several clips come from one person or recording?"
-_COMPARED = "The same rows are also split by group. Which of the two gives the reported score?"
+_COMPARED = "The same code also splits by group. Which of the two gives the reported score?"
 
 
 def judge(ledger: Ledger, clues: Clues) -> None:
@@ -89,7 +89,7 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
     # Below a split by group, a further one only serves tuning.
     if _divides(step, names_groups) or any(_comes_from(facts, frozenset(each.sides)) for each in by_group):
         return
-    if any("Group" in each.step.note and each.facts.rows & facts.rows for each in by_group):
+    if any("Group" in each.step.note and each.step.block is step.block for each in by_group):
         doubt = doubt or _COMPARED
     opening = f"{step.note} without regard to"
     cuts, clue = facts.marked("segment") or ledger.cuts_on_disk, clues.find(facts, step)
@@ -115,8 +115,7 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
 
 def _divides(split: Step, is_named: Callable[[str], bool]) -> bool:
     """Whether the parts, or what is divided, have such a name, as ``test_speakers`` is one of groups."""
-    first = _FIRST_TARGET.findall(split.text)
-    return any(map(is_named, [*first, *_DIVIDED.findall(split.text)]))
+    return any(map(is_named, _FIRST_TARGET.findall(split.text) + _DIVIDED.findall(split.text)))
 
 
 def _leaks(ledger: Ledger, split: SplitEvent, doubt: str) -> None:
