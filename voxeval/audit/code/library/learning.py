@@ -260,7 +260,8 @@ def _compile(call: Call) -> Value | None:
     call.receiver.entries["#metrics"] = literal(bool(call.argument(2, "metrics", "weighted_metrics")))
     for metric in (call.argument(2, "metrics") or Value()).members:
         name = getattr(metric.definition.node, "name", "") if metric.definition else ""
-        if metric.maker != "class" and names_a_ratio(name):
+        code = text_of(metric.definition.node, metric.definition.block) if metric.definition else ""
+        if metric.maker != "class" and names_a_ratio(name) and "axis=-1" not in code:  # that is of each row
             message = f"Keras calls the function {name} on each batch, and reports the mean of its values."
             trail = [call.step.with_note("given as a metric")]
             call.ledger.report("batch-averaged-metric", call.step, message, trail)

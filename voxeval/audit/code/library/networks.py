@@ -20,15 +20,8 @@ def _unsteady_layer(value: Value, depth: int = 3) -> str:
     cls = value.entries.get("__class__")
     if known := value.entries.get("#unsteady"):
         return known.text
-    if (
-        cls
-        and cls.definition
-        and (
-            match := _UNSTEADY_LAYER.search(
-                _COMMENT.sub("", text_of(cls.definition.node, cls.definition.block))
-            )
-        )
-    ):
+    code = text_of(cls.definition.node, cls.definition.block) if cls and cls.definition else ""
+    if match := _UNSTEADY_LAYER.search(_COMMENT.sub("", code)):
         return match[1]
     if "nn." in value.maker and (match := _UNSTEADY_LAYER.match(f"{value.kind}(")):
         return match[1]
@@ -69,9 +62,8 @@ def _switch_mode(call: Call) -> Value | None:
         return None
     mode = call.argument(0, "mode")
     if call.name != "parameters" and (call.name != "train" or (mode and mode.constant is not True)):
-        call.ledger.in_train_mode = (
-            frozenset()
-        )  # the receiver may hold the others, or be another name for one
+        # The receiver may hold the others, or be another name for one.
+        call.ledger.in_train_mode = frozenset()
     elif call.name == "train" and ("#unsteady" in network.entries or "__class__" not in network.entries):
         call.ledger.in_train_mode |= {network}
     if mode:
