@@ -203,3 +203,19 @@ def test_an_error_that_grows_with_the_distance_is_no_error_rate():
 
     assert audit_metric(weighted(2)).computes == ("mean_squared_error",)
     assert [each.code for each in audit_metric(weighted(1.5)).findings] == ["unidentified"]
+
+
+@pytest.mark.parametrize(
+    ("function", "code"),
+    [
+        (lambda y_true, y_pred: np.mean((np.abs(y_true) - np.abs(y_pred)) ** 2), "wrong-value"),
+        (
+            lambda y_true, y_pred: np.mean(
+                [np.mean((y_true - y_pred)[at : at + 32] ** 2) for at in range(0, len(y_true), 32)]
+            ),
+            "batch-averaged-metric",
+        ),
+    ],
+)
+def test_ratings_are_also_tried_below_zero_and_in_batches(function, code):
+    assert code in faults(function, "mse")

@@ -255,3 +255,6 @@ def test_one_label_a_speaker_gives_an_upper_bound_on_every_route(distinct, tmp_p
         assert {check.name: check.outcome for check in each.checklist}["Beats chance"] == "not checked"
     with pytest.raises(AssertionError, match="only an upper bound"):
         testing.assert_gate(tmp_path / "predictions-svc-rbf.csv", leakage=False, infer_groups=True)
+    stored = result.best.predictions.rows[["path", "label", "prediction"]]
+    with pytest.raises(AssertionError, match="only an upper bound"):
+        testing.assert_gate(stored, leakage=False, infer_groups=True)

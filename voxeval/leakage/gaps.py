@@ -124,9 +124,8 @@ def how_to_group() -> str:
 
 def _how_to_vouch() -> str:
     """Only a gate fails for want of ids."""
-    return (
-        "To let groups that are inferred from the sound pass, add infer_groups = true." if in_a_gate() else ""
-    )
+    advice = "With infer_groups = true, this also passes, but only if the sides sound like different sources."
+    return advice if in_a_gate() else ""
 
 
 def audio_gaps(table: Table, compared: AudioCompared, audio_match: bool) -> Iterator[Finding]:

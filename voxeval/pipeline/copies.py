@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from voxeval.columns.standard import INFERRED_GROUP_COLUMN
 from voxeval.data.locating import has_audio
 from voxeval.data.table import Table
 from voxeval.features.unreadable import NoReadableClipError
@@ -29,6 +30,14 @@ def groups_of_predictions(table: Table, runtime: Runtime, *, audio_match: bool, 
         linked = grouped(replace(table, skip_unreadable=False), runtime, audio_match)
         return groups_by_name(linked.table, linked.links)
     return groups_by_name(table, _with_copies(table, stated_links(table), runtime, audio_match))
+
+
+def with_groups_noted(table: Table, groups: Array) -> Table:
+    """Let later checks see that these groups were inferred, if they were."""
+    if table.groups or table.independent:
+        return table
+    names = [f"stored-{number}" for number in groups.tolist()]
+    return replace(table.with_columns({INFERRED_GROUP_COLUMN: names}), groups=(INFERRED_GROUP_COLUMN,))
 
 
 def own_split_findings(predictions: Predictions, runtime: Runtime, *, audio_match: bool) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows, side_columns, training_mark_findings, training_rows
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.pipeline.copies import groups_of_predictions, own_split_findings
+from voxeval.pipeline.copies import groups_of_predictions, own_split_findings, with_groups_noted
 from voxeval.pipeline.folding import Folding
 from voxeval.pipeline.leakage import both_sides, leakage_in
 from voxeval.pipeline.linking import Linked, link
@@ -211,7 +211,10 @@ class Job(Staged):
 
     @stage
     def clips(self) -> dict[str, ScoredTable]:
-        return {name: ScoredTable.of(table, self.groups) for name, table in self.predictions.items()}
+        tables = self.predictions
+        if self.request.stored and self.request.infer_groups:
+            tables = {name: with_groups_noted(table, self.groups) for name, table in tables.items()}
+        return {name: ScoredTable.of(table, self.groups) for name, table in tables.items()}
 
     @stage
     def scored(self) -> dict[str, ScoredTable]:

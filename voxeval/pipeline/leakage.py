@@ -76,7 +76,7 @@ def leakage_in(source: Table, request: Request, *, probe: bool) -> Leakage:
             table, links, sides, "Keep each pair on one side of any split, or remove the repeats."
         ),
         *cue_findings,
-        *mixing_findings(table, mixing, is_vouched=is_vouched),
+        *mixing_findings(table, mixing, is_trusted=request.trust_sound),
         *nothing_checked(table, compared, column is not None),
         *table_gaps(table, is_vouched=is_vouched),
         *audio_gaps(table, audio, audio_match),

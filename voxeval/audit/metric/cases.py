@@ -166,7 +166,10 @@ def rated_probes() -> tuple[Case, ...]:
     for size, slope, shift in ((7, 0.5, 2.0), (11, 1.4, -0.5), (16, 0.7, 0.3), (23, -0.4, 4.0)):
         truth = random.uniform(1, 5, size)
         found.append(Rated(truth.round(3), (slope * truth + random.normal(shift, 0.6, size)).round(3), 2))
-    return tuple(found)
+    return (
+        *found,
+        Rated((found[3].truth - 3).round(3), (found[3].output - 3).round(3), 2),
+    )  # as valence is signed
 
 
 def _with_scores(case: Case, random: np.random.Generator) -> Case:

@@ -18,6 +18,7 @@ from voxeval.findings import Finding, Severity
 from voxeval.metrics.settings import base_name
 
 _INTERPOLATED = Outcome(untested="ways to interpolate the equal error rate differ on such input")
+_SMALLEST_BATCH = 32  # a fault that takes more rows than this is no fault of ties
 _FIRST_SIZE, _LAST_SIZE, _SLOW_SECONDS = 75, 300_000, 0.1
 
 
@@ -139,6 +140,7 @@ def score_ties(trial: MetricTrial) -> Outcome:
         doubled = [
             replace(c, truth=np.append(c.truth, c.truth[::-1]), output=np.concatenate([c.output] * 2))
             for c in trial.cases
+            if reading.metric.kind != "ratings" or 2 * len(c) < _SMALLEST_BATCH
         ]
         probes = [("auc-ties", "It mishandles tied scores.", iter(doubled))]
     else:

@@ -11,8 +11,8 @@ from voxeval.stats import Interval
 CLEAR_TENDENCY = 0.4  # the least tendency at which clips are said to cluster plainly
 
 
-def mixing_findings(table: Table, mixing: Mixing | None, *, is_vouched: bool = False) -> Iterator[Finding]:
-    """A verdict that ``is_vouched`` for stands in for ids, which is worth a warning."""
+def mixing_findings(table: Table, mixing: Mixing | None, *, is_trusted: bool = False) -> Iterator[Finding]:
+    """A verdict that ``is_trusted`` stands in for ids, which is worth a warning."""
     if mixing is None:
         return
     crossings = (
@@ -39,7 +39,7 @@ def mixing_findings(table: Table, mixing: Mixing | None, *, is_vouched: bool = F
         )
         yield Finding(
             "sides-compared",
-            "warning" if is_vouched else "info",
+            "warning" if is_trusted else "info",
             f"{verdict}: {crossings}.",
             "",
             table.place(),
