@@ -181,8 +181,8 @@ def test_json_lines_with_any_line_ending():
     assert len(load(write("t.jsonl", '{"path": "a", "label": "x"}\r{"path": "b", "label": "y"}\r'))) == 2
 
 
-def test_a_textgrid_is_refused_as_what_it_is():
-    with pytest.raises(InputError, match="Praat TextGrid"):
+def test_a_textgrid_that_is_cut_short_is_refused():
+    with pytest.raises(InputError, match="cannot be read as a TextGrid"):
         load(write("a.TextGrid", 'File type = "ooTextFile"\nObject class = "TextGrid"\n'))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from voxeval.columns.cells import as_text
 from voxeval.columns.reading import Reading
-from voxeval.columns.standard import score_columns
+from voxeval.columns.standard import score_columns, score_outputs
 from voxeval.errors import counted, listing, shortened
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.inputs import Array
@@ -44,6 +44,10 @@ class Sheet:
     @property
     def score_columns(self) -> list[str]:
         return score_columns(self.rows.columns) if self.kind == "predictions" else []
+
+    @property
+    def output_columns(self) -> list[str]:
+        return ["prediction", *score_outputs(self.rows.columns)]
 
     @property
     def target_columns(self) -> list[str]:

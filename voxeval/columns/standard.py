@@ -14,6 +14,9 @@ SETTINGS_COLUMN = "feature_settings"
 TABLE_SETTINGS_COLUMN = (
     "table_settings"  # what the other columns of a saved table cannot show, such as its task
 )
+FRAMES_COLUMN = "frame_scores"  # all of a recording's, packed into one cell
+TEST_COLUMN = "test"  # a trial's second clip
+TEST_PREFIX = "test_"  # stands before what is known of that clip
 OPTIMISTIC_COLUMN = "optimistic_threshold"  # there if the threshold was chosen on these very rows
 FILE_COLUMN = "located_at"  # the file, where the path is only its name
 CHANNEL_COLUMN = "channel_index"  # from 0; without it, the channels are mixed down
@@ -27,6 +30,11 @@ INFERRED_GROUP_COLUMN = "inferred_group"  # equal for clips that sound like one 
 
 def score_columns(names: Iterable[str]) -> list[str]:
     return [name for name in names if name.startswith(SCORE_PREFIX)]
+
+
+def score_outputs(names: Iterable[str]) -> list[str]:
+    """Name all that a model gives besides its prediction."""
+    return [name for name in names if name.startswith(SCORE_PREFIX) or name == FRAMES_COLUMN]
 
 
 def scored_labels(names: Iterable[str]) -> list[str]:

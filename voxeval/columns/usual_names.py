@@ -91,6 +91,22 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
         "logit logits logprobs llr yscore yprob yproba outputs",
     }.items()
 }
+_SIDE_ENDINGS = ("", "id", "path", "file", "wav", "utt", "audio", "segment", "clip")
+_NUMBERED_SIDES = ("file", "path", "wav", "utt", "audio", "clip")
+# The two clips of a trial. A table must have both, so that "test" alone may still mark a split.
+ENROL_WORDS, TEST_WORDS = ("enrolment", "enrollment", "enroll", "enrol", "ref"), ("test", "com")
+TRIAL_NAMES = (
+    (
+        *(word + end for word in ENROL_WORDS for end in _SIDE_ENDINGS),
+        "modelid",
+        *(f"{each}1" for each in _NUMBERED_SIDES),
+    ),
+    (
+        *(word + end for word in TEST_WORDS for end in _SIDE_ENDINGS),
+        "segmentid",
+        *(f"{each}2" for each in _NUMBERED_SIDES),
+    ),
+)
 KNOWN_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names)
 
 

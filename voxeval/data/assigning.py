@@ -6,9 +6,10 @@ from typing import Any, cast
 import pandas as pd
 
 from voxeval.columns.standard import STANDARD_COLUMNS
-from voxeval.columns.usual_names import plain_name
+from voxeval.columns.usual_names import plain_name, usual_column
 from voxeval.data import roles
 from voxeval.data.columns import column_named
+from voxeval.data.event_lists import path_column
 from voxeval.data.finding_roles import with_label, with_path, with_prediction, with_sides
 from voxeval.data.folders import columns_from_names
 from voxeval.data.layouts import LAYOUTS
@@ -20,6 +21,7 @@ from voxeval.data.roles import with_role
 from voxeval.data.selection import joined
 from voxeval.data.table import Table
 from voxeval.data.times import with_times
+from voxeval.data.trials import for_both_clips, with_enrolled_speakers
 from voxeval.errors import InputError, option
 from voxeval.metrics.inputs import check_rows
 
@@ -41,14 +43,9 @@ def with_roles(
     table = with_tidy_paths(with_path(table) if is_new else table)
     layout, pattern = options.get("layout"), options.get("pattern")
     if (layout or pattern) and len(table) and not (is_new and table.from_folder):
-        table = _with_encoded_columns(table, layout, pattern)
+        table = for_both_clips(table, lambda clips: _with_encoded_columns(clips, layout, pattern))
     if "join" in options:
-        own, _, theirs = (options.get("join_on") or "speaker").partition("=")
-        with columns_named_by(None):
-            other = read_source(
-                options["join"], [*STANDARD_COLUMNS, theirs or own], separator=options.get("separator")
-            )
-        table = joined(table, own, other, theirs or own)
+        table = _with_joined_columns(table, options)
     # With a table of clips, each of the two tables has already given its own answer.
     assigned = {"prediction", "label"} & table.reading.roles.keys() if "clips" in options else set()
     for role in ("speaker", "recording", "split", "fold", "prediction", "label"):
@@ -65,6 +62,19 @@ def with_roles(
     if "label" not in assigned and isinstance(options.get("prediction", ""), str):
         _refuse_one_column_for_both(table, options.get("scores"))
     return table, cast(TableOptions, named)
+
+
+def _with_joined_columns(table: Table, options: TableOptions) -> Table:
+    """Trials without speakers are joined by their clips."""
+    is_by_clip = table.task.rows.is_pair and usual_column(table.rows.columns, "speaker") is None
+    own, _, theirs = (options.get("join_on") or ("path" if is_by_clip else "speaker")).partition("=")
+    with columns_named_by(None):
+        other = read_source(
+            options["join"], [*STANDARD_COLUMNS, theirs or own], separator=options.get("separator")
+        )
+    if is_by_clip and own == "path":
+        other = with_enrolled_speakers(other, theirs := theirs or path_column(other) or own)
+    return for_both_clips(table, lambda clips: joined(clips, own, other, theirs or own))
 
 
 def _refuse_one_column_for_both(table: Table, scores: str | None) -> None:
@@ -85,10 +95,9 @@ def _with_label_of_layout(table: Table, layout: str | None) -> Table:
 
 def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None) -> Table:
     """The table's own columns win over those in the file names."""
-    encoded = columns_from_names(
-        table.rows[column_named(table, "path")].tolist(), layout, pattern, table.name
-    )
-    added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns))
+    codes, paths = pd.factorize(table.rows[column_named(table, "path")])
+    encoded = columns_from_names(paths.tolist(), layout, pattern, table.name)
+    added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns)).take(codes)
     return replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
 
 

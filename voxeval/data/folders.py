@@ -18,6 +18,7 @@ AUDIO_SUFFIXES = {
     *(".wav", ".wave", ".w64", ".rf64", ".aif", ".aiff", ".aifc", ".au", ".caf", ".sph", ".nist", ".flac"),
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".mp4", ".webm", ".amr", ".wma"),
 }
+AUDIO_ENDING = f"({'|'.join(map(re.escape, sorted(AUDIO_SUFFIXES)))})$"  # as a pattern
 
 _SPLIT_LISTS = {"validation_list.txt": "validation", "testing_list.txt": "test"}  # as in Speech Commands
 

@@ -50,6 +50,11 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
         findings = list(_unjoined(outputs, clips, rows, keys.ours, keys.theirs))
         findings += [] if "path" in outputs or "path" in clips else _repeated_ids(outputs, keys)
         outputs, clips = outputs.take(np.flatnonzero(rows >= 0)), clips.take(rows[rows >= 0])
+    return side_by_side(outputs, clips, answers, keys.columns if keys else ()).with_findings(findings)
+
+
+def side_by_side(outputs: Table, clips: Table, answers: Collection[str], joined_by: tuple[str, ...]) -> Table:
+    """Make one table of two whose rows are matched."""
     checked = _checked_labels(outputs, clips)
     described = clips.rows.drop(columns=_outputs_among(clips, outputs, answers)).set_axis(outputs.rows.index)
     own = outputs.rows.drop(columns=described.columns, errors="ignore")
@@ -63,10 +68,10 @@ def with_clips(outputs: Table, clips: Table, answers: Collection[str] = ()) -> T
         non_features=(*outputs.non_features, *described.columns),
         verified_labels=checked,
         read_from=(*outputs.read_from, *clips.read_from),
-    ).read_with(roles=roles, of_clips=tuple(described.columns), joined_by=keys.columns if keys else ())
-    how = "in order" if keys is None else f"by {' and '.join(keys.columns)}"
+    ).read_with(roles=roles, of_clips=tuple(described.columns), joined_by=joined_by)
+    how = f"by {' and '.join(joined_by)}" if joined_by else "in order"
     how += f", and their labels agree with {checked!r}" if checked else ""
-    return joint.with_findings(findings).with_note(f"the clips are those of {clips.name}, joined {how}")
+    return joint.with_note(f"the clips are those of {clips.name}, joined {how}")
 
 
 def _outputs_among(clips: Table, outputs: Table, answers: Collection[str]) -> list[str]:
@@ -176,16 +181,13 @@ def _unjoined(
     if is_missing.any():
         yield missing_ids_finding(outputs, clips.name, theirs[is_missing])
     if (rows < 0).any():
-        extra = ours[rows < 0]
-        message = f"Left out {counted(len(extra), 'id')} that {clips.name} lacks: {listing(extra, 3)}."
-        yield Finding(
-            "ids-extra",
-            "warning",
-            message,
-            "Check that the files belong together.",
-            outputs.place(),
-            {"n_ids": int((rows < 0).sum())},
-        )
+        yield extra_ids_finding(outputs, clips.name, ours[rows < 0])
+
+
+def extra_ids_finding(outputs: Table, clips: str, extra: Collection[str]) -> Finding:
+    message = f"Left out {counted(len(extra), 'id')} that {clips} lacks: {listing(extra, 3)}."
+    remedy = "Check that the files belong together."
+    return Finding("ids-extra", "warning", message, remedy, outputs.place(), {"n_ids": len(extra)})
 
 
 def missing_ids_finding(outputs: Table, clips: str, missing: Collection[str]) -> Finding:

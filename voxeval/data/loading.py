@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.sheet import Kind
+from voxeval.columns.standard import FRAMES_COLUMN
 from voxeval.data import roles
 from voxeval.data.assigning import with_roles
 from voxeval.data.class_maps import read_classes
@@ -71,7 +72,7 @@ def load(
     is_unchanged = isinstance(source, Table) and kind in (None, source.kind) and not options
     if isinstance(source, Table) and is_unchanged and ("label" in source or not labelled):
         return source
-    table = _with_decisions(_valid_table(source, kind, labelled, options), options)
+    table = _with_decisions(*_valid_table(source, kind, labelled, options))
     if not isinstance(source, Table):
         repeats = [*unexplained_repeats(table)] or [*(several_labels(table) if labelled else ())]
         table = table.with_findings([*rival_columns(table, options), *repeats])
@@ -80,14 +81,21 @@ def load(
     return table
 
 
-def _valid_table(source: Source, kind: Kind | None, labelled: bool, options: TableOptions) -> Table:
-    written, table = read_rows(source, options)
+def _valid_table(
+    source: Source, kind: Kind | None, labelled: bool, options: TableOptions
+) -> tuple[Table, TableOptions]:
+    """Also return the options that are left to apply."""
+    written, table, options = read_rows(source, options)
     table, options = with_roles(source, _with_settings(table, options), options, labelled)
     table = with_task(source, table, kind, options, labelled)
     table = filtered(table, options.get("where") or ())
     if labelled:
         refuse_missing_labels(table)
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
+    if (
+        table.task.rows.is_recording and "independent" not in options
+    ):  # each is a group, unless a column joins some
+        table = replace(table, independent=not table.groups)
     table = _with_kind(source, table, kind, options)
     failures = []
     if "schema" in options:
@@ -95,7 +103,7 @@ def _valid_table(source: Source, kind: Kind | None, labelled: bool, options: Tab
 
         has_types = not isinstance(source, str | os.PathLike) or ending_of(Path(source)) in PARQUET_SUFFIXES
         failures = own_schema_failures(read_schema(options["schema"]), written, table, has_types=has_types)
-    return validated(typed(table), labelled=labelled, cells=table.rows, others=failures)
+    return validated(typed(table), labelled=labelled, cells=table.rows, others=failures), options
 
 
 def _with_settings(table: Table, options: TableOptions) -> Table:
@@ -113,7 +121,8 @@ def _with_settings(table: Table, options: TableOptions) -> Table:
 def _with_kind(source: Source, table: Table, kind: Kind | None, options: TableOptions) -> Table:
     """Find the model's outputs or else the features, unless the table was loaded and has them."""
     if holds_outputs(table, kind, options):
-        table = replace(table, kind="predictions", features=())
+        task = (table.task.of_frames if FRAMES_COLUMN in table else None) or table.task
+        table = replace(table, kind="predictions", features=(), task=task)
         if "label" not in table or not len(table):
             return table
         table = table.task.outputs.decode(table, scores_asked(table, options))
@@ -141,7 +150,7 @@ def _with_decisions(table: Table, options: TableOptions) -> Table:
     same: dict[str, Any] = {
         name: value for name, value in options.items() if name not in ("threshold", "where")
     }
-    other = _valid_table(given, "predictions", True, cast(TableOptions, same | {"task": table.task.name}))
+    other = _valid_table(given, "predictions", True, cast(TableOptions, same | {"task": table.task.name}))[0]
     table = replace(table, read_from=(*table.read_from, *other.read_from))
     return table.task.outputs.decide(table.with_note(f"the threshold is from {other.name}"), other)
 

@@ -23,10 +23,13 @@ _PLACEHOLDER = r"^(?:\{\w+\}|\$\w+)/"  # as SpeechBrain's {data_root}
 def with_tidy_paths(table: Table) -> Table:
     if "path" not in table or table.from_folder:
         return table
-    paths = as_text(table.rows["path"]).str.replace("\\", "/", regex=False)
-    if len(paths) and re.match(_PLACEHOLDER, paths.iloc[0]):
-        paths = paths.str.replace(_PLACEHOLDER, "", regex=True)
-    return table.with_columns({"path": paths})
+    return table.with_columns({"path": tidy_paths(table.rows["path"])})
+
+
+def tidy_paths(cells: "pd.Series[str]") -> "pd.Series[str]":
+    paths = as_text(cells).str.replace("\\", "/", regex=False)
+    has_placeholder = len(paths) and re.match(_PLACEHOLDER, paths.iloc[0])
+    return paths.str.replace(_PLACEHOLDER, "", regex=True) if has_placeholder else paths
 
 
 def sample_of(table: Table) -> Table:

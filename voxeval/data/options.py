@@ -34,8 +34,8 @@ class TableOptions(TypedDict, total=False):
     Parameters
     ----------
     task : str
-        The kind of target: ``"classification"``, ``"detection"``, ``"tagging"`` or ``"rating"``. By default it is
-        told from the labels and the outputs.
+        The kind of target: ``"classification"``, ``"detection"``, ``"tagging"``, ``"rating"``, ``"verification"`` or
+        ``"events"``. By default it is told from the labels and the outputs.
     positive : str
         The class that is to be detected, and that one-class metrics are of.
     threshold : float, path or data frame
@@ -70,6 +70,8 @@ class TableOptions(TypedDict, total=False):
         The clips that an array or a score file is of. Rows are joined by id or, without one, in order.
     clips_columns : str or list of str
         Its columns, if it has no header.
+    durations : path or data frame
+        For events, a table of the recordings and their seconds. By default those are read from the audio.
     classes : path, list of str or mapping
         The names of the classes by id: a file such as ``config.json``, or the names in order.
     ignore : str or list of str
@@ -99,7 +101,11 @@ class TableOptions(TypedDict, total=False):
 
     task: Annotated[
         str | None,
-        Option(str, "NAME", "classification, detection, tagging or rating. Default: told from the data."),
+        Option(
+            str,
+            "NAME",
+            "classification, detection, tagging, rating, verification or events. Default: told from the data.",
+        ),
     ]
     positive: Annotated[
         Any,
@@ -176,10 +182,18 @@ class TableOptions(TypedDict, total=False):
     ]
     clips: Annotated[
         str | os.PathLike[str] | Values,
-        Option(Path, "TABLE", "The labels and paths for an array or a score file that has none."),
+        Option(
+            Path,
+            "TABLE",
+            "The labels and paths for an array or a score file; or the true events, or the trials.",
+        ),
     ]
     clips_columns: Annotated[
         Names | None, Option(list, "A,B,C", "The columns of the clips table, if it has no header.")
+    ]
+    durations: Annotated[
+        str | os.PathLike[str] | Values,
+        Option(Path, "TABLE", "For events: each recording's seconds. Default: read from the audio."),
     ]
     classes: Annotated[Any, Option(object, "FILE", "Class names by id: config.json, a list file, or a,b,c.")]
     ignore: Annotated[Names | None, Option(list, "COL", "Leave a column out.")]

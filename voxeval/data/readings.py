@@ -8,11 +8,14 @@ from voxeval.columns.standard import (
     AUDIO_ID_COLUMN,
     CHANNEL_COLUMN,
     FILE_COLUMN,
+    FRAMES_COLUMN,
     INFERRED_GROUP_COLUMN,
     OPTIMISTIC_COLUMN,
     SETTINGS_COLUMN,
     SOURCE_TIMES,
     SPLIT_GROUP_COLUMN,
+    TEST_COLUMN,
+    TEST_PREFIX,
 )
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, shortened
@@ -26,6 +29,7 @@ _OUR_OWN = {
     AUDIO_ID_COLUMN,
     CHANNEL_COLUMN,
     FILE_COLUMN,
+    FRAMES_COLUMN,
     INFERRED_GROUP_COLUMN,
     SETTINGS_COLUMN,
     SPLIT_GROUP_COLUMN,
@@ -39,6 +43,7 @@ def reading_of(table: Table, **uses: Collection[str]) -> str:
     told = [
         role if column == role else f"{role} from {column!r}" for role, column in role_columns(table).items()
     ]
+    told[1:1] = [f"test from {reading.roles[TEST_COLUMN]!r}"] if TEST_COLUMN in reading.roles else []
     if table.score_columns:
         kind = _PLURALS.get(reading.score_kind or "other")
         told.append(f"{kind} from {listing(map(repr, reading.scores or table.score_columns), 3)}")
@@ -97,6 +102,10 @@ def unused_columns(table: Table) -> list[str]:
         *table.score_columns,
         *_OUR_OWN,
     }
+    used |= (
+        {TEST_COLUMN, *(TEST_PREFIX + name for name in table.groups)} if table.task.rows.is_pair else set()
+    )
+    used |= {"duration"} if table.task.rows.is_recording else set()
     used |= {
         part.strip()
         for name in (*table.groups, table.reading.roles.get("path", ""))

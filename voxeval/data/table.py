@@ -14,7 +14,16 @@ from voxeval.columns.cells import are_distinct, as_text
 from voxeval.columns.groups import usual_groups
 from voxeval.columns.reading import Reading
 from voxeval.columns.sheet import Sheet
-from voxeval.columns.standard import CHANNEL_COLUMN, FILE_COLUMN, SETTINGS_COLUMN, SOURCE_TIMES, score_columns
+from voxeval.columns.standard import (
+    CHANNEL_COLUMN,
+    FILE_COLUMN,
+    SETTINGS_COLUMN,
+    SOURCE_TIMES,
+    TEST_COLUMN,
+    TEST_PREFIX,
+    score_columns,
+)
+from voxeval.data.readers.frames import numbered
 from voxeval.data.saved_settings import settings_column
 from voxeval.data.writing import write_table
 from voxeval.errors import InputError, shortened
@@ -23,7 +32,7 @@ from voxeval.metrics.inputs import Array
 from voxeval.storage import relative_path
 from voxeval.tasks import DEFAULT_TASK
 from voxeval.tasks.scorer import Scorer
-from voxeval.tasks.task import ONE_CLIP, Task
+from voxeval.tasks.task import Task
 
 
 class Stretch(NamedTuple):
@@ -68,6 +77,11 @@ class Table(Sheet, Result):
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     read_from: tuple[Path, ...] = ()
     column_classes: Mapping[str, list[str]] = field(default_factory=dict)  # as a Parquet file orders them
+    annotated: tuple[str, ...] = ()  # the recordings, if each has a file of annotations, be it empty
+    points: pd.DataFrame | None = None  # the annotations of no length, which are no clips
+    first_rows: Mapping[int, str] = field(
+        default_factory=dict
+    )  # of a folder's tables: where each one's rows begin
     verified_labels: str | None = (
         None  # the outputs' own column of labels, which was compared with the clips'
     )
@@ -109,19 +123,33 @@ class Table(Sheet, Result):
         """Whether the key's first column repeats, which is far quicker to tell than whether whole keys do."""
         return bool(self.key) and not are_distinct(self.rows[self.key[0]])
 
+    def test_side(self) -> "Table":
+        """Return the second clip of each pair, under the usual names of the columns."""
+        columns = {
+            name: name.removeprefix(TEST_PREFIX) for name in self.rows.columns if name.startswith(TEST_PREFIX)
+        }
+        rows = self.rows[[TEST_COLUMN, *columns]].rename(columns={**columns, TEST_COLUMN: "path"})
+        rows = rows.loc[:, ~rows.columns.duplicated()]
+        if FILE_COLUMN in self:  # ids were given an ending to find their files
+            rows[FILE_COLUMN] = rows["path"] + self.rows[FILE_COLUMN].iloc[0].removeprefix(
+                self.rows["path"].iloc[0]
+            )
+        return replace(
+            self, rows=rows, kind="clips", task=DEFAULT_TASK, groups=(), features=(), reading=Reading()
+        )
+
     def named_clips(self) -> "Table":
-        """Return a row for each clip that a row names: every row's first clip, and then every row's second."""
-        if self.task.rows.clips == ONE_CLIP.clips or not self.key:  # a training table lists single clips
+        """Return a row for each clip. Of pairs, those are both sides, with the columns that both have."""
+        if not (self.task.rows.is_pair and "path" in self):
             return self
-        sides = [
-            pd.DataFrame({own: self.rows[name] for own, name in columns.items() if name in self})
-            for columns in self.task.rows.clips
-        ]
-        rows = pd.concat(sides, join="inner", ignore_index=True)
-        if "split" in self:
-            rows["split"] = np.tile(self.rows["split"], len(sides))
-        clips = replace(self, rows=rows, kind="clips", task=DEFAULT_TASK, features=(), reading=Reading())
-        return replace(clips, groups=tuple(usual_groups(clips)))
+        second = self.test_side().with_columns(
+            {name: self.rows[name] for name in ("split", "fold") if name in self}
+        )
+        rows = numbered(pd.concat([self.rows, second.rows], join="inner").drop_duplicates())
+        clips = replace(second, rows=rows, positive=None, threshold=None)
+        return replace(
+            clips, groups=tuple([name for name in self.groups if name in clips] or usual_groups(clips))
+        )
 
     def paths_from(self, prefix: str) -> "pd.Series[str]":
         """Return the paths with a folder put before the relative ones."""
@@ -145,6 +173,8 @@ class Table(Sheet, Result):
             return [names[row] for row in self.rows.index]
         if "path" not in self:
             return [f"{self.name}, row {row}" for row in self.rows.index]
+        if self.task.rows.is_pair and TEST_COLUMN in self:
+            return list(self.rows["path"] + " against " + self.rows[TEST_COLUMN])
         files = (
             self.rows["path"]
             if FILE_COLUMN in self
@@ -236,4 +266,9 @@ class Table(Sheet, Result):
         if "path" in self:
             shift = relative_path(self.root.resolve(), file.parent.resolve())
             rows = rows.assign(path=self.paths_from(shift)).drop(columns=FILE_COLUMN, errors="ignore")
+            rows = (
+                rows.assign(**{TEST_COLUMN: self.test_side().paths_from(shift)})
+                if self.task.rows.is_pair
+                else rows
+            )
         write_table(rows.assign(**settings_column(self, self.task)), file)

@@ -6,7 +6,7 @@ from typing import Any
 
 from voxeval.columns.cells import distinct_text
 from voxeval.columns.sheet import Kind
-from voxeval.columns.standard import TABLE_SETTINGS_COLUMN, scored_labels
+from voxeval.columns.standard import FRAMES_COLUMN, TABLE_SETTINGS_COLUMN, scored_labels
 from voxeval.data.columns import column_named
 from voxeval.data.doubts import refuse_records
 from voxeval.data.options import TableOptions
@@ -68,7 +68,7 @@ def _saved_settings(table: Table, options: TableOptions) -> SavedSettings:
 def holds_outputs(table: Table, kind: Kind | None, options: TableOptions) -> bool:
     if kind is not None:
         return kind == "predictions"
-    if "prediction" in table or options.keys() & {"scores", "threshold"}:
+    if "prediction" in table or FRAMES_COLUMN in table or options.keys() & {"scores", "threshold"}:
         return True
     scored = scored_labels(table.rows.columns)
     if not scored or "label" not in table or "feature_columns" in options:

@@ -218,10 +218,10 @@ def _unit_by_audio(table: Table, columns: dict[str, str], times: dict[str, "pd.S
 
 def _exact_length(file: str) -> tuple[int, int]:
     """An MP3's header may only estimate it."""
-    return (0, 1) if file.lower().endswith(".mp3") else _length(file)
+    return (0, 1) if file.lower().endswith(".mp3") else length_of(file)
 
 
-def _length(file: str) -> tuple[int, int]:
+def length_of(file: str) -> tuple[int, int]:
     """Return the samples and the rate, as a file's header states them."""
     if os.path.isfile(file):
         import soundfile
@@ -234,7 +234,7 @@ def _length(file: str) -> tuple[int, int]:
 def _rates(table: Table) -> Array:
     if stated := [name for name in table.rows.columns if plain_name(name) in _RATE_NAMES]:
         return as_numbers(table.rows[stated[0]]).to_numpy()  # the audio may have been resampled since
-    rates = {file: _length(file) for file in set(table.files)} if "path" in table else {}
+    rates = {file: length_of(file) for file in set(table.files)} if "path" in table else {}
     if absent := [file for file, (frames, _) in rates.items() if not frames] if rates else ["the audio"]:
         raise InputError(
             f"{table.name}: times in samples need each file's sample rate, but {listing(absent, 2)} cannot be read. "

@@ -15,8 +15,18 @@ from voxeval.data.types import typed
 from voxeval.data.validation import validated
 from voxeval.errors import in_a_gate
 from voxeval.findings import FindingsError
+from voxeval.tasks import TASKS
 
-_OF_OUTPUTS = ("prediction", "scores", "clips", "clips_columns", "score_kind", "threshold", "schema")
+_OF_OUTPUTS = (
+    "prediction",
+    "scores",
+    "clips",
+    "clips_columns",
+    "durations",
+    "score_kind",
+    "threshold",
+    "schema",
+)
 _CHOOSING_ROWS = ("where", "sample", "sample_seed")  # a row that is not scored may still have been trained on
 _OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
 
@@ -28,6 +38,8 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     given: dict[str, Any] = {
         name: value for name, value in options.items() if name not in (*_OF_OUTPUTS, *_CHOOSING_ROWS)
     }
+    if (task := TASKS.get(given.get("task", ""))) and task.rows.is_pair:  # it was trained on single clips
+        given = {name: value for name, value in given.items() if name not in ("task", "positive")}
     is_folder = isinstance(source, str | os.PathLike) and os.path.isdir(source)
     if is_folder and not Path(str(source), "wav.scp").exists():
         given.pop("audio_dir", None)  # the folder is its own audio

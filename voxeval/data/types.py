@@ -30,7 +30,7 @@ def typed(table: Table) -> Table:
         *table.groups,
     ]
     columns: dict[str, Any] = {name: as_text(rows[name]) for name in text if name in table}
-    columns |= {name: _times(rows[name]) for name in ("start", "end", *SOURCE_TIMES) if name in table}
+    columns |= {name: as_times(rows[name]) for name in ("start", "end", *SOURCE_TIMES) if name in table}
     # Our own features are float32, so that their digits in a CSV read back exactly.
     narrow = set(table.features if SETTINGS_COLUMN in table else ())
     dtypes = dict(zip(rows.columns, rows.dtypes, strict=True))
@@ -45,7 +45,7 @@ def typed(table: Table) -> Table:
     return replace(table, rows=table.task.target.typed(rows, table.target_columns))
 
 
-def _times(cells: "pd.Series[Any]") -> "pd.Series[float]":
+def as_times(cells: "pd.Series[Any]") -> "pd.Series[float]":
     """An empty cell stands for the start or the end of the file, so other text must not become NaN too."""
     times = as_numbers(cells)
     return times if cells.dtype.kind in "biuf" else times.mask(times.isna() & (as_text(cells) != ""), np.inf)

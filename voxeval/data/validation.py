@@ -27,7 +27,13 @@ def validated(
     ``others`` are failures that were found elsewhere, and are reported with these.
     """
     schema = _schema(table.kind, table.task, table.groups, table.features, labelled)
-    cells = table.rows if cells is None else cells
+    return meeting(schema, table, table.rows if cells is None else cells, others)
+
+
+def meeting(
+    schema: "DataFrameSchema", table: Table, cells: pd.DataFrame, others: Sequence[Finding] = ()
+) -> Table:
+    """The same for any schema."""
     found = list(_findings(schema_errors(schema, table.rows), table, cells))
     if failures := [each for each in found if each.code == "empty-table"] or [*found, *others]:
         raise FindingsError(failures)

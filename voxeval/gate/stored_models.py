@@ -9,7 +9,7 @@ import pandas as pd
 
 from voxeval.columns.cells import number_text
 from voxeval.columns.reading import Reading
-from voxeval.columns.standard import SCORE_PREFIX, score_columns
+from voxeval.columns.standard import score_columns, score_outputs
 from voxeval.data.table import Table
 from voxeval.scoring.pairing import row_keys, with_own_key
 
@@ -36,7 +36,7 @@ class StoredModel(NamedTuple):
         rows = rows.assign(label=number_text(rows["label"]), prediction=number_text(rows["prediction"]))
         columns = ["path", "run", "label", "prediction"] if len(runs) > 1 else list(_TEXT)
         if with_scores:
-            columns += [name for name in rows.columns if name == "fold" or name.startswith(SCORE_PREFIX)]
+            columns += [name for name in rows.columns if name == "fold" or score_outputs([name])]
         cells = zip(*(rows[name].tolist() for name in columns), strict=True)
         return cls(columns, list(map(list, sorted(cells))), are_logits and bool(score_columns(columns)))
 

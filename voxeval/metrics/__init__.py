@@ -23,6 +23,7 @@ from voxeval.metrics.detection import (
     miss_rate_at,
     partial_auc,
 )
+from voxeval.metrics.events import event_f1, intersection_f1, psds1, psds2, segment_error_rate, segment_f1
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.overall import (
     accuracy,
@@ -80,6 +81,7 @@ __all__ = [
     "det_curve",
     "equal_error_rate",
     "error_rate",
+    "event_f1",
     "expected_calibration_error",
     "f1",
     "false_alarm_rate_at",
@@ -89,6 +91,7 @@ __all__ = [
     "fbeta",
     "fbeta_harmonic_macro",
     "hinge_loss",
+    "intersection_f1",
     "log_loss",
     "lwlrap",
     "matthews_correlation",
@@ -102,12 +105,16 @@ __all__ = [
     "pearson",
     "precision",
     "precision_recall_curve",
+    "psds1",
+    "psds2",
     "quadratic_kappa",
     "recall",
     "register",
     "roc_auc",
     "roc_curve",
     "root_mean_squared_error",
+    "segment_error_rate",
+    "segment_f1",
     "spearman",
     "specificity",
     "support",

@@ -8,6 +8,7 @@ from typing import Any
 from voxeval.metrics import (
     areas,
     detection,
+    events,
     overall,
     probability,
     ranking,
@@ -17,7 +18,16 @@ from voxeval.metrics import (
     tags,
 )
 from voxeval.metrics.count_formulas import COUNT_FORMULAS
-from voxeval.metrics.kinds import AlarmFormula, CountFormula, Formula, LossFormula, RankFormula, RatingFormula
+from voxeval.metrics.event_formulas import EVENT_BUILDERS
+from voxeval.metrics.kinds import (
+    AlarmFormula,
+    CountFormula,
+    EventFormula,
+    Formula,
+    LossFormula,
+    RankFormula,
+    RatingFormula,
+)
 from voxeval.metrics.metric import NOT_NEGATIVE, SHARE, SIGNED_SHARE, UNBOUNDED, Metric, Takes
 from voxeval.metrics.ratings import RATING_FORMULAS
 from voxeval.metrics.tags import TAG_FORMULAS
@@ -42,6 +52,7 @@ BUILDERS: dict[str, Callable[..., Formula]] = {
     "expected_calibration_error": score_formulas.expected_calibration_error,
     "brier_score": score_formulas.brier_score,
     "top_k_accuracy": score_formulas.top_k_accuracy,
+    **EVENT_BUILDERS,
 }
 """A builder's parameters are the settings that its name takes in brackets."""
 
@@ -66,7 +77,7 @@ def _declared(
     name = name or function.__name__
     formula = _FORMULAS[name]
     takes: Takes = "scores" if isinstance(formula, RankFormula) else "all_scores"
-    if isinstance(formula, CountFormula | RatingFormula | AlarmFormula):
+    if isinstance(formula, CountFormula | RatingFormula | AlarmFormula | EventFormula):
         takes = "predictions"
     return Metric(
         function,
@@ -127,5 +138,14 @@ _OTHERS = (
     _declared(ratings.mean_squared_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.root_mean_squared_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.quadratic_kappa, _HIGHER, SIGNED_SHARE),
+    *(
+        _declared(partial(function, average=average), _HIGHER, name=f"{function.__name__}_{average}")
+        for function in (events.event_f1, events.segment_f1)
+        for average in ("macro", "micro")
+    ),
+    _declared(events.segment_error_rate, _LOWER, NOT_NEGATIVE),
+    _declared(events.intersection_f1, _HIGHER, name="intersection_f1_macro"),
+    _declared(events.psds1, _HIGHER),
+    _declared(events.psds2, _HIGHER),
 )
 BUILT_IN: Mapping[str, Metric] = MappingProxyType({each.name: each for each in (*OF_CLASSIFIERS, *_OTHERS)})

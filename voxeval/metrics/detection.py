@@ -13,6 +13,8 @@ import numpy as np
 from voxeval.errors import UndefinedMetricWarning
 from voxeval.metrics import areas, score_formulas
 from voxeval.metrics.alarms import read_alarms
+from voxeval.metrics.event_counts import false_alarms
+from voxeval.metrics.event_inputs import holds_events, read_events
 from voxeval.metrics.inputs import Column
 from voxeval.metrics.kinds import RankFormula
 from voxeval.metrics.labels import Label
@@ -332,7 +334,8 @@ def false_alarms_per_hour(
     Parameters
     ----------
     y_true, y_pred : array-like
-        The true and the predicted labels, of two classes.
+        The true and the predicted labels, of two classes. They may also be events, as for :func:`event_f1`. A run
+        of detections that overlaps no true event of its label is then an alarm, and all hours count.
     seconds : array-like
         Each clip's duration.
     pos_label : label, optional
@@ -348,12 +351,16 @@ def false_alarms_per_hour(
     >>> false_alarms_per_hour([0, 0, 1], [1, 0, 1], [600, 1200, 2])
     2.0
     """
-    alarms, exposure = read_alarms(y_true, y_pred, seconds, pos_label)
+    if holds_events(y_true):
+        timeline = read_events(y_true, y_pred, seconds)
+        alarms, exposure = false_alarms(timeline.of_label(pos_label)), timeline.seconds
+    else:
+        alarms, exposure = read_alarms(y_true, y_pred, seconds, pos_label)
     if not exposure.any():
         message = "The negative clips last no time, so the result is undefined (NaN)."
         warnings.warn(message, UndefinedMetricWarning, stacklevel=2)
         return np.nan
-    return float(3600 * np.count_nonzero(alarms) / exposure.sum())
+    return float(3600 * alarms.sum() / exposure.sum())
 
 
 def _value(formula: RankFormula, scored: Scored) -> float:

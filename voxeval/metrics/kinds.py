@@ -13,6 +13,7 @@ from voxeval.metrics.labels import Label
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.steps import Steps
 from voxeval.metrics.tagwise import Tallies
+from voxeval.metrics.timelines import Timeline
 
 
 class CountFormula(NamedTuple):
@@ -87,5 +88,26 @@ class TagFormula(NamedTuple):
     is_pooled: bool = False
 
 
+class EventFormula(NamedTuple):
+    """``tallies`` counts the events for each unit of recordings. ``is_pooled`` adds them up over the labels."""
+
+    tallies: Callable[[Timeline, Array], Tallies]
+    ratio: Callable[[Tallies], Floats]
+    is_pooled: bool
+
+
+class PsdsFormula(NamedTuple):
+    """The settings of a polyphonic sound detection score, under the names that its authors gave them."""
+
+    dtc: float
+    gtc: float
+    cttc: float
+    alpha_ct: float
+    alpha_st: float
+    max_false_alarms: float
+
+
 ScoreFormula: TypeAlias = RankFormula | LossFormula | CalibrationFormula
-Formula: TypeAlias = CountFormula | ScoreFormula | AlarmFormula | RatingFormula | TagFormula
+Formula: TypeAlias = (
+    CountFormula | ScoreFormula | AlarmFormula | RatingFormula | TagFormula | EventFormula | PsdsFormula
+)

@@ -14,6 +14,8 @@ ALIASES = {
 }
 _COST = (lambda value: 0 < value < math.inf, "a number above 0")
 _RATE = (lambda value: 0 <= value <= 1, "a share from 0 to 1, such as 0.01")
+_OVERLAP = (lambda value: 0 < value <= 1, "a share above 0 and up to 1, such as 0.5")
+_WEIGHT = (lambda value: 0 <= value < math.inf, "a number of 0 or more")
 _ALLOWED: dict[str, tuple[Callable[[float], bool], str]] = {
     "p_target": (lambda value: 0 < value < 1, "a share above 0 and below 1, such as 0.05"),
     "c_miss": _COST,
@@ -23,6 +25,15 @@ _ALLOWED: dict[str, tuple[Callable[[float], bool], str]] = {
     "max_false_alarm_rate": (lambda value: 0 < value <= 1, "a share above 0 and up to 1, such as 0.1"),
     "bins": (lambda value: 1 <= value <= 1000 and value % 1 == 0, "a whole number from 1 to 1,000"),
     "k": (lambda value: 1 <= value < 2**31 and value % 1 == 0, "a whole number of 1 or more"),
+    "collar": (lambda value: 0 <= value <= 3600, "seconds from 0 to 3,600, such as 0.2"),
+    "offset_share": (lambda value: value >= 0, "a share of 0 or more, such as 0.2, or inf to ignore offsets"),
+    "segment": (lambda value: 0.001 <= value <= 1e7, "seconds from 0.001 on, such as 1"),
+    "dtc": _OVERLAP,
+    "gtc": _OVERLAP,
+    "cttc": _OVERLAP,
+    "alpha_ct": _WEIGHT,
+    "alpha_st": _WEIGHT,
+    "max_false_alarms": _COST,
 }
 
 

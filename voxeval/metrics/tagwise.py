@@ -55,6 +55,11 @@ def mean_of_defined(values: Floats, weights: Array | int = 1) -> Floats:
     return divide(np.nansum(values * shares, axis=-1), shares.sum(axis=-1), np.nan)
 
 
+def overall(ratio: Callable[[Tallies], Floats], is_pooled: bool, counts: Tallies) -> Floats:
+    """Return the micro average or else the macro one."""
+    return pooled(ratio, counts) if is_pooled else mean_of_defined(ratios(ratio, counts))
+
+
 def averaged(values: Floats, support: Callable[[], Array], average: str | None) -> Floats:
     """Combine one value a tag. Only a weighted mean pays for counting the ``support``."""
     refuse_unknown("average", [average], ["macro", "weighted", "micro", None])

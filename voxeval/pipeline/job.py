@@ -17,7 +17,12 @@ from voxeval.leakage.results import Leakage
 from voxeval.leakage.sides import held_out_rows, side_columns, training_mark_findings, training_rows
 from voxeval.metrics.inputs import Array
 from voxeval.models.adapter import input_of, predicted_by
-from voxeval.pipeline.copies import groups_of_predictions, own_split_findings, with_groups_noted
+from voxeval.pipeline.copies import (
+    groups_of_predictions,
+    own_split_findings,
+    paired_copy_findings,
+    with_groups_noted,
+)
 from voxeval.pipeline.folding import Folding
 from voxeval.pipeline.leakage import both_sides, leakage_in
 from voxeval.pipeline.linking import Linked, link
@@ -135,6 +140,7 @@ class Job(Staged):
     @stage
     def linked(self) -> Linked:
         """The rows that the models meet, which are all of them if any is trained here."""
+        self.table.task.required_models()
         request, modelling, trains = self.request, self.modelling, self.trains
         refuse_unused_settings(modelling, trains=trains, takes_features=self.takes_features)
         if trains and request.reading.get("threshold") is not None:
@@ -238,6 +244,7 @@ class Job(Staged):
             read = [self.table if self.trains else held_out_rows(self.table)]
             outputs = [self.predictions[name] for name in self.trained_models]
         findings = [each for table in read for each in (*table.findings, *giveaway_findings(table))]
+        findings += paired_copy_findings(read[0], self.request.runtime, audio_match=self.request.audio_match)
         if self.train is None and not self.trains:  # a training set is better evidence than these marks
             findings += (each for table in read for each in training_mark_findings(table))
         return distinct([*findings, *(each for table in outputs for each in output_findings(table))])

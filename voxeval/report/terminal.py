@@ -50,10 +50,12 @@ def evaluation(
 
 def _facts(result: "Evaluation") -> Iterator[str]:
     settings = result.settings
-    unit = f"{settings.vote} vote" if settings.vote else "clip"
+    unit = f"{settings.vote} vote" if settings.vote else result.task.rows.noun
     groups = f"by {' and '.join(settings.groups)}" if settings.groups else "(declared independent)"
     if settings.is_estimate:
         groups = "inferred from the sound, so the scores are estimates"
+    elif result.task.rows.is_recording and not settings.groups:
+        groups = "of one recording each"
     yield result.task.name
     yield f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"
     if settings.training:

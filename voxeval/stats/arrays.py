@@ -3,22 +3,30 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from voxeval.errors import InputError
 from voxeval.metrics.alarms import read_alarms
+from voxeval.metrics.event_inputs import holds_events
 from voxeval.metrics.inputs import Array, Column, as_array, check_rows, read_numbers
-from voxeval.metrics.kinds import AlarmFormula, CountFormula, RatingFormula, TagFormula
+from voxeval.metrics.kinds import (
+    AlarmFormula,
+    CountFormula,
+    EventFormula,
+    PsdsFormula,
+    RatingFormula,
+    TagFormula,
+)
 from voxeval.metrics.labels import Label, read_pair
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.multihot import is_wide, read_tagged
 from voxeval.metrics.ratings import read_ratings
 from voxeval.metrics.scores import Scored, read_scored
 from voxeval.stats.counts import GroupedCounts, count_by_group
+from voxeval.stats.event_arrays import EventArrays
 from voxeval.stats.jackknife import read_groups
-from voxeval.stats.outputs import ModelOutputs
+from voxeval.stats.outputs import ModelOutputs, OutputKind
 
 
 @dataclass
@@ -40,12 +48,20 @@ class Arguments:
 
     def models(self) -> list[ModelOutputs]:
         self._refuse_unused()
+        if self.kind == "events":
+            return [
+                EventArrays(self.metric, self.y_true, each, self.groups, self.seconds)
+                for each in self.y_preds
+            ]
         return [_ArrayOutputs(self, position) for position in range(len(self.y_preds))]
 
     @cached_property
-    def kind(self) -> Literal["classes", "tags", "ratings"]:
+    def kind(self) -> OutputKind:
         """Arrays name no task, so the metric and their shape tell it."""
         metric = self.metric
+        may_be_of_events = isinstance(metric.formula, AlarmFormula) and holds_events(self.y_true)
+        if may_be_of_events or isinstance(metric.formula, EventFormula | PsdsFormula):
+            return "events"
         if isinstance(metric.formula, RatingFormula):
             return "ratings"
         if isinstance(metric.formula, TagFormula) or (is_wide(self.y_true) and self._may_be_of_tags()):
@@ -82,9 +98,11 @@ class Arguments:
 
     def _refuse_unused(self) -> None:
         metric, formula = self.metric, self.metric.formula
-        if isinstance(formula, AlarmFormula) != (self.seconds is not None):
+        if isinstance(formula, AlarmFormula) != (self.seconds is not None) and (
+            self.seconds is None or self.kind != "events"
+        ):
             raise InputError(
-                "false_alarms_per_hour needs seconds=, and no other metric takes it. Pass both or neither."
+                "false_alarms_per_hour needs seconds=, and no other metric of clips takes it. Pass both or neither."
             )
         if metric.needs_scores and self.kind == "classes":
             return
@@ -101,7 +119,7 @@ class Arguments:
         else:
             is_binary = isinstance(formula, CountFormula) and formula.is_binary
             has_positive = self.kind == "classes" and (is_binary or isinstance(formula, AlarmFormula))
-        if self.pos_label is not None and not has_positive:
+        if self.pos_label is not None and not has_positive and self.kind != "events":
             remedy = "Leave pos_label out" if formula else "Bind pos_label with functools.partial"
             raise InputError(f"{metric} has no positive class. {remedy}.")
 

@@ -62,6 +62,22 @@ def ranking_versus_chance(
     return _against_guessing(decided_within_groups(test), null_error, 0)
 
 
+def against_draws(
+    model: Jackknife, draws: Array, bounds: tuple[float, float], confidence: float
+) -> Comparison:
+    """Compare a score with the ``draws`` of a model that knows nothing, which vary at least as a share of its rows."""
+    level = float(draws.mean())
+    test = against_constant(model, level, bounds, confidence)
+    if math.isnan(test.difference):
+        return test
+    rows = min(model.n_rows, model.allowance.rows)
+    share = (min(level, 1) * rows + 1) / (rows + 2)
+    null_error = max(float(draws.std()), math.sqrt(share * (1 - share) / rows))
+    if test.n_groups < FEW_GROUPS and abs(test.difference) > NO_DOUBT * null_error:
+        test = decided_within_groups(test)
+    return _against_guessing(test, null_error, 0, bounds)
+
+
 def is_reversed(truth: Array, scores: Array, speakers: "pd.Series[str] | None") -> bool:
     """Tell whether the scores fall as the truth rises, beyond doubt."""
     if speakers is not None:
@@ -88,12 +104,14 @@ def decided_within_groups(test: Comparison, p_value: float = 0.0) -> Comparison:
     return replace(test, low=test.difference, high=test.difference, p_value=p_value, within_groups=True)
 
 
-def _against_guessing(test: Comparison, null_error: float, step: float) -> Comparison:
+def _against_guessing(
+    test: Comparison, null_error: float, step: float, bounds: tuple[float, float] = (0.0, 1.0)
+) -> Comparison:
     """Widen a test to what guessing with this standard error could give. ``step`` is the continuity correction."""
     margin = float(ndtri(1 - _LEVEL / 2) * null_error + step)
     p_value = max(test.p_value, min(1.0, float(2 * ndtr((step - abs(test.difference)) / null_error))))
     low, high = min(test.low, test.difference - margin), max(test.high, test.difference + margin)
-    return within_bounds(replace(test, low=low, high=high, p_value=p_value))
+    return within_bounds(replace(test, low=low, high=high, p_value=p_value), bounds)
 
 
 def versus_chance(counts: GroupedCounts) -> Comparison:

@@ -7,7 +7,9 @@ from voxeval.metrics.kinds import (
     AlarmFormula,
     CalibrationFormula,
     CountFormula,
+    EventFormula,
     LossFormula,
+    PsdsFormula,
     RankFormula,
     RatingFormula,
     ScoreFormula,
@@ -16,6 +18,7 @@ from voxeval.metrics.kinds import (
 from voxeval.metrics.labels import Label
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.scores import Scored
+from voxeval.stats.events import jackknife_events
 from voxeval.stats.false_alarms import jackknife_false_alarms
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.outputs import ModelOutputs
@@ -32,6 +35,12 @@ def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = No
     match formula:
         case None:
             return _of_own_function(metric, outputs, label)
+        case EventFormula() | PsdsFormula():
+            return jackknife_events(formula, outputs.timeline(metric, label), outputs.groups)
+        case AlarmFormula():
+            return jackknife_false_alarms(*outputs.alarms(metric, label), outputs.groups)
+        case _ if outputs.kind == "events":
+            pass
         case TagFormula() if are_tags:
             pair = outputs.scores(metric, label)[:2] if metric.needs_scores else outputs.predictions(label)
             return jackknife_tags(formula, *pair, outputs.groups)
@@ -45,8 +54,6 @@ def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = No
             return jackknife_ratings(formula, *outputs.predictions(), outputs.groups)
         case RankFormula() | LossFormula() | CalibrationFormula():
             return _of_scores(formula, outputs.scores(metric, label), outputs)
-        case AlarmFormula():
-            return jackknife_false_alarms(*outputs.alarms(metric, label), outputs.groups)
     raise outputs.refusal(metric)
 
 

@@ -44,7 +44,7 @@ def interval(
     folds : array-like, optional
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
     seconds : array-like, optional
-        Each row's duration, for ``false_alarms_per_hour``.
+        Each row's duration, for ``false_alarms_per_hour`` and the metrics of events, whose rows are recordings.
 
     Returns
     -------
@@ -93,7 +93,7 @@ def compare(
     folds : array-like, optional
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
     seconds : array-like, optional
-        Each row's duration, for ``false_alarms_per_hour``.
+        Each row's duration, for ``false_alarms_per_hour`` and the metrics of events, whose rows are recordings.
 
     Returns
     -------
@@ -120,11 +120,13 @@ def compare_to_null(
     groups: Column | None = None,
     confidence: float = 0.95,
     pos_label: Label | None = None,
+    seconds: Column | None = None,
 ) -> Comparison:
     """Compare a model (``a``) with always predicting the most frequent class (``b``).
 
     For a metric of scores, ``b`` gives every row the classes' shares as probabilities, or else a score of 0.
-    For ratings it gives the mean. On a task's headline metric, this is the test that ``score`` shows.
+    For ratings it gives the mean, and for events the same detections at random places.
+    On a task's headline metric, this is the test that ``score`` shows.
 
     Parameters
     ----------
@@ -138,6 +140,8 @@ def compare_to_null(
         The share of such intervals that should hold the truth.
     pos_label : label, optional
         The class that a one-class metric is of.
+    seconds : array-like, optional
+        Each recording's duration, for the metrics of events.
 
     Returns
     -------
@@ -153,7 +157,7 @@ def compare_to_null(
         raise InputError(
             f"A model that never fires has the best {metric}. Compare a metric that counts misses."
         )
-    arguments = Arguments(metric, y_true, [y_pred], groups, pos_label)
+    arguments = Arguments(metric, y_true, [y_pred], groups, pos_label, seconds=seconds)
     (outputs,), label = arguments.models(), arguments.label
     return versus_null(metric, jackknife_of(metric, outputs, label), outputs, label, confidence)
 

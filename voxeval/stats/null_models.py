@@ -6,6 +6,7 @@ import numpy as np
 
 from voxeval.metrics.built_in import BUILT_IN
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.kinds import EventFormula, PsdsFormula
 from voxeval.metrics.labels import Label
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.scores import Scored
@@ -16,6 +17,7 @@ from voxeval.stats.dispatch import jackknife_of
 from voxeval.stats.jackknife import Jackknife
 from voxeval.stats.outputs import ModelOutputs
 from voxeval.stats.permutation import permutation_test
+from voxeval.stats.random_events import versus_random_events
 
 # What any model that knows nothing gets, on any rows.
 _CHANCE_LEVELS = {"equal_error_rate": 0.5, "concordance": 0.0}
@@ -32,6 +34,10 @@ def versus_null(
     for name, level in _CHANCE_LEVELS.items():
         if metric.formula is BUILT_IN[name].formula:
             return against_constant(model, level, metric.bounds, confidence)
+    if isinstance(formula := metric.formula, EventFormula | PsdsFormula):
+        return versus_random_events(
+            model, formula, outputs.timeline(metric, label), outputs.groups, metric.bounds, confidence
+        )
     if outputs.kind == "tags" and metric.tag_formula is BUILT_IN["mean_average_precision"].tag_formula:
         truth, scores, _ = outputs.scores(metric, label)
         return permutation_test(model, truth, scores, outputs.groups, confidence)

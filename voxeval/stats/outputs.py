@@ -2,23 +2,32 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics import formulas
+from voxeval.metrics.event_formulas import EVENT_BUILDERS
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Label
 from voxeval.metrics.metric import Metric
 from voxeval.metrics.ratings import RATING_FORMULAS
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tags import TAG_FORMULAS
+from voxeval.metrics.timelines import Timeline
 from voxeval.stats.counts import GroupedCounts, count_by_group
+
+OutputKind: TypeAlias = Literal["classes", "tags", "ratings", "events"]
+_CHOICES = {
+    "tags": TAG_FORMULAS,
+    "ratings": RATING_FORMULAS,
+    "events": [*EVENT_BUILDERS, "false_alarms_per_hour"],
+}
 
 
 class ModelOutputs(ABC):
     """Each form is made only when a metric needs it. ``label`` is the class or tag to score, if it is one alone."""
 
-    kind: Literal["classes", "tags", "ratings"]
+    kind: OutputKind
 
     @property
     @abstractmethod
@@ -38,7 +47,11 @@ class ModelOutputs(ABC):
         raise self.refusal(metric)
 
     def alarms(self, metric: Metric, label: Label | None) -> tuple[Array, Array]:
-        """Return whether each clip is a false alarm, and its seconds if it is a negative and else 0."""
+        """Return each row's false alarms, and the seconds of it in which one could be raised."""
+        raise self.refusal(metric)
+
+    def timeline(self, metric: Metric, label: Label | None) -> Timeline:
+        """Return the true and the detected events, of which each row is a recording."""
         raise self.refusal(metric)
 
     @cached_property
@@ -53,7 +66,8 @@ class ModelOutputs(ABC):
     def refusal(self, metric: Metric) -> InputError:
         if self.kind == "classes":
             return InputError(
-                f"{metric} is a metric of tags or ratings, not of classes. Check {option('task')}."
+                f"{metric} is a metric of tags, ratings or events, not of classes. Check {option('task')}."
             )
-        choices = TAG_FORMULAS if self.kind == "tags" else RATING_FORMULAS
-        return InputError(f"{metric} is no metric of {self.kind}. Choose from: {listing(choices, 12)}.")
+        return InputError(
+            f"{metric} is no metric of {self.kind}. Choose from: {listing(_CHOICES[self.kind], 12)}."
+        )

@@ -25,7 +25,8 @@ def jackknife_tags(formula: TagFormula, truth: Array, outputs: Array, groups: Ar
     units = in_blocks(groups, MAX_RECOMPUTED)
     sizes = np.bincount(units)
     if formula.ratio is not None:
-        values, allowance = _of_decisions(formula.ratio, formula.is_pooled, truth, outputs, units)
+        each = Tallies(*(_by_unit(cells, units) for cells in (truth & outputs, truth, outputs)))
+        values, allowance = of_tallies(formula.ratio, formula.is_pooled, each)
     elif formula.area is steps.average_precision:
         values, allowance = _of_average_precision(truth, outputs, units)
     elif formula.area is steps.roc_auc:
@@ -60,14 +61,13 @@ def _of_lwlrap(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allow
     return values, tag_allowances.of_share(counts)
 
 
-def _of_decisions(
-    ratio: Callable[[Tallies], Floats], is_pooled: bool, truth: Array, decisions: Array, units: Array
+def of_tallies(
+    ratio: Callable[[Tallies], Floats], is_pooled: bool, each: Tallies
 ) -> tuple[Floats, Allowance]:
-    each = Tallies(*(_by_unit(cells, units) for cells in (truth & decisions, truth, decisions)))
-    counts = Tallies(*map(whole_then_without, each))
+    """Return the score, and then the score without each unit. ``each`` has a row a unit."""
+    values = tagwise.overall(ratio, is_pooled, Tallies(*map(whole_then_without, each)))
     if is_pooled:
-        return tagwise.pooled(ratio, counts), tag_allowances.of_pooled_ratio(ratio, each)
-    values = tagwise.mean_of_defined(tagwise.ratios(ratio, counts))
+        return values, tag_allowances.of_pooled_ratio(ratio, each)
     return values, tag_allowances.of_mean_ratio(ratio, each, values)
 
 

@@ -137,6 +137,7 @@ def tables(
         return rows.join(in_form(simulator.outputs(rows, skill, rng), draw(st.sampled_from(simulator.forms))))
     # What a few models make of a clip tells as much of its label as features would.
     numbers = np.hstack([simulator.outputs(rows, skill, rng).select_dtypes("number") for _ in range(3)])
+    numbers = numbers if numbers.size else np.zeros((n_rows, 3))  # some models give no number
     return rows.join(pd.DataFrame(rng.normal(numbers, 0.01).round(6)).add_prefix(_FEATURE_PREFIX))
 
 

@@ -30,7 +30,7 @@ class Mutator(ABC):
 
     def __init__(self, sheet: Sheet, scorer: Scorer) -> None:
         self.sheet, self.scorer = sheet, scorer
-        self.outputs = sheet.rows[["prediction", *sheet.score_columns]].reset_index(drop=True)
+        self.outputs = sheet.rows[sheet.output_columns].reset_index(drop=True)
 
     @abstractmethod
     def retrained(self, rng: np.random.Generator) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A task, and the parts that it is made of. Rows come as data frames with the standard column names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from voxeval.columns.sheet import AnySheet, Sheet
+from voxeval.columns.standard import TEST_COLUMN
 from voxeval.errors import InputError, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
@@ -19,14 +20,20 @@ from voxeval.tasks.simulator import Simulator
 
 
 class RowShape(NamedTuple):
-    """What one row stands for.
+    """What one row stands for, which ``noun`` says in a word.
 
-    ``key`` names the columns that tell rows apart, of which a table may lack all but the first. ``clips`` has an
-    entry for each clip that a row names, which gives the row's column for each of that clip's own.
+    A row that ``is_pair`` names a second clip, in the column ``test``, which has ``test_speaker`` and the like. A row
+    that ``is_recording`` holds all the events of one, which a table may also list one a row.
     """
 
-    key: tuple[str, ...] = ("path", "start", "end")
-    clips: tuple[Mapping[str, str], ...] = ({},)
+    noun: str = "clip"
+    is_pair: bool = False
+    is_recording: bool = False
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns that tell rows apart, of which a table may lack all but the first."""
+        return ("path", *([TEST_COLUMN] if self.is_pair else []), "start", "end")
 
 
 ONE_CLIP = RowShape()
@@ -201,7 +208,10 @@ class Guesser(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """``schema`` names the module of its pandera schemas, which is slow to load and which workers never need."""
+    """``schema`` names the module of its pandera schemas, which is slow to load and which workers never need.
+
+    ``of_frames`` is the same task as it is scored if the model gives scores for each frame.
+    """
 
     name: str
     schema: str
@@ -214,6 +224,7 @@ class Task:
     models: Models | None = None
     guesser: Guesser | None = None
     rows: RowShape = ONE_CLIP
+    of_frames: "Task | None" = None
 
     def __repr__(self) -> str:
         return f"<task {self.name}>"
@@ -224,5 +235,7 @@ class Task:
 
     def required_models(self) -> Models:
         if self.models is None:
-            raise InputError(f"voxeval trains no models for {self.name}. Score your own model's outputs.")
+            raise InputError(
+                f"voxeval runs no models for {self.name}. Save your model's outputs, and score those."
+            )
         return self.models

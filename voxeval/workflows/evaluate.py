@@ -20,6 +20,7 @@ from voxeval.features.registry import extractor_for
 from voxeval.findings import Finding, accepting, distinct
 from voxeval.leakage.gaps import has_inferred_groups
 from voxeval.metrics.resolving import Metrics, as_metrics
+from voxeval.pipeline.cosines import scored_by_cosine
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.models import learnt_features, model_names
 from voxeval.pipeline.probing import shortcuts_of
@@ -29,7 +30,9 @@ from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder,
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Inputs, Settings, Training
 from voxeval.splits.assignment import check_seed
+from voxeval.workflows.score import score
 
+_COSINE = "cosine"  # the model that scores trials
 _TRAINING = ("voxeval.models.builtin",)  # and with it scikit-learn, which takes long to load
 
 
@@ -121,6 +124,8 @@ def evaluate(
     )
     job = Job(request)
     _check_request(job, listed(slices), out)
+    if job.table.task.rows.is_pair and models is None:
+        return score({_COSINE: scored_by_cosine(job)}, metrics=asked, slices=slices, out=out)
 
     table, scored = job.linked.table, job.scored
     inflated = job.inflated_scores if inflation and job.trains else {}
@@ -169,7 +174,9 @@ def _check_request(job: Job, slices: list[str], out: str | os.PathLike[str] | No
         column_named(source, column)
     if job.trains:
         learnt_features(job.modelling)
-    files = predictions_files(model_names(job.modelling, source.task))
+    files = predictions_files(
+        [_COSINE] if source.task.rows.is_pair else model_names(job.modelling, source.task)
+    )
     if out is not None:
         check_result_folder(Path(out), [FOLDS_FILE, *files.values()], source.read_from)
 

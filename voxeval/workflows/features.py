@@ -55,7 +55,7 @@ def extract_features(
     >>> extract_features("voices", features="mfcc").feature_matrix().shape
     (72, 120)
     """
-    clips = load(data, "clips", labelled=False, **options)
+    clips = load(data, "clips", labelled=False, **options).named_clips()
     if out is not None:
         check_table_output(Path(out), SETTINGS_COLUMN, clips)
     request = Request(clips, {}, audio_match=audio_match, runtime=Runtime(jobs, cache_dir, scheduler))

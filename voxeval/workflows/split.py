@@ -114,6 +114,10 @@ def split(
     """
     shares = _shares(validation, test, folds, leave_one_out)
     source = load(data, **options)
+    if source.task.rows.is_pair:
+        raise InputError(
+            f"{source.name} lists trials, which share their clips. Split the clips, and then pair them."
+        )
     if out is not None:
         check_table_output(Path(out), SPLIT_GROUP_COLUMN, source)
     runtime = Runtime(jobs, cache_dir, scheduler)

@@ -11,11 +11,12 @@ import pandas as pd
 from voxeval.columns.standard import FILE_COLUMN, SPLIT_NAMES
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import columns_from_folders
-from voxeval.data.readers.annotations import is_audacity, is_raven
+from voxeval.data.readers.annotations import is_audacity, is_raven, recording_of
 from voxeval.data.readers.files import read_file
 from voxeval.data.readers.frames import numbered
 from voxeval.data.readers.headers import columns_named_by
 from voxeval.data.readers.text import first_lines
+from voxeval.data.readers.timed_tables import read_timed_tables
 from voxeval.data.table import Table
 from voxeval.data.writing import PARQUET_SUFFIXES
 from voxeval.errors import counted, listing
@@ -43,8 +44,13 @@ def read_corpus(
     ):
         tables = read(name for name in others if _is_annotation(root / name))
     if not tables:
-        return None
+        return None if audio else read_timed_tables(root, others, expected, separator)
     rows = numbered(pd.concat([_placed(table, name) for name, table in tables], ignore_index=True))
+    points = [
+        _placed(replace(table, rows=table.points), name) for name, table in tables if table.points is not None
+    ]
+    annotated = [(Path(name).parent / each).as_posix() for name, table in tables for each in table.annotated]
+    annotated += _with_empty_annotations(root, audio, others) if annotated else []
     paths = rows["path"].tolist() if "path" in rows else []
     if audio and not usual_column(rows.columns, "label"):
         labels = columns_from_folders(paths).get("label")
@@ -55,6 +61,8 @@ def read_corpus(
         rows=rows,
         name=short_path(root),
         root=root,
+        annotated=tuple(annotated),
+        points=pd.concat(points) if points else None,
         read_from=tuple(root / name for name, _ in tables),
         findings=tuple(finding for _, table in tables for finding in table.findings),
         # Where shards order the classes differently, none shows the order of a model's outputs.
@@ -65,7 +73,7 @@ def read_corpus(
         },
     )
     joint = joint.with_note(f"the rows are from {listing((name for name, _ in tables), 3)}")
-    if unlisted := sorted(set(audio) - set(paths)):
+    if unlisted := sorted(set(audio) - {*paths, *annotated}):
         message = f"{counted(len(unlisted), 'audio file is', 'audio files are')} in no table: {listing(unlisted, 3)}."
         return joint.with_findings(
             [Finding("ignored-files", "warning", message, "Add their rows.", joint.place())]
@@ -73,7 +81,18 @@ def read_corpus(
     return joint
 
 
+def _with_empty_annotations(root: Path, audio: list[str], others: list[str]) -> list[str]:
+    """Audacity writes an empty file for a recording in which nothing was marked."""
+    by_stem = {name.rpartition(".")[0]: name for name in audio}
+    empty = (
+        recording_of(name) for name in others if name.endswith(".txt") and (root / name).stat().st_size < 3
+    )
+    return [by_stem.get(name, name) for name in empty]
+
+
 def _is_annotation(file: Path) -> bool:
+    if file.suffix.lower() in (".textgrid", ".rttm") and not file.name.startswith("."):
+        return True
     if file.suffix.lower() == ".txt":
         with suppress(UnicodeDecodeError), file.open("rb") as stream:
             lines = first_lines(stream)

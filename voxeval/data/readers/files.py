@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import lzma
 import re
 import zipfile
@@ -19,7 +20,16 @@ from voxeval.columns.nested import flattened
 from voxeval.columns.reading import Reading
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import AUDIO_SUFFIXES
-from voxeval.data.readers.annotations import is_audacity, is_raven, raven_clips, read_audacity, without_points
+from voxeval.data.readers.annotations import (
+    is_audacity,
+    is_raven,
+    of_one_recording,
+    raven_clips,
+    read_audacity,
+    read_rttm,
+    read_textgrid,
+    without_points,
+)
 from voxeval.data.readers.arff import is_arff, read_arff
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES, read_arrays
 from voxeval.data.readers.frames import ending_of, numbered, opened
@@ -47,22 +57,35 @@ _NOT_TABLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib", ".h5", ".mat", ".xls
 
 
 def read_file(
-    file: Path, expected: Collection[str] = (), columns: Sequence[str] = (), separator: str | None = None
+    file: Path,
+    expected: Collection[str] = (),
+    columns: Sequence[str] = (),
+    separator: str | None = None,
+    content: bytes | None = None,
 ) -> Table:
-    """The rows are indexed by their number in the file. ``expected`` names help to find the header."""
-    ending = ending_of(file)
-    if ending == ".textgrid":  # by its ending, as Praat often writes UTF-16
-        raise InputError(
-            f"{file} is a Praat TextGrid, which is not read. "
-            "Save its intervals as a table with the columns path, start, end and label."
-        )
+    """The rows are indexed by their number in the file. ``expected`` names help to find the header.
+
+    ``content`` is any text that is to be read in place of the file's own.
+    """
+    ending, columns = (
+        ending_of(file),
+        columns or (("path", "speaker") if file.name.endswith("utt2spk") else ()),
+    )
     if ending in (*AUDIO_SUFFIXES, *_NOT_TABLES):
         raise InputError(
             f"{file} is not a kind of table that can be read. Give text, JSON, Parquet, xlsx or NumPy arrays."
         )
-    if columns and ending in (*PARQUET_SUFFIXES, *ARRAY_SUFFIXES, ".xlsx", ".json", ".jsonl"):
+    if columns and ending in (
+        *PARQUET_SUFFIXES,
+        *ARRAY_SUFFIXES,
+        ".xlsx",
+        ".json",
+        ".jsonl",
+        ".textgrid",
+        ".rttm",
+    ):
         raise InputError(
-            f"{file} is not plain text, so {option('columns')} has no effect. Use {option('rename')}."
+            f"{file} names its own columns, so {option('columns')} has no effect. Use {option('rename')}."
         )
     try:
         if ending in PARQUET_SUFFIXES:
@@ -72,7 +95,11 @@ def read_file(
             return _table(file, read_arrays(file))
         if ending == ".xlsx":
             return _table(file, *read_sheet(file, expected))
-        with opened(file) as stream:
+        if ending == ".textgrid":
+            return without_points(of_one_recording(file, _table(file, read_textgrid(file))))
+        with opened(file) if content is None else io.BytesIO(content) as stream:
+            if ending == ".rttm":
+                return without_points(_table(file, read_rttm(file, _text(stream))))
             return _of_text(file, stream, expected, columns, separator)
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it again as 'CSV UTF-8'.") from None
@@ -102,13 +129,15 @@ def _of_text(
     if is_arff(lines):
         return _table(file, read_arff(file, _text(stream)))
     if is_audacity(lines) and not columns:
-        return without_points(_table(file, read_audacity(file, _text(stream))))
+        return without_points(of_one_recording(file, _table(file, read_audacity(file, _text(stream)))))
     rows, reading = read_text(file, stream, expected, columns, separator)
     if "frameTime" in rows and "name" in rows:  # openSMILE quotes the name in its own way
         rows = rows.assign(name=rows["name"].str.strip("'"))
     if "YTID" in rows and not usual_column(rows.columns, "id"):  # AudioSet names a clip by its video
         rows = rows.assign(id=rows["YTID"])
-    return _table(file, raven_clips(file, rows) if is_raven(lines) else rows, reading)
+    if is_raven(lines):
+        return of_one_recording(file, _table(file, raven_clips(rows), reading))
+    return _table(file, rows, reading)
 
 
 def _text(stream: IO[bytes]) -> str:

@@ -66,7 +66,7 @@ class MatchedModel:
 
     def _with_outputs_of(self, stored: Table) -> ScoredTable:
         today = self.today.table.take(self.shared)
-        clips = today.rows.drop(columns=["prediction", "fold", *today.score_columns], errors="ignore")
+        clips = today.rows.drop(columns=["fold", *today.output_columns], errors="ignore")
         outputs = stored.rows.drop(columns=["path", "run", "label"], errors="ignore").iloc[self.in_stored]
         table = replace(
             today, rows=pd.concat([clips, outputs.set_axis(clips.index)], axis=1), name=stored.name

@@ -103,7 +103,7 @@ def _earlier_models(subject: Subject, new: StoredModel, *, has_fallen: bool) -> 
 
 
 def _covers_more(later: MatchedModel, earlier: MatchedModel) -> bool:
-    has_scores = bool(later.stored[0].score_columns) and not earlier.stored[0].score_columns
+    has_scores = len(later.stored[0].output_columns) > 1 and len(earlier.stored[0].output_columns) == 1
     has_labels = len(later.new_labels) < len(earlier.new_labels)
     return has_scores or has_labels or len(later.shared) >= GROWTH * len(earlier.shared)
 

@@ -153,8 +153,12 @@ def watches_of(subject: Subject) -> dict[str, Watch]:
     with suppress(InputError, OSError):  # the rules will tell of it
         stored = list(subject.baseline.scores)
     # The predictions are not read before the rules are named, so the baseline tells the task if the gate does not.
-    told = (each for each in TASKS.values() if stored[:1] == [each.headline] and not settings.metrics)
-    task = TASKS.get(subject.gate.task) or next(told, DEFAULT_TASK)
+    asked = TASKS.get(subject.gate.task)
+    tasks = [
+        form for each in ([asked] if asked else TASKS.values()) for form in (each, each.of_frames) if form
+    ]
+    told = (each for each in tasks if stored[:1] == [each.headline] and not settings.metrics)
+    task = next(told, asked or DEFAULT_TASK)
     main = settings.metrics or [task.headline]
     levels = dict.fromkeys(main, MAIN_LEVEL / len(main))
     levels |= {name: EXTRA_LEVEL for name in stored if name not in main and not settings.metrics}

@@ -77,6 +77,6 @@ class Mutations:
 
 def _with_outputs(table: Table, outputs: pd.DataFrame) -> Table:
     """A threshold that is chosen on the scored rows is chosen anew, as it would be on reading."""
-    kept = table.rows.drop(columns=["prediction", *table.score_columns])
+    kept = table.rows.drop(columns=table.output_columns)
     table = replace(table, rows=pd.concat([kept, outputs.set_axis(kept.index)], axis=1))
     return table.task.outputs.decide(table, table) if OPTIMISTIC_COLUMN in table else table

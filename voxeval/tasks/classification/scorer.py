@@ -23,6 +23,7 @@ from voxeval.stats.chance import versus_chance
 from voxeval.stats.comparisons import within_bounds
 from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.tasks.classification.breakdown import ClassBreakdown, ClassScores
+from voxeval.tasks.classification.windows import alarms_of_windows
 from voxeval.tasks.parts import LabelHits
 from voxeval.tasks.scales import class_log_odds, class_probabilities, opposite_scores
 from voxeval.tasks.scorer import Scorer, weakest_few
@@ -167,7 +168,10 @@ class ClassScorer(Scorer):
             )
         code = self._names.index(label)
         is_negative = self._true[self.positions] != code
-        return is_negative & (self._predicted[self.positions] == code), seconds * is_negative
+        fires = is_negative & (self._predicted[self.positions] == code)
+        if "path" in self.rows and "start" in self.rows and "end" in self.rows:
+            return alarms_of_windows(self.rows, is_negative, fires)
+        return fires, seconds * is_negative
 
     def scores(self, metric: Metric, label: str | None) -> Scored:
         true, is_binary, scored = self._true[self.positions], len(self._names) == 2, list(self._scores)
