@@ -91,6 +91,7 @@ def unexplained_repeats(table: Table) -> Iterator[Finding]:
         table.kind != "clips"
         or "path" not in table
         or table.has_times
+        or table.task.rows.is_pair
         or table.rows["path"].nunique() > len(table) / 2
     ):
         return

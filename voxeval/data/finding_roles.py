@@ -76,7 +76,8 @@ def with_sides(table: Table) -> Table:
     )
     for column in (name for name in candidates if name not in ("label", "prediction") and len(table)):
         first = str(table.rows[column].iloc[0]).strip().lower()
-        if column not in usual and first not in SPLIT_NAMES and not _MARKS_A_PART.fullmatch(column):
+        may_mark = first in ("0", "1", "0.0", "1.0", "false", "true") and _MARKS_A_PART.fullmatch(column)
+        if column not in usual and first not in SPLIT_NAMES and not may_mark:
             continue
         values = {name.lower() for name in as_text(table.rows[column]).unique()}
         named = {SPLIT_NAMES[name] for name in values & SPLIT_NAMES.keys()}

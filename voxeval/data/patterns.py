@@ -1,7 +1,6 @@
 """Read columns out of file names with patterns such as ``{label}_{speaker}_{take}``."""
 
 import re
-from pathlib import PurePosixPath
 
 from voxeval.errors import InputError
 
@@ -20,6 +19,7 @@ class NamePattern:
 
     def __init__(self, text: str) -> None:
         self.text = text.replace("\\", "/").removeprefix("./")
+        self._first_level = -1 - self.text.count("/")
         self._parts = _TOKEN.split(self.text)
         literals, fields = self._parts[::2], self._parts[1::2]
         self._names = list(dict.fromkeys(field[1:-1] for field in fields if field not in ("*", "{}")))
@@ -32,6 +32,7 @@ class NamePattern:
                 f"it may have at most {_MAX_FIELDS} fields, with a separator between each two"
             )
         self._shortest, self._longest = self._compile("?"), self._compile("")
+        self._by_folder: dict[str, dict[str, str] | None] = {}
 
     def _invalid(self, reason: str) -> InputError:
         return InputError(f"The pattern {self.text!r} cannot be used: {reason}.")
@@ -51,13 +52,21 @@ class NamePattern:
 
     def columns(self, path: str) -> dict[str, str] | None:
         """Return what the path encodes, or None if it does not fit."""
-        tail = "/".join(path.split("/")[-1 - self.text.count("/") :])
-        suffix = PurePosixPath(tail).suffix
-        for name in (tail.removesuffix(suffix), tail.removesuffix(suffix) + suffix.lower(), tail):
+        if not self.text.endswith("/*"):
+            return self._of_path(path)
+        if (folder := path.rpartition("/")[0]) not in self._by_folder:  # its clips all give the same
+            self._by_folder[folder] = self._of_path(path)
+        return self._by_folder[folder]
+
+    def _of_path(self, path: str) -> dict[str, str] | None:
+        tail = "/".join(path.split("/")[self._first_level :])
+        stem, dot, ending = tail.rpartition(".")
+        has_ending = stem and ending and "/" not in ending and not stem.endswith("/")
+        for name in (stem, stem + dot + ending.lower(), tail) if has_ending else (tail,):
             if (match := self._shortest.fullmatch(name)) is None:
                 continue
-            other = self._longest.fullmatch(name)
-            if "*" not in self.text and other is not None and other.groupdict() != match.groupdict():
+            other = None if "*" in self.text else self._longest.fullmatch(name)
+            if other is not None and other.groupdict() != match.groupdict():
                 raise InputError(
                     f"{path} fits the pattern {self.text!r} in two ways: {match.groupdict()} and "
                     f"{other.groupdict()}. Add a field for each part of the name, end with a * for the rest, "

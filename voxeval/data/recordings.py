@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from voxeval.columns.cells import as_numbers
+from voxeval.columns.cells import as_numbers, as_text
 from voxeval.columns.reading import Reading
 from voxeval.columns.standard import FRAMES_COLUMN, SCORE_PREFIX
 from voxeval.columns.usual_names import usual_column
@@ -174,7 +174,8 @@ def _events(
             table = filtered(table, [text for text in where if parse_filter(text)[0][0].column in table])
         if "classes" in options:
             table = with_class_names(replace(table, classes=read_classes(options["classes"])))
-        valid = meeting(EVENT_LIST, event_lists.typed_list(table, scores), table.rows)
+        cells = table.rows.assign(**{name: as_text(table.rows[name]) for name in ("start", "end")})
+        valid = meeting(EVENT_LIST, event_lists.typed_list(table, scores), cells)
     return valid.with_columns({"place": table.rows["place"]})
 
 

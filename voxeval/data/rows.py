@@ -68,7 +68,8 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table, TableOp
             table, clips = by_cosine(table, clips, listed(options.get("feature_columns"))), None
             used_up = ("clips", "clips_columns", "feature_columns")
             options = cast(
-                TableOptions, {name: value for name, value in options.items() if name not in used_up}
+                TableOptions,
+                {name: value for name, value in options.items() if name not in used_up} | {"scores": "score"},
             )
     return *_of_clips(written, table, clips, options), options
 
@@ -84,7 +85,12 @@ def _of_clips(
     later = [name for name in ignored if name not in table]  # these may be of the clips
     long = _without(table, [name for name in ignored if name in table])
     long = long.read_with(score_kind=options.get("score_kind", long.reading.score_kind))
-    if (table := with_a_row_a_clip(long, scores, answers, has_clips="clips" in options)) is not long:
+    table = (
+        long
+        if long.task.rows.is_pair
+        else with_a_row_a_clip(long, scores, answers, has_clips="clips" in options)
+    )
+    if table is not long:
         written = table
     if clips is None:
         is_array = any(file.suffix in ARRAY_SUFFIXES for file in table.read_from[:1])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics.inputs import Array
 
+_JOINED_BY = ("enrol", "test")
 _SIDES = ("path", TEST_COLUMN)
 _FEWEST_DIMENSIONS, _TRIALS_AT_ONCE = 3, 4096
 
@@ -30,7 +32,10 @@ def names_pairs(table: Table) -> bool:
 
 def joined_by_pair(scores: Table, trials: Table, answers: Collection[str]) -> Table:
     """A trial that is listed twice is matched twice, and reported later."""
-    enrol, test = (_codes(pd.concat([scores.rows[name], trials.rows[name]])) for name in _SIDES)
+    if all(scores.rows[name].array.equals(trials.rows[name].array) for name in _SIDES):
+        return side_by_side(scores, trials, answers, _JOINED_BY)
+    with ThreadPoolExecutor(len(_SIDES)) as pool:
+        enrol, test = pool.map(_codes, (pd.concat([scores.rows[name], trials.rows[name]]) for name in _SIDES))
     ours, theirs = (pd.Series(each) for each in np.split(enrol * (test.max() + 1) + test, [len(scores)]))
     if not (ours.is_unique and theirs.is_unique):
         ours, theirs = (
@@ -51,7 +56,10 @@ def joined_by_pair(scores: Table, trials: Table, answers: Collection[str]) -> Ta
     findings = [missing_ids_finding(scores, trials.name, missing.clip_names)] if len(missing) else []
     findings += [extra_ids_finding(scores, trials.name, extra.clip_names)] if len(extra) else []
     joint = side_by_side(
-        scores.take(np.flatnonzero(rows >= 0)), trials.take(rows[rows >= 0]), answers, ("enrol", "test")
+        scores.take(np.flatnonzero(rows >= 0)) if len(extra) else scores,
+        trials.take(rows[rows >= 0]),
+        answers,
+        _JOINED_BY,
     )
     return joint.with_findings(findings)
 
@@ -71,7 +79,7 @@ def by_cosine(embeddings: Table, trials: Table, feature_columns: Sequence[str] =
         raise InputError(
             f"{clips.name}: name the columns of the embeddings with {option('feature_columns')}."
         )
-    vectors = np.column_stack([as_numbers(clips.rows[name]) for name in features])
+    vectors = np.array([as_numbers(clips.rows[name]) for name in features], np.float64).T.copy()
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if (is_bad := ~np.isfinite(lengths) | (lengths == 0)).any():
         raise clips.refusal(
@@ -113,7 +121,8 @@ def _rows_of(clips: Table, trials: Table, column: str) -> Array:
     """A saved feature table has its paths from its own folder, so the files are compared if the ids differ."""
     codes, ids = pd.factorize(trials.rows[column])
     wanted = replace(trials, rows=pd.DataFrame({"path": ids}))
-    for ours, theirs in (_as_written(wanted, clips), _as_files(wanted, clips)):
+    for spelt in (_as_written, _as_files):
+        ours, theirs = spelt(wanted, clips)
         known = pd.Index(_stems(theirs))
         if known.has_duplicates:
             raise clips.refusal(

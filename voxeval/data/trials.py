@@ -15,7 +15,7 @@ from voxeval.columns.standard import TEST_COLUMN, TEST_PREFIX
 from voxeval.columns.usual_names import ENROL_WORDS, TRIAL_NAMES, plain_name, usual_column
 from voxeval.data.locating import tidy_paths
 from voxeval.data.options import TableOptions
-from voxeval.data.readers.frames import opened
+from voxeval.data.readers.frames import numbered, opened
 from voxeval.data.readers.text import first_lines
 from voxeval.data.saved_settings import saved_settings
 from voxeval.data.table import Table
@@ -74,15 +74,14 @@ def with_trial_roles(table: Table, task: Task) -> Table:
 
 def for_both_clips(table: Table, with_more: Callable[[Table], Table]) -> Table:
     """Add the columns that describe a clip, for each clip that a row names."""
-    described = with_more(table)
     if not (table.task.rows.is_pair and TEST_COLUMN in table):
-        return described
-    second = table.test_side()
-    added = with_more(second).rows.drop(columns=second.rows.columns).add_prefix(TEST_PREFIX)
-    return replace(
-        described.with_columns({name: added[name] for name in added.columns}),
-        non_features=(*described.non_features, *added.columns),
-    )
+        return with_more(table)
+    both = numbered(pd.concat([table.rows, table.test_side().rows], join="inner"))
+    described = with_more(replace(table, rows=both))
+    added = described.rows.drop(columns=both.columns)
+    sides = added.iloc[: len(table)], added.iloc[len(table) :].add_prefix(TEST_PREFIX)
+    new = {name: side[name].array for side in sides for name in side.columns if name not in table}
+    return replace(described, rows=table.rows.assign(**new), non_features=(*table.non_features, *new))
 
 
 def with_enrolled_speakers(clips: Table, key: str) -> Table:

@@ -36,24 +36,40 @@ def runs_in(scores: Array, recordings: Array) -> FrameRuns:
     line = np.zeros(places[-1] + 2, np.int32)  # level 0 stands between the recordings
     line[places] = levels
     minima = _minima(line, int(np.bincount(recordings).max()))
-    starts = places.copy()
-    for width, least in minima:
-        starts -= width * (least.take(starts - width) > levels)
+    starts = _reached(minima, places, levels, leftwards=True)
     before = line.take(starts - 1)
     own = np.flatnonzero(before < levels)  # of equally low frames, the first stands for the run
-    levels, stops = levels[own], places[own] + 1
-    for width, least in minima:
-        stops += width * (least.take(stops) >= levels)
+    levels = levels[own]
+    stops = _reached(minima, places[own] + 1, levels - 1, leftwards=False)
     joins_at = np.maximum(before[own], line.take(stops))
     return FrameRuns(starts[own] - shifts[own], stops - 1 - shifts[own], levels, joins_at)
 
 
+def _reached(minima: list[tuple[int, Array]], places: Array, floors: Array, *, leftwards: bool) -> Array:
+    """Move each place past the frames above its floor, in steps that double while they can, and then halve."""
+    places, moving, steps = places.copy(), np.arange(len(places)), []
+
+    def step(width: int, least: Array, chosen: Array) -> Array:
+        moved: Array = chosen.compress(
+            least.take(places.take(chosen) - width * leftwards) > floors.take(chosen)
+        )
+        places[moved] += -width if leftwards else width
+        return moved
+
+    for width, least in minima:
+        moving = step(width, least, moving)
+        steps.append((width, least, moving))
+    for each in reversed(steps):
+        step(*each)
+    return places
+
+
 def _minima(line: Array, longest: int) -> list[tuple[int, Array]]:
-    """For ever smaller powers of two, give the least level of so many frames from each place on."""
+    """For ever greater powers of two, give the least level of so many frames from each place on."""
     minima = [(1, line)]
     while 2 * minima[-1][0] < longest:
         width, least = minima[-1]
         wider = np.zeros_like(line)
         np.minimum(least[:-width], least[width:], out=wider[:-width])
         minima.append((2 * width, wider))
-    return minima[::-1]
+    return minima

@@ -113,11 +113,14 @@ def _repeats(table: Table) -> Iterator[Finding]:
     if table.may_repeat and (repeated := table.rows.duplicated([*table.key, *table.groups])).any():
         row = int(table.rows.index[repeated][0])
         subject = counted(int(repeated.sum()), "row repeats", "rows repeat")
-        message = f"{subject} a clip, such as {table.rows.loc[row, table.key[0]]!r}."
+        named = " and ".join(
+            repr(table.rows.loc[row, name]) for name in table.key if name not in ("start", "end")
+        )
+        message = f"{subject} a {table.task.rows.noun}, such as {named}."
         yield Finding(
             "repeated-rows",
             "error",
             message,
-            "Keep one row a clip, or tell them apart with start and end.",
+            f"Keep one row a {table.task.rows.noun}, or tell them apart with start and end.",
             table.place(row),
         )

@@ -1,7 +1,7 @@
 """The arguments of ``stats.interval`` and its like, as a model's outputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.stats.event_arrays import EventArrays
 from voxeval.stats.jackknife import read_groups
 from voxeval.stats.outputs import ModelOutputs, OutputKind
+from voxeval.stats.pairs import partner_groups
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Arguments:
     labels: Column | None = None
     folds: Column | None = None
     seconds: Column | None = None
+    test_groups: Column | None = None
 
     @property
     def label(self) -> Label | None:
@@ -98,6 +100,10 @@ class Arguments:
 
     def _refuse_unused(self) -> None:
         metric, formula = self.metric, self.metric.formula
+        if self.test_groups is not None and (self.groups is None or self.kind != "classes"):
+            raise InputError(
+                "test_groups is for trials, whose enrolled speakers are in groups. Pass both or neither."
+            )
         if isinstance(formula, AlarmFormula) != (self.seconds is not None) and (
             self.seconds is None or self.kind != "events"
         ):
@@ -132,6 +138,16 @@ class _ArrayOutputs(ModelOutputs):
     @property
     def groups(self) -> Array:
         return self._arguments.group_codes
+
+    @property
+    def partners(self) -> Array | None:
+        if (tested := self._arguments.test_groups) is None:
+            return None
+        check_rows(self._y_true, tested, "test_groups")
+        return partner_groups(self.groups, self._arguments.groups, tested)
+
+    def regrouped(self, groups: Array) -> ModelOutputs:
+        return _ArrayOutputs(replace(self._arguments, groups=groups, test_groups=None), self._position)
 
     @property
     def folds(self) -> Array | None:

@@ -42,6 +42,15 @@ class Ranking:
         return dealt[1:]
 
     @cached_property
+    def centred_ranks(self) -> Floats:
+        """Each row's rank within its side, from -0.5 to 0.5."""
+        ranks = np.empty(len(self._scores))
+        for side in (self.positives[::-1], self.negatives[::-1]):
+            _, ties = np.unique(self._scores[side], return_counts=True)
+            ranks[side] = ((ties.cumsum() - ties / 2) / max(len(side), 1) - 0.5).repeat(ties)
+        return ranks
+
+    @cached_property
     def corners(self) -> RocCounts:
         tp, fp = self.curve
         moves = np.append(True, (tp[1:] != tp[:-1]) | (fp[1:] != fp[:-1]))

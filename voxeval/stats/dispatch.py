@@ -22,6 +22,7 @@ from voxeval.stats.events import jackknife_events
 from voxeval.stats.false_alarms import jackknife_false_alarms
 from voxeval.stats.jackknife import Jackknife, recomputed
 from voxeval.stats.outputs import ModelOutputs
+from voxeval.stats.pairs import on_both_sides
 from voxeval.stats.ratings import jackknife_ratings
 from voxeval.stats.runs import mean_of
 from voxeval.stats.scores import jackknife_scores
@@ -30,6 +31,9 @@ from voxeval.stats.tags import jackknife_tags
 
 def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = None) -> Jackknife:
     """Score all labels or, with ``label``, that one against the rest."""
+    if sides := outputs.trial_sides:
+        jackknives = [jackknife_of(metric, regrouped, label) for _, regrouped in sides]
+        return on_both_sides([side for side, _ in sides], jackknives, int(outputs.groups.max()) + 1)
     are_tags = outputs.kind == "tags"
     formula = (metric.tag_formula if are_tags else None) or metric.formula
     match formula:

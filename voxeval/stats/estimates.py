@@ -24,6 +24,7 @@ def interval(
     labels: Column | None = None,
     folds: Column | None = None,
     seconds: Column | None = None,
+    test_groups: Column | None = None,
 ) -> Interval:
     """Return a score with its confidence interval over groups, such as speakers.
 
@@ -45,6 +46,8 @@ def interval(
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
     seconds : array-like, optional
         Each row's duration, for ``false_alarms_per_hour`` and the metrics of events, whose rows are recordings.
+    test_groups : array-like, optional
+        For trials, the speaker of each test clip. ``groups`` are then the enrolled speakers.
 
     Returns
     -------
@@ -56,7 +59,9 @@ def interval(
     >>> print(interval([1] * 100, [1] * 50 + [0] * 50, groups=speakers))
     0.500 [0.000, 1.000]
     """
-    arguments = Arguments(as_metric(metric), y_true, [y_pred], groups, pos_label, labels, folds, seconds)
+    arguments = Arguments(
+        as_metric(metric), y_true, [y_pred], groups, pos_label, labels, folds, seconds, test_groups
+    )
     (only,) = jackknives_of(arguments)
     return interval_of(only, arguments.metric.bounds, confidence)
 
@@ -73,6 +78,7 @@ def compare(
     labels: Column | None = None,
     folds: Column | None = None,
     seconds: Column | None = None,
+    test_groups: Column | None = None,
 ) -> Comparison:
     """Compare two models on the same rows, group by group.
 
@@ -94,6 +100,8 @@ def compare(
         Each row's fold. Scores are ranked within a fold; counts are always pooled.
     seconds : array-like, optional
         Each row's duration, for ``false_alarms_per_hour`` and the metrics of events, whose rows are recordings.
+    test_groups : array-like, optional
+        For trials, the speaker of each test clip. ``groups`` are then the enrolled speakers.
 
     Returns
     -------
@@ -107,7 +115,9 @@ def compare(
     (0.25, True)
     """
     y_preds = [y_pred_a, y_pred_b]
-    arguments = Arguments(as_metric(metric), y_true, y_preds, groups, pos_label, labels, folds, seconds)
+    arguments = Arguments(
+        as_metric(metric), y_true, y_preds, groups, pos_label, labels, folds, seconds, test_groups
+    )
     a, b = jackknives_of(arguments)
     return comparison_of(a, b, arguments.metric.bounds, confidence)
 
@@ -121,6 +131,7 @@ def compare_to_null(
     confidence: float = 0.95,
     pos_label: Label | None = None,
     seconds: Column | None = None,
+    test_groups: Column | None = None,
 ) -> Comparison:
     """Compare a model (``a``) with always predicting the most frequent class (``b``).
 
@@ -142,6 +153,8 @@ def compare_to_null(
         The class that a one-class metric is of.
     seconds : array-like, optional
         Each recording's duration, for the metrics of events.
+    test_groups : array-like, optional
+        For trials, the speaker of each test clip. ``groups`` are then the enrolled speakers.
 
     Returns
     -------
@@ -157,7 +170,9 @@ def compare_to_null(
         raise InputError(
             f"A model that never fires has the best {metric}. Compare a metric that counts misses."
         )
-    arguments = Arguments(metric, y_true, [y_pred], groups, pos_label, seconds=seconds)
+    arguments = Arguments(
+        metric, y_true, [y_pred], groups, pos_label, seconds=seconds, test_groups=test_groups
+    )
     (outputs,), label = arguments.models(), arguments.label
     return versus_null(metric, jackknife_of(metric, outputs, label), outputs, label, confidence)
 

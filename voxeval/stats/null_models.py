@@ -65,6 +65,13 @@ class _NullOutputs(ModelOutputs):
         return self._model.groups
 
     @property
+    def partners(self) -> Array | None:
+        return self._model.partners
+
+    def regrouped(self, groups: Array) -> ModelOutputs:
+        return _NullOutputs(self._model.regrouped(groups))
+
+    @property
     def folds(self) -> Array | None:
         return self._model.folds
 

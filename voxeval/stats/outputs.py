@@ -15,6 +15,7 @@ from voxeval.metrics.scores import Scored
 from voxeval.metrics.tags import TAG_FORMULAS
 from voxeval.metrics.timelines import Timeline
 from voxeval.stats.counts import GroupedCounts, count_by_group
+from voxeval.stats.pairs import TrialSide, sides_of_trials
 
 OutputKind: TypeAlias = Literal["classes", "tags", "ratings", "events"]
 _CHOICES = {
@@ -33,6 +34,21 @@ class ModelOutputs(ABC):
     @abstractmethod
     def groups(self) -> Array:
         """Each row's group, numbered from 0."""
+
+    @property
+    def partners(self) -> Array | None:
+        """The group of each row's second clip, if it is a trial."""
+        return None
+
+    def regrouped(self, groups: Array) -> "ModelOutputs":
+        """Return the same outputs in these groups alone. Only outputs with partners are asked."""
+        raise NotImplementedError
+
+    @cached_property
+    def trial_sides(self) -> list[tuple[TrialSide, "ModelOutputs"]]:
+        if (partners := self.partners) is None:
+            return []
+        return [(side, self.regrouped(side.units)) for side in sides_of_trials(self.groups, partners)]
 
     @property
     def folds(self) -> Array | None:

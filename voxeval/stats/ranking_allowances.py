@@ -11,6 +11,7 @@ from voxeval.metrics.inputs import Array, Floats
 from voxeval.metrics.kinds import RankFormula
 from voxeval.metrics.scores import Scored
 from voxeval.stats.allowances import Allowance, degrees_of
+from voxeval.stats.blocks import ranking_of
 
 _PLENTY = 30  # of independent positives: from about here on, the jackknife sees their spread for itself
 _OPTIMISM = 2.0  # standard errors on a single row; set by simulation
@@ -89,9 +90,7 @@ def _effective_size(binary: Scored, groups: Array, positives: Array, negatives: 
 
 def _intraclass_correlation(binary: Scored, groups: Array) -> float:
     """Return the groups' share in the variance of ranks within each side, by one-way analysis of variance."""
-    ranks = np.empty(len(groups))
-    for side in (binary.truth, ~binary.truth):
-        ranks[side] = _centred_ranks(binary.scores[side])
+    ranks = ranking_of(binary).centred_ranks
     cells = 2 * groups + binary.truth
     sizes = np.bincount(cells)
     sums, sizes = np.bincount(cells, ranks)[sizes > 0], sizes[sizes > 0]
@@ -101,9 +100,3 @@ def _intraclass_correlation(binary: Scored, groups: Array) -> float:
     within = max(total - between, 0) / (len(ranks) - len(sizes))
     excess = max(between / (len(sizes) - 2) - within, 0) / float(sizes.mean())
     return excess / (excess + within)
-
-
-def _centred_ranks(scores: Array) -> Floats:
-    _, level, ties = np.unique(scores, return_inverse=True, return_counts=True)
-    ranks: Floats = ((ties.cumsum() - ties / 2) / len(scores) - 0.5)[level]
-    return ranks

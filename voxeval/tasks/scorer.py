@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -88,9 +89,17 @@ class Scorer(ModelOutputs):
     def take(self, positions: Array) -> Self:
         """Score these rows alone."""
         part = copy(self)
-        part.positions, part._jackknives, part._versus_null = self.positions[positions], {}, None
-        vars(part).pop("counts", None)
+        part.positions = self.positions[positions]
+        part._forget_derived()
         return part
+
+    def _forget_derived(self) -> None:
+        """A copy must work out anew all that depends on its rows."""
+        self._jackknives, self._versus_null = {}, None
+        for name in [
+            name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)
+        ]:
+            delattr(self, name)
 
     def sliced(self, positions: Array) -> Self:
         """Score these rows as a slice, such as one device's."""
@@ -99,7 +108,8 @@ class Scorer(ModelOutputs):
     def pooled(self) -> Self:
         """Rank the scores of all folds together."""
         whole = copy(self)
-        whole._folds, whole._jackknives, whole._versus_null = None, {}, None
+        whole._folds = None
+        whole._forget_derived()
         return whole
 
     def ungrouped(self) -> Self:

@@ -52,8 +52,7 @@ def read_text(
     sample = [line for line in filled if not _COMMENT.match(line)] or filled
     shape = _shape(file, lines, separator_of(file, sample, expected, columns, separator), expected, columns)
     if shape.delimiter == " ":
-        single_spaced = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", stream.read())
-        stream = io.BytesIO(re.sub(rb"[ \t]+", b" ", single_spaced))
+        stream = io.BytesIO(_single_spaced(stream.read()))
     elif shape.delimiter != "\t" and f"{shape.delimiter} " in lines[max(shape.lines_above - 1, 0)]:
         # AudioSet puts a space before each quoted cell, where Arrow would take the quote for text.
         quoted = rf'(?m)(?:^|(?<=[{shape.delimiter}])) *((?:"[^"]*")+)'
@@ -100,6 +99,16 @@ def _shape(
     if not columns:
         raise NoHeaderError(f"{file} has no header: row {first + 1} is {shortened(lines[first].strip())!r}.")
     return _Shape(separator, first, list(columns), None)
+
+
+def _single_spaced(text: bytes) -> bytes:
+    """Plain replacing is twenty times as fast as a regular expression."""
+    text, is_blank = text.replace(b"\t", b" ").strip(b" "), np.frombuffer(text, np.uint8) <= ord(" ")
+    if not (is_blank[1:] & is_blank[:-1]).any():
+        return text
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r")
 
 
 def _cells(file: Path, stream: IO[bytes], shape: _Shape) -> tuple[pa.Table, Array]:

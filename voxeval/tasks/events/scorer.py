@@ -1,7 +1,6 @@
 """Any metric of detected events."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -51,12 +50,6 @@ class EventScorer(Scorer):
         super().__init__(rows, groups, positive, source)
         self._whole = timeline_of(rows)
         self._names = list(self._whole.names)
-
-    def take(self, positions: Array) -> Self:
-        part = super().take(positions)
-        for name in ("own", "matched"):
-            vars(part).pop(name, None)
-        return part
 
     @cached_property
     def own(self) -> Timeline:

@@ -1,7 +1,6 @@
 """Any metric of tags. A tag that no clip has is left out of every average, and counted."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -40,11 +39,6 @@ class TagScorer(Scorer):
             rows[score_columns(rows.columns)].to_numpy() if scored else self._decided.astype(np.float32)
         )
         self.has_scores = bool(scored)
-
-    def take(self, positions: Array) -> Self:
-        part = super().take(positions)
-        vars(part).pop("precisions", None)
-        return part
 
     def _own(self, matrix: Array) -> Array:
         return matrix if len(self) == len(matrix) else matrix[self.positions]

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.standard import TEST_COLUMN, TEST_PREFIX
+from voxeval.metrics.metric import Metric
 from voxeval.tasks.detection.simulator import DetectionSimulator
-from voxeval.tasks.simulator import BadValue
+from voxeval.tasks.simulator import BadValue, StatsInput
 
 _TEST_SPEAKERS = 7
 
@@ -27,3 +28,7 @@ class VerificationSimulator(DetectionSimulator):
             BadValue(TEST_COLUMN, None),
             BadValue(f"{TEST_PREFIX}speaker", " "),
         ]
+
+    def arrays(self, rows: pd.DataFrame, metric: Metric) -> StatsInput:
+        truth, outputs, options = super().arrays(rows, metric)
+        return StatsInput(truth, outputs, {**options, "test_groups": rows[f"{TEST_PREFIX}speaker"]})
