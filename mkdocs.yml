@@ -50,6 +50,8 @@ nav:
   - Start here:
       - tutorial.md
       - how-to-tasks.md
+      - events.md
+      - verification.md
       - how-to-frameworks.md
       - glossary.md
   - Input:

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from simulated_events import as_list, detections, frame_scores, true_events
 
 ROOT = Path(__file__).parents[2]
 VOWELS = np.array(["ah", "eh", "ih", "oh"])
@@ -156,3 +157,47 @@ def test_the_readme(follow, team):
     Path("their-repo/utils.py").write_text("from sklearn.metrics import f1_score\n\nf1 = f1_score\n")
     follow("README.md", leave_out=("python3 -m venv", "voxeval fetch"))
     assert Path("report.html").exists()
+
+
+@pytest.mark.slow
+def test_the_guide_to_events(follow):
+    rng, labels = np.random.default_rng(0), ["bell", "cat", "dog"]
+    true = true_events(80, labels, rng)
+    tables = {
+        "truth": as_list(true),
+        "found": as_list(detections(true, [1.5] * 80, rng)),
+        "train": as_list(true).assign(filename=lambda rows: "t" + rows["filename"]),
+        "durations": as_list(true)[["filename"]].assign(duration=10),
+    }
+    Path("frames").mkdir()
+    tables |= {f"frames/r{at}": each for at, each in enumerate(frame_scores(true, labels, [1] * 80, rng))}
+    for name, rows in tables.items():
+        rows.to_csv(f"{name}.tsv", sep="\t", index=False)
+    headers = [text.splitlines()[0].split() for kind, text in blocks("docs/events.md") if kind == "text"]
+    assert headers == [list(tables[name]) for name in ("truth", "frames/r0")]
+    follow("docs/events.md")
+
+
+@pytest.mark.slow
+def test_the_guide_to_verification(follow, voices):
+    paths = []
+    for file in sorted(voices.rglob("*.wav"))[::2]:
+        paths.append(f"{file.stem.partition('_')[0]}/{file.parent.name}/{file.name}")
+        Path(paths[-1]).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, paths[-1])
+    codes, speakers = pd.factorize(pd.Series(paths).str.partition("/")[0])
+    vectors = np.eye(len(speakers))[codes] + np.random.default_rng(0).normal(
+        0, 0.15, (len(paths), len(speakers))
+    )
+    pairs = [
+        (a, b) for a in range(len(paths)) for b in range(len(paths)) if a != b and min(codes[[a, b]]) > 0
+    ]
+    Path("trials.txt").write_text(
+        "".join(f"{int(codes[a] == codes[b])} {paths[a]} {paths[b]}\n" for a, b in pairs)
+    )
+    Path("scores.txt").write_text(
+        "".join(f"{paths[a]} {paths[b]} {vectors[a] @ vectors[b]}\n" for a, b in pairs)
+    )
+    np.savez("embeddings.npz", ids=paths, embedding=vectors)
+    pd.DataFrame({"path": np.array(paths)[codes == 0]}).to_csv("train.csv", index=False)
+    follow("docs/verification.md")

@@ -15,12 +15,12 @@ from voxeval.gate.asserting import verdicts_of
 
 LABELS = ["bell", "cat", "dog"]
 RNG = np.random.default_rng(0)
-TRUE = [*true_events(11, LABELS, RNG), []]
+TRUE = [*[each for each in true_events(60, LABELS, RNG) if len(each) > 1][:11], []]
 FOUND = [
     [(round(a, 3), round(b, 3), label) for a, b, label in each] for each in detections(TRUE, [1] * 12, RNG)
 ]
 FOUND[-1] = [(1.0, 2.0, "dog")]
-FRAMES = frame_scores(TRUE, LABELS, [0] * 12, RNG)
+FRAMES = frame_scores(TRUE, LABELS, [2] * 12, RNG)
 NAMES = [f"r{row}" for row in range(12)]
 DURATIONS = pd.DataFrame({"filename": [f"{name}.wav" for name in NAMES], "duration": 10.0})
 
@@ -255,7 +255,7 @@ def test_a_gate_of_frames_watches_psds_and_the_decisions():
         }
 
     assert not failed(FRAMES, update=True) | failed(FRAMES)
-    assert "no-regression-psds1" in failed([own.assign(dog=0.0) for own in FRAMES])
+    assert "no-regression-psds1" in failed([own.assign(bell=0.0) for own in FRAMES])
     timid = failed([own.assign(**own[LABELS] / 4) for own in FRAMES])
     assert "no-regression-event_f1_macro" in timid
     assert "no-regression-psds1" not in timid

@@ -75,7 +75,9 @@ def holds_embeddings(table: Table) -> bool:
 def by_cosine(embeddings: Table, trials: Table, feature_columns: Sequence[str] = ()) -> Table:
     """The embeddings' speakers and recordings hold for both clips, unless the trials name their own."""
     clips = _with_ids(embeddings, trials)
-    if len(features := list(clips.features) or find_features(clips, feature_columns)[0]) < 2:
+    # Beside the paths of audio, a few numbers would be taken for annotations.
+    numbers = replace(clips, rows=clips.rows.drop(columns="path"))
+    if len(features := list(clips.features) or find_features(numbers, feature_columns)[0]) < 2:
         raise InputError(
             f"{clips.name}: name the columns of the embeddings with {option('feature_columns')}."
         )

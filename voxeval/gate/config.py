@@ -23,7 +23,7 @@ from voxeval.data.class_maps import names_a_file
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, names_a_schema_file
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
 from voxeval.findings import Finding, FindingsError, Place
-from voxeval.metrics.kinds import CountFormula
+from voxeval.metrics.kinds import AlarmFormula, CountFormula, EventFormula, PsdsFormula
 from voxeval.metrics.metric import UNBOUNDED, Metric
 from voxeval.metrics.registry import lookup
 from voxeval.metrics.resolving import as_metric, as_metrics
@@ -134,7 +134,8 @@ class ClassLimits(Limits):
         for _, name, _ in self.each():
             metric = lookup(name) if isinstance(name, str) else name
             is_ratio = isinstance(metric.formula, CountFormula) and metric.formula.is_binary
-            if not (metric.takes == "scores" or is_ratio):
+            is_of_events = isinstance(metric.formula, EventFormula | PsdsFormula | AlarmFormula)
+            if not (metric.takes == "scores" or is_ratio or is_of_events):
                 raise ValueError(
                     f"{name} is not a metric of one class. Use one such as recall, precision or roc_auc."
                 )

@@ -140,6 +140,7 @@ class Scoring(NamedTuple):
     balanced: str  # higher is better, and guessing the commonest label gains nothing
     null_model: str
     label_parts: Literal["classes", "bands"] = "classes"  # what a gate's rule calls the parts of each label
+    of_one_label: str = "recall"  # the metric that says best how well one label is found
 
 
 class ReportSection(NamedTuple):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from voxeval.columns.standard import FRAMES_COLUMN
 from voxeval.data.table import Table
 from voxeval.gate.gate_rule import GateRule
 from voxeval.gate.rules import rules_of
@@ -94,7 +95,12 @@ class GateTrials:
 
 
 def cells_of_outputs(subject: Subject) -> int:
-    return sum(len(run.table) * (1 + len(run.table.score_columns)) for run in subject.clips)
+    """Count the numbers that each trial scores. A cell of frames holds one for every five characters or so."""
+    tables = [run.table for run in subject.clips]
+    of_frames = sum(
+        table.rows[FRAMES_COLUMN].str.len().sum() // 5 for table in tables if FRAMES_COLUMN in table
+    )
+    return int(of_frames) + sum(len(table) * (1 + len(table.score_columns)) for table in tables)
 
 
 def generator(purpose: str) -> np.random.Generator:

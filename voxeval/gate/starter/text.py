@@ -52,7 +52,9 @@ def gate_lines(keys: Mapping[str, Any], runs: Sequence[ScoredTable], missing: Se
         yield f"\n# A rare class. Today: recall {part.interval('recall').value:.3f} on {counted(part.size, 'clip')}."
         yield f"[gates.model.classes.{_key(label)}]\nmin = {_toml({'recall': floor})}"
     if table.task.scoring.label_parts == "classes":
-        yield '\n# [gates.model.classes."*"]  # each class, or name one\n# min = { recall = 0.5 }\n# min_support = 20'
+        metric = table.task.scoring.of_one_label
+        yield '\n# [gates.model.classes."*"]  # each class, or name one'
+        yield f"# min = {{ {metric} = 0.5 }}\n# min_support = 20"
     column = next((name for name in table.rows.columns if name.lower() in _SLICES), None)
     yield f"\n# [gates.model.slices.{_key(column or keys.get('group', ['speaker'])[0])}]"
     yield f"# {kind} = {_toml({table.task.headline: 0.5})}\n# max_gap = {_toml({table.task.headline: 0.15})}"

@@ -25,7 +25,7 @@ class DetectionSimulator(ClassSimulator):
         """The class that sorts last is detected, by probabilities or by scores of any size."""
         negative, positive = classes_in(rows["label"])
         logits = noisy(skill * ((rows["label"] == positive).to_numpy(bool) - 0.5), rng)
-        scores = score_frame(expit(logits) if rng.random() < 0.5 else logits, [positive], rows)
+        scores = score_frame(expit(logits) if rng.random() < 0.5 else 2 * logits, [positive], rows)
         return scores.assign(prediction=np.where(logits >= 0, positive, negative))
 
     def bad_values(self, rows: pd.DataFrame) -> list[BadValue]:

@@ -24,6 +24,7 @@ _OF_LISTS = Task(
         companion="segment_f1_macro",
         balanced=EventScorer.headline,
         null_model="the same detections at random places",
+        of_one_label=EventScorer.headline,
     ),
     section=ReportSection(
         ("events",),

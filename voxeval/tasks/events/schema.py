@@ -52,7 +52,7 @@ def events_within_recordings(rows: pd.DataFrame) -> Iterator[BadCells]:
             yield BadCells(
                 column,
                 np.isin(np.arange(len(rows)), late),
-                f"has an event that {_PAST_THE_END}",
+                f"has an event that {_PAST_THE_END}, by the column 'duration'",
                 _CHECK_THE_UNIT,
             )
 

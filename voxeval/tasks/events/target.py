@@ -30,7 +30,8 @@ class EventTarget(Target):
         """A class may be called "18-25 years" too, but then many rows have it."""
         if "label" not in sheet or not holds_event_cells(sheet.rows["label"]):
             return False
-        return "duration" in sheet and 2 * sheet.rows["label"].nunique() > len(sheet)
+        cells = as_text(sheet.rows["label"])
+        return "duration" in sheet and 2 * cells[cells != ""].nunique() > int((cells != "").sum())
 
     def read(self, sheet: AnySheet) -> AnySheet:
         return replace(with_text(sheet), non_features=(*sheet.non_features, "duration"))
