@@ -155,7 +155,9 @@ def judge_audio(subject: Subject) -> Verdict:
 
 def judge_shortcuts(subject: Subject) -> Verdict:
     shortcuts, found = shortcuts_of(subject.job)
-    summary = "there is no audio to probe" if shortcuts is None else shortcuts.summary
+    task = subject.job.table.task
+    why_not = "there is no audio to probe" if task.guesser else f"voxeval has no such probe for {task.name}"
+    summary = why_not if shortcuts is None else shortcuts.summary
     is_unprobed = shortcuts is None or not shortcuts.has_audio
     return Verdict.of_findings(enforced(found, "shortcuts"), summary, skipped=is_unprobed)
 

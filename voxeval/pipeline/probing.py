@@ -13,6 +13,8 @@ from voxeval.scoring.scored import best_of
 def shortcuts_of(job: Job) -> Probed:
     """Stored runs are of one recipe, and the first stands for them."""
     request = job.request
+    if job.table.task.guesser is None:
+        return None, []
     run = next(iter(job.clips.values())) if request.stored else best_of(job.clips)
     name = next(name for name, each in job.clips.items() if each is run)
 
