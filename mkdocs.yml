@@ -69,6 +69,7 @@ nav:
       - recipes.md
       - running.md
   - Checks:
+      - check.md
       - leakage.md
       - groups.md
       - shortcuts.md

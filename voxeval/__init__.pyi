@@ -32,6 +32,7 @@ from .models.importance import Importance as Importance
 from .models.svc import ExponentialSVC as ExponentialSVC
 from .models.transformers import BagOfFeatures as BagOfFeatures
 from .models.transformers import TsneEmbedding as TsneEmbedding
+from .probes.corpus.results import CorpusCheck as CorpusCheck
 from .probes.drill.results import Drill as Drill
 from .probes.stress.results import StressTest as StressTest
 from .report import plots as plots
@@ -39,6 +40,7 @@ from .report.html import write_report as write_report
 from .scoring.checklist import Check as Check
 from .scoring.comparison import ModelComparison as ModelComparison
 from .scoring.leaderboard import Rank as Rank
+from .scoring.raters import RaterAgreement as RaterAgreement
 from .scoring.results import Evaluation as Evaluation
 from .scoring.scorecard import Scorecard as Scorecard
 from .scoring.settings import Settings as Settings
@@ -46,6 +48,7 @@ from .scoring.slices import Slice as Slice
 from .splits.splitters import GroupHoldout as GroupHoldout
 from .splits.splitters import LeaveOneGroupOut as LeaveOneGroupOut
 from .splits.splitters import StratifiedGroupKFold as StratifiedGroupKFold
+from .workflows.check import check as check
 from .workflows.compare import compare as compare
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.features import extract_features as extract_features

@@ -201,3 +201,10 @@ def test_the_guide_to_verification(follow, voices):
     np.savez("embeddings.npz", ids=paths, embedding=vectors)
     pd.DataFrame({"path": np.array(paths)[codes == 0]}).to_csv("train.csv", index=False)
     follow("docs/verification.md")
+
+
+@pytest.mark.slow
+def test_the_guide_to_checking_a_corpus(follow, voices, pytester):
+    Path("voices").symlink_to(voices)
+    follow("docs/check.md")
+    pytester.runpytest().assert_outcomes(passed=3)

@@ -14,6 +14,7 @@ from voxeval.catalogue import (
     audit_code,
     audit_metric,
     audit_scores,
+    corpus,
     gaps,
     gate,
     inputs,
@@ -23,7 +24,7 @@ from voxeval.catalogue import (
 
 SOURCE = Path(voxeval.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
-MAKERS = {"Finding", "failing", "Fault", "fault"}  # each takes the code first
+MAKERS = {"Finding", "failing", "Fault", "fault", "Issue", "among", "issue", "_finding"}  # each takes a code
 NOT_CODES = {
     *("same-file", "equal-features", "near-equal-features"),  # kinds of linked pair
     *("better-than-null", "leakage-audio", "audit-code"),  # a gate's rules
@@ -39,7 +40,7 @@ NOT_CODES_OF_AUDITS = {
 COMPOSED = {"weighted-for-macro"}  # by an f-string
 PIPELINE = [
     *(inputs.TABLES, inputs.AUDIO, inputs.PREDICTIONS, leakage.LEAKS, leakage.SPLITS),
-    *(probes.SHORTCUTS, probes.STRESS, gaps.CODES, gate.CODES),
+    *(probes.SHORTCUTS, probes.STRESS, corpus.CODES, corpus.RATERS, gaps.CODES, gate.CODES),
 ]
 with_tables = runpy.run_path(str(DOCS / "theme" / "code_tables.py"))["with_tables"]
 

@@ -288,3 +288,37 @@ def test_windows_that_fire_in_a_row_are_one_alarm_over_the_time_that_they_cover(
     rows = pd.concat([windows, wake]).sample(frac=1, random_state=0)
     result = voxeval.score(rows, positive="wake", threshold=0.5, group="path")
     assert values(result)["false_alarms_per_hour"] == pytest.approx(3 / hours)
+
+
+@pytest.mark.parametrize("spelt", ["r0", "r0.flac", "audio/r0.flac"])
+def test_a_recording_that_was_trained_on_leaks_however_its_name_is_written(spelt):
+    train = pd.DataFrame({"filename": [spelt], "onset": [1.0], "offset": [2.0], "event_label": ["dog"]})
+    assert voxeval.check_leakage(train, as_dcase(TRUE, "truth"), task="events").leaks
+
+
+@pytest.mark.parametrize(("seconds", "fits"), [(10.0, True), (3600.0, False)])
+def test_time_without_frames_is_not_time_without_false_alarms(seconds, fits):
+    frames = in_folder("frames", ".tsv", lambda own, file: own.to_csv(file, sep="\t", index=False), FRAMES)
+    result = voxeval.score(
+        frames, clips=as_dcase(TRUE, "truth"), durations=DURATIONS.assign(duration=seconds)
+    )
+    assert ("frames-misfit" not in [each.code for each in result.findings]) == fits
+
+
+def test_durations_that_the_audio_contradicts_are_refused():
+    for name in NAMES:
+        soundfile.write(f"{name}.wav", np.zeros(80_000), 8000)
+    with pytest.raises(InputError, match=r"gives 10,000 for .*r0\.wav, which lasts 10\.0 s"):
+        voxeval.score(
+            as_dcase(FOUND, "found"), clips=as_dcase(TRUE, "truth"), durations=DURATIONS.assign(duration=1e4)
+        )
+
+
+def test_a_textgrid_that_is_cut_off_is_refused():
+    grid = textgrid.Textgrid()
+    grid.addTier(textgrid.IntervalTier("sounds", [(1, 2, "dog"), (3, 4, "cat")], 0, 10))
+    grid.save("r0.TextGrid", "long_textgrid", True)
+    text = Path("r0.TextGrid").read_text()
+    Path("r0.TextGrid").write_text(text[: text.index("intervals [4]")])
+    with pytest.raises(InputError, match="cut off"):
+        voxeval.load("r0.TextGrid", task="events")

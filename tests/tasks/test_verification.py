@@ -244,3 +244,28 @@ def test_trials_are_neither_split_nor_trained_on():
         voxeval.split(rows, **PATTERN)
     with pytest.raises(InputError, match="runs no models for verification"):
         voxeval.evaluate(rows, models="knn", **PATTERN)
+
+
+def test_a_trial_with_two_scores_is_refused():
+    rows = trials()
+    scores = pd.concat([rows, rows[:3].assign(score=0.0)]).drop(columns="label")
+    with pytest.raises(InputError, match="has a score in an earlier row"):
+        voxeval.score(scores, clips=rows.drop(columns="score"), **PATTERN)
+
+
+def test_a_training_table_that_numbers_its_speakers_hides_no_leak():
+    train = pd.DataFrame({"path": ["z/x/1.wav", "a/x/1.wav"], "speaker": [0, 1]})
+    assert voxeval.check_leakage(train, trials(), **PATTERN).leaks
+
+
+def test_a_column_beside_the_embeddings_is_no_part_of_them():
+    rows = trials().drop(columns="score")
+    ids = sorted({*rows["enrol"], *rows["test"]})
+    vectors = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(len(ids), 16))).add_prefix("e").assign(path=ids)
+    )
+    plain, described = (
+        voxeval.score(each, clips=rows, **PATTERN).best.headline
+        for each in (vectors, vectors.assign(n_frames=np.arange(len(ids)) * 7.5 + 300))
+    )
+    assert described == plain

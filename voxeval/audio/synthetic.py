@@ -4,6 +4,7 @@ Each speaker has a pitch, a vocal tract length and an accent of their own. A mod
 speaker therefore does better on them than on a stranger, just as with real voices.
 """
 
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,3 +77,12 @@ def write_corpus(folder: Path, *, speakers: int = 16, takes: int = 6, seed: int 
             (folder / vowel).mkdir(parents=True, exist_ok=True)
             for take in range(1, takes + 1):
                 soundfile.write(folder / vowel / f"voice{speaker:02}_{take}.wav", voice.say(vowel, rng), RATE)
+
+
+def write_untidy_copy(corpus: Path, folder: Path) -> None:
+    """Copy what :func:`write_corpus` wrote, with two clips under a wrong vowel and one that is clipped."""
+    shutil.copytree(corpus, folder)
+    for speaker, true, wrong in ((2, "oh", "eh"), (3, "ih", "oh")):
+        (folder / true / f"voice{speaker:02}_1.wav").rename(folder / wrong / f"voice{speaker:02}_0.wav")
+    loud = folder / "eh" / "voice04_1.wav"
+    soundfile.write(loud, np.clip(4 * soundfile.read(loud)[0], -1, 1), RATE)

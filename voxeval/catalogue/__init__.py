@@ -5,7 +5,17 @@ The manual's tables are written from it. It imports no library, as pytest import
 
 from collections.abc import Mapping
 
-from voxeval.catalogue import audit_code, audit_metric, audit_scores, gaps, gate, inputs, leakage, probes
+from voxeval.catalogue import (
+    audit_code,
+    audit_metric,
+    audit_scores,
+    corpus,
+    gaps,
+    gate,
+    inputs,
+    leakage,
+    probes,
+)
 from voxeval.catalogue.entry import Code, RuleName
 
 __all__ = ["ACCEPTABLE", "CODES", "Code", "RuleName"]
@@ -23,6 +33,8 @@ CODES: Mapping[str, Code] = {
     **leakage.SPLITS,
     **probes.SHORTCUTS,
     **probes.STRESS,
+    **corpus.CODES,
+    **corpus.RATERS,
     **gaps.CODES,
     **gate.CODES,
 }

@@ -13,6 +13,7 @@ RuleName = Literal[
     "no-regression",
     "stress",
     "audit-code",
+    "check",
 ]
 ChecklistLine = Literal["Groups apart", "Copies apart", "No shortcut", "Beats chance", "Altered audio"]
 

@@ -5,6 +5,12 @@ from voxeval.catalogue.entry import ERROR, NOTE, WARNING, Code
 FALLS = frozenset({"regression", "too-few-to-tell"})  # the errors that say that a model may be worse
 
 CODES = {
+    "too-many-issues": Code(
+        ERROR,
+        "More of a corpus's clips have some issue than `max_share` allows.",
+        "Mend or remove the clips that are listed.",
+        rule="check",
+    ),
     "invalid-configuration": Code(
         ERROR,
         "`voxeval.toml` has an unknown key or a wrong value.",

@@ -30,9 +30,16 @@ TABLES = {
         rule="schema",
     ),
     "repeated-rows": Code(
-        ERROR,
-        "One clip has several rows.",
+        ERROR + WARNING,
+        "One clip or trial has several rows. It is a warning for a true event that is listed twice.",
         "Keep one row for each clip, or give `--start` and `--end`.",
+        rule="schema",
+        acceptable=True,
+    ),
+    "frames-misfit": Code(
+        ERROR,
+        "The frames leave over a tenth of the time unscored, or run far past the ends of the recordings.",
+        "Score each recording whole, and give the times in seconds.",
         rule="schema",
         acceptable=True,
     ),

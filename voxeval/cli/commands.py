@@ -39,6 +39,7 @@ app = typer.Typer(
 )
 for command in (
     models.demo,
+    data.check,
     models.evaluate,
     models.score,
     models.compare,

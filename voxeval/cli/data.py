@@ -24,6 +24,8 @@ _SHARES = flags(
     folds=Option(int, "N", "Make N stratified folds, instead of train, validation and test."),
     leave_one_out=Option(bool, None, "Make a fold of each group, instead of train, validation and test."),
 )
+_REVIEW = flags(out=Option(Path, "FILE", "Write each clip's issues and doubt to this new table."))
+_EXPLAIN = flags("Output", verbose=Option(bool, None, "Explain each issue, and list every class and group."))
 _KIND = flags(
     kind=Option(
         Literal["clips", "features", "predictions"],
@@ -31,6 +33,20 @@ _KIND = flags(
         "clips, features or predictions. Default: told from the columns.",
     )
 )
+
+
+@command(_REVIEW, opt.READING, opt.FEATURES, opt.RUNNING, _EXPLAIN, opt.REPORT_WITH_AUDIO)
+def check(
+    data: Annotated[Path, Argument(help="A folder of audio, or a table of clips, features or predictions.")],
+    **options: Any,
+) -> Shown:
+    """Find bad recordings, copies, lopsided groups, and labels or speakers that look wrong."""
+    from voxeval.report.corpus import corpus_view
+
+    verbose = options.pop("verbose", False)
+    result = voxeval.check(data, **opt.with_feature_settings(options))
+    wrote = [plain(f"Wrote {options['out']}.")] if "out" in options else []
+    return result, [*corpus_view(result, verbose=verbose), *wrote]
 
 
 @command(opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT_WITH_AUDIO)

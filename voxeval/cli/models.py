@@ -48,7 +48,7 @@ _STRESS = flags(
     flags(out=Option(Path, "DIR", "Keep the corpus and the gate in this new folder.")), opt.JOBS, opt.CACHE
 )
 def demo(**options: Any) -> Shown:
-    """Evaluate synthetic voices, catch a leaky split and a shortcut, and run a gate. Needs no download."""
+    """Evaluate synthetic voices, catch a leak, a shortcut and wrong labels, and run a gate. Needs no download."""
     from voxeval.gate.demo import run_demo
 
     result = run_demo(**options)

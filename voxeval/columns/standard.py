@@ -18,6 +18,9 @@ FRAMES_COLUMN = "frame_scores"  # all of a recording's, packed into one cell
 TEST_COLUMN = "test"  # a trial's second clip
 TEST_PREFIX = "test_"  # stands before what is known of that clip
 OPTIMISTIC_COLUMN = "optimistic_threshold"  # there if the threshold was chosen on these very rows
+NAMED_SPEAKER_COLUMN = (
+    "speaker_in_name"  # as the file's name has it, if the table calls the speakers otherwise
+)
 FILE_COLUMN = "located_at"  # the file, where the path is only its name
 CHANNEL_COLUMN = "channel_index"  # from 0; without it, the channels are mixed down
 SOURCE_TIMES = ("source_start", "source_end")  # seconds into the recording that a clip was cut from

@@ -5,7 +5,8 @@ from typing import Any, cast
 
 import pandas as pd
 
-from voxeval.columns.standard import STANDARD_COLUMNS
+from voxeval.columns.cells import as_text, is_among
+from voxeval.columns.standard import NAMED_SPEAKER_COLUMN, STANDARD_COLUMNS
 from voxeval.columns.usual_names import plain_name, usual_column
 from voxeval.data import roles
 from voxeval.data.columns import column_named
@@ -72,6 +73,11 @@ def _with_joined_columns(table: Table, options: TableOptions) -> Table:
         other = read_source(
             options["join"], [*STANDARD_COLUMNS, theirs or own], separator=options.get("separator")
         )
+    if "join_on" not in options and own == "speaker" and usual_column(other.rows.columns, "speaker") is None:
+        example = option("join_on", f"speaker={other.rows.columns[0]}")
+        raise InputError(
+            f"{other.name} has no column 'speaker'. Name the one that holds the speakers, as in {example}."
+        )
     if is_by_clip and own == "path":
         other = with_enrolled_speakers(other, theirs := theirs or path_column(other) or own)
     return for_both_clips(table, lambda clips: joined(clips, own, other, theirs or own))
@@ -98,6 +104,11 @@ def _with_encoded_columns(table: Table, layout: str | None, pattern: str | None)
     codes, paths = pd.factorize(table.rows[column_named(table, "path")])
     encoded = columns_from_names(paths.tolist(), layout, pattern, table.name)
     added = encoded.drop(columns=encoded.columns.intersection(table.rows.columns)).take(codes)
+    if "speaker" in table and "speaker" in encoded:
+        named = encoded["speaker"].take(codes)
+        if not is_among(as_text(named), as_text(table.rows["speaker"])).any():
+            added = added.assign(**{NAMED_SPEAKER_COLUMN: named.array})
+            table = replace(table, non_features=(*table.non_features, NAMED_SPEAKER_COLUMN))
     return replace(table, rows=pd.concat([table.rows, added.set_axis(table.rows.index)], axis=1))
 
 

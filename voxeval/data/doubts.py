@@ -81,7 +81,10 @@ def several_labels(table: Table) -> Iterator[Finding]:
     if table.label_names and not table.features and is_further.any():
         rows = table.rows.index[is_further].tolist()
         message = f"{table.rows.loc[rows[0], table.key[0]]!r} has another label in an earlier row."
-        remedy = "Keep one row a clip. If the labels are its tags, put them in one cell, as in dog|rain."
+        remedy = (
+            f"If each row is one rater's, name their column with {option('rater')}. If the labels are the clip's "
+            "tags, put them in one cell, as in dog|rain. Otherwise keep one row a clip."
+        )
         yield table.finding_at("repeated-rows", "label", rows, message, remedy)
 
 

@@ -63,6 +63,7 @@ def side_by_side(outputs: Table, clips: Table, answers: Collection[str], joined_
         outputs,
         rows=pd.concat([described, own], axis=1),
         root=clips.root,
+        opinions=outputs.opinions or clips.opinions,
         classes=outputs.classes or clips.classes,
         column_classes={**clips.column_classes, **outputs.column_classes},
         non_features=(*outputs.non_features, *described.columns),
@@ -130,7 +131,8 @@ def _unmatched(outputs: Table, clips: Table, ways: list[_Keys]) -> InputError:
             at = int(theirs.duplicated().argmax())
             return InputError(
                 f"{clips.place(int(clips.rows.index[at]))}: {shortened(theirs[at])!r} has more than one row, so an "
-                "output cannot be joined to it. Keep one row a clip, with any tags in one cell, or name all the "
+                f"output cannot be joined to it. If each row is one rater's, name their column with {option('rater')}. "
+                "If not, keep one row a clip, with any tags in one cell, or name all the "
                 f"columns of its id, as in {option('path', 'video+utterance')}."
             )
     return InputError(

@@ -17,6 +17,7 @@ from voxeval.data.class_maps import read_classes
 from voxeval.data.doubts import refuse_missing_labels, several_labels, unexplained_repeats
 from voxeval.data.finding_roles import rival_columns
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, listed
+from voxeval.data.raters import with_agreed_labels, without_ties
 from voxeval.data.readers.frames import ending_of
 from voxeval.data.readings import reading_of
 from voxeval.data.rows import read_rows
@@ -88,7 +89,7 @@ def _valid_table(
     written, table, options = read_rows(source, options)
     table, options = with_roles(source, _with_settings(table, options), options, labelled)
     table = with_task(source, table, kind, options, labelled)
-    table = filtered(table, options.get("where") or ())
+    table = without_ties(filtered(with_agreed_labels(table, options), options.get("where") or ()))
     if labelled:
         refuse_missing_labels(table)
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
@@ -222,6 +223,10 @@ def _checked_options(options: TableOptions) -> TableOptions:
     for name, needed in (("join_on", "join"), ("sample_seed", "sample"), ("clips_columns", "clips")):
         if name in given and needed not in given:
             raise InputError(f"Without {option(needed)}, {option(name)} has no effect. Leave it out.")
+    if "vote_counts" in given and given.keys() & {"rater", "label"}:
+        raise InputError(
+            f"{option('vote_counts')} gives the labels. Name no other column of labels or raters."
+        )
     if "task" in given:
         refuse_unknown("task", [given["task"]], TASKS)
     threshold = given.get("threshold", 0)

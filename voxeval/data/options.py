@@ -47,6 +47,11 @@ class TableOptions(TypedDict, total=False):
         two columns.
     speaker, recording, start, end, split, fold : str
         The column that holds these. Every role is found by its usual names, so few need naming.
+    rater : str
+        The column of raters, in a table with a row for each clip and rater. A clip's label is then their majority, or
+        for ratings their mean. Clips on which they are tied are counted and left out.
+    vote_counts : str or list of str
+        The columns that count the votes for each class, and are named after it.
     scores : str
         The column of a two-class model's score, or a pattern such as ``"p_*"`` whose ``*`` is the class.
     score_kind : {"probability", "logit", "other", "percent", "log-probability"}
@@ -138,6 +143,12 @@ class TableOptions(TypedDict, total=False):
     split: Annotated[str | None, Option(str, "COL", "The column that says train or test.")]
     fold: Annotated[
         str | None, Option(str, "COL", "The column whose values are held out in turn, such as the corpus.")
+    ]
+    rater: Annotated[
+        str | None, Option(str, "COL", "The column of raters, if there is a row for each clip and rater.")
+    ]
+    vote_counts: Annotated[
+        Names | None, Option(list, "A,B,C", "The columns that count the raters' votes for each class.")
     ]
     scores: Annotated[str | None, Option(str, "COL", "The column of scores, or 'p_*' where * is the class.")]
     score_kind: Annotated[

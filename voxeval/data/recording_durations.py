@@ -7,15 +7,16 @@ import numpy as np
 from voxeval.columns.cells import as_numbers
 from voxeval.columns.usual_names import plain_name, usual_column
 from voxeval.data import event_lists
-from voxeval.data.locating import with_audio_found, with_tidy_paths
+from voxeval.data.locating import sample_of, with_audio_found, with_tidy_paths
 from voxeval.data.options import TableOptions
 from voxeval.data.readers.sources import read_source
 from voxeval.data.recording_names import places_among, with_recordings
 from voxeval.data.table import Table
 from voxeval.data.times import length_of
 from voxeval.data.validation import meeting
-from voxeval.errors import InputError, counted, listing
+from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
+from voxeval.metrics.timelines import END_SLACK
 
 
 def with_durations(recordings: Table, options: TableOptions) -> Table:
@@ -58,6 +59,7 @@ def with_durations(recordings: Table, options: TableOptions) -> Table:
         non_features=tuple(rows.columns),
         read_from=(*recordings.read_from, *table.read_from),
     )
+    _refuse_other_lengths(with_audio_found(joint, elsewhere="audio_dir" not in options), table.name)
     if len(rows) == len(recordings):
         return joint
     extra = rows["path"].iloc[len(recordings) :]
@@ -69,3 +71,15 @@ def with_durations(recordings: Table, options: TableOptions) -> Table:
     return joint.with_findings(
         [Finding("recordings-without-events", "warning", message, remedy, table.place())]
     )
+
+
+def _refuse_other_lengths(recordings: Table, source: str) -> None:
+    """Where the audio is at hand, a few files show whether the durations are its seconds."""
+    some = sample_of(recordings)
+    for file, stated in zip(some.files, some.rows["duration"], strict=True):
+        samples, rate = length_of(file)
+        if samples and not 0.5 < (stated + END_SLACK) / (samples / rate + END_SLACK) < 2:
+            raise InputError(
+                f"{source} gives {stated:,g} for {file}, which lasts {samples / rate:,.1f} s. Give the durations in "
+                f"seconds, or leave {option('durations')} out to have them read from the audio."
+            )

@@ -80,6 +80,14 @@ def gathered(source: Table, clips: Table | None, options: TableOptions) -> tuple
     true = _events(truth, recordings, of_events, options, {})
     table = recordings.with_columns({"label": _cells(true, recordings)})
     table = table.with_note(f"{counted(len(true), 'true event')} in {counted(len(table), 'recording')}")
+    if table.rows["duration"].notna().all():
+        table = table.with_note(f"they last {table.rows['duration'].sum() / 3600:,.2f} hours")
+    if (is_repeated := true.rows.duplicated(["place", "start", "end", "label"])).any():
+        message = "This true event is listed twice, so it must be detected twice."
+        repeats = true.finding_at(
+            "repeated-rows", None, true.rows.index[is_repeated].tolist(), message, "Keep one."
+        )
+        table = table.with_findings([replace(repeats, severity="warning")])
     if clips is None:
         return table, cast(TableOptions, left)
 

@@ -21,6 +21,7 @@ from voxeval.data.options import (
     is_names,
     listed,
 )
+from voxeval.data.raters import with_a_row_a_rated_clip
 from voxeval.data.readers.arrays import ARRAY_SUFFIXES
 from voxeval.data.readers.headers import columns_named_by
 from voxeval.data.readers.sources import read_source
@@ -34,7 +35,7 @@ from voxeval.errors import InputError, option
 
 def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table, TableOptions]:
     """Return the source as it was written, what the options make of it, and the options that are left to apply."""
-    names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES))
+    names = (options.get(role) for role in (*VALUE_ROLES, *COLUMN_ROLES, "rater"))
     named = [name for given in names if is_names(given) for name in listed(cast(Names, given))]
     named += [part.strip() for name in named for part in name.split("+")]
     expected = [*STANDARD_COLUMNS, *named, *roles.renamings(options.get("rename"))]
@@ -54,6 +55,11 @@ def read_rows(source: Any, options: TableOptions) -> tuple[Table, Table, TableOp
                 separator=separator,
             )
         clips = roles.with_standard_names(_with_array_as_labels(clips), None)
+    if options.keys() & {"rater", "vote_counts"} and table.opinions is None:
+        if clips is None:
+            table, options = with_a_row_a_rated_clip(table, options)
+        else:
+            clips, options = with_a_row_a_rated_clip(clips, options)
     if lists_events(table, clips, options):
         table, options = gathered(table, clips, options)
         return table, table, options

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import pandas as pd
 
 from voxeval.columns.cells import as_text, canonical
 from voxeval.data.columns import column_named, numbers_in
+from voxeval.data.options import Names, listed
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, unknown
 from voxeval.findings import Finding
@@ -73,6 +74,19 @@ def filtered(table: Table, where: Mapping[str, Any] | Sequence[str]) -> Table:
     message = f"The filters kept {kept.sum():,} of {len(table):,} rows."
     finding = Finding("rows-filtered", "info", message, place=table.place())
     return _chosen(table, np.flatnonzero(kept), finding)
+
+
+def split_filters(where: Mapping[str, Any] | Names, columns: Collection[str]) -> tuple[Any, Any]:
+    """Return the filters that name only these columns, and the others."""
+    own = set(map(str.casefold, columns))
+    if isinstance(where, Mapping):
+        mine = {name: wanted for name, wanted in where.items() if name.casefold() in own}
+        return mine, {name: wanted for name, wanted in where.items() if name not in mine}
+    named = {
+        text: {each.column.casefold() for both in parse_filter(text) for each in both}
+        for text in listed(where)
+    }
+    return [text for text in named if named[text] <= own], [text for text in named if not named[text] <= own]
 
 
 def _holds(table: Table, condition: Criterion) -> Array:

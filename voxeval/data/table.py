@@ -43,6 +43,15 @@ class Stretch(NamedTuple):
     end: float
 
 
+class Opinions(NamedTuple):
+    """Each rater's label for each clip. In ``rows``, ``clip`` is the number of the table's row."""
+
+    rows: pd.DataFrame
+    source: str
+    column: str | None  # of the raters, unless only their votes were counted
+    tied: tuple[int, ...] = ()  # the rows that were left out for a tie
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Table(Sheet, Result):
     """A clips, feature or predictions table, with the roles of its columns. :func:`load` makes one.
@@ -74,6 +83,7 @@ class Table(Sheet, Result):
         None  # all the rows, not yet validated, if a filter or a sample left some out
     )
     skip_unreadable: bool = False
+    opinions: Opinions | None = None
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     read_from: tuple[Path, ...] = ()
     column_classes: Mapping[str, list[str]] = field(default_factory=dict)  # as a Parquet file orders them
@@ -184,6 +194,13 @@ class Table(Sheet, Result):
             file if start == 0 and end == np.inf else f"{file} ({start:g} s to {end:g} s)"
             for file, (start, end) in zip(files.tolist(), self.segments.tolist(), strict=True)
         ]
+
+    @cached_property
+    def short_names(self) -> list[str]:
+        """The same, without the folders that all the clips share."""
+        names = self.clip_names
+        shared = os.path.commonprefix(names).rfind("/") + 1 if "path" in self else 0  # noqa: RUF071
+        return [name[shared:] for name in names]
 
     @property
     def written_paths(self) -> "pd.Series[str]":

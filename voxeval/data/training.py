@@ -26,9 +26,10 @@ _OF_OUTPUTS = (
     "score_kind",
     "threshold",
     "schema",
+    "vote_counts",
 )
 _CHOOSING_ROWS = ("where", "sample", "sample_seed")  # a row that is not scored may still have been trained on
-_OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end")
+_OPTIONAL_ROLES = ("label", "path", "split", "fold", "start", "end", "rater")
 
 
 def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
@@ -46,7 +47,9 @@ def load_training(source: Source, **options: Unpack[TableOptions]) -> Table:
     ignored = listed(given.get("ignore"))
     try:
         with columns_named_by("train_columns" if in_a_gate() else "columns"):
-            return load(source, labelled=False, **given)
+            table = load(source, labelled=False, **given)
+        # A clip on which the raters were tied may still have been trained on.
+        return table if isinstance(source, Table) else all_clips(table) or table
     except FindingsError as error:
         absent = error.findings[0].evidence.get("column")
         unmet = [

@@ -1,6 +1,8 @@
 """Give each trial its score: from a list of scores, by both ids; or as the cosine of two embeddings."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -36,7 +38,8 @@ def joined_by_pair(scores: Table, trials: Table, answers: Collection[str]) -> Ta
         return side_by_side(scores, trials, answers, _JOINED_BY)
     with ThreadPoolExecutor(len(_SIDES)) as pool:
         enrol, test = pool.map(_codes, (pd.concat([scores.rows[name], trials.rows[name]]) for name in _SIDES))
-    ours, theirs = (pd.Series(each) for each in np.split(enrol * (test.max() + 1) + test, [len(scores)]))
+    pairs = enrol * (test.max() + 1) + test
+    ours, theirs = (pd.Series(each) for each in np.split(pairs, [len(scores)]))
     if not (ours.is_unique and theirs.is_unique):
         ours, theirs = (
             keys * (len(scores) + len(trials)) + keys.groupby(keys).cumcount() for keys in (ours, theirs)
@@ -53,6 +56,9 @@ def joined_by_pair(scores: Table, trials: Table, answers: Collection[str]) -> Ta
     is_scored = np.zeros(len(trials), bool)
     is_scored[rows[rows >= 0]] = True
     missing, extra = trials.take(np.flatnonzero(~is_scored)), scores.take(np.flatnonzero(rows < 0))
+    if len(extra) and (is_again := (rows < 0) & np.isin(pairs[: len(scores)], pairs[len(scores) :])).any():
+        remedy = "Keep one score for each trial. A script that appends to its output leaves the old ones in."
+        raise scores.refusal("path", is_again, "is in a trial that has a score in an earlier row", remedy)
     findings = [missing_ids_finding(scores, trials.name, missing.clip_names)] if len(missing) else []
     findings += [extra_ids_finding(scores, trials.name, extra.clip_names)] if len(extra) else []
     joint = side_by_side(
@@ -81,6 +87,7 @@ def by_cosine(embeddings: Table, trials: Table, feature_columns: Sequence[str] =
         raise InputError(
             f"{clips.name}: name the columns of the embeddings with {option('feature_columns')}."
         )
+    features = features if feature_columns or clips.features else _numbered_family(features)
     vectors = np.array([as_numbers(clips.rows[name]) for name in features], np.float64).T.copy()
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     if (is_bad := ~np.isfinite(lengths) | (lengths == 0)).any():
@@ -100,9 +107,21 @@ def by_cosine(embeddings: Table, trials: Table, feature_columns: Sequence[str] =
     rows = trials.rows.drop(columns=usual_columns(trials.rows.columns, "score")).assign(score=scores)
     scored = replace(trials, rows=rows, name=clips.name, read_from=(*clips.read_from, *trials.read_from))
     note = (
-        f"each trial of {trials.name} is scored by the cosine of two embeddings of {len(features):,} numbers"
+        f"each trial of {trials.name} is scored by the cosine of two embeddings of {len(features):,} numbers "
+        f"({listing(features, 2)})"
     )
     return scored.read_with(score_kind="other").with_note(note)
+
+
+def _numbered_family(columns: list[str]) -> list[str]:
+    """Beside columns that differ only in a number, one such as ``n_frames`` is no part of the embedding."""
+    stems = [re.sub(r"\d+", "", name) for name in columns]
+    ((commonest, size),) = Counter(stems).most_common(1)
+    return [
+        name
+        for name, stem in zip(columns, stems, strict=True)
+        if stem == commonest or size < 0.75 * len(columns)
+    ]
 
 
 def _with_ids(embeddings: Table, trials: Table) -> Table:

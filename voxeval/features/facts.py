@@ -13,7 +13,7 @@ from voxeval.metrics.inputs import Array
 if TYPE_CHECKING:
     from voxeval.data.table import Table
 
-_FAULTS = {
+FAULTS = {
     "truncated": ("truncated-audio", "cut short; what is left was used", "Copy or export them again."),
     "damaged": (
         "damaged-audio",
@@ -50,7 +50,7 @@ class Facts:
             ("rate", "<i4"),
             ("channels", "<i4"),
             ("seconds", "<f8"),
-            *((name, "?") for name in _FAULTS),
+            *((name, "?") for name in FAULTS),
         ]
     )
 
@@ -58,14 +58,14 @@ class Facts:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        faults = (name in audio.faults for name in _FAULTS)
+        faults = (name in audio.faults for name in FAULTS)
         return np.array(
             [(audio.digest, audio.rate, audio.channels, audio.length / audio.rate, *faults)], self.dtype
         )
 
 
 def audio_findings(table: "Table", facts: Array) -> Iterator[Finding]:
-    for flag, (code, fault, remedy) in _FAULTS.items():
+    for flag, (code, fault, remedy) in FAULTS.items():
         if clips := [table.clip_names[position] for position in np.flatnonzero(facts[flag])]:
             message = f"{counted(len(clips), 'clip is', 'clips are')} {fault}: {listing(clips, 3)}."
             yield Finding(code, "warning", message, remedy, Place(table.name), {"paths": clips})

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from voxeval.catalogue.corpus import CLIP_CODES
 from voxeval.data.class_maps import names_a_file
 from voxeval.data.options import OPTIONS, TableOptions, accepted_codes, is_number, names_a_schema_file
 from voxeval.errors import InputError, options_as_keys, refuse_unknown, unknown
@@ -212,6 +213,19 @@ class Audit(Section):
     baseline: Location = None
 
 
+def _clip_codes(given: dict[str, float]) -> dict[str, float]:
+    refuse_unknown("issue of a clip", given, CLIP_CODES)
+    return given
+
+
+class CorpusLimits(Section):
+    """``corpus`` is the gate's own table, unless another is named. ``max_share`` is of the clips, by code."""
+
+    corpus: Location = None
+    features: Annotated[Any, AfterValidator(_extractor)] = None
+    max_share: Annotated[dict[str, Annotated[float, Field(ge=0, lt=1)]], AfterValidator(_clip_codes)] = {}
+
+
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
 # A gate's own limits and pydantic have other uses for these names.
 _RENAMED = {"classes": "class_names", "schema": "own_schema"}
@@ -246,6 +260,7 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
         BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
     ] = None
     stress: Stress | None = None
+    check: CorpusLimits | None = None
     audit: Annotated[
         Audit | None,
         BeforeValidator(lambda given: {"paths": given} if isinstance(given, str | list) else given),
@@ -280,8 +295,12 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if self.is_audit_alone:
-            self.refuse(self.model_fields_set - {"audit", "off"}, "a gate without predictions or data")
+        if self.has_no_model:
+            reading = {*_READING_KEYS, *_RENAMED.values(), "audio_match"} if self.check else set()
+            others = self.model_fields_set - {"audit", "check", "off", *reading}
+            self.refuse(others, "a gate without predictions or data")
+            if self.check and self.check.corpus is None:
+                raise ValueError('Name what to check, as in check = { corpus = "clips.csv" }.')
             return self
         if (self.predictions is None) == (self.data is None):
             raise ValueError("Give either predictions, or data with a model.")
@@ -308,8 +327,8 @@ class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
             raise InputError(f"{ignored[0]} has no effect on {kind}. Remove it.")
 
     @property
-    def is_audit_alone(self) -> bool:
-        return self.audit is not None and self.predictions is None and self.data is None
+    def has_no_model(self) -> bool:
+        return bool(self.audit or self.check) and self.predictions is None and self.data is None
 
     @property
     def reading(self) -> TableOptions:

@@ -1,4 +1,4 @@
-"""A tour on synthetic voices: an honest score, a leaky split and a shortcut that are caught, and a gate."""
+"""A tour on synthetic voices: an honest score, a leak, a shortcut and wrong labels that are caught, and a gate."""
 
 import shlex
 import tempfile
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from rich.console import RenderableType
 
-from voxeval.audio.synthetic import PATTERN, write_corpus, write_hummed_corpus
+from voxeval.audio.synthetic import PATTERN, write_corpus, write_hummed_corpus, write_untidy_copy
 from voxeval.data.loading import load
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.gate.config import read_gates
@@ -20,10 +20,13 @@ from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.leakage.results import Leakage
+from voxeval.probes.corpus.results import CorpusCheck
 from voxeval.report import terminal
+from voxeval.report.corpus import corpus_view
 from voxeval.report.text import grid, plain, prose
 from voxeval.scoring.results import Evaluation
 from voxeval.storage import check_output
+from voxeval.workflows.check import check
 from voxeval.workflows.evaluate import evaluate
 from voxeval.workflows.leakage import check_leakage
 
@@ -40,6 +43,7 @@ class Demo(Result):
     evaluation: Evaluation
     leaky_split: Leakage
     shortcut: Evaluation
+    corpus: CorpusCheck
     verdicts: dict[str, Verdict]
     kept_in: Path | None
     findings: tuple[Finding, ...]  # what went wrong; the planted faults are meant to be there
@@ -49,6 +53,7 @@ class Demo(Result):
             "evaluation": self.evaluation.to_dict(),
             "leaky_split": self.leaky_split.to_dict(),
             "shortcut": self.shortcut.to_dict(),
+            "corpus": self.corpus.to_dict(),
             "gate": {name: verdict.outcome for name, verdict in self.verdicts.items()},
             "findings": [finding.to_dict() for finding in self.findings],
         }
@@ -68,7 +73,13 @@ class Demo(Result):
         )
         yield plain(f"$ voxeval evaluate clinic --pattern '{PATTERN}' --model svc-linear\n", "dim")
         yield from terminal.evaluation(self.shortcut)
-        yield plain(f"\n4. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
+        yield plain(
+            "\n4. A copy of the corpus, with two wrong labels and a clipped file. They are found.",
+            "bold cyan",
+        )
+        yield plain(f"$ voxeval check untidy --pattern '{PATTERN}'\n", "dim")
+        yield from corpus_view(self.corpus)
+        yield plain(f"\n5. With this {FILE_NAME}, plain pytest gates the model.", "bold cyan")
         yield plain(_GATE, "dim")
         rows = [(name, each.outcome, each.summary) for name, each in self.verdicts.items()]
         yield grid(["test", "verdict", "why"], rows, left=3)
@@ -93,9 +104,11 @@ def run_demo(*, out: Path | None = None, jobs: int | None = None, cache_dir: Pat
             clips.take(shuffled[: len(clips) // 4]).save("validation.csv")
             leaky_split = check_leakage("train.csv", "validation.csv", jobs=jobs, cache_dir=cache)
             shortcut = evaluate("clinic", pattern=PATTERN, models="svc-linear", jobs=jobs, cache_dir=cache)
+            write_untidy_copy(Path("voices"), Path("untidy"))
+            corpus = check("untidy", pattern=PATTERN, jobs=jobs, cache_dir=cache)
             Path(FILE_NAME).write_text(_GATE, encoding="utf-8")
             gate = read_gates(Path(FILE_NAME))["vowels"]
             subject = Subject(gate)
             verdicts = {rule.name: rule.judge(subject) for rule in rules_of(subject)}
     failures = tuple(each for verdict in verdicts.values() for each in errors_in(verdict.findings))
-    return Demo(result, leaky_split, shortcut, verdicts, out, failures)
+    return Demo(result, leaky_split, shortcut, corpus, verdicts, out, failures)

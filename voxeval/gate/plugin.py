@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from voxeval.gate.summary import Run
 
 _MOST_FOLDERS = 300  # to look through for gates that a run left out
-KINDS = "schema leakage shortcuts audit null limit class slice support regression stress".split()  # noqa: SIM905
+KINDS = "schema leakage shortcuts audit check null limit class slice support regression stress".split()  # noqa: SIM905
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -38,7 +38,11 @@ def _rules(subject: Subject) -> Iterator[GateRule]:
         from voxeval.gate.code import judge_code
 
         yield GateRule("audit-code", "audit", judge_code)
-    if gate.is_audit_alone:
+    if gate.check is not None:
+        from voxeval.gate.corpus import corpus_rules
+
+        yield from corpus_rules(gate.check)
+    if gate.has_no_model:
         return
     yield from SOUNDNESS_RULES
     yield from _limit_rules("", "limit", gate, _whole, partial(_classes, "*"))

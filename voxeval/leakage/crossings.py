@@ -69,19 +69,28 @@ def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: 
         message = f"The same audio occurs more than once, in {_examples(table, within)}."
         evidence = _evidence(table, within)
         yield Finding("duplicate-audio", "warning", message, remedy, Place(table.name), evidence)
-    copies = [pair for pair in repeats if pair.kind != "overlapping-segments"]  # windows may differ in label
-    columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and repeats else {}
-    for column, codes in {**columns, **links.ids}.items():
-        if differing := [pair for pair in copies if -1 != codes[pair.a] != codes[pair.b] != -1]:
-            cells = number_text(table.rows[column].iloc[list(differing[0][:2])])
-            message = (
-                f"The same audio is filed under different values of {column!r}, such as {cells.iloc[0]!r} "
-                f"and {cells.iloc[1]!r}, in {_examples(table, differing)}."
-            )
-            code = "conflicting-labels" if column == "label" else "conflicting-groups"
-            remedy = "Listen to them, and correct the one that is wrong."
-            evidence = _evidence(table, differing)
-            yield Finding(code, "warning", message, remedy, table.place(column=column), evidence)
+    for column, differing in conflicting_pairs(table, links).items():
+        cells = number_text(table.rows[column].iloc[list(differing[0][:2])])
+        message = (
+            f"The same audio is filed under different values of {column!r}, such as {cells.iloc[0]!r} "
+            f"and {cells.iloc[1]!r}, in {_examples(table, differing)}."
+        )
+        code = "conflicting-labels" if column == "label" else "conflicting-groups"
+        remedy = "Listen to them, and correct the one that is wrong."
+        yield Finding(
+            code, "warning", message, remedy, table.place(column=column), _evidence(table, differing)
+        )
+
+
+def conflicting_pairs(table: Table, links: Links) -> dict[str, list[Pair]]:
+    """Find the copies that differ in the label or in a group column, by column. Windows may differ in label."""
+    copies = [pair for pair in links.pairs if pair.kind not in (SEGMENTS, "overlapping-segments")]
+    columns = {"label": pd.factorize(table.rows["label"])[0]} if "label" in table and copies else {}
+    return {
+        column: differing
+        for column, codes in {**columns, **links.ids}.items()
+        if (differing := [pair for pair in copies if -1 != codes[pair.a] != codes[pair.b] != -1])
+    }
 
 
 def passage_finding(table: Table, places: Sequence[tuple[int, tuple[float, float]]]) -> Finding:

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from voxeval.data.folders import AUDIO_ENDING
 from voxeval.data.table import Table
 from voxeval.leakage.links import SEGMENTS, components, edges_of_equal
 from voxeval.leakage.pairs import Pair
@@ -87,6 +88,11 @@ def unplaced_names(table: Table, found: Array) -> Array:
     return marked
 
 
+def without_endings(paths: "pd.Series[str]") -> "pd.Series[str]":
+    """One tool writes r0.wav, another r0.flac, and a third only r0."""
+    return paths.str.replace(f"(?i){AUDIO_ENDING}", "", regex=True)
+
+
 def same_file(table: Table, found: Array) -> Array:
     """Number the files. Absent ones are compared by their paths, both resolved and as written."""
     edges = [edges_of_equal(found)]
@@ -96,7 +102,7 @@ def same_file(table: Table, found: Array) -> Array:
             untidy = paths.str.contains(_UNTIDY)
             if untidy.any():
                 paths = paths.mask(untidy, paths[untidy].map(os.path.normpath))
-            codes = pd.factorize(paths)[0]
+            codes = pd.factorize(without_endings(paths))[0]
             if len(unplaced):  # such a name tells a file only within its own table
                 parts = np.repeat(np.arange(len(table.parts)), [len(part) for part in table.parts])
                 codes[unplaced] += len(table) * (1 + parts[table.rows.index[unplaced]])

@@ -1,17 +1,19 @@
 """Clips that have one name on both sides, under two folders, when the audio is not at hand to tell them apart."""
 
 import os
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_text
+from voxeval.data.folders import AUDIO_ENDING
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import straddling
-from voxeval.leakage.files import SIDE, on_disk, unplaced_names
+from voxeval.leakage.files import SIDE, on_disk, unplaced_names, without_endings
 from voxeval.leakage.links import codes_of
 from voxeval.metrics.inputs import Array
 
@@ -26,8 +28,8 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
     """``table`` is a training and a validation table, stacked."""
     if not table.parts or "path" not in table or decoded.all():
         return
-    written = table.written_paths
-    rows = np.flatnonzero(straddling(pd.factorize(file_names(written))[0], sides))
+    written, stems = table.written_paths, without_endings(table.written_paths)
+    rows = np.flatnonzero(straddling(pd.factorize(file_names(stems))[0], sides))
     if not len(rows):
         return
     if len(names := written.iloc[rows][unplaced_names(table, on_disk(table))[rows]].unique()):
@@ -37,7 +39,7 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
         )
         remedy = f"Name each table's folder with {option('train_audio_dir')} and {option('audio_dir')}."
         yield Finding("shared-name", "error", message, remedy, table.place(), {"n_names": len(names)})
-    a, b = _namesakes(written.iloc[rows].set_axis(rows), sides).T
+    a, b = _namesakes(stems.iloc[rows].set_axis(rows), sides).T
     ids = [codes_of(as_text(table.rows[name])) for name in ("label", *table.groups) if name in table]
     alike = np.all([np.ones(len(a), bool), *(each[a] == each[b] for each in ids)], axis=0)
     # Where each folder numbers its files anew, some are alike by chance.
@@ -73,6 +75,7 @@ def _namesakes(paths: "pd.Series[str]", sides: Array) -> Array:
 
 
 def _may_be_one(a: str, b: str, described_alike: bool) -> bool:
+    a, b = (re.sub(f"(?i){AUDIO_ENDING}", "", path) for path in (a, b))
     if not (described_alike or a.endswith(b.lstrip("./")) or b.endswith(a.lstrip("./"))):
         return False
     a, b = os.path.normpath(a), os.path.normpath(b)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from voxeval.columns.cells import as_numbers, as_text, canonical
 from voxeval.columns.groups import labels_are
-from voxeval.columns.standard import AUDIO_GROUP_COLUMN, FILE_COLUMN, SPLIT_NAMES
+from voxeval.columns.standard import AUDIO_GROUP_COLUMN, FILE_COLUMN, NAMED_SPEAKER_COLUMN, SPLIT_NAMES
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.roles import with_standard_names
 from voxeval.data.several import concatenated, have_same_roles
@@ -194,6 +194,13 @@ def crossing_findings(table: Table, links: Links) -> Iterator[Finding]:
 
 def stacked(train: Table, validation: Table) -> Table:
     """Make one table, with a ``split`` column, of the columns that both have."""
+    # Each table may number its own speakers, while the files' names spell them alike.
+    train, validation = (
+        each.with_columns({"speaker": each.rows[NAMED_SPEAKER_COLUMN]})
+        if NAMED_SPEAKER_COLUMN in each and NAMED_SPEAKER_COLUMN not in other
+        else each
+        for each, other in ((train, validation), (validation, train))
+    )
     for role in ("speaker", "recording"):  # each table may have its own name for these
         theirs, ours = (usual_column(table.rows.columns, role) for table in (train, validation))
         if theirs is not None and ours is not None and ours not in train and theirs not in validation:

@@ -23,6 +23,7 @@ def with_features(
     in_folds: bool = False,
     cues: bool = False,
     voices: bool = False,
+    measures: bool = False,
 ) -> Linked:
     """A bag of features, learnt ``in_folds``, has no table."""
     runtime, audio_match = request.runtime, request.audio_match
@@ -52,7 +53,7 @@ def with_features(
     with extractor.opened(request.folder) as extractor:
         if runtime.scheduler is not None:
             check_sendable(extractor, extractor.features)
-        linked = link(table, runtime, audio_match, extractor, cues=cues, voices=voices)
+        linked = link(table, runtime, audio_match, extractor, cues=cues, voices=voices, measures=measures)
     if isinstance(extractor, BagFrames):
         return linked
     return linked._replace(table=feature_table(linked.table, extractor, linked.features))

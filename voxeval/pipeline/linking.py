@@ -1,5 +1,6 @@
 """The link stage: decode each clip once, find the clips that belong together, and keep what later stages need."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
@@ -37,6 +38,9 @@ class Linked(NamedTuple):
     features: list[Array]
     cues: Array | None = None  # a record for each row whose audio was decoded
     voices: Array | None = None
+    facts: Array | None = None  # these two also have a record for each decoded row
+    measures: Array | None = None
+    unreadable: Mapping[str, str] = {}  # what is wrong with each file that was skipped
 
     def groups(self) -> Array:
         """Number the sets of linked rows, whatever order the rows came in."""
@@ -51,17 +55,22 @@ def link(
     *,
     cues: bool = False,
     voices: bool = False,
+    measures: bool = False,
 ) -> Linked:
-    """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from."""
+    """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from.
+
+    ``measures`` are those of each recording's quality.
+    """
     files, audio = on_disk(table), AudioCompared.recorded(table)
     findings: list[Finding] = []
     matches: list[Pair] = []
     values: dict[str, list[Array]] = {}
+    facts, unreadable = None, {}
     wanted = np.full(len(table), True) if extractor else _worth_decoding(files >= 0, audio, audio_match)
     if wanted.any():
         clips = table.take(np.flatnonzero(wanted))
         with TemporaryDirectory(prefix="voxeval-") if audio_match else nullcontext("") as folder:
-            scanned = _scanned(clips, runtime, extractor, folder, cues, voices)
+            scanned = _scanned(clips, runtime, extractor, folder, cues, voices, measures)
             pairs, passages = _matches(scanned, folder, runtime) if audio_match else ([], [])
         if scanned.unreadable:
             skipped, finding = skipped_clips(table, scanned.unreadable)
@@ -75,8 +84,9 @@ def link(
         findings += passages
         table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
         audio, values = AudioCompared(wanted, audio_match), scanned.values
+        facts, unreadable = scanned.facts, scanned.unreadable
     elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
-        scanned = _scanned(table, runtime, None, "", cues, voices)
+        scanned = _scanned(table, runtime, None, "", cues, voices, False)
         values = {} if scanned.unreadable else scanned.values
     return Linked(
         table,
@@ -86,6 +96,9 @@ def link(
         values.get("features", []),
         np.concatenate(values["cues"]) if values.get("cues") else None,
         np.stack(values["voices"]) if values.get("voices") and audio.rows.all() else None,
+        facts,
+        np.concatenate(values["measures"]) if values.get("measures") else None,
+        unreadable,
     )
 
 
@@ -96,7 +109,13 @@ def _worth_decoding(present: Array, recorded: AudioCompared, audio_match: bool) 
 
 
 def _scanned(
-    clips: Table, runtime: Runtime, extractor: "Extractor | None", folder: str, cues: bool, voices: bool
+    clips: Table,
+    runtime: Runtime,
+    extractor: "Extractor | None",
+    folder: str,
+    cues: bool,
+    voices: bool,
+    measures: bool,
 ) -> "Scan":
     """With a temporary ``folder``, the clips are also fingerprinted."""
     from voxeval.features.scan import scan
@@ -116,6 +135,10 @@ def _scanned(
         from voxeval.leakage.voices.descriptors import Descriptors
 
         stages["voices"] = Descriptors()
+    if measures:
+        from voxeval.probes.corpus.measures import Measures
+
+        stages["measures"] = Measures()
     return scan(clips, stages, runtime)
 
 

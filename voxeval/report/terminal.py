@@ -41,6 +41,10 @@ def evaluation(
     yield _leaderboard(result)
     yield prose(" ".join(_legend(result)))
     yield from _weakest(result)
+    if result.raters:
+        from voxeval.report.wording import agreement_sentence
+
+        yield prose(agreement_sentence(result.raters, result.best))
     if tables := list(_tables(result, verbose, metrics, cues)):
         yield from ("", *tables)
     yield from finding_lines(result.findings)
@@ -299,6 +303,6 @@ def validation(result: "Validation") -> Iterator[RenderableType]:
         )
         if "path" in table:
             yield plain(
-                "The audio was not opened. 'voxeval leakage' decodes every clip, and reports any faults.",
+                "The audio was not opened. 'voxeval check' decodes every clip, and reports any faults.",
                 "dim",
             )

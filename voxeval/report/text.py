@@ -14,7 +14,7 @@ from rich.text import Text
 from voxeval.errors import printable
 from voxeval.findings import Finding
 
-_STYLES = {"error": "bold red", "warning": "bold yellow", "info": "dim"}
+STYLES = {"error": "bold red", "warning": "bold yellow", "info": "dim"}
 _WIDTH_IN_LOGS = 160
 
 
@@ -79,7 +79,7 @@ def grid(header: Sequence[object], rows: Iterable[Sequence[object]], *, left: in
 
 def finding_lines(findings: Iterable[Finding]) -> Iterator[Text]:
     for finding in findings:
-        style = _STYLES[finding.severity]
+        style = STYLES[finding.severity]
         yield Text.assemble((f"{finding.severity} [{finding.code}]", style), " ", plain(finding.place, "dim"))
         yield prose(f"  {finding.message}")
         if finding.remedy:

@@ -4,11 +4,14 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from voxeval.errors import counted
 from voxeval.scoring.differences import as_shown, shown_difference
 
 if TYPE_CHECKING:
     from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.raters import RaterAgreement
     from voxeval.scoring.results import Evaluation
+    from voxeval.scoring.scorecard import Scorecard
 
 
 def leaky_split(name: str) -> str:
@@ -54,3 +57,18 @@ def gap_sentences(result: "Evaluation", column: str) -> list[str]:
         size = replace(gap.size, value=abs(shown_difference(best, worst)))
         sentences.append(f"The gap in {metric} between {gap.best} and {gap.worst} is {size}.")
     return sentences
+
+
+def agreement_sentence(raters: "RaterAgreement", model: "Scorecard | None" = None) -> str:
+    who = f"{counted(raters.n_raters, 'rater')} gave" if raters.n_raters else "There are"
+    text = f"{who} {counted(raters.n_votes, 'vote')}"
+    if raters.one_rater is None:
+        return f"{text}, too few a clip to say how well they agree."
+    metric = raters.metric.replace("_", " ")
+    text += f"; Krippendorff's alpha is {raters.alpha:.3f}. "
+    text += f"One rater's {metric} against the others is {raters.one_rater}"
+    return (
+        f"{text}, and the model's against all is {model.scorer.interval(raters.metric)}."
+        if model
+        else f"{text}."
+    )

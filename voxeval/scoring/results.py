@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 from xxhash import xxh3_64_hexdigest
 
 from voxeval.data.table import Table
-from voxeval.findings import Finding, Result
+from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.cues import Shortcuts
 from voxeval.metrics.resolving import MetricLike, as_metrics
 from voxeval.scoring.checklist import Check, Separation, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
+from voxeval.scoring.raters import RaterAgreement, agreement_of
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
 from voxeval.scoring.slices import Gap, Slice, gap_between
@@ -122,6 +123,19 @@ class Evaluation(Result):
         return list(dict.fromkeys([*self.slices, *groups]))
 
     @cached_property
+    def raters(self) -> RaterAgreement | None:
+        """How well the raters agree, if the labels came from several and no vote was taken."""
+        return None if self.settings.vote else agreement_of(self.best.predictions, self.best.scorer.groups)
+
+    def with_rater_findings(self) -> "Evaluation":
+        if self.raters is None:
+            return self
+        table = self.best.predictions
+        return replace(
+            self, findings=accepting([*self.findings, *self.raters.findings(table)], table.accepted)
+        )
+
+    @cached_property
     def projections(self) -> "Projections":
         """Flat pictures of the features. They take a second or two, so they are made once, when first needed."""
         from voxeval.scoring.projection import Projections
@@ -160,6 +174,7 @@ class Evaluation(Result):
             "leaderboard": [rank.to_dict() for rank in self.leaderboard],
             "importance": {name: each.to_dict() for name, each in self.importance.items()},
             "shortcuts": self.shortcuts and self.shortcuts.to_dict(),
+            **({"raters": self.raters.to_dict()} if self.raters else {}),
             "slices": {
                 column: {name: each.to_dict() for name, each in parts.items()}
                 for column, parts in self.slices.items()

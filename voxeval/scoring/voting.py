@@ -24,13 +24,12 @@ def by_vote(clips: ScoredTable, column: str | None) -> ScoredTable:
             f"{table.place(int(names.index[units < 0][0]), column)}: the cell is empty. Fill it in."
         )
     first = np.unique(units, return_index=True)[1]
-    labels = table.rows["label"].to_numpy()
-    if (mixed := labels != labels[first][units]).any():
+    labels, outputs = table.rows["label"].to_numpy(), table.task.outputs.vote(table.rows, units)
+    if "label" not in outputs and (mixed := labels != labels[first][units]).any():
         raise InputError(
             f"{table.place(int(names.index[mixed][0]))}: {column} {names[mixed].iloc[0]!r} has clips of several "
             "labels, so a vote has no right answer. Vote by a column whose clips share one label."
         )
-    outputs = table.task.outputs.vote(table.rows, units)
     rows = table.rows.iloc[first].drop(columns=["start", "end"], errors="ignore")
     varying = [
         name

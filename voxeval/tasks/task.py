@@ -15,6 +15,7 @@ from voxeval.errors import InputError, option
 from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 from voxeval.tasks.faults import Mutator
+from voxeval.tasks.reviewer import Reviewer
 from voxeval.tasks.scorer import Scorer
 from voxeval.tasks.simulator import Simulator
 
@@ -124,7 +125,7 @@ class Outputs(ABC):
 
     @abstractmethod
     def vote(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
-        """Return the output columns with one value for each unit, such as a recording."""
+        """Return the output columns with one value for each unit, such as a recording, and the label if it may vary."""
 
     def unchanged(self, before: pd.DataFrame, after: pd.DataFrame) -> Array:
         """Mark the rows whose prediction a user would call the same."""
@@ -211,7 +212,8 @@ class Guesser(ABC):
 class Task:
     """``schema`` names the module of its pandera schemas, which is slow to load and which workers never need.
 
-    ``of_frames`` is the same task as it is scored if the model gives scores for each frame.
+    ``of_frames`` is the same task as it is scored if the model gives scores for each frame, and
+    ``of_decisions`` if it gives no scores that the task needs.
     """
 
     name: str
@@ -224,8 +226,10 @@ class Task:
     mutator: Callable[[Sheet, Scorer], Mutator]
     models: Models | None = None
     guesser: Guesser | None = None
+    reviewer: Reviewer | None = None
     rows: RowShape = ONE_CLIP
     of_frames: "Task | None" = None
+    of_decisions: "Task | None" = None
 
     def __repr__(self) -> str:
         return f"<task {self.name}>"

@@ -157,7 +157,8 @@ def evaluate(
         shortcuts=probed,
         features=table if table.features else None,
         importance=job.training.importance() if importance else {},
-    ).sliced(listed(slices), asked)
+    )
+    result = result.with_rater_findings().sliced(listed(slices), asked)
     if out is not None:
         result.save(out)
     return result

@@ -82,7 +82,7 @@ def score(
     result = Evaluation(
         job.stored.name, cards, accepting(distinct(findings), table.accepted), settings, read_as=(read_as,)
     )
-    result = result.sliced(listed(slices), asked)
+    result = result.with_rater_findings().sliced(listed(slices), asked)
     if out is not None:
         result.save(out)
     return result

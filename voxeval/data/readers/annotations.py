@@ -16,7 +16,7 @@ from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing
 from voxeval.findings import Finding
 
-_LABEL = re.compile(r"(\d+[.,]\d+)\t(\d+[.,]\d+)(?:\t([^\t\r\n]*))?\s*")
+_LABEL = re.compile(r"(\d+[.,]\d+)\t(\d+[.,]\d+)(?:\t([^\t\r\n]*))?(?:(?<=[^\W\d_])\t([01][.,]\d+))?\s*")
 _BEGIN, _END, _OFFSET = "Begin Time (s)", "End Time (s)", "File Offset (s)"
 
 
@@ -31,7 +31,7 @@ def is_raven(lines: list[str]) -> bool:
 
 
 def read_audacity(file: Path, text: str) -> pd.DataFrame:
-    """A line that starts with a backslash holds the frequencies of the label above it."""
+    """A line that starts with a backslash holds the frequencies of the label above it. BirdNET adds a confidence."""
     rows = {}
     for number, line in enumerate(text.splitlines(), 1):
         if match := _LABEL.fullmatch(line):
@@ -40,7 +40,8 @@ def read_audacity(file: Path, text: str) -> pd.DataFrame:
             raise InputError(
                 f"{file}, line {number}: give a start, an end and a label, with tabs between them."
             )
-    return pd.DataFrame(list(rows.values()), list(rows), ["start", "end", "label"])
+    labels = pd.DataFrame(list(rows.values()), list(rows), ["start", "end", "label", "confidence"])
+    return labels if (labels["confidence"] != "").any() else labels.drop(columns="confidence")
 
 
 def read_textgrid(file: Path) -> pd.DataFrame:
@@ -48,6 +49,11 @@ def read_textgrid(file: Path) -> pd.DataFrame:
     from praatio import textgrid
     from praatio.utilities.errors import PraatioException
 
+    text = file.read_bytes().replace(b"\0", b"")  # Praat may write UTF-16
+    if sum(map(int, re.findall(rb"(?:intervals|points): size = (\d+)", text))) > len(
+        re.findall(rb"(?:text|mark) =", text)
+    ):
+        raise InputError(f"{file} is cut off: it has fewer intervals than it declares. Copy it again.")
     try:
         tiers = textgrid.openTextgrid(str(file), False, "silence", "rename").tiers
     except (PraatioException, ValueError, LookupError, AttributeError):

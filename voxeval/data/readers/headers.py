@@ -19,6 +19,7 @@ Rows = Sequence[Sequence[str]]
 class NoHeaderError(InputError):
     def __init__(self, fault: str, name: str | None = "columns") -> None:
         remedy = f"Name its columns in order, as in {option(name, 'path,speaker,label')}" if name else ""
+        remedy += f". For a list of trials, give {option('task', 'verification')}" if name else ""
         super().__init__(f"{fault} {remedy or 'Add a first row that names its columns'}.")
         self.fault = fault
 

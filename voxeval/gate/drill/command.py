@@ -49,7 +49,7 @@ def drill(file: str | os.PathLike[str] = FILE_NAME, *, drop: float | None = None
     file = Path(file, FILE_NAME) if Path(file).is_dir() else Path(file)
     if not file.exists():
         raise InputError(f"{file} does not exist. Name a file of gates, or write one with 'voxeval init'.")
-    gates = {name: gate for name, gate in read_gates(file).items() if not gate.is_audit_alone}
+    gates = {name: gate for name, gate in read_gates(file).items() if not gate.has_no_model}
     if not gates:
         raise InputError(f"{file} has no gate of a model, so there is nothing to drill. Add one.")
     drills, findings = {}, list[Finding]()

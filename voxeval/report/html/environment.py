@@ -19,7 +19,7 @@ from voxeval.report.html.matrix import column_heads, paper_columns
 from voxeval.report.html.signature import MARKER
 from voxeval.report.html.snr_chart import snr_chart
 from voxeval.report.stress import drop_text, share_text
-from voxeval.report.wording import gap_sentences, leaky_split
+from voxeval.report.wording import agreement_sentence, gap_sentences, leaky_split
 from voxeval.scoring.differences import as_shown
 from voxeval.storage import json_text
 from voxeval.version import __version__
@@ -47,7 +47,12 @@ def _environment() -> Environment:
     )
     environment.filters.update(share=share_text, drop=drop_text, snr_chart=snr_chart)
     environment.filters.update(column_heads=column_heads, paper_columns=paper_columns)
-    environment.filters.update(as_shown=as_shown, gap_sentences=gap_sentences, leaky_split=leaky_split)
+    environment.filters.update(
+        as_shown=as_shown,
+        gap_sentences=gap_sentences,
+        leaky_split=leaky_split,
+        agreement_sentence=agreement_sentence,
+    )
     environment.filters.update(
         count_text=count_text, false_alarm_sentence=false_alarm_sentence, main_line=main_line
     )

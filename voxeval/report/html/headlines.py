@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
+from voxeval.report.corpus import checked_sentence
 from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
+    from voxeval.probes.corpus.results import CorpusCheck
     from voxeval.probes.drill.results import Drill
     from voxeval.probes.stress.results import StressTest
     from voxeval.scoring.comparison import ModelComparison
@@ -93,6 +95,17 @@ def of_leakage(result: "Leakage") -> Headline:
     if any(finding.is_gap for finding in result.findings):
         return Headline("warning", "No leak in what could be checked, but not all could be", compared)
     return Headline(_tone(result.findings, "good"), "No leak found", compared)
+
+
+def of_corpus(result: "CorpusCheck") -> Headline:
+    checked = checked_sentence(result)
+    found = [each for each in result.findings if each.severity != "info" and not each.is_gap]
+    if found:
+        title = f"The corpus has {counted(len(found), 'issue')}: {listing((each.code for each in found), 3)}"
+        return Headline(_tone(found, "warning"), title, checked)
+    if any(each.is_gap for each in result.findings):
+        return Headline("warning", "Nothing found in what could be checked, but not all could be", checked)
+    return Headline("good", "Nothing wrong was found in the corpus", checked)
 
 
 def of_comparison(result: "ModelComparison") -> Headline:

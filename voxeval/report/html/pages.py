@@ -5,6 +5,8 @@ from typing import Any
 
 from voxeval.findings import Result, worst_first
 from voxeval.leakage.results import Leakage
+from voxeval.probes.corpus.copies import COPY_CODES
+from voxeval.probes.corpus.results import CorpusCheck
 from voxeval.probes.drill.results import Drill
 from voxeval.probes.stress.results import StressTest
 from voxeval.report.html import drawing, headlines, marks
@@ -16,7 +18,14 @@ from voxeval.scoring.results import Evaluation
 def page(result: Result, *, audio: bool) -> str:
     template, values = _view(result)
     draw = partial(
-        render, template, layout="page.html", pairs=_pairs(result), drawing=drawing, marks=marks, **values
+        render,
+        template,
+        layout="page.html",
+        pairs=_pairs(result),
+        drawing=drawing,
+        marks=marks,
+        copy_codes=COPY_CODES,
+        **values,
     )
     if not audio:
         return draw()
@@ -44,6 +53,12 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
         template, subject, headline = "leakage.html", "leakage check", headlines.of_leakage(result)
     elif isinstance(result, ModelComparison):
         template, subject, headline = "comparison.html", "two models", headlines.of_comparison(result)
+    elif isinstance(result, CorpusCheck):
+        template, subject, headline = (
+            "corpus.html",
+            f"check of {result.table.name}",
+            headlines.of_corpus(result),
+        )
     elif isinstance(result, Drill):
         template, subject, headline = "drill.html", "drill of the gate", headlines.of_drill(result)
     elif isinstance(result, StressTest):
@@ -65,7 +80,7 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
 def _pairs(result: Result) -> list[dict[str, Any]]:
     if isinstance(result, Leakage):
         return result.pairs
-    if not isinstance(result, Evaluation):
+    if not isinstance(result, Evaluation | CorpusCheck):
         return []
     listed = (pair for finding in result.findings for pair in finding.evidence.get("pairs", ()))
     return list({(pair["a"], pair["b"]): pair for pair in listed}.values())

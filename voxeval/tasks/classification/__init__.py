@@ -8,6 +8,7 @@ from voxeval.tasks.classification.guesser import ClassGuesser
 from voxeval.tasks.classification.models import ClassModels
 from voxeval.tasks.classification.mutator import ClassMutator
 from voxeval.tasks.classification.outputs import ClassOutputs
+from voxeval.tasks.classification.reviewer import ClassReviewer
 from voxeval.tasks.classification.scorer import ClassScorer
 from voxeval.tasks.classification.simulator import ClassSimulator
 from voxeval.tasks.classification.target import ClassTarget
@@ -37,4 +38,5 @@ CLASSIFICATION = Task(
     mutator=ClassMutator,
     models=ClassModels(),
     guesser=ClassGuesser(),
+    reviewer=ClassReviewer(),
 )

@@ -4,7 +4,9 @@ A model gives a score for the positive class, in which higher means more likely.
 of its own, or follows from a threshold: a score at or over it is positive. The null model's scores know nothing.
 """
 
+from voxeval.tasks.classification import CLASSIFICATION
 from voxeval.tasks.classification.guesser import ClassGuesser
+from voxeval.tasks.classification.reviewer import ClassReviewer
 from voxeval.tasks.detection.models import DetectionModels
 from voxeval.tasks.detection.mutator import DetectionMutator
 from voxeval.tasks.detection.outputs import DetectionOutputs
@@ -37,4 +39,6 @@ DETECTION = Task(
     mutator=DetectionMutator,
     models=DetectionModels(),
     guesser=ClassGuesser(),
+    reviewer=ClassReviewer(),
+    of_decisions=CLASSIFICATION,
 )

@@ -6,6 +6,7 @@ A model gives a number in ``prediction``. The null model always guesses the mean
 from voxeval.tasks.rating.models import RatingGuesser, RatingModels
 from voxeval.tasks.rating.mutator import RatingMutator
 from voxeval.tasks.rating.outputs import RatingOutputs
+from voxeval.tasks.rating.reviewer import RatingReviewer
 from voxeval.tasks.rating.scorer import RatingScorer
 from voxeval.tasks.rating.simulator import RatingSimulator
 from voxeval.tasks.rating.target import RatingTarget
@@ -35,4 +36,5 @@ RATING = Task(
     mutator=RatingMutator,
     models=RatingModels(),
     guesser=RatingGuesser(),
+    reviewer=RatingReviewer(),
 )

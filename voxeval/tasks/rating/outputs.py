@@ -45,7 +45,9 @@ class RatingOutputs(Outputs):
             )
 
     def vote(self, rows: pd.DataFrame, units: Array) -> dict[str, Array]:
-        return {"prediction": np.bincount(units, rows["prediction"].to_numpy()) / np.bincount(units)}
+        """Both sides are averaged, which gives a listening test's score by system."""
+        means = rows[["label", "prediction"]].groupby(units).mean()
+        return {name: means[name].to_numpy() for name in means.columns}
 
     def unchanged(self, before: pd.DataFrame, after: pd.DataFrame) -> Array:
         moves = np.abs(after["prediction"].to_numpy() - before["prediction"].to_numpy())

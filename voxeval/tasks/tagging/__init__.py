@@ -7,6 +7,7 @@ A table holds a clip's tags sorted, with bars between them. A model gives ``scor
 from voxeval.tasks.tagging.models import TagGuesser, TagModels
 from voxeval.tasks.tagging.mutator import TagMutator
 from voxeval.tasks.tagging.outputs import TagOutputs
+from voxeval.tasks.tagging.reviewer import TagReviewer
 from voxeval.tasks.tagging.scorer import TagScorer
 from voxeval.tasks.tagging.simulator import TagSimulator
 from voxeval.tasks.tagging.target import TagTarget
@@ -35,4 +36,5 @@ TAGGING = Task(
     mutator=TagMutator,
     models=TagModels(),
     guesser=TagGuesser(),
+    reviewer=TagReviewer(),
 )

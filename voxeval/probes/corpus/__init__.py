@@ -1,0 +1,1 @@
+"""What is wrong with a corpus: its recordings, its make-up and its labels."""
