@@ -16,7 +16,6 @@ from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 
 _LISTED = 200
-_RESPLIT = "Split again with 'voxeval split', which keeps linked clips on one side."
 _LEAKS = {
     **dict.fromkeys(["same-file", SEGMENTS], ("shared-file", "name one file")),
     **dict.fromkeys(["equal-features", "near-equal-features"], ("shared-features", "have the same features")),
@@ -46,7 +45,7 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
                 f"{listing(names)}. That touches {shared.sum():,} of {counted(len(table), 'clip')}."
             )
             evidence = {"values": names[:_LISTED], "n_values": len(names), "n_clips": int(shared.sum())}
-            remedy = _RESPLIT
+            remedy = _remedy(table, sides, shared)
             if "+" not in column and (corpus := usual_column(table.rows.columns, "corpus")):
                 remedy += (
                     f" If the ids start anew in each {corpus}, use {option('group', f'{corpus}+{column}')}."
@@ -59,7 +58,20 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
             crossing.setdefault(leak, []).append(pair)
     for (code, what), pairs in crossing.items():
         message = f"Clips that {what} are {where}, in {_examples(table, pairs)}."
-        yield Finding(code, "error", message, _RESPLIT, Place(table.name), _evidence(table, pairs))
+        is_leaked = np.isin(np.arange(len(table)), [row for pair in pairs for row in (pair.a, pair.b)])
+        remedy = _remedy(table, sides, is_leaked)
+        yield Finding(code, "error", message, remedy, Place(table.name), _evidence(table, pairs))
+
+
+def _remedy(table: Table, sides: Array, is_leaked: Array) -> str:
+    again = "with 'voxeval split', which keeps linked clips on one side."
+    if not table.parts:
+        return f"Split again {again}"
+    # That command takes one table, so two have to be joined first.
+    join = f"the clips of both sides in one table, and split that {again}"
+    if is_leaked[sides == 0].all():  # nothing would be left to train on
+        return f"List {join}"
+    return f"Remove those clips from {table.parts[0].name}, and train again. Or list {join}"
 
 
 def duplicate_findings(table: Table, links: Links, sides: Array | None, remedy: str) -> Iterator[Finding]:
@@ -146,7 +158,7 @@ def described(table: Table, pair: Pair) -> dict[str, Any]:
 
 
 def _examples(table: Table, pairs: Sequence[Pair]) -> str:
-    names = table.clip_names
+    names = table.short_names
     shown = "; ".join(f"{names[pair.a]} and {names[pair.b]} ({pair.kind})" for pair in pairs[:3])
     return f"{counted(len(pairs), 'pair')}: {shown}{'; and more' if len(pairs) > 3 else ''}"
 

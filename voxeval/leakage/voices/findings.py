@@ -24,8 +24,9 @@ def mixing_findings(table: Table, mixing: Mixing | None, *, is_trusted: bool = F
             "The sides sound as if they share speakers or recordings: "
             f"the clips plainly cluster, and {crossings}."
         )
+        again = "List the clips of both sides in one table, and split that" if table.parts else "Split again"
         remedy = (
-            f"Split again with 'voxeval split', which infers groups, or name the real ones with {option('group')}. "
+            f"{again} with 'voxeval split', which infers groups, or name the real ones with {option('group')}. "
             "If the model is meant for these sources alone, accept this."
         )
         # Clips may cluster by what is said, so the user's word counts for something.
