@@ -20,15 +20,17 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
     yield checklist(result.checklist)
     size = f"{counted(len(result.predictions), 'clip')} in {counted(result.clean.n_groups, 'group')}"
     yield prose(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
+    values = {name: each.to_dict() for name, each in result.conditions.items()}
+    conditions = {name: result.conditions[name] for name in by_harm(values)}
     rows = (
         [
             name,
             share_text(each.unchanged),
             each.score,
-            plain(drop_text(each.to_dict(), result.clean.value), "bold red" if each.is_worse else ""),
+            plain(drop_text(values[name], result.clean.value), "bold red" if each.is_worse else ""),
             "worse" if each.is_worse else "",
         ]
-        for name, each in result.conditions.items()
+        for name, each in conditions.items()
     )
     yield grid(
         ["condition", "unchanged", task.headline, "drop", "verdict"],
@@ -38,6 +40,16 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
     yield prose(f"A prediction is unchanged if {task.outputs.unchanged_if}. A drop above 0 is a worse score.")
     yield prose("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
     yield from finding_lines(result.findings)
+
+
+def by_harm(conditions: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Put the largest drop first, and of equal ones the most changed. An undefined score is the worst of all."""
+
+    def harm(name: str) -> tuple[float, float]:
+        drop = conditions[name]["drop"]["value"]
+        return -math.inf if drop is None or math.isnan(drop) else -drop, conditions[name]["unchanged"]
+
+    return {name: conditions[name] for name in sorted(conditions, key=harm)}
 
 
 def share_text(share: float) -> str:

@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from voxeval.columns.cells import as_text
+from voxeval.columns.ordering import natural_key
 from voxeval.data.columns import column_named
 from voxeval.data.table import Table
 from voxeval.errors import InputError
@@ -122,7 +123,7 @@ class Projections:
 
 def _most_frequent(cells: "pd.Series[str]", limit: int) -> list[str]:
     sizes = cells.astype(str).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return sorted(sizes.index[:limit])
+    return sorted(sizes.index[:limit], key=natural_key)
 
 
 def _standardised_sample(table: Table, size: int, seed: int) -> tuple[Table, Array]:

@@ -42,8 +42,8 @@ def confusion_matrix(result: Evaluation, *, model: str | None = None) -> Figure:
     >>> confusion_matrix(result).savefig("plot.png")
     """
     name = model_named(result, model)
-    matrix = _of_classes(result, name).confusion
-    counts, names = np.asarray(matrix), [literal(label) for label in matrix.labels]
+    breakdown = _of_classes(result, name)
+    counts, names = breakdown.counts(), [literal(label) for label in breakdown.labels]
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(3.5 + 0.3 * len(names), 11) + 0.15 * min(len(names), _NAMED_CLASSES) * (most_lines(names) - 1)
     side += text_inches(names)

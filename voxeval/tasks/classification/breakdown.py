@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
 from voxeval import metrics
+from voxeval.columns.ordering import natural_key
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.stats import Interval
@@ -96,32 +98,41 @@ class ClassBreakdown(Breakdown):
             return []
         return [f"For {label}, recall is {scores.recall} and precision is {scores.precision}."]
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """The classes in the order in which they are shown, where 2 comes before 10."""
+        return sorted(map(str, self.confusion.labels), key=natural_key)
+
+    def counts(self) -> Array:
+        """Return the confusion matrix in that order."""
+        order = pd.Index(self.confusion.labels).get_indexer(pd.Index(self.labels))
+        return np.asarray(self.confusion)[np.ix_(order, order)]
+
     def details(self) -> Iterator[str | Grid]:
         rows = [
             [label, *(each.text(2) for each in scores[:3]), scores.support]
-            for label, scores in self.per_class.items()
+            for label, scores in sorted(self.per_class.items(), key=lambda item: natural_key(item[0]))
         ]
         yield Grid(["class", "recall", "precision", "F1", "clips"], rows)
         yield self.confusion_grid()
 
     def confusion_grid(self) -> Grid:
-        labels = self.confusion.labels
+        labels = self.labels
         if len(labels) > _FULL_MATRIX:
             commonest = self.scorer.confusions()[:_SHOWN_CONFUSIONS]
             return Grid(["true class", "most often mistaken for", "clips"], commonest, n_names=2)
         is_too_wide = sum(len(label) + 2 for label in labels) + max(16, *map(len, labels)) > 76
         names = [f"{number} {label}" for number, label in enumerate(labels, 1)] if is_too_wide else labels
         header = ["true \\ predicted", *(range(1, len(labels) + 1) if is_too_wide else labels)]
-        rows = [[name, *counts] for name, counts in zip(names, self.confusion.tolist(), strict=True)]
+        rows = [[name, *counts] for name, counts in zip(names, self.counts().tolist(), strict=True)]
         return Grid(header, rows, is_matrix=True)
 
     def weakest(self, limit: int, others: Iterable["ClassBreakdown"] = ()) -> list[str]:
         """Return the classes of this model and of others; of too many, those that this one recalls least."""
         labels = sorted({label for each in (self, *others) for label in each.per_class})
         recall = {label: scores.recall.value for label, scores in self.per_class.items() if scores.support}
-        return sorted(
-            sorted(labels, key=lambda label: (label != self.scorer.positive, recall.get(label, 2)))[:limit]
-        )
+        labels.sort(key=lambda label: (label != self.scorer.positive, recall.get(label, 2)))
+        return sorted(labels[:limit], key=natural_key)
 
     def one_against_rest(self, labels: Sequence[str]) -> list[OneAgainstRest]:
         counts = self.confusion.class_counts().select(labels)
