@@ -77,6 +77,15 @@ def voices(tmp_path_factory):
 
 
 @pytest.fixture
+def flags():
+    """Have messages name options as the command line does."""
+    from voxeval.errors import options_as_flags
+
+    with options_as_flags():
+        yield
+
+
+@pytest.fixture
 def cli(capsys):
     """Run the command line, and return its exit status, output and errors."""
     from voxeval.cli import main

@@ -18,7 +18,7 @@ from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, confusion_matrix
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from timing import duration, header, row
@@ -35,7 +35,7 @@ SEEDS, RATE = range(100, 105), 0.05
 
 def probabilities(features, labels):
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    return cross_val_predict(model, features, labels, cv=5, method="predict_proba")
+    return cross_val_predict(model, features, labels, cv=StratifiedKFold(5, shuffle=True, random_state=0), method="predict_proba")
 
 
 def ours(table, labels):

@@ -40,6 +40,7 @@ from .report.html import write_report as write_report
 from .scoring.checklist import Check as Check
 from .scoring.comparison import ModelComparison as ModelComparison
 from .scoring.leaderboard import Rank as Rank
+from .scoring.ranking import ModelRanking as ModelRanking
 from .scoring.raters import RaterAgreement as RaterAgreement
 from .scoring.results import Evaluation as Evaluation
 from .scoring.scorecard import Scorecard as Scorecard
@@ -48,6 +49,8 @@ from .scoring.slices import Slice as Slice
 from .splits.splitters import GroupHoldout as GroupHoldout
 from .splits.splitters import LeaveOneGroupOut as LeaveOneGroupOut
 from .splits.splitters import StratifiedGroupKFold as StratifiedGroupKFold
+from .stats.comparisons import NullTest as NullTest
+from .stats.comparisons import VersusNull as VersusNull
 from .workflows.check import check as check
 from .workflows.compare import compare as compare
 from .workflows.evaluate import evaluate as evaluate

@@ -1,14 +1,27 @@
 """The one error that voxeval raises for unusable input, and helpers to word it."""
 
 import os
+import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module
+from threading import Event
 from typing import Any
 
 _IN_A_GATE = ContextVar("in a gate", default=False)
+_COMMAND = Event()
+# The flags that are not their keywords with dashes.
+_FLAGS = {
+    "models": "--model",
+    "metrics": "--metric",
+    "slices": "--slice",
+    "cues": "--cue",
+    "conditions": "--condition",
+    "as_metric": "--as",
+    "arguments": "--arg",
+}
 
 
 class InputError(ValueError):
@@ -73,7 +86,7 @@ def how_to_accept(code: str) -> str:
     """Write the option that accepts a finding.
 
     >>> how_to_accept("shortcut:level")
-    "--accept 'shortcut:level=YOUR REASON'"
+    'accept="shortcut:level=YOUR REASON"'
     """
     return (
         f'accept = {{ "{code}" = "YOUR REASON" }}' if in_a_gate() else option("accept", f"{code}=YOUR REASON")
@@ -81,14 +94,23 @@ def how_to_accept(code: str) -> str:
 
 
 def option(name: str, value: str = "") -> str:
-    """Write an option as the user gives it: as a flag or, while a gate runs, as a key.
+    """Write an option as the user gives it: as a keyword, as a flag of a command, or as a key of a gate.
 
     >>> option("audio_dir"), option("layout", "esc")
+    ("the keyword 'audio_dir'", 'layout="esc"')
+    >>> with options_as_flags():
+    ...     option("audio_dir"), option("layout", "esc")
     ('--audio-dir', '--layout esc')
     """
     if in_a_gate():
         return f'{name} = "{value}"' if value else f"the key '{name}'"
-    return f"--{name.replace('_', '-')} {shlex.quote(value) if value else ''}".strip()
+    if _COMMAND.is_set():
+        return f"{flag(name)} {shlex.quote(value) if value else ''}".strip()
+    return f'{name}="{value}"' if value else f"the keyword '{name}'"
+
+
+def flag(name: str) -> str:
+    return _FLAGS.get(name, f"--{name.replace('_', '-')}")
 
 
 def in_a_gate() -> bool:
@@ -104,9 +126,27 @@ def options_as_keys() -> Iterator[None]:
         _IN_A_GATE.reset(token)
 
 
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    """It holds for all threads, as a command has the process to itself."""
+    was_set = _COMMAND.is_set()
+    _COMMAND.set()
+    try:
+        yield
+    finally:
+        if not was_set:
+            _COMMAND.clear()
+
+
 def printable(value: object) -> str:
     """Spell control characters out, so that a label cannot steer the terminal."""
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in str(value))
+
+
+def markdown_text(text: str) -> str:
+    """Keep users' text from being read as markup, a link or a mention."""
+    markup = r"[\\`*_\[\]<>|$~&@#!]|:(?! )|(?<=www)\."
+    return re.sub(markup, lambda sign: f"\\{sign[0]}", " ".join(printable(text).split()))
 
 
 def require(module: str, extra: str, purpose: str) -> Any:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from voxeval.catalogue import CODES, RuleName
 from voxeval.catalogue.entry import Severity as Severity
-from voxeval.errors import InputError
+from voxeval.errors import InputError, refuse_unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
@@ -140,6 +143,34 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Return what ``--json`` prints."""
         return {**vars(self), "findings": [finding.to_dict() for finding in self.findings]}
+
+    def to_frame(self, table: str | None = None) -> "pd.DataFrame":
+        """Return one of the result's tables as a data frame.
+
+        Parameters
+        ----------
+        table : str, optional
+            By default it is the main one, such as a row for each model and metric with ``value``, ``low`` and
+            ``high``. Every result has ``"findings"``, and an evaluation has ``"slices"``, ``"classes"``, ``"groups"``
+            and ``"pairs"`` of copies.
+
+        Returns
+        -------
+        pandas.DataFrame
+        """
+        import pandas as pd
+
+        def findings() -> pd.DataFrame:
+            columns = ["code", "severity", "message", *asdict(Place()), "remedy", "evidence"]
+            return pd.DataFrame([each.to_dict() for each in self.findings], columns=columns)
+
+        tables = {**self._tables(), "findings": findings}
+        refuse_unknown("table", [table] if table else [], tables)
+        return pd.DataFrame(tables[table or next(iter(tables))]()).copy()
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        """Each gives a data frame, or a list of its rows. The first is the main one."""
+        return {}
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.data.loading import Source
+from voxeval.data.options import TableOptions
 from voxeval.errors import InputError
 from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.gate.config import read_gates
+from voxeval.gate.keywords import GateKeys, LeakageKeys, ScoreKeys
 from voxeval.gate.marks import GATE_FILE
 from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
@@ -106,7 +108,7 @@ def _labels(values: Column, name: str) -> Any:
     return pd.Series([int(each) if isinstance(each, bool) else each for each in names]).to_numpy()[codes]
 
 
-def assert_gate(predictions: Source | None = None, **keys: Any) -> None:
+def assert_gate(predictions: Source | None = None, **keys: Unpack[GateKeys]) -> None:
     """Run all of a gate's rules, and raise their failures as one ``AssertionError``.
 
     Parameters
@@ -132,7 +134,7 @@ def assert_scores(
     *,
     groups: Column | None,
     scores: dict[Any, Column] | None = None,
-    **limits: Any,
+    **limits: Unpack[ScoreKeys],
 ) -> None:
     """Check limits on the scores of some predictions.
 
@@ -163,7 +165,7 @@ def assert_better_than_null(
     *,
     groups: Column | None,
     scores: dict[Any, Column] | None = None,
-    **keys: Any,
+    **keys: Unpack[TableOptions],
 ) -> None:
     """Check that the predictions beat the null model, by a paired test over groups.
 
@@ -183,14 +185,11 @@ def assert_better_than_null(
     >>> assert_better_than_null([0, 1] * 40, [0, 1] * 40, groups=sorted("abcdefgh" * 10))
     """
     __tracebackhide__ = True
-    keys |= {
-        "predictions": predictions_table(y_true, y_pred, groups=groups, scores=scores),
-        "independent": groups is None,
-    }
-    raise_failures(verdicts_of(keys, kinds=["null"]))
+    table = predictions_table(y_true, y_pred, groups=groups, scores=scores)
+    raise_failures(verdicts_of({**keys, "predictions": table, "independent": groups is None}, kinds=["null"]))
 
 
-def assert_no_leakage(train: Source, validation: Source, **keys: Any) -> None:
+def assert_no_leakage(train: Source, validation: Source, **keys: Unpack[LeakageKeys]) -> None:
     """Check that no group, file, audio or feature row is on both sides.
 
     Parameters

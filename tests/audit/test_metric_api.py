@@ -131,6 +131,7 @@ def test_aliases(alias, name):
         ({"timeout": 0}, "--timeout"),
     ],
 )
+@pytest.mark.usefixtures("flags")
 def test_unusable_options(options, message):
     with pytest.raises(InputError, match=message):
         audit_metric(lambda y_true, y_pred: {"f1": 0.5}, **options)

@@ -130,9 +130,11 @@ def test_a_comparisons_columns_are_headed_by_the_files(tmp_path):
 
 def test_rounding_error_is_no_difference_that_more_groups_would_show():
     table = voxeval.load(predictions())
-    test = replace(voxeval.compare(table, table).metrics["accuracy"], low=-0.1, high=0.1, p_value=0.9)
+    ranking = voxeval.compare(table, table).ranking
+    test = replace(ranking.pairs[0].test, low=-0.1, high=0.1, p_value=0.9)
     for difference, codes in ((-2.8e-17, []), (0.01, ["too-few-to-tell"])):
-        told = _notes(table, replace(test, a=test.b + difference, difference=difference), 2)
+        pair = ranking.pairs[0]._replace(test=replace(test, a=test.b + difference, difference=difference))
+        told = _notes(replace(ranking, pairs=[pair]), has_runs=False)
         assert [each.code for each in told] == codes
 
 

@@ -74,6 +74,7 @@ def test_a_link_back_to_a_parent_ends(tmp_path):
         (["a.txt"], {}, "no audio files"),
     ],
 )
+@pytest.mark.usefixtures("flags")
 def test_unusable_folders(tmp_path, names, options, message):
     with pytest.raises(InputError, match=message):
         load(touch(tmp_path, *names), **options)

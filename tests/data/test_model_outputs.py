@@ -76,6 +76,7 @@ def test_an_array_beside_its_clips_and_class_names(text):
     check("logits.npy", clips="clips.csv", classes="classes.txt")
 
 
+@pytest.mark.usefixtures("flags")
 def test_an_array_is_never_guessed_at():
     np.save("logits.npy", LOGITS)
     np.save("short.npy", LOGITS[1:])

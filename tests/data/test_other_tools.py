@@ -80,6 +80,7 @@ def test_times_are_segments_and_never_features(names, first, second):
     assert (table.kind, table.segments.tolist()) == ("clips", SEGMENTS)
 
 
+@pytest.mark.usefixtures("flags")
 def test_times_that_may_be_samples_or_milliseconds_are_asked_about():
     sound("a.wav")
     write("t.csv", "path,start,end,label\na.wav,0,500,x\na.wav,500,1500,y\n")
@@ -223,6 +224,7 @@ def test_what_would_be_misread_is_refused_with_its_cause(name, content, message)
         "1.wav\tA1\tspeaker\t0.7\n2.wav\tA2\tdog\t2.4\n3.wav\tA1\tcat\t-1\n",
     ],
 )
+@pytest.mark.usefixtures("flags")
 def test_the_first_row_of_a_list_is_never_taken_for_a_header(text):
     with pytest.raises(InputError, match=r"no header.*--columns"):
         load(write("t.txt", text))
@@ -310,6 +312,7 @@ def test_a_hugging_face_audio_folder():
     assert (table.groups, codes(table)) == (("speaker",), {"ignored-files": "warning"})
 
 
+@pytest.mark.usefixtures("flags")
 def test_deep_folders_ask_which_level_is_the_label():
     for name in ("mon/s1/dog/a.wav", "tue/s2/cat/b.wav"):
         write(f"set/{name}", "")
@@ -345,6 +348,7 @@ def test_kaldi_segments_with_a_channel_and_an_open_end():
     assert (table.segments.tolist(), table.channels) == ([[0, 0.5], [0.5, np.inf]], [1, 0])
 
 
+@pytest.mark.usefixtures("flags")
 def test_two_corpora_with_the_same_speaker_ids_keep_their_given_split():
     rng = np.random.default_rng(0)
     rows = pd.concat(
@@ -367,6 +371,7 @@ def test_two_corpora_with_the_same_speaker_ids_keep_their_given_split():
     assert result.n_groups == 8
 
 
+@pytest.mark.usefixtures("flags")
 def test_leaving_many_clips_out_is_never_advised():
     with pytest.raises(InputError, match="--audio-dir") as caught:
         voxeval.extract_features(PLAIN)

@@ -64,7 +64,7 @@ def test_numbers_may_be_ratings_or_classes():
 
 def test_rows_of_one_file_that_are_other_clips_are_not_merged():
     rows = pd.concat([votes(list("aab")).assign(system=name) for name in "xy"], ignore_index=True)
-    with pytest.raises(InputError, match="column 'system': the rows of one clip differ"):
+    with pytest.raises(InputError, match="the rows of one clip differ in 'system'"):
         voxeval.load(rows, rater="who")
     assert len(voxeval.load(rows, rater="who", path="system+path")) == 2
 
@@ -106,3 +106,15 @@ def test_a_vote_of_ratings_averages_both_sides():
     )
     result = voxeval.score(rows, task="rating", group="system", vote="system")
     assert result.best.metrics["mean_absolute_error"].value == 0
+
+
+def test_neither_a_repeated_row_nor_the_spelling_of_a_path_changes_a_vote():
+    rows = votes(list("abbbaa"))
+    untidy = pd.concat([rows, rows[::3], rows[::3]], ignore_index=True)
+    untidy.loc[1, "path"] = "./c0.wav"
+    assert voxeval.load(untidy, rater="who").rows["label"].tolist() == ["b", "a"]
+
+
+def test_a_code_for_no_answer_is_not_averaged():
+    with pytest.raises(InputError, match=r"row 61.*far outside the scale"):
+        voxeval.load(votes([1, 2, 3, 4, 5] * 12 + [99, 3, 3]), rater="who", task="rating")

@@ -156,6 +156,7 @@ def test_signs_between_tags_are_no_separator():
     assert read_file(write("t.txt", "y_pred\nx|y\ny|z\n")).rows["y_pred"].tolist() == ["x|y", "y|z"]
 
 
+@pytest.mark.usefixtures("flags")
 def test_a_separator_in_doubt_is_asked_for():
     write("t.txt", "a.wav\tx;y\nb.wav\ty;z\n")
     with pytest.raises(InputError, match="--separator tab or --separator semicolon"):
@@ -165,6 +166,7 @@ def test_a_separator_in_doubt_is_asked_for():
         load("t.txt", separator="tabs")
 
 
+@pytest.mark.usefixtures("flags")
 def test_each_table_without_a_header_names_its_own_option():
     write("key.txt", "a.wav\tx\nb.wav\ty\n")
     outputs = write("out.csv", "path,prediction\na.wav,x\nb.wav,x\n")
@@ -238,6 +240,7 @@ def test_a_list_of_classes_is_tags(feature):
     assert load(file).rows["label"].tolist() == ["x|y", "y"]
 
 
+@pytest.mark.usefixtures("flags")
 def test_speechbrain_chunks_with_the_duration_of_their_file():
     write("t.csv", "ID,duration,wav,start,stop,label\na0,6.0,a.wav,0,48000,x\na1,6.0,a.wav,48000,96000,y\n")
     with pytest.raises(InputError, match="--audio-dir"):
@@ -293,6 +296,7 @@ def test_audacity_points_are_counted_and_raven_channels_are_kept():
     assert load(write("night.txt", header + "1\tW\t1\t0\t1\towl\n2\tW\t2\t1\t2\towl\n")).channels == [0, 1]
 
 
+@pytest.mark.usefixtures("flags")
 def test_equal_names_in_two_folders_are_not_called_one_file():
     def errors(**folders):
         findings = voxeval.check_leakage("train.csv", "test.csv", **folders).findings

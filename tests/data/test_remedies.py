@@ -178,6 +178,7 @@ def test_ids_in_two_columns_are_found_under_other_names():
     assert found == pytest.approx(sk.roc_auc_score(TRUE == 0, LOGITS[:, 0]))
 
 
+@pytest.mark.usefixtures("flags")
 def test_compared_tables_without_ids_must_agree():
     rows = CLIPS.drop(columns="path").assign(**CLASSES).sort_values("label")
     with pytest.raises(InputError, match=r"column 'speaker'.*--ignore speaker"):
@@ -354,6 +355,7 @@ def test_a_score_of_minus_one_in_a_row_for_each_tag_is_named():
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("trial", "path"), ("path", "trial"), ("Unnamed: 0", "id")])
+@pytest.mark.usefixtures("flags")
 def test_tables_that_both_have_ids_are_never_joined_in_order(ours, theirs):
     ids = (np.arange(N), rng.permutation(N)) if theirs == "id" else ("T" + CLIPS.path, CLIPS.path)
     outputs = pd.DataFrame({ours: ids[0], "prediction": NAMES[GUESSED]})

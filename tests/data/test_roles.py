@@ -91,6 +91,7 @@ def test_each_option_is_a_flag_a_key_and_documented(cli, monkeypatch):
         assert name in voxeval.TableOptions.__doc__
 
 
+@pytest.mark.usefixtures("flags")
 def test_a_gate_names_its_own_keys_and_leaves_the_users_text_alone():
     rows = predictions().replace("sad", "a --b")
     with pytest.raises(AssertionError, match="the key 'group'"):

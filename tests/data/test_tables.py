@@ -75,6 +75,7 @@ def test_all_failures_come_at_once_by_row_and_column(tmp_path):
         ("label,prediction,score_a\na,a,high\n", "row 2, column 'score_a': 'high'"),
     ],
 )
+@pytest.mark.usefixtures("flags")
 def test_unusable_tables(tmp_path, content, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
         load(written(tmp_path, content))

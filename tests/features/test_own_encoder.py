@@ -45,6 +45,7 @@ def test_it_serves_the_commands_one_clip_at_a_time_and_is_never_stale(voices, cl
     assert extract_features(voices, features="mine:encode").features[-1] == "embedding_3"
 
 
+@pytest.mark.usefixtures("flags")
 def test_a_module_that_only_a_table_names_is_not_imported(voices):
     table = extract_features(voices, pattern=PATTERN, features="mine:encode")
     with pytest.raises(InputError, match="name a feature set with --features"):

@@ -112,6 +112,7 @@ def test_the_seeds_of_one_recipe_become_a_glob(pytester):
     assert pytester.runpytest().ret == 0
 
 
+@pytest.mark.usefixtures("flags")
 def test_audio_in_two_likely_folders_is_asked_about(pytester):
     write_tables()
     for folder in ("raw", "clean"):

@@ -43,8 +43,8 @@ def test_a_gate_limits_it_and_numeric_labels_come_as_numbers():
 
 
 def test_an_unbounded_metric_gets_a_plain_interval():
-    metrics.register("bias", lambda true, guess: (guess - true).mean(), bounds=(-np.inf, np.inf))
-    result = stats.interval([0, 0, 0, 0], [-1, -3, -1, -3], metric="bias")
+    metrics.register("offset", lambda true, guess: (guess - true).mean(), bounds=(-np.inf, np.inf))
+    result = stats.interval([0, 0, 0, 0], [-1, -3, -1, -3], metric="offset")
     assert result.high == pytest.approx(-2 + 3.18245 * np.std([1, 3, 1, 3], ddof=1) / 2, abs=1e-4)
 
 

@@ -60,6 +60,7 @@ DEFINITIONS = {
     "mean_absolute_error": lambda x, y: mean(abs(a - b) for a, b in zip(x, y, strict=True)),
     "mean_squared_error": squared_error,
     "root_mean_squared_error": lambda x, y: math.sqrt(squared_error(x, y)),
+    "bias": lambda x, y: mean(y) - mean(x),
     "quadratic_kappa": kappa,
 }
 REFERENCES = {

@@ -112,7 +112,7 @@ def test_any_function_of_scores_or_ratings():
         for each in (sk.roc_auc_score, "roc_auc")
     )
     assert given.to_dict() == pytest.approx(named.to_dict())
-    result = stats.interval([0.5] * 4, [1.0, 1.5, 1.5, 1.5], metric=sk.mean_absolute_error)
+    result = stats.interval([0.5, 0.5, 0.5, 4], [1.0, 1.5, 1.5, 5], metric=sk.mean_absolute_error)
     assert result.value < 1 < result.high
 
 

@@ -134,6 +134,7 @@ def test_birdnet_is_cut_at_its_confidence_and_read_by_the_names_of_the_truth():
     assert uncut < cut == pytest.approx(metrics.event_f1(TRUE, FOUND))
 
 
+@pytest.mark.usefixtures("flags")
 def test_durations_come_from_the_audio_and_are_needed_only_for_false_alarms():
     options = {"clips": as_dcase(TRUE, "truth"), "metrics": "false_alarms_per_hour"}
     with pytest.raises(InputError, match="--durations"):

@@ -325,6 +325,7 @@ def test_own_functions_may_return_lists_of_tags_or_one_score():
     ).best.beats_null
 
 
+@pytest.mark.usefixtures("flags")
 def test_a_regressor_on_labels_that_were_read_as_classes_is_told_of_ratings():
     for model in ("ridge", "sklearn.linear_model:Ridge"):
         with pytest.raises(InputError, match="--task rating"):

@@ -31,6 +31,8 @@ FAULTS = {
     "clipped-audio": lambda sound: (0.4 * np.clip(4 * sound, -1, 1), RATE),
     "dropouts": lambda sound: (with_gap(sound), RATE),
     "dc-offset": lambda sound: (sound + 0.1, RATE),
+    "dead-channel": lambda sound: (np.column_stack([sound, 0 * sound]), RATE),
+    "steady-sound": lambda sound: (np.random.default_rng(0).normal(0, 0.1, len(sound)), RATE),
     "odd-rate": lambda sound: (soxr.resample(sound, RATE, 8000), 8000),
     "odd-channels": lambda sound: (np.column_stack([sound, sound]), RATE),
     "odd-bandwidth": lambda sound: (soxr.resample(soxr.resample(sound, RATE, 8000), 8000, RATE), RATE),
@@ -55,10 +57,11 @@ def severities(result):
     return {each.code: each.severity for each in result.findings}
 
 
-def test_a_sound_corpus_has_no_issue_and_all_of_it_was_checked(corpus):
+def test_a_sound_corpus_has_no_issue(corpus):
     result = voxeval.check(corpus, pattern=PATTERN)
-    assert result.shares == dict.fromkeys(CLIP_CODES, 0)
-    assert not result.findings
+    assert result.shares == {code: 0 for code in CLIP_CODES if code != "other-speaker"}
+    (gap,) = result.findings  # so few synthetic vowels do not tell the voices apart
+    assert gap.message.startswith("The speakers were not checked")
     assert sum(each.minutes for each in result.make_up["label"].values()) == pytest.approx(result.minutes)
 
 
@@ -102,6 +105,40 @@ def test_unusable_files_are_errors_and_the_rest_is_still_checked(corpus, cli):
     assert cli("check", "clips.csv", "--skip-unreadable")[0] == 0
     with pytest.raises(InputError, match=r"review\.csv"):  # it may hold corrections by now
         voxeval.check("clips.csv", out="review.csv")
+
+
+def test_clipping_in_one_channel_is_found(corpus):
+    sound = soundfile.read(corpus / VICTIM)[0]
+    soundfile.write(corpus / VICTIM, np.column_stack([np.clip(8 * sound, -1, 1), sound[::-1]]), RATE)
+    assert having(voxeval.check(corpus, audio_match=False), "clipped-audio") == [VICTIM]
+
+
+def test_one_bad_segment_does_not_condemn_its_file(corpus):
+    rows = pd.DataFrame({"path": str(corpus / VICTIM), "start": [0, 0.2, 100], "end": [0.2, 0.4, 101]})
+    assert voxeval.check(rows).shares["unreadable-audio"] == 1 / 3
+
+
+def test_clips_with_tied_raters_are_checked_and_listed(corpus):
+    clips = voxeval.load(corpus, pattern=PATTERN).rows
+    clips = clips[["path", "label", "speaker"]]
+    second = clips.assign(
+        who="b", label=clips["label"].mask(clips["path"].isin([VICTIM, "ih/voice01_1.wav"]), "oh")
+    )
+    (corpus / VICTIM).unlink()
+    result = voxeval.check(
+        pd.concat([clips.assign(who="a"), second], ignore_index=True), rater="who", audio_dir=corpus
+    )
+    assert having(result, "tied-votes") == [VICTIM, "ih/voice01_1.wav"]
+    assert having(result, "unreadable-audio") == [VICTIM]
+
+
+def test_wrong_speakers_are_found_among_fewer_clips_than_features():
+    rng, speakers = np.random.default_rng(0), np.arange(180) % 6
+    rows = pd.DataFrame(0.6 * rng.normal(size=(6, 220))[speakers] + rng.normal(size=(180, 220))).add_prefix(
+        "f_"
+    )
+    review = voxeval.check(rows.assign(speaker=np.append(speakers[1:6], speakers[5:]))).table.rows
+    assert np.flatnonzero(review["issues"] == "other-speaker").tolist() == list(range(5))
 
 
 def simulated(n_clips=400, seed=0):

@@ -163,6 +163,7 @@ def test_balanced_weights_find_more_of_a_rare_class(model):
         (table(2, 3), {"models": "knn"}, "knn cannot be trained"),
     ],
 )
+@pytest.mark.usefixtures("flags")
 def test_unusable_input(rows, options, message):
     with pytest.raises(InputError, match=message):
         evaluate(rows, **options)

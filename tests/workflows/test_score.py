@@ -35,6 +35,7 @@ def test_saved_predictions_score_as_they_were_evaluated(voices, tmp_path):
         assert again.metrics[name].to_dict() == pytest.approx(interval.to_dict())
 
 
+@pytest.mark.usefixtures("flags")
 def test_one_score_column_is_enough_for_two_classes():
     rows = pd.DataFrame(
         {"label": ["fake", "real"] * 2, "prediction": "fake", "score_fake": [0.9, 0.1, 0.4, 0.4]}

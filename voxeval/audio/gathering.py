@@ -13,6 +13,7 @@ from voxeval.errors import InputError, counted
 
 NATIVE = 0  # among the rates to decode at, the file's own
 ENDS = -1  # the file's own too, but of a long clip only the start and the end are kept
+CHANNELS = -2  # the file's own too, with each channel apart, if several are mixed down
 _END_SECONDS = 30
 MAX_SECONDS = 4 * 3600
 RATES = range(1000, 768_001)
@@ -31,6 +32,7 @@ class Audio:
     digest: str = ""
     faults: set[str] = field(default_factory=set)
     by_rate: dict[int, Sliceable] = field(default_factory=dict, repr=False)
+    by_channel: list[Spool] = field(default_factory=list, repr=False)
 
     def at(self, rate: int) -> Samples:
         """Return the whole clip. To keep a long one out of memory, take slices of ``by_rate`` instead."""
@@ -54,9 +56,11 @@ class Gatherer:
         self._resamplers = {
             rate: soxr.ResampleStream(source.rate, rate, 1, quality="HQ")
             for rate in rates
-            if rate not in (NATIVE, ENDS, source.rate)
+            if rate not in (NATIVE, ENDS, CHANNELS, source.rate)
         }
-        self._kept = {rate: Spool(spills=spills) for rate in rates if rate != ENDS}
+        self._kept = {rate: Spool(spills=spills) for rate in rates if rate not in (ENDS, CHANNELS)}
+        if CHANNELS in rates and channel is None and source.channels > 1:
+            self.audio.by_channel = [Spool(spills=spills) for _ in range(source.channels)]
         self._ends = bytearray() if ENDS in rates else None
         self._digest = xxh3_128(seed=source.rate)
         self._channel_energy, self._mono_energy = 0.0, 0.0
@@ -67,6 +71,8 @@ class Gatherer:
         if block.ndim == 2 and self._channel is not None:
             block = np.ascontiguousarray(block[:, self._channel])
         self._channel_energy += float(np.vdot(block, block)) / audio.channels
+        for at, samples in enumerate(audio.by_channel):
+            samples.append(np.ascontiguousarray(block[:, at]))
         if block.ndim == 2:
             block = block @ np.full(audio.channels, 1 / audio.channels, np.float32)
             self._mono_energy += float(np.vdot(block, block))

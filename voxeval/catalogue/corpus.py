@@ -26,6 +26,13 @@ CODES = {
         "A clip's mean is over 1% of full scale, and over a quarter of its level.",
         "Subtract each clip's mean, or apply a high-pass filter.",
     ),
+    "dead-channel": _fault(
+        "One channel peaks 50 dB or more under another.", "Keep only the channel that has the sound."
+    ),
+    "steady-sound": _doubt(
+        "A clip's level hardly moves, as with noise alone, while that of its label's other clips does.",
+        "Listen, and remove those that hold nothing else.",
+    ),
     "odd-rate": _doubt(
         "A clip's sample rate is not the commonest one.",
         "Replace them, or resample all clips to the lowest rate, so that a model cannot tell them apart.",
@@ -92,7 +99,14 @@ RATERS = {
 _OF_THE_WHOLE = ("groups-dominate", "class-in-few-groups", "score-could-move", "corpus-not-checked")
 CLIP_CODES = (
     *("unreadable-audio", "truncated-audio", "damaged-audio", "segment-past-end", "inconsistent-header"),
-    *("silent-audio", "channels-cancel", "duplicate-audio", "conflicting-labels", "conflicting-groups"),
+    *(
+        "silent-audio",
+        "channels-cancel",
+        "tied-votes",
+        "duplicate-audio",
+        "conflicting-labels",
+        "conflicting-groups",
+    ),
     *(code for code in CODES if code not in _OF_THE_WHOLE),
 )
 """The codes that a clip can have."""

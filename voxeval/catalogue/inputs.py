@@ -31,7 +31,7 @@ TABLES = {
     ),
     "repeated-rows": Code(
         ERROR + WARNING,
-        "One clip or trial has several rows. It is a warning for a true event that is listed twice.",
+        "One clip or trial has several rows. It is a warning for a true event or a vote that is listed twice.",
         "Keep one row for each clip, or give `--start` and `--end`.",
         rule="schema",
         acceptable=True,

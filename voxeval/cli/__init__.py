@@ -26,12 +26,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Unusable input gets a message and exit status 2, never a traceback."""
     from voxeval.cli.commands import app
     from voxeval.cli.output import print_json
-    from voxeval.errors import InputError, printable
+    from voxeval.errors import InputError, options_as_flags, printable
     from voxeval.findings import Finding, FindingsError
 
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), options_as_flags():
             warnings.showwarning = lambda message, *_: print(
                 f"warning: {printable(message)}", file=sys.stderr
             )

@@ -25,6 +25,9 @@ _SHARES = flags(
     leave_one_out=Option(bool, None, "Make a fold of each group, instead of train, validation and test."),
 )
 _REVIEW = flags(out=Option(Path, "FILE", "Write each clip's issues and doubt to this new table."))
+_PAIRS = flags(
+    out=Option(Path, "FILE", "Write the pairs of clips that share a group or a sound to this table.")
+)
 _EXPLAIN = flags("Output", verbose=Option(bool, None, "Explain each issue, and list every class and group."))
 _KIND = flags(
     kind=Option(
@@ -49,7 +52,7 @@ def check(
     return result, [*corpus_view(result, verbose=verbose), *wrote]
 
 
-@command(opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT_WITH_AUDIO)
+@command(_PAIRS, opt.SHORTCUTS, opt.READING, opt.TRAIN_AUDIO, opt.RUNNING, opt.REPORT_WITH_AUDIO)
 def leakage(
     train: Annotated[Path, Argument(help="The training set, or all the data.")],
     validation: Annotated[Path | None, Argument(help="The validation set.")] = None,

@@ -19,6 +19,7 @@ _MODELS = (
     "or your own module:name. Settings go in brackets: 'svc-rbf(C=3)'. Default: two or three that suit the task."
 )
 _OUT = flags(out=Option(Path, "DIR", "Save the result and its tables in this folder."))
+_TABLE = flags(out=Option(Path, "FILE", "Write the table with its intervals, as .md or .tex."))
 _TRAINING = flags(
     models=Option(list, "NAME", _MODELS),
     reduce=Option(str, "HOW", "Reduce the features' dimensions inside each fold: pca, pca:N or tsne."),
@@ -83,14 +84,18 @@ def score(predictions: Annotated[Path, Argument(help="A predictions table.")], *
     return result, terminal.evaluation(result, verbose=verbose, metrics=options.get("metrics", ()))
 
 
-@command(opt.SCORING, opt.READING_PREDICTIONS, opt.REPORT)
+@command(opt.SCORING, _TABLE, opt.READING_PREDICTIONS, opt.REPORT)
 def compare(
-    a: Annotated[Path, Argument(help="One model's predictions, or a quoted glob of its runs.")],
-    b: Annotated[Path, Argument(help="The other model's, for the same clips.")],
+    models: Annotated[
+        list[Path],
+        Argument(help="Each model's predictions for the same clips, or a quoted glob of its runs."),
+    ],
     **options: Any,
 ) -> Shown:
-    """Say whether one model is really better than another. Rows are paired by path."""
-    result = voxeval.compare(a, b, **options)
+    """Say whether one model is really better than another, or rank several. Rows are paired by path."""
+    result = voxeval.compare(*models, **options)
+    if isinstance(result, voxeval.ModelRanking):
+        return result, terminal.ranking(result, options.get("metrics", ()))
     return result, terminal.comparison(result)
 
 

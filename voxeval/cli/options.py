@@ -7,24 +7,12 @@ import typer
 
 import voxeval
 from voxeval.data.options import OPTIONS, Option
-from voxeval.errors import option
+from voxeval.errors import flag
 
 Flags: TypeAlias = dict[str, Any]
 """Annotations that typer reads, by the library's keyword."""
 
-# The flags that are not their keywords with dashes.
-_SPELLINGS = {
-    "models": "--model",
-    "metrics": "--metric",
-    "slices": "--slice",
-    "cues": "--cue",
-    "conditions": "--condition",
-    "as_metric": "--as",
-    "arguments": "--arg",
-    "inflation": "--inflation/--no-inflation",
-    "shortcuts": "--shortcuts/--no-shortcuts",
-    "audio_match": "--audio-match/--no-audio-match",
-}
+_ON_OR_OFF = ("inflation", "shortcuts", "audio_match")
 
 
 def flags(panel: str | None = None, /, **options: Option) -> Flags:
@@ -33,10 +21,10 @@ def flags(panel: str | None = None, /, **options: Option) -> Flags:
         if kind in (list, dict):
             kind, text = list[str], f"{text} Repeatable."
         kind = str if kind is object else kind
-        flag = typer.Option(
-            _SPELLINGS.get(name, option(name)), metavar=metavar, help=text, rich_help_panel=panel
-        )
-        declared[name] = Annotated[kind | None, flag]
+        spelt = f"{flag(name)}/{flag(f'no_{name}')}" if name in _ON_OR_OFF else flag(name)
+        declared[name] = Annotated[
+            kind | None, typer.Option(spelt, metavar=metavar, help=text, rich_help_panel=panel)
+        ]
     return declared
 
 
@@ -52,7 +40,12 @@ TRAIN_AUDIO = flags(
     "Input", train_audio_dir=Option(Path, "DIR", "The folder that the training set's audio paths start from.")
 )
 SEED = flags(seed=Option(int, "N", "The random seed for splits and models. Default: 0."))
-SLICES = flags(slices=Option(list, "COL", "Also give a score for each value of this column."))
+SLICES = flags(
+    slices=Option(
+        list, "COL[+COL]", "Also give a score for each value of this column, or each pair of values."
+    ),
+    bands=Option(list, "COL=N,N", "Slice a column of numbers at these edges, as in age=35,55."),
+)
 SHORTCUTS = flags(
     shortcuts=Option(
         bool, None, "Test if the background, level or silence alone predicts the label. Default: on."

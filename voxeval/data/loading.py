@@ -73,7 +73,7 @@ def load(
     is_unchanged = isinstance(source, Table) and kind in (None, source.kind) and not options
     if isinstance(source, Table) and is_unchanged and ("label" in source or not labelled):
         return source
-    table = _with_decisions(*_valid_table(source, kind, labelled, options))
+    table = without_ties(_with_decisions(*_valid_table(source, kind, labelled, options)))
     if not isinstance(source, Table):
         repeats = [*unexplained_repeats(table)] or [*(several_labels(table) if labelled else ())]
         table = table.with_findings([*rival_columns(table, options), *repeats])
@@ -89,7 +89,9 @@ def _valid_table(
     written, table, options = read_rows(source, options)
     table, options = with_roles(source, _with_settings(table, options), options, labelled)
     table = with_task(source, table, kind, options, labelled)
-    table = without_ties(filtered(with_agreed_labels(table, options), options.get("where") or ()))
+    table = filtered(with_agreed_labels(table, options), options.get("where") or ())
+    if holds_outputs(table, kind, options):  # a tie is no class that outputs could be of
+        table = replace(without_ties(table), tied=None)
     if labelled:
         refuse_missing_labels(table)
     table = roles.with_groups(table, listed(options.get("group")), options.get("label"))
@@ -213,7 +215,7 @@ def validate(source: Source, kind: Kind | None = None, **options: Unpack[TableOp
 
 def _checked_options(options: TableOptions) -> TableOptions:
     """Drop those that are None, and refuse any that would be misread or ignored."""
-    refuse_unknown("option", options, OPTIONS)
+    refuse_unknown("keyword", options, OPTIONS)
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         kind = OPTIONS[name].kind

@@ -6,7 +6,8 @@
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from inspect import signature
 from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
@@ -293,3 +294,9 @@ def is_names(given: object) -> bool:
     return isinstance(given, str) or (
         isinstance(given, list | tuple) and all(isinstance(each, str) for each in given)
     )
+
+
+def refuse_unknown_keywords(function: Callable[..., Any], options: Iterable[str]) -> None:
+    """The nearest name may be one of the function's own keywords, and not an option of reading."""
+    own = [name for name, each in signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
+    refuse_unknown("keyword", options, [*own, *OPTIONS])

@@ -1,6 +1,6 @@
 """Tables with a row for each clip and rater. They become a row a clip, and keep each rater's label beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,20 +8,22 @@ import pandas as pd
 
 from voxeval.catalogue import CODES
 from voxeval.columns.cells import as_numbers, as_text
+from voxeval.columns.standard import score_columns
 from voxeval.columns.usual_names import edge_columns, run_columns, usual_columns
 from voxeval.data.columns import column_named
 from voxeval.data.finding_roles import with_label
+from voxeval.data.locating import tidy_paths
 from voxeval.data.options import TableOptions, comma_listed, listed
 from voxeval.data.selection import filtered, split_filters
 from voxeval.data.table import Opinions, Table
 from voxeval.data.types import typed
 from voxeval.data.validation import validated
 from voxeval.errors import InputError, counted, listing, option
-from voxeval.findings import Finding
+from voxeval.findings import Finding, Place
 from voxeval.metrics.inputs import Array
 
 CLIP = "rated clip"  # numbers the clips, from when their rows are gathered until their labels are settled
-_TIED = "raters tied"
+_ODD_VOTE = 3  # times the width of the scale, past its end
 _MOST_VOTES = 1000
 
 
@@ -41,15 +43,13 @@ def with_a_row_a_rated_clip(table: Table, options: TableOptions) -> tuple[Table,
         raise table.refusal(
             rater, (raters == "").to_numpy(bool), "is no rater", "Fill it in, or drop the row."
         )
-    clips = _clip_numbers(table, options.get("path"), {rater, label}, options)
-    settled = (rater, label, *listed(options.get("ignore")))
+    key = _key_columns(table, options.get("path"), {rater, label}, options)
+    ids = table.rows[key].assign(**{key[0]: tidy_paths(table.rows[key[0]]).str.removeprefix("./")})
+    clips = ids.groupby(key, sort=False, dropna=False).ngroup().to_numpy()
+    settled = (rater, label, key[0], *listed(options.get("ignore")))
     of_raters = [name for name in _varying(table, clips) if name not in settled]
     if unexplained := _varying(table, pd.factorize(raters)[0], of_raters):
-        raise InputError(
-            f"{table.place(column=unexplained[0])}: the rows of one clip differ in this column. If it is part of a "
-            f"clip's id, name both parts as in {option('path', f'{unexplained[0]}+file')}. If it is of one rating, "
-            f"as a time is, leave it out with {option('ignore', unexplained[0])}."
-        )
+        raise _unsteady(table, unexplained, key[0])
     own_filters, others = split_filters(options.get("where") or (), [rater, *of_raters])
     chosen = filtered(table.with_columns({CLIP: clips}), own_filters).rows
     opinions = pd.DataFrame({"clip": chosen[CLIP], "rater": as_text(chosen[rater]), "label": chosen[label]})
@@ -58,7 +58,7 @@ def with_a_row_a_rated_clip(table: Table, options: TableOptions) -> tuple[Table,
     return gathered, options | {"where": others}
 
 
-def _clip_numbers(table: Table, path: object, taken: set[str], options: TableOptions) -> Array:
+def _key_columns(table: Table, path: object, taken: set[str], options: TableOptions) -> list[str]:
     columns = [name for name in table.rows.columns if name not in taken]
     if isinstance(path, str) and all(part.strip() in table for part in path.split("+")):
         key = [part.strip() for part in path.split("+")]
@@ -71,8 +71,26 @@ def _clip_numbers(table: Table, path: object, taken: set[str], options: TableOpt
     edges = [
         name for role in ("start", "end") if isinstance(name := options.get(role), str) and name in table
     ]
-    key = list(dict.fromkeys([*key, *edges, *edge_columns(columns), *run_columns(columns)]))
-    return table.rows[key].groupby(key, sort=False, dropna=False).ngroup().to_numpy()
+    return list(dict.fromkeys([*key, *edges, *edge_columns(columns), *run_columns(columns)]))
+
+
+def _unsteady(table: Table, columns: list[str], key: str) -> InputError:
+    outputs = [
+        *usual_columns(columns, "prediction"),
+        *usual_columns(columns, "score"),
+        *score_columns(columns),
+    ]
+    if outputs:
+        remedy = "Give each clip the same output in all of its rows."
+    else:
+        ignoring = " ".join(option("ignore", name) for name in columns)
+        remedy = (
+            f"Leave out what belongs to one vote, such as its time, with {ignoring}. "
+            f"Only if {key!r} alone does not say which clip was heard, give {option('path', f'{columns[0]}+{key}')}."
+        )
+    return InputError(
+        f"{table.name}: the rows of one clip differ in {listing(map(repr, outputs or columns))}. {remedy}"
+    )
 
 
 def _varying(table: Table, units: Array, columns: Sequence[str] | None = None) -> list[str]:
@@ -99,8 +117,14 @@ def _from_counts(table: Table, names: list[str]) -> Table:
         {"clip": clips, "rater": "", "label": np.array(columns)[classes]}, table.rows.index[clips]
     )
     labels = np.array(columns)[counts.argmax(axis=1)]
-    rows = table.rows.drop(columns=columns).assign(label=labels, **{CLIP: np.arange(len(table))})
-    return replace(table, rows=rows, opinions=Opinions(opinions, table.name, None))
+    earlier = {"label_original": table.rows["label"]} if "label" in table else {}
+    rows = table.rows.assign(**earlier, label=labels, **{CLIP: np.arange(len(table))})
+    return replace(
+        table,
+        rows=rows,
+        non_features=(*table.non_features, *columns, *earlier),
+        opinions=Opinions(opinions, table.name, None),
+    )
 
 
 def with_agreed_labels(table: Table, options: TableOptions) -> Table:
@@ -117,11 +141,32 @@ def with_agreed_labels(table: Table, options: TableOptions) -> Table:
     row_of = pd.Series(table.rows.index, table.rows[CLIP]).groupby(level=0).first()
     kept = opinions[opinions["clip"].isin(row_of.index)]
     kept = kept.assign(clip=row_of[kept["clip"]].to_numpy())
-    rows = table.rows.drop(columns=CLIP).assign(label=labels, **{_TIED: is_tied})
+    rows = table.rows.drop(columns=CLIP).assign(label=labels)
     if (column := table.reading.roles.get("label")) in rows:  # it still has the first rater's
         rows[column] = rows["label"]
     note = f"each label is the {reviewer.rule} of its clip's votes, of which there are {len(kept):,}"
-    return replace(table, rows=rows, opinions=table.opinions._replace(rows=kept)).with_note(note)
+    if len(opinions) < len(table.opinions.rows):
+        note += f"; {counted(len(table.opinions.rows) - len(opinions), 'row')} that only repeated a vote counted once"
+    agreed = replace(
+        table, rows=rows, opinions=table.opinions._replace(rows=kept, tied=tuple(rows.index[is_tied]))
+    )
+    return agreed.with_note(note).with_findings(list(_second_votes(table.opinions._replace(rows=opinions))))
+
+
+def _second_votes(opinions: Opinions) -> Iterator[Finding]:
+    if opinions.column and (is_second := opinions.rows.duplicated(["clip", "rater"])).any():
+        message = f"A rater gave one clip two labels, {counted(is_second.sum(), 'time')}. Both count."
+        place = Place(opinions.source, int(opinions.rows.index[is_second][0]), opinions.column)
+        yield Finding("repeated-rows", "warning", message, "If one is a correction, keep only that.", place)
+
+
+def _refuse_codes(sheet: Table, votes: Array) -> None:
+    """A mean would hide a code such as 99 among the few grades of a scale."""
+    least, most = np.quantile(votes, [0.02, 0.98])
+    is_odd = np.maximum(least - votes, votes - most) > _ODD_VOTE * (most - least)
+    if least < most and is_odd.any() and len(np.unique(votes)) <= 20:
+        problem = f"lies far outside the scale of the other votes, {least:g} to {most:g}"
+        raise sheet.refusal("label", is_odd, problem, "If it stands for no answer, drop the row.")
 
 
 def _read_as(table: Table, opinions: Opinions, options: TableOptions) -> pd.DataFrame:
@@ -138,14 +183,16 @@ def _read_as(table: Table, opinions: Opinions, options: TableOptions) -> pd.Data
             f"{opinions.source}: the labels are numbers. Say whether to take their mean, with "
             f"{option('task', 'rating')}, or their majority, with {option('task', 'classification')}."
         )
-    return rows.assign(label=typed_rows["label"].array)
+    if typed_rows["label"].dtype.kind == "f":
+        _refuse_codes(sheet, typed_rows["label"].to_numpy())
+    votes = rows.assign(label=typed_rows["label"].array)
+    return votes.drop_duplicates() if opinions.column else votes
 
 
 def without_ties(table: Table) -> Table:
     """Leave out the clips on which the raters are tied, whether that was counted here or is written as the label."""
-    if _TIED in table:
-        is_tied = table.rows[_TIED].to_numpy(bool)
-        table = replace(table, rows=table.rows.drop(columns=_TIED))
+    if table.opinions is not None:
+        is_tied = table.rows.index.isin(table.opinions.tied)
     elif table.task.reviewer is not None and "label" in table:
         is_tied = table.task.reviewer.written_ties(table.rows)
     else:
@@ -163,4 +210,4 @@ def without_ties(table: Table) -> Table:
     finding = Finding("tied-votes", "warning", message, CODES["tied-votes"].remedy, table.place(), evidence)
     untied = table.take(np.flatnonzero(~is_tied)).with_findings([finding])
     opinions = table.opinions and table.opinions._replace(tied=tuple(rows))
-    return replace(untied, opinions=opinions, unfiltered=table.unfiltered or table)
+    return replace(untied, tied=table.rows[is_tied], opinions=opinions, unfiltered=table.unfiltered or table)

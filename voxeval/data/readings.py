@@ -55,7 +55,8 @@ def reading_of(table: Table, **uses: Collection[str]) -> str:
         told.append(f"{counted(len(table.features), 'feature')} ({listing(table.features, 2)})")
     unused = unused_columns(table)
     for use, names in uses.items():
-        if taken := [name for name in unused if name.casefold() in map(str.casefold, names)]:
+        named = {part.strip().casefold() for name in names for part in (name, *name.split("+"))}
+        if taken := [name for name in unused if name.casefold() in named]:
             told.append(f"{use} from {listing(taken)}")
             unused = [name for name in unused if name not in taken]
     renamed = [f"{old!r} as {new!r}" for old, new in reading.new_names.items()]

@@ -1,7 +1,7 @@
 """The one shape in which data travels: rows, and what their columns are for."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -49,7 +49,7 @@ class Opinions(NamedTuple):
     rows: pd.DataFrame
     source: str
     column: str | None  # of the raters, unless only their votes were counted
-    tied: tuple[int, ...] = ()  # the rows that were left out for a tie
+    tied: tuple[int, ...] = ()  # the rows on which they are tied
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +84,7 @@ class Table(Sheet, Result):
     )
     skip_unreadable: bool = False
     opinions: Opinions | None = None
+    tied: pd.DataFrame | None = None  # the valid rows that were left out, as their raters were tied
     accepted: Mapping[str, str] = field(default_factory=dict)  # the reason for each finding's code
     read_from: tuple[Path, ...] = ()
     column_classes: Mapping[str, list[str]] = field(default_factory=dict)  # as a Parquet file orders them
@@ -98,6 +99,9 @@ class Table(Sheet, Result):
 
     def __repr__(self) -> str:
         return f"<{self.kind} table {self.name}: {len(self):,} rows, {self.rows.shape[1]} columns>"
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        return {"rows": lambda: self.rows}
 
     def to_dict(self) -> dict[str, Any]:
         """Describe the table, without its rows."""

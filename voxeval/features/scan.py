@@ -53,7 +53,7 @@ class Stage(Protocol):
 
 
 class Scan(NamedTuple):
-    """``clips`` are the rows that could be read, and ``unreadable`` says what is wrong with each other file.
+    """``clips`` are the rows that could be read, and ``unreadable`` says what is wrong with each other clip.
 
     ``facts`` has a record for each of those rows, and ``values`` a flat array for each stage and row.
     """
@@ -61,7 +61,7 @@ class Scan(NamedTuple):
     clips: "Table"
     facts: Array
     values: dict[str, list[Array]]
-    unreadable: dict[str, str]
+    unreadable: dict[Clip, str]
     findings: list[Finding]
 
 
@@ -98,8 +98,8 @@ def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
     content = dict(
         zip(files, chain.from_iterable(runtime.local.map(_hash_files, batches, "Reading")), strict=True)
     )
-    problems = {file: str(result) for file, result in content.items() if isinstance(result, InputError)}
     clips = clips_of(table)
+    problems = {clip: str(error) for clip in clips if isinstance(error := content[clip.file], InputError)}
     keys = [
         [
             xxh3_128_digest(f"{VERSION} {content[file]} {start} {end} {channel} {stage.key}".encode())
@@ -113,11 +113,11 @@ def scan(table: "Table", named: Mapping[str, Stage], runtime: Runtime) -> Scan:
         _Job(clip, missing)
         for clip, row in dict(zip(clips, keys, strict=True)).items()
         if (missing := {key: number for number, key in enumerate(row) if key not in stored})
-        and clip.file not in problems
+        and clip not in problems
     ]
     problems |= _compute(jobs, stages, stored, cache, runtime)
     if problems:
-        readable = np.flatnonzero(~table.located.isin(problems))
+        readable = np.flatnonzero([clip not in problems for clip in clips])
         table, keys = table.take(readable), [keys[row] for row in readable]
     facts = np.frombuffer(b"".join(stored[row[0]] for row in keys), Facts.dtype)
     values = {
@@ -141,12 +141,12 @@ def _hash_files(files: Sequence[str]) -> list[str | InputError]:
 
 def _compute(
     jobs: list[_Job], stages: list[Stage], stored: dict[bytes, bytes], cache: Cache, runtime: Runtime
-) -> dict[str, str]:
-    """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each file."""
+) -> dict[Clip, str]:
+    """Add the missing entries to ``stored`` and to the cache. Return what went wrong with each clip."""
     needed = {number: stages[number] for number in _missing(jobs)}
     for stage in needed.values():
         stage.prepare()
-    problems: dict[str, str] = {}
+    problems: dict[Clip, str] = {}
     unsaved: dict[bytes, bytes] = {}
     try:
         if any(map(_holds_a_model, needed.values())):
@@ -158,7 +158,7 @@ def _compute(
         outcomes = runtime.map_items(partial(_run_all, os.getcwd(), needed), runs, "Analysing audio", weight)
         for job, outcome in zip(chain.from_iterable(runs), chain.from_iterable(outcomes), strict=True):
             if isinstance(outcome, str):
-                problems.setdefault(job.clip.file, outcome)
+                problems[job.clip] = outcome
                 continue
             stored |= outcome
             unsaved |= {key: value for key, value in outcome.items() if stages[job.missing[key]].key}

@@ -3,9 +3,13 @@
 import os
 from collections.abc import Mapping
 
+import numpy as np
+
+from voxeval.audio.decoding import Clip
 from voxeval.columns.standard import FILE_COLUMN
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, listing, option
+from voxeval.features.scan import clips_of
 from voxeval.findings import Finding, FindingsError, Place
 from voxeval.metrics.inputs import Array
 from voxeval.storage import short_path
@@ -15,9 +19,9 @@ class NoReadableClipError(InputError):
     """Skipping the clips that cannot be read leaves none."""
 
 
-def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Finding]:
-    """Mark the rows of these files, and report them. Raises unless they may be skipped and others remain."""
-    skipped = table.located.isin(reasons).to_numpy(bool)
+def skipped_clips(table: Table, problems: Mapping[Clip, str]) -> tuple[Array, Finding]:
+    """Mark the rows of these clips, and report them. Raises unless they may be skipped and others remain."""
+    skipped = np.array([clip in problems for clip in clips_of(table)])
     names = dict(
         zip(
             table.files,
@@ -25,7 +29,7 @@ def skipped_clips(table: Table, reasons: Mapping[str, str]) -> tuple[Array, Find
             strict=True,
         )
     )
-    reasons = {names[file]: why for file, why in reasons.items()}
+    reasons = {names[clip.file]: why for clip, why in problems.items()}
     if not table.skip_unreadable:
         message = f"{counted(len(reasons), 'file')} cannot be read."
         total = Finding("unreadable-audio", "error", message, _remedy(table, skipped))

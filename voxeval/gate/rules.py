@@ -18,7 +18,7 @@ from voxeval.gate.subject import Subject
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics.metric import Metric
 from voxeval.pipeline.stages import once
-from voxeval.scoring.slices import slices_of
+from voxeval.scoring.slices import crossed_columns, slices_of
 
 Parts: TypeAlias = Callable[[Subject], dict[str, Part]]
 
@@ -106,9 +106,10 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
 
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
     runs = subject.scored
+    edges = {crossed_columns(runs[0].table, column)[-1]: bands} if bands else {}
     return {
         f"for {column} {name!r}": Part([part, *(run.scorer.take(part.positions) for run in runs[1:])])
-        for name, part in slices_of(runs[0], column, bands, empty=empty).items()
+        for name, part in slices_of(runs[0], column, edges, empty=empty).items()
     }
 
 

@@ -1,11 +1,28 @@
 """The result of a check for leakage."""
 
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from voxeval.data.readers.files import read_file
+from voxeval.data.table import Table
+from voxeval.data.writing import check_writable, write_table
+from voxeval.errors import InputError
 from voxeval.findings import Finding, Result, errors_in
 from voxeval.leakage.cost import Share
+from voxeval.leakage.crossings import straddling
 from voxeval.leakage.cues import Shortcuts
+from voxeval.leakage.links import Links
+from voxeval.metrics.inputs import Array
+from voxeval.storage import check_output
+
+_PAIR_COLUMNS = ["kind", "a", "b", "strength", "crosses"]
 
 
 class Compared(NamedTuple):
@@ -66,6 +83,8 @@ class Leakage(Result):
     shortcuts: Shortcuts | None = None
     mixing: Mixing | None = None
     is_audio_complete: bool = False
+    shared_groups: Callable[[], Iterable[pd.DataFrame]] = field(default=tuple, repr=False, compare=False)
+    read_from: tuple[Path, ...] = ()
 
     @property
     def checked(self) -> tuple[str, ...]:
@@ -74,6 +93,14 @@ class Leakage(Result):
     @property
     def leaks(self) -> bool:
         return any(not finding.is_gap for finding in errors_in(self.findings))
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        return {"pairs": self._pair_rows}
+
+    def _pair_rows(self) -> pd.DataFrame:
+        same_sound = pd.DataFrame(self.pairs, columns=_PAIR_COLUMNS)
+        parts = [each for each in (*self.shared_groups(), same_sound) if len(each)]
+        return pd.concat(parts, ignore_index=True)[same_sound.columns] if parts else same_sound
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -86,3 +113,35 @@ class Leakage(Result):
             "mixing": self.mixing and self.mixing._asdict(),
             "findings": [finding.to_dict() for finding in self.findings],
         }
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write the pairs of clips that share a group or a sound, as ``to_frame`` gives them.
+
+        Parameters
+        ----------
+        file : path
+            A ``.csv``, ``.tsv`` or ``.parquet`` file. Only an earlier table of pairs is replaced.
+        """
+        check_pairs_file(Path(file), self.read_from)
+        write_table(self.to_frame(), Path(file))
+
+
+def check_pairs_file(file: Path, inputs: Iterable[Path] = ()) -> None:
+    def is_ours(file: Path) -> bool:
+        with suppress(InputError):
+            return list(read_file(file, _PAIR_COLUMNS).rows.columns) == _PAIR_COLUMNS
+        return False
+
+    check_writable(file)
+    check_output(file, is_ours, inputs=inputs)
+
+
+def pairs_by_group(table: Table, links: Links, sides: Array) -> Iterator[pd.DataFrame]:
+    """Pair each clip of a group that crosses the sides with one of its clips on the first of them."""
+    names = np.array(table.clip_names, object)
+    for column, codes in links.ids.items():
+        shared = np.flatnonzero(straddling(codes, sides))
+        firsts = pd.Series(sides[shared], shared).groupby(codes[shared]).transform("idxmin").to_numpy(int)
+        is_later = sides[shared] != sides[firsts]
+        a, b = names[firsts[is_later]], names[shared[is_later]]
+        yield pd.DataFrame({"kind": f"same-{column}", "a": a, "b": b, "strength": 1.0, "crosses": True})

@@ -37,6 +37,7 @@ from voxeval.metrics.overall import (
 from voxeval.metrics.probability import brier_score, expected_calibration_error, top_k_accuracy
 from voxeval.metrics.ranking import average_precision, equal_error_rate, hinge_loss, log_loss, roc_auc
 from voxeval.metrics.ratings import (
+    bias,
     concordance,
     mean_absolute_error,
     mean_squared_error,
@@ -71,6 +72,7 @@ __all__ = [
     "accuracy",
     "act_dcf",
     "average_precision",
+    "bias",
     "brier_score",
     "classification_report",
     "cllr",

@@ -137,6 +137,7 @@ _OTHERS = (
     _declared(ratings.mean_absolute_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.mean_squared_error, _LOWER, NOT_NEGATIVE),
     _declared(ratings.root_mean_squared_error, _LOWER, NOT_NEGATIVE),
+    _declared(ratings.bias, _LOWER, UNBOUNDED),
     _declared(ratings.quadratic_kappa, _HIGHER, SIGNED_SHARE),
     *(
         _declared(partial(function, average=average), _HIGHER, name=f"{function.__name__}_{average}")

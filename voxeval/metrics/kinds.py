@@ -68,6 +68,7 @@ class RatingFormula(NamedTuple):
 
     of_blocks: Callable[[Floats, Floats, moments.Blocks], Floats]
     is_error: bool = False
+    is_signed: bool = False  # best at 0, so that neither way is better
 
     def of_rows(self, true: Array, predicted: Array) -> float:
         """An undefined value is NaN."""

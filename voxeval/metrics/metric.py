@@ -81,6 +81,11 @@ class Metric:
         return self.name
 
     @property
+    def is_signed(self) -> bool:
+        """Whether it is best at 0, as a bias is, so that neither direction is better."""
+        return getattr(self.formula, "is_signed", False)
+
+    @property
     def needs_scores(self) -> bool:
         return self.takes != "predictions"
 

@@ -36,6 +36,10 @@ def mean_absolute_error(true: Floats, predicted: Floats, blocks: Blocks) -> Floa
     return _means(np.abs(true - predicted), blocks)
 
 
+def bias(true: Floats, predicted: Floats, blocks: Blocks) -> Floats:
+    return _means(predicted - true, blocks)
+
+
 def mean_squared_error(true: Floats, predicted: Floats, blocks: Blocks) -> Floats:
     return _means(np.square(true - predicted), blocks)
 

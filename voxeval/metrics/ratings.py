@@ -21,6 +21,7 @@ RATING_FORMULAS: Mapping[str, RatingFormula] = MappingProxyType(
         "mean_absolute_error": RatingFormula(moments.mean_absolute_error, is_error=True),
         "mean_squared_error": RatingFormula(moments.mean_squared_error, is_error=True),
         "root_mean_squared_error": RatingFormula(moments.root_mean_squared_error, is_error=True),
+        "bias": RatingFormula(moments.bias, is_signed=True),
         "quadratic_kappa": RatingFormula(moments.quadratic_kappa),
     }
 )
@@ -108,6 +109,27 @@ def mean_absolute_error(y_true: Column, y_pred: Column) -> float:
     1.5
     """
     return _scored("mean_absolute_error", y_true, y_pred)
+
+
+def bias(y_true: Column, y_pred: Column) -> float:
+    """The mean of predicted - true, which is the signed mean error.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like
+        The true and the predicted ratings, one number a row.
+
+    Returns
+    -------
+    float
+        In the ratings' units. It is best at 0, and below 0 where the predictions are too low.
+
+    Examples
+    --------
+    >>> bias([1, 3], [2, 1])
+    -0.5
+    """
+    return _scored("bias", y_true, y_pred)
 
 
 def mean_squared_error(y_true: Column, y_pred: Column) -> float:

@@ -12,6 +12,7 @@ from voxeval.data.locating import has_audio
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.features.extractor import Extractor
+from voxeval.features.scan import clips_of
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import duplicate_findings
 from voxeval.leakage.links import SEGMENTS, components, edges_of
@@ -77,8 +78,21 @@ class CorpusJob(Staged):
         return groups_by_name(self.clips, self.linked.links)
 
     @stage
+    def is_labelled(self) -> Array:
+        """A clip on which the raters are tied has no label."""
+        return (
+            self.clips.rows["label"].notna().to_numpy()
+            if "label" in self.clips
+            else np.full(len(self.clips), True)
+        )
+
+    @stage
+    def labelled(self) -> Table:
+        return self.clips.take(np.flatnonzero(self.is_labelled))
+
+    @stage
     def scores(self) -> Array | None:
-        task, clips = self.table.task, self.clips
+        task, clips = self.table.task, self.labelled
         if clips.kind != "predictions" or task.reviewer is None or "label" not in clips:
             return None
         return task.reviewer.evidence_in(clips.with_probabilities(), self.indicators.columns.tolist())
@@ -86,12 +100,12 @@ class CorpusJob(Staged):
     @stage
     def indicators(self) -> pd.DataFrame:
         assert self.table.task.guesser is not None
-        return self.table.task.guesser.indicators(self.clips.rows)
+        return self.table.task.guesser.indicators(self.labelled.rows)
 
     @stage
     def labels(self) -> LabelDoubts | str:
         """The doubts, or why there are none."""
-        clips, reviewer = self.clips, self.table.task.reviewer
+        clips, reviewer = self.labelled, self.table.task.reviewer
         if "label" not in clips:
             return "the clips have none"
         if reviewer is None:
@@ -102,14 +116,17 @@ class CorpusJob(Staged):
             return "there is no audio, no feature and no score for each label"
         if not np.ptp(self.indicators.to_numpy(), axis=0).any():
             return "they are all alike"
-        groups = pd.factorize(self.linked.links.ids[clips.groups[0]])[0] if clips.groups else self.groups
+        kept = self.is_labelled
+        groups = pd.factorize(
+            (self.linked.links.ids[clips.groups[0]] if clips.groups else self.groups)[kept]
+        )[0]
         doubts = label_doubts(
             reviewer,
             self.indicators,
-            features=self.features,
+            features=None if self.features is None else self.features[kept],
             scores=self.scores,
             groups=groups,
-            twins=self.twins,
+            twins=self.twins[kept],
         )
         explained = f"{self.evidence} explain only {max(0, doubts.explained):.0%} of their variance"
         return doubts if doubts.is_informative else explained
@@ -134,7 +151,7 @@ class CorpusJob(Staged):
             {"label_doubt": labels.doubt.astype(np.float64), "suggested_label": labels.suggested}
         )
         doubts["suggested_label"] = doubts["suggested_label"].where(labels.doubt >= _WORTH_A_SUGGESTION)
-        return doubts.set_axis(self.clips.rows.index)
+        return doubts.set_axis(self.labelled.rows.index)
 
     @stage
     def issues(self) -> dict[str, Issue]:
@@ -144,7 +161,7 @@ class CorpusJob(Staged):
     def _issues(self) -> Iterator[Issue]:
         table, clips, linked = self.table, self.clips, self.linked
         if linked.facts is not None and linked.measures is not None:
-            reasons = table.located.map(linked.unreadable)
+            reasons = pd.Series([linked.unreadable.get(clip) for clip in clips_of(table)])
             is_unreadable = reasons.notna().to_numpy()
             yield Issue.among(
                 table, "unreadable-audio", "cannot be read", is_unreadable, 0, lambda at: reasons.iloc[at]
@@ -156,7 +173,11 @@ class CorpusJob(Staged):
             yield unusual_sounds(clips, self.features, self.twins)
         if self.speakers is not None:
             yield self.speakers
+        if "label" in table:
+            is_tied = table.rows["label"].isna().to_numpy()
+            yield Issue.among(table, "tied-votes", "have tied raters", is_tied, 0, lambda _: "no label")
         if not isinstance(labels := self.labels, str):
+            clips = self.labelled
             words, given, suggested = (
                 clips.task.target.in_words,
                 clips.rows["label"],
@@ -187,7 +208,8 @@ class CorpusJob(Staged):
 
     def findings(self) -> Iterator[Finding]:
         table, linked = self.table, self.linked
-        yield from table.findings
+        is_told = bool("label" in table and table.rows["label"].isna().any())
+        yield from (each for each in table.findings if each.code != "tied-votes" or not is_told)
         for code, issue in self.issues.items():
             if issue.clips and code not in COPY_CODES:
                 yield issue.finding(table, self._severity(issue))
@@ -196,7 +218,9 @@ class CorpusJob(Staged):
         yield from self._gaps()
         if "doubtful-label" in self.issues:
             yield from score_findings(
-                self.clips, self.groups, self.doubts.loc[list(self.issues["doubtful-label"].clips)]
+                self.labelled,
+                self.groups[self.is_labelled],
+                self.doubts.loc[list(self.issues["doubtful-label"].clips)],
             )
 
     def _severity(self, issue: Issue) -> Severity:
@@ -212,6 +236,8 @@ class CorpusJob(Staged):
         better = f"Try a pretrained encoder with {option('features', 'hf:NAME')}"
         if not self.has_audio:
             remedy = f"Name the folder that the paths start from with {option('audio_dir')}."
+            if "path" not in self.table:
+                remedy, better = "Add a column 'path' that names the audio.", "Try other features"
             yield gap("The recordings were not checked, as the audio was not found.", remedy)
         if isinstance(self.labels, str):
             remedy = f"{better}, or check a table of your model's out-of-fold scores."

@@ -1,5 +1,7 @@
 """Check the sides of a split, which are one table's own or come as two tables."""
 
+from functools import partial
+
 import numpy as np
 
 from voxeval.data.readings import reading_of
@@ -12,7 +14,7 @@ from voxeval.leakage.gaps import audio_gaps, has_inferred_groups, lacks_ids, not
 from voxeval.leakage.giveaways import giveaway_findings
 from voxeval.leakage.links import Links, recorded_links
 from voxeval.leakage.names import shared_names
-from voxeval.leakage.results import Compared, Leakage
+from voxeval.leakage.results import Compared, Leakage, pairs_by_group
 from voxeval.leakage.rows import can_tell_rows_apart
 from voxeval.leakage.sides import (
     crossing_findings,
@@ -94,6 +96,8 @@ def leakage_in(source: Table, request: Request, *, probe: bool) -> Leakage:
         probed,
         mixing,
         audio.is_complete,
+        partial(pairs_by_group, table, links, sides),
+        tuple(file for each in source.parts or [source] for file in each.read_from),
     )
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from tempfile import TemporaryDirectory
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from voxeval.data.table import Table
-from voxeval.features.unreadable import skipped_clips
 from voxeval.findings import Finding
 from voxeval.leakage.audio_ids import AudioCompared, with_audio_ids
 from voxeval.leakage.files import on_disk
@@ -21,6 +21,7 @@ from voxeval.runtime import Runtime
 from voxeval.splits.grouping import stable_groups
 
 if TYPE_CHECKING:  # a check of tables alone loads no audio library
+    from voxeval.audio.decoding import Clip
     from voxeval.features.extractor import Extractor
     from voxeval.features.scan import Scan, Stage
 
@@ -40,7 +41,7 @@ class Linked(NamedTuple):
     voices: Array | None = None
     facts: Array | None = None  # these two also have a record for each decoded row
     measures: Array | None = None
-    unreadable: Mapping[str, str] = {}  # what is wrong with each file that was skipped
+    unreadable: "Mapping[Clip, str]" = MappingProxyType({})  # what is wrong with each clip that was skipped
 
     def groups(self) -> Array:
         """Number the sets of linked rows, whatever order the rows came in."""
@@ -73,11 +74,13 @@ def link(
             scanned = _scanned(clips, runtime, extractor, folder, cues, voices, measures)
             pairs, passages = _matches(scanned, folder, runtime) if audio_match else ([], [])
         if scanned.unreadable:
+            from voxeval.features.unreadable import skipped_clips
+
             skipped, finding = skipped_clips(table, scanned.unreadable)
             table, files, wanted = table.take(np.flatnonzero(~skipped)), files[~skipped], wanted[~skipped]
             findings.append(finding)
         findings += scanned.findings
-        if "label" in table:
+        if "label" in table and table.rows["label"].notna().all():
             findings += format_findings(scanned.clips, scanned.facts)
         rows = np.flatnonzero(wanted).tolist()
         matches = [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs]

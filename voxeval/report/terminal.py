@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from voxeval.models.importance import Importance
     from voxeval.scoring.checklist import Check
     from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.ranking import ModelRanking
     from voxeval.scoring.results import Evaluation
     from voxeval.scoring.settings import Inputs
     from voxeval.tasks.scorer import Grid
@@ -156,7 +157,9 @@ def _slices(result: "Evaluation", column: str) -> Iterator[RenderableType]:
     from voxeval.report.wording import gap_sentences
 
     parts, is_rising = result.slices[column], lookup(result.task.headline).higher_is_better
-    ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)[:_SHOWN]
+    ranked = sorted(parts.items(), key=lambda part: part[1].score.value, reverse=not is_rising)
+    ranked = sorted(ranked, key=lambda part: part[1].is_reference)[:_SHOWN]
+    ranked = [(f"{name} (not ranked)" if part.is_reference else name, part) for name, part in ranked]
     title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
     rows = ([name, part.n_clips, part.score.n_groups, *part.scores.values()] for name, part in ranked)
     yield grid([title, "clips", "groups", *ranked[0][1].scores], rows)
@@ -228,12 +231,34 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
         for name, test in result.metrics.items()
     )
     yield grid(["metric", *column_names(result), "difference [95% interval]", "p"], rows)
+    directed = [name for name in result.metrics if result.higher_is_better[name] is not None]
     for better in (a, b, None):
-        if metrics := [name for name in result.metrics if result.better_name(name) == better]:
+        if metrics := [name for name in directed if result.better_name(name) == better]:
             verdict = f"{better} is better" if better else "A difference is not shown"
             yield prose(f"{verdict} in {listing(metrics, len(metrics))}.")
     yield prose(
         f"{a} does better on {counted(result.only_a_right, 'row')}, and {b} on {result.only_b_right:,}."
+    )
+    yield from finding_lines(result.findings)
+
+
+def ranking(result: "ModelRanking", metrics: Sequence[str] = ()) -> Iterator[RenderableType]:
+    from voxeval.report.wording import ranking_verdict
+
+    yield prose(f"{ranking_verdict(result)}.\n", "bold")
+    shown, places = list(dict.fromkeys([result.task.headline, *metrics])), list(result.scores)
+    rows = (
+        [
+            f"{at}. {name}",
+            *(scores[metric] for metric in shown),
+            listing((places.index(other) + 1 for other in result.level_with(name)), 12),
+        ]
+        for at, (name, scores) in enumerate(result.scores.items(), 1)
+    )
+    yield grid(["model", *shown, "cannot be told from"], rows)
+    yield prose(
+        f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}. Brackets hold 95% intervals. "
+        f"The {len(result.pairs):,} paired tests of {result.task.headline} are corrected by Holm's method."
     )
     yield from finding_lines(result.findings)
 

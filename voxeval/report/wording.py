@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from voxeval.errors import counted
+from voxeval.errors import counted, listing
 from voxeval.scoring.differences import as_shown, shown_difference
 
 if TYPE_CHECKING:
     from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.ranking import ModelRanking
     from voxeval.scoring.raters import RaterAgreement
     from voxeval.scoring.results import Evaluation
     from voxeval.scoring.scorecard import Scorecard
@@ -18,14 +19,20 @@ def leaky_split(name: str) -> str:
     """Put the name of a leaky split so that it can stand in a sentence.
 
     >>> leaky_split("split by clip"), leaky_split("as given")
-    ('a split by clip', 'the split as given')
+    ('a leaky split by clip', 'the leaky split as given')
     """
-    return "the split as given" if name == "as given" else f"a {name}"
+    return "the leaky split as given" if name == "as given" else f"a leaky {name}"
 
 
 def comparison_verdict(result: "ModelComparison") -> str:
     better, is_better = result.better_name(result.task.headline), result.task.section.is_better
     return f"{better} is {is_better}" if better else f"Neither model is shown to be {is_better}"
+
+
+def ranking_verdict(result: "ModelRanking") -> str:
+    if level := result.level_with(result.best):
+        return f"{result.best} leads, but cannot be told from {listing(level, 4)}"
+    return f"{result.best} is {result.task.section.is_better} than each of the others"
 
 
 def headline_difference(result: "ModelComparison") -> str:

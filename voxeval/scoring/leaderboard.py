@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from voxeval.metrics.registry import lookup
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.stats import Comparison, Interval
-from voxeval.stats.comparisons import comparison_of
+from voxeval.stats.comparisons import comparison_of, holm_adjusted
 
 
 class Rank(NamedTuple):
@@ -51,11 +51,8 @@ def leaderboard(cards: Mapping[str, Scorecard], metric: str) -> list[Rank]:
         (a, b): comparison_of(jackknives[a], jackknives[b], lookup(metric).bounds)
         for a, b in combinations(ranked, 2)
     }
-    supported: set[tuple[str, str]] = set()
-    for pair in sorted(tests, key=lambda pair: tests[pair].p_value):
-        if tests[pair].p_value * (len(tests) - len(supported)) >= 0.05:
-            break
-        supported.add(pair)
+    p_values = holm_adjusted([test.p_value for test in tests.values()])
+    supported = {pair for pair, p_value in zip(tests, p_values, strict=True) if p_value < 0.05}
     pairs = [(ranked[0], name) for name in ranked]
     return [
         Rank(pair[1], metric, cards[pair[1]].headline, tests.get(pair), pair in supported) for pair in pairs

@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,12 +18,13 @@ from voxeval.data.table import Table
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.cues import Shortcuts
 from voxeval.metrics.resolving import MetricLike, as_metrics
+from voxeval.scoring import frames
 from voxeval.scoring.checklist import Check, Separation, checklist_of
 from voxeval.scoring.leaderboard import Rank, leaderboard
 from voxeval.scoring.raters import RaterAgreement, agreement_of
 from voxeval.scoring.scorecard import Scorecard
 from voxeval.scoring.settings import Settings
-from voxeval.scoring.slices import Gap, Slice, gap_between
+from voxeval.scoring.slices import Bands, Gap, Slice, gap_between, slice_names
 from voxeval.storage import check_output, json_text, marked, write_text
 from voxeval.tasks.task import Task
 
@@ -98,7 +99,7 @@ class Evaluation(Result):
     @property
     def null_score(self) -> float:
         """The null model's headline metric."""
-        return self.best.versus_null.b
+        return self.best.versus_null.null
 
     @property
     def checklist(self) -> list[Check]:
@@ -142,11 +143,17 @@ class Evaluation(Result):
 
         return Projections(self.features, self.settings.training.seed if self.settings.training else 0)
 
-    def sliced(self, columns: Sequence[str], metrics: Sequence[MetricLike] = ()) -> "Evaluation":
-        asked = as_metrics(metrics)
-        slices = {column: self.best.slices(column, asked=asked)[0] for column in columns}
+    def sliced(
+        self, columns: Sequence[str], metrics: Sequence[MetricLike] = (), bands: Bands | None = None
+    ) -> "Evaluation":
+        bands = bands or {}
+        asked, columns = as_metrics(metrics), slice_names(self.best.predictions, columns, bands)
+        cards = {name: replace(card, bands=bands) for name, card in self.models.items()}
+        slices = {
+            column: cards[self.leaderboard[0].model].slices(column, asked=asked)[0] for column in columns
+        }
         directions = {each.name: each.higher_is_better for each in as_metrics([self.task.headline, *asked])}
-        return replace(self, slices=slices, higher_is_better=directions) if columns else self
+        return replace(self, models=cards, slices=slices, higher_is_better=directions) if columns else self
 
     def gaps(self, column: str) -> dict[str, Gap]:
         """For each metric of a column's slices, how far the best is from the worst."""
@@ -159,6 +166,15 @@ class Evaluation(Result):
             metric: gap_between(scores, self.higher_is_better[metric]) for metric, scores in by_metric.items()
         }
         return {metric: gap for metric, gap in gaps.items() if gap}
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        return {
+            "metrics": lambda: frames.metric_rows({name: card.metrics for name, card in self.models.items()}),
+            "slices": lambda: frames.slice_rows({self.leaderboard[0].model: self.slices}),
+            "classes": lambda: frames.class_rows(self.models),
+            "groups": lambda: frames.group_rows(self.models),
+            "pairs": lambda: frames.pair_rows(self.findings),
+        }
 
     def to_dict(self) -> dict[str, Any]:
         return {

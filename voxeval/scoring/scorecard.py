@@ -1,12 +1,13 @@
 """One model's results."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxeval.columns.cells import number_text
+from voxeval.columns.ordering import natural_key
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
 from voxeval.metrics import Metric
@@ -17,17 +18,19 @@ from voxeval.scoring.scored import ScoredTable
 from voxeval.scoring.slices import Slice, slices_of
 from voxeval.scoring.upper_bound import is_upper_bound, upper_bound_finding
 from voxeval.stats import Comparison, Interval
+from voxeval.stats.comparisons import NullTest, VersusNull
 from voxeval.tasks.scorer import Breakdown, Scorer
 
 
 class Mistake(NamedTuple):
-    """``margin`` is how sure the model was; NaN without scores."""
+    """``margin`` is how sure the model was; NaN without scores. Of several tags, ``fault`` is the wrong one."""
 
     clip: str
     audio: Stretch
     label: str
     prediction: str
     margin: float
+    fault: str = ""
 
     @property
     def is_ranked(self) -> bool:
@@ -48,10 +51,10 @@ class Scorecard:
         An ``Interval`` for each metric, by name.
     breakdown
         The task's own section. For classification it has ``per_class`` and ``confusion``.
-    versus_null : Comparison
-        The headline metric against the null model's.
-    null_test : (str, Comparison)
-        The metric, and the test on it, that decide ``beats_null``.
+    versus_null : VersusNull
+        The headline metric of the ``model`` against that of the ``null`` model.
+    null_test : NullTest
+        The ``metric``, and the ``comparison`` on it, that decide ``beats_null``.
     inflated : Interval or None
         The headline metric that a leaky split would have claimed.
     """
@@ -60,9 +63,10 @@ class Scorecard:
     scorer: Scorer
     metrics: dict[str, Interval]
     breakdown: Breakdown
-    versus_null: Comparison
-    null_test: tuple[str, Comparison]
+    versus_null: VersusNull
+    null_test: NullTest
     inflated: Interval | None = None
+    bands: Mapping[str, Sequence[float]] = field(default_factory=dict)  # at which columns are cut into slices
 
     @classmethod
     def of(
@@ -70,9 +74,9 @@ class Scorecard:
     ) -> "Scorecard":
         table, scorer = scored
         metrics = {each.name: scorer.interval(each) for each in as_metrics([*scorer.usual_metrics(), *more])}
-        return cls(
-            table, scorer, metrics, scorer.breakdown(), scorer.versus_null(), scorer.null_test(), inflated
-        )
+        metric, test = scorer.null_test()
+        versus_null, null_test = VersusNull.of(scorer.versus_null()), NullTest(metric, VersusNull.of(test))
+        return cls(table, scorer, metrics, scorer.breakdown(), versus_null, null_test, inflated)
 
     @property
     def headline(self) -> Interval:
@@ -80,7 +84,9 @@ class Scorecard:
 
     @property
     def beats_null(self) -> bool:
-        return self.null_test[1].low > 0 and not is_upper_bound(self.predictions, self.null_test[1])
+        return self.null_test.comparison.low > 0 and not is_upper_bound(
+            self.predictions, self.null_test.comparison
+        )
 
     @property
     def leaky_change(self) -> float:
@@ -94,41 +100,51 @@ class Scorecard:
         return self.leaky_change > 0 if is_rising else self.leaky_change < 0
 
     def slices(
-        self, column: str, limit: int | None = None, asked: Sequence[MetricLike] = ()
+        self,
+        column: str,
+        limit: int | None = None,
+        asked: Sequence[MetricLike] = (),
+        *,
+        by: str | None = None,
     ) -> tuple[dict[str, Slice], int]:
-        """Score each value of a column, or only the weakest ones, weakest first. Also count the values."""
-        parts = slices_of(ScoredTable(self.predictions, self.scorer), column)
-        names = (
-            list(parts)
-            if limit is None
-            else sorted(parts, key=lambda name: -parts[name].losses().mean())[:limit]
-        )
+        """Score each value of a column, or only the weakest ones, weakest first. Also count the values.
+
+        They are ranked ``by`` a metric, which is the headline one by default. A reference slice comes last.
+        """
+        parts = slices_of(ScoredTable(self.predictions, self.scorer), column, self.bands)
         metric = self.predictions.task.headline
         others = [each for each in as_metrics(asked) if each.name != metric]
+
+        def is_reference(part: Scorer) -> bool:
+            return part.n_borrowed_rows > 0 and len(part) == len(self.scorer)
+
+        def strength(name: str) -> tuple[bool, float, object]:
+            value = parts[name].value(by or metric) * (1 if lookup(by or metric).higher_is_better else -1)
+            return is_reference(parts[name]), np.inf if np.isnan(value) else value, natural_key(name)
+
+        names = list(parts) if limit is None else sorted(parts, key=strength)[:limit]
         shown = {
             name: Slice(
                 part.n_own_rows,
                 metric,
                 part.interval(metric),
                 {each.name: part.interval(each) for each in others},
+                part.only_class,
+                is_reference(part),
             )
             for name, part in ((name, parts[name]) for name in names)
         }
-        if limit is not None:
-            sign = 1 if lookup(metric).higher_is_better else -1
-            shown = dict(
-                sorted(shown.items(), key=lambda item: np.nan_to_num(sign * item[1].score.value, nan=np.inf))
-            )
         return shown, len(parts)
 
-    def worst_mistakes(self, limit: int) -> list[Mistake]:
+    def worst_mistakes(self, limit: int, label: str | None = None) -> list[Mistake]:
         """Return the mistakes of which the model was surest, then some of each common kind without scores.
 
         Those without scores cannot be ranked against the others, so up to half of the places are kept for them.
+        ``label`` keeps the mistakes about one tag.
         """
-        wrong = np.flatnonzero(self.scorer.losses())
-        margins = self.scorer.margins()[wrong]
-        kinds = self.predictions.rows.iloc[wrong].groupby(["label", "prediction"], observed=True)["label"]
+        wrong, margins, faults = self.scorer.wrong_rows(label)
+        answers = self.predictions.rows[["label", "prediction"]].iloc[wrong]
+        kinds = answers.groupby(["label", "prediction"], observed=True)["label"]
         order = np.lexsort((-kinds.transform("size").to_numpy(int), kinds.cumcount(), -margins))
         ranked, unranked = order[~np.isnan(margins[order])], order[np.isnan(margins[order])]
         order = np.append(ranked[: limit - min(len(unranked), limit // 2)], unranked)[:limit]
@@ -137,6 +153,7 @@ class Scorecard:
             number_text(worst.rows["label"]),
             number_text(worst.rows["prediction"]),
             margins[order].tolist(),
+            [faults[at] if faults else "" for at in order],
             strict=True,
         )
         return [Mistake(worst.clip_names[row], worst.stretch(row), *each) for row, each in enumerate(cells)]
@@ -146,7 +163,7 @@ class Scorecard:
             "metrics": {name: interval.to_dict() for name, interval in self.metrics.items()},
             f"inflated_{self.predictions.task.headline}": self.inflated and self.inflated.to_dict(),
             "versus_null": self.versus_null.to_dict(),
-            "null_test": {"metric": self.null_test[0], **self.null_test[1].to_dict()},
+            "null_test": {"metric": self.null_test.metric, **self.null_test.comparison.to_dict()},
             **self.breakdown.to_dict(),
         }
 

@@ -2,19 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise, product
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
-from voxeval.errors import InputError
+from voxeval.data.options import Names, is_number, pairs_in
+from voxeval.data.table import Table
+from voxeval.errors import InputError, option
 from voxeval.leakage.links import codes_of
+from voxeval.metrics.inputs import Array
 from voxeval.scoring.scored import ScoredTable
 from voxeval.stats import Interval
 from voxeval.tasks.scorer import Scorer
+
+Bands: TypeAlias = Mapping[str, Sequence[float]]
+"""For some columns of numbers, the edges at which they are cut."""
 
 _MISSING = "(missing)"
 
@@ -31,12 +37,18 @@ class Slice(NamedTuple):
         Its value on these clips.
     asked : dict
         The same for each metric that was asked for.
+    only_class : str or None
+        The one class of a detector's slice, which is then scored against all rows of the other class.
+    is_reference : bool
+        Whether it is the whole of that class. Its score is then the overall one, and it is not ranked.
     """
 
     n_clips: int
     metric: str
     score: Interval
     asked: Mapping[str, Interval] = {}
+    only_class: str | None = None
+    is_reference: bool = False
 
     @property
     def scores(self) -> dict[str, Interval]:
@@ -75,23 +87,72 @@ def gap_between(scores: Mapping[str, Interval], higher_is_better: bool) -> Gap |
     return Gap(best, worst, Interval(size, size - below, size + above, min(low.n_groups, high.n_groups)))
 
 
-def slices_of(
-    scored: ScoredTable, column: str, bands: Sequence[float] = (), *, empty: bool = False
-) -> dict[str, Scorer]:
-    """``bands`` are the edges that cut a numeric column; ``empty`` keeps those without rows.
+def bands_in(given: Bands | Names | None) -> dict[str, list[float]]:
+    """Read the edges at which columns are cut.
 
-    Rows without a value form a slice too.
+    >>> bands_in("age=55,35")
+    {'age': [35.0, 55.0]}
     """
+    edges = (
+        given
+        if isinstance(given, Mapping)
+        else {column: text.split(",") for column, text in pairs_in(given, "bands", "age=35,55").items()}
+    )
+    if not all(np.ndim(each) == 1 and len(each) and all(map(is_number, each)) for each in edges.values()):
+        raise InputError(f"Give the numbers at which a column is cut, as in {option('bands', 'age=35,55')}.")
+    return {column: sorted(set(map(float, each))) for column, each in edges.items()}
+
+
+def crossed_columns(table: Table, name: str) -> list[str]:
+    """``sex+age`` names two columns, unless one is called so."""
+    return [column_named(table, part.strip()) for part in ([name] if name in table else name.split("+"))]
+
+
+def slice_names(table: Table, slices: Sequence[str], bands: Bands) -> list[str]:
+    """A column that is cut into bands is a slice, unless it is part of one already."""
+    used = {column for name in slices for column in crossed_columns(table, name)}
+    return [*slices, *(name for name in bands if column_named(table, name) not in used)]
+
+
+def slices_of(scored: ScoredTable, name: str, bands: Bands, *, empty: bool = False) -> dict[str, Scorer]:
+    """``empty`` keeps the bands and combinations without rows. Rows without a value form a slice too."""
     table, scorer = scored
-    cells = as_text(table.rows[column_named(table, column)])
-    if bands:
+    edges = {column_named(table, column): each for column, each in bands.items()}
+    coded = [_coded(table, column, edges.get(column, ())) for column in crossed_columns(table, name)]
+    codes = np.column_stack([each for each, _ in coded])
+    found = pd.DataFrame(codes).groupby(list(range(len(coded)))).indices
+    members = {tuple(np.atleast_1d(np.array(key)).tolist()): np.asarray(rows) for key, rows in found.items()}
+    if empty:
+        members = dict.fromkeys(product(*(range(len(names)) for _, names in coded)), np.arange(0)) | members
+    return {
+        ", ".join(
+            names[code] if code >= 0 else _MISSING for code, (_, names) in zip(key, coded, strict=True)
+        ): _sliced(scorer, codes, rows)
+        for key, rows in members.items()
+    }
+
+
+def _sliced(scorer: Scorer, codes: Array, rows: Array) -> Scorer:
+    """A slice that must borrow rows of another class takes them from the narrowest slice around it that has some."""
+    part = scorer.sliced(rows)
+    for depth in range(codes.shape[1] - 1, 0, -1) if part.n_borrowed_rows and len(rows) else ():
+        around = np.flatnonzero((codes[:, :depth] == codes[rows[0], :depth]).all(axis=1))
+        if (narrower := scorer.take(around).sliced(np.searchsorted(around, rows))).n_borrowed_rows:
+            return narrower
+    return part
+
+
+def _coded(table: Table, column: str, edges: Sequence[float]) -> tuple[Array, list[str]]:
+    """Number each row's value or band, and name those. An empty cell is -1."""
+    cells = as_text(table.rows[column])
+    if edges:
         numbers = numbers_in(table, column, cells, "Correct it, or remove the bands.")
         names = [
-            f"under {bands[0]:g}",
-            *(f"{a:g} to under {b:g}" for a, b in pairwise(bands)),
-            f"{bands[-1]:g} and over",
+            f"under {edges[0]:g}",
+            *(f"{a:g} to under {b:g}" for a, b in pairwise(edges)),
+            f"{edges[-1]:g} and over",
         ]
-        codes = np.where(np.isnan(numbers), -1, np.searchsorted(bands, numbers, "right"))
+        codes = np.where(np.isnan(numbers), -1, np.searchsorted(edges, numbers, "right"))
     else:
         codes = codes_of(cells)
         names = cells[codes >= 0].groupby(codes[codes >= 0]).first().tolist()
@@ -99,8 +160,4 @@ def slices_of(
         raise InputError(
             f"{table.place(column=column)}: every cell is empty, so there are no slices. Fill it in."
         )
-    members = {
-        int(codes[rows[0]]): np.asarray(rows) for rows in pd.Series(codes).groupby(codes).indices.values()
-    }
-    members = (dict.fromkeys(range(len(names)), np.arange(0)) if empty else {}) | members
-    return {names[code] if code >= 0 else _MISSING: scorer.sliced(rows) for code, rows in members.items()}
+    return codes, names

@@ -1,9 +1,11 @@
 """Paired comparisons: both models lose the same group at once, so a hard speaker cancels out."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import Any, NamedTuple
 
+import numpy as np
 from scipy.special import stdtr
 
 from voxeval.stats.intervals import t_quantile
@@ -41,8 +43,61 @@ class Comparison:
     def __str__(self) -> str:
         return f"{self.difference:+.3f} [{self.low:+.3f}, {self.high:+.3f}], p = {self.p_value:.2g}"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Comparison) and astuple(self) == astuple(other)
+
+    def __hash__(self) -> int:
+        return hash(astuple(self))
+
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("a", "b", "difference", "low", "high", "p_value")}
+
+
+class VersusNull(Comparison):
+    """A model's score against that of a model which knows nothing.
+
+    Attributes
+    ----------
+    model, null : float
+        The two scores, which are the comparison's ``a`` and ``b``.
+    """
+
+    @classmethod
+    def of(cls, test: Comparison) -> "VersusNull":
+        return cls(**vars(test))
+
+    @property
+    def model(self) -> float:
+        return self.a
+
+    @property
+    def null(self) -> float:
+        return self.b
+
+
+class NullTest(NamedTuple):
+    """The test that decides whether a model beats guessing.
+
+    Attributes
+    ----------
+    metric : str
+    comparison : VersusNull
+    """
+
+    metric: str
+    comparison: VersusNull
+
+
+def holm_adjusted(p_values: Sequence[float]) -> list[float]:
+    """Correct for making all these tests at once. An undefined test shows nothing.
+
+    >>> holm_adjusted([0.25, 0.01, 0.125])
+    [0.25, 0.03, 0.25]
+    """
+    known = np.nan_to_num(np.array(p_values, float), nan=1)
+    order = known.argsort()
+    adjusted = np.maximum.accumulate(known[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return list(map(float, adjusted[order.argsort()]))
 
 
 def comparison_of(

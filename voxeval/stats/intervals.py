@@ -35,6 +35,9 @@ class Interval:
     def __str__(self) -> str:
         return self.text()
 
+    def __float__(self) -> float:
+        return float(self.value)
+
     def text(self, limit_digits: int = 3) -> str:
         if self.n_groups == 1 and not math.isnan(self.value):
             return f"{self.value:.3f} (one group)"
@@ -69,7 +72,9 @@ def interval_of(
         span = most - least
         limits = _allowed_limits(jackknife, (value - least) / span, variance / span**2, confidence)
         low, high = (least + span * limit for limit in limits)
-    return Interval(value, min(low, value), max(high, value), jackknife.n_groups, confidence)
+    return Interval(
+        value, min(low, value), max(min(high, jackknife.ceiling), value), jackknife.n_groups, confidence
+    )
 
 
 def t_quantile(degrees: float, confidence: float) -> float:

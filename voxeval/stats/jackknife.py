@@ -19,7 +19,8 @@ class Jackknife(NamedTuple):
     ``sizes`` are the rows of each unit that bear on the score. ``repeats`` says how many equal
     units an entry stands for, so that a million independent rows need only a few entries.
     ``allowance`` and ``least_variance`` widen the score's own interval, and have no part in comparisons.
-    The second is for scores without an upper bound, whose intervals take no allowance.
+    The second is for scores without an upper bound, whose intervals take no allowance. Such a score may still have a
+    ``ceiling`` on the scale of its data.
     """
 
     value: float
@@ -29,6 +30,7 @@ class Jackknife(NamedTuple):
     n_groups: int
     allowance: Allowance = Allowance()
     least_variance: float = 0.0
+    ceiling: float = np.inf
 
     @property
     def n_rows(self) -> float:

@@ -27,4 +27,11 @@ def jackknife_ratings(formula: RatingFormula, true: Array, predicted: Array, gro
     if not formula.is_error:
         return jackknife
     # Errors are skewed: a sample without the worst speakers has a low error and a narrow spread at once.
-    return jackknife._replace(least_variance=jackknife.variance * (1 + _SKEW / math.sqrt(jackknife.n_groups)))
+    least_variance = jackknife.variance * (1 + _SKEW / math.sqrt(jackknife.n_groups))
+    return jackknife._replace(least_variance=least_variance, ceiling=largest_error(formula, true, predicted))
+
+
+def largest_error(formula: RatingFormula, true: Array, predicted: Array) -> float:
+    """That of always answering one end of the scale where the other is true."""
+    ends = np.array([min(true.min(), predicted.min()), max(true.max(), predicted.max())], float)
+    return formula.of_rows(ends[:1], ends[1:])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from voxeval.columns.reading import ScoreKind
-from voxeval.errors import listing, refuse_unknown
+from voxeval.errors import InputError, listing, refuse_unknown
 from voxeval.metrics import ConfusionMatrix
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.kinds import CalibrationFormula, LossFormula
@@ -34,6 +34,14 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[object]]
     n_names: int = 1
     is_matrix: bool = False
+
+
+class WrongRows(NamedTuple):
+    """The rows with a mistake, and each one's margin. Of a row's several labels, ``faults`` names the worst."""
+
+    rows: Array
+    margins: Array
+    faults: Sequence[str] | None = None
 
 
 class Breakdown(ABC):
@@ -67,6 +75,7 @@ class Scorer(ModelOutputs):
         self._jackknives: dict[tuple[object, str | None], Jackknife] = {}
         self._versus_null: Comparison | None = None
         self.n_borrowed_rows = 0  # from outside a slice, to score it against
+        self.only_class: str | None = None  # of a slice that has to borrow rows
         self.positive = None if positive is None else str(positive)
         self.stated_threshold: float | None = None
         self.score_kind: ScoreKind | None = None
@@ -141,6 +150,12 @@ class Scorer(ModelOutputs):
         metric = as_metric(metric)
         return interval_of(self.jackknife(metric, label), metric.bounds)
 
+    def value(self, metric: MetricLike) -> float:
+        """Give a metric without its interval. In one group there is nothing to leave out, which is quick."""
+        whole = self.ungrouped()
+        whole._all_groups = np.zeros_like(whole._all_groups)
+        return whole.jackknife(metric).value
+
     def jackknife(self, metric: MetricLike, label: str | None = None) -> Jackknife:
         """Score all labels or, with ``label``, that one against the rest."""
         metric = as_metric(metric)
@@ -160,6 +175,10 @@ class Scorer(ModelOutputs):
     def higher_is_better(self, metric: MetricLike) -> bool:
         """Say which way a metric runs, where that decides a verdict. A direction that is only assumed is checked."""
         metric = as_metric(metric)
+        if metric.is_signed:
+            raise InputError(
+                f"{metric} is best at 0, so it cannot be said to fall. Give it a min and a max instead."
+            )
         if metric.is_direction_assumed:
             takes_scores = metric.needs_scores and self.kind != "ratings"
             check_direction(metric, None if takes_scores else self.predictions(self.positive)[0])
@@ -218,6 +237,15 @@ class Scorer(ModelOutputs):
     @abstractmethod
     def margins(self) -> Array:
         """Return how sure the model was of each row's mistake; NaN where it gave no scores."""
+
+    def wrong_rows(self, label: str | None = None) -> WrongRows:
+        """Find all the mistakes or, with one of ``labels_with_mistakes``, those about that label."""
+        rows = np.flatnonzero(self.losses())
+        return WrongRows(rows, self.margins()[rows])
+
+    def labels_with_mistakes(self) -> list[str]:
+        """If a row may be wrong about several labels, name those that have mistakes, weakest first."""
+        return []
 
     def support(self) -> dict[str, int]:
         """Count the rows of each class or tag that is true or predicted somewhere, if there are any."""

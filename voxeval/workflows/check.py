@@ -1,12 +1,15 @@
 """Say what is wrong with a corpus, before anything is trained on it."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast
 
+import pandas as pd
+
 from voxeval.data.doubts import refuse_missing_labels, several_labels
 from voxeval.data.loading import Source, load
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, refuse_unknown_keywords
 from voxeval.data.readings import reading_of
 from voxeval.data.validation import validated
 from voxeval.data.writing import check_writable
@@ -58,6 +61,7 @@ def check(
     >>> check("voices", pattern="{label}/{speaker}_{take}").shares["clipped-audio"]
     0.0
     """
+    refuse_unknown_keywords(check, options)
     request = Request(data, options, audio_match=audio_match, runtime=Runtime(jobs, cache_dir, scheduler))
     return checked(request, features, None if out is None else Path(out))
 
@@ -69,6 +73,8 @@ def checked(request: Request, features: str | Extractor | None, out: Path | None
         refuse_missing_labels(table)
         table = validated(table).with_findings(list(several_labels(table)))
     reading, table = reading_of(table), table.named_clips()
+    if table.tied is not None:  # their audio is checked too, and they most need a review
+        table = replace(table, rows=pd.concat([table.rows, table.tied.drop(columns="label")]).sort_index())
     if taken := [name for name in REVIEW_COLUMNS if name in table and REVIEW_COLUMNS[1] not in table]:
         table = table.with_columns({f"{name}_original": table.rows[name] for name in taken})
     if out is not None:
@@ -76,7 +82,10 @@ def checked(request: Request, features: str | Extractor | None, out: Path | None
         check_output(out, inputs=table.read_from)  # an earlier review may hold a person's corrections
     corpus = CorpusJob(table, features, request)
     seconds = None if corpus.linked.facts is None else corpus.linked.facts["seconds"]
-    make_up, raters = portions(corpus.clips, seconds), agreement_of(corpus.clips, corpus.groups)
+    make_up, raters = (
+        portions(corpus.clips, seconds),
+        agreement_of(corpus.labelled, corpus.groups[corpus.is_labelled]),
+    )
     findings = [
         *corpus.findings(),
         *makeup_findings(corpus.clips, make_up),

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from voxeval.columns.standard import SETTINGS_COLUMN
-from voxeval.data.columns import column_named
 from voxeval.data.feature_columns import stored_settings
 from voxeval.data.loading import Source
-from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.options import Names, TableOptions, listed, refuse_unknown_keywords
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
 from voxeval.errors import InputError
@@ -29,6 +28,7 @@ from voxeval.runtime import Runtime
 from voxeval.scoring.results import FOLDS_FILE, Evaluation, check_result_folder, predictions_files
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Inputs, Settings, Training
+from voxeval.scoring.slices import Bands, bands_in, crossed_columns
 from voxeval.splits.assignment import check_seed
 from voxeval.workflows.score import score
 
@@ -48,6 +48,7 @@ def evaluate(
     importance: bool = False,
     metrics: Metrics = (),
     slices: Names = (),
+    bands: Bands | Names | None = None,
     inflation: bool = True,
     shortcuts: bool = True,
     cues: Names = (),
@@ -81,7 +82,9 @@ def evaluate(
     metrics : str, callable, Metric or list of them
         Metrics to add to the usual ones: registered names, your own functions, or ``"module:function"``.
     slices : str or list of str
-        Columns to give the best model's headline metric by.
+        Columns to give the best model's headline metric by. ``"sex+age"`` crosses two.
+    bands : mapping or list of str, optional
+        The edges at which to slice columns of numbers, as ``{"age": [35, 55]}`` or ``"age=35,55"``.
     inflation : bool
         Also run a split by clip, to show what that would have claimed.
     shortcuts : bool
@@ -110,8 +113,9 @@ def evaluate(
     >>> evaluate(rows, label=["low", "high"] * 6, models="svc-rbf").best.metrics["accuracy"].value
     1.0
     """
+    refuse_unknown_keywords(evaluate, options)
     check_seed(seed)
-    asked = as_metrics(metrics)
+    asked, edges = as_metrics(metrics), bands_in(bands)
     request = Request(
         data,
         options,
@@ -123,9 +127,9 @@ def evaluate(
         runtime=Runtime(jobs, cache_dir, scheduler, preload=_TRAINING),
     )
     job = Job(request)
-    _check_request(job, listed(slices), out)
+    _check_request(job, [*listed(slices), *edges], out)
     if job.table.task.rows.is_pair and models is None:
-        return score({_COSINE: scored_by_cosine(job)}, metrics=asked, slices=slices, out=out)
+        return score({_COSINE: scored_by_cosine(job)}, metrics=asked, slices=slices, bands=edges, out=out)
 
     table, scored = job.linked.table, job.scored
     inflated = job.inflated_scores if inflation and job.trains else {}
@@ -153,12 +157,12 @@ def evaluate(
             table.groups, table.positive, None, _training(job, bool(inflated)), has_inferred_groups(table)
         ),
         folds=job.folding.plan.table_of(table) if job.trains else None,
-        read_as=(reading_of(source, slices=listed(slices), cues=probed.cues if probed else ()),),
+        read_as=(reading_of(source, slices=[*listed(slices), *edges], cues=probed.cues if probed else ()),),
         shortcuts=probed,
         features=table if table.features else None,
         importance=job.training.importance() if importance else {},
     )
-    result = result.with_rater_findings().sliced(listed(slices), asked)
+    result = result.with_rater_findings().sliced(listed(slices), asked, edges)
     if out is not None:
         result.save(out)
     return result
@@ -172,7 +176,7 @@ def _check_request(job: Job, slices: list[str], out: str | os.PathLike[str] | No
     if request.cues and not request.shortcuts:
         raise InputError("With shortcuts switched off, cues have no effect. Leave them out.")
     for column in (*slices, *request.cues):
-        column_named(source, column)
+        crossed_columns(source, column)
     if job.trains:
         learnt_features(job.modelling)
     files = predictions_files(

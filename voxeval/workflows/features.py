@@ -7,7 +7,7 @@ from typing import Unpack
 
 from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.loading import Source, load
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, refuse_unknown_keywords
 from voxeval.data.outputs import check_table_output
 from voxeval.data.table import Table
 from voxeval.features.extractor import Extractor
@@ -55,6 +55,7 @@ def extract_features(
     >>> extract_features("voices", features="mfcc").feature_matrix().shape
     (72, 120)
     """
+    refuse_unknown_keywords(extract_features, options)
     clips = load(data, "clips", labelled=False, **options).named_clips()
     if out is not None:
         check_table_output(Path(out), SETTINGS_COLUMN, clips)

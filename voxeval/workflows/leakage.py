@@ -1,12 +1,13 @@
 """Check a training and a validation set, or one table's own split, for leakage."""
 
 import os
+from pathlib import Path
 from typing import Unpack
 
 from voxeval.data.loading import Source
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, refuse_unknown_keywords
 from voxeval.errors import InputError, option
-from voxeval.leakage.results import Leakage
+from voxeval.leakage.results import Leakage, check_pairs_file
 from voxeval.pipeline.job import Job
 from voxeval.pipeline.request import Request, TrainingSet
 from voxeval.runtime import Runtime
@@ -19,6 +20,7 @@ def check_leakage(
     train_audio_dir: str | os.PathLike[str] | None = None,
     audio_match: bool = True,
     shortcuts: bool = True,
+    out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     cache_dir: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
@@ -37,6 +39,8 @@ def check_leakage(
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
     shortcuts : bool
         Warn if the label can be told from what should not matter, such as the background or the level.
+    out : path, optional
+        A table to write the pairs of clips to that share a group or a sound.
     jobs, cache_dir, scheduler : optional
         The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
     **options
@@ -52,6 +56,7 @@ def check_leakage(
     >>> check_leakage(pd.DataFrame({"speaker": ["07", "08"]}), pd.DataFrame({"speaker": ["7"]})).leaks
     True
     """
+    refuse_unknown_keywords(check_leakage, options)
     source, training = train, None
     if validation is not None:
         own_audio = TableOptions(audio_dir=train_audio_dir or options.get("audio_dir"))
@@ -68,4 +73,9 @@ def check_leakage(
         shortcuts=shortcuts,
         runtime=runtime,
     )
-    return Job(request).leakage
+    if out is not None:
+        check_pairs_file(Path(out))
+    result = Job(request).leakage
+    if out is not None:
+        result.save(out)
+    return result

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.options import Names, TableOptions, listed, refuse_unknown_keywords
 from voxeval.data.readings import reading_of
 from voxeval.findings import accepting, distinct
 from voxeval.leakage.gaps import has_inferred_groups, ungrouped_findings
@@ -15,6 +15,7 @@ from voxeval.scoring.results import Evaluation
 from voxeval.scoring.runs import RunSource, are_named_sources
 from voxeval.scoring.scorecard import Scorecard, null_findings
 from voxeval.scoring.settings import Settings
+from voxeval.scoring.slices import Bands, bands_in
 
 
 def score(
@@ -23,6 +24,7 @@ def score(
     metrics: Metrics = (),
     vote: str | None = None,
     slices: Names = (),
+    bands: Bands | Names | None = None,
     out: str | os.PathLike[str] | None = None,
     audio_match: bool = False,
     **options: Unpack[TableOptions],
@@ -39,7 +41,9 @@ def score(
     vote : str, optional
         A column, such as ``recording``, whose clips vote on one prediction.
     slices : str or list of str
-        Columns to give the headline metric by.
+        Columns to give the headline metric by. ``"sex+age"`` crosses two.
+    bands : mapping or list of str, optional
+        The edges at which to slice columns of numbers, as ``{"age": [35, 55]}`` or ``"age=35,55"``.
     out : path, optional
         A folder to save the result in.
     audio_match : bool
@@ -58,7 +62,8 @@ def score(
     >>> score(rows).models["model"].metrics["accuracy"].value
     0.75
     """
-    asked = as_metrics(metrics)
+    refuse_unknown_keywords(score, options)
+    asked, edges = as_metrics(metrics), bands_in(bands)
     job = Job(Request(predictions, options, stored=True, vote=vote, audio_match=audio_match))
     table, runs = job.table, job.scored
     if len(runs) == 1 and not are_named_sources(predictions):
@@ -78,11 +83,11 @@ def score(
     ]
     positive = next(iter(cards.values())).scorer.positive
     settings = Settings(table.groups, positive, vote, is_estimate=has_inferred_groups(table))
-    read_as = reading_of(table, slices=listed(slices), votes=listed(vote))
+    read_as = reading_of(table, slices=[*listed(slices), *edges], votes=listed(vote))
     result = Evaluation(
         job.stored.name, cards, accepting(distinct(findings), table.accepted), settings, read_as=(read_as,)
     )
-    result = result.with_rater_findings().sliced(listed(slices), asked)
+    result = result.with_rater_findings().sliced(listed(slices), asked, edges)
     if out is not None:
         result.save(out)
     return result

@@ -1,7 +1,7 @@
 """Make and save a split that keeps every link between clips on one side."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
@@ -11,11 +11,11 @@ import pandas as pd
 
 from voxeval.columns.standard import SPLIT_GROUP_COLUMN
 from voxeval.data.loading import Source, load
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, refuse_unknown_keywords
 from voxeval.data.outputs import check_table_output
 from voxeval.data.readings import reading_of
 from voxeval.data.table import Table
-from voxeval.errors import InputError, listing
+from voxeval.errors import InputError, listing, option
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.gaps import audio_gaps, ungrouped_findings
 from voxeval.leakage.giveaways import giveaway_findings
@@ -57,6 +57,10 @@ class Split(Result):
     parts: dict[str, SplitPart]
     findings: tuple[Finding, ...]
     read_as: tuple[str, ...] = ()
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        parts = [{self.column: name, **part._asdict()} for name, part in self.parts.items()]
+        return {"clips": lambda: self.table.rows, "parts": lambda: parts}
 
     def to_dict(self) -> dict[str, Any]:
         parts = {name: part._asdict() for name, part in self.parts.items()}
@@ -112,6 +116,7 @@ def split(
     >>> split(clips, test=0.25).parts["test"].n_clips
     2
     """
+    refuse_unknown_keywords(split, options)
     shares = _shares(validation, test, folds, leave_one_out)
     source = load(data, **options)
     if source.task.rows.is_pair:
@@ -170,7 +175,9 @@ def _shares(
 ) -> dict[str, float]:
     is_sized = validation is not None or test is not None
     if is_sized + (folds is not None) + leave_one_out > 1:
-        raise InputError("Shares, --folds and --leave-one-out are three kinds of split. Ask for one.")
+        raise InputError(
+            f"Shares, {option('folds')} and {option('leave_one_out')} are three kinds of split. Ask for one."
+        )
     if folds is not None and not 2 <= folds <= 10_000:
         raise InputError(f"folds is {folds}. Use a number from 2 to 10,000.")
     if folds is not None or leave_one_out:
@@ -187,7 +194,7 @@ def _shortfalls(table: Table, parts: dict[str, SplitPart], shares: dict[str, flo
     for name, part in parts.items():
         if lacking := sorted(classes - set(part.classes)):
             message = f"The {name} part has no clip of {listing(map(repr, lacking))}."
-            remedy = "Add those classes from more groups, or use --folds."
+            remedy = f"Add those classes from more groups, or use {option('folds')}."
             yield Finding(
                 "class-missing-from-part", "warning", message, remedy, table.place(), {"classes": lacking}
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from voxeval.data.loading import Source, load
-from voxeval.data.options import Names, TableOptions, listed
+from voxeval.data.options import Names, TableOptions, listed, refuse_unknown_keywords
 from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.features.extractor import Extractor
@@ -77,6 +77,7 @@ def stress(
     >>> result.conditions["white-noise(snr=0)"].unchanged < 0.9
     True
     """
+    refuse_unknown_keywords(stress, options)
     check_seed(seed)
     asked = conditions_named(USUAL if conditions is None else listed(conditions), Path(folder))
     threshold = options.pop("threshold", None)

@@ -19,7 +19,7 @@ from voxeval.audit.code.rules import RULES
 from voxeval.audit.code.values import computed, lineage
 from voxeval.audit.code.verdicts import conclude
 from voxeval.audit.source import SourceFile, find_files, read
-from voxeval.errors import InputError, listing, refuse_unknown
+from voxeval.errors import InputError, listing, option, refuse_unknown
 from voxeval.findings import Finding, Place, Result, worst_first
 
 _OF_THE_DATA = ("ungrouped-split", "augment-before-split", "tuned-on-test")
@@ -94,7 +94,7 @@ def audit_code(
     ['swapped-arguments']
     """
     if update_baseline and baseline is None:
-        raise InputError("There is no baseline to update. Name its file with --baseline.")
+        raise InputError(f"There is no baseline to update. Name its file with {option('baseline')}.")
     wanted = ((_codes(select) or set(RULES)) | {"not-analysed"}) - _codes(ignore)
     with _long_lived(lambda: [read(file, python2=True) for file in find_files(map(Path, paths))]) as sources:
         project = _Project(sources)

@@ -12,7 +12,7 @@ from voxeval.audit.metric.loading import Loaded
 from voxeval.audit.metric.references import resolve
 from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.result import MetricAudit
-from voxeval.errors import InputError
+from voxeval.errors import InputError, option
 from voxeval.findings import errors_in
 from voxeval.metrics import resolving
 from voxeval.metrics.built_in import BUILT_IN
@@ -99,7 +99,7 @@ def metric_checks(
     """
     request = _request(as_metric, options)
     if not 0 < timeout < float("inf"):
-        raise InputError(f"--timeout is {timeout:g}. Give a number of seconds above 0.")
+        raise InputError(f"{option('timeout')} is {timeout:g}. Give a number of seconds above 0.")
 
     @cache
     def audit() -> MetricAudit:
@@ -124,7 +124,7 @@ def _request(as_metric: Target | None, options: Options) -> AuditRequest:
     if request.as_metric is not None and request.own is None and not is_own(request.as_metric):
         resolve(request.as_metric, request.beta)
     elif request.beta is not None:
-        raise InputError("--beta needs a metric. Add --as fbeta.")
+        raise InputError(f"{option('beta')} needs a metric. Add {option('as_metric', 'fbeta')}.")
     return request
 
 

@@ -11,7 +11,7 @@ from voxeval.audit.metric.parameters import CLASS_SCORES
 from voxeval.audit.metric.references import Reference
 from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.subject import AuditedFunction
-from voxeval.errors import InputError
+from voxeval.errors import InputError, option
 
 _TORCH = re.compile(
     r"torch|Tensor|\bF\.|dim ?=|"
@@ -33,7 +33,7 @@ def containers(subject: AuditedFunction, request: AuditRequest) -> list[str]:
     """torch takes a second to import, so it is tried only on a sign of it."""
     has_torch = find_spec("torch") is not None
     if request.container == "torch" and not has_torch:
-        raise InputError("--container torch needs torch. Install it, or choose numpy.")
+        raise InputError(f"{option('container', 'torch')} needs torch. Install it, or choose numpy.")
     if request.container:
         return [request.container]
     names = getattr(subject.function, "__globals__", {})

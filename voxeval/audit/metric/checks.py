@@ -20,7 +20,7 @@ from voxeval.audit.metric.result import MetricAudit, Outcome
 from voxeval.audit.metric.subject import AuditedFunction
 from voxeval.audit.metric.trial import MetricTrial
 from voxeval.catalogue.audit_metric import REMEDIES
-from voxeval.errors import InputError
+from voxeval.errors import InputError, option
 from voxeval.findings import Finding, errors_in
 from voxeval.metrics.resolving import as_metric
 from voxeval.models.specs import is_own
@@ -108,7 +108,9 @@ def _asked_for(subject: AuditedFunction, name: str, request: AuditRequest) -> Re
     metric, beta = resolve(name, request.beta), request.beta
     takes_beta = any(roles[0].startswith("beta") for roles in subject.parameters.settings.values())
     if "beta" in "".join(words(name)) and beta is None and not takes_beta:
-        raise InputError(f"{subject.target} has no parameter for beta. Say which it uses with --beta.")
+        raise InputError(
+            f"{subject.target} has no parameter for beta. Say which it uses with {option('beta')}."
+        )
     return metric
 
 

@@ -22,7 +22,7 @@ from voxeval.audit.metric.references import (
 )
 from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.subject import Answer, AuditedFunction
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, option, unknown
 from voxeval.metrics.inputs import Array
 
 _FIXED_CLASS_COUNTS = range(4, 13)
@@ -134,7 +134,8 @@ class Discovery:
         if metric.has_two_classes:
             if self.request.classes not in (None, 2):
                 raise InputError(
-                    f"{metric.name} has two classes. Leave --classes out, or name an average such as f1_macro."
+                    f"{metric.name} has two classes. Leave {option('classes')} out, "
+                    "or name an average such as f1_macro."
                 )
             return [2]
         if self.request.classes:
@@ -305,19 +306,21 @@ class Discovery:
             form = " in that form" if self.request.takes else ""
             return (
                 f"{target} takes {', '.join(self.subject.parameters.data)}, which cannot carry the input of "
-                f"{metric.name}{form}. Check --as and --takes."
+                f"{metric.name}{form}. Check {option('as_metric')} and {option('takes')}."
             )
         answers = [self._ask(metric, attempt)[-1] for attempt in attempts]
         found = next((answer.figures for answer in answers if answer.figures), None)
         if self.request.output is not None and found:
             choices = [figure.name or path.strip("[]") for path, figure in found.items() if path]
-            reason = unknown("output", self.request.output, choices or ["none: leave --output out"])
+            reason = unknown(
+                "output", self.request.output, choices or [f"none: leave {option('output')} out"]
+            )
             return f"{target}: {reason}"
         problems = " ".join([f"The first try: {answers[0].problem}.", *self.subject.problems[:3]])
         return (
             f"{target} gave no figure in any of {len(attempts)} ways of calling it. {problems} "
-            "Install what it needs, give other parameters with --arg NAME=VALUE, or wrap it in a function "
-            "of the truth and the predictions."
+            f"Install what it needs, give other parameters with {option('arguments', 'NAME=VALUE')}, "
+            "or wrap it in a function of the truth and the predictions."
         )
 
 

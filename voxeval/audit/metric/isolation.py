@@ -16,7 +16,7 @@ from voxeval.audit.metric.loading import describe, load
 from voxeval.audit.metric.request import AuditRequest
 from voxeval.audit.metric.result import MetricAudit
 from voxeval.catalogue.audit_metric import REMEDIES
-from voxeval.errors import InputError
+from voxeval.errors import InputError, option
 from voxeval.findings import Finding, Place
 from voxeval.sending import pickled_by_value
 
@@ -43,7 +43,7 @@ def run_in_child(target: str, request: AuditRequest, timeout: float) -> MetricAu
         )
     if not is_loaded:
         raise InputError(
-            f"{target} was still loading after {timeout:g} s. Raise --timeout, or copy the function and the "
+            f"{target} was still loading after {timeout:g} s. Raise {option('timeout')}, or copy the function and the "
             "values that it needs to a file of its own."
         )
     message = f"The calls to it had not ended after {timeout:g} s."

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast
 import numpy as np
 
 from voxeval.audit.metric.cases import Case, Tagged, cost_probes, probes, rated_probes, tagged_probes
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, option, unknown
 from voxeval.metrics import areas, formulas
 from voxeval.metrics.built_in import OF_CLASSIFIERS
 from voxeval.metrics.costs import OfCosts
@@ -190,7 +190,8 @@ def _registered(name: str) -> Reference:
         case RankFormula() | LossFormula():
             return _of_scores(name, formula)
     raise InputError(
-        f"{name} cannot be audited. Give a function that computes it, as in --as right.py:{base_name(name)}."
+        f"{name} cannot be audited. Give a function that computes it, "
+        f"as in {option('as_metric', f'right.py:{base_name(name)}')}."
     )
 
 
@@ -286,7 +287,10 @@ def resolve(name: str, beta: float | None = None) -> Reference:
     if key not in REFERENCES:
         raise InputError(unknown("metric", name, [*REFERENCES, "fbeta", *_FAMILIES]))
     if beta is not None and beta != REFERENCES[key].beta:
-        raise InputError(f"--beta {beta:g} does not go with {key}. Use --as fbeta, or leave --beta out.")
+        raise InputError(
+            f"{option('beta')} {beta:g} does not go with {key}. Use {option('as_metric', 'fbeta')}, "
+            f"or leave {option('beta')} out."
+        )
     return REFERENCES[key]
 
 

@@ -44,8 +44,12 @@ class AuditRequest:
             if (value := getattr(self, option)) not in (None, *choices):
                 raise InputError(unknown(f"--{option} value", value, choices))
         if self.scores_of not in (None, 0, 1):
-            raise InputError(f"--scores-of is {self.scores_of}. Give the class 0 or 1.")
+            raise InputError(f"{option('scores_of')} is {self.scores_of}. Give the class 0 or 1.")
         if self.classes is not None and not 2 <= self.classes <= MOST_CLASSES:
-            raise InputError(f"--classes is {self.classes}. Give a number from 2 to {MOST_CLASSES}.")
+            raise InputError(
+                f"{option('classes')} is {self.classes}. Give a number from 2 to {MOST_CLASSES}."
+            )
         if self.beta is not None and not 0 < self.beta < float("inf"):
-            raise InputError(f"--beta is {self.beta}. Give a number above 0: 1 for F1, 2 to favour recall.")
+            raise InputError(
+                f"{option('beta')} is {self.beta}. Give a number above 0: 1 for F1, 2 to favour recall."
+            )

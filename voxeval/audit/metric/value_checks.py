@@ -13,7 +13,7 @@ from voxeval.audit.metric.references import of_beta, resolve
 from voxeval.audit.metric.result import Outcome
 from voxeval.audit.metric.search import find_failure
 from voxeval.audit.metric.trial import MetricTrial
-from voxeval.errors import listing
+from voxeval.errors import listing, option
 from voxeval.findings import Finding, Severity
 from voxeval.metrics.settings import base_name
 
@@ -45,7 +45,7 @@ def class_counts(trial: MetricTrial) -> Outcome:
     if is_flat or reading.convention.labels in ("signs", "booleans"):
         return Outcome(untested="this input can hold only two classes")
     if request.classes:
-        return Outcome(untested=f"--classes fixes them at {request.classes}")
+        return Outcome(untested=f"{option('classes')} fixes them at {request.classes}")
     others = [trial.read_as(classes=count) for count in (2, 3, 4, 7, 20) if count != reading.classes]
     failures = [(other, failure) for other in others if (failure := other.first_failure())]
     for other, failure in failures:

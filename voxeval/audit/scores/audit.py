@@ -110,7 +110,8 @@ def audit_scores(
     kinds = [each for each in (positives, counts, matrix, predictions) if each is not None]
     if len(kinds) != 1 or (positives is None) != (negatives is None):
         raise InputError(
-            "Give one kind of evidence: --positives with --negatives, --counts, --matrix or --predictions."
+            f"Give one kind of evidence: {option('positives')} with {option('negatives')}, "
+            f"{option('counts')}, {option('matrix')} or {option('predictions')}."
         )
     if predictions is None and (
         unused := sorted({key for key in options if options.get(key)} - {"positive"})

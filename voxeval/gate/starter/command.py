@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from voxeval.columns.usual_names import usual_column
 from voxeval.data.folders import fitting_layout
 from voxeval.data.locating import has_audio
-from voxeval.data.options import TableOptions
+from voxeval.data.options import TableOptions, refuse_unknown_keywords
 from voxeval.data.readings import reading_of, written_out
 from voxeval.data.table import Table
 from voxeval.errors import InputError, listing, option, refuse_unknown
@@ -98,6 +98,7 @@ def init(
     >>> init("validation.csv", "train.csv").file.name
     'voxeval.toml'
     """
+    refuse_unknown_keywords(init, options)
     file, repository, given = Path(FILE_NAME), repository_root(), _given_keys(options)
     if ci is not None:
         refuse_unknown("CI service", [ci], SERVICES)

@@ -16,5 +16,7 @@ def copy_issues(table: Table, links: Links) -> Iterator[Issue]:
     repeats = [pair for pair in links.pairs if pair.kind != SEGMENTS]
     rows, names = table.rows.index.tolist(), table.short_names
     for code, pairs in zip(COPY_CODES, (repeats, conflicts.get("label", []), of_groups), strict=True):
+        if code == "conflicting-labels" and "label" not in table:
+            continue
         both_ways = (each for pair in pairs for each in ((pair.a, pair.b), (pair.b, pair.a)))
         yield Issue(code, "have a copy", {rows[own]: f"matches {names[other]}" for own, other in both_ways})

@@ -1,9 +1,12 @@
 """The scan's stage that measures the technical quality of a recording, over its whole length."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from voxeval.audio.gathering import NATIVE, Audio
+from voxeval.audio.gathering import CHANNELS, NATIVE, Audio
 from voxeval.audio.source import Samples
+from voxeval.audio.spool import Sliceable
 from voxeval.metrics.inputs import Array
 from voxeval.probes.shortcuts.cues import cut_off_hertz
 
@@ -17,48 +20,67 @@ _FEWEST_CLIPPED, _LEAST_PEAK = 8, 0.01
 _BLOCK_SECONDS = 0.0025
 _HOLE, _EDGE = 1e-6, 1e-2  # a dropout's power, and that on both sides of it, as shares of the clip's
 _AUDIBLE = 1e-7  # a power of ten steps of 16 bits
+_FRAME_BLOCKS = 20
+_FIELDS = (
+    "peak", "level", "offset", "clipped", "weakest_channel", "dynamics", "dropouts", "first_dropout", "bandwidth",
+)  # fmt: skip
 
 
 class Measures:
-    key = "measures 1"
-    rates = (NATIVE,)
-    dtype = np.dtype(
-        [
-            (name, "<f4")
-            for name in ("peak", "level", "offset", "clipped", "dropouts", "first_dropout", "bandwidth")
-        ]
-    )
+    key = "measures 2"
+    rates = (NATIVE, CHANNELS)
+    dtype = np.dtype([(name, "<f4") for name in _FIELDS])
 
     def prepare(self) -> None:
         pass
 
     def __call__(self, audio: Audio) -> Array:
-        """The level is in decibels of full scale, and ``clipped`` is a share of the samples."""
+        """Levels are in decibels. ``clipped`` is a share of the worst channel's samples."""
         whole, block = audio.by_rate[NATIVE], round(_BLOCK_SECONDS * audio.rate)
         step = block * round(_PIECE_SECONDS / _BLOCK_SECONDS)
         peak = total = energy = 0.0
-        n_clipped, powers, bandwidths = 0, [], []
-        for start in range(0, len(whole), step):
-            piece = whole[start : start + step]
-            mean, highest, lowest = float(piece.mean()), float(piece.max()), float(piece.min())
-            centred = piece - np.float32(mean)
-            peak, total = max(peak, highest - mean, mean - lowest), total + mean * len(piece)
+        powers, bandwidths = [], []
+        for piece in _pieces(whole, step):
+            centred = piece - (mean := piece.mean())
+            peak, total = max(peak, float(np.abs(centred).max())), total + float(mean) * len(piece)
             energy += float(centred @ centred)
-            n_clipped += _n_clipped(piece, highest) + _n_clipped(-piece, -lowest)
             powers.append(piece[: len(piece) // block * block].reshape(-1, block).var(axis=1))
             bandwidths.append(cut_off_hertz(centred, audio.rate))
-        power = energy / len(whole)
-        dropouts = _dropouts(np.concatenate(powers), power) * block / audio.rate
+        power, by_block = energy / len(whole), np.concatenate(powers)
+        dropouts = _dropouts(by_block, power) * block / audio.rate
+        n_clipped, spans = zip(*(_extremes(each, step) for each in audio.by_channel or [whole]), strict=True)
         record = (
             peak,
             10 * np.log10(power + 1e-12),
             total / len(whole),
-            n_clipped / len(whole),
+            max(n_clipped) / len(whole),
+            20 * np.log10((min(spans) + 1e-9) / (max(spans) + 1e-9)),
+            _dynamics(by_block),
             len(dropouts),
             dropouts[0] if len(dropouts) else np.nan,
             np.median(bandwidths),
         )
         return np.array([record], self.dtype)
+
+
+def _pieces(samples: Sliceable, step: int) -> Iterator[Samples]:
+    return (samples[start : start + step] for start in range(0, len(samples), step))
+
+
+def _extremes(channel: Sliceable, step: int) -> tuple[int, float]:
+    """Return how many samples are clipped, and the distance from the lowest to the highest."""
+    n_clipped, span = 0, 0.0
+    for piece in _pieces(channel, step):
+        highest, lowest = float(piece.max()), float(piece.min())
+        n_clipped += _n_clipped(piece, highest) + _n_clipped(-piece, -lowest)
+        span = max(span, highest - lowest)
+    return n_clipped, span
+
+
+def _dynamics(powers: Array) -> float:
+    """Return how far the loudest 50 ms lie over the quietest. NaN for a clip too short to tell."""
+    frames = powers[: len(powers) // _FRAME_BLOCKS * _FRAME_BLOCKS].reshape(-1, _FRAME_BLOCKS).mean(axis=1)
+    return float(np.ptp(10 * np.log10(frames + 1e-12))) if len(frames) > 2 else np.nan
 
 
 def _n_clipped(samples: Samples, peak: float) -> int:

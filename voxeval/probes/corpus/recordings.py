@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from voxeval.data.table import Table
 from voxeval.errors import counted
@@ -14,6 +15,7 @@ from voxeval.probes.corpus.issues import Issue, deviations
 _CLIPPED = 0.001  # of the samples
 _OFFSET, _OFFSET_TO_LEVEL = 0.01, 0.25
 _SILENT_PEAK = 2**-13
+_DEAD, _STEADY, _LIVELY = -50, 3, 8  # decibels
 _SHORT_SECONDS = 0.1
 _FAR = 4  # robust standard deviations
 _ODD_DECIBELS, _ODD_LENGTH, _ODD_BANDWIDTH = 15, 2.5, 1.4  # the last two are ratios
@@ -49,6 +51,23 @@ def recording_issues(table: Table, facts: Array, measures: Array) -> Iterator[Is
         (offset > np.maximum(_OFFSET, _OFFSET_TO_LEVEL * 10 ** (level / 20))) & ~is_silent,
         offset,
         lambda at: f"{measures['offset'][at]:+.3f} of full scale",
+    )
+    weakest, dynamics = measures["weakest_channel"], measures["dynamics"]
+    yield issue(
+        "dead-channel",
+        "have a channel without sound",
+        weakest < _DEAD,
+        -weakest,
+        lambda at: f"one of {facts['channels'][at]} channels",
+    )
+    strata = table.rows["label"].fillna("").to_numpy() if table.label_names else np.zeros(len(table))
+    usual_dynamics = pd.Series(dynamics).groupby(strata).transform("median").to_numpy()
+    yield issue(
+        "steady-sound",
+        "hold only a steady noise or tone, unlike others of their label",
+        (dynamics < _STEADY) & (usual_dynamics > _LIVELY) & ~is_silent,
+        -dynamics,
+        lambda at: f"its level moves by {dynamics[at]:.1f} dB, and {usual_dynamics[at]:.0f} dB is usual",
     )
     yield _of_format(table, "odd-rate", "sample rate", facts["rate"], "{:,} Hz")
     yield _of_format(table, "odd-channels", "number of channels", facts["channels"], "{}")

@@ -1,7 +1,7 @@
 """The result of checking a corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding, Result
 from voxeval.probes.corpus.issues import Issue
 from voxeval.probes.corpus.makeup import Portion
+from voxeval.scoring.frames import pair_rows
 from voxeval.scoring.raters import RaterAgreement
 
 REVIEW_COLUMNS = ("issues", "label_doubt", "suggested_label")
@@ -70,6 +71,18 @@ class CorpusCheck(Result):
             Flagged(table.short_names[at], table.stretch(at), detail)
             for at, (_, detail) in zip(positions, details, strict=True)
         ]
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        make_up = {
+            column: [{"column": column, "value": name, **each._asdict()} for name, each in values.items()]
+            for column, values in self.make_up.items()
+        }
+        return {
+            "clips": lambda: self.table.rows,
+            "classes": lambda: make_up.get("label", []),
+            "groups": lambda: [row for column in self.table.groups for row in make_up[column]],
+            "pairs": lambda: pair_rows(self.findings),
+        }
 
     def to_dict(self) -> dict[str, Any]:
         return {

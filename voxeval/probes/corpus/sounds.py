@@ -8,14 +8,17 @@ from voxeval.leakage.links import codes_of
 from voxeval.metrics.inputs import Array
 from voxeval.probes.corpus.issues import Issue, deviations
 from voxeval.probes.corpus.kernel import group_means, spread_over, squared_distances, standardised
-from voxeval.stats.label_noise import doubts_of_choices
 
 _COMPARED, _CHUNK = 3000, 2048  # clips that each clip is compared with, and that are compared at once
 _NEIGHBOURS, _FAR, _FAR_RATIO = 10, 4.5, 1.6
 _FEWEST_OF_A_SPEAKER = 5
-_SHRINKAGE = 0.1
-_CANDIDATES, _LEAST_RECOGNISED = 8, 0.7
-_SURE, _MOST_FEATURES = 0.9, 1024
+_SHRINKAGE, _BY_CHANCE = 0.05, 3
+_LEAST_RECOGNISED = 0.88
+_FAR_FROM_SPEAKER, _PLAINLY = (
+    3,
+    0.33,
+)  # robust standard deviations; and a share of the usual lead of the own speaker
+_MOST_FEATURES = 1024
 
 
 def unusual_sounds(table: Table, features: Array, twins: Array) -> Issue:
@@ -48,28 +51,20 @@ def other_speakers(table: Table, features: Array, twins: Array) -> Issue | None:
     speakers, sets = pd.factorize(codes[judged])[0], pd.factorize(sets[judged])[0]
     if not speakers.any():
         return None
-    nearest, squares = _nearest_speakers(_whitened(features[judged], speakers), speakers, sets)
-    if np.mean(squares.argmin(axis=1) == 0) < _LEAST_RECOGNISED:
+    nearest, misfits = _nearest_speakers(_whitened(features[judged], speakers), speakers, sets)
+    if np.mean(misfits < 0) < _LEAST_RECOGNISED:
         return None
-    closeness, n_options = -np.log(squares + 1e-9), squares.shape[1]
-    evidence = closeness - closeness.mean(axis=1, keepdims=True)
-    doubts = doubts_of_choices(
-        np.zeros(len(judged), np.intp),
-        np.full(n_options, 1 / n_options),
-        evidence[:, :, None] / evidence.std(),
-    )
-    names, doubt = table.rows["speaker"].to_numpy(), np.zeros(len(table))
+    usual, far = deviations(misfits)
+    names, badness = table.rows["speaker"].to_numpy(), np.zeros(len(table))
     likeliest = names.copy()
-    doubt[judged], likeliest[judged] = (
-        doubts.doubt,
-        names[judged[np.unique(speakers, return_index=True)[1]]][nearest],
-    )
+    badness[judged] = np.where((far > _FAR_FROM_SPEAKER) & (misfits > -usual * _PLAINLY), misfits, 0)
+    likeliest[judged] = names[judged[np.unique(speakers, return_index=True)[1]]][nearest]
     return Issue.among(
         table,
         "other-speaker",
         "sound like another speaker than the one named",
-        doubt > _SURE,
-        doubt,
+        badness > 0,
+        badness,
         lambda at: f"named {names[at]}, sounds like {likeliest[at]}",
     )
 
@@ -79,11 +74,13 @@ def _whitened(features: Array, speakers: Array) -> Array:
     points = standardised(features[:, spread_over(features.shape[1], _MOST_FEATURES)])
     within = points - group_means(points, speakers)[speakers]
     variances, directions = np.linalg.eigh(within.T @ within / len(within))
-    return np.asarray(points @ (directions / np.sqrt(variances + _SHRINKAGE)))
+    # With few clips for so many features, each clip's own deviation would be played down too.
+    shrinkage = _SHRINKAGE + _BY_CHANCE * points.shape[1] / len(points)
+    return np.asarray(points @ (directions / np.sqrt(variances + shrinkage)))
 
 
 def _nearest_speakers(points: Array, speakers: Array, sets: Array) -> tuple[Array, Array]:
-    """Return the nearest other speaker, and the squared distances to the named one and to the nearest others."""
+    """Return the nearest other speaker, and the logarithm of how much farther the named one is."""
     centres, sizes, n_twins = (
         group_means(points, speakers),
         np.bincount(speakers),
@@ -91,16 +88,12 @@ def _nearest_speakers(points: Array, speakers: Array, sets: Array) -> tuple[Arra
     )
     n_clips = sizes[speakers, None]
     own = (centres[speakers] * n_clips - group_means(points, sets)[sets] * n_twins) / (n_clips - n_twins)
-    n_others = min(_CANDIDATES, len(centres) - 1)
-    nearest, squares = np.empty(len(points), np.intp), np.empty((len(points), 1 + n_others))
+    nearest, to_nearest = np.empty(len(points), np.intp), np.empty(len(points))
     # The mean of few clips lies farther from a new one.
-    squares[:, 0] = np.square(points - own).sum(axis=1) / (1 + 1 / (n_clips - n_twins)[:, 0])
+    to_own = np.square(points - own).sum(axis=1) / (1 + 1 / (n_clips - n_twins)[:, 0])
     for start in range(0, len(points), _CHUNK):
         chunk = slice(start, start + _CHUNK)
         to_all = squared_distances(points[chunk], centres) / (1 + 1 / sizes)
         to_all[np.arange(len(to_all)), speakers[chunk]] = np.inf
-        nearest[chunk], squares[chunk, 1:] = (
-            to_all.argmin(axis=1),
-            np.partition(to_all, n_others - 1)[:, :n_others],
-        )
-    return nearest, squares
+        nearest[chunk], to_nearest[chunk] = to_all.argmin(axis=1), to_all.min(axis=1)
+    return nearest, np.log((to_own + 1e-9) / (to_nearest + 1e-9))

@@ -1,5 +1,6 @@
 """The result of a drill."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -102,6 +103,14 @@ class Drill(Result):
     subject = "drill"
     gates: dict[str, GateDrill]
     findings: tuple[Finding, ...]
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        faults = [
+            {"gate": name, "fault": fault, **figures}
+            for name, gate in self.gates.items()
+            for fault, figures in gate.to_dict()["faults"].items()
+        ]
+        return {"faults": lambda: faults}
 
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "gates": {name: gate.to_dict() for name, gate in self.gates.items()}}

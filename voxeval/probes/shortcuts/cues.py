@@ -24,6 +24,7 @@ _NOTHING = 1e-12  # the power of digital silence
 _FLOAT_STEP = -16  # as a power of two; finer steps, and those that are no such power, are all alike
 _CUT_OFF = 30  # decibels; no sound's own spectrum falls so steeply
 _FAINT_CUT_OFF = 20  # in a quiet clip, the noise of rounding fills the rest
+_FORMANTS_END = 3000  # hertz; below it, a vowel's own spectrum may fall by as much
 _LOUD_FRAMES, _LOUD_RANGE, _SOUND_FLOOR, _N_CEPSTRA = 12, 15, 25, 13  # the second and third are in decibels
 _SOUND_BANDS = (
     np.geomspace(38, 205, 19).astype(int) - 25
@@ -210,9 +211,8 @@ def cut_off_hertz(samples: Samples, rate: int) -> float:
     frames = windows(np.pad(samples, (0, max(0, frame - len(samples)))), frame, frame // 2)
     spectra = _spectra(frames[_spread(len(frames) - 1, min(_FRAMES, len(frames)))])
     steepest, fall = _band_edges(spectra)[2:4]
-    return (
-        float(np.exp(steepest) + spectra.shape[1] // 40) * _STEP_HERTZ if fall >= _FAINT_CUT_OFF else rate / 2
-    )
+    hertz = float(np.exp(steepest) + spectra.shape[1] // 40) * _STEP_HERTZ
+    return hertz if fall >= (_FAINT_CUT_OFF if hertz > _FORMANTS_END else _CUT_OFF) else rate / 2
 
 
 def _finest_step(heights: Samples) -> float:

@@ -1,6 +1,7 @@
 """The result of a stress test."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -194,6 +195,21 @@ class StressTest(Result):
         for name in sorted(noisy, key=lambda name: noisy[name].settings["snr"]):
             curves[str(noisy[name].noise)].append(name)
         return curves
+
+    def _tables(self) -> dict[str, Callable[[], Any]]:
+        def row(name: str, score: Interval, unchanged: float, drop: Interval) -> dict[str, Any]:
+            named = {"model": self.model, "condition": name, "metric": self.task.headline, **score.to_dict()}
+            return named | {
+                "unchanged": unchanged,
+                "drop": drop.value,
+                "drop_low": drop.low,
+                "drop_high": drop.high,
+            }
+
+        altered = [row(name, each.score, each.unchanged, each.drop) for name, each in self.conditions.items()]
+        return {
+            "metrics": lambda: [row(CLEAN, self.clean, 1, Interval(0, 0, 0, self.clean.n_groups)), *altered]
+        }
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
 from voxeval.report.corpus import checked_sentence
-from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split
+from voxeval.report.html.names import best_model, groups_in_words, own_name
+from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split, ranking_verdict
 
 if TYPE_CHECKING:
     from voxeval.leakage.results import Leakage
@@ -15,15 +16,27 @@ if TYPE_CHECKING:
     from voxeval.probes.drill.results import Drill
     from voxeval.probes.stress.results import StressTest
     from voxeval.scoring.comparison import ModelComparison
+    from voxeval.scoring.ranking import ModelRanking
     from voxeval.scoring.results import Evaluation
 
 Tone = Literal["good", "warning", "error", "info"]
 
+_SHARED = {
+    "shared-file": ("is one file", "are each one file"),
+    "shared-audio": ("holds the same audio", "hold the same audio"),
+    "shared-features": ("has the same features", "have the same features"),
+    "overlapping-segments": ("overlaps", "overlap"),
+}
+_MOST_CAUSES = 2
+
 
 class Headline(NamedTuple):
+    """``cause`` says what made it red or amber, where the title and the detail do not."""
+
     tone: Tone
     title: str
     detail: str
+    cause: str = ""
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -36,24 +49,65 @@ def _tone(findings: Sequence[Finding], otherwise: Tone) -> Tone:
     return "error" if "error" in found else "warning" if "warning" in found else otherwise
 
 
-def of_evaluation(result: "Evaluation") -> Headline:
-    name, task, card = result.leaderboard[0].model, result.task, result.best
-    groups, training, findings = result.settings.groups, result.settings.training, result.findings
-    if errors := errors_in(findings):
-        detail = (
-            f"{name} reaches {card.headline.value:.3f}, but the checks found {counted(len(errors), 'error')}."
+def _cause(finding: Finding) -> str:
+    """Say in a sentence what was found. The messages of leaks and shortcuts are too long for a banner."""
+    evidence = finding.evidence
+    if finding.code == "shared-group" and "n_values" in evidence:
+        values = counted(evidence["n_values"], "value")
+        return f"The sides share {values} of {finding.place.column!r}, such as {evidence['values'][0]}."
+    if finding.code in _SHARED and "n_pairs" in evidence:
+        n_pairs = evidence["n_pairs"]
+        return f"{counted(n_pairs, 'pair')} of clips across the split {_SHARED[finding.code][n_pairs > 1]}."
+    if finding.code == "duplicate-audio" and "n_pairs" in evidence:
+        return f"The same audio occurs twice, in {counted(evidence['n_pairs'], 'pair')} of clips."
+    if finding.code == "shortcut" and "cue" in evidence:
+        return (
+            f"Shortcut: {evidence['cue']!r} alone predicts the label, with {evidence['score']['value']:.3f} "
+            f"where chance is {evidence['chance']:.3f}."
         )
-        return Headline("error", "This score cannot be trusted", detail)
-    if bound := next((each for each in findings if each.code == "score-is-upper-bound"), None):
+    return finding.message
+
+
+def causes(findings: Sequence[Finding]) -> str:
+    """Say why a banner is red or amber: by its errors, or else its warnings, or else what was not checked."""
+    worst = (
+        errors_in(findings)
+        or [each for each in findings if each.severity == "warning"]
+        or [each for each in findings if each.is_gap]
+    )
+    told = list(dict.fromkeys(map(_cause, worst)))
+    rest = [f"See {len(told) - _MOST_CAUSES:,} more below."] if len(told) > _MOST_CAUSES else []
+    return " ".join([*told[:_MOST_CAUSES], *rest])
+
+
+def _with_cause(headline: Headline, findings: Sequence[Finding]) -> Headline:
+    if headline.cause or headline.tone not in ("error", "warning"):
+        return headline
+    return headline._replace(cause=causes(findings))
+
+
+def of_evaluation(result: "Evaluation") -> Headline:
+    name, card = best_model(result), result.best
+    if errors := errors_in(result.findings):
+        score = f"{card.headline.value:.3f} in {result.task.headline.replace('_', ' ')}"
+        detail = f"{name} scores {score}, but the checks found {counted(len(errors), 'error')}."
+        return Headline("error", "This score cannot be trusted", detail, causes(errors))
+    if bound := next((each for each in result.findings if each.code == "score-is-upper-bound"), None):
         return Headline("warning", f"{name} scores at most {card.headline.value:.3f}", bound.message)
     if not card.beats_null:
-        metric, test = card.null_test
-        detail = (
-            f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {task.scoring.null_model} gives {test.b:.3f}."
-        )
+        (metric, test), null_model = card.null_test, result.task.scoring.null_model
+        detail = f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {null_model} gives {test.b:.3f}."
         return Headline("warning", f"{name} is not shown to beat guessing", detail)
-    title = f"{name} scores {card.headline.value:.3f} in {task.headline.replace('_', ' ')}"
-    if training is None or name in training.pretrained:
+    return _with_cause(_of_fair_score(result), result.findings)
+
+
+def _of_fair_score(result: "Evaluation") -> Headline:
+    card, training, findings = result.best, result.settings.training, result.findings
+    groups = [own_name(card.predictions, column) for column in result.settings.groups]
+    title = (
+        f"{best_model(result)} scores {card.headline.value:.3f} in {result.task.headline.replace('_', ' ')}"
+    )
+    if training is None or result.leaderboard[0].model in training.pretrained:
         detail = "That beats guessing. The training data were not seen, so leakage was not checked."
         return Headline(_tone(findings, "info"), title, detail)
     if result.settings.is_estimate:
@@ -61,12 +115,11 @@ def of_evaluation(result: "Evaluation") -> Headline:
             "That beats guessing. No column names the speakers, so the groups were inferred from the sound."
         )
         return Headline("warning", f"{title}, as an estimate", detail)
-    if any(
-        finding.code.startswith("shared-") or finding.code == "groups-not-checked" for finding in findings
-    ):
-        return Headline(
-            "warning", title, "That beats guessing, but speakers may stand on both sides; see below."
-        )
+    if doubts := [
+        each for each in findings if each.code.startswith("shared-") or each.code == "groups-not-checked"
+    ]:
+        detail = "That beats guessing, but speakers may be on both sides of the split."
+        return Headline("warning", title, detail, _cause(doubts[0]))
     if not groups:
         detail = "That beats guessing. The clips were declared independent, so no speaker was kept apart."
         return Headline(_tone(findings, "info"), title, detail)
@@ -75,26 +128,30 @@ def of_evaluation(result: "Evaluation") -> Headline:
         detail += f" With {leaky_split(leaky)}, it would have claimed {card.inflated.value:.3f}."
     if not training.audio_match:
         detail += " Altered copies of the audio were not searched for."
-    unseen = {"speaker": "speakers", "recording": "recordings"}.get(groups[0], "groups")
-    return Headline(_tone(findings, "good"), f"{title} on {unseen} it never heard", detail)
+    unseen = groups_in_words(card.predictions, result.n_groups)
+    return Headline(_tone(findings, "good"), f"{title} on unseen {unseen}", detail)
 
 
 def of_leakage(result: "Leakage") -> Headline:
-    compared = f"Compared: {listing(result.checked, 12) or 'nothing'}."
+    compared, findings = f"Compared: {listing(result.checked, 12) or 'nothing'}.", result.findings
     if result.leaks:
-        return Headline("error", "The split leaks", compared)
-    if errors_in(result.findings):
-        return Headline("error", "Nothing was checked", compared)
+        leaks = [finding for finding in findings if not finding.is_gap]
+        return Headline("error", "The split leaks", compared, causes(leaks))
+    if errors_in(findings):
+        return Headline("error", "Nothing was checked", compared, causes(findings))
     if len(result.sides) == 1:
         repeats = (
             f"{counted(len(result.pairs), 'pair of clips repeats', 'pairs of clips repeat')}. {compared}"
         )
-        return Headline(_tone(result.findings, "info"), "There is no split to check", repeats)
-    if any("accepted" in finding.evidence for finding in result.findings):
-        return Headline("warning", "No leak found, other than what was accepted", compared)
-    if any(finding.is_gap for finding in result.findings):
-        return Headline("warning", "No leak in what could be checked, but not all could be", compared)
-    return Headline(_tone(result.findings, "good"), "No leak found", compared)
+        return _with_cause(Headline(_tone(findings, "info"), "There is no split to check", repeats), findings)
+    if accepted := [finding for finding in findings if "accepted" in finding.evidence]:
+        return Headline(
+            "warning", "No leak found, other than what was accepted", compared, _cause(accepted[0])
+        )
+    if gaps := [finding for finding in findings if finding.is_gap]:
+        title = "No leak in what could be checked, but not all could be"
+        return Headline("warning", title, compared, causes(gaps))
+    return _with_cause(Headline(_tone(findings, "good"), "No leak found", compared), findings)
 
 
 def of_corpus(result: "CorpusCheck") -> Headline:
@@ -104,12 +161,24 @@ def of_corpus(result: "CorpusCheck") -> Headline:
         title = f"The corpus has {counted(len(found), 'issue')}: {listing((each.code for each in found), 3)}"
         return Headline(_tone(found, "warning"), title, checked)
     if any(each.is_gap for each in result.findings):
-        return Headline("warning", "Nothing found in what could be checked, but not all could be", checked)
+        title = "Nothing found in what could be checked, but not all could be"
+        return Headline("warning", title, checked, causes(result.findings))
     return Headline("good", "Nothing wrong was found in the corpus", checked)
 
 
 def of_comparison(result: "ModelComparison") -> Headline:
-    return Headline(_tone(result.findings, "info"), comparison_verdict(result), headline_difference(result))
+    tone = _tone(result.findings, "info")
+    return _with_cause(
+        Headline(tone, comparison_verdict(result), headline_difference(result)), result.findings
+    )
+
+
+def of_ranking(result: "ModelRanking") -> Headline:
+    metric = result.task.headline
+    detail = f"Its {metric.replace('_', ' ')} is {result.scores[result.best][metric]}."
+    return _with_cause(
+        Headline(_tone(result.findings, "info"), ranking_verdict(result), detail), result.findings
+    )
 
 
 def of_stress(result: "StressTest") -> Headline:
@@ -120,13 +189,14 @@ def of_stress(result: "StressTest") -> Headline:
     least = min(conditions, key=lambda name: conditions[name].unchanged)
     detail = f"The most predictions change under {least}: {1 - conditions[least].unchanged:.1%}."
     tested = counted(len(conditions), "condition")
-    if n_worse := sum(each.is_worse for each in conditions.values()):
-        return Headline(
-            _tone(result.findings, "info"), f"{model} gets worse under {n_worse} of {tested}", detail
-        )
-    return Headline(
-        _tone(result.findings, "info"), f"{model} is not shown to get worse under {tested}", detail
-    )
+    tone = _tone(result.findings, "info")
+    if worse := [name for name, each in conditions.items() if each.is_worse]:
+        worst = max(worse, key=lambda name: conditions[name].drop.value)
+        change = f"from {result.clean.value:.3f} to {conditions[worst].score.value:.3f}"
+        cause = f"The worst is {worst}, where {result.task.headline.replace('_', ' ')} goes {change}."
+        return Headline(tone, f"{model} gets worse under {len(worse)} of {tested}", detail, cause)
+    title = f"{model} is not shown to get worse under {tested}"
+    return _with_cause(Headline(tone, title, detail), result.findings)
 
 
 def of_drill(result: "Drill") -> Headline:
@@ -141,7 +211,8 @@ def of_drill(result: "Drill") -> Headline:
             _tone(result.findings, "warning"), "Gross faults get through", f"See {listing(missed)} below."
         )
     detail = f"Each of {counted(len(faults), 'kind')} of fault failed it in most trials, or in all."
-    return Headline(_tone(result.findings, "good"), "The gate catches gross faults", detail)
+    headline = Headline(_tone(result.findings, "good"), "The gate catches gross faults", detail)
+    return _with_cause(headline, result.findings)
 
 
 def of_findings(result: Result, subject: str) -> Headline:
@@ -151,5 +222,8 @@ def of_findings(result: Result, subject: str) -> Headline:
         codes = listing(dict.fromkeys(finding.code for finding in findings if finding.severity != "info"))
         return Headline(tone, f"The {subject} found {tally(findings)}", f"See {codes} below.")
     if any(finding.is_gap for finding in findings) or getattr(result, "untested", None):
-        return Headline("warning", "No fault in what could be checked, but not all could be", "")
+        untested = getattr(result, "untested", None)
+        detail = f"Not tested: {listing(untested)}." if untested else ""
+        title = "No fault in what could be checked, but not all could be"
+        return Headline("warning", title, detail, causes(findings))
     return Headline(tone, f"The {subject} found no fault", "That covers its own checks, and nothing more.")

@@ -12,6 +12,7 @@ from voxeval.probes.stress.results import StressTest
 from voxeval.report.html import drawing, headlines, marks
 from voxeval.report.html.environment import render
 from voxeval.scoring.comparison import ModelComparison
+from voxeval.scoring.ranking import ModelRanking
 from voxeval.scoring.results import Evaluation
 
 
@@ -59,6 +60,8 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
             f"check of {result.table.name}",
             headlines.of_corpus(result),
         )
+    elif isinstance(result, ModelRanking):
+        template, subject, headline = "ranking.html", "ranking", headlines.of_ranking(result)
     elif isinstance(result, Drill):
         template, subject, headline = "drill.html", "drill of the gate", headlines.of_drill(result)
     elif isinstance(result, StressTest):
@@ -68,10 +71,12 @@ def _view(result: Result) -> tuple[str, dict[str, Any]]:
             headlines.of_stress(result),
         )
     else:
+        from voxeval.audit.code import CodeAudit
         from voxeval.audit.metric import MetricAudit  # it loads Hypothesis, which the pages above do not need
 
         subject = getattr(result, "subject", Result.subject)
-        template = "metric_audit.html" if isinstance(result, MetricAudit) else "findings.html"
+        own = {MetricAudit: "metric_audit.html", CodeAudit: "code_audit.html"}
+        template = next((name for kind, name in own.items() if isinstance(result, kind)), "findings.html")
         headline = headlines.of_findings(result, subject)
     findings = worst_first(result.findings)
     return template, {"result": result, "subject": subject, "headline": headline, "findings": findings}

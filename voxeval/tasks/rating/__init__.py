@@ -27,7 +27,7 @@ RATING = Task(
     ),
     section=ReportSection(
         ("rating",),
-        companion_title="mean error",
+        companion_title="mean absolute error",
         is_better="more concordant",
         margin_title="Error",
         margin_meaning="The error is the distance between the predicted and the true rating.",

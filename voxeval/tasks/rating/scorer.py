@@ -6,14 +6,25 @@ import numpy as np
 import pandas as pd
 
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.kinds import RatingFormula
+from voxeval.metrics.resolving import MetricLike, as_metric
 from voxeval.stats import Comparison
 from voxeval.stats.chance import ranking_versus_chance
+from voxeval.stats.jackknife import Jackknife
+from voxeval.stats.ratings import largest_error
 from voxeval.tasks.parts import LabelHits
 from voxeval.tasks.rating.bands import RatingBands
 from voxeval.tasks.rating.breakdown import RatingBreakdown
 from voxeval.tasks.scorer import Scorer
 
-_USUAL_METRICS = ("concordance", "pearson", "spearman", "mean_absolute_error", "root_mean_squared_error")
+_USUAL_METRICS = (
+    "concordance",
+    "pearson",
+    "spearman",
+    "mean_absolute_error",
+    "root_mean_squared_error",
+    "bias",
+)
 
 
 class RatingScorer(Scorer):
@@ -26,6 +37,13 @@ class RatingScorer(Scorer):
 
     def predictions(self, label: str | None = None) -> tuple[Array, Array]:
         return self._true[self.positions], self._predicted[self.positions]
+
+    def jackknife(self, metric: MetricLike, label: str | None = None) -> Jackknife:
+        """A slice is on the scale of the whole table."""
+        own, formula = super().jackknife(metric, label), as_metric(metric).formula
+        if isinstance(formula, RatingFormula) and formula.is_error:
+            return own._replace(ceiling=largest_error(formula, self._true, self._predicted))
+        return own
 
     def null_test(self) -> tuple[str, Comparison]:
         # Predictions that know nothing have a correlation, and so a concordance, of at most this spread.

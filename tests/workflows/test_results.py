@@ -1,0 +1,158 @@
+"""Results in the forms that people work with: data frames, rankings, tables for papers and crossed slices."""
+
+from pathlib import Path
+from typing import get_type_hints
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+from teams import predictions
+
+import voxeval
+from voxeval import InputError, metrics, testing
+from voxeval.gate.config import Gate
+from voxeval.gate.keywords import GateKeys
+from voxeval.stats.comparisons import holm_adjusted
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def model(skill, seed):
+    rows, rng = predictions()[["path", "speaker", "label"]], np.random.default_rng(seed)
+    return rows.assign(prediction=rows["label"].where(rng.random(len(rows)) < skill, rows["label"].iloc[0]))
+
+
+def test_models_are_ranked_and_those_that_are_level_are_named(cli):
+    models = {"weak": model(0.3, 0), "a_1|b&c": model(0.91, 1), "twin": model(0.9, 1)}
+    result = voxeval.compare(models, out="table.md")
+    assert list(result.scores) == ["a_1|b&c", "twin", "weak"]
+    assert [result.level_with(name) for name in result.scores] == [["twin"], ["a_1|b&c"], []]
+    score = voxeval.score(models["weak"]).best.headline
+    assert result.scores["weak"]["accuracy"] == score
+    assert f"| weak | {score} |" in Path("table.md").read_text()
+    assert "| a\\_1\\|b\\&c | **" in Path("table.md").read_text()
+    voxeval.compare(models, out="table.tex")
+    assert r"a\_1\textbar{}b\&c & \textbf{" in Path("table.tex").read_text()
+    for at, rows in enumerate(models.values()):
+        rows.to_csv(f"m{at}.csv", index=False)
+    status, output, _ = cli(
+        "compare", "m0.csv", "m1.csv", "m2.csv", "--out", "table.md", "--report", "r.html"
+    )
+    assert (status, "m1.csv leads, but cannot be told from m2.csv" in output) == (0, True)
+    Path("paper.tex").write_text("Our paper")
+    assert cli("compare", "m0.csv", "m1.csv", "--out", "paper.tex")[0] == 2
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
+def test_holm_rejects_as_the_stepwise_procedure_does(p_values):
+    rejected = []
+    for p_value in sorted(p_values):
+        if p_value * (len(p_values) - len(rejected)) >= 0.05:
+            break
+        rejected.append(p_value)
+    assert (
+        sorted(p for p, each in zip(p_values, holm_adjusted(p_values), strict=True) if each < 0.05)
+        == rejected
+    )
+
+
+def test_frames_hold_the_results_figures():
+    rows = model(0.7, 0).assign(sex=lambda own: own.index % 2)
+    result = voxeval.score(rows, slices="sex")
+    assert result.to_frame().set_index("metric").loc["accuracy", "value"] == float(result.best.headline)
+    assert result.to_frame("slices")["value"].tolist() == [
+        part.score.value for part in result.slices["sex"].values()
+    ]
+    assert len(result.to_frame("groups")) == rows["speaker"].nunique()
+    assert set(result.to_frame("classes")["class"]) == set(rows["label"])
+    assert (result.best.versus_null.null, result.best.null_test.metric) == (
+        result.null_score,
+        "unweighted_average_recall",
+    )
+    with pytest.raises(InputError, match="Did you mean 'slices'"):
+        result.to_frame("slice")
+
+
+def test_leakage_writes_the_clips_that_cross(cli):
+    pd.DataFrame({"path": ["a.wav", "b.wav"], "speaker": ["x", "y"]}).to_csv("train.csv", index=False)
+    pd.DataFrame({"path": ["c.wav", "d.wav"], "speaker": ["y", "z"]}).to_csv("test.csv", index=False)
+    for _ in range(2):  # its own table may be replaced
+        assert cli("leakage", "train.csv", "test.csv", "--out", "pairs.csv")[0] == 1
+    assert pd.read_csv("pairs.csv").to_numpy().tolist() == [["same-speaker", "b.wav", "c.wav", 1.0, True]]
+    assert cli("leakage", "train.csv", "test.csv", "--out", "train.csv")[0] == 2
+
+
+def test_columns_are_crossed_and_cut_into_bands(cli):
+    rows = model(0.7, 0).assign(
+        sex=lambda own: np.where(own.index % 2, "f", "m"), age=lambda own: 20 + own.index % 47
+    )
+    parts = voxeval.score(rows, slices="sex+age", bands={"age": [35, 55]}).slices["sex+age"]
+    own = rows[(rows["sex"] == "f") & rows["age"].between(35, 54)]
+    assert (len(parts), parts["f, 35 to under 55"].score.value) == (
+        6,
+        (own["label"] == own["prediction"]).mean(),
+    )
+    rows.to_csv("p.csv", index=False)
+    assert "55 and over" in cli("score", "p.csv", "--bands", "age=35,55")[1]
+    with pytest.raises(AssertionError, match=r"'[fm], "):
+        testing.assert_gate(
+            rows, leakage=False, slices={"sex+age": {"bands": [35], "min": {"accuracy": 0.99}}}
+        )
+
+
+def test_a_slice_of_one_class_is_scored_against_the_other_class_around_it():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        {
+            name: rng.choice(values, 400)
+            for name, values in {"machine": ["a", "b"], "label": ["bad", "ok"], "domain": ["x", "y"]}.items()
+        }
+    )
+    rows["score"] = rng.normal((rows["label"] == "bad") + 10 * (rows["machine"] == "b"))
+    result = voxeval.score(
+        rows, positive="bad", independent=True, slices="machine+label+domain", metrics="roc_auc"
+    )
+    own = rows.query("machine == 'a' and (label == 'bad' or domain == 'x')")
+    score = result.slices["machine+label+domain"]["a, ok, x"].asked["roc_auc"]
+    assert score.value == pytest.approx(roc_auc_score(own["label"] == "bad", own["score"]))
+
+
+def rated(n_speakers=12):
+    rng, speakers = np.random.default_rng(0), np.arange(20 * n_speakers) % n_speakers
+    true = rng.uniform(0, 10, len(speakers))
+    return pd.DataFrame({"label": true, "speaker": speakers, "sex": np.where(speakers % 2, "f", "m")})
+
+
+def test_opposite_biases_show_as_a_gap_and_make_no_model_better():
+    rows = rated().assign(prediction=lambda own: own["label"] + np.where(own["sex"] == "f", -0.49, 0.33))
+    assert metrics.bias(rows["label"], rows["prediction"]) == pytest.approx(-0.08)
+    with pytest.raises(AssertionError, match=r"the gap is 0\.820"):
+        testing.assert_gate(rows, leakage=False, slices={"sex": {"max_gap": {"bias": 0.2}}})
+    assert voxeval.compare(rows, rows.assign(prediction=rows["prediction"] - 3)).better["bias"] is None
+
+
+def test_an_errors_interval_stays_on_the_scale():
+    rows = rated(2).assign(prediction=lambda own: own["label"].where(own["speaker"] == 0, 5.0))
+    assert voxeval.score(rows, task="rating").best.metrics["mean_absolute_error"].high <= 10
+
+
+def test_messages_name_an_option_as_the_user_gives_it(cli):
+    rows = predictions().drop(columns="speaker")
+    with pytest.raises(InputError, match=r"no keyword 'slice'\. Did you mean 'slices'"):
+        voxeval.score(rows, slice="sex")
+    with pytest.raises(InputError, match="the keyword 'group'") as raised:
+        voxeval.score(rows)
+    assert "--" not in str(raised.value)
+    rows.to_csv("p.csv", index=False)
+    assert "--group" in cli("score", "p.csv")[2]
+
+
+def test_the_typed_keywords_are_a_gates_keys():
+    keys = {field.alias or name for name, field in Gate.model_fields.items()}
+    assert set(get_type_hints(GateKeys)) == keys - {"predictions"}

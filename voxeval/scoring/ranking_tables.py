@@ -1,0 +1,77 @@
+"""A ranking as a table for a paper or a pull request. The models' names stay text."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from voxeval.errors import InputError, counted, markdown_text, printable
+from voxeval.scoring.ranking import ModelRanking
+from voxeval.storage import check_output, write_text
+
+_MARK = "A ranking by voxeval"
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+}
+_LATEX |= {
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    "[": "{[}",
+}
+
+
+def check_table_file(file: Path) -> None:
+    if file.suffix.lower() not in (".md", ".tex"):
+        raise InputError(f"{file} must end in .md for Markdown, or in .tex for LaTeX. Give such a name.")
+    check_output(file, lambda earlier: _MARK.encode() in earlier.read_bytes().partition(b"\n")[0])
+
+
+def write_ranking(ranking: ModelRanking, metrics: Sequence[str], file: Path) -> None:
+    write_text(file, (_latex if file.suffix.lower() == ".tex" else _markdown)(ranking, metrics))
+
+
+def caption(ranking: ModelRanking) -> str:
+    return (
+        f"{counted(ranking.n_clips, ranking.task.rows.noun)} in {counted(ranking.n_groups, 'group')}. "
+        f"Brackets hold 95% intervals over groups. Bold marks the best {ranking.task.headline.replace('_', ' ')}, "
+        "and those that paired tests with Holm's correction cannot tell from it."
+    )
+
+
+def _rows(
+    ranking: ModelRanking, metrics: Sequence[str], text: Callable[[str], str], bold: str
+) -> list[list[str]]:
+    """The first metric is the headline."""
+    leading, rows = {ranking.best, *ranking.level_with(ranking.best)}, []
+    for name, scores in ranking.scores.items():
+        first, *others = (str(scores[metric]) for metric in metrics)
+        rows.append([text(name), bold.format(first) if name in leading else first, *others])
+    return [["Model", *(text(metric.replace("_", " ")) for metric in metrics)], *rows]
+
+
+def _markdown(ranking: ModelRanking, metrics: Sequence[str]) -> str:
+    head, *rows = _rows(ranking, metrics, markdown_text, "**{}**")
+    lines = [f"| {' | '.join(cells)} |" for cells in (head, [":--", *["--:"] * len(metrics)], *rows)]
+    return "\n".join([f"<!-- {_MARK} -->", "", *lines, "", caption(ranking), ""])
+
+
+def _latex(ranking: ModelRanking, metrics: Sequence[str]) -> str:
+    def text(words: str) -> str:
+        return printable(" ".join(words.split())).translate(str.maketrans(_LATEX))
+
+    head, *rows = (" & ".join(cells) + r" \\" for cells in _rows(ranking, metrics, text, r"\textbf{{{}}}"))
+    table = [
+        rf"\begin{{tabular}}{{l{'r' * len(metrics)}}}",
+        r"\hline",
+        head,
+        r"\hline",
+        *rows,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    caption_line = rf"\caption{{{text(caption(ranking))}}}"
+    return "\n".join(
+        [f"% {_MARK}", r"\begin{table}", r"\centering", caption_line, *table, r"\end{table}", ""]
+    )
