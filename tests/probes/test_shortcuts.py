@@ -294,7 +294,7 @@ def test_the_command_fails_and_leads_with_the_checklist(hummed, cli, tmp_path):
     status, out, _ = cli(*command, "--report", tmp_path / "report.html")
     assert status == 1
     assert out.index("No shortcut") < out.index("logistic")
-    assert "What should not matter" in (tmp_path / "report.html").read_text()
+    assert "from each cue alone" in (tmp_path / "report.html").read_text()
     told = json.loads(cli(*command, "--json")[1])
     assert told["shortcuts"]["cues"]["background"]["score"]["value"] > 0.95
     assert told["checklist"][2]["outcome"] == "failed"

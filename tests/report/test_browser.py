@@ -1,9 +1,13 @@
 """The page as a person uses it, in headless Chromium with no network."""
 
+import numpy as np
 import pytest
 from teams import detections
 
 import voxeval
+from voxeval.audio.synthetic import PATTERN
+from voxeval.audit.code import CodeAudit
+from voxeval.findings import Finding, Place
 from voxeval.report.html import write_report
 
 
@@ -51,7 +55,7 @@ def test_clicking_a_class_shows_its_counts_and_arithmetic(visit, worked):
 def test_the_keyboard_alone_changes_the_model_and_the_class(visit, evaluation, awkward_labels):
     page = visit(evaluation)
     for name in ("model", "class"):
-        for _ in range(10):
+        for _ in range(30):
             page.keyboard.press("Tab")
             if page.evaluate("document.activeElement.name") == name:
                 break
@@ -63,6 +67,7 @@ def test_the_keyboard_alone_changes_the_model_and_the_class(visit, evaluation, a
     assert page.locator(".matrix:visible td:not(.corner)").all_inner_texts() == list(
         map(str, card.breakdown.confusion.ravel())
     )
+    page.get_by_role("link", name="ROC").click()
     assert page.locator("#curves figcaption:visible").first.inner_text().startswith(f"{label}: area")
     assert page.locator(".chosen:visible").count() == 2
     assert page.locator("label:has([name=class]:checked)").all_inner_texts() == [label, label]
@@ -70,6 +75,7 @@ def test_the_keyboard_alone_changes_the_model_and_the_class(visit, evaluation, a
 
 def test_the_map_turns_to_speakers_and_picks_one_out(visit, evaluation, awkward_labels):
     page = visit(evaluation)
+    page.get_by_role("heading", name="Map of the features").click()
     assert page.locator(".legend:visible label").all_inner_texts() == ["all", *sorted(awkward_labels)]
     page.get_by_role("radio", name="speaker").click()
     page.get_by_role("radio", name="<i>2").click()
@@ -157,3 +163,80 @@ def test_decisions_that_follow_no_threshold_open_as_they_were_scored(visit):
     rows = detections(share=0.25)
     page = visit(voxeval.score(rows.assign(prediction=rows.label), task="detection", positive="wake"))
     assert slider_state(page) == ("as scored", [350, 0, 0, 1050])
+
+
+def test_the_slider_shows_the_rates_and_moves_its_mark_along_the_curve(visit):
+    page = visit(voxeval.score(detections(share=0.25).drop(columns="prediction")))
+    slider, places = page.get_by_role("slider"), []
+    for key in ("ArrowLeft", "Home", "PageUp", "End"):
+        slider.press(key)
+        _, (tp, fn, fp, tn) = slider_state(page)
+        rates = [float(text.rstrip("%")) for text in page.locator("[data-rate]").all_inner_texts()]
+        assert rates == pytest.approx([100 * fn / (tp + fn), 100 * fp / (fp + tn)], abs=0.051)
+        assert "missed" in slider.get_attribute("aria-valuetext")
+        on_curve = """mark => {
+            const { e: x, f: y } = mark.transform.baseVal[0].matrix;
+            return [x, mark.previousElementSibling.isPointInStroke(new DOMPoint(x, y))];
+        }"""
+        x, is_on_curve = page.locator(".operating").evaluate(on_curve)
+        assert is_on_curve
+        places.append(x)
+    assert places[1] > places[2] > places[0] > places[3]
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+def test_arrow_keys_in_the_model_bar_leave_the_page_where_it_is(visit, evaluation, width):
+    page = visit(evaluation, width=width)
+    page.locator("[name=model]:checked").focus()
+    page.get_by_role("link", name="Confusion matrix").evaluate("link => link.click()")
+    heading = page.locator("#classes h2")
+    bar, before = page.locator(".model-bar").bounding_box(), heading.bounding_box()["y"]
+    assert bar["y"] == 0
+    assert before >= bar["height"]
+    page.locator("[name=model]:checked").evaluate("button => button.focus({ preventScroll: true })")
+    for chosen in "1010":
+        scrolled, before = page.evaluate("scrollY"), heading.bounding_box()["y"]
+        page.keyboard.press("ArrowRight")
+        assert page.locator("[name=model]:checked").input_value() == chosen
+        # Where the models' tables differ in height, the browser keeps either the offset or what is in sight.
+        assert min(abs(page.evaluate("scrollY") - scrolled), abs(heading.bounding_box()["y"] - before)) < 2
+
+
+def test_a_tags_worst_clips_are_chosen_and_a_hidden_player_stops(visit, voices):
+    clips = voxeval.load(voices, pattern=PATTERN)
+    rng = np.random.default_rng(0)
+    scores = {f"score_{tag}": rng.random(len(clips)) for tag in clips.label_names}
+    rows = clips.rows.assign(path=clips.files, **scores)
+    page = visit(voxeval.score(rows, task="tagging"), audio=True)
+    page.get_by_role("heading", level=1).click()
+    player = page.locator("audio").first
+    player.evaluate("async audio => { audio.loop = true; await audio.play() }")
+    page.get_by_role("radio", name="oh").click()
+    assert player.evaluate("audio => audio.paused")
+    past = np.where(rows.label == "oh", 0.5 - rows.score_oh, rows.score_oh - 0.5)
+    assert page.locator("#mistakes td.n:visible").all_inner_texts() == [
+        f"{each:.3f}" for each in np.sort(past)[::-1][:5]
+    ]
+    assert set(page.locator(".fault:visible").all_inner_texts()) <= {"missed: oh", "false: oh"}
+
+
+def test_illustrations_are_folded_and_every_link_of_the_contents_leads_to_something(visit, evaluation):
+    page = visit(evaluation)
+    assert page.locator("#map svg:visible, #boundaries figure:visible, #curves svg:visible").count() == 0
+    for link in page.locator("nav a").all():
+        link.click()
+        section = page.locator(link.get_attribute("href"))
+        assert section.locator("h2").inner_text().startswith(link.inner_text())
+        assert section.locator(":is(table, svg, article, summary):visible").count()
+    assert page.locator(".folded > details:not([open])").count() == 0
+
+
+def test_an_audit_is_indexed_by_file_with_the_worst_first(visit):
+    findings = tuple(
+        Finding("early-fit", severity, "It saw all rows.", place=Place(f"team/project/{name}", line=3))
+        for name, severity in (("a.py", "warning"), ("b.py", "error"))
+    )
+    page = visit(CodeAudit(tuple(f"team/project/{name}.py" for name in "abc"), findings, ()))
+    assert page.locator("#files a").all_inner_texts() == ["b.py", "a.py"]
+    page.get_by_role("link", name="a.py").click()
+    assert page.locator(":target").inner_text().startswith("a.py")

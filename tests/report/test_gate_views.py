@@ -25,6 +25,9 @@ def view(kind, folder, **verdicts):
 def test_what_stopped_the_rules_comes_first_and_once_with_its_place(tmp_path, kind, rules):
     stopped = dict.fromkeys(rules, Verdict("could not be checked", (EMPTY,)))
     text = view(kind, tmp_path, sound=Verdict("all is well"), **stopped)
+    if kind == "html":
+        banner, _, text = text.partition("</header>")
+        assert "Failed: words::stopped1" in banner
     for once in ("out.csv, row 4", EMPTY.message, EMPTY.remedy, *rules):
         assert text.count(once) == 1
         assert text.index(once) < text.index("all is well")

@@ -69,6 +69,7 @@ def pages(tmp_path_factory, voices, evaluation, leakage):
         "from sklearn.preprocessing import StandardScaler\nfrom sklearn.model_selection import train_test_split\n"
         f"{LONG} = StandardScaler().fit_transform(X)\na, b, c, d = train_test_split({LONG}, y)\n"
     )
+    shutil.copy(folder / "train.py", folder / f"{LONG}.py")
     clips, ratings = classes(SIRENS)[["path", "speaker"]], rng.uniform(1, 5, 240)
     tags = clips.assign(label=rng.choice([f"{LONG},dog", "dog", "rain"], 240))
     stress = voxeval.stress(voices, "knn", pattern=PATTERN, conditions=["white-noise(snr=0)", "gain"])
@@ -102,6 +103,8 @@ def pages(tmp_path_factory, voices, evaluation, leakage):
         "claims": audit_scores({"accuracy": "0.95", "recall": "0.686"}, matrix="455,32;19,70"),
         "metric": audit_metric(lambda y_true, y_pred: 0.5, as_metric="f1"),
         "code": audit_code(folder / "train.py"),
+        "project": audit_code(folder),
+        "corpus": voxeval.check(voices, pattern=PATTERN, audio_match=False),
     }
     verdicts = {
         "stress": Verdict("no drop is shown", attached=lambda: {"stress": stress.to_dict()}),

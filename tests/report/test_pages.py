@@ -33,8 +33,9 @@ def words(page):
 
 def test_the_verdict_leads_and_labels_stay_text(written, evaluation, awkward_labels):
     page = written(evaluation)
-    titles = ["never heard", "Leaderboard", "Confusion matrix", "ROC", "Accuracy by speaker", "t-SNE"]
-    places = [words(page).index(title) for title in [*titles, "illustration", "importance", "Worst mistakes"]]
+    titles = ["Leaderboard", "Worst mistakes", "Confusion matrix", "Accuracy by speaker", "importance", "ROC"]
+    assert "on unseen speakers" in words(page.partition("<nav")[0])
+    places = [words(page.partition("</nav>")[2]).index(title) for title in [*titles, "t-SNE", "illustration"]]
     assert places == sorted(places)
     assert all(label in words(page) for label in awkward_labels)
     assert "<b>x" not in page
@@ -75,7 +76,7 @@ def test_a_leak_is_shown_with_what_it_is_worth(written):
     result = voxeval.check_leakage(predictions(speakers=range(2)), predictions(speakers=range(6)))
     text = words(written(result))
     assert all(f"{name} {share.score}" in text for name, share in result.cost.items())
-    assert "What the leak is worth" in text
+    assert "Score on leaked and clean clips" in text
 
 
 def test_a_comparison_names_the_better_file(written, tmp_path):
@@ -132,7 +133,7 @@ def test_a_gate_opens_with_what_failed_and_repeats_no_finding():
         "min-recall": Verdict("recall is low", (doubt, Finding("limit-missed", "error", "recall is low."))),
     }
     told = [{"gate": "words", "rule": rule, **each.to_dict()} for rule, each in verdicts.items()]
-    text = words(gate_page(told, "failed", ""))
+    text = words(gate_page(told, "failed", "").partition("</nav>")[2])
     assert text.index("failed min-recall") < text.index("passed schema") < text.index("Findings")
     assert text.count("There are few clips.") == 1
     assert "words::schema, min-recall" in text
@@ -267,7 +268,7 @@ def test_a_phone_names_the_cues_columns_as_the_caption_does(written, voices):
     cue = next(iter(result.shortcuts.cues.values()))
     cues = {"level": cue._replace(against=cue.score, n_against=20)}
     page = written(replace(result, shortcuts=replace(result.shortcuts, cues=cues)))
-    table = page.partition("What should not matter")[2].partition("</table>")[0]
+    table = page.partition('id="shortcuts"')[2].partition("</table>")[0]
     names = set(re.findall(r'data-name="(.*?)"', table))
-    assert "model, cue wrong" in names
+    assert "model where cue misleads" in names
     assert names <= set(re.findall(r">([^<]+)</th>", table.lower()))

@@ -153,6 +153,7 @@ class ReportSection(NamedTuple):
     margin_title: str  # heads the scorer's margins, by which the worst mistakes are ranked
     margin_meaning: str
     draws_boundaries: bool = False
+    illustrations: tuple[str, ...] = ()  # the templates that come last, folded away
 
 
 class Models(ABC):

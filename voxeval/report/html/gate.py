@@ -1,5 +1,6 @@
 """The page of a gate, from its verdicts as they travel between pytest's processes."""
 
+from voxeval.errors import listing
 from voxeval.findings import worst_first
 from voxeval.report.changes import detail_tables, score_table
 from voxeval.report.html.environment import render
@@ -22,6 +23,9 @@ def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
         detail += " A run that was cut short, or that judged nothing, does not pass."
     (causes, judged), warnings = by_cause(verdicts), warnings_in(verdicts)
     tone: Tone = "error" if state != "passed" else "warning" if warnings else "good"
+    failed = [f"{each['gate']}::{each['rule']}" for each in verdicts if each["outcome"] == "failed"]
+    codes = dict.fromkeys(each.code for each in warnings)
+    cause = f"Failed: {listing(failed, 3)}." if failed else f"Warnings: {listing(codes, 3)}." if codes else ""
     # The causes and the warnings open the page, and are not given again.
     shown_errors = {(error.code, error.message) for cause in causes for error in cause.errors}
     rest = (
@@ -35,7 +39,7 @@ def gate_page(verdicts: Verdicts, state: str, detail: str) -> str:
         "gate.html",
         layout="page.html",
         subject="model gate",
-        headline=Headline(tone, with_warnings(f"The gate {state}", verdicts), detail),
+        headline=Headline(tone, with_warnings(f"The gate {state}", verdicts), detail, cause),
         causes=causes,
         accepted=accepted_in(verdicts),
         warnings=[each for each in warnings if each.code not in ACCEPTED],

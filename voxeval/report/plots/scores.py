@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from voxeval.errors import InputError, counted
+from voxeval.report.html.names import counted_groups
 from voxeval.report.plots.canvas import (
     BLUE,
     GREY,
@@ -16,6 +17,7 @@ from voxeval.report.plots.canvas import (
     name_rows,
     new_figure,
 )
+from voxeval.report.wording import leaky_split
 from voxeval.scoring.results import Evaluation
 from voxeval.stats import Interval
 
@@ -44,10 +46,11 @@ def leaderboard(result: Evaluation) -> Figure:
         row: claim.value for row, rank in enumerate(ranks) if (claim := result.models[rank.model].inflated)
     }
     if claims:
-        label = result.settings.inflated_split
+        label = leaky_split(str(result.settings.inflated_split))
         axes.plot(list(claims.values()), list(claims), "D", color=ORANGE, fillstyle="none", label=label)
     axes.axvline(result.null_score, color=GREY, linestyle="--", label=f"null {result.task.headline}")
-    axes.set_title(f"{counted(result.n_clips, 'clip')} in {counted(result.n_groups, 'group')}")
+    groups = counted_groups(result.best.predictions, result.n_groups)
+    axes.set_title(literal(f"{counted(result.n_clips, result.task.rows.noun)} in {groups}"))
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
@@ -76,7 +79,10 @@ def slices(result: Evaluation, column: str | None = None, *, model: str | None =
     if (column := column or next(iter(result.slice_columns), None)) is None:
         raise InputError("The result has no slices and no groups. Name a column to slice by.")
     parts, n_parts = card.slices(column, _SLICES)
-    names = [f"{literal(value)} ({part.n_clips:,})" for value, part in parts.items()]
+    names = [
+        f"{literal(value)} ({part.n_clips:,}){', not ranked' if part.is_reference else ''}"
+        for value, part in parts.items()
+    ]
     figure, axes = _dots(names, [part.score for part in parts.values()], result.task.headline)
     axes.axvline(card.headline.value, color=GREY, linestyle="--", label="all clips")
     cut = f": the weakest {len(parts)} of {n_parts:,}" if n_parts > len(parts) else ""

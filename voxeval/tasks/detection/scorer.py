@@ -36,6 +36,7 @@ class DetectionScorer(ClassScorer):
         is_scored[positions] = True
         part = self.take(np.flatnonzero(is_scored))
         part.n_borrowed_rows = len(part) - len(positions)
+        part.only_class = self._names[classes[0]]
         return part
 
     def versus_chance(self) -> Comparison:

@@ -42,7 +42,7 @@ _OF_FRAMES = replace(
     scoring=_OF_LISTS.scoring._replace(
         scorer=FrameScorer, headline="psds1", companion="psds2", balanced="psds1"
     ),
-    section=_OF_LISTS.section._replace(templates=("psd_roc", "events"), companion_title="PSDS 2"),
+    section=_OF_LISTS.section._replace(templates=("events", "psd_roc"), companion_title="PSDS 2"),
     mutator=FrameMutator,
 )
 EVENTS = replace(_OF_LISTS, of_frames=_OF_FRAMES)

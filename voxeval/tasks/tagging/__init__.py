@@ -26,11 +26,12 @@ TAGGING = Task(
         null_model="scores that know nothing",
     ),
     section=ReportSection(
-        ("tagging", "reliability"),
+        ("tagging",),
         companion_title="micro F1",
         is_better="better at tagging",
         margin_title="Past the threshold",
         margin_meaning="Clips are ranked by how far a false tag scored over the threshold, or a missed one under it.",
+        illustrations=("reliability",),
     ),
     simulator=TagSimulator(),
     mutator=TagMutator,

@@ -9,12 +9,13 @@ from scipy.special import expit
 from voxeval.columns.standard import score_columns, scored_labels
 from voxeval.metrics import Metric
 from voxeval.metrics.inputs import Array
+from voxeval.metrics.resolving import MetricLike
 from voxeval.metrics.scores import Scored
 from voxeval.metrics.tags import average_precisions
 from voxeval.stats import Comparison
 from voxeval.tasks.parts import LabelHits, Parts
 from voxeval.tasks.reliability import Bin, reliability
-from voxeval.tasks.scorer import Scorer, weakest_few
+from voxeval.tasks.scorer import Scorer, WrongRows, weakest_few
 from voxeval.tasks.tagging.breakdown import TagBreakdown, TagScores
 from voxeval.tasks.tagging.cells import multi_hot, tags_in
 from voxeval.tasks.thresholds import thresholds_behind, worst_distances
@@ -47,6 +48,13 @@ class TagScorer(Scorer):
     def precisions(self) -> Array:
         """Each tag's average precision."""
         return average_precisions(self._own(self._truth), self._own(self._scores))
+
+    def value(self, metric: MetricLike) -> float:
+        """A small slice has few of the tags, and only those need ranking."""
+        truth = self._own(self._truth)
+        if metric != self.headline or not len(present := np.flatnonzero(truth.any(axis=0))):
+            return super().value(metric)
+        return float(average_precisions(truth[:, present], self._own(self._scores)[:, present]).mean())
 
     def predictions(self, label: str | None = None) -> tuple[Array, Array]:
         return self._column(self._truth, label), self._column(self._decided, label)
@@ -113,10 +121,32 @@ class TagScorer(Scorer):
         """How far the worst of a clip's false and missed tags lay from the threshold."""
         if not self.has_scores:
             return np.full(len(self), np.nan)
-        shown = self._as_shown(self._scores)
-        thresholds = thresholds_behind(shown, self._decided, self.stated_threshold)
-        scores, truth, decided = map(self._own, (shown, self._truth, self._decided))
-        return worst_distances(scores, truth, decided, thresholds)
+        scores, truth, decided = map(self._own, (self._scores, self._truth, self._decided))
+        return worst_distances(self._as_shown(scores), truth, decided, self._thresholds)
+
+    @cached_property
+    def _thresholds(self) -> Array:
+        return thresholds_behind(self._as_shown(self._scores), self._decided, self.stated_threshold)
+
+    def wrong_rows(self, label: str | None = None) -> WrongRows:
+        self._check_label(label)
+        (truth, decided), tags = self.predictions(label), self.tags if label is None else [label]
+        rows = np.flatnonzero((truth != decided).any(axis=1))
+        truth, decided = truth[rows], decided[rows]
+        scores = self._as_shown(self._column(self._scores, label)[rows])
+        cuts = self._thresholds if label is None else self._thresholds[self.tags.index(label)]
+        past = np.where(truth, cuts - scores, scores - cuts)
+        worst = np.where(truth != decided, past, -np.inf).argmax(axis=1)
+        faults = [
+            f"{'missed' if is_true else 'false'}: {tags[at]}"
+            for at, is_true in zip(worst.tolist(), truth[np.arange(len(rows)), worst].tolist(), strict=True)
+        ]
+        margins = worst_distances(scores, truth, decided, cuts)
+        return WrongRows(rows, margins if self.has_scores else np.full(len(rows), np.nan), faults)
+
+    def labels_with_mistakes(self) -> list[str]:
+        is_wrong = np.count_nonzero(np.not_equal(*self.predictions()), axis=0) > 0
+        return [self.tags[at] for at in np.argsort(self.precisions, kind="stable") if is_wrong[at]]
 
     def support(self) -> dict[str, int]:
         sizes = self._own(self._truth).sum(axis=0).tolist()

@@ -8,6 +8,16 @@ function choose(name, value) {
   }
   for (const part of all(`[data-${name}]`)) part.toggleAttribute("hidden", part.dataset[name] !== value);
   if (name === "class") outline(value);
+  pauseHidden();
+}
+
+// A player that is out of sight could not be stopped.
+function pauseHidden() {
+  for (const player of all("[hidden] audio, details:not([open]) audio")) player.pause();
+}
+
+function unfold(link) {
+  document.getElementById(link.slice(1))?.querySelector(".folded > details")?.setAttribute("open", "");
 }
 
 function outline(value) {
@@ -24,9 +34,11 @@ function highlight(map, position) {
 
 function moveThreshold(slider) {
   const detector = slider.closest(".detector");
-  const [threshold, across, ...counts] = slider.dataset.points.split("|")[slider.value].split(";");
-  all("[data-count]", detector).forEach((cell, at) => { cell.textContent = counts[at]; });
-  detector.querySelector("output").textContent = slider.ariaValueText = threshold;
+  const [threshold, across, onCurve, ...figures] = slider.dataset.points.split("|")[slider.value].split(";");
+  all("[data-count], [data-rate]", detector).forEach((cell, at) => { cell.textContent = figures[at]; });
+  detector.querySelector("output").textContent = threshold;
+  slider.ariaValueText = [threshold, ...all("[data-rate]", detector).map(rate => rate.parentElement.textContent)].join(", ");
+  detector.querySelector(".operating").setAttribute("transform", `translate(${onCurve})`);
   detector.querySelector(".threshold").setAttribute("transform", `translate(${across})`);
 }
 
@@ -63,6 +75,9 @@ document.addEventListener("change", ({ target }) => {
   if (map) highlight(map, Number(target.value));
   else choose(target.name, target.value);
 });
+document.addEventListener("toggle", pauseHidden, true);
+for (const link of all("nav a")) link.addEventListener("click", () => unfold(link.hash));
+unfold(location.hash);
 for (const row of all("[data-row]")) row.addEventListener("click", () => choose("class", row.dataset.row));
 const first = document.querySelector('select[name="class"], [name="class"]:checked');
 if (first) outline(first.value);
