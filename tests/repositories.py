@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from simulated_gates import clips_of, trained
+
+from benchmarks.gates.simulated_gates import clips_of, trained
 
 BASELINE = Path("baseline.json")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from common.harness import common_check
-from simulated_gates import write_project
 
 import voxeval
+from benchmarks.gates.simulated_gates import write_project
 from voxeval.gate.asserting import verdicts_of
 from voxeval.tasks import TASKS
 

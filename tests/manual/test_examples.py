@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from simulated_events import as_list, detections, frame_scores, true_events
+
+from benchmarks.intervals.simulated_events import as_list, detections, frame_scores, true_events
 
 ROOT = Path(__file__).parents[2]
 VOWELS = np.array(["ah", "eh", "ih", "oh"])

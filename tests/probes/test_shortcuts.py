@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import planted
 import pytest
 import soundfile
 
 import voxeval
+from benchmarks.checks import planted
 from voxeval import InputError, testing
 from voxeval.audio import decoding
 from voxeval.audio.gathering import ENDS

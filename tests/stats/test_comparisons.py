@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import t as student
 from scipy.stats import ttest_rel
-from speakers import POPULATIONS
 
+from benchmarks.intervals.speakers import POPULATIONS
 from voxeval import metrics, stats
 
 EQUAL = POPULATIONS["equal speakers"]

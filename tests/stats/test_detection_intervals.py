@@ -3,12 +3,12 @@ from functools import partial
 import numpy as np
 import pytest
 from detection_definitions import DETECTION
-from detectors import CLASSIFIERS, DETECTORS, STREAMS, coverage
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2
 from sklearn import metrics as sk
 
+from benchmarks.intervals.detectors import CLASSIFIERS, DETECTORS, STREAMS, coverage
 from voxeval import InputError, metrics, stats
 from voxeval.metrics.registry import lookup
 from voxeval.metrics.scores import Scored

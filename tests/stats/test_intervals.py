@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from definitions import OF_TWO_COLUMNS, SCORED, ours, split
-from scarce import SCARCE, output_for, population_value
-from speakers import POPULATIONS, plain_jackknife
 
+from benchmarks.intervals.scarce import SCARCE, output_for, population_value
+from benchmarks.intervals.speakers import POPULATIONS, plain_jackknife
 from voxeval import InputError, metrics, stats
 from voxeval.metrics.built_in import OF_CLASSIFIERS
 from voxeval.metrics.registry import lookup

@@ -2,10 +2,10 @@
 
 import math
 
-import coverage_of_tags_and_ratings as simulated
 import numpy as np
 import pytest
 
+from benchmarks.intervals import coverage_of_tags_and_ratings as simulated
 from voxeval.metrics.ratings import RATING_FORMULAS
 from voxeval.metrics.registry import lookup
 from voxeval.metrics.tags import TAG_FORMULAS

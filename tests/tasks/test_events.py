@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 import soundfile
 from praatio import textgrid
-from simulated_events import as_list, detections, frame_scores, true_events
 
 import voxeval
+from benchmarks.intervals.simulated_events import as_list, detections, frame_scores, true_events
 from voxeval import InputError, metrics, stats
 from voxeval.gate.asserting import verdicts_of
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from voices import label_each_source, real_corpora, scores_of, strangers, verdict_on
 
 import voxeval
+from benchmarks.leakage.voices import label_each_source, real_corpora, scores_of, strangers, verdict_on
 from voxeval import testing
 from voxeval.audio.synthetic import RATE, write_corpus
 from voxeval.errors import InputError

@@ -1,0 +1,1 @@
+"""Shortcuts, stress tests, wrong labels and the code audit."""

@@ -1,0 +1,1 @@
+"""What a gate costs, catches and wrongly fails."""

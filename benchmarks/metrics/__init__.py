@@ -1,0 +1,1 @@
+"""The speed of metrics and of scoring."""

@@ -1,0 +1,1 @@
+"""Features and whole commands."""
