@@ -6,6 +6,7 @@ strict: true
 hooks: [docs/theme/hooks.py]
 exclude_docs: |
   theme/*.py
+  theme/templates/
   __pycache__/
 watch: [README.md, CHANGELOG.md, voxeval]
 
@@ -79,7 +80,9 @@ nav:
       - audit-metric.md
       - audit-scores.md
   - Reference:
-      - findings.md
+      - reference/commands.md
+      - reference/gate-keys.md
+      - reference/findings.md
       - api.md
       - metrics.md
       - metrics-of-tags-and-ratings.md

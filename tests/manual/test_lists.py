@@ -21,6 +21,7 @@ from voxeval.catalogue import (
     leakage,
     probes,
 )
+from voxeval.gate import config
 
 SOURCE = Path(voxeval.__file__).parent
 DOCS = Path(__file__).parents[2] / "docs"
@@ -42,7 +43,7 @@ PIPELINE = [
     *(inputs.TABLES, inputs.AUDIO, inputs.PREDICTIONS, leakage.LEAKS, leakage.SPLITS),
     *(probes.SHORTCUTS, probes.STRESS, corpus.CODES, corpus.RATERS, gaps.CODES, gate.CODES),
 ]
-with_tables = runpy.run_path(str(DOCS / "theme" / "code_tables.py"))["with_tables"]
+references = runpy.run_path(str(DOCS / "theme" / "references.py"))
 
 
 def page(name):
@@ -98,31 +99,31 @@ def test_the_catalogue_has_the_codes_of_each_audit(package, codes):
     assert set(codes) - words - COMPOSED == set()
 
 
-def test_the_tables_of_codes_are_written_from_the_catalogue():
-    stale = [file.name for file in DOCS.glob("*.md") if with_tables(page(file.name)) != page(file.name)]
-    assert stale == [], "Run: python docs/theme/code_tables.py"
+def test_the_references_are_current():
+    written = {file.name: file.read_text(encoding="utf-8") for file in (DOCS / "reference").iterdir()}
+    pages = references["pages"]()
+    stale = [name for name in pages.keys() | written.keys() if pages.get(name) != written.get(name)]
+    assert stale == [], "Run: python docs/theme/references.py"
 
 
-def test_a_table_that_was_edited_by_hand_is_written_again():
-    edited = page("findings.md").replace(CODES["empty-table"].meaning, "Something else.")
-    assert edited != page("findings.md")
-    assert with_tables(edited) == page("findings.md")
+def test_the_reference_has_a_row_for_each_code():
+    rows = re.findall(r"(?m)^\| `([a-z0-9-]+)` \| (?:Error|Warning|Note)", page("reference/findings.md"))
+    assert set(rows) == set(CODES)
 
 
-@pytest.mark.parametrize(
-    ("name", "codes"),
-    [
-        ("findings.md", CODES),
-        ("audit-metric.md", audit_metric.CODES),
-        ("audit-scores.md", audit_scores.CODES),
-    ],
-)
-def test_a_page_has_a_row_for_each_of_its_codes(name, codes):
-    assert set(re.findall(r"(?m)^\| `([a-z0-9-]+)` \| (?:Error|Warning|Note)", page(name))) == set(codes)
+def test_the_reference_has_each_option_of_each_command():
+    text, commands = page("reference/commands.md"), references["commands"]()
+    assert re.findall(r"(?m)^## (voxeval .*)$", text) == list(commands)
+    flags = {flag for each in commands.values() for option in each.params for flag in option.opts}
+    assert {flag for flag in flags if flag.startswith("--")} <= set(re.findall(r"`(--[a-z-]+)[ `]", text))
 
 
-def test_the_code_audit_has_a_section_for_each_code():
-    assert set(re.findall(r"(?m)^### `(.+)`$", page("audit-code.md"))) == set(audit_code.CODES)
+def test_the_reference_has_a_row_for_each_key_of_a_gate():
+    sections = [
+        each for each in vars(config).values() if inspect.isclass(each) and issubclass(each, config.Section)
+    ]
+    keys = {field.alias or name for each in sections for name, field in each.model_fields.items()}
+    assert set(re.findall(r"(?m)^\| `(\w+)` \|", page("reference/gate-keys.md"))) == keys - {"gates"}
 
 
 def test_the_api_reference_has_every_public_name():

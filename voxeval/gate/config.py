@@ -117,10 +117,15 @@ class Limits(Section):
     """``min`` and ``max`` are for the value; the ``_bound`` ones for the end of its 95% interval."""
 
     min: ByMetric = {}
+    """The least that each metric may be, as in ``{ accuracy = 0.6 }``."""
     max: ByMetric = {}
+    """The most that each metric may be, as in ``{ equal_error_rate = 0.1 }``."""
     min_bound: ByMetric = {}
+    """The least that the lower end of each metric's 95% interval may be."""
     max_bound: ByMetric = {}
+    """The most that the upper end of each metric's 95% interval may be."""
     min_support: Annotated[int, Field(ge=1)] | None = None
+    """The fewest clips that each class may have or, under ``slices``, each slice."""
 
     def each(self) -> Iterator[tuple[str, str | Metric, float]]:
         for kind in ("min", "max", "min_bound", "max_bound"):
@@ -145,7 +150,9 @@ class ClassLimits(Limits):
 
 class SliceLimits(Limits):
     max_gap: ByMetric = {}
+    """The most by which the best and the worst slice may differ, for each metric."""
     bands: Annotated[list[float], AfterValidator(lambda edges: sorted(set(edges)))] = []
+    """The edges at which a column of numbers is cut into slices, as in ``[30, 60]``."""
 
     @model_validator(mode="after")
     def _has_a_limit(self) -> Self:
@@ -158,14 +165,20 @@ class Baseline(Section):
     """A sure drop of more than ``margin`` fails. With ``rule_out``, so does one that large which may be there."""
 
     file: Location
+    """The file of earlier predictions, which ``pytest --voxeval-update`` writes."""
     metrics: Annotated[list[Any], AS_LIST, Field(min_length=1), AfterValidator(_checked_metrics)] = []
+    """The metrics to compare with the baseline, in place of the task's usual ones."""
     margin: Annotated[float, Field(ge=0)] | None = None
+    """The drop that always passes. Default: 0.025, or a quarter of the baseline's error if that is less."""
     rule_out: Annotated[float, Field(gt=0)] | None = None
+    """Also fail unless the 95% interval rules out a drop of this size."""
 
 
 class StressLimits(Section):
     min_unchanged: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The least share of predictions that stay as they were on clean audio, overall and for each label."""
     max_drop: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The most by which the headline metric, or any other that is watched, may get worse."""
 
 
 def _subtle_conditions() -> dict[str, StressLimits]:
@@ -186,7 +199,9 @@ class Stress(StressLimits):
     conditions: Annotated[dict[str, StressLimits], BeforeValidator(_by_condition)] = Field(
         default_factory=_subtle_conditions
     )
+    """A list of conditions, or a table of each one's own limits. Default: the six subtle ones."""
     model: str | None = None
+    """In a gate of predictions, the ``module:name`` of the model that made them."""
 
     @model_validator(mode="after")
     def _each_is_known_and_limited(self, info: ValidationInfo) -> Self:
@@ -208,9 +223,13 @@ class Audit(Section):
     """The files and folders of evaluation code, and the options of ``voxeval audit code``."""
 
     paths: Annotated[list[Location], AS_LIST, Field(min_length=1)]
+    """The scripts, notebooks and folders to audit."""
     select: Names = []
+    """Report only the findings with these codes."""
     ignore: Names = []
+    """Leave out the findings with these codes."""
     baseline: Location = None
+    """A file of known findings, which ``voxeval audit code --update-baseline`` writes."""
 
 
 def _clip_codes(given: dict[str, float]) -> dict[str, float]:
@@ -222,8 +241,11 @@ class CorpusLimits(Section):
     """``corpus`` is the gate's own table, unless another is named. ``max_share`` is of the clips, by code."""
 
     corpus: Location = None
+    """The folder or table of clips to check. Default: the gate's own table."""
     features: Annotated[Any, AfterValidator(_extractor)] = None
+    """The feature set by which labels and speakers are judged, or a table of its settings."""
     max_share: Annotated[dict[str, Annotated[float, Field(ge=0, lt=1)]], AfterValidator(_clip_codes)] = {}
+    """The largest share of clips that may have each issue, by its finding code."""
 
 
 _KEY_TYPES = {list: Names, dict: dict[str, Any] | Names, Path: Location}
@@ -240,46 +262,75 @@ TRAINING_KEYS = {"folds", "reduce", "balanced", "tune", "seed"}
 
 
 class Gate(_Reading, Limits):  # type: ignore[misc, valid-type]
-    """One ``[gates.NAME]`` section, with a key for each of the tables' options. docs/gate.md describes them."""
+    """One ``[gates.NAME]`` section, with the tables' options too. The manual lists each key with its docstring."""
 
     predictions: Locations = None
+    """Your model's table of predictions. A list or a glob names several training runs."""
     train: Locations = None
+    """The clips that the model was trained on: a table, a folder, a list of them or a glob."""
     train_audio_dir: Location = None
+    """The folder that the training table's paths start from, if that is not ``audio_dir``."""
     train_columns: dict[str, str] | Names = {}
+    """Renames the training table's columns or, as a list, names those of a file without a header."""
     data: Location = None
+    """The clips on which the gate runs ``model`` itself, in place of ``predictions``."""
     model: str | None = None
+    """A built-in model or your own ``module:name``. One that is not yet trained is cross-validated."""
 
     expected_reading: Annotated[dict[str, str] | None, Field(alias="reading")] = None
+    """How the table is to be read, as ``init`` writes it. A table that would be read in another way fails."""
     train_reading: dict[str, str] | None = None
+    """How the training table is to be read, in the same form as ``reading``."""
 
     class_names: Annotated[Any, AfterValidator(_names_or_file)] = None
+    """Class names by id, as a list or a file. It may be called ``classes`` if there are no limits on classes."""
     classes: dict[str, ClassLimits] = {}
+    """Limits for one class against the rest, by its name. The name ``"*"`` stands for each class."""
     slices: dict[str, SliceLimits] = {}
+    """Limits that must hold for every value of a column, by the column's name."""
     baseline: Annotated[
         Baseline | None,
         BeforeValidator(lambda given: {"file": given} if isinstance(given, str | os.PathLike) else given),
     ] = None
+    """The file of earlier predictions that the model may not fall below, or a table of settings."""
     stress: Stress | None = None
+    """Limits on what altered audio may do to the predictions."""
     check: CorpusLimits | None = None
+    """Limits on the bad recordings and doubtful labels that ``voxeval check`` finds."""
     audit: Annotated[
         Audit | None,
         BeforeValidator(lambda given: {"paths": given} if isinstance(given, str | list) else given),
     ] = None
+    """The evaluation code to audit, as one or more paths, or a table of settings."""
     leakage: bool = True
+    """``false`` switches both leakage rules off."""
     audio_match: bool = True
+    """``false`` switches off the search for copied audio, which is the rule ``leakage-audio``."""
     infer_groups: bool = False
+    """``true`` infers groups from the sound, for tables without speakers or recordings."""
     cues: Names = []
+    """More columns that should not reveal the label, such as the device."""
     off: Annotated[dict[str, str], BeforeValidator(_with_reasons)] = {}
+    """Rules to skip, each with its reason, as in ``{ shortcuts = "why" }``. ``*`` stands for any text."""
     threshold: Annotated[Any, AfterValidator(_number_or_file)] = None
+    """A score at or over this is positive, or gives a tag. Or other predictions to choose it on."""
     own_schema: Annotated[Any, AfterValidator(_name_or_file), Field(alias="schema")] = None
+    """Your own pandera schema to check too, as ``module:name`` or a YAML file."""
     vote: str | None = None
+    """A column, such as the recording. The clips of each of its values vote on one prediction."""
 
     features: Annotated[Any, AfterValidator(_extractor)] = None
+    """The feature set that ``model`` takes, or a table of its settings."""
     folds: int | None = None
+    """The number of folds in cross-validation. Default: the table's own, or else 10."""
     reduce: str | None = None
+    """Reduces the features' dimensions inside each fold: ``pca``, ``pca:N`` or ``tsne``."""
     balanced: bool = False
+    """``true`` gives rare classes more weight when a built-in model is trained."""
     tune: bool = False
+    """``true`` tunes a built-in model's settings by nested cross-validation."""
     seed: int = 0
+    """The random seed for folds and models. Default: 0."""
 
     @model_validator(mode="before")
     @classmethod
