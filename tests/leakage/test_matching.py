@@ -12,9 +12,11 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import voxeval
 from voxeval import check_leakage, evaluate, extract_features
 from voxeval.audio.librosa_import import import_librosa
 from voxeval.audio.synthetic import PATTERN, RATE, Voice
+from voxeval.leakage.audio_ids import AudioCompared
 from voxeval.leakage.matching import copies as matching
 from voxeval.leakage.matching import grain, warps
 from voxeval.leakage.matching.neighbours import nearest
@@ -258,3 +260,18 @@ def test_short_clips_are_not_decoded_again_and_the_pairs_are_the_same(tmp_path, 
     decoded = pairs_among(clips, cache_dir=tmp_path / "b")
     assert {("0", "crop"), ("0", "speed")} <= kept.keys() == decoded.keys()
     assert [each["strength"] for each in kept.values()] == [each["strength"] for each in decoded.values()]
+
+
+def test_a_search_across_groups_finds_their_copies_and_vouches_for_no_other_grouping(voices, tmp_path):
+    corpus = Path(shutil.copytree(voices, tmp_path / "corpus"))
+    sound, rate = soundfile.read(corpus / "ah/voice01_1.wav")
+    for name in ("voice01_8", "voice02_9"):  # a faster copy under its own speaker, and one under another
+        soundfile.write(
+            corpus / f"ah/{name}.wav", soxr.resample(sound, rate * (1 + int(name[-1]) / 100), rate), rate
+        )
+    result = voxeval.evaluate(
+        corpus, pattern="{label}/{speaker}_{take}", models="knn", shortcuts=False, folds=3
+    )
+    assert result.n_groups == 5
+    assert AudioCompared.recorded(result.features).altered
+    assert not AudioCompared.recorded(voxeval.load(result.features, group="take")).altered

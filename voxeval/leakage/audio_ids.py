@@ -31,10 +31,20 @@ class AudioCompared(NamedTuple):
         runs = []
         if AUDIO_GROUP_COLUMN in table:
             runs = table.rows[AUDIO_GROUP_COLUMN].str.replace(":.*", "", regex=True).unique().tolist()
-        return cls(np.full(len(table), AUDIO_ID_COLUMN in table), len(runs) == 1 and bool(runs[0]))
+        run, _, scope = runs[0].partition("/") if len(runs) == 1 else ("", "", "")
+        return cls(
+            np.full(len(table), AUDIO_ID_COLUMN in table), bool(run) and scope in ("", _scope_of(table))
+        )
 
 
-def with_audio_ids(table: Table, decoded: Array, digests: Array, matches: Sequence[Pair] | None) -> Table:
+def _scope_of(table: Table) -> str:
+    """A search across groups holds only while the table is read with the same ones."""
+    return xxh3_64_hexdigest("\0".join(sorted(table.groups)).encode())[:6]
+
+
+def with_audio_ids(
+    table: Table, decoded: Array, digests: Array, matches: Sequence[Pair] | None, across_groups: bool = False
+) -> Table:
     """``digests`` are of the ``decoded`` rows. ``matches`` is None if no copies were searched for."""
     ids = np.zeros(len(table), "U32")
     ids[decoded] = digests.astype(str)
@@ -45,6 +55,6 @@ def with_audio_ids(table: Table, decoded: Array, digests: Array, matches: Sequen
         ordered = ids.argsort()
         least = ids[ordered[np.unique(groups[ordered], return_index=True)[1]]]
         is_matched = np.isin(groups, groups[edges_of(matches)])
-        run = xxh3_64_hexdigest(ids[ordered].tobytes())
+        run = xxh3_64_hexdigest(ids[ordered].tobytes()) + (f"/{_scope_of(table)}" if across_groups else "")
         rows[AUDIO_GROUP_COLUMN] = f"{run}:" + np.where(is_matched, least[groups], "")
     return replace(table, rows=rows)

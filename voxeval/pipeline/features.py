@@ -24,6 +24,7 @@ def with_features(
     cues: bool = False,
     voices: bool = False,
     measures: bool = False,
+    across_groups: bool = False,
 ) -> Linked:
     """A bag of features, learnt ``in_folds``, has no table."""
     runtime, audio_match = request.runtime, request.audio_match
@@ -53,7 +54,16 @@ def with_features(
     with extractor.opened(request.folder) as extractor:
         if runtime.scheduler is not None:
             check_sendable(extractor, extractor.features)
-        linked = link(table, runtime, audio_match, extractor, cues=cues, voices=voices, measures=measures)
+        linked = link(
+            table,
+            runtime,
+            audio_match,
+            extractor,
+            cues=cues,
+            voices=voices,
+            measures=measures,
+            across_groups=across_groups,
+        )
     if isinstance(extractor, BagFrames):
         return linked
     return linked._replace(table=feature_table(linked.table, extractor, linked.features))

@@ -155,8 +155,16 @@ class Job(Staged):
         if self.takes_features:
             from voxeval.pipeline.features import with_features
 
+            in_folds = not self.trained_models
+            across_groups = in_folds and bool(table.groups) and not side_columns(table)
             linked = with_features(
-                table, modelling.features, request, in_folds=not self.trained_models, cues=cues, voices=voices
+                table,
+                modelling.features,
+                request,
+                in_folds=in_folds,
+                cues=cues,
+                voices=voices,
+                across_groups=across_groups,
             )
         else:
             linked = link(table, request.runtime, request.audio_match, cues=cues, voices=voices)

@@ -14,7 +14,7 @@ from voxeval.leakage.audio_ids import AudioCompared, with_audio_ids
 from voxeval.leakage.files import on_disk
 from voxeval.leakage.giveaways import format_findings
 from voxeval.leakage.linking import find_links
-from voxeval.leakage.links import Links
+from voxeval.leakage.links import Links, recorded_links
 from voxeval.leakage.pairs import Pair
 from voxeval.metrics.inputs import Array
 from voxeval.runtime import Runtime
@@ -57,10 +57,12 @@ def link(
     cues: bool = False,
     voices: bool = False,
     measures: bool = False,
+    across_groups: bool = False,
 ) -> Linked:
     """``cues`` asks for what shortcuts are probed with, and ``voices`` for what groups are inferred from.
 
-    ``measures`` are those of each recording's quality.
+    ``measures`` are those of each recording's quality. ``across_groups`` is for folds that keep the table's groups
+    whole: a copy within a group cannot change them, so the slowest kinds are not searched for there.
     """
     files, audio = on_disk(table), AudioCompared.recorded(table)
     findings: list[Finding] = []
@@ -72,7 +74,7 @@ def link(
         clips = table.take(np.flatnonzero(wanted))
         with TemporaryDirectory(prefix="voxeval-") if audio_match else nullcontext("") as folder:
             scanned = _scanned(clips, runtime, extractor, folder, cues, voices, measures)
-            pairs, passages = _matches(scanned, folder, runtime) if audio_match else ([], [])
+            pairs, passages = _matches(scanned, folder, runtime, across_groups) if audio_match else ([], [])
         if scanned.unreadable:
             from voxeval.features.unreadable import skipped_clips
 
@@ -85,7 +87,9 @@ def link(
         rows = np.flatnonzero(wanted).tolist()
         matches = [pair._replace(a=rows[pair.a], b=rows[pair.b]) for pair in pairs]
         findings += passages
-        table = with_audio_ids(table, wanted, scanned.facts["digest"], matches if audio_match else None)
+        table = with_audio_ids(
+            table, wanted, scanned.facts["digest"], matches if audio_match else None, across_groups
+        )
         audio, values = AudioCompared(wanted, audio_match), scanned.values
         facts, unreadable = scanned.facts, scanned.unreadable
     elif (cues or voices) and (files >= 0).all():  # the table has recorded all else that its audio shows
@@ -145,7 +149,12 @@ def _scanned(
     return scan(clips, stages, runtime)
 
 
-def _matches(scanned: "Scan", folder: str, runtime: Runtime) -> tuple[list[Pair], list[Finding]]:
+def _matches(
+    scanned: "Scan", folder: str, runtime: Runtime, across_groups: bool
+) -> tuple[list[Pair], list[Finding]]:
     from voxeval.leakage.matching.copies import matching_pairs
 
-    return matching_pairs(scanned.clips, scanned.facts, scanned.values["fingerprints"], folder, runtime)
+    groups = recorded_links(scanned.clips).groups() if across_groups else None
+    return matching_pairs(
+        scanned.clips, scanned.facts, scanned.values["fingerprints"], folder, runtime, groups
+    )

@@ -47,7 +47,8 @@ def jackknife_of(metric: Metric, outputs: ModelOutputs, label: Label | None = No
             pass
         case TagFormula() if are_tags:
             pair = outputs.scores(metric, label)[:2] if metric.needs_scores else outputs.predictions(label)
-            return jackknife_tags(formula, *pair, outputs.groups)
+            areas = outputs.tag_areas if formula.area and label is None else None
+            return jackknife_tags(formula, *pair, outputs.groups, areas)
         case CountFormula(is_binary=False) if are_tags and label is None:
             return _by_calling(metric, *outputs.predictions(label), outputs.groups)
         case CountFormula() if outputs.kind == "classes" or (not are_tags and _are_whole_numbers(outputs)):

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from voxeval.errors import InputError, listing, option
 from voxeval.metrics import formulas
+from voxeval.metrics.built_in import BUILT_IN
 from voxeval.metrics.event_formulas import EVENT_BUILDERS
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.labels import Label
@@ -16,6 +17,7 @@ from voxeval.metrics.tags import TAG_FORMULAS
 from voxeval.metrics.timelines import Timeline
 from voxeval.stats.counts import GroupedCounts, count_by_group
 from voxeval.stats.pairs import TrialSide, sides_of_trials
+from voxeval.stats.tags import TagAreas
 
 OutputKind: TypeAlias = Literal["classes", "tags", "ratings", "events"]
 _CHOICES = {
@@ -49,6 +51,11 @@ class ModelOutputs(ABC):
         if (partners := self.partners) is None:
             return []
         return [(side, self.regrouped(side.units)) for side in sides_of_trials(self.groups, partners)]
+
+    @cached_property
+    def tag_areas(self) -> TagAreas:
+        """All our metrics that rank the clips of each tag take the same scores."""
+        return TagAreas.of(*self.scores(BUILT_IN["mean_average_precision"], None)[:2], self.groups)
 
     @property
     def folds(self) -> Array | None:

@@ -41,13 +41,15 @@ def permuted_precisions(truth: Array, scores: Array, groups: Array) -> Floats:
     ranks = np.concatenate([_rows_as_high(column) for column in steps.columns(scores)])
     order = _by_content(truth, ranks, groups)
     tags, counts = np.flatnonzero(truth) % truth.shape[1], np.count_nonzero(truth, axis=1)
+    # Each draw reads the ranks row by row, which is several times as fast if they are stored so, and narrow.
+    by_row = ranks.astype(np.min_scalar_type(len(truth))).reshape(truth.shape[::-1]).T.ravel()
     ends, values = counts.cumsum(), []
     for donors in _donors(groups, order):
         taken = counts[donors]
-        rows = np.arange(len(truth)).repeat(taken)
-        if len(rows):
-            given = tags[np.arange(len(rows)) + (ends[donors] - taken.cumsum())[rows]]
-            values.append(_mean_average_precision(given, ranks[given * len(truth) + rows], len(truth)))
+        row_starts = np.arange(0, truth.size, truth.shape[1]).repeat(taken)
+        if len(row_starts):
+            given = tags.take(np.arange(len(row_starts)) + (ends[donors] - taken.cumsum()).repeat(taken))
+            values.append(_mean_average_precision(given, by_row.take(row_starts + given), len(truth)))
     return np.array(values)
 
 
@@ -107,11 +109,14 @@ def _rows_as_high(column: Array) -> Array:
 
 def _mean_average_precision(tags: Array, ranks: Array, n_rows: int) -> float:
     """Take each positive's tag, and the number of rows that score as high for that tag."""
-    keys = np.sort(tags * (n_rows + 1) + ranks)
-    tags, ranks = np.divmod(keys, n_rows + 1)
     support = np.bincount(tags)
-    hits = len(keys) - _run_starts(keys[::-1])[::-1] - (support.cumsum() - support)[tags]
-    return float(np.sum(hits / ranks / support[tags]) / np.count_nonzero(support))
+    firsts = np.arange(len(support)) * (n_rows + 1)
+    keys = np.sort(
+        (firsts[tags] + ranks).astype(np.min_scalar_type(firsts[-1] + n_rows))
+    )  # narrow keys sort faster
+    ranks, before = keys - firsts.repeat(support), (support.cumsum() - support).repeat(support)
+    hits = len(keys) - _run_starts(keys[::-1])[::-1] - before
+    return float(np.sum(hits / (ranks * support.repeat(support))) / np.count_nonzero(support))
 
 
 def _run_starts(ranked: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,20 +18,38 @@ from voxeval.stats.intervals import interval_of, t_quantile
 from voxeval.stats.jackknife import MAX_RECOMPUTED, Jackknife, in_blocks, whole_then_without
 
 
-def jackknife_tags(formula: TagFormula, truth: Array, outputs: Array, groups: Array) -> Jackknife:
+class TagAreas(NamedTuple):
+    """Each tag's areas, of all rows and then without each unit. One sort of its scores gives them all."""
+
+    precisions: Floats
+    aucs: Floats
+    held_out_precisions: Floats
+
+    @classmethod
+    def of(cls, truth: Array, scores: Array, groups: Array) -> "TagAreas":
+        each = [
+            (steps.average_precision(tag), steps.roc_auc(tag), tag_allowances.held_out_precision(tag))
+            for tag in _steps_without_units(truth, scores, in_blocks(groups, MAX_RECOMPUTED))
+        ]
+        return cls(*(np.stack(values, axis=-1) for values in zip(*each, strict=True)))
+
+
+def jackknife_tags(
+    formula: TagFormula, truth: Array, outputs: Array, groups: Array, areas: TagAreas | None = None
+) -> Jackknife:
     """``truth`` and ``outputs`` have a column a tag, and ``groups`` are numbered from 0.
 
-    The units depend on the groups alone, so any two results can be paired.
+    ``areas`` are theirs, if known. The units depend on the groups alone, so any two results can be paired.
     """
     units = in_blocks(groups, MAX_RECOMPUTED)
     sizes = np.bincount(units)
     if formula.ratio is not None:
         each = Tallies(*(_by_unit(cells, units) for cells in (truth & outputs, truth, outputs)))
         values, allowance = of_tallies(formula.ratio, formula.is_pooled, each)
-    elif formula.area is steps.average_precision:
-        values, allowance = _of_average_precision(truth, outputs, units)
-    elif formula.area is steps.roc_auc:
-        values, allowance = _of_roc_auc(truth, outputs, units)
+    elif formula.area is not None:
+        values, allowance = _of_area(
+            formula, areas or TagAreas.of(truth, outputs, groups), _by_unit(truth, units), sizes
+        )
     else:
         values, allowance = _of_lwlrap(truth, outputs, units)
     n_groups = int(groups.max()) + 1
@@ -38,20 +57,14 @@ def jackknife_tags(formula: TagFormula, truth: Array, outputs: Array, groups: Ar
     return _as_d_prime(jackknife) if formula.is_distance else jackknife
 
 
-def _of_average_precision(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
-    areas, held_out = [], []
-    for tag in _steps_without_units(truth, scores, units):
-        areas.append(steps.average_precision(tag))
-        held_out.append(tag_allowances.held_out_precision(tag))
-    values = tagwise.mean_of_defined(np.stack(areas, axis=1))
-    pessimistic = float(tagwise.mean_of_defined(np.array(held_out)))
-    return values, tag_allowances.of_average_precision(values[0] - pessimistic, _by_unit(truth, units))
-
-
-def _of_roc_auc(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:
-    areas = np.stack([steps.roc_auc(tag) for tag in _steps_without_units(truth, scores, units)], axis=1)
-    allowance = tag_allowances.of_roc_auc(_by_unit(truth, units), np.bincount(units))
-    return tagwise.mean_of_defined(areas), allowance
+def _of_area(
+    formula: TagFormula, areas: TagAreas, positives: Array, sizes: Array
+) -> tuple[Floats, Allowance]:
+    if formula.area is steps.roc_auc:
+        return tagwise.mean_of_defined(areas.aucs), tag_allowances.of_roc_auc(positives, sizes)
+    values = tagwise.mean_of_defined(areas.precisions)
+    pessimistic = float(tagwise.mean_of_defined(areas.held_out_precisions))
+    return values, tag_allowances.of_average_precision(values[0] - pessimistic, positives)
 
 
 def _of_lwlrap(truth: Array, scores: Array, units: Array) -> tuple[Floats, Allowance]:

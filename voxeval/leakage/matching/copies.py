@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from xxhash import xxh3_128_digest
 
 from voxeval.audio.decoding import VERSION
@@ -48,18 +49,25 @@ class Matches(NamedTuple):
 
 
 def matching_pairs(
-    table: Table, facts: Array, packed: Sequence[Array], folder: str, runtime: Runtime
+    table: Table,
+    facts: Array,
+    packed: Sequence[Array],
+    folder: str,
+    runtime: Runtime,
+    groups: Array | None = None,
 ) -> Matches:
     """Match one clip of each distinct content, in the order of their digests, so that row order plays no part.
 
-    ``folder`` is a temporary one, which has whatever samples the scan has left there.
+    ``folder`` is a temporary one, which has whatever samples the scan has left there. Within one of the
+    ``groups``, which number the rows, copies of another speed or pitch are not searched for.
     """
     digests, rows = np.unique(facts["digest"], return_index=True)
     digests, rows = digests[digests != b""], rows[digests != b""].tolist()
     if len(rows) < 2:
         return Matches([], [])
     starts = table.segments[:, 0].tolist()
-    cache, key = Cache(runtime.cache_folder), xxh3_128_digest(_KEY + digests.tobytes())
+    together = np.arange(len(rows)) if groups is None else pd.factorize(groups[rows])[0]
+    cache, key = Cache(runtime.cache_folder), xxh3_128_digest(_KEY + digests.tobytes() + together.tobytes())
     if (stored := cache.read([key]).get(key)) is None:
         places = clips_of(table)
         clips = []
@@ -69,7 +77,7 @@ def matching_pairs(
             take = Take(file, starts[row], seconds, places[row].channel, number, kept)
             clips.append(Fingerprinted(take, Fingerprint.unpack(packed[row])))
         search = Search(list(clips), folder, runtime)
-        linked, *told = _match(search, clips)
+        linked, *told = _match(search, clips, together)
         in_pauses, backed = _faint_matches(search, linked)
         stored = json.dumps([linked + in_pauses, *told, backed]).encode()
         cache.write({key: stored})
@@ -105,9 +113,16 @@ def _faint_matches(search: Search, linked: Sequence[Pair]) -> tuple[list[Pair], 
 
 
 def _match(
-    search: Search, clips: list[Fingerprinted]
+    search: Search, clips: list[Fingerprinted], together: Array
 ) -> tuple[list[Pair], list[list[passages.Occurrence]], list[int]]:
     """Return the pairs, the places of each common passage, and the clips with too little sound beside those."""
+
+    def across_groups(
+        prints: Sequence[Fingerprint], joined: Array, runtime: Runtime
+    ) -> list[tuple[int, int]]:
+        sets = components(len(prints), [edges_of_equal(joined), edges_of_equal(together)])
+        return lookalikes(prints, sets, runtime)
+
     each_alone = np.arange(len(clips))
     muted: list[list[passages.Occurrence]] = []
     pairs = at_first = search.pairs(sharing_landmarks, same_waveforms)
@@ -127,7 +142,7 @@ def _match(
             break
         pairs = search.pairs(sharing_landmarks, same_waveforms)
     if not muted:
-        return search.pairs(lookalikes, warps, pairs), [], []
+        return search.pairs(across_groups, warps, pairs), [], []
     bare, thin = passages.remainders(search, clips)
     unmuted = [
         Fingerprinted(now.take._replace(muted=()), before.fingerprint)
@@ -144,7 +159,7 @@ def _match(
             if not (is_spliced and restored):
                 common.append(places)
         pairs = list({pair[:2]: pair for pair in (*pairs, *restored)}.values())
-    pairs = search.pairs(lookalikes, warps, pairs)
+    pairs = search.pairs(across_groups, warps, pairs)
     holding = {place.clip for places in common for place in places}
     return _with_warped_passages(search, unmuted, common, pairs), common, sorted(thin & holding)
 

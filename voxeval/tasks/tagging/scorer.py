@@ -44,10 +44,10 @@ class TagScorer(Scorer):
     def _own(self, matrix: Array) -> Array:
         return matrix if len(self) == len(matrix) else matrix[self.positions]
 
-    @cached_property
+    @property
     def precisions(self) -> Array:
         """Each tag's average precision."""
-        return average_precisions(self._own(self._truth), self._own(self._scores))
+        return np.asarray(self.tag_areas.precisions[0])
 
     def value(self, metric: MetricLike) -> float:
         """A small slice has few of the tags, and only those need ranking."""
