@@ -156,3 +156,13 @@ def test_messages_name_an_option_as_the_user_gives_it(cli):
 def test_the_typed_keywords_are_a_gates_keys():
     keys = {field.alias or name for name, field in Gate.model_fields.items()}
     assert set(get_type_hints(GateKeys)) == keys - {"predictions"}
+
+
+def test_the_gap_between_equally_good_slices_is_seldom_called_real():
+    def is_called_real(seed):
+        rng = np.random.default_rng(seed)
+        rows = pd.DataFrame({"label": rng.integers(0, 2, 1200), "site": np.arange(1200) % 12})
+        rows["prediction"] = rows["label"] ^ (rng.random(1200) < 0.3)
+        return voxeval.score(rows, independent=True, slices="site").gaps("site")["accuracy"].size.low > 0
+
+    assert sum(map(is_called_real, range(20))) <= 2

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
@@ -71,7 +72,10 @@ class Gap(NamedTuple):
 
 
 def gap_between(scores: Mapping[str, Interval], higher_is_better: bool) -> Gap | None:
-    """The interval joins those of the two slices by Newcombe's method, which takes them to be independent."""
+    """The interval joins those of the two slices by Newcombe's method, which takes them to be independent.
+
+    The two were picked from many, so it is widened to hold for all pairs at once.
+    """
     ranked = sorted(
         (name for name in scores if not math.isnan(scores[name].value)), key=lambda name: scores[name].value
     )
@@ -83,6 +87,8 @@ def gap_between(scores: Mapping[str, Interval], higher_is_better: bool) -> Gap |
         math.hypot(high.value - high.low, low.high - low.value),
         math.hypot(high.high - high.value, low.value - low.low),
     )
+    n_pairs = math.comb(len(ranked), 2)
+    below, above = (float(ndtri(0.025 / n_pairs) / ndtri(0.025)) * margin for margin in (below, above))
     best, worst = (ranked[-1], ranked[0]) if higher_is_better else (ranked[0], ranked[-1])
     return Gap(best, worst, Interval(size, size - below, size + above, min(low.n_groups, high.n_groups)))
 
