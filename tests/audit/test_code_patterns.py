@@ -44,7 +44,7 @@ def test_every_fault_has_a_fixture_and_every_code_an_entry_in_the_manual():
     assert {code for file in FAULTY for code, _ in expected(file)} == faults
     manual = (CODE.parents[1] / "docs" / "audit-code.md").read_text(encoding="utf-8")
     assert all(len(rule.description) > len(rule.summary) for rule in RULES.values())
-    assert set(re.findall(r"^### `(.+)`", manual, re.MULTILINE)) == set(RULES)
+    assert set(re.findall(r"^- `([a-z-]+)`", manual, re.MULTILINE)) == set(RULES)
 
 
 def test_the_trail_leads_from_the_copy_through_the_file_to_the_split():
