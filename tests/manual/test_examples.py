@@ -1,6 +1,7 @@
 """Run the code blocks of the README, the tutorial and the how-to guides, on synthetic voices."""
 
 import json
+import os
 import re
 import runpy
 import shlex
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.intervals.simulated_events import as_list, detections, frame_scores, true_events
+from voxeval.example.train import train
 
 ROOT = Path(__file__).parents[2]
 VOWELS = np.array(["ah", "eh", "ih", "oh"])
@@ -28,8 +30,11 @@ def follow(pytester, cli):
 
     def command(line):
         program, *arguments = shlex.split(line, comments=True)
+        if program == "cd":
+            os.chdir(*arguments)
+            return ""
         if program == "python":
-            runpy.run_path(str(pytester.path / arguments[0]), run_name="__main__")
+            runpy.run_path(str(Path(arguments[0]).resolve()), run_name="__main__")
             return ""
         if program == "pytest":
             run = pytester.runpytest(*arguments)
@@ -63,7 +68,7 @@ def follow(pytester, cli):
 def team(tmp_path_factory):
     """The example project after its training: the audio, and the two tables."""
     folder = tmp_path_factory.mktemp("team")
-    runpy.run_path(str(shutil.copy(ROOT / "examples" / "vowels" / "train.py", folder)))
+    train(folder / "out")
     return folder / "out"
 
 
@@ -76,9 +81,18 @@ def validation(team, pytester):
     return rows[["path", "speaker", "label"]], rows.filter(like="score_").to_numpy()
 
 
+def test_the_example_project_overwrites_nothing(cli, tmp_path):
+    folder = tmp_path / "my vowels"
+    status, out, _ = cli("example", folder, "--json")
+    assert status == 0
+    assert sorted(json.loads(out)["written"]) == sorted(map(str, folder.iterdir()))
+    (folder / "train.py").write_text("mine")
+    assert cli("example", folder)[0] == cli("example", folder / "train.py")[0] == 2
+    assert (folder / "train.py").read_text() == "mine"
+
+
 @pytest.mark.slow
 def test_the_tutorial(follow):
-    shutil.copy(ROOT / "examples" / "vowels" / "train.py", ".")
     printed = "\n".join(follow("docs/tutorial.md"))
     shown = [text for language, text in blocks("docs/tutorial.md") if language == "text"]
     assert shown[0] in Path("out/train.csv").read_text()

@@ -32,13 +32,14 @@ class _Group(TyperGroup):
 app = typer.Typer(
     cls=_Group,
     help="Is this audio classifier's score real?\n\n"
-    "Exit status: 0 sound, 1 a finding of severity error, 2 unusable input.",
+    "Exit status: 0 no error found, 1 an error found, 2 unusable input.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 for command in (
     models.demo,
+    gates.example,
     data.check,
     models.evaluate,
     models.score,

@@ -1,5 +1,6 @@
 """The commands about gates."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,3 +55,13 @@ def drill(
 
     result = voxeval.drill(**options) if file is None else voxeval.drill(file, **options)
     return result, drill_view(result)
+
+
+@command()
+def example(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> Shown:
+    """Write the tutorial's example project, which trains a small model on synthetic voices."""
+    from voxeval.example import write_example
+
+    result = write_example(folder)
+    step = f"cd {shlex.quote(str(folder))} && python train.py"
+    return result, [plain(f"Wrote {listing(result.written)}."), plain(f"Next: {step}", "bold")]
