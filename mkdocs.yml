@@ -1,7 +1,6 @@
 site_name: voxeval
 site_description: Tells you whether an audio classifier's score is real.
 site_dir: build/site
-use_directory_urls: false  # so that the site also opens from disk
 strict: true
 hooks: [docs/theme/hooks.py]
 exclude_docs: |
@@ -11,10 +10,21 @@ exclude_docs: |
 watch: [README.md, CHANGELOG.md, voxeval]
 
 theme:
-  name: readthedocs
-  highlightjs: false  # it would be loaded from another host
-  navigation_depth: 2
+  name: material
+  font: false  # web fonts would be loaded from another host
+  features: [content.code.copy, navigation.footer, navigation.top, search.highlight, toc.follow]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: { icon: material/weather-night, name: Switch to dark mode }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: { icon: material/weather-sunny, name: Switch to light mode }
 extra_css: [theme/manual.css]
+extra:
+  polyfills:  # the theme loads these before its own script
+    - theme/iframe-worker.js  # without a file of this name, the offline plugin loads one from another host
+    - theme/search.js
 
 validation:
   omitted_files: warn
@@ -24,23 +34,29 @@ validation:
 
 markdown_extensions:
   - toc: { permalink: "#" }
-  - pymdownx.highlight: { noclasses: true }
+  - pymdownx.highlight
   - pymdownx.superfences
 
 plugins:
-  - search
+  - search:
+      # metrics.f1 is found in voxeval.metrics.f1, and a flag or a finding code stays one word.
+      separator: '[\s,:;!?=*\[\](){}"''“”`/]+|\.(?!\d)'
+      pipeline: []  # no stemming and no trimming, so that names are found as they are spelt
+  - offline  # so that the site and its search also work from disk
   - mkdocstrings:
       handlers:
         python:
           paths: [.]
           options:
             docstring_style: numpy
-            docstring_options: { warn_unknown_params: false }  # keywords behind **options are listed too
+            docstring_options:
+              warn_unknown_params: false  # keywords behind **options are listed too
+              warn_missing_types: false  # names that share an entry have their types in the signature
             docstring_section_style: list
             show_root_heading: true
             filters: ["!^_"]
             extensions: [docs/theme/docstrings.py]
-            heading_level: 3
+            heading_level: 2
             show_source: false
             show_bases: false
             separate_signature: true
@@ -49,6 +65,7 @@ plugins:
 nav:
   - Overview: index.md
   - Start here:
+      - install.md
       - tutorial.md
       - how-to-tasks.md
       - events.md
@@ -80,13 +97,29 @@ nav:
       - audit-metric.md
       - audit-scores.md
   - Reference:
-      - reference/commands.md
-      - reference/gate-keys.md
-      - reference/findings.md
-      - api.md
+      - Commands: reference/commands.md
+      - Gate keys: reference/gate-keys.md
+      - Finding codes: reference/findings.md
       - metrics.md
       - metrics-of-tags-and-ratings.md
       - statistics.md
       - benchmarks.md
-      - changelog.md
-      - development.md
+  - Python API:
+      - Index: api.md
+      - api/jobs.md
+      - api/data.md
+      - api/results.md
+      - api/findings.md
+      - api/scikit-learn.md
+      - voxeval.metrics: api/metrics.md
+      - voxeval.stats: api/stats.md
+      - voxeval.schemas: api/schemas.md
+      - voxeval.features: api/features.md
+      - voxeval.plots: api/plots.md
+      - voxeval.testing: api/testing.md
+      - voxeval.strategies: api/strategies.md
+      - voxeval.audit.code: api/audit-code.md
+      - voxeval.audit.metric: api/audit-metric.md
+      - voxeval.audit.scores: api/audit-scores.md
+  - changelog.md
+  - development.md

@@ -1,8 +1,10 @@
-"""Adapt two habits of numpydoc docstrings to the API reference."""
+"""Adapt some habits of numpydoc docstrings to the API reference."""
 
 import re
 
 import griffe
+
+SEVERAL_NAMES = re.compile(r"(?m)^\*?\w+(, \*?\w+)+(?= : |\n    )")
 
 
 class Numpydoc(griffe.Extension):
@@ -12,4 +14,11 @@ class Numpydoc(griffe.Extension):
         # Roles such as :func: would be printed as they are.
         text = re.sub(r":(?:class|func|meth|mod|attr|data):`~?", "`", obj.docstring.value)
         # The first of {"a", "b"} would be shown as the default, whatever the signature says.
-        obj.docstring.value = re.sub(r"(?<= : )\{(.+?)\}", lambda found: found[1].replace(", ", " or "), text)
+        text = re.sub(r"(?<= : )\{(.+?)\}", lambda found: found[1].replace(", ", " or "), text)
+        # As a type, array-like would be read as a subtraction.
+        text = re.sub(r"(?m)^\S.* : .*", lambda found: found[0].replace("array-like", "array_like"), text)
+        # "low, high : float" would be split, and each name given the whole description. A no-break space
+        # keeps the names together.
+        obj.docstring.value = SEVERAL_NAMES.sub(
+            lambda found: found[0].replace(", ", ",\N{NO-BREAK SPACE}"), text
+        )

@@ -128,5 +128,7 @@ def test_the_reference_has_a_row_for_each_key_of_a_gate():
 
 def test_the_api_reference_has_every_public_name():
     names = set(voxeval.__all__) - {"audit"} | {f"audit.{name}" for name in voxeval.audit.__all__}
-    assert set(re.findall(r"(?m)^::: voxeval\.(\S+)$", page("api.md"))) == names
+    files = [f"api/{file.name}" for file in (DOCS / "api").iterdir()]
+    assert set(re.findall(r"(?m)^::: voxeval\.(\S+)$", "".join(map(page, files)))) == names
+    assert set(re.findall(r"\]\((api/.+?)\)", page("api.md"))) == set(files)
     assert all(inspect.getdoc(getattr(voxeval, name)) for name in voxeval.__all__)

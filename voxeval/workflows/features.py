@@ -41,8 +41,12 @@ def extract_features(
         A ``.parquet``, ``.csv`` or ``.tsv`` file to write it to.
     audio_match : bool
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
-    jobs, cache_dir, scheduler : optional
-        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    jobs : int, optional
+        The most threads to use. The default is all cores. The result is the same for any number.
+    cache_dir : path, optional
+        Where features and fingerprints are kept. The default is your cache folder.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on. By default, all runs on this machine.
     **options
         How to read the data; see :class:`TableOptions`.
 

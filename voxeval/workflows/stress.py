@@ -60,8 +60,12 @@ def stress(
         A folder to save the result in.
     audio_match : bool
         Search the audio for altered copies, which then count as one group.
-    jobs, cache_dir, scheduler : optional
-        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    jobs : int, optional
+        The most threads to use. The default is all cores. The result is the same for any number.
+    cache_dir : path, optional
+        Where features and fingerprints are kept. The default is your cache folder.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on. By default, all runs on this machine.
     folder : path
         Where the model's module, an encoder and the files of noise are looked for.
     **options
