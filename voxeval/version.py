@@ -1,3 +1,3 @@
 """The version, in a module of its own so that the views need not import the package above them."""
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
