@@ -97,8 +97,8 @@ def test_the_tutorial(follow):
     shown = [text for language, text in blocks("docs/tutorial.md") if language == "text"]
     assert shown[0] in Path("out/train.csv").read_text()
     assert Path("out/validation.csv").read_text().startswith(shown[1].splitlines()[0])
-    assert re.findall(r"\d\.\d+", shown[2]) == ["0.700", "0.000"]
-    assert all(figure in printed for figure in ("0.819", "0.672", "0.907", "0.700"))
+    assert re.findall(r"\d\.\d+", shown[2]) == ["0.650", "0.000", "0.239"]
+    assert all(figure in printed for figure in ("0.800", "0.659", "0.890", "0.650", "0.239"))
     assert Path("gate.md").exists()
 
 

@@ -16,7 +16,7 @@ def train(out: Path) -> None:
     clips = table.rows[["path", "label", "speaker"]].assign(path=lambda rows: "voices/" + rows["path"])
     features, held_out = table.feature_matrix(), (clips["speaker"] > "voice14").to_numpy()
 
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.1))
+    model = make_pipeline(StandardScaler(), LogisticRegression())
     model.fit(features[~held_out], clips["label"][~held_out])
 
     scores = dict(zip("score_" + model.classes_, model.predict_proba(features[held_out]).T, strict=True))

@@ -93,7 +93,7 @@ class StratifiedGroupKFold(_GroupSplitter):
     n_splits : int
         The number of folds.
     seed : int
-        Decides between equally even deals.
+        Chooses among splits that are equally well balanced.
 
     Examples
     --------
@@ -142,7 +142,7 @@ class GroupHoldout(_GroupSplitter):
     validation, test : float
         Those parts' shares of the rows.
     seed : int
-        Decides between equally even deals.
+        Chooses among splits that are equally well balanced.
 
     Examples
     --------
