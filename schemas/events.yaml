@@ -13,7 +13,7 @@ columns:
     dtype: string[pyarrow]
     nullable: true
     voxeval_events:
-      error: is no list of events
+      error: is not a list of events
   duration:
     description: The recording's seconds, if they are known.
     dtype: float64
@@ -31,7 +31,7 @@ columns:
     nullable: true
     required: false
     voxeval_events:
-      error: is no list of events
+      error: is not a list of events
   speaker:
     description: Who speaks.
     dtype: string[pyarrow]

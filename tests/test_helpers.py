@@ -10,7 +10,7 @@ from voxeval import InputError, load, metrics, strategies, testing
 def test_assert_scores():
     t, p, groups = np.array([True, True, False, False] * 9), np.array([1, 0, 0, 0] * 9), np.arange(36) // 4
     testing.assert_scores(t, p, groups=groups, scores={True: t / 2}, min={"recall": 0.5, "roc_auc": 1})
-    with pytest.raises(AssertionError, match=r"(?s)min-accuracy: accuracy is 0\.750 \[.*9 groups"):
+    with pytest.raises(AssertionError, match=r"(?s)min-accuracy: accuracy is 0\.750 \[.*9 speakers"):
         testing.assert_scores(t, p, groups=groups, min={"accuracy": 0.8})
     for limits, message in (({}, "nothing to check"), ({"mni": {}}, "Did you mean 'min'")):
         with pytest.raises(InputError, match=message):

@@ -43,7 +43,7 @@ def test_it_holds_from_another_folder_and_through_a_partial_update(study, monkey
 def test_it_never_replaces_another_file_or_excuses_an_audit_of_nothing(study):
     with pytest.raises(InputError, match="did not write it"):
         audit_code(".", baseline="study.py", update_baseline=True)
-    with pytest.raises(InputError, match="no baseline of a code audit"):
+    with pytest.raises(InputError, match="not a baseline of a code audit"):
         audit_code(".", baseline="study.py")
     study.write_text("def (")
     (finding,) = audit_code(".", baseline="known.json", update_baseline=True).findings

@@ -14,9 +14,9 @@ def test_evaluate_prints_the_scores(cli, voices):
     status, out, _ = cli("evaluate", voices, "--pattern", PATTERN)
     assert status == 0
     for expected in (
-        "72 clips in 6 groups",
-        "split by clip",
-        "Null accuracy",
+        "72 clips from 6 speakers",
+        "a leaky split by clip",
+        "Null model (always guessing the most frequent class): accuracy",
         "Weakest classes",
         "svc-linear",
     ):

@@ -58,8 +58,8 @@ def test_verbose_adds_the_tables_and_flags_bring_their_own(cli, tmp_path):
 def test_importance_and_cues_are_shown_when_asked_for(cli, voices):
     out = cli("evaluate", voices, "--pattern", PATTERN, "--model", "knn", "--features", "mfcc", "--folds", 2,
               "--importance", "--cue", "take")[1]  # fmt: skip
-    assert "What knn uses" in out
-    assert "What should not matter" in out
+    assert "Feature importance of knn" in out
+    assert "from each cue alone" in out
 
 
 def test_a_message_breaks_between_words_and_keeps_a_path_whole():

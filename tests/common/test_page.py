@@ -110,7 +110,7 @@ def check_events(markup, card, _):
 
 def check_ratings(markup, card, document):
     true, predicted = (card["ratings"][side] for side in ("true", "predicted"))
-    assert f"mean {predicted['mean']:.3g} and deviation {predicted['deviation']:.3g}" in markup
+    assert f"mean {predicted['mean']:.3g} and standard deviation {predicted['deviation']:.3g}" in markup
     assert f"{true['mean']:.3g} and {true['deviation']:.3g}" in markup
     errors = {
         f"{name_of(name)} {figure(part['mean_absolute_error']['value'])} {part['n_clips']:,}"

@@ -202,7 +202,7 @@ def test_tags_spill_into_further_cells_only_under_a_last_column_of_tags():
     rows = "a.mp3\tx\ty\tz\nb.mp3\tx\nc.mp3\ty\tz\n"
     assert load(write("t.tsv", "PATH\tTAGS\n" + rows)).rows["label"].tolist() == ["x|y|z", "x", "y|z"]
     for text in ("path\tlabel\n" + rows, "path\tlabels\na.mp3\tx\ty\nb.mp3\tx\nc.mp3\ty\n"):
-        with pytest.raises(InputError, match=r"row 2: \d cells"):
+        with pytest.raises(InputError, match=r"row 2: the row has \d cells"):
             load(write("t.tsv", text))
 
 

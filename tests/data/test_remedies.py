@@ -333,7 +333,7 @@ def test_no_column_of_a_row_for_each_tag_is_lost():
     decided = TAG_LOGITS > 1
     found = value("f1_micro", long_form(y_pred=decided.ravel()))
     assert found == pytest.approx(sk.f1_score(TAGS, decided, average="micro"))
-    assert "'rank' took no part" in score(long_form(rank=np.tile([1, 2, 3], N))).read_as[0]
+    assert "'rank' went unused" in score(long_form(rank=np.tile([1, 2, 3], N))).read_as[0]
     with pytest.raises(InputError, match="labels differ"):
         score(long_form(), clips=CLIPS.assign(label=cells(~TAGS)))
 
@@ -397,6 +397,16 @@ def test_a_clip_with_a_row_for_each_of_its_labels_is_not_so_many_clips():
     rows = CLIPS.assign(label=NAMES[TRUE])
     (finding,) = load(pd.concat([rows, rows.iloc[[4]].assign(label="lark")], ignore_index=True)).findings
     assert (finding.code, finding.severity, finding.place.row) == ("repeated-rows", "error", N + 1)
+
+
+def test_predictions_with_a_row_for_each_rater_are_told_of_the_option():
+    rows = CLIPS.assign(label=NAMES[TRUE], prediction=NAMES[GUESSED])
+    rated = pd.concat([rows.assign(who=who) for who in "xyz"], ignore_index=True)
+    (finding,) = (each for each in score(rated).findings if each.code == "repeated-rows")
+    assert "the keyword 'rater'" in finding.remedy
+    mended = score(rated, rater="who")
+    assert mended.n_clips == N
+    assert "repeated-rows" not in {each.code for each in mended.findings}
 
 
 def test_outputs_that_repeat_an_id_are_an_error_even_without_paths():

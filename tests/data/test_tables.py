@@ -67,7 +67,7 @@ def test_all_failures_come_at_once_by_row_and_column(tmp_path):
         ("", "is empty"),
         ("path,label\n", "no rows"),
         ("path,lable\na.wav,x\n", "Did you mean 'lable'.*--label"),
-        ("path,label\na.wav,x\nb.wav,x,y\n", "row 3: 3 cells"),
+        ("path,label\na.wav,x\nb.wav,x,y\n", "row 3: the row has 3 cells"),
         ("path,label,Label\na.wav,x,y\n", "more than one column"),
         ("path,label\na.wav,Dog\nb.wav,dog\n", "row 3.*'Dog', 'dog'"),
         ("path,label\né.wav,x\n".encode("cp1252"), "UTF-8"),

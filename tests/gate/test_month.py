@@ -92,7 +92,7 @@ def real_regression(team):
     team.update()
     assert "regression" in team.history[-1]["accepted"]
     assert not team.gate(*AGAINST, "--voxeval-report=report.html")
-    assert re.match(r"> .*accepts a fall: .* went from 0\.\d+ to 0\.\d+", team.summary.split("\n\n")[1])
+    assert re.match(r"> .*accepts a drop: .* went from 0\.\d+ to 0\.\d+", team.summary.split("\n\n")[1])
     assert 'fill="var(--red)"' in Path("report.html").read_text()
     team.train(0.4)  # what was accepted is no licence for more
     assert "regression" in team.gate(*AGAINST)

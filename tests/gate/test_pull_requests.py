@@ -148,7 +148,7 @@ def test_the_summary_opens_with_the_scores_and_keeps_text_as_text(team):
     assert "Model gate passed" in title
     assert scores.splitlines()[2].startswith(f"| accuracy | {before:.3f} | {now:.3f} | -0.0")
     headings = [block for block in rest if block.startswith(("#", "<details>"))]
-    assert headings[:2] == ["### What moved most", "### Clips that newly went wrong"]
+    assert headings[:2] == ["### What moved most", "### Clips that got worse"]
     assert headings[-1].endswith("rules passed</summary>")
     assert r"| s0/\<img src=x\>\|\[a\](b)\@s0\_" in team.summary
 

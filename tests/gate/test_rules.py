@@ -24,8 +24,8 @@ def uneven():
     ("setting", "met", "missed", "rule", "told"),
     [
         ("min.accuracy", 11 / 12, 0.92, "min-accuracy", "accuracy is 0.917 [*at least 0.92"),
-        ("max.error_rate", 0.09, 0.08, "max-error_rate", "sad taken for calm (30)"),
-        ("min_bound.accuracy", 0.6, 0.9, "min_bound-accuracy", "too few groups back it"),
+        ("max.error_rate", 0.09, 0.08, "max-error_rate", "sad mistaken for calm (30)"),
+        ("min_bound.accuracy", 0.6, 0.9, "min_bound-accuracy", "its 95% interval does not. Add speakers"),
         ("max_bound.error_rate", 0.4, 0.1, "max_bound-error_rate", "upper bound must be at most 0.1"),
         ("min.roc_auc", 0.9, 0.99, "min-roc_auc", "Weakest classes: sad (90 of 120 found)"),
         ("min_support", 120, 121, "min_support", "120 clips, and must be at least 121"),

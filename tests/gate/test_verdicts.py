@@ -94,7 +94,7 @@ def test_rules_and_findings_are_set_aside_by_name_with_the_reason_in_every_repor
     for text in (result.stdout.str(), *(Path(name).read_text() for name in ["junit.xml", *files])):
         assert "Still training" in text
         assert "One household" in text
-    assert "nothing shared" not in result.stdout.str()
+    assert "no leak found" not in result.stdout.str()
 
 
 @pytest.mark.parametrize(

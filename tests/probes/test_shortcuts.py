@@ -284,7 +284,7 @@ def test_a_gate_with_half_of_its_audio_is_not_called_clean(tmp_path):
     rows = rows.assign(
         label=vowels, prediction=vowels, path=rows.path.where(rows.index < 40, rows.path + "x")
     )
-    with pytest.raises(AssertionError, match="40 clips could not be probed"):
+    with pytest.raises(AssertionError, match="40 clips could not be checked"):
         testing.assert_gate(rows, leakage=False)
 
 

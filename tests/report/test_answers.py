@@ -166,7 +166,9 @@ def test_the_remedy_for_two_tables_works(tmp_path, leak):
         table.to_csv(tmp_path / f"{name}.csv", index=False)
     finding = voxeval.check_leakage(tmp_path / "train.csv", tmp_path / "validation.csv").findings[0]
 
-    assert "both sides in one table, and split that with 'voxeval split'" in finding.remedy
+    assert (
+        "both sides in one table, and split that with 'voxeval split TABLE --out NEW.csv'" in finding.remedy
+    )
     pd.concat([train, validation]).to_csv(tmp_path / "all.csv", index=False)
     voxeval.split(tmp_path / "all.csv", out=tmp_path / "split.csv")
     assert not voxeval.check_leakage(tmp_path / "split.csv").leaks

@@ -180,7 +180,7 @@ def test_a_faulty_event_is_named_by_its_file_and_row(side, cells, message):
 
 def test_detections_in_an_unknown_recording_are_refused_unless_the_durations_list_it():
     truth = as_list(TRUE[:-1])
-    with pytest.raises(InputError, match=r"'r11.wav' is no recording of the truth"):
+    with pytest.raises(InputError, match=r"'r11.wav' is not a recording in the table of true events"):
         voxeval.score(as_list(FOUND), clips=truth)
     result = voxeval.score(as_list(FOUND), clips=truth, durations=DURATIONS)
     assert "recordings-without-events" in [each.code for each in result.findings]

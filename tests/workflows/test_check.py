@@ -61,7 +61,7 @@ def test_a_sound_corpus_has_no_issue(corpus):
     result = voxeval.check(corpus, pattern=PATTERN)
     assert result.shares == {code: 0 for code in CLIP_CODES if code != "other-speaker"}
     (gap,) = result.findings  # so few synthetic vowels do not tell the voices apart
-    assert gap.message.startswith("The speakers were not checked")
+    assert gap.message.startswith("The speaker ids were not checked")
     assert sum(each.minutes for each in result.make_up["label"].values()) == pytest.approx(result.minutes)
 
 

@@ -44,7 +44,7 @@ def test_models_are_ranked_and_those_that_are_level_are_named(cli):
     status, output, _ = cli(
         "compare", "m0.csv", "m1.csv", "m2.csv", "--out", "table.md", "--report", "r.html"
     )
-    assert (status, "m1.csv leads, but cannot be told from m2.csv" in output) == (0, True)
+    assert (status, "m1.csv leads, but does not differ significantly from m2.csv" in output) == (0, True)
     Path("paper.tex").write_text("Our paper")
     assert cli("compare", "m0.csv", "m1.csv", "--out", "paper.tex")[0] == 2
 

@@ -69,7 +69,7 @@ def test_compare_pairs_rows_by_path(cli, tmp_path):
     expected = stats.compare(a.label, a.prediction, b.prediction, groups=a.speaker)
     assert result["metrics"]["accuracy"] == pytest.approx({**expected.to_dict(), "better": "A"})
     assert result["metrics"]["error_rate"]["better"] == "A"
-    assert "not shown" in cli("compare", tmp_path / "a.csv", tmp_path / "a.csv")[1]
+    assert "no significant difference" in cli("compare", tmp_path / "a.csv", tmp_path / "a.csv")[1]
 
 
 def test_compare_by_vote():

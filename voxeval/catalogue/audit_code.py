@@ -47,13 +47,13 @@ CODES = {
     ),
     "batch-averaged-metric": Code(
         ERROR + WARNING,
-        "A metric that is no mean over clips is computed per batch and averaged.",
+        "A metric that is not a mean over clips is computed per batch and averaged.",
         "Collect the predictions of all batches, then compute the metric once.",
         rule="audit-code",
     ),
     "label-name-order": Code(
         ERROR + WARNING,
-        "Class names in one order are laid over classes in another.",
+        "Class names are listed in a different order from the classes that they label.",
         "Take the names from the encoder (classes_), or pass the same list as labels=.",
         rule="audit-code",
     ),

@@ -14,7 +14,7 @@ CODES = {
     "score-is-upper-bound": Code(
         ERROR + WARNING,
         "The groups were inferred, and each tends to have one label. The score may come from recognising voices, "
-        "so it is not shown to beat chance.",
+        "so the model may be no better than chance.",
         "Give the real ids with `--group` or `--pattern`.",
         rule="better-than-null",
         fails_gate=True,
@@ -63,10 +63,10 @@ CODES = {
     ),
     "copies-not-checked": Code(
         NOTE + WARNING,
-        "Altered copies were not searched for. As a warning, which fails a gate: some clips have too little "
-        "sound beside a common passage.",
-        "Supply the audio, and leave `--no-audio-match` out. Check the named clips yourself, and accept the "
-        "finding.",
+        "Altered copies were not searched for. As a warning, which fails a gate: some clips have too little sound, "
+        "apart from a passage that many clips share.",
+        "Supply the audio, and leave `--no-audio-match` out. Or check the named clips yourself, and accept the "
+        "finding with `--accept`.",
         rule="leakage-audio",
         fails_gate=True,
         is_gap=True,

@@ -8,7 +8,7 @@ CODES = {
     "too-many-issues": Code(
         ERROR,
         "More of a corpus's clips have some issue than `max_share` allows.",
-        "Mend or remove the clips that are listed.",
+        "Repair or remove the clips that are listed.",
         rule="check",
     ),
     "invalid-configuration": Code(
@@ -46,7 +46,7 @@ CODES = {
     ),
     "compared-on-shared-clips": Code(
         NOTE,
-        "Clips or a class were added since the baseline, or a few labels were mended.",
+        "Clips or a class were added since the baseline, or a few labels were corrected.",
         "Update the baseline, so that it covers the new clips.",
         rule="no-regression",
     ),
@@ -56,7 +56,7 @@ CODES = {
     "fall-accepted": Code(
         WARNING,
         "The baseline was updated to a model that is worse than the old one.",
-        "Check that the fall is meant.",
+        "Check that the drop is meant.",
         rule="no-regression",
     ),
     "change-accepted": Code(
@@ -73,7 +73,8 @@ CODES = {
     ),
     "too-few-to-tell": Code(
         WARNING + ERROR + NOTE,
-        "A difference could be real, or could be chance. It is an error with `rule_out`, and a note in `compare`.",
+        "A difference is not significant: it could be real, or could be chance. It is an error with `rule_out`, "
+        "and a note in `compare`.",
         "Score more groups, or more training runs.",
         rule="no-regression",
         acceptable=True,
@@ -101,13 +102,13 @@ CODES = {
     "false-alarms": Code(
         WARNING,
         "An equally good model failed the gate in more than a tenth of a drill's trials.",
-        "Leave the limits more room.",
+        "Set the limits further from today's scores.",
         acceptable=True,
     ),
     "gate-fails": Code(
         ERROR,
         "Some rules fail on the gate's own predictions, so the drill could not try them.",
-        "Run pytest, and mend what fails.",
+        "Run pytest, and fix what fails.",
     ),
     "gate-not-run": Code(
         WARNING,

@@ -25,14 +25,15 @@ TABLES = {
     ),
     "reading-changed": Code(
         ERROR,
-        "A gate's table is read in another way than its `reading` records, as when logits replace probabilities.",
+        "A gate's table has another format than the gate's `reading` records, as when logits replace probabilities.",
         "Save the table as before, or change the gate's `reading`.",
         rule="schema",
     ),
     "repeated-rows": Code(
         ERROR + WARNING,
         "One clip or trial has several rows. It is a warning for a true event or a vote that is listed twice.",
-        "Keep one row for each clip, or give `--start` and `--end`.",
+        "Keep one row for each clip. If each row is one rater's label, give `--rater`; if the rows are segments, "
+        "give `--start` and `--end`.",
         rule="schema",
         acceptable=True,
     ),
@@ -136,7 +137,7 @@ TABLES = {
     "rows-filtered": Code(NOTE, "`--where` left some rows out.", "None is needed.", rule="schema"),
     "rows-sampled": Code(NOTE, "`--sample` left some rows out.", "None is needed.", rule="schema"),
     "rows-unused": Code(
-        NOTE, "One part of the table's split took no part in this job.", "None is needed.", rule="leakage"
+        NOTE, "One part of the table's split was not used in this run.", "None is needed.", rule="leakage"
     ),
     "read-as": Code(
         NOTE,
@@ -220,8 +221,8 @@ PREDICTIONS = {
     ),
     "classes-permuted": Code(
         ERROR,
-        "The predictions would be far better with the classes in another order, or a few classes are nearly "
-        "always taken for each other.",
+        "The predictions would be far better with the classes in another order, or a few classes are nearly always "
+        "mistaken for each other.",
         "Give `--classes` in the model's own order.",
         rule="schema",
         acceptable=True,
@@ -250,7 +251,7 @@ PREDICTIONS = {
     ),
     "score-kind-unclear": Code(
         WARNING,
-        "The classes' scores are no probabilities, and would give another AUC as logits.",
+        "The classes' scores are not probabilities, and would give another AUC as logits.",
         "State their kind with `--score-kind`.",
         rule="schema",
     ),
@@ -270,7 +271,7 @@ PREDICTIONS = {
     ),
     "no-better-than-null": Code(
         ERROR + WARNING,
-        "The model is not shown to beat guessing. It is an error in a gate and in an audit.",
+        "The model is not significantly better than guessing. It is an error in a gate and in an audit.",
         "Improve the model, or score more groups.",
         rule="better-than-null",
         acceptable=True,

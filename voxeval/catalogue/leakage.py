@@ -46,7 +46,7 @@ LEAKS = {
     "shared-name": Code(
         ERROR,
         "Both sides have the same file names in different folders, and there is no audio to tell them apart.",
-        "Give `--audio-dir` and `--train-audio-dir`, or accept it if the clips differ.",
+        "Give `--audio-dir` and `--train-audio-dir`, or `--accept 'shared-name=REASON'` if the clips differ.",
         rule="leakage",
         acceptable=True,
     ),
@@ -109,14 +109,14 @@ LEAKS = {
     ),
     "common-passage": Code(
         WARNING,
-        "Many unrelated clips share a passage, such as a chime. It does not link them.",
+        "Many unrelated clips share a passage, such as a chime. That does not count as a copy.",
         "If it is the sound to be classified, give those clips one `recording`.",
         rule="leakage",
         acceptable=True,
     ),
     "common-background": Code(
         WARNING,
-        "Different clips have one noise recording beneath them, as after augmentation. It does not link them.",
+        "Different clips have one noise recording beneath them, as after augmentation. That does not count as a copy.",
         "Use other noise for validation, or give the clips of one session one `recording`.",
         rule="leakage",
         acceptable=True,
@@ -130,7 +130,7 @@ LEAKS = {
     ),
     "sides-compared": Code(
         NOTE,
-        "The sides sound apart, or the sound cannot tell.",
+        "The sides sound like different speakers or recordings, or the sound cannot tell.",
         "Give the real ids to be sure.",
         rule="leakage",
     ),
@@ -156,8 +156,8 @@ SPLITS = {
     ),
     "split-replaced": Code(
         NOTE,
-        "The table's own split was set aside or mended, because it leaks or because you gave `--folds`.",
-        "Mend any leak that is reported with it.",
+        "The table's own split was replaced or repaired, because it leaks or because you gave `--folds`.",
+        "Fix any leak that is reported with it.",
         rule="leakage",
     ),
     "fewer-folds": Code(
@@ -169,7 +169,7 @@ SPLITS = {
     ),
     "share-missed": Code(
         WARNING,
-        "Whole groups cannot make parts of the size that you asked for.",
+        "The parts are not of the size that you asked for, as groups are never divided.",
         "Use the shares that were reached, or add groups.",
         acceptable=True,
     ),

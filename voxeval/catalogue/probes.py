@@ -5,15 +5,16 @@ from voxeval.catalogue.entry import ERROR, NOTE, WARNING, Code
 SHORTCUTS = {
     "shortcut": Code(
         ERROR + WARNING,
-        "A cue, such as the background noise, tells the label by itself.",
-        "Make the cue alike in all classes, or accept it if it belongs to the label.",
+        "A cue, such as the background noise, predicts the label by itself.",
+        "Make the cue alike in all classes. If it will also predict the label in real use, give `--accept "
+        "'shortcut:CUE=REASON'`.",
         rule="shortcuts",
         acceptable=True,
         checklist="No shortcut",
     ),
     "label-giveaway": Code(
         ERROR + WARNING,
-        "One feature all but equals the label. It is a warning if the feature only separates the classes, "
+        "One feature is nearly identical to the label. It is a warning if the feature only separates the classes, "
         "as a true measurement may.",
         "Drop the feature, unless it is a true measurement.",
         rule="schema",
@@ -31,7 +32,7 @@ SHORTCUTS = {
     ),
     "format-predicts-label": Code(
         WARNING,
-        "The sample rate, the number of channels or the duration alone marks out a class.",
+        "The sample rate, the number of channels or the duration alone identifies a class.",
         "Record and store all classes in the same way.",
         rule="leakage",
         acceptable=True,
@@ -42,21 +43,21 @@ SHORTCUTS = {
 STRESS = {
     "score-drops": Code(
         WARNING,
-        "The score is shown to be worse under some condition.",
+        "The score is significantly worse under some condition.",
         "If your users meet that condition, train on such audio.",
         acceptable=True,
         checklist="Altered audio",
     ),
     "predictions-change": Code(
         WARNING,
-        "Many predictions change, or the score falls without proof.",
+        "Many predictions change, or the score drops, but not significantly.",
         "Look at the clips that changed, or score more groups.",
         acceptable=True,
         checklist="Altered audio",
     ),
     "audio-ignored": Code(
         ERROR,
-        "The model kept its answers when it was given other audio.",
+        "The model kept its predictions when it was given other audio.",
         "Make it read the audio, and not names, a cache or stored features.",
         rule="stress",
         acceptable=True,
@@ -64,7 +65,7 @@ STRESS = {
     ),
     "answers-unsteady": Code(
         ERROR + WARNING,
-        "The same audio got different answers.",
+        "The same audio got different predictions.",
         "Turn off dropout and other randomness when predicting.",
         rule="stress",
         acceptable=True,
@@ -79,7 +80,7 @@ STRESS = {
     ),
     "files-clipped": Code(
         WARNING,
-        "Altered audio passed full scale in 16-bit files.",
+        "Altered audio exceeded full scale, and clipped in 16-bit files.",
         "Have the model read floating-point WAV files.",
         rule="stress",
         acceptable=True,

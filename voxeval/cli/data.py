@@ -24,7 +24,9 @@ _SHARES = flags(
     folds=Option(int, "N", "Make N stratified folds, instead of train, validation and test."),
     leave_one_out=Option(bool, None, "Make a fold of each group, instead of train, validation and test."),
 )
-_REVIEW = flags(out=Option(Path, "FILE", "Write each clip's issues and doubt to this new table."))
+_REVIEW = flags(
+    out=Option(Path, "FILE", "Write each clip's issues, and how doubtful its label is, to this new table.")
+)
 _PAIRS = flags(
     out=Option(Path, "FILE", "Write the pairs of clips that share a group or a sound to this table.")
 )
@@ -33,7 +35,7 @@ _KIND = flags(
     kind=Option(
         Literal["clips", "features", "predictions"],
         "KIND",
-        "clips, features or predictions. Default: told from the columns.",
+        "clips, features or predictions. Default: detected from the columns.",
     )
 )
 
@@ -58,7 +60,7 @@ def leakage(
     validation: Annotated[Path | None, Argument(help="The validation set.")] = None,
     **options: Any,
 ) -> Shown:
-    """Find speakers, recordings, files and audio that stand on both sides of a split."""
+    """Find speakers, recordings, files and audio that are on both sides of a split."""
     result = voxeval.check_leakage(train, validation, **options)
     return result, terminal.leakage(result)
 

@@ -25,10 +25,12 @@ _TRAINING = flags(
     reduce=Option(str, "HOW", "Reduce the features' dimensions inside each fold: pca, pca:N or tsne."),
     folds=Option(int, "N", "The number of folds. Default: the table's own fold or split column, or else 10."),
     balanced=Option(bool, None, "Give rare classes more weight in training."),
-    tune=Option(bool, None, "Tune each model's settings by nested cross-validation, with groups apart."),
+    tune=Option(
+        bool, None, "Tune each model's settings by nested cross-validation, keeping each group in one fold."
+    ),
     importance=Option(bool, None, "Measure which features each model uses."),
     inflation=Option(
-        bool, None, "Also show the score of a split by clip, which lets speakers leak. Default: on."
+        bool, None, "Also show the score of a leaky split by clip, with speakers on both sides. Default: on."
     ),
     cues=Option(list, "COL", "Also test if this column, such as the device, predicts the label."),
 )

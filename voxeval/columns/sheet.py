@@ -42,6 +42,11 @@ class Sheet:
         return column in self.rows.columns
 
     @property
+    def row_noun(self) -> str:
+        """What messages call one row."""
+        return "clip"
+
+    @property
     def score_columns(self) -> list[str]:
         return score_columns(self.rows.columns) if self.kind == "predictions" else []
 

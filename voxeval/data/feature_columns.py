@@ -67,7 +67,9 @@ def find_features(table: Table, asked: Sequence[str]) -> tuple[list[str], list[F
     if copies := [
         name for name in suspects if reasons.get(name) == _COPY and not _NAMES_A_LABEL.search(name)
     ]:
-        message = f"The label can be read off {listing(map(repr, copies))}, which voxeval does not train on."
+        message = (
+            f"The label can be derived from {listing(map(repr, copies))}, which voxeval does not train on."
+        )
         remedy = "Make sure that your own model does not either, and drop the column."
         findings.append(Finding("label-copy", "warning", message, remedy, table.place(column=copies[0])))
     if reasons:

@@ -205,7 +205,11 @@ def _repeated_ids(outputs: Table, keys: _Keys) -> list[Finding]:
         return []
     message = f"{shortened(keys.ours[is_repeated.to_numpy()][0])!r} has an output in an earlier row."
     rows = outputs.rows.index[is_repeated].tolist()
-    return [outputs.finding_at("repeated-rows", keys.columns[0], rows, message, "Keep one row a clip.")]
+    remedy = (
+        "Keep one row for each clip. If each row is one rater's label, put the labels and the outputs in one "
+        f"table, and name the column of raters with {option('rater')}."
+    )
+    return [outputs.finding_at("repeated-rows", keys.columns[0], rows, message, remedy)]
 
 
 def _checked_labels(outputs: Table, clips: Table) -> str | None:

@@ -93,7 +93,7 @@ def _spread(table: Table, clips: Array, tag: str, score: str, answers: Collectio
             left_out.append(column)
     table = replace(table, rows=pd.concat([kept.drop(columns=left_out), scores], axis=1))
     note = f"its {counted(len(rows), 'row')} give each clip a {score!r} for each {tag!r}"
-    return table.with_note(f"{note}, and {listing(map(repr, left_out))} took no part" if left_out else note)
+    return table.with_note(f"{note}, and {listing(map(repr, left_out))} went unused" if left_out else note)
 
 
 def _refuse_gaps(

@@ -110,7 +110,7 @@ class TableOptions(TypedDict, total=False):
         Option(
             str,
             "NAME",
-            "classification, detection, tagging, rating, verification or events. Default: told from the data.",
+            "classification, detection, tagging, rating, verification or events. Default: detected from the data.",
         ),
     ]
     positive: Annotated[
@@ -157,7 +157,7 @@ class TableOptions(TypedDict, total=False):
         Option(
             str,
             "KIND",
-            "probability, logit, other, percent or log-probability. Default: told from the columns.",
+            "probability, logit, other, percent or log-probability. Default: detected from the columns.",
         ),
     ]
     map: Annotated[
@@ -190,7 +190,8 @@ class TableOptions(TypedDict, total=False):
     ]
     columns: Annotated[Names | None, Option(list, "A,B,C", "The columns of a file without a header.")]
     separator: Annotated[
-        str | None, Option(str, "NAME", "tab, comma, semicolon, bar or space. Default: told from the text.")
+        str | None,
+        Option(str, "NAME", "tab, comma, semicolon, bar or space. Default: detected from the text."),
     ]
     clips: Annotated[
         str | os.PathLike[str] | Values,
@@ -236,7 +237,11 @@ class TableOptions(TypedDict, total=False):
     ]
     accept: Annotated[
         Mapping[str, str] | Names | None,
-        Option(dict, "CODE=REASON", "Let the findings with this code fail nothing, and say why."),
+        Option(
+            dict,
+            "CODE=REASON",
+            "Accept the findings with this code, so that they do not fail the run. Give a reason.",
+        ),
     ]
 
 

@@ -41,7 +41,7 @@ def with_a_row_a_rated_clip(table: Table, options: TableOptions) -> tuple[Table,
     raters = as_text(table.rows[rater])
     if (raters == "").any():
         raise table.refusal(
-            rater, (raters == "").to_numpy(bool), "is no rater", "Fill it in, or drop the row."
+            rater, (raters == "").to_numpy(bool), "does not name a rater", "Fill it in, or drop the row."
         )
     key = _key_columns(table, options.get("path"), {rater, label}, options)
     ids = table.rows[key].assign(**{key[0]: tidy_paths(table.rows[key[0]]).str.removeprefix("./")})
@@ -108,7 +108,7 @@ def _from_counts(table: Table, names: list[str]) -> Table:
     for name, votes in zip(columns, counts.T, strict=True):
         if (is_bad := ~np.isin(votes, np.arange(_MOST_VOTES + 1))).any():
             raise table.refusal(
-                name, is_bad, "is no number of votes", f"Write a whole number up to {_MOST_VOTES:,}."
+                name, is_bad, "is not a number of votes", f"Write a whole number up to {_MOST_VOTES:,}."
             )
     if not counts.any(axis=1).all():
         raise table.refusal(columns[0], ~counts.any(axis=1), "is in a row without votes", "Drop the row.")

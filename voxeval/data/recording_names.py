@@ -35,7 +35,9 @@ def recording_places(table: Table, recordings: Table) -> Array:
             f"Write its name as the truth does, such as {shortened(recordings.rows['path'].iloc[0])!r}. If it has no "
             f"event, give it a row there with the name alone, or list it in {option('durations')}."
         )
-        raise table.refusal("path", places[codes] < 0, "is no recording of the truth", remedy)
+        raise table.refusal(
+            "path", places[codes] < 0, "is not a recording in the table of true events", remedy
+        )
     return np.asarray(places[codes])
 
 

@@ -67,7 +67,7 @@ def with_named_path(table: Table, name: str | None) -> Table:
         columns = [column_named(table, part.strip()) for part in name.split("+")]
         for column in columns:
             if (is_empty := (as_text(table.rows[column]) == "").to_numpy(bool)).any():
-                raise table.refusal(column, is_empty, "is no id", "Fill it in, or drop the row.")
+                raise table.refusal(column, is_empty, "is not an id", "Fill it in, or drop the row.")
         table = table.with_columns({name: key_of(table, columns, "+").array})
         table = replace(table, non_features=(*table.non_features, *columns))
     return with_role(table, "path", name)

@@ -97,6 +97,10 @@ class Table(Sheet, Result):
         None  # the outputs' own column of labels, which was compared with the clips'
     )
 
+    @property
+    def row_noun(self) -> str:
+        return self.task.rows.noun
+
     def __repr__(self) -> str:
         return f"<{self.kind} table {self.name}: {len(self):,} rows, {self.rows.shape[1]} columns>"
 
@@ -232,7 +236,9 @@ class Table(Sheet, Result):
         cells = as_text(self.rows[CHANNEL_COLUMN])
         if len(strange := cells[~cells.str.fullmatch(r"(\d{1,4}(\.0)?)?")]):
             place = self.place(int(strange.index[0]), CHANNEL_COLUMN)
-            raise InputError(f"{place}: {shortened(strange.iloc[0])!r} is no channel. Count them from 0.")
+            raise InputError(
+                f"{place}: {shortened(strange.iloc[0])!r} is not a channel number. Count channels from 0."
+            )
         return [int(float(cell)) if cell else None for cell in cells.tolist()]
 
     def canonical_order(self) -> Array:

@@ -62,6 +62,8 @@ def _judge_share(
 
 def _unchecked(result: CorpusCheck, what: str) -> Verdict:
     reasons = [f"{each.message} {each.remedy}" for each in result.findings if each.is_gap]
-    reasons = reasons or ["The corpus lacks what that takes, such as labels, several speakers or 30 clips."]
+    reasons = reasons or [
+        "The corpus lacks what that check needs, such as labels, several speakers or 30 clips."
+    ]
     remedy = "Give the check what it lacks, or remove this rule."
     return Verdict.failing("unusable-input", f"{what} could not be checked", reasons, remedy)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from voxeval.columns.group_names import PLAIN_GROUPS, GroupWords
 from voxeval.errors import counted, listing
 from voxeval.gate.verdicts import Verdict
 from voxeval.metrics import Metric
@@ -58,6 +59,7 @@ class Part(NamedTuple):
 
     runs: Sequence[Scorer]
     label: str | None = None
+    group_words: GroupWords = PLAIN_GROUPS
 
     @property
     def size(self) -> int:
@@ -93,9 +95,15 @@ def judge_limit(limit: Limit, parts: Mapping[str, Part]) -> Verdict:
     details = [f"Also {name}: {limit.shown(scores[name])}." for name in missed[1:_SHOWN]]
     details += [f"{len(missed):,} of {len(parts):,} miss the limit."] if len(missed) > _SHOWN else []
     if math.isnan(worst.value):
-        remedy = "The metric is 0/0 or lacks a class here. Add such clips, or choose another metric."
+        remedy = (
+            "The metric is undefined here: it is 0/0, or a class has no clips. Add clips of that class, or choose "
+            "another metric."
+        )
     elif limit._replace(kind=limit.kind[:3]).slack(worst) >= 0:
-        remedy = "The value meets the limit, but too few groups back it. Add speakers, or improve the model."
+        groups = parts[ranked[0]].group_words.many
+        remedy = (
+            f"The value meets the limit, but its 95% interval does not. Add {groups}, or improve the model."
+        )
     else:
         remedy = "Listen to those clips and check their labels; then improve the model, or change the limit."
     return Verdict.failing("limit-missed", summary, details + evidence(parts[ranked[0]]), remedy, figures)
@@ -136,9 +144,8 @@ def judge_support(least: int, parts: Mapping[str, Part]) -> Verdict:
 def evidence(part: Part) -> list[str]:
     """Say what the score rests on, and what pulls it down."""
     scorer, label = part.runs[0], part.label
-    lines = [
-        f"It rests on {counted(len(scorer), 'clip')} in {counted(int(scorer.groups.max()) + 1, 'group')}."
-    ]
+    size = part.group_words.with_rows(len(scorer), "clip", int(scorer.groups.max()) + 1)
+    lines = [f"It was measured on {size}."]
     wrong = scorer.rows[scorer.hits() < 1]
     if label is not None and label in set(scorer.rows["label"].unique()):
         wrong = pd.concat([wrong[wrong["label"] == label], wrong[wrong["prediction"] == label]])

@@ -91,7 +91,7 @@ def _gap(metric: str | Metric, most: float, parts: Parts, subject: Subject) -> V
 
 
 def _whole(subject: Subject) -> dict[str, Part]:
-    return {"": Part([run.scorer for run in subject.scored])}
+    return {"": Part([run.scorer for run in subject.scored], group_words=subject.scored[0].group_words)}
 
 
 def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
@@ -101,14 +101,18 @@ def _classes(chosen: str, subject: Subject) -> dict[str, Part]:
     if subject.job.table.task.scoring.label_parts != "classes":
         raise InputError("Ratings have no classes. Put this limit under slices, with bands of the label.")
     labels = [*runs[0].support(), *subject.job.trained_labels] if chosen == "*" else [chosen]
-    return {f"of class {label!r}": Part(runs, label) for label in labels}
+    words = subject.scored[0].group_words
+    return {f"of class {label!r}": Part(runs, label, words) for label in labels}
 
 
 def _slices(column: str, bands: list[float], subject: Subject, empty: bool = False) -> dict[str, Part]:
     runs = subject.scored
     edges = {crossed_columns(runs[0].table, column)[-1]: bands} if bands else {}
+    words = runs[0].group_words
     return {
-        f"for {column} {name!r}": Part([part, *(run.scorer.take(part.positions) for run in runs[1:])])
+        f"for {column} {name!r}": Part(
+            [part, *(run.scorer.take(part.positions) for run in runs[1:])], group_words=words
+        )
         for name, part in slices_of(runs[0], column, edges, empty=empty).items()
     }
 

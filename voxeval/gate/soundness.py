@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from voxeval.columns.group_names import group_words
 from voxeval.columns.standard import OPTIMISTIC_COLUMN
 from voxeval.data.options import listed
 from voxeval.data.readings import reading_of, written_out
@@ -68,7 +69,10 @@ def _reading_changes(table: Table, expected: Mapping[str, str] | None, key: str)
     for part in sorted(parts):
         if (was := expected.get(part)) != (now := found.get(part)):
             before, after = ("absent" if each is None else repr(each) for each in (was, now))
-            message = f"The table is read in another way than the gate records: {part} is {after}, and was {before}."
+            message = (
+                f"The table's format differs from the one that the gate records: {part} is {after}, and was "
+                f"{before}."
+            )
             edit = (
                 f"remove {part} from"
                 if now is None
@@ -105,7 +109,8 @@ def judge_leakage(subject: Subject) -> Verdict:
 
     findings = enforced(filter(is_own, _split_findings(job)), "leakage")
     if job.trains:
-        n_groups = counted(int(subject.clips[0].scorer.groups.max()) + 1, "group")
+        clips = subject.clips[0]
+        n_groups = clips.group_words.counted(int(clips.scorer.groups.max()) + 1)
         return Verdict.of_findings(findings, f"{n_groups} kept apart in {job.folding.plan.method}")
     leakage = job.leakage
     if errors := errors_in(findings):
@@ -114,9 +119,9 @@ def judge_leakage(subject: Subject) -> Verdict:
         listing(leakage.compared._replace(identical_audio=False, altered_audio=False).names()) or "nothing"
     )
     if leakage.mixing and leakage.mixing.verdict == "apart":
-        compared += "; the sides sound like different sources"
+        compared += "; the two sets sound like different speakers or recordings"
     is_clean = not any("accepted" in each.evidence for each in findings)
-    return Verdict(f"nothing shared in: {compared}" if is_clean else f"compared: {compared}", findings)
+    return Verdict(f"no leak found; compared: {compared}" if is_clean else f"compared: {compared}", findings)
 
 
 def _cost(leakage: Leakage) -> str:
@@ -156,7 +161,9 @@ def judge_audio(subject: Subject) -> Verdict:
 def judge_shortcuts(subject: Subject) -> Verdict:
     shortcuts, found = shortcuts_of(subject.job)
     task = subject.job.table.task
-    why_not = "there is no audio to probe" if task.guesser else f"voxeval has no such probe for {task.name}"
+    why_not = (
+        "there is no audio to check" if task.guesser else f"voxeval has no shortcut check for {task.name}"
+    )
     summary = why_not if shortcuts is None else shortcuts.summary
     is_unprobed = shortcuts is None or not shortcuts.has_audio
     return Verdict.of_findings(enforced(found, "shortcuts"), summary, skipped=is_unprobed)
@@ -167,13 +174,15 @@ def judge_null(subject: Subject) -> Verdict:
     tests = [(run, run.scorer.null_test()) for run in subject.scored]
     (table, scorer), (metric, test) = min(tests, key=lambda each: each[1][1].low)
     summary = (
-        f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.scoring.null_model}: {as_shown(test)}"
+        f"{metric} is {test.a:.3f} against {test.b:.3f} for {table.task.scoring.null_model}: difference "
+        f"{as_shown(test)}"
     )
     figures = {"value": test.a, "limit": test.b, "low": test.low, "high": test.high, "p_value": test.p_value}
     if finding := next(null_findings("The model", (metric, test), table), None):
         if finding.is_gap:
             return Verdict.of_findings(enforced([finding], "better-than-null"), summary)
-        return Verdict.failing(finding.code, summary, evidence(Part([scorer])), finding.remedy, figures)
+        part = Part([scorer], group_words=group_words(table, test.n_groups))
+        return Verdict.failing(finding.code, summary, evidence(part), finding.remedy, figures)
     return Verdict(summary + scope_of(test), figures=figures)
 
 

@@ -111,6 +111,9 @@ def _judge_limit(condition: str, kind: str, most_or_least: float, subject: Subje
     if flip := stressed.flip:
         label, before, after = map(result.task.target.in_words, (flip.label, flip.before, flip.after))
         details.append(f"{flip.name}, labelled {label!r}, went from {before!r} to {after!r}.")
-    remedy = "Train on such audio, or change the limit. To listen, run 'voxeval stress' with --report-audio."
+    remedy = (
+        "Add such audio to the training data, or change the limit. To listen, run 'voxeval stress' with "
+        "--report-audio."
+    )
     failed = Verdict.failing("limit-missed", summary, details, remedy, figures)
     return replace(failed, findings=(*failed.findings, *own))

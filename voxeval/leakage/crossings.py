@@ -17,7 +17,7 @@ from voxeval.metrics.inputs import Array
 
 _LISTED = 200
 _LEAKS = {
-    **dict.fromkeys(["same-file", SEGMENTS], ("shared-file", "name one file")),
+    **dict.fromkeys(["same-file", SEGMENTS], ("shared-file", "are the same file")),
     **dict.fromkeys(["equal-features", "near-equal-features"], ("shared-features", "have the same features")),
     "overlapping-segments": ("overlapping-segments", "overlap in one recording"),
 }
@@ -42,13 +42,14 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
             names = sorted(" = ".join(each) for each in spellings)
             message = (
                 f"{counted(len(names), f'value of {column!r} is', f'values of {column!r} are')} {where}: "
-                f"{listing(names)}. That touches {shared.sum():,} of {counted(len(table), 'clip')}."
+                f"{listing(names)}. That affects {shared.sum():,} of {counted(len(table), 'clip')}."
             )
             evidence = {"values": names[:_LISTED], "n_values": len(names), "n_clips": int(shared.sum())}
             remedy = _remedy(table, sides, shared)
             if "+" not in column and (corpus := usual_column(table.rows.columns, "corpus")):
                 remedy += (
-                    f" If the ids start anew in each {corpus}, use {option('group', f'{corpus}+{column}')}."
+                    f" If the same id means different ones in each {corpus}, use "
+                    f"{option('group', f'{corpus}+{column}')}."
                 )
             yield Finding("shared-group", "error", message, remedy, table.place(column=column), evidence)
     crossing: dict[tuple[str, str], list[Pair]] = {}
@@ -64,7 +65,9 @@ def leak_findings(table: Table, links: Links, sides: Array, kind: str) -> Iterat
 
 
 def _remedy(table: Table, sides: Array, is_leaked: Array) -> str:
-    again = "with 'voxeval split', which keeps linked clips on one side."
+    again = (
+        "with 'voxeval split TABLE --out NEW.csv', which keeps each speaker, recording and copy on one side."
+    )
     if not table.parts:
         return f"Split again {again}"
     # That command takes one table, so two have to be joined first.
@@ -111,7 +114,7 @@ def passage_finding(table: Table, places: Sequence[tuple[int, tuple[float, float
     row, (begin, end) = places[0]
     message = (
         f"{counted(n_clips, 'clip')} that otherwise differ share one passage, such as {begin:.1f} to {end:.1f} s "
-        f"of {names[row]}. It links no clips; they were matched on the rest of their sound."
+        f"of {names[row]}. That does not count as a copy; they were compared on the rest of their sound."
     )
     remedy = (
         "Listen to it. Cut out a chime or an announcement, which a model may learn. "
@@ -126,7 +129,7 @@ def background_finding(table: Table, rows: Sequence[int]) -> Finding:
     names = [table.clip_names[row] for row in rows]
     message = (
         f"At least {counted(len(names), 'clip')} have a noise recording in common beneath different sounds, such as "
-        f"{listing(names[:3])}. That links no clips."
+        f"{listing(names[:3])}. That does not count as a copy."
     )
     remedy = (
         "If that is augmentation, use other noise for validation. "
@@ -140,8 +143,8 @@ def remainder_finding(table: Table, rows: Sequence[int]) -> Finding:
     """Report the clips that have too little sound beside a common passage to be matched on."""
     names = [table.clip_names[row] for row in rows]
     message = (
-        f"{counted(len(names), 'clip has', 'clips have')} too little sound beside a common passage "
-        f"for copies to be ruled out: {listing(names, 3)}."
+        f"{counted(len(names), 'clip has', 'clips have')} too little sound, apart from a passage that many clips "
+        f"share, for copies to be ruled out: {listing(names, 3)}."
     )
     remedy = "Listen to them. Cut the passage out, or give copies one id in a 'recording' column."
     evidence = {"clips": names[:_LISTED], "n_clips": len(names)}

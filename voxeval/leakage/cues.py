@@ -104,8 +104,10 @@ class Shortcuts:
     def summary(self) -> str:
         name, cue = next(iter(self.cues.items()))
         model = f", the model {self.model.value:.3f}" if self.model else ""
-        told = f"the strongest cue, {name}, gives {cue.score.value:.3f} (chance {self.chance:.3f}{model})"
-        return told if self.has_audio else f"there is no audio to probe; of the columns, {told}"
+        told = (
+            f"the strongest cue, {name}, alone scores {cue.score.value:.3f} (chance {self.chance:.3f}{model})"
+        )
+        return told if self.has_audio else f"there is no audio to check; of the columns, {told}"
 
     def kept(self, score: float, whole: float) -> float:
         """Return the share of a ``whole`` score's gain over chance that another score has."""

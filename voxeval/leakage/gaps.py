@@ -67,14 +67,14 @@ def _inferred_findings(table: Table, is_vouched: bool) -> Iterator[Finding]:
         f"largest of {counted(int(sizes.max()), 'clip')}. A score that keeps them apart is an estimate."
     )
     if not is_grouped(table):
-        message += " Hardly any clips sound alike, so this comes to a split by clip."
+        message += " Hardly any clips sound alike, so this amounts to a split by clip, which may leak."
     hint = layout_hint(table.rows["path"].tolist()) if "path" in table else ""
     evidence = {"n_groups": len(sizes), "largest": int(sizes.max()), "n_alone": int((sizes == 1).sum())}
     remedy = f"{how_to_group()} {hint}".strip()
     yield Finding("groups-inferred", "warning", message, remedy, table.place(), evidence)
     if not table.parts and not has_one_inference(table):
         message = "The groups were inferred in separate runs, so two of them may be one voice."
-        remedy = f"Have them inferred anew, with {option('ignore', INFERRED_GROUP_COLUMN)}."
+        remedy = f"Infer them again, with {option('ignore', INFERRED_GROUP_COLUMN)}."
         yield Finding("groups-not-checked", "error", message, remedy, table.place())
     if not is_vouched:
         message = "The real speakers and recordings were not checked, so one may still be in several groups."
@@ -118,13 +118,17 @@ def nothing_checked(table: Table, compared: Compared, has_sides: bool) -> Iterat
 def how_to_group() -> str:
     return (
         f"Name the column with {option('group')}, or read it from the file names with {option('pattern')} or "
-        f"{option('layout')}. If every clip has a source of its own, declare that with {option('independent')}."
+        f"{option('layout')}. If no two clips share a speaker or a recording, declare that with "
+        f"{option('independent')}."
     )
 
 
 def _how_to_vouch() -> str:
     """Only a gate fails for want of ids."""
-    advice = "With infer_groups = true, this also passes, but only if the sides sound like different sources."
+    advice = (
+        "With infer_groups = true, this also passes, but only if the two sets sound like different speakers or "
+        "recordings."
+    )
     return advice if in_a_gate() else ""
 
 

@@ -9,7 +9,7 @@ from voxeval.columns.cells import as_numbers
 from voxeval.columns.standard import SETTINGS_COLUMN
 from voxeval.data.feature_columns import numbered_names, stored_settings
 from voxeval.data.table import Table
-from voxeval.errors import listing, option
+from voxeval.errors import how_to_accept, listing, option
 from voxeval.findings import Finding
 from voxeval.metrics.inputs import Array
 
@@ -21,11 +21,15 @@ _FORMAT = {
         0.4,
         "Record all classes alike, or set the sample rate to the lowest native rate.",
     ),
-    "channels": ("channel count", 0.4, "Record all classes alike: the channels hint at the device."),
+    "channels": (
+        "channel count",
+        0.4,
+        "Record all classes in the same way, as the number of channels gives the device away.",
+    ),
     "seconds": (
         "duration",
         0.7,
-        "Cut the clips to one length, unless duration will also mark the class in use.",
+        "Cut the clips to one length, unless the duration will also identify the class in real use.",
     ),
 }
 
@@ -47,9 +51,10 @@ def giveaway_findings(table: Table) -> Iterator[Finding]:
     changes = np.count_nonzero(np.diff(ranked, axis=1), axis=1)
     allowed = len(sizes) - 1 + 0.02 * (len(labels) - np.bincount(labels).max())
     if columns := [name for name, count in zip(table.features, changes, strict=True) if count <= allowed]:
-        message = f"The label can be read off a single feature: {listing(map(repr, columns))}."
+        message = f"A single feature predicts the label almost perfectly: {listing(map(repr, columns))}."
         remedy = (
-            f"If it comes from the label, leave it out with {option('feature_columns')}; if not, accept this."
+            f"If it was computed from the label, leave it out with {option('ignore', columns[0])}. If it is a real "
+            f"measurement, accept it with {how_to_accept('label-giveaway')}."
         )
         stated = as_numbers(table.rows["label"]).to_numpy()[rows]
         copies = [
@@ -89,6 +94,6 @@ def format_findings(table: Table, facts: Array) -> Iterator[Finding]:
         chance = np.sqrt((counts.shape[1] - 1) * (1 / own + 1 / rest) / 2)
         if marked := classes[apart - chance >= least].tolist():
             names = listing(map(repr, marked))
-            message = f"The {name} alone marks out {names}, so a model may learn that instead."
+            message = f"The {name} alone identifies {names}, so a model may learn that instead."
             evidence = {"property": name, "classes": marked}
             yield Finding("format-predicts-label", "warning", message, remedy, table.place(), evidence)

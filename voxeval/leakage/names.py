@@ -10,7 +10,7 @@ import pandas as pd
 from voxeval.columns.cells import as_text
 from voxeval.data.folders import AUDIO_ENDING
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing, option
+from voxeval.errors import counted, how_to_accept, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import straddling
 from voxeval.leakage.files import SIDE, on_disk, unplaced_names, without_endings
@@ -52,9 +52,12 @@ def shared_names(table: Table, sides: Array, decoded: Array) -> Iterator[Finding
     if found:
         message = (
             f"{counted(len(found), 'file name is', 'file names are')} on both sides, under different folders: "
-            f"{listing(found, 2)}. The audio is not at hand to tell whether they are the same clips."
+            f"{listing(found, 2)}. The audio was not found, so it is not known whether they are the same clips."
         )
-        remedy = f"Point {option('audio_dir')} at the audio or, if they are different clips, accept this."
+        remedy = (
+            f"Point {option('audio_dir')} at the audio or, if they are different clips, accept this with "
+            f"{how_to_accept('shared-name')}."
+        )
         yield Finding("shared-name", "error", message, remedy, table.place(), {"n_names": len(found)})
 
 

@@ -15,7 +15,7 @@ from voxeval.columns.usual_names import usual_column
 from voxeval.data.roles import with_standard_names
 from voxeval.data.several import concatenated, have_same_roles
 from voxeval.data.table import Table
-from voxeval.errors import counted, listing, option
+from voxeval.errors import counted, how_to_accept, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import leak_findings, straddling
 from voxeval.leakage.links import Links, codes_of
@@ -64,7 +64,7 @@ def held_out_rows(table: Table) -> Table:
         return table.with_findings([Finding("split-unclear", "error", message, remedy, place)])
     kept = np.flatnonzero(codes == names.index(scored))
     message = (
-        f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} took no part."
+        f"The {len(kept):,} {scored} rows were scored. The other {len(table) - len(kept):,} were not used."
     )
     return table.take(kept).with_findings([Finding("rows-unused", "info", message, place=place)])
 
@@ -249,9 +249,12 @@ def shared_speakers(table: Table, sides: Array) -> Iterator[Finding]:
     if (shared := straddling(codes_of(as_text(table.rows[column])), sides)).any():
         message = (
             f"{column!r} is not among the groups, and {shared.sum():,} of {counted(len(table), 'clip')} are by "
-            "speakers who stand on both sides. The score then holds for those speakers alone."
+            "speakers who are on both sides of the split. The score then says nothing about new speakers."
         )
-        remedy = f"Add the column to {option('group')} and split again or, if that is meant, accept this."
+        remedy = (
+            f"Add the column to {option('group')} and split again or, if that is meant, accept this with "
+            f"{how_to_accept('shared-speaker')}."
+        )
         yield Finding("shared-speaker", "warning", message, remedy, table.place(column=column))
 
 
@@ -269,5 +272,8 @@ def respelt_speakers(table: Table, sides: Array) -> Iterator[Finding]:
         f"{match[0]} and {numbers[int(match[2])]}" for match in matches if match and int(match[2]) in numbers
     ]:
         message = f"The sides spell {column!r} differently, and may share speakers: {listing(pairs, 3)}."
-        remedy = "Spell the ids alike or, if they are different people, accept this."
+        remedy = (
+            "Spell the ids alike or, if they are different people, accept this with "
+            f"{how_to_accept('shared-speaker')}."
+        )
         yield Finding("shared-speaker", "warning", message, remedy, table.place(column=column))

@@ -111,7 +111,7 @@ class CorpusJob(Staged):
         if reviewer is None:
             return f"voxeval has no such check for {clips.task.name}"
         if len(clips) < FEWEST_CLIPS:
-            return f"that takes {FEWEST_CLIPS} clips"
+            return f"that needs at least {FEWEST_CLIPS} clips"
         if self.features is None and self.scores is None:
             return "there is no audio, no feature and no score for each label"
         if not np.ptp(self.indicators.to_numpy(), axis=0).any():
@@ -197,7 +197,7 @@ class CorpusJob(Staged):
     @stage
     def checked(self) -> dict[str, str]:
         audio, labels = self.linked.audio, self.labels
-        told = {"recordings": "each one whole"} if self.has_audio else {}
+        told = {"recordings": "every clip, in full"} if self.has_audio else {}
         if audio.rows.all():
             told["copies"] = "identical and altered" if audio.altered else "identical ones only"
         if self.speakers is not None:
@@ -248,6 +248,7 @@ class CorpusJob(Staged):
         has_speakers = "speaker" in self.clips and self.clips.rows["speaker"].nunique() > 1
         if has_speakers and self.speakers is None and self.features is not None:
             message = (
-                "The speakers were not checked, as they have too few clips or the features confuse them."
+                "The speaker ids were not checked, as the speakers have too few clips or the features cannot tell "
+                "them apart."
             )
             yield gap(message, f"{better}.")

@@ -33,11 +33,11 @@ def score_findings(clips: Table, groups: Array, doubtful: pd.DataFrame) -> Itera
         )
         message += (
             f"With the suggested labels, {metric} would be {mended:.3f} in place of {given:.3f}. The suggestions "
-            "lean on the model's own outputs, so that change flatters it."
+            "come partly from the model's own outputs, so that figure is optimistic."
         )
         evidence |= {"metric": metric, "given": given, "mended": mended}
     else:
-        message += f"A model's share of right answers on them could be off by up to {share:.3f}."
+        message += f"A model's share of correct predictions on them could be off by up to {share:.3f}."
     yield Finding(
         "score-could-move", "warning", message, CODES["score-could-move"].remedy, clips.place(), evidence
     )

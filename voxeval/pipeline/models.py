@@ -65,7 +65,7 @@ def refuse_unused_settings(modelling: Modelling, *, trains: bool, takes_features
     given = {"reduce": modelling.reduce, "folds": modelling.folds, "importance": modelling.importance or None}
     if not trains and (unused := [name for name, value in given.items() if value is not None]):
         raise InputError(
-            f"Every model here came trained, so {option(unused[0])} has no effect. Leave it out."
+            f"Every model here is already trained, so {option(unused[0])} has no effect. Leave it out."
         )
 
 

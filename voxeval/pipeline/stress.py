@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from voxeval.columns.group_names import own_name
 from voxeval.data.readings import reading_of
 from voxeval.errors import InputError, counted
 from voxeval.findings import accepting, distinct
@@ -52,10 +53,9 @@ def stress_test(job: Job, conditions: Mapping[str, Condition], threshold: Any = 
     accepted, score = accepting(distinct(findings), source.accepted), clean.scorer.interval(task.headline)
     separation, table = None, job.linked.table
     if job.trains:
-        separation = Separation(
-            table.groups, score.n_groups, job.linked.audio.altered, has_inferred_groups(table)
-        )
-    held = f"no drop is shown under {counted(len(stressed), 'condition')}"
+        columns = tuple(own_name(table, column) for column in table.groups)
+        separation = Separation(columns, score.n_groups, job.linked.audio.altered, has_inferred_groups(table))
+    held = f"no significant drop under {counted(len(stressed), 'condition')}"
     return StressTest(
         source.name,
         name,

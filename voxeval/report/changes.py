@@ -43,14 +43,14 @@ def detail_tables(verdicts: Verdicts) -> Iterator[ChangeTable]:
             rows = [[clip[key] for key in ("clip", "label", "before", "now")] for clip in wrong["clips"]]
             note = f"{moved_clips(wrong)}."
             note += f" These are {len(rows)} of the worst." if len(rows) < wrong["n_wrong"] else ""
-            title = f"{_of_gate(each, verdicts)}Clips that newly went wrong"
+            title = f"{_of_gate(each, verdicts)}Clips that got worse"
             yield ChangeTable(title, ["Clip", "Label", "Before", "Now"], rows, 4, note)
 
 
 def moved_clips(wrong: dict[str, Any]) -> str:
     """Most of several runs are right more often than one run is, so these counts need not add up to the change."""
-    counts = f"{counted(wrong['n_wrong'], 'clip')} went wrong, and {wrong['n_mended']:,} came right"
-    return f"{counts}, going by most of each side's runs" if wrong["over_runs"] else counts
+    counts = f"{counted(wrong['n_wrong'], 'clip')} got worse, and {wrong['n_mended']:,} got better"
+    return f"{counts}, by the majority of each model's training runs" if wrong["over_runs"] else counts
 
 
 def _of_gate(verdict: dict[str, Any], verdicts: Verdicts) -> str:
@@ -72,7 +72,7 @@ def _outcome(verdict: dict[str, Any]) -> str:
     if verdict["outcome"] == "failed":
         return "failed"
     if "fall-accepted" in codes:
-        return "fall accepted"
+        return "drop accepted"
     if "baseline-updated" in codes:
         return "updated"
-    return "passed, too few to tell" if "too-few-to-tell" in codes else "passed"
+    return "passed, drop not significant" if "too-few-to-tell" in codes else "passed"

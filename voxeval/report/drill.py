@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from voxeval.errors import counted, listing
+from voxeval.errors import listing
 from voxeval.probes.drill.results import Drill, Tally, main_line
 from voxeval.report.text import finding_lines, grid, plain, prose
 
 
 def drill_view(result: Drill) -> Iterator[RenderableType]:
     for name, gate in result.gates.items():
-        yield prose(f"{name}: {counted(gate.n_clips, 'clip')} in {counted(gate.n_groups, 'group')}", "bold")
+        yield prose(f"{name}: {gate.group_words.with_rows(gate.n_clips, 'clip', gate.n_groups)}", "bold")
         rows = (
             [
                 fault,
@@ -21,7 +21,7 @@ def drill_view(result: Drill) -> Iterator[RenderableType]:
             ]
             for fault, each in gate.faults.items()
         )
-        yield grid(["fault", "what happens", "caught", "by"], rows, left=4)
+        yield grid(["injected fault", "what happens", "caught", "by the rules"], rows, left=4)
         yield prose(false_alarm_sentence(gate.equally_good))
         yield prose(main_line(gate.metric, gate.smallest_drop), "bold")
         if gate.need is not None:
@@ -36,4 +36,6 @@ def count_text(tally: Tally) -> str:
 
 def false_alarm_sentence(tally: Tally) -> str:
     rules = f", on {listing(tally.rules, 3)}" if tally.rules else ""
-    return f"An equally good model fails in {count_text(tally)} trials ({tally.share:.1%}){rules}."
+    return (
+        f"False alarms: an equally good model fails in {count_text(tally)} trials ({tally.share:.1%}){rules}."
+    )

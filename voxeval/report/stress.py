@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 
-from voxeval.errors import counted
+from voxeval.columns.group_names import group_words
 from voxeval.report.terminal import checklist
 from voxeval.report.text import finding_lines, grid, plain, prose
 from voxeval.scoring.differences import shown_difference
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def stress_view(result: "StressTest") -> Iterator[RenderableType]:
     task = result.task
     yield checklist(result.checklist)
-    size = f"{counted(len(result.predictions), 'clip')} in {counted(result.clean.n_groups, 'group')}"
+    groups = group_words(result.predictions, result.clean.n_groups)
+    size = groups.with_rows(len(result.predictions), "clip", result.clean.n_groups)
     yield prose(f"{result.source}: {task.name}; {size}; {result.model} {result.method}", "bold")
     values = {name: each.to_dict() for name, each in result.conditions.items()}
     conditions = {name: result.conditions[name] for name in by_harm(values)}
@@ -36,9 +37,11 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
         ["condition", "unchanged", task.headline, "drop", "verdict"],
         [["clean", "", result.clean, "", ""], *rows],
     )
-    yield prose(f"Null {task.headline}, from {task.scoring.null_model}: {result.null_score:.3f}.")
+    yield prose(f"Null model ({task.scoring.null_model}): {task.headline} {result.null_score:.3f}.")
     yield prose(f"A prediction is unchanged if {task.outputs.unchanged_if}. A drop above 0 is a worse score.")
-    yield prose("Brackets hold 95% intervals over groups. 'worse' means that a drop's interval lies above 0.")
+    yield prose(
+        f"Brackets hold 95% intervals over {groups.many}. 'worse' means that the drop is significant."
+    )
     yield from finding_lines(result.findings)
 
 

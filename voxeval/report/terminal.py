@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Group, RenderableType
 from rich.table import Table
 
+from voxeval.columns.group_names import group_words
 from voxeval.errors import counted, listing
 from voxeval.findings import errors_in
 from voxeval.report.text import finding_lines, grid, plain, prose
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from voxeval.workflows.split import Split
 
 _SHOWN = 20
+_LEAKY = "leaky split"
 _STYLES = {"passed": "green", "failed": "bold red", "not checked": "dim"}
 _STYLES |= dict.fromkeys(["warning", "accepted", "estimated"], "yellow")
 
@@ -56,26 +58,31 @@ def evaluation(
 def _facts(result: "Evaluation") -> Iterator[str]:
     settings = result.settings
     unit = f"{settings.vote} vote" if settings.vote else result.task.rows.noun
-    groups = f"by {' and '.join(settings.groups)}" if settings.groups else "(declared independent)"
+    size = group_words(result.best.predictions, result.n_groups).with_rows(
+        result.n_clips, unit, result.n_groups
+    )
     if settings.is_estimate:
-        groups = "inferred from the sound, so the scores are estimates"
-    elif result.task.rows.is_recording and not settings.groups:
-        groups = "of one recording each"
+        size += " (found by sound, so the scores are estimates)"
+    elif not settings.groups and not result.task.rows.is_recording:
+        size += " (declared independent)" if result.n_groups < result.n_clips else " (as declared)"
     yield result.task.name
-    yield f"{counted(result.n_clips, unit)} in {counted(result.n_groups, 'group')} {groups}"
+    yield size
     if settings.training:
         yield settings.training.split
         yield from _features(settings.training.features)
 
 
 def _legend(result: "Evaluation") -> Iterator[str]:
-    task = result.task
-    yield f"Null {task.headline}, from {task.scoring.null_model}: {result.null_score:.3f}."
-    yield "Brackets hold 95% intervals over groups."
+    from voxeval.report.wording import leaky_split
+
+    task, groups = result.task, group_words(result.best.predictions, result.n_groups)
+    yield f"Null model ({task.scoring.null_model}): {task.headline} {result.null_score:.3f}."
+    yield f"Brackets hold 95% intervals over {groups.many}."
     if leaky := result.settings.inflated_split:
-        yield f"'{leaky}' has groups on both sides."
+        shared = "" if groups.are_rows else f", with {groups.many} on both sides"
+        yield f"'{_LEAKY}' is the score of {leaky_split(leaky)}{shared}."
     if any(rank.behind_best and not rank.supported for rank in result.leaderboard):
-        yield "'unclear' is not shown to be worse than the best."
+        yield "'unclear' is not significantly worse than the best."
 
 
 def _weakest(result: "Evaluation") -> Iterator[RenderableType]:
@@ -105,8 +112,16 @@ def shortcuts(probed: "Shortcuts") -> Iterator[RenderableType]:
         for name, cue in probed.cues.items()
     )
     model = f", and the best model has {probed.model.value:.3f}" if probed.model else ""
-    yield prose(f"What should not matter, by {probed.metric}. Chance is {probed.chance:.3f}{model}.")
-    yield grid(["cue", "alone", "of the model's gain", "the model where the cue is wrong"], rows)
+    yield prose(
+        f"Shortcuts: {probed.metric} from each cue alone. A cue should not predict the label. Chance is "
+        f"{probed.chance:.3f}{model}."
+    )
+    yield grid(["cue", "score", "share of model's gain", "model where cue misleads"], rows)
+    if probed.model:
+        yield prose(
+            "A cue's share is its gain over chance, divided by the model's. A model that still scores well on the "
+            "clips where a cue points to the wrong label does not rely on it."
+        )
 
 
 def _detail(detail: "str | Grid") -> RenderableType:
@@ -144,7 +159,7 @@ def _tables(
         yield grid(["metric", "model", "value [95% interval]"], rows, left=2)
     ranked = [rank.model for rank in result.leaderboard if rank.model in result.importance]
     for name in ranked if verbose else ranked[:1]:
-        yield plain(f"What {name} uses", "bold")
+        yield plain(f"Feature importance of {name}", "bold")
         yield from _importance(result.importance[name], result.task.headline)
     if result.shortcuts and (verbose or cues):
         yield from shortcuts(result.shortcuts)
@@ -162,7 +177,9 @@ def _slices(result: "Evaluation", column: str) -> Iterator[RenderableType]:
     ranked = [(f"{name} (not ranked)" if part.is_reference else name, part) for name, part in ranked]
     title = column if len(parts) <= _SHOWN else f"{column} (worst {_SHOWN} of {len(parts):,})"
     rows = ([name, part.n_clips, part.score.n_groups, *part.scores.values()] for name, part in ranked)
-    yield grid([title, "clips", "groups", *ranked[0][1].scores], rows)
+    groups = group_words(result.best.predictions, result.n_groups)
+    counted_unit = groups.many if groups.many.isalpha() else "groups"  # a longer name would crowd the scores
+    yield grid([title, "clips", counted_unit, *ranked[0][1].scores], rows)
     yield from (prose(f"  {sentence}") for sentence in gap_sentences(result, column))
     yield ""
 
@@ -176,9 +193,9 @@ def _leaderboard(result: "Evaluation") -> RenderableType:
             task.headline: plain(score, "bold"),
             task.section.companion_title: card.metrics[task.scoring.companion].text(2),
         }
-        if leaky := result.settings.inflated_split:
+        if result.settings.inflated_split:
             claim = card.inflated
-            row[leaky] = f"{claim.value:.3f} ({card.leaky_change:+.3f})" if claim else ""
+            row[_LEAKY] = f"{claim.value:.3f} ({card.leaky_change:+.3f})" if claim else ""
         if len(result.models) > 1:
             row["rank"] = "best" if behind is None else "worse" if supported else "unclear"
         rows.append(row)
@@ -201,9 +218,9 @@ def _importance(importance: "Importance", metric: str) -> Iterator[RenderableTyp
         return ["" if value is None else f"{value:.3f}" for value in values]
 
     trees = importance.trees or {}
-    in_trees = "share in trees" if trees else ""
+    in_trees = "impurity share" if trees else ""
     families = ([name, *figures(*family)] for name, family in importance.families.items())
-    yield grid(["family", f"{metric} lost, summed", "shuffled together", in_trees], families)
+    yield grid(["family", f"{metric} lost, one by one", "shuffled together", in_trees], families)
     ranked = sorted(importance.permutation.items(), key=lambda item: -item[1])[:10]
     features = ([name, *figures(lost, trees.get(name))] for name, lost in ranked)
     yield grid(["feature", f"{metric} lost when shuffled", in_trees], features)
@@ -215,7 +232,7 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
 
     a, b = result.names
     yield prose(f"{comparison_verdict(result)}.\n", "bold")
-    size = f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}"
+    size = result.ranking.group_words.with_rows(result.n_clips, "paired row", result.n_groups)
     yield prose(f"{size}. The difference is {a} minus {b}.")
     if max(result.n_runs) > 1:
         runs = f"{counted(result.n_runs[0], 'run')} of {a} and {result.n_runs[1]:,} of {b}"
@@ -234,7 +251,7 @@ def comparison(result: "ModelComparison") -> Iterator[RenderableType]:
     directed = [name for name in result.metrics if result.higher_is_better[name] is not None]
     for better in (a, b, None):
         if metrics := [name for name in directed if result.better_name(name) == better]:
-            verdict = f"{better} is better" if better else "A difference is not shown"
+            verdict = f"{better} is better" if better else "There is no significant difference"
             yield prose(f"{verdict} in {listing(metrics, len(metrics))}.")
     yield prose(
         f"{a} does better on {counted(result.only_a_right, 'row')}, and {b} on {result.only_b_right:,}."
@@ -255,9 +272,9 @@ def ranking(result: "ModelRanking", metrics: Sequence[str] = ()) -> Iterator[Ren
         ]
         for at, (name, scores) in enumerate(result.scores.items(), 1)
     )
-    yield grid(["model", *shown, "cannot be told from"], rows)
+    yield grid(["model", *shown, "no significant difference from"], rows)
     yield prose(
-        f"{counted(result.n_clips, 'paired row')} in {counted(result.n_groups, 'group')}. Brackets hold 95% intervals. "
+        f"{result.group_words.with_rows(result.n_clips, 'paired row', result.n_groups)}. Brackets hold 95% intervals. "
         f"The {len(result.pairs):,} paired tests of {result.task.headline} are corrected by Holm's method."
     )
     yield from finding_lines(result.findings)
@@ -271,10 +288,11 @@ def leakage(result: "Leakage") -> Iterator[RenderableType]:
             [pair["kind"], f"{pair['strength']:.2f}", *(_stretch(pair, side) for side in "ab")]
             for pair in result.pairs[:_SHOWN]
         ]
-        yield grid(["match", "strength", "this clip", "and this one"], shown, left=4)
+        yield grid(["match", "strength", "clip", "its duplicate"], shown, left=4)
         if len(result.pairs) > _SHOWN:
             yield plain(f"  ... and {len(result.pairs) - _SHOWN:,} more pairs; --json lists them all.\n")
     if result.cost:
+        yield plain("Score on leaked and clean clips", "bold")
         shares = ([name, f"{share.n_clips:,}", share.score or ""] for name, share in result.cost.items())
         yield grid(["held-out clips", "count", f"{result.cost['leaked'].metric} [95% interval]"], shares)
     yield from finding_lines(result.findings)
@@ -306,7 +324,10 @@ def split(result: "Split") -> Iterator[RenderableType]:
         [name, f"{part.n_clips:,}", f"{part.share:.1%}", f"{part.n_groups:,}", len(part.classes)]
         for name, part in result.parts.items()
     )
-    yield grid([result.column, "clips", "share", "groups", "classes"], rows)
+    groups = group_words(result.table, sum(part.n_groups for part in result.parts.values()))
+    yield grid(
+        [result.column, "clips", "share", "groups" if groups.are_rows else groups.many, "classes"], rows
+    )
     yield from finding_lines(result.findings)
 
 

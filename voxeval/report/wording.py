@@ -26,12 +26,12 @@ def leaky_split(name: str) -> str:
 
 def comparison_verdict(result: "ModelComparison") -> str:
     better, is_better = result.better_name(result.task.headline), result.task.section.is_better
-    return f"{better} is {is_better}" if better else f"Neither model is shown to be {is_better}"
+    return f"{better} is {is_better}" if better else f"Neither model is significantly {is_better}"
 
 
 def ranking_verdict(result: "ModelRanking") -> str:
     if level := result.level_with(result.best):
-        return f"{result.best} leads, but cannot be told from {listing(level, 4)}"
+        return f"{result.best} leads, but does not differ significantly from {listing(level, 4)}"
     return f"{result.best} is {result.task.section.is_better} than each of the others"
 
 
@@ -70,7 +70,7 @@ def agreement_sentence(raters: "RaterAgreement", model: "Scorecard | None" = Non
     who = f"{counted(raters.n_raters, 'rater')} gave" if raters.n_raters else "There are"
     text = f"{who} {counted(raters.n_votes, 'vote')}"
     if raters.one_rater is None:
-        return f"{text}, too few a clip to say how well they agree."
+        return f"{text}, too few for each clip to measure their agreement."
     metric = raters.metric.replace("_", " ")
     text += f"; Krippendorff's alpha is {raters.alpha:.3f}. "
     text += f"One rater's {metric} against the others is {raters.one_rater}"

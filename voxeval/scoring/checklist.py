@@ -32,7 +32,9 @@ class Check(NamedTuple):
         """Let the worst of the findings with these codes speak instead. A mere note does not."""
         for finding in worst_first(each for each in findings if each.code in codes):
             summary = finding.message.partition(". ")[0].rstrip(".")
-            summary = summary[0].lower() + summary[1:] if summary.startswith(("The ", "No ")) else summary
+            summary = (
+                summary[0].lower() + summary[1:] if summary.startswith(("The ", "No ", "A ")) else summary
+            )
             if finding.severity == "error":
                 return Check(self.name, "failed", summary)
             if finding.severity == "warning":
@@ -61,7 +63,7 @@ def checklist_of(
     altered_audio: tuple[Outcome, str] = ("not checked", "'voxeval stress' tries noise, codecs and the like"),
 ) -> list[Check]:
     metric, test = null_test
-    against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}, against {test.b:.3f}{scope_of(test)}"
+    against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}; chance is {test.b:.3f}{scope_of(test)}"
     return [
         _groups(separation, findings),
         _amended(Check("Copies apart", *_copies(separation)), findings),
@@ -78,12 +80,12 @@ def _amended(check: Check, findings: Sequence[Finding]) -> Check:
 def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check:
     check = partial(Check, "Groups apart")
     if separation is None:
-        told = check("not checked", "the training data were not seen; 'voxeval leakage' compares the two")
+        told = check("not checked", "the training data were not given; run 'voxeval leakage TRAIN TEST'")
     elif separation.is_estimate:
         told = check("estimated", f"{counted(separation.n_groups, 'group')}, inferred from the sound")
         findings = [each for each in findings if not each.is_gap or each.severity == "error"]
     elif separation.columns:
-        told = check("passed", f"no {' or '.join(separation.columns)} stands on both sides of a split")
+        told = check("passed", f"no {' or '.join(separation.columns)} is on both sides of a split")
     else:
         told = check("accepted", "the clips were declared independent")
     return _amended(told, findings)
@@ -91,7 +93,7 @@ def _groups(separation: Separation | None, findings: Sequence[Finding]) -> Check
 
 def _copies(separation: Separation | None) -> tuple[Outcome, str]:
     if separation is None:
-        return "not checked", "the training data were not seen"
+        return "not checked", "the training data were not given"
     if not separation.searched_for_copies:
         return "not checked", "the audio was not searched for altered copies"
     return "passed", "no clip was found to have a copy on the other side"
@@ -99,5 +101,5 @@ def _copies(separation: Separation | None) -> tuple[Outcome, str]:
 
 def _shortcuts(shortcuts: Shortcuts | None) -> tuple[Outcome, str]:
     if shortcuts is None:
-        return "not checked", "no audio was probed"
+        return "not checked", "no audio was checked for shortcuts"
     return "passed" if shortcuts.has_audio else "not checked", shortcuts.summary

@@ -28,4 +28,4 @@ def scope_of(test: Comparison) -> str:
     """Say why a null test may pass though the score's interval, which is for new groups, reaches chance."""
     if not test.within_groups:
         return ""
-    return f", within {counted(test.n_groups, 'group')} (too few to speak for others)"
+    return f", within {counted(test.n_groups, 'group')} (too few to generalise to new ones)"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from voxeval.columns.group_names import PLAIN_GROUPS, GroupWords
 from voxeval.findings import Finding, Result
 from voxeval.metrics import Metric
 from voxeval.metrics.registry import lookup
@@ -51,6 +52,7 @@ class ModelRanking(Result):
     ----------
     task : Task
     n_clips, n_groups : int
+        The clips that all the models share, and their groups.
     scores : dict
         For each model, best first, an ``Interval`` for each metric.
     pairs : list
@@ -67,6 +69,7 @@ class ModelRanking(Result):
     pairs: list[ModelPair]
     findings: tuple[Finding, ...] = ()
     read_as: tuple[str, ...] = ()
+    group_words: GroupWords = PLAIN_GROUPS
 
     @classmethod
     def of(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from voxeval.errors import InputError, counted, markdown_text, printable
+from voxeval.errors import InputError, markdown_text, printable
 from voxeval.scoring.ranking import ModelRanking
 from voxeval.storage import check_output, write_text
 
@@ -34,9 +34,10 @@ def write_ranking(ranking: ModelRanking, metrics: Sequence[str], file: Path) -> 
 
 def caption(ranking: ModelRanking) -> str:
     return (
-        f"{counted(ranking.n_clips, ranking.task.rows.noun)} in {counted(ranking.n_groups, 'group')}. "
-        f"Brackets hold 95% intervals over groups. Bold marks the best {ranking.task.headline.replace('_', ' ')}, "
-        "and those that paired tests with Holm's correction cannot tell from it."
+        f"{ranking.group_words.with_rows(ranking.n_clips, ranking.task.rows.noun, ranking.n_groups)}. Brackets hold "
+        f"95% intervals over {ranking.group_words.many}. Bold marks the best "
+        f"{ranking.task.headline.replace('_', ' ')}, and those that are not significantly worse, by paired tests "
+        "with Holm's correction."
     )
 
 

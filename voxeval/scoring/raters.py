@@ -51,9 +51,9 @@ class RaterAgreement(NamedTuple):
         if self.apart and table.opinions is not None:
             column, typical = table.opinions.column, np.median(list(self.disagreement.values()))
             message = (
-                f"{counted(len(self.apart), 'rater stands', 'raters stand')} apart from the others: "
+                f"{counted(len(self.apart), 'rater often disagrees', 'raters often disagree')} with the others: "
                 f"{listing(self.apart)}. "
-                f"The distance of {self.apart[0]} from them is {self.disagreement[self.apart[0]]:.2f}, and the typical "
+                f"The disagreement of {self.apart[0]} is {self.disagreement[self.apart[0]]:.2f}, and the typical "
                 f"rater's is {typical:.2f}."
             )
             remedy = (

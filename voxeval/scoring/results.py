@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from xxhash import xxh3_64_hexdigest
 
+from voxeval.columns.group_names import own_name
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.cues import Shortcuts
@@ -106,9 +107,8 @@ class Evaluation(Result):
         """What was checked, what was found, and what was not checked."""
         training, separation = self.settings.training, None
         if training is not None and self.leaderboard[0].model not in training.pretrained:
-            separation = Separation(
-                self.settings.groups, self.n_groups, training.audio_match, self.settings.is_estimate
-            )
+            columns = tuple(own_name(self.best.predictions, column) for column in self.settings.groups)
+            separation = Separation(columns, self.n_groups, training.audio_match, self.settings.is_estimate)
         return checklist_of(self.findings, separation, self.shortcuts, self.best.null_test)
 
     @property

@@ -13,7 +13,7 @@ from voxeval.data.loading import Source, load
 from voxeval.data.options import TableOptions
 from voxeval.data.several import are_sources, concatenated, sources_in
 from voxeval.data.table import Table
-from voxeval.errors import InputError, counted, listing
+from voxeval.errors import InputError, counted, listing, option
 from voxeval.findings import Finding
 from voxeval.leakage.sides import held_out_rows
 from voxeval.scoring.pairing import pair_rows, refuse_other_task, row_keys
@@ -117,10 +117,8 @@ def _repeats(table: Table) -> Iterator[Finding]:
             repr(table.rows.loc[row, name]) for name in table.key if name not in ("start", "end")
         )
         message = f"{subject} a {table.task.rows.noun}, such as {named}."
-        yield Finding(
-            "repeated-rows",
-            "error",
-            message,
-            f"Keep one row a {table.task.rows.noun}, or tell them apart with start and end.",
-            table.place(row),
-        )
+        remedy = f"Keep one row for each {table.task.rows.noun}."
+        if table.task.reviewer and table.task.guesser:  # only such a task can join raters' labels
+            remedy += f" If each row is one rater's label, name the column of raters with {option('rater')}."
+        remedy += f" If the rows are segments, name their times with {option('start')} and {option('end')}."
+        yield Finding("repeated-rows", "error", message, remedy, table.place(row))

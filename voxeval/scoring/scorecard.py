@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxeval.columns.cells import number_text
+from voxeval.columns.group_names import groups_in_words
 from voxeval.columns.ordering import natural_key
 from voxeval.data.table import Stretch, Table
 from voxeval.findings import Finding
@@ -175,10 +176,11 @@ def null_findings(name: str, null_test: tuple[str, Comparison], table: Table) ->
     if test.low > 0:
         return
     scores = f"{metric} {test.a:.3f} against {test.b:.3f}, difference {as_shown(test)}"
-    message = f"{name} is not shown to beat {table.task.scoring.null_model}: {scores}."
+    message = f"{name} is not significantly better than {table.task.scoring.null_model}: {scores}."
     remedy = "Check the labels and the features."
     if test.difference > 0 and is_visible(test):
-        remedy = "The gain may be real, but these groups are too few to show it. Score more of them."
+        groups = groups_in_words(table, test.n_groups)
+        remedy = f"The gain may be real, but there are too few {groups} to show it. Score more of them."
     yield Finding(
         "no-better-than-null", "warning", message, remedy, evidence={"metric": metric, **test.to_dict()}
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from voxeval.columns.group_names import GroupWords, group_words
 from voxeval.data.table import Table
 from voxeval.metrics.inputs import Array
 from voxeval.metrics.registry import lookup
@@ -21,6 +22,10 @@ class ScoredTable(NamedTuple):
         """Without ``groups``, they are those that the table's own columns state."""
         groups = groups_by_name(table, stated_links(table)) if groups is None else groups
         return cls(table, table.scorer(groups, positive))
+
+    @property
+    def group_words(self) -> GroupWords:
+        return group_words(self.table, int(self.scorer.groups.max()) + 1)
 
 
 def best_of(models: Mapping[str, ScoredTable]) -> ScoredTable:

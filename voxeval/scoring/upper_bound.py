@@ -35,7 +35,7 @@ def _kappa(agreement: float, labels: Array) -> float:
 
 def upper_bound_finding() -> Finding:
     message = (
-        "The score is only an upper bound, as the groups were inferred and go with the labels. If each speaker has "
-        "one label, a model can score by recognising a voice that fell into two groups."
+        "The score is only an upper bound, as the groups were inferred from the sound, and each tends to have one "
+        "label. If each speaker has one label, a model can score by recognising a voice that fell into two groups."
     )
     return Finding("score-is-upper-bound", "warning", message, how_to_group())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from voxeval.columns.group_names import counted_groups
 from voxeval.columns.standard import SPLIT_NAMES
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted, unknown
@@ -62,7 +63,7 @@ def plan_folds(
         plan = _new_plan(table, links, strata, groups, order, n_folds, seed)
     elif n_folds is not None:
         plan = _new_plan(table, links, strata, groups, order, n_folds, seed)
-        message = f"The column was set aside, as {n_folds} new folds were asked for."
+        message = f"The column was ignored, as {n_folds} new folds were asked for."
         plan.findings.append(Finding("split-replaced", "info", message, place=table.place(column=column)))
     else:
         plan = _given_plan(table, links, strata, groups, order, column, seed)
@@ -76,7 +77,7 @@ def _new_plan(
     n_folds = min(asked or DEFAULT_FOLDS, int(groups.max()) + 1)
     findings = []
     if asked is not None and n_folds < asked:
-        message = f"There are only {n_folds} groups, so {n_folds} folds were made instead of {asked}."
+        message = f"There are only {counted_groups(table, n_folds)}, so {n_folds} folds were made instead of {asked}."
         findings.append(Finding("fewer-folds", "warning", message, place=table.place()))
     honest, by_clip = (
         _folds(assign(strata, each, [1] * n_folds, seed) + 1, order) for each in (groups, order.argsort())
@@ -95,7 +96,10 @@ def _given_plan(
         names = np.array([_split_name(table, name) for name in names.tolist()])
         given = [_holdout(table, names, order)]
         if unused := len(table) - len(given[0].train) - len(given[0].test):
-            message = f"The test rows were scored. The {counted(unused, 'validation row')} took no part."
+            message = (
+                f"The test rows were scored. The {counted(unused, 'validation row')} "
+                f"{'was' if unused == 1 else 'were'} not used."
+            )
             findings.append(Finding("rows-unused", "info", message, place=table.place(column=column)))
     findings += crossing_findings(table, links)
     purged = [
@@ -109,11 +113,14 @@ def _given_plan(
         plan = Plan(purged, method, by_clip, "split by clip", findings)
         if not any(lost):
             return plan
-        message = "Training rows that are linked to held-out rows were left out of training, so the scores are honest."
+        message = (
+            "Training rows that share a group or audio with held-out rows were left out of training, so the scores "
+            "have no leak."
+        )
     else:
         plan = _new_plan(table, links, strata, groups, order, None, seed)
         plan = plan._replace(leaky=given, leaky_method="as given", findings=findings)
-        message = f"The given split leaks too much to mend, so the scores come from {plan.method} made anew."
+        message = f"The given split leaks too much to repair, so it was replaced with {plan.method} that do not leak."
     findings.append(Finding("split-replaced", "info", message, place=table.place(column=column)))
     return plan
 

@@ -118,7 +118,9 @@ def misspelt_name(sheet: Sheet, true: set[str], predicted: set[str], likeness: f
     for name in strange[:100]:
         if near := get_close_matches(letters(name), missed, 1, likeness if letters(name).isalpha() else 1):
             label = missed[near[0]]
-            message = f"{name!r} is predicted, but is no label, while the label {label!r} is never predicted."
+            message = (
+                f"{name!r} is predicted, but is not a label, while the label {label!r} is never predicted."
+            )
             remedy = f"Write both columns with the same names, or give {option('map', f'{name}={label}')}."
             place = sheet.place(None, "prediction")
             return Finding("unknown-class", "error", message, remedy, place, {"classes": strange})

@@ -37,7 +37,7 @@ def settled_scores(sheet: Sheet, word: str, columns: Sequence[str], values: Arra
     if (is_outside := _outside(kind, values)).any():
         at = int(is_outside.any(axis=0).argmax())
         remedy = f"Correct it or, if the scores are on another scale, give {option('score_kind', 'other')}."
-        raise sheet.refusal(columns[at], is_outside[:, at], f"is no {kind} {span}", remedy)
+        raise sheet.refusal(columns[at], is_outside[:, at], f"is not a {kind} {span}", remedy)
     if ((values < least) | (values > most)).any():
         values = np.where(np.isfinite(values), values.clip(least, most), values)
     if kind == "log-probability":

@@ -104,6 +104,7 @@ def compare(  # type: ignore[misc]
     compared = list({metric.name: metric for metric in as_metrics([*usual, *asked])}.values())
     names = list(map(str, named)) or model_names([job.stored.name for job in jobs])
     ranking = ModelRanking.of(task, dict(zip(names, models, strict=True)), compared)
+    ranking = replace(ranking, group_words=next(iter(jobs[0].scored.values())).group_words)
     findings = [
         *_findings(jobs, is_by_order=any(is_by_order for _, is_by_order in paired)),
         *_notes(ranking, len(runs) > len(models)),
@@ -173,7 +174,10 @@ def _paired(one: Job, other: Job) -> tuple[list[Scorer], bool]:
 
 def _notes(ranking: ModelRanking, has_runs: bool) -> Iterator[Finding]:
     if not (lead := ranking.pairs[0]).is_apart and is_visible(lead.test):
-        more = "groups or runs" if has_runs else "groups"
-        message = f"The difference in {ranking.task.headline} may be real, but it would take more {more} to show it."
+        more = ranking.group_words.many + (" or runs" if has_runs else "")
+        message = (
+            f"The difference in {ranking.task.headline} is not significant. It may be real, but it would take more "
+            f"{more} to show it."
+        )
         remedy = "For a gate, 'voxeval drill --drop' says how many groups a difference needs."
         yield Finding("too-few-to-tell", "info", message, remedy)

@@ -75,8 +75,10 @@ def evaluate(
         A reduction that is fitted inside each fold.
     folds : int, optional
         By default the table's own ``fold`` or ``split`` column, or else 10.
-    balanced, tune : bool
-        Weigh rare classes up; search a small grid by nested cross-validation. Both are for built-in models.
+    balanced : bool
+        Give rare classes more weight when a built-in model is trained.
+    tune : bool
+        Tune a built-in model's settings on a small grid, by nested cross-validation.
     importance : bool
         Measure which features each estimator uses.
     metrics : str, callable, Metric or list of them
@@ -97,8 +99,12 @@ def evaluate(
         A folder to save the result in.
     audio_match : bool
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
-    jobs, cache_dir, scheduler : optional
-        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    jobs : int, optional
+        The most threads to use. The default is all cores. The result is the same for any number.
+    cache_dir : path, optional
+        Where features and fingerprints are kept. The default is your cache folder.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on. By default, all runs on this machine.
     **options
         How to read the data; see :class:`TableOptions`.
 
@@ -207,9 +213,15 @@ def _training(job: Job, has_leaky_scores: bool) -> Training:
 
 def _unseen_training(model: str) -> Finding:
     message = (
-        f"{model} came trained, so it is not known whether these clips or speakers were in its training data."
+        f"{model} was already trained, so it is not known whether these clips "
+        "or speakers were in its training data."
     )
-    return Finding("leakage-not-checked", "warning", message, "Compare the two with 'voxeval leakage'.")
+    return Finding(
+        "leakage-not-checked",
+        "warning",
+        message,
+        "Compare its training data with these clips: 'voxeval leakage TRAIN TEST'.",
+    )
 
 
 def _as_json(given: Any) -> Any:

@@ -26,7 +26,7 @@ def check_leakage(
     scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Leakage:
-    """Find speakers, recordings, files, audio and feature rows that stand on both sides of a split.
+    """Find speakers, recordings, files, audio and feature rows that are on both sides of a split.
 
     Parameters
     ----------

@@ -83,7 +83,7 @@ def split(
     scheduler: str | None = None,
     **options: Unpack[TableOptions],
 ) -> Split:
-    """Deal whole groups into a stratified holdout, or into folds.
+    """Assign whole groups to a stratified holdout, or to folds.
 
     Parameters
     ----------
@@ -96,13 +96,17 @@ def split(
     leave_one_out : bool
         Make a fold of each group instead.
     seed : int
-        Decides between equally even deals.
+        Chooses among splits that are equally well balanced.
     out : path, optional
         A ``.csv``, ``.tsv`` or ``.parquet`` file to write the table to.
     audio_match : bool
         Search the audio for cut, re-encoded and altered copies, and not only for identical samples.
-    jobs, cache_dir, scheduler : optional
-        The most threads to use, the cache's folder, and the address of a Dask scheduler. None changes the result.
+    jobs : int, optional
+        The most threads to use. The default is all cores. The result is the same for any number.
+    cache_dir : path, optional
+        Where features and fingerprints are kept. The default is your cache folder.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on. By default, all runs on this machine.
     **options
         How to read the data; see :class:`TableOptions`.
 
@@ -200,4 +204,10 @@ def _shortfalls(table: Table, parts: dict[str, SplitPart], shares: dict[str, flo
             )
         if not 2 / 3 < part.share / shares[name] < 3 / 2:
             message = f"The {name} part has {part.share:.0%} of the clips instead of {shares[name]:.0%}."
-            yield Finding("share-missed", "warning", message, "Whole groups come no closer.", table.place())
+            yield Finding(
+                "share-missed",
+                "warning",
+                message,
+                "Groups are never divided, so no closer share is possible.",
+                table.place(),
+            )

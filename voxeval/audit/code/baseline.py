@@ -63,7 +63,7 @@ def _read_baseline(file: Path) -> list[Entry]:
         ) from None
     except (ValueError, KeyError, TypeError):
         raise InputError(
-            f"{file} is no baseline of a code audit. Restore it, or name another file."
+            f"{file} is not a baseline of a code audit. Restore it, or name another file."
         ) from None
     raise InputError(f"{file} has the format {version}, which this release cannot read. Upgrade voxeval.")
 

@@ -168,7 +168,7 @@ class Evaluator(ABC):
     def check_manual_split(self, node: ast.If | ast.IfExp, test: Value) -> None:
         """Recognise a branch that sends each row to one side of a split."""
         if test.maker == "mask" and test.facts.marked("random"):
-            how = "A random number deals out rows"
+            how = "A random number splits the rows"
         elif "%" in self.step(node).text and manual_splits.takes_every_nth(node.test):
             how = EVERY_NTH
         elif test.facts.marked("shuffled"):

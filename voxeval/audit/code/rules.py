@@ -29,7 +29,7 @@ class Rule(NamedTuple):
 
 _DESCRIPTIONS = {
     "ungrouped-split": (
-        "Rows are dealt out at random although several clips share a speaker, a patient or a recording. The "
+        "Rows are split at random although several clips share a speaker, a patient or a recording. The "
         "model can then score by recognising the voice or the room, so the score overstates how it does on "
         "new ones."
     ),
@@ -38,8 +38,8 @@ _DESCRIPTIONS = {
         "rows have then shaped the features that the model is given, so they are no longer unseen."
     ),
     "augment-before-split": (
-        "Oversampled rows or altered copies are added before a random split. The model is then tested on "
-        "twins of its training clips, and can score by memory."
+        "Oversampled rows or altered copies are added before a random split. The model is then tested on copies of "
+        "its training clips, and can score by memory."
     ),
     "tuned-on-test": (
         "The rows behind the reported score also drive early stopping, the best checkpoint, a sweep or a "

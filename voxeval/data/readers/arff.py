@@ -26,8 +26,8 @@ def read_arff(file: Path, text: str) -> pd.DataFrame:
             rows[number] = next(csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True))
             if line[0] == "{" or len(rows[number]) != len(names):
                 raise InputError(
-                    f"{file}, line {number}: this row has no value for each of the {len(names):,} attributes. "
-                    "Repair it or, if it is sparse ARFF, save it in the plain form."
+                    f"{file}, line {number}: this row does not have one value for each of the {len(names):,} "
+                    "attributes. Repair it or, if it is sparse ARFF, save it in the plain form."
                 )
     frame = pd.DataFrame(list(rows.values()), list(rows), names, dtype=object)
     # A "?" is a missing value, which openSMILE writes as the class of every clip.

@@ -170,8 +170,8 @@ def _padded(file: Path, row: Any, shape: _Shape, spills: bool) -> list[str]:
     is_open = delimiter != "\t" and row.text.count('"') % 2
     if any(cells[width:]) or (delimiter == " " and len(cells) != width) or is_open:
         raise InputError(
-            f"{file}, row {row.number}: {len(cells)} cells stand under a header of {width}. "
-            f"Give the row one cell a column, and put quotes around any cell that holds {delimiter!r}."
+            f"{file}, row {row.number}: the row has {len(cells)} cells, but the header has {width}. Give it one "
+            f"cell for each column, and put quotes around any cell that holds {delimiter!r}."
         )
     return [*cells, *[""] * width][:width]
 

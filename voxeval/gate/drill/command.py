@@ -87,6 +87,7 @@ def drilled(trials: GateTrials, drop: float | None = None) -> GateDrill:
         trials.tally("an equally good model", trials.retrained(), _OF_EQUAL_MODELS),
         drops.smallest_caught(),
         None if drop is None else drops.need(drop),
+        trials.subject.clips[0].group_words,
     )
 
 
@@ -95,8 +96,17 @@ def _findings(
 ) -> Iterator[Finding]:
     if failing:
         first = next(iter(failing.values())).explanation.splitlines()[0]
-        message = f"The gate {name} fails as it is, so the drill left out {listing(failing, 4)}: {first}"
-        yield Finding("gate-fails", "error", message, "Run pytest, mend what fails, and drill again.", place)
+        message = (
+            f"The gate {name} already fails without any injected fault, so the drill left out "
+            f"{listing(failing, 4)}: {first}"
+        )
+        yield Finding(
+            "gate-fails",
+            "error",
+            message,
+            "Run pytest, fix what fails, and run 'voxeval drill' again.",
+            place,
+        )
         return
     for fault, tally in result.faults.items():
         if tally.share < _NEARLY_ALWAYS:
@@ -113,16 +123,19 @@ def _findings(
             f"The gate {name} fails an equally good model in {result.false_alarms:.0%} of trials, on "
             f"{listing(result.equally_good.rules, 3)}."
         )
-        remedy = "Leave those limits more room under today's scores, raise any rule_out, or add clips."
+        remedy = "Set those limits further from today's scores, raise rule_out if it is set, or add validation clips."
         yield Finding("false-alarms", "warning", message, remedy, place, {"gate": name})
 
 
 def _remedy(fault: str) -> str:
     if fault.endswith("-leaked"):
-        return "Name the training table with train, give it the same columns, and leave the rule leakage on."
+        return (
+            "Set the gate's key 'train' to the training table, give that the same columns, and keep the rule "
+            "'leakage' on."
+        )
     if fault == "mistakes-dropped":
-        return "Give the gate a baseline with its rules on, or a list of the validation clips with clips."
+        return "Set the gate's key 'baseline' and keep its rules on, or set 'clips' to a table of the validation clips."
     return (
-        "Give the gate a baseline with its rules on and no wide margin. If the model has improved since its "
-        f"baseline, run '{UPDATE}'. Or else add validation clips."
+        "Set the gate's key 'baseline', keep its rules on, and keep any 'margin' small. If the model has improved "
+        f"since its baseline, run '{UPDATE}'. Or else add validation clips."
     )

@@ -76,14 +76,14 @@ class Drops:
         )
         margin = drop / 2 if baseline is None or test.margin > POWER * drop else None
         n_today = int(self._own.runs[0].groups.max()) + 1
-        n_groups = 2
+        n_groups, words = 2, trials.subject.clips[0].group_words
         while n_groups < _MOST_GROUPS:
             factor = n_groups / n_today
             larger = replace(test, noise=test.noise.with_more_groups(factor), margin=margin or test.margin)
             if larger.allowed(trials.n_runs)[0] + ndtri(POWER) * luck / math.sqrt(factor) <= drop:
-                return Need(drop, today, round(float(f"{n_groups:.2g}")), margin)
+                return Need(drop, today, round(float(f"{n_groups:.2g}")), margin, words)
             n_groups = math.ceil(1.02 * n_groups)
-        return Need(drop, today, None, margin)
+        return Need(drop, today, None, margin, words)
 
     def _spread(self, draw: Draw) -> float:
         rng, n_trials = generator("luck"), self._trials.fewer_if_large(2 * _TRIALS)

@@ -51,7 +51,7 @@ def as_accepted(verdict: Verdict, codes: Collection[str]) -> Verdict:
     def accepted(error: Finding) -> Finding:
         code = "fall-accepted" if error.code in FALLS else "change-accepted"
         told = (
-            f"a fall: {error.message.splitlines()[0]}"
+            f"a drop: {error.message.splitlines()[0]}"
             if error.code in FALLS
             else "a change. " + error.message
         )

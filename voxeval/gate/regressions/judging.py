@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from voxeval.columns.group_names import counted_groups, groups_in_words
 from voxeval.errors import counted, listing
 from voxeval.findings import Finding
 from voxeval.gate.baselines import ACCEPT
@@ -23,7 +24,10 @@ from voxeval.stats.drops import DropTest, Fall
 from voxeval.stats.runs import comparison_over_runs
 from voxeval.tasks.parts import Parts
 
-_REMEDY = f"Find what changed. If training is noisy, give the baseline several runs. {ACCEPT}"
+_REMEDY = (
+    "Find what changed in the model or the data. If scores vary between training runs, give the gate the "
+    f"predictions of several runs. {ACCEPT}"
+)
 _LISTED = 10
 
 
@@ -34,7 +38,10 @@ def surprises(pair: Paired) -> Iterator[Finding]:
         yield Finding("fewer-runs", "warning", message, "Check that no run crashed.")
     now, before = (1 - np.mean([run.hits() for run in runs], axis=0) for runs in (new, old))
     if before.sum() >= 20 and before.mean() >= 0.1 and now.mean() <= before.mean() / 5:
-        message = f"The mistakes fell from {before.sum():,.0f} to {now.sum():,.0f}, which is seldom real."
+        message = (
+            f"The mistakes fell from {before.sum():,.0f} to {now.sum():,.0f}, which is more often a leak than a "
+            "real gain."
+        )
         yield Finding("too-good", "warning", message, "Check that the validation clips were not trained on.")
 
 
@@ -65,26 +72,30 @@ def judge_metric(metric: Metric, test: DropTest, rule_out: float | None, pair: P
             summary = f"{metric} went from {was:.3f} to {values[fall.run]:.3f} in {pair.now[fall.run].source}"
         summary += f", and {against_limit(fall.drop, fall.allowed)}"
         figures |= {"drop": fall.drop, "limit": fall.allowed}
-        details = [_difference(paired, runs), *_broken(pair, worsened)]
+        details = [_difference(pair, paired, runs), *_broken(pair, worsened)]
         return Verdict.failing("regression", summary, details, _REMEDY, figures)
     if drop == 0 and not worsened.any():
         return Verdict(f"{metric} is {value:.3f}, as in the baseline", figures=figures)
     if rule_out is not None and paired.high > rule_out and (drop > 0 or worsened.max() > 0):
-        groups = counted(paired.n_groups, "group")
-        summary += f", but the data are too few to tell: {groups} cannot rule out a drop of {rule_out:g}"
-        remedy = f"Add groups, or raise rule_out. {ACCEPT}"
+        groups = counted_groups(pair.table, paired.n_groups)
+        summary += f", but {groups} are too few to rule out a drop of {rule_out:g}"
+        remedy = f"Add {groups_in_words(pair.table, paired.n_groups)}, or raise the gate's rule_out. {ACCEPT}"
         return Verdict.failing("too-few-to-tell", summary, _broken(pair, worsened), remedy, figures)
     summary += f", and {against_limit(drop, allowed)}"
     if drop <= test.margin + 1e-12:
         return Verdict(summary, figures=figures)
     shown = abs(shown_difference(was, value))
     message = f"The drop of {shown:.3f} in {metric} may be real, but chance could explain it on so few clips."
-    remedy = f"'voxeval drill --drop {shown:.3f}' says how many groups it needs. To fail on such a doubt, set rule_out."
+    groups = groups_in_words(pair.table, paired.n_groups)
+    remedy = (
+        f"'voxeval drill --drop {shown:.3f}' says how many {groups} it takes to detect it. To fail whenever a drop "
+        "of some size cannot be ruled out, set the gate's rule_out to that size."
+    )
     return Verdict(summary, (Finding("too-few-to-tell", "warning", message, remedy),), figures)
 
 
-def _difference(paired: Comparison, runs: str) -> str:
-    shown, groups = shown_difference(paired.a, paired.b), counted(paired.n_groups, "group")
+def _difference(pair: Paired, paired: Comparison, runs: str) -> str:
+    shown, groups = shown_difference(paired.a, paired.b), counted_groups(pair.table, paired.n_groups)
     return f"It is worse by {shown:.3f} [{paired.low:.3f}, {paired.high:.3f}] over {groups}{runs}."
 
 
@@ -111,11 +122,10 @@ def judge_parts(parts_of: PartsOf, noun: str, level: float, pair: Paired) -> Ver
     ]
     if not falls:
         can_fail = tests[0].allowed(len(pair.now)) < tests[0].noise.shares.mean(axis=0)
-        summary = f"none of the {noun} fell under its limit"
+        named = groups_in_words(pair.table, len(can_fail)) if noun == "groups" else noun
+        summary = f"none of the {named} fell under its limit"
         if not can_fail.all():
-            summary += (
-                f"; {np.count_nonzero(~can_fail):,} of {len(can_fail):,} have too few right clips to have one"
-            )
+            summary += f"; {np.count_nonzero(~can_fail):,} of {len(can_fail):,} have too few correct clips to be tested"
         return Verdict(summary)
     told = [_in_words(*each, pair) for each in falls[:_LISTED]]
     details = [f"Also {each}." for each in told[1:]]

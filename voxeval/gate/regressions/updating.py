@@ -68,7 +68,7 @@ def _refuse_unsound(subject: Subject) -> None:
     for rule in SOUNDNESS_RULES:
         if rule.name != "leakage-audio" and rule.judge(subject).outcome == "failed":
             name = subject.baseline_settings.file.name
-            raise InputError(f"The baseline {name} was kept, as the rule {rule.name} fails. Mend that first.")
+            raise InputError(f"The baseline {name} was kept, as the rule {rule.name} fails. Fix that first.")
 
 
 def _failures(verdicts: Mapping[str, Verdict]) -> dict[str, dict[str, str]]:
@@ -83,11 +83,11 @@ def _failures(verdicts: Mapping[str, Verdict]) -> dict[str, dict[str, str]]:
 def _earlier_models(subject: Subject, new: StoredModel, *, has_fallen: bool) -> tuple[list[StoredModel], str]:
     """Return the models that later ones must still be as good as, and say why."""
     if has_fallen:
-        return [], "This model is the new reference, as its fall was accepted."
+        return [], "This model is the new reference, as its lower score was accepted."
     if not len(subject.matched[-1].shared):
         return [], "This model is the new reference, as it shares no clip with the old one."
     if _shows_gain(subject):
-        return [], "This model is the new reference, as it is shown to be better than the old one."
+        return [], "This model is the new reference, as it is significantly better than the old one."
     kept, (*earlier, latest) = [], subject.matched
     if not earlier or _covers_more(latest, earlier[-1]):
         earlier.append(latest)
@@ -99,7 +99,11 @@ def _earlier_models(subject: Subject, new: StoredModel, *, has_fallen: bool) -> 
             kept.append(stored)
     if not kept:
         return [], "This model is the reference, as its predictions have not changed."
-    return kept, "The reference stays as it was, as no gain is shown. Later models are compared with both."
+    return (
+        kept,
+        "The earlier model stays the reference, as this one is not significantly better. Later models are compared "
+        "with both.",
+    )
 
 
 def _covers_more(later: MatchedModel, earlier: MatchedModel) -> bool:

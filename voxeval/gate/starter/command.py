@@ -260,9 +260,7 @@ def _own_folder(table: Table) -> str:
 
 def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iterator[Finding]:
     if "group" in missing:
-        message = (
-            "No column seems to hold the clips of a speaker or a recording together, so the gate will fail."
-        )
+        message = "No column seems to say which clips share a speaker or a recording, so the gate will fail."
         yield Finding(
             "groups-not-checked",
             "warning",
@@ -270,14 +268,17 @@ def _gaps(keys: Mapping[str, Any], missing: list[str], subject: Subject) -> Iter
             f"Set group, pattern, independent or infer_groups in {FILE_NAME}.",
         )
     elif has_inferred_groups(subject.job.table):
-        message = "The groups were inferred from the sound, so the gate will fail unless it asks for that."
+        message = (
+            "The groups were inferred from the sound, so the gate will fail unless it allows inferred groups."
+        )
         yield Finding("groups-inferred", "warning", message, f"Add infer_groups = true to {FILE_NAME}.")
     if "train" in missing:
         message = "No training table was found, so the leakage rule will fail."
         yield Finding("leakage-not-checked", "warning", message, f"Set train in {FILE_NAME}.")
     if "audio_match" in keys:
         message = (
-            "The audio was not found, so audio_match = false was written: copies of training clips go unseen."
+            "The audio was not found, so audio_match = false was written: copies of training clips will not be "
+            "detected."
         )
         remedy = f"Where the audio is at hand, set audio_dir in {FILE_NAME} and remove that line."
         yield Finding("audio-not-checked", "warning", message, remedy)

@@ -12,12 +12,13 @@ from voxeval.metrics.registry import lookup
 from voxeval.scoring.scored import ScoredTable
 
 _COMMENTS = {
-    "clips": "The clips that the predictions are of.",
+    "clips": "The table of the clips that were predicted.",
     "class_names": "The name of each class id.",
     "train": "The validation rows are checked against these for leakage.",
     "group": "Clips that share one of these are not independent, and must not be in training too.",
     "audio_dir": "The folder that the paths start from.",
-    "audio_match": "The audio was not found, so copies of training clips go unseen. Set audio_dir, and remove this.",
+    "audio_match": "The audio was not found, so copies of training clips are not "
+    "detected. Set audio_dir, and remove this.",
     "min_support": "Each class that was trained on must have validation clips.",
     "reading": "How the tables were read today. A later table that would be read in another way fails.",
     "baseline": "Today's clips and predictions. To accept a change, run 'pytest --voxeval-update'.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from voxeval.data.table import Table
-from voxeval.errors import counted, option
+from voxeval.errors import counted, how_to_accept, option
 from voxeval.findings import Finding, Severity
 from voxeval.leakage.results import Mixing
 from voxeval.stats import Interval
@@ -16,8 +16,8 @@ def mixing_findings(table: Table, mixing: Mixing | None, *, is_trusted: bool = F
     if mixing is None:
         return
     crossings = (
-        f"a clip's nearest neighbour is on another side {mixing.ratio:.2f} times as often as in a split "
-        "by clip"
+        f"a clip's nearest neighbour is on another side {mixing.ratio:.2f} times as often as in a leaky split by "
+        "clip"
     )
     if mixing.verdict == "mixed":
         message = (
@@ -26,15 +26,16 @@ def mixing_findings(table: Table, mixing: Mixing | None, *, is_trusted: bool = F
         )
         again = "List the clips of both sides in one table, and split that" if table.parts else "Split again"
         remedy = (
-            f"{again} with 'voxeval split', which infers groups, or name the real ones with {option('group')}. "
-            "If the model is meant for these sources alone, accept this."
+            f"{again} with 'voxeval split', which infers groups, or name the real ones with {option('group')}. If "
+            "the model is meant only for these speakers or recordings, accept this with "
+            f"{how_to_accept('sides-mixed')}."
         )
         # Clips may cluster by what is said, so the user's word counts for something.
         severity: Severity = "warning" if table.independent else "error"
         yield Finding("sides-mixed", severity, message, remedy, table.place(), mixing._asdict())
     elif not table.independent:
         verdict = (
-            "The sides sound like different sources, which is an estimate"
+            "The sides sound like different speakers or recordings, which is an estimate"
             if mixing.verdict == "apart"
             else "The sound cannot tell whether the sides share speakers or recordings"
         )
@@ -49,10 +50,10 @@ def mixing_findings(table: Table, mixing: Mixing | None, *, is_trusted: bool = F
 
 
 def split_kept(table: Table, mixing: Mixing) -> Finding:
-    message = "The given split was kept, so the inferred groups decide only the intervals."
+    message = "The given split was kept, so the inferred groups are used only for the intervals."
     if mixing.verdict == "apart":
         return Finding("split-kept", "info", message, place=table.place())
-    message += " If it was made by clip, the score may be inflated."
+    message += " If it is a split by clip, it may leak and inflate the score."
     remedy = f"Ask for new folds with {option('folds')}, and compare."
     return Finding("split-kept", "warning", message, remedy, table.place())
 
@@ -61,10 +62,11 @@ def not_independent(
     table: Table, tendency: float, scores: tuple[str, Interval, Interval] | None = None
 ) -> Finding:
     """``scores`` are a model's name, its score as declared, and that with the clusters apart. Without them it warns."""
-    message = "The clips were declared independent, but they cluster"
+    message = "The clips were declared independent, but they cluster by sound"
     remedy = (
         f"Name the speakers or recordings with {option('group')}, or leave {option('independent')} out to have "
-        "groups inferred. If the clusters are not sources, accept this."
+        "groups inferred. If the clusters are not speakers or recordings, accept this with "
+        f"{how_to_accept('not-independent')}."
     )
     if scores is None:
         message += ". Whether a score depends on that was not tested."

@@ -64,7 +64,7 @@ def recording_issues(table: Table, facts: Array, measures: Array) -> Iterator[Is
     usual_dynamics = pd.Series(dynamics).groupby(strata).transform("median").to_numpy()
     yield issue(
         "steady-sound",
-        "hold only a steady noise or tone, unlike others of their label",
+        "contain only a steady noise or tone, unlike others of their label",
         (dynamics < _STEADY) & (usual_dynamics > _LIVELY) & ~is_silent,
         -dynamics,
         lambda at: f"its level moves by {dynamics[at]:.1f} dB, and {usual_dynamics[at]:.0f} dB is usual",

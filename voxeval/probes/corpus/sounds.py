@@ -38,7 +38,7 @@ def unusual_sounds(table: Table, features: Array, twins: Array) -> Issue:
         "sound like nothing else in the corpus",
         (far > _FAR) & (ratios > _FAR_RATIO),
         ratios,
-        lambda at: f"{ratios[at]:.1f} times as far from its neighbours as is usual",
+        lambda at: f"{ratios[at]:.1f} times the usual distance to similar clips",
     )
 
 

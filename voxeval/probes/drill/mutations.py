@@ -70,7 +70,7 @@ class Mutations:
             is_constant = np.append(groups == right.index[group], False)
             return replaced(stacked, is_constant, np.array([len(outputs)]), rng).iloc[:-1]
 
-        meaning = f"one group gets one answer throughout, and loses {_LEAST_LOST} right clips or more"
+        meaning = f"one group gets the same prediction throughout, and {_LEAST_LOST} or more of its clips turn wrong"
         constant = ModelFault("constant-group", meaning, constant_group)
         return [*faults, *([constant] if len(choices) else [])]
 

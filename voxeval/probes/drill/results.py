@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from voxeval.errors import counted
+from voxeval.columns.group_names import PLAIN_GROUPS, GroupWords
 from voxeval.findings import Finding, Result
 
 
@@ -33,13 +33,17 @@ class Need(NamedTuple):
     today: Tally
     n_groups: int | None
     margin: float | None
+    group_words: GroupWords = PLAIN_GROUPS
 
     def __str__(self) -> str:
         today = f"A drop of {self.drop:g} is caught in {self.today.share:.0%} of trials today."
         if self.n_groups is None:
-            return f"{today} No number of groups would make that eight in ten."
+            return f"{today} No number of {self.group_words.many} would make that eight in ten."
         margin = "" if self.margin is None else f", and a baseline with margin = {self.margin:g}"
-        return f"{today} To catch it eight times in ten takes about {counted(self.n_groups, 'such group')}{margin}."
+        return (
+            f"{today} To catch it eight times in ten takes about {self.group_words.counted(self.n_groups)} like "
+            f"today's{margin}."
+        )
 
 
 class GateDrill(NamedTuple):
@@ -52,6 +56,7 @@ class GateDrill(NamedTuple):
     equally_good: Tally
     smallest_drop: float | None
     need: Need | None = None
+    group_words: GroupWords = PLAIN_GROUPS
 
     @property
     def false_alarms(self) -> float:

@@ -87,14 +87,14 @@ def control_findings(
     same = unchanged_by(_outputs(predictor, items) if on_originals is None else on_originals)
     if not same.all():
         message = (
-            f"{predictor.name} answered otherwise for {(~same).sum()} of {len(same)} clips when it got the same "
-            "audio again, so not every change is due to an alteration."
+            f"{predictor.name} gave a different prediction for {(~same).sum()} of {len(same)} clips when it got the "
+            "same audio again, so not every change is due to an alteration."
         )
         remedy = (
-            "Switch off dropout and random crops, and let no answer depend on the other clips of a batch."
+            "Switch off dropout and random crops, and let no prediction depend on the other clips of a batch."
         )
         if on_originals is not None:
-            remedy += " It must also answer alike for a file and for its copy as a mono WAV."
+            remedy += " It must also predict the same for a file and for its copy as a mono WAV."
         evidence = {"n_clips": len(same), "n_changed": int((~same).sum())}
         severity: Severity = "error" if (~same).mean() > _MOST_BY_CHANCE else "warning"
         yield Finding("answers-unsteady", severity, message, remedy, clean.place(), evidence)
@@ -102,8 +102,9 @@ def control_findings(
         kept = unchanged_by(_outputs(predictor, swapped))
         if kept.mean() > _MOST_BY_CHANCE:
             message = (
-                f"{predictor.name} kept its answer for {kept.sum()} of {len(kept)} clips whose audio was swapped "
-                "for that of a clip with another answer. It does not go by the audio, so these figures show nothing."
+                f"{predictor.name} kept its prediction for {kept.sum()} of {len(kept)} clips whose audio was "
+                "swapped for that of a clip with another prediction. It ignores the audio that it is given, so "
+                "these figures mean nothing."
             )
             remedy = "Make it compute from the audio that it is given, and not from names, a cache or stored features."
             evidence = {"n_clips": len(kept), "n_kept": int(kept.sum())}

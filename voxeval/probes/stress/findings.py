@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from voxeval.columns.group_names import groups_in_words
 from voxeval.data.table import Table
 from voxeval.errors import counted, listing, option
 from voxeval.findings import Finding, Severity
@@ -19,8 +20,8 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
     if worst := sorted(drops, key=lambda name: -drops[name]):
         share = f"{len(worst)} of {counted(len(conditions), 'condition')}"
         told = listing((f"{name} by {conditions[name].shown_drop:.3f}" for name in worst), 3)
-        message = f"The {clean.task.headline} is shown to get worse under {share}: {told}."
-        remedy = "If the model will meet such audio, train it on some."
+        message = f"The {clean.task.headline} gets significantly worse under {share}: {told}."
+        remedy = "If the model will meet such audio in use, add some to its training data."
         yield Finding("score-drops", "warning", message, remedy, clean.place(), {"conditions": worst})
     doubts = {
         name: f"{name} ({_changes(each)}, drop {each.shown_drop:+z.3f})"
@@ -34,10 +35,12 @@ def drop_findings(conditions: Mapping[str, Stressed], clean: Table) -> Iterator[
     }
     if doubts:
         message = (
-            f"No drop is proven, but the model does not hold steady under {listing(doubts.values(), 3)}."
+            f"No drop is significant, but the predictions are unstable under {listing(doubts.values(), 3)}."
         )
+        groups = groups_in_words(clean, next(iter(conditions.values())).score.n_groups)
         remedy = (
-            "A drop takes more groups to prove. If the scores only shift, a fixed threshold still suffers."
+            f"Score more {groups} to find out whether the drop is real. Even if the scores only shift, decisions at "
+            "a fixed threshold will change."
         )
         yield Finding(
             "predictions-change", "warning", message, remedy, clean.place(), {"conditions": list(doubts)}
@@ -54,7 +57,7 @@ def constant_findings(model: str, clean: Table) -> Iterator[Finding]:
     rows = clean.rows
     if clean.task.outputs.unchanged(rows, rows.iloc[np.full(len(rows), clean.canonical_order()[0])]).all():
         message = f"{model} gives every clean clip the same prediction, so an unchanged one shows nothing."
-        remedy = f"Check that it hears the audio that it is given and, if it gives scores, check {option('threshold')}."
+        remedy = f"Check that it reads the audio that it is given and, if it gives scores, check {option('threshold')}."
         yield Finding("stress-not-checked", "error", message, remedy, clean.place())
 
 
@@ -73,7 +76,7 @@ def alteration_findings(name: str, altered: ConditionOutputs, clean: Table) -> I
             yield Finding("clips-unaltered", severity, message, "", clean.place(), evidence)
     if altered.n_clipped:
         clips = counted(altered.n_clipped, "clip")
-        message = f"Under {name}, {clips} passed full scale, which 16-bit files cannot hold."
+        message = f"Under {name}, {clips} exceeded full scale, and clipped in the 16-bit files."
         remedy = "To test without that clipping, let the model read WAV files of floats, or take samples."
         evidence = {"condition": name, "n_clips": altered.n_clipped}
         yield Finding("files-clipped", "warning", message, remedy, clean.place(), evidence)

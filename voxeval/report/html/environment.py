@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from voxeval.columns import group_names
 from voxeval.errors import counted, listing, printable
 from voxeval.probes.drill.results import main_line
 from voxeval.report.drill import count_text, false_alarm_sentence
@@ -64,6 +65,7 @@ def _environment() -> Environment:
         marker=Markup(MARKER),
         version=__version__,
         naming=names,
+        group_names=group_names,
         mark_colours=COLOURS,
         mark_colours_on_dark=ON_DARK,
         sound_of=None,  # a page that may hold audio replaces it

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from voxeval.columns.group_names import groups_in_words, own_name
 from voxeval.errors import counted, listing
 from voxeval.findings import SEVERITIES, Finding, Result, errors_in
 from voxeval.report.corpus import checked_sentence
-from voxeval.report.html.names import best_model, groups_in_words, own_name
+from voxeval.report.html.names import best_model
 from voxeval.report.wording import comparison_verdict, headline_difference, leaky_split, ranking_verdict
 
 if TYPE_CHECKING:

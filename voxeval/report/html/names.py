@@ -1,47 +1,13 @@
-"""What a page calls the user's columns, groups, models and files."""
+"""What a page calls the user's models and files."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from voxeval.columns.standard import INFERRED_GROUP_COLUMN
-from voxeval.errors import counted
-
 if TYPE_CHECKING:
-    from voxeval.data.table import Table
     from voxeval.scoring.results import Evaluation
 
-_TAKES_AN_S = re.compile(r"[a-z_]{3,}[bcdegklmnprtw]")
 _BETWEEN_CLIPS = " against "  # in the name of a trial
-
-
-def own_name(table: "Table", column: str) -> str:
-    """A column may have been given a standard name, such as ``speaker`` for ``actor``."""
-    return table.reading.roles.get(column, column)
-
-
-def group_words(table: "Table", n_groups: int) -> tuple[str, str]:
-    """Name one group, and several. Copies or a second column may have joined some of a column's values."""
-    if not table.groups:
-        noun = table.task.rows.noun
-        return (
-            (f"independent {noun}", f"independent {noun}s") if n_groups == len(table) else ("group", "groups")
-        )
-    if INFERRED_GROUP_COLUMN in table.groups:
-        return "inferred group", "inferred groups"
-    names = " and ".join(own_name(table, column) for column in table.groups)
-    if _TAKES_AN_S.fullmatch(names) and table.rows[table.groups[0]].nunique() == n_groups:
-        return names, f"{names}s"
-    return f"group by {names}", f"groups by {names}"
-
-
-def counted_groups(table: "Table", n_groups: int) -> str:
-    return counted(n_groups, *group_words(table, n_groups))
-
-
-def groups_in_words(table: "Table", n_groups: int) -> str:
-    return group_words(table, n_groups)[1]
 
 
 def best_model(result: "Evaluation") -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from voxeval.columns.group_names import counted_groups
 from voxeval.errors import InputError, counted
-from voxeval.report.html.names import counted_groups
 from voxeval.report.plots.canvas import (
     BLUE,
     GREY,

@@ -159,7 +159,7 @@ def possible_logits(sheet: Sheet) -> Iterator[Finding]:
     )
     if abs(as_logits - as_written) > _CLEAR_GAP:
         message = (
-            f"The scores are no probabilities, and were ranked as they stand, for an AUC of about {as_written:.2f}. "
+            f"The scores are not probabilities, and were ranked as they are, for an AUC of about {as_written:.2f}. "
             f"As logits they give about {as_logits:.2f}."
         )
         remedy = (

@@ -41,7 +41,7 @@ class ClassModels(Models):
             return []
         lacking = np.unique(targets[unseen]).tolist()
         message = (
-            f"{counted(len(unseen), 'clip')} cannot be predicted rightly, as no training row of their fold has "
+            f"{counted(len(unseen), 'clip')} cannot be predicted correctly, as no training row of their fold has "
             f"their class: {listing(lacking)}."
         )
         remedy = "Add those classes from more groups."

@@ -39,7 +39,7 @@ def class_names(rows: pd.DataFrame, *, columns: Sequence[str] = ()) -> Iterator[
     labels, guesses = classes.get("label", []), classes.get("prediction", [])
     strange = sorted(set(guesses) - set(labels)) if labels else []
     if fraction := next((value for value in strange if re.fullmatch(_FRACTION, value)), None):
-        message = f"{fraction!r} is no label, and looks like a probability or a score."
+        message = f"{fraction!r} is not a label, and looks like a probability or a score."
         remedy = (
             f"Put the predicted class here. Name scores with {option('scores')}, or '{SCORE_PREFIX}<class>'."
         )

@@ -70,7 +70,7 @@ class ClassScorer(Scorer):
         if label is None and self._names != ["0", "1"]:
             average = f"{metric}_macro" if metric.name in BUILT_IN else "its macro average"
             raise InputError(
-                f"{metric} is of one class. Name it with {option('positive')}, or use {average}."
+                f"{metric} is a metric of one class. Name that class with {option('positive')}, or use {average}."
             )
         return label or "1"
 
@@ -117,7 +117,7 @@ class ClassScorer(Scorer):
         confusions = [each for each in self.confusions() if label in (None, *each[:2])]
         if not confusions:
             return []
-        told = (f"{true} taken for {guess} ({size:,})" for true, guess, size in confusions)
+        told = (f"{true} mistaken for {guess} ({size:,})" for true, guess, size in confusions)
         mistakes = f"Commonest mistakes: {listing(islice(told, 3))}."
         if label is not None:
             return [mistakes]
@@ -184,7 +184,9 @@ class ClassScorer(Scorer):
             label = "1" if label is None and self._names == ["0", "1"] else label
             is_symmetric = isinstance(metric.formula, RankFormula) and metric.formula.area in _SYMMETRIC_AREAS
             if label is None and is_binary and len(scored) == 2 and not is_symmetric:
-                raise InputError(f"{metric} is of one of the two classes. Name it with {option('positive')}.")
+                raise InputError(
+                    f"{metric} is a metric of one of the two classes. Name that class with {option('positive')}."
+                )
         elif not (is_own and is_binary):
             label = None  # a loss is of all classes at once
         if lacking := self.lacks_scores_for() if label is None or is_binary else {label} - set(scored):

@@ -25,7 +25,7 @@ DETECTION = Task(
         headline=DetectionScorer.headline,
         companion="roc_auc",
         balanced="roc_auc",
-        null_model="a score that knows nothing",
+        null_model="random scores",
     ),
     section=ReportSection(
         ("detection",),

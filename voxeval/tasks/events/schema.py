@@ -28,7 +28,7 @@ register_check_method(voxeval_events, supported_types=pd.Series)
 
 
 def _events_column(description: str, *, required: bool) -> pa.Column:
-    check = pa.Check.voxeval_events(error="is no list of events")
+    check = pa.Check.voxeval_events(error="is not a list of events")
     remedy = {"remedy": "Write it as in 1.2-2.7 dog|3-4 bell, with no offset before its onset."}
     return pa.Column(TEXT, check, nullable=True, required=required, description=description, metadata=remedy)
 

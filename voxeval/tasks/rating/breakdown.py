@@ -33,7 +33,7 @@ class RatingBreakdown(Breakdown):
     def calibration(self) -> str:
         """Concordance falls short of the correlation by what these two differ."""
         return (
-            f"The predictions have mean {self.predicted.mean():.3g} and deviation {self.predicted.std():.3g}; "
+            f"The predictions have mean {self.predicted.mean():.3g} and standard deviation {self.predicted.std():.3g}; "
             f"the true ratings, {self.true.mean():.3g} and {self.true.std():.3g}."
         )
 

@@ -23,7 +23,7 @@ TAGGING = Task(
         headline=TagScorer.headline,
         companion="f1_micro",
         balanced="mean_average_precision",
-        null_model="scores that know nothing",
+        null_model="random scores",
     ),
     section=ReportSection(
         ("tagging",),

@@ -34,7 +34,10 @@ class VerificationOutputs(DetectionOutputs):
             )
             yield from _warning(sheet, "trial-speakers-differ", is_same != is_target, message, remedy)
         if (is_same := _are_alike(sheet, usual_column(columns, "recording"))) is not None:
-            message = "both clips of a target from one recording, so the room and the microphone give it away"
+            message = (
+                "both clips of a target pair from one recording, so the room and the microphone alone can match "
+                "them"
+            )
             remedy = "Pair clips from different recordings."
             yield from _warning(sheet, "trial-one-recording", is_same & is_target, message, remedy)
         sex = next((name for name in columns if plain_name(name) in ("sex", "gender")), None)

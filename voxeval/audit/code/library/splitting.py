@@ -53,7 +53,7 @@ def _train_test_split(call: Call) -> Value:
     owner = None if call.argument(0) and call.arguments[0].constant is UNKNOWN else call.receiver
     data = [owner] if owner else call.arguments or [Value()]
     random = call.option("shuffle", True) is not False or bool(data[0].facts.marked("shuffled"))
-    sides = divide(call, data, "train_test_split deals out rows", random=random)
+    sides = divide(call, data, "train_test_split splits the rows", random=random)
     parts = [restricted(value, rows, call.step) for value in data for rows in sides]
     if owner:  # the method of a Hugging Face dataset
         return Value(owner.facts, entries={"train": parts[0], "test": parts[1]}, maker="parts")
@@ -64,7 +64,7 @@ def _train_test_split(call: Call) -> Value:
 def _random_split(call: Call) -> Value:
     lengths = call.argument(1, "lengths")
     parts = len(lengths.members) if lengths else 2
-    sides = divide(call, [call.subject], f"{call.name} deals out rows", random=True, parts=parts)
+    sides = divide(call, [call.subject], f"{call.name} splits the rows", random=True, parts=parts)
     return sequence([restricted(call.subject, rows, call.step) for rows in sides])
 
 
@@ -74,7 +74,7 @@ def _folds(call: Call) -> Value | None:
     if kind not in _UNGROUPED | _GROUPED:
         return None
     data = call.operands[1:3] or [Value()]
-    sides = divide(call, data, f"{kind} deals out rows", random=kind in _UNGROUPED)
+    sides = divide(call, data, f"{kind} splits the rows", random=kind in _UNGROUPED)
     is_once = call.receiver and call.receiver.option("n_splits", call.receiver.option("#0")) == 1
     fold = sequence([restricted(Value(), rows, call.step) for rows in sides])
     return Value(element=fold, maker="" if is_once else "folds")
@@ -100,7 +100,7 @@ def _folds_of_old_scikit_learn(call: Call) -> Value | None:
     """These were given the data, and were looped over without a call to ``split``."""
     if "cross_validation" not in call.path and "n_folds" not in call.keywords:
         return None
-    sides = divide(call, [call.subject], f"{call.name} deals out rows", random=True)
+    sides = divide(call, [call.subject], f"{call.name} splits the rows", random=True)
     return Value(maker=call.path, element=sequence([restricted(Value(), rows, call.step) for rows in sides]))
 
 
@@ -111,7 +111,7 @@ def _split_by_framework(call: Call) -> None:
     draws = "rand" in call.name.lower() or "valid_pct" in call.keywords
     if draws or call.path.startswith(("splitfolders", "split_folders", "pycaret")):
         kind: SplitKind = "call" if call.path.startswith("split") else "folds"
-        call.ledger.split(call.facts, call.step.with_note(f"{call.name} deals out rows"), kind)
+        call.ledger.split(call.facts, call.step.with_note(f"{call.name} splits the rows"), kind)
 
 
 def _is_a_setting(folds: Value) -> bool:

@@ -126,6 +126,8 @@ def _best_run(ledger: Ledger, choice: Choice, is_shown: bool) -> None:
     if not later and (is_averaged or not is_kept):
         return
     question = "Their mean is computed too. Which is reported?" if is_averaged else ""
-    message = "The best of several folds or seeds is picked by its held-out score, which luck has raised."
+    message = (
+        "The best of several folds or seeds is picked by its held-out score, which is therefore too high."
+    )
     trail = [*(step.with_note("one run each") for step in runs), choice.step]
     ledger.report(choice.code, choice.step, message, trail, question=question, cause=runs[0])

@@ -25,7 +25,7 @@ def _overlap(scored: frozenset[Rows], prediction: Mark) -> str:
         return ""
     if all(rows.within(fitted) for rows in scored):
         if any(rows.side == "held" and rows.split for rows in scored):
-            return "held out in name only"
+            return "meant to be held out"
         return "same" if scored <= fitted else ""
     whole = all(rows.side == "all" for rows in scored)
     return "whole" if whole and all(rows.split and scored <= rows.ancestors for rows in fitted) else ""
@@ -47,10 +47,10 @@ def _training_rows(ledger: Ledger) -> None:
         if not overlap or scoring.is_loss or "train" in shown_as or mark in ledger.learned_from:
             continue
         training = mark.source and mark.source.fitted_on
-        if overlap == "held out in name only" and training and (copies := training.facts.marked("augmented")):
+        if overlap == "meant to be held out" and training and (copies := training.facts.marked("augmented")):
             _twins(ledger, copies[0].step, [scoring.step])
             continue
-        if overlap == "held out in name only":
+        if overlap == "meant to be held out":
             message = "The model was fitted on the held-out rows that it is scored on."
         elif overlap == "whole":
             message = "The score is over all rows, including those that the model was fitted on."
@@ -138,5 +138,5 @@ def _altered_rows(ledger: Ledger, results: list[ScoreCall]) -> None:
 
 
 def _twins(ledger: Ledger, made: Step, trail: Sequence[Step]) -> None:
-    message = f"Copies are made of all rows ({made.note}), so held-out rows have twins in training."
+    message = f"Copies are made of all rows ({made.note}), so held-out rows have copies in the training set."
     ledger.report("augment-before-split", made, message, [made, *trail], cause=made)

@@ -97,7 +97,10 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
         clue = None  # the pieces follow their files
     is_given_part = any(rows.by_name and rows.side == "train" for rows in lineage(facts.rows))
     if doubt and split.kind == "inner":
-        message = f"{opening} groups. It seems to serve only the fit, and not a reported score."
+        message = (
+            f"{opening} speakers or recordings. It seems to be used only in training, "
+            "and not for a reported score."
+        )
         ledger.report("split-not-judged", step, message, [*facts.trail, step])
     elif cuts:
         trail = [cuts[0].step.with_note("cut into segments"), step]
@@ -106,10 +109,10 @@ def _groups(ledger: Ledger, split: SplitEvent, doubt: str, clues: Clues) -> None
     elif clue and (clue.is_proof or not (is_given_part and doubt)):
         verb, doubt = ("shows", doubt) if clue.is_proof else ("suggests", doubt or _SHARED)
         trail = [clue.step.with_note("a sign of shared speakers or recordings"), *facts.trail, step]
-        message = f"{opening} groups, and {clue.step.note!r} {verb} that the clips have them."
+        message = f"{opening} speakers or recordings, and {clue.step.note!r} {verb} that clips share them."
         ledger.report("ungrouped-split", step, message, trail, question=doubt)
     else:
-        message = f"{opening} groups. The code does not show whether the clips have any."
+        message = f"{opening} speakers or recordings. The code does not show whether clips share any."
         ledger.report("split-not-judged", step, message, [*facts.trail, step])
 
 
@@ -129,7 +132,7 @@ def _leaks(ledger: Ledger, split: SplitEvent, doubt: str) -> None:
 
     if split.random and (copies := facts.marked("augmented")):
         made = copies[0].step
-        message = f"Copies are added before the split ({made.note}), so held-out rows have twins in training."
+        message = f"Copies are added before the split ({made.note}), so held-out rows have copies in the training set."
         trail = [made, *facts.trail[1:], step]
         # Twins inflate any score that is shown, even if other rows are scored too.
         held = frozenset(split.sides[1:])
