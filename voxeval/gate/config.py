@@ -117,7 +117,7 @@ class Limits(Section):
     """``min`` and ``max`` are for the value; the ``_bound`` ones for the end of its 95% interval."""
 
     min: ByMetric = {}
-    """The least that each metric may be, as in ``{ accuracy = 0.6 }``."""
+    """The least that each metric may be, as in ``{ f1_macro = 0.6 }``."""
     max: ByMetric = {}
     """The most that each metric may be, as in ``{ equal_error_rate = 0.1 }``."""
     min_bound: ByMetric = {}
