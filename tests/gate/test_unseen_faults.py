@@ -160,7 +160,7 @@ def test_a_ranking_beats_chance_among_three_speakers_whatever_the_threshold():
     chosen, given = (voxeval.score(rows, positive="wake", **keys) for keys in ({}, {"threshold": 99}))
     assert chosen.best.null_test == given.best.null_test
     assert given.best.beats_null
-    assert "within 3 groups" in str(given.checklist)
+    assert "within 3 speakers" in str(given.checklist)
 
 
 def test_a_threshold_that_was_chosen_on_the_rows_proves_nothing():

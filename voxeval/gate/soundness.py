@@ -183,7 +183,7 @@ def judge_null(subject: Subject) -> Verdict:
             return Verdict.of_findings(enforced([finding], "better-than-null"), summary)
         part = Part([scorer], group_words=group_words(table, test.n_groups))
         return Verdict.failing(finding.code, summary, evidence(part), finding.remedy, figures)
-    return Verdict(summary + scope_of(test), figures=figures)
+    return Verdict(summary + scope_of(test, group_words(table, test.n_groups)), figures=figures)
 
 
 SOUNDNESS_RULES = (

@@ -66,6 +66,6 @@ def stress_test(job: Job, conditions: Mapping[str, Condition], threshold: Any = 
         stressed,
         seed,
         accepted,
-        checklist_of(accepted, separation, None, null_test, ("passed", held)),
+        checklist_of(accepted, separation, None, null_test, clean.group_words, ("passed", held)),
         (reading_of(job.table),),
     )

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from voxeval.catalogue import CODES
+from voxeval.columns.group_names import GroupWords
 from voxeval.errors import counted
 from voxeval.findings import Finding, worst_first
 from voxeval.leakage.cues import Shortcuts
@@ -60,10 +61,13 @@ def checklist_of(
     separation: Separation | None,
     shortcuts: Shortcuts | None,
     null_test: tuple[str, Comparison],
+    groups: GroupWords,
     altered_audio: tuple[Outcome, str] = ("not checked", "'voxeval stress' tries noise, codecs and the like"),
 ) -> list[Check]:
     metric, test = null_test
-    against_chance = f"{metric.replace('_', ' ')} is {test.a:.3f}; chance is {test.b:.3f}{scope_of(test)}"
+    against_chance = (
+        f"{metric.replace('_', ' ')} is {test.a:.3f}; chance is {test.b:.3f}{scope_of(test, groups)}"
+    )
     return [
         _groups(separation, findings),
         _amended(Check("Copies apart", *_copies(separation)), findings),

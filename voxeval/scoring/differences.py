@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from voxeval.errors import counted
+from voxeval.columns.group_names import GroupWords
 from voxeval.stats import Comparison
 
 
@@ -24,8 +24,8 @@ def as_shown(test: Comparison) -> Comparison:
     return replace(test, difference=shown_difference(test.a, test.b))
 
 
-def scope_of(test: Comparison) -> str:
+def scope_of(test: Comparison, groups: GroupWords) -> str:
     """Say why a null test may pass though the score's interval, which is for new groups, reaches chance."""
     if not test.within_groups:
         return ""
-    return f", within {counted(test.n_groups, 'group')} (too few to generalise to new ones)"
+    return f", within {groups.counted(test.n_groups)} (too few to generalise to new ones)"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from xxhash import xxh3_64_hexdigest
 
-from voxeval.columns.group_names import own_name
+from voxeval.columns.group_names import group_words, own_name
 from voxeval.data.table import Table
 from voxeval.findings import Finding, Result, accepting
 from voxeval.leakage.cues import Shortcuts
@@ -109,7 +109,8 @@ class Evaluation(Result):
         if training is not None and self.leaderboard[0].model not in training.pretrained:
             columns = tuple(own_name(self.best.predictions, column) for column in self.settings.groups)
             separation = Separation(columns, self.n_groups, training.audio_match, self.settings.is_estimate)
-        return checklist_of(self.findings, separation, self.shortcuts, self.best.null_test)
+        groups = group_words(self.best.predictions, self.n_groups)
+        return checklist_of(self.findings, separation, self.shortcuts, self.best.null_test, groups)
 
     @property
     def slice_columns(self) -> list[str]:

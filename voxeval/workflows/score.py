@@ -78,7 +78,7 @@ def score(
         *(
             each
             for name, card in cards.items()
-            for each in null_findings(name, card.null_test, card.predictions)
+            for each in null_findings(f"The model behind {name!r}", card.null_test, card.predictions)
         ),
     ]
     positive = next(iter(cards.values())).scorer.positive
