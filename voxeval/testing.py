@@ -9,11 +9,10 @@ import pandas as pd
 
 from voxeval.columns.standard import SCORE_PREFIX
 from voxeval.data.loading import Source
-from voxeval.data.options import TableOptions
 from voxeval.errors import InputError
 from voxeval.gate.asserting import raise_failures, verdicts_of
 from voxeval.gate.config import read_gates
-from voxeval.gate.keywords import GateKeys, LeakageKeys, ScoreKeys
+from voxeval.gate.keywords import ArrayKeys, GateKeys, LeakageKeys, ScoreKeys
 from voxeval.gate.marks import GATE_FILE
 from voxeval.gate.rules import rules_of
 from voxeval.gate.subject import Subject
@@ -165,7 +164,7 @@ def assert_better_than_null(
     *,
     groups: Column | None,
     scores: dict[Any, Column] | None = None,
-    **keys: Unpack[TableOptions],
+    **keys: Unpack[ArrayKeys],
 ) -> None:
     """Check that the predictions beat the null model, by a paired test over groups.
 

@@ -47,7 +47,7 @@ def test_the_verdict_leads_and_labels_stay_text(written, evaluation, awkward_lab
 def test_the_verdict_claims_no_more_than_was_checked(worked, leakage):
     assert "leakage was not checked" in notebook_html(worked)
     assert "cannot be trusted" in notebook_html(replace(worked, findings=leakage.findings))
-    assert "not shown to beat guessing" in notebook_html(
+    assert "not significantly better than guessing" in notebook_html(
         voxeval.score(predictions().assign(prediction="sad"))
     )
     assert "The split leaks" in notebook_html(leakage)

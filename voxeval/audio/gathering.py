@@ -32,7 +32,7 @@ class Audio:
     digest: str = ""
     faults: set[str] = field(default_factory=set)
     by_rate: dict[int, Sliceable] = field(default_factory=dict, repr=False)
-    by_channel: list[Spool] = field(default_factory=list, repr=False)
+    by_channel: list[Sliceable] = field(default_factory=list, repr=False)
 
     def at(self, rate: int) -> Samples:
         """Return the whole clip. To keep a long one out of memory, take slices of ``by_rate`` instead."""
@@ -59,8 +59,9 @@ class Gatherer:
             if rate not in (NATIVE, ENDS, CHANNELS, source.rate)
         }
         self._kept = {rate: Spool(spills=spills) for rate in rates if rate not in (ENDS, CHANNELS)}
+        self._channels: list[Spool] = []
         if CHANNELS in rates and channel is None and source.channels > 1:
-            self.audio.by_channel = [Spool(spills=spills) for _ in range(source.channels)]
+            self._channels = [Spool(spills=spills) for _ in range(source.channels)]
         self._ends = bytearray() if ENDS in rates else None
         self._digest = xxh3_128(seed=source.rate)
         self._channel_energy, self._mono_energy = 0.0, 0.0
@@ -71,7 +72,7 @@ class Gatherer:
         if block.ndim == 2 and self._channel is not None:
             block = np.ascontiguousarray(block[:, self._channel])
         self._channel_energy += float(np.vdot(block, block)) / audio.channels
-        for at, samples in enumerate(audio.by_channel):
+        for at, samples in enumerate(self._channels):
             samples.append(np.ascontiguousarray(block[:, at]))
         if block.ndim == 2:
             block = block @ np.full(audio.channels, 1 / audio.channels, np.float32)
@@ -101,6 +102,7 @@ class Gatherer:
         for rate, resampler in self._resamplers.items():
             self._kept[rate].append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
         audio.by_rate = {rate: samples or np.zeros(1, np.float32) for rate, samples in self._kept.items()}
+        audio.by_channel = list(self._channels)
         if self._ends is not None:
             audio.by_rate[ENDS] = np.frombuffer(self._ends, np.float32)
         audio.digest = "" if self._is_flat else self._digest.hexdigest()

@@ -97,7 +97,9 @@ def _varying(table: Table, units: Array, columns: Sequence[str] | None = None) -
     """Name the columns that have several values within some unit."""
     rows = table.rows if columns is None else table.rows[list(columns)]
     return [
-        name for name, n_values in rows.groupby(units).nunique(dropna=False).max().items() if n_values > 1
+        str(name)
+        for name, n_values in rows.groupby(units).nunique(dropna=False).max().items()
+        if n_values > 1
     ]
 
 
@@ -111,7 +113,7 @@ def _from_counts(table: Table, names: list[str]) -> Table:
                 name, is_bad, "is not a number of votes", f"Write a whole number up to {_MOST_VOTES:,}."
             )
     if not counts.any(axis=1).all():
-        raise table.refusal(columns[0], ~counts.any(axis=1), "is in a row without votes", "Drop the row.")
+        raise table.refusal(columns[0], counts.sum(axis=1) == 0, "is in a row without votes", "Drop the row.")
     clips, classes = (np.repeat(each, counts.ravel().astype(int)) for each in np.indices(counts.shape))
     opinions = pd.DataFrame(
         {"clip": clips, "rater": "", "label": np.array(columns)[classes]}, table.rows.index[clips]

@@ -23,14 +23,26 @@ class SliceKeys(LimitKeys, total=False):
     bands: Sequence[float]
 
 
-class ScoreKeys(TableOptions, LimitKeys, total=False):
-    """``classes`` is the limits of each class here, unless it is their names."""
-
+class ModelKeys(LimitKeys, total=False):
     class_names: Any
     slices: Mapping[str, SliceKeys]
     baseline: str | os.PathLike[str] | Mapping[str, Any]
     vote: str
     off: Mapping[str, str]
+
+
+class ArrayKeys(TypedDict, total=False):
+    """The options of reading that bear on predictions which come as arrays."""
+
+    task: str
+    positive: Any
+    threshold: Any
+    score_kind: str
+    map: Mapping[Any, Any] | Names
+
+
+class ScoreKeys(ArrayKeys, ModelKeys, total=False):
+    classes: Mapping[str, LimitKeys]
 
 
 class LeakageKeys(TableOptions, total=False):
@@ -40,7 +52,9 @@ class LeakageKeys(TableOptions, total=False):
     infer_groups: bool
 
 
-class GateKeys(ScoreKeys, LeakageKeys, total=False):
+class GateKeys(ModelKeys, LeakageKeys, total=False):
+    """``classes`` is the limits of each class here, unless it is their names."""
+
     train: Source | Sequence[Source]
     data: Source
     model: str

@@ -154,7 +154,7 @@ def _matches(
 ) -> tuple[list[Pair], list[Finding]]:
     from voxeval.leakage.matching.copies import matching_pairs
 
-    groups = recorded_links(scanned.clips).groups() if across_groups else None
+    groups = recorded_links(scanned.clips).groups() if across_groups and len(scanned.clips) else None
     return matching_pairs(
         scanned.clips, scanned.facts, scanned.values["fingerprints"], folder, runtime, groups
     )

@@ -43,7 +43,7 @@ def compare(a: RunSource, b: RunSource, **keywords: Unpack[_Keywords]) -> ModelC
 def compare(
     a: RunSource, b: RunSource, c: RunSource, /, *more: RunSource, **keywords: Unpack[_Keywords]
 ) -> ModelRanking: ...
-def compare(  # type: ignore[misc]
+def compare(
     a: RunSource | Mapping[str, RunSource],
     b: RunSource | None = None,
     *more: RunSource,

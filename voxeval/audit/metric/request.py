@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from voxeval.errors import InputError, unknown
+from voxeval.errors import InputError, option, unknown
 from voxeval.metrics.metric import Metric
 
 CHOICES = {
@@ -40,9 +40,9 @@ class AuditRequest:
     own: Metric | None = None  # what ``as_metric`` stands for, if the user registered it
 
     def __post_init__(self) -> None:
-        for option, choices in CHOICES.items():
-            if (value := getattr(self, option)) not in (None, *choices):
-                raise InputError(unknown(f"--{option} value", value, choices))
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(unknown(f"value of {option(name)} called", value, choices))
         if self.scores_of not in (None, 0, 1):
             raise InputError(f"{option('scores_of')} is {self.scores_of}. Give the class 0 or 1.")
         if self.classes is not None and not 2 <= self.classes <= MOST_CLASSES:

@@ -69,7 +69,7 @@ class CorpusCheck(Result):
         positions = table.rows.index.get_indexer(pd.Index([row for row, _ in details]))
         return [
             Flagged(table.short_names[at], table.stretch(at), detail)
-            for at, (_, detail) in zip(positions, details, strict=True)
+            for at, (_, detail) in zip(positions.tolist(), details, strict=True)
         ]
 
     def _tables(self) -> dict[str, Callable[[], Any]]:

@@ -98,7 +98,7 @@ def of_evaluation(result: "Evaluation") -> Headline:
     if not card.beats_null:
         (metric, test), null_model = card.null_test, result.task.scoring.null_model
         detail = f"Its {metric.replace('_', ' ')} is {test.a:.3f}; {null_model} gives {test.b:.3f}."
-        return Headline("warning", f"{name} is not shown to beat guessing", detail)
+        return Headline("warning", f"{name} is not significantly better than guessing", detail)
     return _with_cause(_of_fair_score(result), result.findings)
 
 
@@ -196,7 +196,7 @@ def of_stress(result: "StressTest") -> Headline:
         change = f"from {result.clean.value:.3f} to {conditions[worst].score.value:.3f}"
         cause = f"The worst is {worst}, where {result.task.headline.replace('_', ' ')} goes {change}."
         return Headline(tone, f"{model} gets worse under {len(worse)} of {tested}", detail, cause)
-    title = f"{model} is not shown to get worse under {tested}"
+    title = f"{model} is not significantly worse under {tested}"
     return _with_cause(Headline(tone, title, detail), result.findings)
 
 
