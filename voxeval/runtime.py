@@ -1,13 +1,14 @@
 """Where work runs: on how many threads or on which cluster, and with which cache."""
 
 import atexit
+import gc
 import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
@@ -101,6 +102,17 @@ class Runtime:
             results = _on_threads(work, tasks, jobs)
         with closing(results):
             yield from with_progress(results, len(tasks), doing)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Loading the libraries makes a million objects that are never garbage, and that the collector would walk."""
+    earlier = gc.get_threshold()
+    gc.set_threshold(100_000, 50)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*earlier)
 
 
 def with_progress(results: Iterable[Output], total: int, doing: str) -> Iterable[Output]:

@@ -118,7 +118,7 @@ def test_annotations_are_trained_on_only_if_that_is_asked_for():
     )
     rows.path.map(sound)
     assert load(rows).kind == "clips"
-    assert "Not used unless named: snr, mos" in reading_of(load(rows))
+    assert "Unused columns: snr, mos" in reading_of(load(rows))
     assert load(rows, feature_columns=["snr", "mos"]).features == ("snr", "mos")
 
 
@@ -258,7 +258,7 @@ def test_every_command_says_how_it_read_and_names_a_rival_column(cli):
             "path from 'audio_filepath', label from 'y_true', prediction from 'pred', "
             "as classification, groups by client_id" in out
         )
-        assert "Not used unless named: room, is_test." in out
+        assert "Unused columns: room, is_test." in out
         assert "'is_test' looks like the split" in out
     assert not voxeval.score("t.csv", ignore="is_test").findings
 

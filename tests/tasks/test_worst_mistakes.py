@@ -66,6 +66,6 @@ def test_only_a_few_labels_are_called_the_weakest():
     names = list("abcdefghij")
     rows = pd.DataFrame({"label": names * 2, "prediction": names + names[::-1]})
     weakest, commonest = voxeval.score(rows, independent=True).best.scorer.weaknesses()
-    assert weakest == "Weakest classes: a (1 of 2 found), b (1 of 2 found), c (1 of 2 found)."
+    assert weakest == "Weakest classes: a (1 of 2 correct), b (1 of 2 correct), c (1 of 2 correct)."
     assert "more" not in commonest
     assert "rain" not in scored(TAGS, task="tagging").best.scorer.weaknesses()[0]

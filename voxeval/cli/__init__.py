@@ -7,17 +7,17 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from voxeval.runtime import ONE_THREAD
+from voxeval.runtime import ONE_THREAD, seldom_collecting
 
 
 def run() -> None:
     """The program, with the settings that are only right for a process of our own."""
-    gc.set_threshold(100_000, 50)  # loading the libraries makes a million objects that are never garbage
     os.environ.update(ONE_THREAD | os.environ)  # so that --jobs bounds every thread
     if isinstance(sys.stdout, io.TextIOWrapper):  # a code page may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        main()
+        with seldom_collecting():
+            main()
     finally:
         gc.freeze()
 

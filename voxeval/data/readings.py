@@ -63,9 +63,7 @@ def reading_of(table: Table, **uses: Collection[str]) -> str:
     notes = [*([f"counting {listing(renamed, 4)}"] if renamed else []), *reading.notes]
     text = f"Read {table.name}: {'; '.join([', '.join(told), *notes])}."
     return (
-        f"{text} Not used unless named: {listing((shortened(name, 40) for name in unused), 10)}."
-        if unused
-        else text
+        f"{text} Unused columns: {listing((shortened(name, 40) for name in unused), 10)}." if unused else text
     )
 
 

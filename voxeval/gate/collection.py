@@ -16,6 +16,7 @@ from voxeval.gate.marks import VERDICTS
 from voxeval.gate.rules import rules_of
 from voxeval.gate.searching import shown_path
 from voxeval.gate.subject import Subject
+from voxeval.runtime import seldom_collecting
 from voxeval.storage import json_text, write_text
 
 _RUN_BY = pytest.StashKey[dict[Path, str]]()
@@ -105,7 +106,8 @@ class RuleItem(pytest.Item):
         self.add_marker(f"voxeval_{rule.kind}")
 
     def judged(self) -> dict[str, Any]:
-        verdict = self.rule.judge(self.gate.subject)
+        with seldom_collecting():
+            verdict = self.rule.judge(self.gate.subject)
         return {**self.gate.told, "rule": self.name, "position": self.position, **verdict.to_dict()}
 
     def runtest(self) -> None:

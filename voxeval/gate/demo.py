@@ -74,7 +74,8 @@ class Demo(Result):
         yield plain(f"$ voxeval evaluate clinic --pattern '{PATTERN}' --model svc-linear\n", "dim")
         yield from terminal.evaluation(self.shortcut)
         yield plain(
-            "\n4. A copy of the corpus, with two wrong labels and a clipped file. They are found.",
+            "\n4. A copy of the corpus, with two wrong labels and a clipped file. "
+            "Those are found, and a few odd voices are pointed out.",
             "bold cyan",
         )
         yield plain(f"$ voxeval check untidy --pattern '{PATTERN}'\n", "dim")

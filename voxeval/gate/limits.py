@@ -150,7 +150,9 @@ def evidence(part: Part) -> list[str]:
     if label is not None and label in set(scorer.rows["label"].unique()):
         wrong = pd.concat([wrong[wrong["label"] == label], wrong[wrong["prediction"] == label]])
     return (
-        [*lines, *scorer.weaknesses(label), f"Wrong clips: {clip_listing(wrong)}."] if len(wrong) else lines
+        [*lines, *scorer.weaknesses(label), f"Clips that it got wrong: {clip_listing(wrong)}."]
+        if len(wrong)
+        else lines
     )
 
 

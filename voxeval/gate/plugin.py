@@ -69,7 +69,10 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: objec
 
 
 def _collection() -> Any:
-    with warnings.catch_warnings(action="default"):  # a library may warn as it is imported
+    from voxeval.runtime import seldom_collecting
+
+    # A library may warn as it is imported.
+    with warnings.catch_warnings(action="default"), seldom_collecting():
         from voxeval.gate import collection
     return collection
 

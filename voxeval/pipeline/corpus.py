@@ -203,7 +203,9 @@ class CorpusJob(Staged):
         if self.speakers is not None:
             told["speakers"] = "by the features"
         if not isinstance(labels, str):
-            told["labels"] = f"by {self.evidence}, which explain {labels.explained:.0%} of their variance"
+            told["labels"] = (
+                f"by {self.evidence}, which explain {labels.explained:.0%} of the labels' variance"
+            )
         return told
 
     def findings(self) -> Iterator[Finding]:
@@ -233,7 +235,7 @@ class CorpusJob(Staged):
         def gap(message: str, remedy: str) -> Finding:
             return Finding("corpus-not-checked", "warning", message, remedy, self.table.place())
 
-        better = f"Try a pretrained encoder with {option('features', 'hf:NAME')}"
+        better = f"Try a pretrained encoder with {option('features', 'hf:openai/whisper-small')}"
         if not self.has_audio:
             remedy = f"Name the folder that the paths start from with {option('audio_dir')}."
             if "path" not in self.table:

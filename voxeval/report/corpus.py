@@ -83,7 +83,7 @@ def make_up_lines(result: "CorpusCheck") -> Iterator[str]:
         names = list(values)
         most, least = (_portion(name, values[name]) for name in (names[0], names[-1]))
         yield (
-            f"{column}: {counted(len(names), 'value')}, from {most} to {least}"
+            f"{column}: {counted(len(names), 'value')}; the largest is {most}, and the smallest {least}"
             if len(names) > 1
             else f"{column}: {most}"
         )

@@ -43,6 +43,8 @@ def stress_view(result: "StressTest") -> Iterator[RenderableType]:
         f"Brackets hold 95% intervals over {groups.many}. 'worse' means that the drop is significant."
     )
     yield from finding_lines(result.findings)
+    if any(each.is_worse for each in conditions.values()):
+        yield prose("A drop is only a warning here. To fail on one, give a gate the key 'stress'.", "dim")
 
 
 def by_harm(conditions: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

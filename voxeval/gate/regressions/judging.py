@@ -72,7 +72,10 @@ def judge_metric(metric: Metric, test: DropTest, rule_out: float | None, pair: P
             summary = f"{metric} went from {was:.3f} to {values[fall.run]:.3f} in {pair.now[fall.run].source}"
         summary += f", and {against_limit(fall.drop, fall.allowed)}"
         figures |= {"drop": fall.drop, "limit": fall.allowed}
-        details = [_difference(pair, paired, runs), *_broken(pair, worsened)]
+        origin = (
+            f"The limit allows a drop of {fall.allowed:.3f}, from the baseline's noise and its key 'margin'."
+        )
+        details = [_difference(pair, paired, runs), origin, *_broken(pair, worsened)]
         return Verdict.failing("regression", summary, details, _REMEDY, figures)
     if drop == 0 and not worsened.any():
         return Verdict(f"{metric} is {value:.3f}, as in the baseline", figures=figures)

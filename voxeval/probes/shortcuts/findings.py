@@ -111,7 +111,7 @@ def _use_of(cue: Cue, shortcuts: Shortcuts) -> str:
         return f"{told}, so it does not need the cue." if survives_swap(cue, shortcuts) else f"{told}."
     if cue.against is None:
         return (
-            "This cue points to the wrong label in too few clips to test whether the model relies on it."
+            "This cue and the label nearly always go together, so the score cannot show which the model uses."
             if cue.is_proven
             else ""
         )

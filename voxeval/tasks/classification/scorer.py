@@ -126,7 +126,7 @@ class ClassScorer(Scorer):
             each for each in zip(counts.labels, counts.tp, counts.true, strict=True) if each[1] < each[2]
         ]
         missed.sort(key=lambda each: each[1] / each[2])
-        weakest = [f"{name} ({found:,} of {size:,} found)" for name, found, size in missed]
+        weakest = [f"{name} ({found:,} of {size:,} correct)" for name, found, size in missed]
         return [f"Weakest classes: {weakest_few(weakest, int(np.count_nonzero(counts.true)))}.", mistakes]
 
     def breakdown(self) -> ClassBreakdown:
