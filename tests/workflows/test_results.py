@@ -166,3 +166,38 @@ def test_the_gap_between_equally_good_slices_is_seldom_called_real():
         return voxeval.score(rows, independent=True, slices="site").gaps("site")["accuracy"].size.low > 0
 
     assert sum(map(is_called_real, range(20))) <= 2
+
+
+def test_opposite_biases_of_two_runs_do_not_cancel():
+    runs = [
+        rated().assign(run=by, path=range(240), prediction=lambda own, by=by: own["label"] + by)
+        for by in (1, -1)
+    ]
+    with pytest.raises(AssertionError, match="bias in run"):
+        testing.assert_gate(pd.concat(runs, ignore_index=True), leakage=False, max={"bias": 0.1})
+
+
+def test_models_whose_tables_group_the_clips_otherwise_are_not_compared():
+    rows = model(0.7, 0)
+    for tables in ([rows, rows.assign(speaker=rows.index)], [rows.assign(speaker=rows.index), rows]):
+        with pytest.raises(InputError, match="grouped otherwise"):
+            voxeval.compare(*tables)
+
+
+def test_the_pairs_of_a_leak_name_every_clip_of_a_shared_speaker():
+    train, test = (pd.DataFrame({"path": list(paths), "speaker": "x"}) for paths in ("abc", "de"))
+    pairs = voxeval.check_leakage(train, test).to_frame()
+    assert (set(pairs["a"]), set(pairs["b"])) == (set("abc"), set("de"))
+
+
+def test_bands_that_are_given_twice_add_up():
+    result = voxeval.score(
+        model(0.7, 0).assign(age=lambda own: 20 + own.index % 47), bands=["age=35", "age=55"]
+    )
+    assert len(result.slices["age"]) == 3
+
+
+def test_a_table_for_a_paper_keeps_the_caveats():
+    rows = model(0.7, 0).assign(fold=lambda own: own.index % 3)  # every speaker is in every fold
+    voxeval.compare(rows, rows, out="table.md")
+    assert "cannot be trusted" in Path("table.md").read_text()

@@ -83,11 +83,26 @@ def _on(parts: Parts, judge: Callable[[dict[str, Part]], Verdict]) -> Callable[[
 
 
 def _limit(limit: Limit, parts: Parts, subject: Subject) -> Verdict:
-    return judge_limit(limit._replace(metric=subject.metric(limit.metric)), parts(subject))
+    metric = subject.metric(limit.metric)
+    return _judged(metric, parts(subject), partial(judge_limit, limit._replace(metric=metric)))
 
 
-def _gap(metric: str | Metric, most: float, parts: Parts, subject: Subject) -> Verdict:
-    return judge_gap(subject.metric(metric), most, parts(subject))
+def _gap(given: str | Metric, most: float, parts: Parts, subject: Subject) -> Verdict:
+    metric = subject.metric(given)
+    return _judged(metric, parts(subject), partial(judge_gap, metric, most))
+
+
+def _judged(metric: Metric, parts: dict[str, Part], judge: Callable[[dict[str, Part]], Verdict]) -> Verdict:
+    """A limit is for the mean of the runs. Biases would cancel in that, so each run must meet theirs."""
+    n_runs = len(next(iter(parts.values())).runs)
+    for run in range(n_runs if metric.is_signed and n_runs > 1 else 0):
+        alone = {
+            f"{name} in run {run + 1}".strip(): part._replace(runs=[part.runs[run]])
+            for name, part in parts.items()
+        }
+        if (verdict := judge(alone)).outcome == "failed":
+            return verdict
+    return judge(parts)
 
 
 def _whole(subject: Subject) -> dict[str, Part]:

@@ -137,11 +137,13 @@ def check_pairs_file(file: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def pairs_by_group(table: Table, links: Links, sides: Array) -> Iterator[pd.DataFrame]:
-    """Pair each clip of a group that crosses the sides with one of its clips on the first of them."""
+    """Pair each clip of a group that crosses the sides with one of the group's clips on another side."""
     names = np.array(table.clip_names, object)
     for column, codes in links.ids.items():
         shared = np.flatnonzero(straddling(codes, sides))
-        firsts = pd.Series(sides[shared], shared).groupby(codes[shared]).transform("idxmin").to_numpy(int)
-        is_later = sides[shared] != sides[firsts]
-        a, b = names[firsts[is_later]], names[shared[is_later]]
-        yield pd.DataFrame({"kind": f"same-{column}", "a": a, "b": b, "strength": 1.0, "crosses": True})
+        by_group = pd.Series(sides[shared], shared).groupby(codes[shared])
+        first, last = (by_group.transform(end).to_numpy(int) for end in ("idxmin", "idxmax"))
+        is_later = sides[shared] != sides[first]
+        a, b = np.where(is_later, first, shared), np.where(is_later, shared, last)
+        pairs = {"kind": f"same-{column}", "a": names[a], "b": names[b], "strength": 1.0, "crosses": True}
+        yield pd.DataFrame(pairs).drop_duplicates()

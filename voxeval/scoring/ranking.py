@@ -110,7 +110,7 @@ class ModelRanking(Result):
     def _tables(self) -> dict[str, Callable[[], Any]]:
         return {
             "metrics": lambda: metric_rows(self.scores),
-            "pairs": lambda: [each.to_dict() for each in self.pairs],
+            "pairs": lambda: [{"metric": self.task.headline, **each.to_dict()} for each in self.pairs],
         }
 
     def to_dict(self) -> dict[str, Any]:

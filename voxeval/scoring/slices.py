@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from voxeval.columns.cells import as_text
 from voxeval.data.columns import column_named, numbers_in
-from voxeval.data.options import Names, is_number, pairs_in
+from voxeval.data.options import Names, is_number, listed
 from voxeval.data.table import Table
 from voxeval.errors import InputError, option
 from voxeval.leakage.links import codes_of
@@ -99,11 +99,10 @@ def bands_in(given: Bands | Names | None) -> dict[str, list[float]]:
     >>> bands_in("age=55,35")
     {'age': [35.0, 55.0]}
     """
-    edges = (
-        given
-        if isinstance(given, Mapping)
-        else {column: text.split(",") for column, text in pairs_in(given, "bands", "age=35,55").items()}
-    )
+    edges: dict[str, Any] = dict(given) if isinstance(given, Mapping) else {}
+    for each in [] if isinstance(given, Mapping) else listed(given):
+        column, _, numbers = each.partition("=")
+        edges.setdefault(column, []).extend(numbers.split(","))
     if not all(np.ndim(each) == 1 and len(each) and all(map(is_number, each)) for each in edges.values()):
         raise InputError(f"Give the numbers at which a column is cut, as in {option('bands', 'age=35,55')}.")
     return {column: sorted(set(map(float, each))) for column, each in edges.items()}

@@ -6,10 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, cast, overload
 
+import pandas as pd
+
+from voxeval.columns.standard import INFERRED_GROUP_COLUMN
 from voxeval.data.options import TableOptions, listed, refuse_unknown_keywords
 from voxeval.data.readings import reading_of
+from voxeval.data.table import Table
 from voxeval.errors import InputError
 from voxeval.findings import Finding, accepting
+from voxeval.leakage.links import codes_of
 from voxeval.metrics import Metric
 from voxeval.metrics.resolving import Metrics, as_metrics
 from voxeval.pipeline.job import Job
@@ -116,7 +121,7 @@ def compare(
     )
     if out is not None:
         shown = [task.headline, *([each.name for each in asked] or {task.scoring.companion} & set(usual))]
-        write_ranking(ranking, list(dict.fromkeys(shown)), Path(out))
+        write_ranking(ranking, list(dict.fromkeys(shown)), Path(out), has_runs=len(runs) > len(models))
     return ranking if more or named else _of_two(ranking, jobs, models, compared)
 
 
@@ -168,8 +173,20 @@ def _paired(one: Job, other: Job) -> tuple[list[Scorer], bool]:
             f"{one.stored.name} (A) and {other.stored.name} (B) are not of the same clips: {'; '.join(differences)}. "
             "Predict the same clips with both models."
         )
+    _refuse_other_groups(clips.table, runs[0].take(rows))
     paired = (ScoredTable.of(run.take(rows), clips.scorer.groups) for run in runs)
     return [by_vote(run, one.request.vote).scorer for run in paired], is_by_order
+
+
+def _refuse_other_groups(first: Table, second: Table) -> None:
+    """The tests are over the first table's groups, so the order of the tables must not matter."""
+    for column in sorted({*first.groups} & {*second.groups} - {INFERRED_GROUP_COLUMN}):
+        ours, theirs = (pd.factorize(codes_of(table.rows[column]))[0] for table in (first, second))
+        if (differs := ours != theirs).any():
+            raise InputError(
+                f"{second.place(int(second.rows.index[differs][0]), column)}: the clips are grouped otherwise than in "
+                f"{first.name}. Give each clip the same {column} in both tables."
+            )
 
 
 def _notes(ranking: ModelRanking, has_runs: bool) -> Iterator[Finding]:
