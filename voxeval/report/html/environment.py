@@ -61,6 +61,7 @@ def _environment() -> Environment:
     environment.filters.update(
         count_text=count_text, false_alarm_sentence=false_alarm_sentence, main_line=main_line
     )
+    environment.tests.update(finite=math.isfinite)
     environment.globals.update(
         marker=Markup(MARKER),
         version=__version__,
