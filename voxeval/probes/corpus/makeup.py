@@ -42,7 +42,7 @@ def portions(table: Table, seconds: Array | None) -> dict[str, dict[str, Portion
         clips[f"of {column}"] = table.rows[column].groupby(codes_of(table.rows[column])).transform("first")
     by_label = clips.assign(label=None)
     if names := table.label_names:
-        labels, separator = table.rows["label"], table.task.target.separator
+        labels, separator = table.rows["label"].astype(object), table.task.target.separator
         by_label = clips.assign(label=labels.str.split(separator, regex=False) if separator else labels)
         by_label = by_label.explode("label").loc[lambda rows: rows["label"].isin(names)]
     found = {}
