@@ -241,4 +241,4 @@ CONVENTIONS = {
 CODES = QUANTITY | AVERAGE | FORMULA | RANKING | PROGRAMMING | UNNAMED | MISUSE | CONVENTIONS
 
 # As findings give them, in plain text.
-REMEDIES = {code: entry.remedy.replace("`", "") for code, entry in CODES.items()}
+REMEDIES = {code: entry.plain_remedy for code, entry in CODES.items()}

@@ -51,3 +51,8 @@ class Code(NamedTuple):
     is_gap: bool = False
     acceptable: bool = False
     checklist: ChecklistLine | None = None
+
+    @property
+    def plain_remedy(self) -> str:
+        """The remedy as a message gives it, without the manual's backticks."""
+        return self.remedy.replace("`", "")

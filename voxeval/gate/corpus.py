@@ -57,7 +57,7 @@ def _judge_share(
     if share <= most:
         return Verdict(summary, figures=figures)
     worst = [f"{each.clip}: {each.detail}" for each in result.flagged(code, 5)]
-    return Verdict.failing("too-many-issues", summary, worst, CODES[code].remedy.replace("`", ""), figures)
+    return Verdict.failing("too-many-issues", summary, worst, CODES[code].plain_remedy, figures)
 
 
 def _unchecked(result: CorpusCheck, what: str) -> Verdict:

@@ -31,6 +31,10 @@ class Links:
             return pd.factorize(only)[0]
         return components(self.n_rows, [*map(edges_of_equal, self.ids.values()), edges_of(self.pairs)])
 
+    def copy_sets(self) -> Array:
+        """Number the sets of rows that hold the same sound. Other segments of one file do not."""
+        return components(self.n_rows, [edges_of(pair for pair in self.pairs if pair.kind != SEGMENTS)])
+
     def audio_groups(self) -> Array:
         return components(self.n_rows, [edges_of(self.pairs)])
 

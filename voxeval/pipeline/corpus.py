@@ -15,7 +15,6 @@ from voxeval.features.extractor import Extractor
 from voxeval.features.scan import clips_of
 from voxeval.findings import Finding
 from voxeval.leakage.crossings import duplicate_findings
-from voxeval.leakage.links import SEGMENTS, components, edges_of
 from voxeval.metrics.inputs import Array
 from voxeval.pipeline.doubted_scores import score_findings
 from voxeval.pipeline.features import with_features
@@ -68,10 +67,7 @@ class CorpusJob(Staged):
 
     @stage
     def twins(self) -> Array:
-        """Number the sets of clips that hold the same sound."""
-        return components(
-            len(self.clips), [edges_of(each for each in self.linked.links.pairs if each.kind != SEGMENTS)]
-        )
+        return self.linked.links.copy_sets()
 
     @stage
     def groups(self) -> Array:

@@ -13,7 +13,7 @@ from voxeval.data.locating import has_audio
 from voxeval.data.table import Table
 from voxeval.errors import InputError, counted
 from voxeval.leakage.gaps import how_to_group, lacks_ids
-from voxeval.leakage.links import SEGMENTS, codes_of, components, edges_of
+from voxeval.leakage.links import codes_of
 from voxeval.leakage.results import Mixing
 from voxeval.leakage.sides import side_columns, sides_of
 from voxeval.leakage.voices.findings import CLEAR_TENDENCY, mixing_findings, split_kept
@@ -121,5 +121,4 @@ def space_of(linked: Linked, runtime: Runtime) -> "Space | None":
     from voxeval.leakage.voices.space import learn_space
 
     strata = table.strata.to_numpy(object) if "label" in table else np.zeros(len(table))
-    copies = components(len(table), [edges_of(pair for pair in linked.links.pairs if pair.kind != SEGMENTS)])
-    return learn_space(linked.voices, strata, copies, runtime)
+    return learn_space(linked.voices, strata, linked.links.copy_sets(), runtime)

@@ -63,6 +63,8 @@ class Evaluation(Result):
         How well each cue that should not matter tells the label, beside the best model.
     higher_is_better : dict
         Which way each metric of the slices runs.
+    raters : RaterAgreement or None
+        How well the raters agree, if the labels came from several and no vote was taken.
     """
 
     source: str
@@ -76,6 +78,7 @@ class Evaluation(Result):
     read_as: tuple[str, ...] = ()
     shortcuts: Shortcuts | None = None
     higher_is_better: dict[str, bool] = field(default_factory=dict)
+    raters: RaterAgreement | None = None
 
     @property
     def task(self) -> Task:
@@ -124,17 +127,12 @@ class Evaluation(Result):
             ]
         return list(dict.fromkeys([*self.slices, *groups]))
 
-    @cached_property
-    def raters(self) -> RaterAgreement | None:
-        """How well the raters agree, if the labels came from several and no vote was taken."""
-        return None if self.settings.vote else agreement_of(self.best.predictions, self.best.scorer.groups)
-
-    def with_rater_findings(self) -> "Evaluation":
-        if self.raters is None:
-            return self
+    def with_raters(self) -> "Evaluation":
         table = self.best.predictions
+        if self.settings.vote or (raters := agreement_of(table, self.best.scorer.groups)) is None:
+            return self
         return replace(
-            self, findings=accepting([*self.findings, *self.raters.findings(table)], table.accepted)
+            self, raters=raters, findings=accepting([*self.findings, *raters.findings(table)], table.accepted)
         )
 
     @cached_property

@@ -168,7 +168,7 @@ def evaluate(
         features=table if table.features else None,
         importance=job.training.importance() if importance else {},
     )
-    result = result.with_rater_findings().sliced(listed(slices), asked, edges)
+    result = result.with_raters().sliced(listed(slices), asked, edges)
     if out is not None:
         result.save(out)
     return result

@@ -87,7 +87,7 @@ def score(
     result = Evaluation(
         job.stored.name, cards, accepting(distinct(findings), table.accepted), settings, read_as=(read_as,)
     )
-    result = result.with_rater_findings().sliced(listed(slices), asked, edges)
+    result = result.with_raters().sliced(listed(slices), asked, edges)
     if out is not None:
         result.save(out)
     return result

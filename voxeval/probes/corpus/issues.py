@@ -43,7 +43,7 @@ class Issue(NamedTuple):
         message = f"{len(self.clips):,} of {counted(len(table), 'clip')} ({share:.1%}) {self.fault}"
         message += f"{', such as' if len(self.clips) > 1 else ':'} {name} ({detail.rstrip('.')})."
         evidence = {"n_clips": len(self.clips), "share": share, "clips": listed}
-        remedy = CODES[self.code].remedy.replace("`", "")
+        remedy = CODES[self.code].plain_remedy
         return Finding(self.code, severity, message, remedy, table.place(), evidence)
 
 
